@@ -1,0 +1,1 @@
+//! Content fingerprints and the locked ledger of test runs.

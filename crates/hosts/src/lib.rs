@@ -1,0 +1,1 @@
+//! The hook dialects and set-up files of coding agents.

@@ -1,0 +1,172 @@
+//! A shell command line, parsed into the simple commands that it runs and what each one does.
+
+use std::path::PathBuf;
+
+use crate::run::Target;
+
+/// A whole command line. Subshells, `sh -c` strings and substitutions are flattened into it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Command {
+    /// The line as typed.
+    pub text: String,
+    /// Its simple commands, in the order in which they start.
+    pub steps: Vec<Step>,
+    /// False if some of the line did not parse, so that it may do more than the steps show.
+    pub understood: bool,
+}
+
+/// What joins a step to the one before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Joint {
+    /// The start of the line, `;`, `&` or a new line.
+    #[default]
+    Then,
+    /// `&&`
+    And,
+    /// `||`
+    Or,
+    /// `|`
+    Pipe,
+}
+
+/// One simple command.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    /// The program and its arguments, unquoted, after wrappers such as `env` and `timeout`.
+    pub words: Vec<String>,
+    /// Some word holds an expansion whose value is unknown; it is kept as typed.
+    pub dynamic: bool,
+    /// Variables set for it, by a prefix, `env` or an earlier `export`.
+    pub env: Vec<(String, String)>,
+    /// The absolute folder in which it runs; `None` after a `cd` that can't be followed.
+    pub dir: Option<PathBuf>,
+    /// What joins it to the step before.
+    pub joint: Joint,
+    /// It is sent to the background.
+    pub background: bool,
+    /// Its status may not reach the line's: it is negated, or in a loop, branch or substitution.
+    pub nested: bool,
+    /// Its standard output is redirected away.
+    pub stdout_redirected: bool,
+    /// Its standard error is redirected away, other than into standard output.
+    pub stderr_redirected: bool,
+    /// Its standard input is a here-document or a here-string.
+    pub inline_input: bool,
+    /// Absolute paths that it evidently writes, moves or deletes, by argument or redirection.
+    pub writes: Vec<PathBuf>,
+    /// What it does besides those writes.
+    pub action: Action,
+}
+
+/// What a simple command does.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Action {
+    /// It changes no file but those in [`Step::writes`].
+    Contained,
+    /// The same, and it searches the tree: `rg`, `grep -r`, `find`.
+    Search,
+    /// It evidently rewrites files that it does not list: `git stash`, `git checkout`, `patch`.
+    Rewrite,
+    /// It runs tests.
+    Test(TestCommand),
+    /// `git add`, with the absolute paths that it names; none means everything.
+    Stage(Vec<PathBuf>),
+    /// `git commit`
+    Commit(Commit),
+    /// `git push` or `gh pr create`.
+    Publish {
+        /// Git's own hooks are switched off.
+        no_verify: bool,
+    },
+    /// Our own binary, with the subcommand and the arguments after it.
+    Greenlatch(Vec<String>),
+    /// Anything else. It may change any file.
+    #[default]
+    Unknown,
+}
+
+/// A `git commit`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Commit {
+    /// The message, as far as the command line shows it.
+    pub message: String,
+    /// The absolute path given to `-F`.
+    pub message_file: Option<PathBuf>,
+    /// Git's own hooks are switched off.
+    pub no_verify: bool,
+    /// `-a`: every tracked change is included.
+    pub all: bool,
+    /// The absolute paths that it is limited to, if any.
+    pub paths: Vec<PathBuf>,
+}
+
+/// A command that runs tests.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TestCommand {
+    /// The suites that it runs.
+    pub targets: Vec<Target>,
+    /// It goes through `greenlatch run`, which records it.
+    pub records_itself: bool,
+}
+
+impl Command {
+    /// The steps that run tests.
+    pub fn tests(&self) -> impl Iterator<Item = (&Step, &TestCommand)> {
+        self.steps.iter().filter_map(|step| match &step.action {
+            Action::Test(test) => Some((step, test)),
+            _ => None,
+        })
+    }
+
+    /// Every path that the line evidently writes.
+    pub fn writes(&self) -> impl Iterator<Item = &PathBuf> {
+        self.steps.iter().flat_map(|step| &step.writes)
+    }
+
+    /// Whether the line may change files that [`Command::writes`] does not list.
+    pub fn may_change_anything(&self) -> bool {
+        let open_ended = |step: &Step| matches!(step.action, Action::Rewrite | Action::Unknown);
+        !self.understood || self.steps.iter().any(open_ended)
+    }
+
+    /// Whether step `later` runs only if step `earlier` exits with 0.
+    pub fn guards(&self, earlier: usize, later: usize) -> bool {
+        let guard = &self.steps[earlier];
+        let Some(between @ [next, ..]) = self.steps.get(earlier + 1..=later) else { return false };
+        let chained = |step: &Step| matches!(step.joint, Joint::And | Joint::Pipe) || step.nested;
+        !guard.nested
+            && !guard.background
+            && guard.joint != Joint::Or
+            && next.joint == Joint::And
+            && between.iter().all(chained)
+    }
+}
+
+/// What a host saw of a shell command that has returned.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CommandOutput {
+    /// Standard output and standard error together.
+    pub text: String,
+    /// A file in which the host kept all of the output; it outranks `text`.
+    pub saved_to: Option<PathBuf>,
+    /// The host left some of `text` out.
+    pub cut: bool,
+    /// How the line ended.
+    pub ending: Ending,
+}
+
+/// How a shell command line ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ending {
+    /// With this exit status.
+    Exit(i32),
+    /// It ended, and the host does not tell how.
+    #[default]
+    Unknown,
+    /// It runs on in the background.
+    Background,
+    /// The host stopped waiting for it.
+    TimedOut,
+    /// A person or a signal ended it.
+    Interrupted,
+}

@@ -1,0 +1,92 @@
+use std::path::{Component, Path};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::globs;
+
+/// A set of tests, the command that runs them all, and the files that they depend on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Suite {
+    /// Its name; by default, its command.
+    #[serde(default)]
+    pub name: String,
+    /// The shell command that runs all of it.
+    pub command: String,
+    /// Where the command runs, from the project's root.
+    #[serde(default = "root_dir", deserialize_with = "folder")]
+    pub dir: String,
+    /// Its inputs, as globs from the project's root.
+    #[serde(default = "everything", deserialize_with = "globs")]
+    pub paths: Vec<String>,
+    /// What a stop and a commit need. A push always needs a full pass.
+    #[serde(default)]
+    pub stop_needs: StopNeeds,
+    /// A glob, from `dir`, of the report files that the command writes.
+    #[serde(default)]
+    pub report: Option<String>,
+    /// The output's format, where it is not recognised; `exit-code` trusts the exit status alone.
+    #[serde(default)]
+    pub format: Option<String>,
+    /// Names of tests whose failure the user accepts.
+    #[serde(default)]
+    pub known_failures: Vec<String>,
+}
+
+/// What a stop and a commit need of a suite.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum StopNeeds {
+    /// A full pass.
+    #[default]
+    Full,
+    /// A fresh pass of some tests, with no failure left open.
+    Partial,
+}
+
+impl Suite {
+    /// A suite at the root that depends on every input.
+    pub fn new(name: impl Into<String>, command: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            command: command.into(),
+            dir: root_dir(),
+            paths: everything(),
+            stop_needs: StopNeeds::Full,
+            report: None,
+            format: None,
+            known_failures: Vec::new(),
+        }
+    }
+
+    /// The suite's command as typed at the project's root.
+    pub fn command_from_root(&self) -> String {
+        let needs_no_quotes = |c: char| c.is_alphanumeric() || "/._-@".contains(c);
+        match self.dir.as_str() {
+            "." => self.command.clone(),
+            dir if dir.chars().all(needs_no_quotes) => format!("cd {dir} && {}", self.command),
+            dir => format!("cd '{}' && {}", dir.replace('\'', r"'\''"), self.command),
+        }
+    }
+}
+
+fn root_dir() -> String {
+    ".".to_owned()
+}
+
+fn everything() -> Vec<String> {
+    vec!["**".to_owned()]
+}
+
+fn folder<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let typed = String::deserialize(deserializer)?.replace('\\', "/");
+    let mut parts = Vec::new();
+    for component in Path::new(&typed).components() {
+        match component {
+            Component::CurDir => {}
+            Component::Normal(part) => parts.push(part.to_string_lossy()),
+            _ => return Err(serde::de::Error::custom("`dir` must be a path inside the project")),
+        }
+    }
+    Ok(if parts.is_empty() { root_dir() } else { parts.join("/") })
+}

@@ -1,0 +1,242 @@
+//! What a file is to the tests, told from its path.
+
+use crate::config::FilesConfig;
+use crate::globs::Globs;
+
+/// The config file's name.
+pub const CONFIG_FILE: &str = "greenlatch.toml";
+/// Where our state lives, from the project's root. It is tdd-guard's folder too.
+pub const DATA_DIR: &str = ".claude/tdd-guard/data";
+/// The largest source file that the syntax rules read, in bytes.
+pub const SOURCE_LIMIT: u64 = 2 << 20;
+
+/// A file's part in a project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// It can't affect a test result.
+    Inert,
+    /// A test, or a helper or fixture among the tests.
+    Test,
+    /// Code under test.
+    Source,
+    /// Any other input: a manifest, data, a template.
+    Other,
+}
+
+/// The built-in conventions together with the user's `[files]` globs.
+#[derive(Clone, Debug, Default)]
+pub struct FileKinds {
+    tests: Globs,
+    inert: Globs,
+    products: Globs,
+    exempt: Globs,
+}
+
+impl FileKinds {
+    /// Adds the user's globs to the conventions.
+    pub fn new(config: &FilesConfig) -> Self {
+        Self {
+            tests: Globs::new(&config.tests),
+            inert: Globs::new(&config.inert),
+            products: Globs::new(&config.products),
+            exempt: Globs::new(&config.exempt),
+        }
+    }
+
+    /// The kind of the file at `path`, given from the project's root.
+    pub fn of(&self, path: &str) -> FileKind {
+        if self.is_inert(path) {
+            FileKind::Inert
+        } else if self.tests.decide(path).unwrap_or_else(|| is_test(path)) {
+            FileKind::Test
+        } else if is_code(path) {
+            FileKind::Source
+        } else {
+            FileKind::Other
+        }
+    }
+
+    /// Whether the file can't affect a test result.
+    pub fn is_inert(&self, path: &str) -> bool {
+        let by_convention = || {
+            folders(path).any(is_inert_folder_name)
+                || is_host_setup(path)
+                || is_dropping(name(path))
+                || is_prose(path)
+        };
+        is_ours(path) || self.inert.decide(path).unwrap_or_else(by_convention)
+    }
+
+    /// Whether nothing in the folder can be an input, so that a scan need not enter it.
+    pub fn is_inert_folder(&self, path: &str) -> bool {
+        let inert = self.inert.decide(path).unwrap_or_else(|| is_inert_folder_name(name(path)));
+        is_ours(path) || (inert && !self.inert.negates_inside(path))
+    }
+
+    /// Whether a test run may rewrite this input without making itself stale.
+    pub fn is_product(&self, path: &str, tracked: bool) -> bool {
+        let by_convention =
+            || is_lock_file(name(path)) || is_snapshot(path) || !(tracked || is_code(path));
+        self.products.decide(path).unwrap_or_else(by_convention)
+    }
+
+    /// Whether the test-first rules skip the file.
+    pub fn is_exempt(&self, path: &str) -> bool {
+        self.exempt.matches(path)
+    }
+}
+
+/// The last part of a path.
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The folder that holds `path`; empty for the root.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The ending of a file's name in lower case, without its dot.
+pub fn extension(path: &str) -> String {
+    name(path).rsplit_once('.').map_or_else(String::new, |(_, ending)| ending.to_ascii_lowercase())
+}
+
+fn folders(path: &str) -> impl Iterator<Item = &str> {
+    parent(path).split('/')
+}
+
+fn among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|listed| listed == word)
+}
+
+/// Whether the file is in a programming language.
+pub fn is_code(path: &str) -> bool {
+    const ENDINGS: &str = "rs py pyi pyx ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro go \
+        java kt kts scala groovy clj cljs rb rake php cs fs vb c h cc cpp cxx hpp hh m mm swift \
+        dart ex exs erl hs ml lua pl pm r jl zig nim sh bash zsh ps1 sql sol elm";
+    among(&extension(path), ENDINGS)
+}
+
+/// Whether the file is a stored expectation that a runner writes.
+pub fn is_snapshot(path: &str) -> bool {
+    among(&extension(path), "snap ambr pending-snap snapshot")
+        || path.ends_with(".snap.new")
+        || folders(path).any(|folder| folder == "__snapshots__")
+}
+
+/// Whether the file can tell a test runner what to run.
+pub fn is_runner_config(path: &str) -> bool {
+    const NAMES: &str = "package.json pyproject.toml pytest.ini .pytest.ini pytest.toml setup.cfg \
+        tox.ini conftest.py Cargo.toml nextest.toml bunfig.toml .rspec phpunit.xml \
+        phpunit.xml.dist pom.xml build.gradle build.gradle.kts Makefile justfile Justfile";
+    const STEMS: [&str; 5] =
+        ["jest.config.", "vitest.config.", "vitest.workspace.", "vite.config.", ".mocharc."];
+    among(name(path), NAMES) || STEMS.iter().any(|stem| name(path).starts_with(stem))
+}
+
+fn is_test(path: &str) -> bool {
+    let name = name(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let snake = ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test"];
+    let named_as_test = stem.starts_with("test_")
+        || among(stem, "test tests conftest")
+        || snake.iter().any(|ending| stem.ends_with(ending))
+        || (among(&extension(path), "java kt scala groovy cs fs php swift")
+            && ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending)));
+    (named_as_test && is_code(path)) || is_snapshot(path) || folders(path).any(is_test_folder_name)
+}
+
+fn is_test_folder_name(folder: &str) -> bool {
+    among(folder, "test tests Test Tests spec __tests__ __mocks__ __fixtures__ testdata e2e")
+        || [".Tests", ".Test", ".UnitTests"].iter().any(|ending| folder.ends_with(ending))
+}
+
+fn is_ours(path: &str) -> bool {
+    path == CONFIG_FILE || path.contains(DATA_DIR) || path.split('/').any(|part| part == ".git")
+}
+
+/// Names such as `target`, `build` and `coverage` are missing on purpose: source lives there too.
+fn is_inert_folder_name(folder: &str) -> bool {
+    const AGENTS: &str =
+        ".claude .codex .gemini .opencode .cursor .paul .sisyphus .windsurf .idea .vscode";
+    const DEPENDENCIES: &str = "node_modules .venv .tox .nox .pnpm-store .gradle .hg .svn .jj";
+    const DROPPINGS: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis \
+        .nyc_output .turbo .phpunit.cache htmlcov lcov-report .benchmarks";
+    among(folder, AGENTS)
+        || among(folder, DEPENDENCIES)
+        || among(folder, DROPPINGS)
+        || folder.ends_with(".egg-info")
+}
+
+fn is_host_setup(path: &str) -> bool {
+    [".github/hooks/", ".github/agents/"].iter().any(|folder| path.starts_with(folder))
+}
+
+fn is_dropping(name: &str) -> bool {
+    const NAMES: &str = ".coverage coverage.xml coverage.out cover.out lcov.info clover.xml \
+        coverage-final.json junit.xml .DS_Store .eslintcache .phpunit.result.cache .rspec_status";
+    among(name, NAMES)
+        || name.starts_with(".coverage.")
+        || among(&extension(name), "pyc pyo profraw tsbuildinfo swp swo")
+}
+
+fn is_lock_file(name: &str) -> bool {
+    among(&extension(name), "lock lockb")
+        || among(name, "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum")
+}
+
+/// Prose among tests and fixtures is data that a test may read.
+fn is_prose(path: &str) -> bool {
+    let extension = extension(path);
+    let name = name(path).to_ascii_uppercase();
+    let stem = name.split(['.', '-']).next().unwrap_or_default();
+    let notice = among(stem, "README LICENSE LICENCE COPYING NOTICE AUTHORS CHANGELOG CHANGES")
+        && matches!(extension.as_str(), "" | "txt");
+    let in_manual = folders(path).any(|folder| among(folder, "docs doc"))
+        && among(&extension, "txt mdx png jpg jpeg gif svg webp pdf");
+    let is_data_folder =
+        |folder: &str| is_test_folder_name(folder) || among(folder, "fixtures fixture templates");
+    (notice || in_manual || among(&extension, "md markdown rst adoc"))
+        && (stem == "README" || !folders(path).any(is_data_folder))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use FileKind::*;
+
+    #[test]
+    fn conventions_sort_files() {
+        for (path, kind) in [
+            ("README.md", Inert),
+            ("docs/guide.RST", Inert),
+            ("LICENSE-MIT", Inert),
+            (".claude/plans/a.py", Inert),
+            ("web/node_modules/a/index.js", Inert),
+            ("greenlatch.toml", Inert),
+            ("tests/fixtures/page.md", Test),
+            ("pkg/calc_test.go", Test),
+            ("src/cart.spec.tsx", Test),
+            ("src/CartTest.java", Test),
+            ("src/contest.py", Source),
+            ("src/license.py", Source),
+            ("src/target/mod.rs", Source),
+            ("src/coverage/lines.py", Source),
+            ("docs/conf.py", Source),
+            ("requirements.txt", Other),
+            ("Cargo.lock", Other),
+        ] {
+            assert_eq!(FileKinds::default().of(path), kind, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_negated_glob_takes_a_default_back() {
+        let inert = ["!README.md", "!.claude/hooks/**"].map(String::from).into();
+        let kinds = FileKinds::new(&FilesConfig { inert, ..FilesConfig::default() });
+        assert_eq!(kinds.of("README.md"), Other);
+        assert_eq!(kinds.of(".claude/hooks/guard.py"), Source);
+        assert!(!kinds.is_inert_folder(".claude"));
+        assert!(kinds.is_inert_folder("node_modules"));
+    }
+}

@@ -1,0 +1,15 @@
+//! The words that greenlatch's crates share. Nothing here does I/O.
+
+pub mod command;
+pub mod config;
+pub mod event;
+pub mod files;
+pub mod globs;
+pub mod report;
+pub mod run;
+pub mod syntax;
+pub mod test_json;
+pub mod text;
+pub mod verdict;
+
+pub use jiff::Timestamp;

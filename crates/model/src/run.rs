@@ -1,0 +1,58 @@
+//! A test run as the reporters hand it over to be recorded.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::Report;
+
+/// How much of a suite a run covers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    /// Nothing narrowed it.
+    Full,
+    /// All tests of these packages of a cargo workspace. Enough if they are all a change can affect.
+    Packages(Vec<String>),
+    /// Narrowed, with the cause in a few words: "filtered by `-k`".
+    Partial(String),
+}
+
+/// The part of a command that concerns one suite.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    /// The suite's name, or `None` for a run that belongs to no known suite.
+    pub suite: Option<String>,
+    /// What the command line and the environment say of its scope.
+    pub scope: Scope,
+}
+
+/// One suite's share of a finished command.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The suite, and how much of it was run.
+    pub target: Target,
+    /// The command as typed. Empty where only a report was seen.
+    pub command: String,
+    /// What the output says.
+    pub report: Report,
+    /// The runner's exit status, where known. A signal is 128 plus its number.
+    pub exit_code: Option<i32>,
+    /// The runner gives up at a failure, so a red run may have left tests untried.
+    pub fail_fast: bool,
+    /// A `.only` in a test file narrows this runner without a trace on the command line.
+    pub honours_focus: bool,
+    /// Only part of the output was seen. If it shows no failure, it tells nothing either way.
+    pub partly_seen: bool,
+}
+
+/// A hash of the path, content and run bit of a set of inputs.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Fingerprint(pub String);
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}

@@ -1,0 +1,74 @@
+//! Making text from tests and users safe and short enough to show.
+
+/// The longest failure message that is stored, in characters.
+pub const MESSAGE_LIMIT: usize = 2000;
+
+/// Removes escape sequences and control characters, keeping line breaks and tabs.
+pub fn plain(text: &str) -> String {
+    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let harmless = |c: &char| matches!(c, '\n' | '\t') || !(c.is_control() || reorders(*c));
+    if text.chars().all(|c| harmless(&c)) {
+        return text.to_owned();
+    }
+    anstream::adapter::strip_str(text).flat_map(str::chars).filter(harmless).collect()
+}
+
+/// Cuts `text` to at most `limit` characters, marking the cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    if text.len() <= limit || text.chars().nth(limit).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// Plain text on a single line of at most `limit` characters.
+pub fn one_line(text: &str, limit: usize) -> String {
+    shorten(&plain(text).split_whitespace().collect::<Vec<_>>().join(" "), limit)
+}
+
+/// The first `most` items on one line, and how many more there are.
+pub fn list(items: &[impl AsRef<str>], most: usize) -> String {
+    let shown: Vec<_> = items.iter().take(most).map(|item| one_line(item.as_ref(), 120)).collect();
+    match items.len().saturating_sub(most) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// "1 test", "2 tests".
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `text` without a leading byte-order mark.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// The line and column, from 1, of a byte offset in `text`.
+pub fn position(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    (before.matches('\n').count() + 1, line.chars().count() + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_controls_are_removed() {
+        assert_eq!(plain("\x1b[31mred\x1b(B\x1b[m\x07\r\n\u{202e}é"), "red\né");
+    }
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(shorten("ééééé", 3), "éé…");
+        assert_eq!(shorten("ééé", 3), "ééé");
+    }
+
+    #[test]
+    fn a_long_list_says_how_much_is_left_out() {
+        assert_eq!(list(&["a\nb", "c", "d"], 2), "a b, c and 1 more");
+    }
+}

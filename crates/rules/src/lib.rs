@@ -1,0 +1,1 @@
+//! greenlatch's decisions, as pure functions.

@@ -1,0 +1,3 @@
+//! The `greenlatch` binary.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Finds a project's suites from its manifests.
