@@ -3,4 +3,10 @@
 
 pub mod discover;
 pub mod formats;
-pub mod runners;
+pub mod launch;
+pub mod observe;
+mod project;
+pub mod reports;
+mod runners;
+
+pub use project::Project;
