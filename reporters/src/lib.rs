@@ -1,9 +1,11 @@
 //! Reporters record and never judge: they find a project's suites, recognise and start test
 //! commands, and read what the runners write.
 
+pub mod coverage;
 pub mod discover;
 pub mod formats;
 pub mod launch;
+pub mod lint;
 pub mod observe;
 mod project;
 pub mod reports;

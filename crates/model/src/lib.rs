@@ -5,6 +5,7 @@ pub mod config;
 pub mod event;
 pub mod files;
 pub mod globs;
+pub mod lint;
 pub mod report;
 pub mod run;
 pub mod syntax;

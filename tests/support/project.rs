@@ -1,0 +1,132 @@
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::Output;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_greenlatch");
+
+/// The top of this repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// A git checkout in a scratch folder, with a home folder of its own.
+pub struct Project {
+    pub root: PathBuf,
+    pub scratch: TempDir,
+}
+
+impl Project {
+    pub fn without_git() -> Self {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().canonicalize().unwrap().join("project");
+        fs::create_dir(&root).unwrap();
+        fs::create_dir(scratch.path().join("home")).unwrap();
+        Self { root, scratch }
+    }
+
+    pub fn new() -> Self {
+        let project = Self::without_git();
+        project.sh("git init -q -b main").exits(0);
+        project
+    }
+
+    /// A checkout with these files committed.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self::new();
+        for (path, content) in files {
+            project.write(path, content);
+        }
+        project.commit();
+        project
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.root.join(path)
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.scratch.path().join("home")
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn commit(&self) {
+        self.sh("git add -A && git commit -q --allow-empty -m change").exits(0);
+    }
+
+    /// The search path, with our binary first.
+    pub fn search_path() -> OsString {
+        let ours = Path::new(BINARY).parent().unwrap().to_owned();
+        let inherited = env::var_os("PATH").unwrap();
+        env::join_paths([ours].into_iter().chain(env::split_paths(&inherited))).unwrap()
+    }
+
+    /// A command at the root that inherits only what finds the toolchains.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env_clear().stdin(Stdio::null());
+        command.env("PATH", Self::search_path()).env("HOME", self.home());
+        let real_home = env::home_dir().unwrap();
+        for (name, folder) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+            command.env(name, env::var_os(name).unwrap_or_else(|| real_home.join(folder).into()));
+        }
+        for role in ["AUTHOR", "COMMITTER"] {
+            command.env(format!("GIT_{role}_NAME"), "test");
+            command.env(format!("GIT_{role}_EMAIL"), "test@example.invalid");
+        }
+        // Python trusts bytecode whose source has the same size and second.
+        command.env("PYTHONDONTWRITEBYTECODE", "1");
+        command
+    }
+
+    pub fn sh(&self, line: &str) -> Output {
+        self.command("sh").args(["-c", line]).output().unwrap().into()
+    }
+
+    pub fn greenlatch(&self, arguments: &[&str]) -> Output {
+        self.command(BINARY).args(arguments).output().unwrap().into()
+    }
+
+    /// Runs our binary with `input` on its standard input.
+    pub fn pipe(&self, arguments: &[&str], input: impl AsRef<[u8]> + Send) -> Output {
+        let mut command = self.command(BINARY);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input.as_ref()));
+            child.wait_with_output().unwrap().into()
+        })
+    }
+
+    /// What `check --json` prints.
+    pub fn check(&self) -> Value {
+        self.greenlatch(&["check", "--json"]).json()
+    }
+
+    #[track_caller]
+    pub fn is(&self, verdict: &str) -> Value {
+        let check = self.check();
+        assert_eq!(check["verdict"], verdict, "{check:#}");
+        check
+    }
+
+    pub fn test_json(&self) -> Value {
+        serde_json::from_str(&self.read(".claude/tdd-guard/data/test.json")).unwrap()
+    }
+}
