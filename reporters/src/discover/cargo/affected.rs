@@ -1,0 +1,96 @@
+//! Which packages of a workspace a change can affect.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use cargo_metadata::{MetadataCommand, Package};
+use greenlatch_model::files;
+use greenlatch_model::globs::is_within;
+
+use super::workspace::{Workspace, without_dots};
+use crate::discover::mentions;
+
+/// The changed packages of the workspace at `dir` and all that depend on them, sorted by name.
+///
+/// `changed` is given from `root`. `None` means that a change can affect everything, or that
+/// cargo can't tell.
+pub fn affected_packages(root: &Path, dir: &Path, changed: &[String]) -> Option<Vec<String>> {
+    let mut command = MetadataCommand::new();
+    command.current_dir(root.join(dir)).no_deps().other_options(["--offline".to_owned()]);
+    let metadata = command.exec().ok()?;
+    let workspace = Workspace::at(metadata.workspace_root.as_std_path())?;
+    // A patch can make a member the dependency of a package that we don't see.
+    if ["patch", "replace"].iter().any(|key| workspace.top.table.contains_key(*key)) {
+        return None;
+    }
+    let real_root = root.canonicalize().ok()?;
+    let top = place(&real_root, metadata.workspace_root.as_std_path())?;
+    let members = metadata.workspace_packages().into_iter();
+    let members: Vec<_> = members.map(|p| Member::new(&real_root, p)).collect::<Option<_>>()?;
+    let mut affected = BTreeSet::new();
+    for path in changed {
+        affected.insert(owner(&members, &top, path)?.name);
+    }
+    let is_member = |dir: &String| members.iter().any(|member| member.dir == *dir);
+    for member in members.iter().filter(|_| !changed.is_empty()) {
+        let reads_a_change =
+            changed.iter().any(|path| member.reads.iter().any(|read| is_within(path, read)));
+        // A path dependency outside the workspace may lead back into it.
+        if reads_a_change || !member.path_dependencies.iter().all(is_member) {
+            affected.insert(member.name);
+        }
+    }
+    let mut pending: Vec<_> = affected.iter().copied().collect();
+    while let Some(used) = pending.pop() {
+        let users = members.iter().filter(|member| member.dependencies.contains(&used));
+        pending.extend(users.map(|user| user.name).filter(|name| affected.insert(name)));
+    }
+    Some(affected.into_iter().map(str::to_owned).collect())
+}
+
+struct Member<'a> {
+    name: &'a str,
+    dir: String,
+    dependencies: Vec<&'a str>,
+    path_dependencies: Vec<String>,
+    /// Paths outside its folder that its targets or sources name, as `include_str!` does.
+    reads: Vec<String>,
+}
+
+impl<'a> Member<'a> {
+    fn new(root: &Path, package: &'a Package) -> Option<Self> {
+        let dir = place(root, package.manifest_path.parent()?.as_std_path())?;
+        let targets = package.targets.iter().filter_map(|target| target.src_path.parent());
+        let mut reads: Vec<_> =
+            targets.filter_map(|path| place(root, path.as_std_path())).collect();
+        for (path, text) in mentions::sources(root, &dir).filter(|(path, _)| path.ends_with(".rs"))
+        {
+            // Macros look from the file, and running tests from the package.
+            let named = mentions::paths(files::parent(&path), &text);
+            reads.extend(named.filter(|read| !is_within(&dir, read)));
+            reads.extend(mentions::paths(&dir, &text).filter(|read| !is_within(&dir, read)));
+        }
+        reads.retain(|read| !is_within(read, &dir));
+        let paths = package.dependencies.iter().filter_map(|used| used.path.as_ref());
+        Some(Self {
+            name: package.name.as_str(),
+            dir,
+            dependencies: package.dependencies.iter().map(|used| used.name.as_str()).collect(),
+            path_dependencies: paths.filter_map(|path| place(root, path.as_std_path())).collect(),
+            reads,
+        })
+    }
+}
+
+/// The package that a file belongs to. Beside the top manifest, only its target folders count.
+fn owner<'m, 'a>(members: &'m [Member<'a>], top: &str, path: &str) -> Option<&'m Member<'a>> {
+    let holders = members.iter().filter(|member| is_within(path, &member.dir));
+    let member = holders.max_by_key(|member| member.dir.len())?;
+    let inner = path[member.dir.len()..].trim_start_matches('/');
+    let own = ["src", "tests", "benches", "examples", "build.rs"];
+    (member.dir != top || own.iter().any(|place| is_within(inner, place))).then_some(member)
+}
+
+fn place(root: &Path, path: &Path) -> Option<String> {
+    mentions::from_root(root, &without_dots(path).canonicalize().ok()?)
+}

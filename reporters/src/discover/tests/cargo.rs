@@ -1,0 +1,108 @@
+use super::*;
+use crate::discover::cargo::{affected_packages, has_doctests, packages_selected_by_default};
+
+const VIRTUAL: &str = "[workspace]\nmembers = ['crates/*']\n";
+const ROOTED: &str = "[package]\nname = 'top'\n[workspace]\nmembers = ['crates/*']\n";
+
+/// `app` uses `cart`, whose tests use `money`; `mail` stands alone.
+fn workspace(top: &str, more: Files) -> TempDir {
+    let files = [
+        ("Cargo.toml", top),
+        ("src/lib.rs", ""),
+        ("crates/money/Cargo.toml", "[package]\nname = 'money'"),
+        ("crates/money/src/lib.rs", RUST_TEST),
+        (
+            "crates/cart/Cargo.toml",
+            "package.name = 'cart'\ndev-dependencies.money.path = '../money'",
+        ),
+        ("crates/cart/src/lib.rs", ""),
+        ("crates/app/Cargo.toml", "package.name = 'app'\ndependencies.cart.path = '../cart'"),
+        ("crates/app/src/main.rs", ""),
+        ("crates/mail/Cargo.toml", "\u{feff}[package]\r\nname = 'mail'\r\n"),
+        ("crates/mail/src/lib.rs", ""),
+    ];
+    project(&[&files, more].concat())
+}
+
+#[test]
+fn the_command_covers_the_whole_workspace() {
+    let implicit = "package.name = 'top'\ndependencies.money.path = 'crates/money'\n[workspace]";
+    for (top, command) in [
+        (VIRTUAL, "cargo test"),
+        (ROOTED, "cargo test --workspace"),
+        (&format!("{VIRTUAL}default-members = ['crates/app']"), "cargo test --workspace"),
+        (&format!("{VIRTUAL}default-members = ['crates/*']"), "cargo test"),
+        (implicit, "cargo test --workspace"),
+    ] {
+        let found = suites(workspace(top, &[]).path());
+        assert_eq!(found, [Suite::new("cargo", command)], "{top}");
+    }
+    let alone = [("Cargo.toml", "[package]\nname = 'a'\n[workspace]"), ("tests/a.rs", RUST_TEST)];
+    assert_eq!(commands(&alone), ["cargo test"]);
+}
+
+#[test]
+fn bare_cargo_test_selects_by_folder() {
+    for (top, dir, expected) in [
+        (VIRTUAL, "", None),
+        (VIRTUAL, "crates", None),
+        (VIRTUAL, "crates/cart/src", Some("cart")),
+        (ROOTED, "src", Some("top")),
+        (&format!("{VIRTUAL}default-members = ['./crates/app/']"), "", Some("app")),
+        (&format!("{VIRTUAL}exclude = ['crates/mail']"), "crates/mail", None),
+    ] {
+        let selected = packages_selected_by_default(&workspace(top, &[]).path().join(dir));
+        assert_eq!(selected, expected.map(|name| vec![name.to_owned()]), "{top} in {dir}");
+    }
+}
+
+#[test]
+fn doctests_are_examples_that_rustdoc_compiles() {
+    for (source, expected) in [
+        ("/// ```\n/// assert!(true);\n/// ```", true),
+        ("//! ```rust,no_run\r\n//! a();\r\n//! ```", true),
+        ("/**\n * ```should_panic\n * a();\n * ```\n */", true),
+        ("/// Use:\n///\n///     a();", true),
+        ("#![doc = include_str!(\"../README.md\")]", true),
+        ("/// ```text\n/// a\n/// ```\n/// ```ignore\n/// a\n/// ```", false),
+        ("/// - an item\n///\n///     that goes on", false),
+        ("// ```\n// a();\n// ```", false),
+    ] {
+        let files = [("crates/mail/src/a.rs", source), ("crates/mail/README.md", "```\na();\n```")];
+        let root = workspace(VIRTUAL, &files);
+        assert_eq!(has_doctests(root.path()), expected, "{source}");
+        assert!(!has_doctests(&root.path().join("crates/cart")));
+    }
+    let example = "/// ```\n/// a();\n/// ```";
+    let switched_off = ("crates/mail/Cargo.toml", "package.name = 'mail'\nlib.doctest = false");
+    let files =
+        [switched_off, ("crates/mail/src/lib.rs", example), ("crates/app/src/a.rs", example)];
+    assert!(!has_doctests(workspace(VIRTUAL, &files).path()));
+}
+
+#[test]
+fn a_change_affects_its_package_and_all_that_use_it() {
+    let reader = ("crates/mail/src/lib.rs", "const A: &str = include_str!(\"../../app/a.txt\");");
+    let root = workspace(ROOTED, &[reader]);
+    for (changed, expected) in [
+        ("crates/money/src/lib.rs", Some("app cart money")),
+        ("crates/app/src/gone.rs", Some("app")),
+        ("crates/app/a.txt", Some("app mail")),
+        ("src/lib.rs", Some("top")),
+        ("Cargo.toml", None),
+        ("Cargo.lock", None),
+        (".cargo/config.toml", None),
+        ("data/rates.csv", None),
+    ] {
+        let affected = affected_packages(root.path(), root.path(), &[changed.to_owned()]);
+        assert_eq!(affected.map(|names| names.join(" ")).as_deref(), expected, "{changed}");
+    }
+    assert!(!root.path().join("Cargo.lock").exists());
+}
+
+#[test]
+fn a_broken_manifest_keeps_the_suite_and_narrows_nothing() {
+    let root = workspace("[workspace", &[]);
+    assert_eq!(suites(root.path()).len(), 1);
+    assert_eq!(affected_packages(root.path(), root.path(), &["src/lib.rs".to_owned()]), None);
+}
