@@ -1,0 +1,139 @@
+//! Codex CLI. It speaks Claude Code's dialect, but drops an answer that has a key it doesn't know.
+
+use std::path::PathBuf;
+
+use greenlatch_model::command::{CommandOutput, Ending};
+use greenlatch_model::event::{Decision, Event, EventKind, Stop, Tool, ToolCall, ToolResult};
+use serde_json::Value;
+use percent_encoding::percent_decode_str;
+
+use super::claude_code::standard_reply;
+use crate::payload::{self, Fields};
+use crate::setup::{AgentFormat, Hooks, Layout, UserFolder, Wait};
+use crate::{Host, Reply, tools, transcript};
+
+const TOOLS: tools::Table = &[
+    (&["apply_patch"], tools::apply_patch),
+    (&["Bash"], tools::shell),
+    (&["update_plan"], tools::todo_list),
+    (&["spawn_agent"], tools::delegate),
+    (&["grep_files"], tools::search),
+    (&["web_search"], tools::fetch_docs),
+    (&["read_file", "list_dir", "view_image", "request_user_input"], tools::read_only),
+    (&["wait_agent", "list_agents", "close_agent", "tool_search"], tools::read_only),
+];
+
+const LAYOUT: Layout = Layout {
+    title: "Codex",
+    folder: ".codex",
+    user_folder: UserFolder { variable: "CODEX_HOME", below: "", default: ".codex" },
+    file: "hooks.json",
+    local_file: None,
+    hooks: Hooks::Grouped { per_second: 1 },
+    events: &[
+        ("SessionStart", Wait::Scan),
+        ("UserPromptSubmit", Wait::Scan),
+        ("PreToolUse", Wait::Tools),
+        ("PostToolUse", Wait::Tools),
+        ("SubagentStop", Wait::Scan),
+        ("Stop", Wait::Tests),
+    ],
+    switches: &[],
+    trust: "Start `codex` in this folder, trust the project, then review and trust each hook. \
+            Until both are done, Codex skips the hooks silently.",
+    agents: AgentFormat::Toml,
+    built_in_agents: &[],
+};
+
+pub struct Codex;
+
+impl Host for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn event(&self, payload: &Value, event_name: Option<&str>) -> Event {
+        let caller = payload::caller(payload);
+        let text = |key| payload.text(&[key]).unwrap_or_default();
+        let from_worker = payload.word(&["agent_id"]).is_some();
+        let kind = match payload::event_name(payload, event_name, "PreToolUse") {
+            "PreToolUse" => EventKind::BeforeTool(call(payload)),
+            "PostToolUse" => after(payload),
+            "SubagentStop" => payload::worker_stop(payload),
+            _ if from_worker => EventKind::Other,
+            "SessionStart" => payload::session_start(payload),
+            "UserPromptSubmit" => payload::prompt(text("prompt")),
+            "Stop" => {
+                let message = text("last_assistant_message").to_owned();
+                EventKind::Stop(Stop { message, background: Vec::new() })
+            }
+            _ => EventKind::Other,
+        };
+        payload::event(payload, caller, kind)
+    }
+
+    fn reply(&self, payload: &Value, event: &Event, decision: &Decision) -> Reply {
+        standard_reply(payload::event_name(payload, None, "PreToolUse"), event, decision)
+    }
+
+    fn delegation_call(&self, agent: &str) -> String {
+        format!(r#"spawn_agent(agent_type={agent:?}, task_name="...", message="...")"#)
+    }
+
+    fn layout(&self) -> &'static Layout {
+        &LAYOUT
+    }
+}
+
+fn call(payload: &Value) -> ToolCall {
+    let name = payload.text(&["tool_name"]).unwrap_or_default();
+    // A tool's namespace is joined to its name without a separator.
+    let name = name.strip_prefix("collaboration").unwrap_or(name);
+    let tool = tools::read(TOOLS, name, &payload["tool_input"]);
+    ToolCall { id: payload.word(&["tool_use_id"]), tool }
+}
+
+fn after(payload: &Value) -> EventKind {
+    let mut call = call(payload);
+    let result = match &mut call.tool {
+        Tool::Delegate(_) => ToolResult::Launched,
+        Tool::Shell { dir, .. } => {
+            let item = execution(payload).unwrap_or_default();
+            *dir = folder(&item).or(dir.take());
+            ToolResult::Output(output(payload, &item))
+        }
+        _ => ToolResult::Done,
+    };
+    EventKind::AfterTool(call, result)
+}
+
+/// The transcript's record of this command. Only it has the exit status, the folder, and the
+/// start of the output of a command that was polled.
+fn execution(payload: &Value) -> Option<Value> {
+    let id = payload.text(&["tool_use_id"])?;
+    transcript::last(&payload.path(&["transcript_path"])?, id, |mut line| {
+        let completed = line["payload"]["type"] == "item_completed";
+        let item = line.pointer_mut("/payload/item")?.take();
+        (completed && item["type"] == "CommandExecution" && item["id"] == id).then_some(item)
+    })
+}
+
+fn folder(item: &Value) -> Option<PathBuf> {
+    let cwd = item.text(&["cwd"])?;
+    let Some(path) = cwd.strip_prefix("file://") else { return Some(cwd.into()) };
+    // A drive letter follows the URL's last slash.
+    let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
+    Some(percent_decode_str(path).decode_utf8_lossy().as_ref().into())
+}
+
+fn output(payload: &Value, item: &Value) -> CommandOutput {
+    let text = item.text(&["aggregated_output"]).or(payload.text(&["tool_response"]));
+    let text = text.unwrap_or_default();
+    let gaps = [" tokens truncated…", " chars truncated…", " bytes omitted ..."];
+    CommandOutput {
+        text: text.to_owned(),
+        saved_to: None,
+        cut: gaps.iter().any(|gap| text.contains(gap)),
+        ending: item.status("exit_code").map_or(Ending::Unknown, Ending::Exit),
+    }
+}

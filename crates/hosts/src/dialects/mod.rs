@@ -1,0 +1,7 @@
+//! One adapter per host.
+
+pub mod claude_code;
+pub mod codex;
+pub mod copilot;
+pub mod gemini;
+pub mod opencode;

@@ -1,0 +1,63 @@
+//! The hook's command line: writing ours, and recognising one in a settings file.
+
+use super::{Hooks, Scope};
+use crate::{HOSTS, Host};
+
+/// Words that may stand before a program without making the command something else.
+const LAUNCHERS: [&str; 12] =
+    ["npx", "bunx", "pnpm", "yarn", "npm", "exec", "dlx", "uv", "uvx", "poetry", "run", "env"];
+
+/// A program whose hook entries we look for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Program {
+    /// `greenlatch hook`
+    Greenlatch,
+    /// `tdd-guard`
+    TddGuard,
+}
+
+impl Program {
+    /// Whether `line` runs this program's hook and nothing else, by any path or launcher.
+    pub fn is_all_of(self, line: &str) -> bool {
+        !line.contains([';', '&', '|', '\n']) && self.starts(line)
+    }
+
+    /// Whether one of the commands in `line` is this program's hook.
+    pub fn is_part_of(self, line: &str) -> bool {
+        line.split([';', '&', '|', '\n']).any(|command| self.starts(command))
+    }
+
+    /// The name of the plug-in that carries it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Greenlatch => "greenlatch",
+            Self::TddGuard => "tdd-guard",
+        }
+    }
+
+    fn starts(self, command: &str) -> bool {
+        let words = shlex::split(&command.replace('\\', "/")).unwrap_or_default();
+        let is_prelude = |word: &&String| {
+            LAUNCHERS.contains(&word.as_str()) || word.starts_with('-') || word.contains('=')
+        };
+        let mut words = words.iter().skip_while(is_prelude);
+        let file = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
+        let name = file.split('@').next().unwrap_or_default().trim_end_matches(".exe");
+        name == self.name() && (self == Self::TddGuard || words.next().is_some_and(|w| w == "hook"))
+    }
+}
+
+/// The arguments of our command for one of `host`'s events.
+pub fn arguments<'a>(host: &dyn Host, scope: Scope, event: &'a str) -> Vec<&'a str> {
+    let mut arguments = vec!["hook"];
+    if host.name() != HOSTS[0].name() {
+        arguments.extend(["--host", host.name()]);
+    }
+    if host.layout().hooks == Hooks::Flat {
+        arguments.extend(["--event", event]);
+    }
+    if scope == Scope::User {
+        arguments.push("--configured-only");
+    }
+    arguments
+}

@@ -1,0 +1,127 @@
+//! Where a host keeps its hooks, and what an entry looks like there.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use jsonc_parser::cst::CstInputValue;
+use jsonc_parser::json;
+
+use super::AgentFormat;
+
+/// Whom a registration is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Everyone who works on the project.
+    Project,
+    /// This user, in this project.
+    Local,
+    /// This user, in every project that has a `greenlatch.toml`.
+    User,
+}
+
+impl Scope {
+    /// Every scope.
+    pub const ALL: [Self; 3] = [Self::Project, Self::Local, Self::User];
+
+    /// The option of `init` that selects it, after a space.
+    pub fn option(self) -> &'static str {
+        match self {
+            Self::Project => "",
+            Self::Local => " --local",
+            Self::User => " --user",
+        }
+    }
+}
+
+/// A host's set-up files.
+pub struct Layout {
+    /// The host's name, for people.
+    pub title: &'static str,
+    /// Its folder in a project.
+    pub folder: &'static str,
+    /// Its folder for the user's own settings.
+    pub user_folder: UserFolder,
+    /// The hook file in either folder.
+    pub file: &'static str,
+    /// The project's hook file that is not shared, if the host has one.
+    pub local_file: Option<&'static str>,
+    /// The form of the hook file.
+    pub hooks: Hooks,
+    /// The events that we need.
+    pub events: &'static [(&'static str, Wait)],
+    /// JSON pointers of the settings that turn hooks off, with the value that does it.
+    pub switches: &'static [(&'static str, bool)],
+    /// What the user has to do before the host runs the hooks.
+    pub trust: &'static str,
+    /// The form of an agent's definition.
+    pub agents: AgentFormat,
+    /// Agents that the host brings, which a definition of ours would replace.
+    pub built_in_agents: &'static [&'static str],
+}
+
+/// Where a host keeps the user's own settings.
+pub struct UserFolder {
+    /// The environment variable that moves the folder.
+    pub variable: &'static str,
+    /// The folder's path from that variable's value.
+    pub below: &'static str,
+    /// Its path from the home folder otherwise.
+    pub default: &'static str,
+}
+
+impl Layout {
+    /// The host's folder for `scope`; `None` if the user has no home folder.
+    pub fn folder_for(&self, scope: Scope, root: &Path) -> Option<PathBuf> {
+        let UserFolder { variable, below, default } = self.user_folder;
+        match (scope, env::var_os(variable).filter(|value| !value.is_empty())) {
+            (Scope::User, Some(moved)) => Some(Path::new(&moved).join(below)),
+            (Scope::User, None) => Some(env::home_dir()?.join(default)),
+            _ => Some(root.join(self.folder)),
+        }
+    }
+
+    /// The hook file for `scope`, if the host has one.
+    pub fn hook_file(&self, scope: Scope, root: &Path) -> Option<PathBuf> {
+        let file = if scope == Scope::Local { self.local_file? } else { self.file };
+        Some(self.folder_for(scope, root)?.join(file))
+    }
+}
+
+/// The form of a hook file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hooks {
+    /// JSON in which each event has groups of commands.
+    Grouped {
+        /// How many units of `timeout` make a second.
+        per_second: u32,
+    },
+    /// Versioned JSON in which each event has commands, and the payload does not name the event.
+    Flat,
+    /// A program with this source.
+    PlugIn(&'static str),
+}
+
+impl Hooks {
+    /// The element of an event's list that runs `line`.
+    pub(super) fn entry(self, line: &str, wait: Wait) -> CstInputValue {
+        let seconds = wait as u32;
+        match self {
+            Self::Grouped { per_second } => {
+                let timeout = seconds * per_second;
+                json!({"hooks": [{"type": "command", "command": line, "timeout": timeout}]})
+            }
+            _ => json!({"type": "command", "bash": line, "powershell": line, "timeoutSec": seconds}),
+        }
+    }
+}
+
+/// How many seconds the host should wait. A hook that times out lets the agent through.
+#[derive(Clone, Copy, Debug)]
+pub enum Wait {
+    /// For a scan of the tree.
+    Scan = 120,
+    /// For the linters and the judge.
+    Tools = 600,
+    /// For the suites, under `run_on_stop`.
+    Tests = 3600,
+}

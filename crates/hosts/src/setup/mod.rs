@@ -1,0 +1,106 @@
+//! Registering the hook with a host, and taking it out again.
+//!
+//! Nothing here writes: each function maps a file's text to its new text, so that the caller can
+//! show the difference first.
+
+mod agents;
+mod command;
+mod layout;
+mod settings;
+
+use std::fs;
+use std::path::Path;
+
+pub use agents::{AgentFormat, Definition, definitions};
+use anyhow::{Result, bail};
+pub use command::Program;
+pub use layout::{Hooks, Layout, Scope, UserFolder, Wait};
+use serde_json::json;
+pub use settings::{Entry, Settings};
+
+use crate::{HOSTS, Host};
+
+/// What every version of our plug-in starts with.
+const PLUG_IN_HEADER: &str = "// Written by `greenlatch init`";
+
+/// The text of `host`'s hook file with our entries in it. Entries that are there already stay as
+/// the user left them.
+pub fn register(host: &dyn Host, scope: Scope, text: Option<&str>) -> Result<String> {
+    let layout = host.layout();
+    if let Hooks::PlugIn(source) = layout.hooks {
+        if text.is_some_and(|text| !is_our_plug_in(text)) {
+            bail!("greenlatch did not write this file");
+        }
+        let arguments = |scope| json!(command::arguments(host, scope, "")).to_string();
+        let spaced = |scope| arguments(scope).replace(',', ", ");
+        let source = source.replace(&spaced(Scope::Project), &spaced(scope));
+        let current = text.filter(|text| text.lines().eq(source.lines()));
+        return Ok(current.map_or(source, str::to_owned));
+    }
+    let settings = Settings::parse(text.unwrap_or_default())?;
+    if layout.hooks == Hooks::Flat {
+        settings.require_version();
+    }
+    for &(event, wait) in layout.events {
+        let line = format!("greenlatch {}", command::arguments(host, scope, event).join(" "));
+        settings.ensure(event, layout.hooks.entry(&line, wait))?;
+    }
+    Ok(settings.to_string())
+}
+
+/// The text of `host`'s hook file without `program`'s entries; `None` if nothing else is in it.
+pub fn unregister(host: &dyn Host, program: Program, text: &str) -> Result<Option<String>> {
+    if let Hooks::PlugIn(_) = host.layout().hooks {
+        let goes = program == Program::Greenlatch && is_our_plug_in(text);
+        return Ok((!goes).then(|| text.to_owned()));
+    }
+    let settings = Settings::parse(text)?;
+    Ok(match settings.remove(program) {
+        false => Some(text.to_owned()),
+        true => (!settings.is_blank()).then(|| settings.to_string()),
+    })
+}
+
+/// Whether `text` is a version of our plug-in.
+pub fn is_our_plug_in(text: &str) -> bool {
+    greenlatch_model::text::without_bom(text).starts_with(PLUG_IN_HEADER)
+}
+
+/// Whether a hook file of `host`, in the project at `root` or the user's, would call us there.
+pub fn is_registered(host: &dyn Host, root: &Path) -> bool {
+    let applies = |scope: &Scope| *scope != Scope::User || root.join("greenlatch.toml").exists();
+    let files = Scope::ALL.into_iter().filter(applies);
+    let files = files.filter_map(|scope| host.layout().hook_file(scope, root));
+    files.filter_map(|path| fs::read_to_string(path).ok()).any(|text| {
+        let has_entries = |settings: Settings| !settings.entries(Program::Greenlatch).is_empty();
+        is_our_plug_in(&text) || Settings::parse(&text).is_ok_and(has_entries)
+    })
+}
+
+/// Our hook entries in the project's settings files, and the switches there that turn hooks off.
+/// The strings are sorted, and change only if what the host would do changes.
+pub fn registered_entries(root: &Path) -> Vec<String> {
+    let mut found = Vec::new();
+    for layout in HOSTS.map(Host::layout) {
+        for file in [Some(layout.file), layout.local_file].into_iter().flatten() {
+            let file = format!("{}/{file}", layout.folder);
+            let Ok(text) = fs::read_to_string(root.join(&file)) else { continue };
+            found.extend(describe(layout, &text).iter().map(|entry| format!("{file}: {entry}")));
+        }
+    }
+    found.sort();
+    found
+}
+
+fn describe(layout: &Layout, text: &str) -> Vec<String> {
+    if let Hooks::PlugIn(_) = layout.hooks {
+        let mut hasher = blake3::Hasher::new();
+        for line in text.lines() {
+            hasher.update(line.as_bytes()).update(b"\n");
+        }
+        return vec![format!("plug-in {:.12}", hasher.finalize().to_hex())];
+    }
+    let Ok(settings) = Settings::parse(text) else { return Vec::new() };
+    let entries = settings.entries(Program::Greenlatch);
+    entries.iter().map(Entry::to_string).chain(settings.switches(layout)).collect()
+}
