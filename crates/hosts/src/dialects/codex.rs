@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use greenlatch_model::command::{CommandOutput, Ending};
 use greenlatch_model::event::{Decision, Event, EventKind, Stop, Tool, ToolCall, ToolResult};
-use serde_json::Value;
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 
 use super::claude_code::standard_reply;
 use crate::payload::{self, Fields};

@@ -119,7 +119,8 @@ fn call(payload: &Value) -> ToolCall {
 
 fn result(response: &Value, tool: &Tool) -> ToolResult {
     let failed = !response["error"].is_null();
-    let gave_up = || response["returnDisplay"].text(&["terminateReason"]).is_some_and(|r| r != "GOAL");
+    let gave_up =
+        || response["returnDisplay"].text(&["terminateReason"]).is_some_and(|r| r != "GOAL");
     match tool {
         Tool::Shell { .. } => match output(&content(response)) {
             CommandOutput { ending: Ending::Exit(0) | Ending::Unknown, .. } if failed => {

@@ -13,7 +13,8 @@ pub fn code(content: &str) -> Option<String> {
         let text: String = cell.text(&["source"]).into_iter().chain(lines).collect();
         format!("{}\n", text.trim_end())
     };
-    let code: Vec<_> = cells.iter().filter(|cell| cell["cell_type"] == "code").map(source).collect();
+    let code: Vec<_> =
+        cells.iter().filter(|cell| cell["cell_type"] == "code").map(source).collect();
     Some(code.join("\n"))
 }
 
@@ -38,9 +39,7 @@ impl CellEdit<'_> {
             Some(id) => Some(position(&cells, id)?),
             None => None,
         };
-        let cell = |source: &str, prose: bool| {
-            json!({"cell_type": if prose { "markdown" } else { "code" }, "source": source})
-        };
+        let cell = |source: &str, prose: bool| json!({"cell_type": if prose { "markdown" } else { "code" }, "source": source});
         match self.source {
             Some(source) if self.insert => {
                 cells.insert(index.map_or(0, |index| index + 1), cell(source, self.prose));

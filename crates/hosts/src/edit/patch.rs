@@ -17,11 +17,8 @@ pub fn files(patch: &str) -> Vec<FileEdit> {
     let mut edits: Vec<FileEdit> = Vec::new();
     for line in patch.lines().take_while(|line| line.trim_end() != "*** End Patch") {
         let header = line.strip_prefix("*** ").and_then(|rest| rest.split_once(':'));
-        let edit = |path: &str, operation| FileEdit {
-            path: path.trim().into(),
-            move_to: None,
-            operation,
-        };
+        let edit =
+            |path: &str, operation| FileEdit { path: path.trim().into(), move_to: None, operation };
         match (header, edits.last_mut()) {
             (Some(("Add File", path)), _) => {
                 edits.push(edit(path, EditOperation::Write(String::new())));

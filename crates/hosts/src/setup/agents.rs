@@ -53,7 +53,9 @@ fn define(format: AgentFormat, name: &str, role: Role) -> Definition {
     let (file, text) = match format {
         AgentFormat::Markdown { suffix, extra } => (
             format!("{name}{suffix}"),
-            format!("---\nname: {name:?}\ndescription: {description}\n{extra}---\n{instructions}\n"),
+            format!(
+                "---\nname: {name:?}\ndescription: {description}\n{extra}---\n{instructions}\n"
+            ),
         ),
         AgentFormat::Toml => (
             format!("{name}.toml"),

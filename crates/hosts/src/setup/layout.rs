@@ -110,7 +110,9 @@ impl Hooks {
                 let timeout = seconds * per_second;
                 json!({"hooks": [{"type": "command", "command": line, "timeout": timeout}]})
             }
-            _ => json!({"type": "command", "bash": line, "powershell": line, "timeoutSec": seconds}),
+            _ => {
+                json!({"type": "command", "bash": line, "powershell": line, "timeoutSec": seconds})
+            }
         }
     }
 }

@@ -89,7 +89,8 @@ impl Settings {
     /// The settings that keep our hooks from running, each as `key is value`.
     pub fn switches(&self, layout: &Layout) -> Vec<String> {
         let value = self.value();
-        let is_set = |(pointer, off): &&(&str, bool)| value.pointer(pointer) == Some(&(*off).into());
+        let is_set =
+            |(pointer, off): &&(&str, bool)| value.pointer(pointer) == Some(&(*off).into());
         let set = layout.switches.iter().filter(is_set);
         let set = set.map(|(pointer, off)| format!("{} is {off}", pointer[1..].replace('/', ".")));
         let listed = value["hooksConfig"].items("disabled").iter().filter_map(Value::as_str);
@@ -213,7 +214,8 @@ fn remove_command(node: CstObject, list: &CstArray) {
     let is_emptied = |group: &CstObject| {
         group.array_value("hooks").is_some_and(|commands| compact(&commands) == "[]")
     };
-    let before: Vec<_> = objects(Some(list.clone())).into_iter().filter(|g| !is_emptied(g)).collect();
+    let before: Vec<_> =
+        objects(Some(list.clone())).into_iter().filter(|g| !is_emptied(g)).collect();
     node.remove();
     before.into_iter().filter(is_emptied).for_each(CstObject::remove);
 }

@@ -200,7 +200,8 @@ fn closing_message(payload: &Value) -> Option<String> {
             (spoken && is_main(&line)).then_some(line)
         });
         let latest = latest.unwrap_or_default();
-        if latest["type"] == "assistant.message" && latest["data"].items("toolRequests").is_empty() {
+        if latest["type"] == "assistant.message" && latest["data"].items("toolRequests").is_empty()
+        {
             return latest["data"].word(&["content"]);
         }
         thread::sleep(POLL_PAUSE);

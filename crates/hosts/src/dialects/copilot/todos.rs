@@ -97,7 +97,8 @@ fn tokens(query: &str) -> Vec<Token> {
         if matches!(first, '\'' | '"') {
             let mut text = String::new();
             // A doubled quote stands for itself.
-            while let Some(c) = chars.next().filter(|&c| c != first || chars.next_if_eq(&c).is_some())
+            while let Some(c) =
+                chars.next().filter(|&c| c != first || chars.next_if_eq(&c).is_some())
             {
                 text.push(c);
             }

@@ -104,7 +104,9 @@ fn after(input: &Value, output: &Value) -> EventKind {
     let result = match call.tool {
         Tool::Shell { .. } => ToolResult::Output(command_output(text, &output["metadata"])),
         Tool::Delegate(_) if state(r#"state="error""#) => ToolResult::Failed,
-        Tool::Delegate(_) if state(r#"state="running""#) || tools::in_background(&input["args"]) => {
+        Tool::Delegate(_)
+            if state(r#"state="running""#) || tools::in_background(&input["args"]) =>
+        {
             ToolResult::Launched
         }
         _ => ToolResult::Done,
