@@ -61,8 +61,12 @@ pub fn unregister(host: &dyn Host, program: Program, text: &str) -> Result<Optio
     })
 }
 
-/// Whether `text` is a version of our plug-in.
-pub fn is_our_plug_in(text: &str) -> bool {
+/// Whether a hook file with this text makes its host call us.
+pub fn calls_us(text: &str) -> bool {
+    is_our_plug_in(text) || Settings::parse(text).is_ok_and(|file| file.runs(Program::Greenlatch))
+}
+
+fn is_our_plug_in(text: &str) -> bool {
     greenlatch_model::text::without_bom(text).starts_with(PLUG_IN_HEADER)
 }
 
@@ -71,10 +75,7 @@ pub fn is_registered(host: &dyn Host, root: &Path) -> bool {
     let applies = |scope: &Scope| *scope != Scope::User || root.join("greenlatch.toml").exists();
     let files = Scope::ALL.into_iter().filter(applies);
     let files = files.filter_map(|scope| host.layout().hook_file(scope, root));
-    files.filter_map(|path| fs::read_to_string(path).ok()).any(|text| {
-        let has_entries = |settings: Settings| !settings.entries(Program::Greenlatch).is_empty();
-        is_our_plug_in(&text) || Settings::parse(&text).is_ok_and(has_entries)
-    })
+    files.filter_map(|path| fs::read_to_string(path).ok()).any(|text| calls_us(&text))
 }
 
 /// Our hook entries in the project's settings files, and the switches there that turn hooks off.

@@ -86,6 +86,11 @@ impl Settings {
         commands.filter(|entry| program.is_part_of(&entry.command)).collect()
     }
 
+    /// Whether an entry or an enabled plug-in runs `program`.
+    pub fn runs(&self, program: Program) -> bool {
+        !self.entries(program).is_empty() || self.plug_ins(program).iter().any(|(_, on)| *on)
+    }
+
     /// The settings that keep our hooks from running, each as `key is value`.
     pub fn switches(&self, layout: &Layout) -> Vec<String> {
         let value = self.value();
