@@ -25,9 +25,13 @@ _RUNS_NO_TEST = (
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, None, None]:
+def pytest_load_initial_conftests(
+    early_config: pytest.Config,
+) -> Generator[None, None, None]:
     """Begin before any of the project's code is imported: a conftest can fail to load."""
-    is_inner = "PYTEST_XDIST_WORKER" in os.environ or "PYTEST_CURRENT_TEST" in os.environ
+    is_inner = (
+        "PYTEST_XDIST_WORKER" in os.environ or "PYTEST_CURRENT_TEST" in os.environ
+    )
     options = early_config.known_args_namespace
     if is_inner or any(getattr(options, name, None) for name in _RUNS_NO_TEST):
         return (yield)

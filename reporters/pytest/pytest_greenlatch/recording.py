@@ -24,17 +24,29 @@ class Recording:
     def begin(cls, arguments: list[str], folder: Path) -> Recording | None:
         """Mark the start of a run. Return None if there is nothing for the plug-in to record."""
         recording = cls(folder)
-        words = ["begin", "--runner", "pytest", "--pid", str(os.getpid()), "--", *arguments]
+        words = [
+            "begin",
+            "--runner",
+            "pytest",
+            "--pid",
+            str(os.getpid()),
+            "--",
+            *arguments,
+        ]
         recording._token = recording._call(words, b"")
         return recording if recording._token else None
 
-    def finish(self, report: dict[str, object], exit_code: int, narrowing: str | None) -> None:
+    def finish(
+        self, report: dict[str, object], exit_code: int, narrowing: str | None
+    ) -> None:
         """Hand over the results, in tdd-guard's format. Only the first call counts."""
         token, self._token = self._token, ""
         if token:
             words = ["finish", "--token", token, "--exit-code", str(exit_code)]
             words += ["--partial", narrowing] if narrowing else []
-            self._call(words, json.dumps(report, ensure_ascii=False).encode(errors="replace"))
+            self._call(
+                words, json.dumps(report, ensure_ascii=False).encode(errors="replace")
+            )
 
     def _call(self, words: list[str], data: bytes) -> str:
         binary = self._environment.get("GREENLATCH_BIN") or "greenlatch"
@@ -50,6 +62,10 @@ class Recording:
             )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             repair = "Install greenlatch or set GREENLATCH_BIN."
-            sys.stderr.write(f"greenlatch: this run is not recorded ({error}). {repair}\n")
+            sys.stderr.write(
+                f"greenlatch: this run is not recorded ({error}). {repair}\n"
+            )
             return ""
-        return done.stdout.decode(errors="replace").strip() if done.returncode == 0 else ""
+        return (
+            done.stdout.decode(errors="replace").strip() if done.returncode == 0 else ""
+        )

@@ -40,7 +40,9 @@ class Run:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.add_error(self._shown(report.nodeid) or "collection", report.longreprtext)
+            self.add_error(
+                self._shown(report.nodeid) or "collection", report.longreprtext
+            )
         elif report.skipped:
             self._tests[report.nodeid] = _Test("skipped")
 
@@ -65,7 +67,9 @@ class Run:
         elif report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
             test.state = "failed"
-            test.messages.append((crash.message if crash else report.longreprtext)[:_MESSAGE_LIMIT])
+            test.messages.append(
+                (crash.message if crash else report.longreprtext)[:_MESSAGE_LIMIT]
+            )
         elif test.state != "failed" and (report.skipped or report.when == "call"):
             test.state = report.outcome
 
@@ -90,7 +94,9 @@ class Run:
             and "passed" in states
             and not ("failed" in states or self._errors or is_cut_short)
         ):
-            message = "The run failed outside its tests, as it does for a coverage threshold."
+            message = (
+                "The run failed outside its tests, as it does for a coverage threshold."
+            )
             self.add_error("run", f"{message} See its output.")
         report: dict[str, object] = {
             "testModules": self._modules(),
@@ -135,14 +141,19 @@ class Run:
                     "flaky": test.was_rerun and test.state == "passed",
                 }
             )
-        return [{"moduleId": module, "tests": tests} for module, tests in modules.items()]
+        return [
+            {"moduleId": module, "tests": tests} for module, tests in modules.items()
+        ]
 
     def _hidden_narrowing(self) -> str | None:
         """Say what narrows the run without being on the command line."""
         arguments = [str(word) for word in self._config.invocation_params.args]
         options = vars(self._config.option)
         for name in ("file_or_dir", "ignore", "ignore_glob"):
-            if any(str(value) in self._added_by_environment for value in options.get(name) or ()):
+            if any(
+                str(value) in self._added_by_environment
+                for value in options.get(name) or ()
+            ):
                 return "PYTEST_ADDOPTS chose the files"
         if options.get("lf") or options.get("stepwise"):
             return "only the tests that failed before ran"
@@ -151,7 +162,13 @@ class Run:
             options.get("markexpr"),
             *(options.get("deselect") or ()),
         ]
-        shown = [any(word.endswith(each) for word in arguments) for each in selections if each]
+        shown = [
+            any(word.endswith(each) for word in arguments)
+            for each in selections
+            if each
+        ]
         return (
-            "tests were deselected" if self._has_deselected and not (shown and all(shown)) else None
+            "tests were deselected"
+            if self._has_deselected and not (shown and all(shown))
+            else None
         )
