@@ -1,0 +1,142 @@
+//! The input as UTF-8, with look-ahead, bounded lines and a size limit for structured reports.
+
+use std::io::{self, BufRead, Read};
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+/// The most bytes that one XML or JSON report may have.
+pub const DOCUMENT_LIMIT: u64 = 1 << 30;
+/// How much of a console line is kept.
+const LINE_LIMIT: usize = 64 * 1024;
+const BUFFER_SIZE: usize = 64 * 1024;
+
+/// A buffered stream that never fails: a read error ends it and is kept for the report.
+pub struct Input<'a> {
+    source: DecodeReaderBytes<&'a mut dyn Read, Vec<u8>>,
+    buffer: Box<[u8]>,
+    start: usize,
+    end: usize,
+    ended: bool,
+    /// Bytes taken from the source so far.
+    fetched: u64,
+    document_limit: u64,
+    document_start: Option<u64>,
+    /// Why the stream ended before its end.
+    pub failure: Option<String>,
+}
+
+impl<'a> Input<'a> {
+    /// Decodes UTF-16 by its byte-order mark, and anything else as UTF-8 with bad bytes replaced.
+    pub fn new(source: &'a mut dyn Read, document_limit: u64) -> Self {
+        let source = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .strip_bom(true)
+            .build(source);
+        Self {
+            source,
+            buffer: vec![0; BUFFER_SIZE].into(),
+            start: 0,
+            end: 0,
+            ended: false,
+            fetched: 0,
+            document_limit,
+            document_start: None,
+            failure: None,
+        }
+    }
+
+    /// The unread bytes at hand: at least `wanted` of them, unless the stream ends first.
+    #[inline]
+    pub fn peek(&mut self, wanted: usize) -> &[u8] {
+        if self.end - self.start < wanted && !self.ended {
+            self.fetch(wanted);
+        }
+        &self.buffer[self.start..self.end]
+    }
+
+    fn fetch(&mut self, wanted: usize) {
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        while self.end < wanted && !self.ended {
+            if self.document_start.is_some_and(|start| self.fetched - start > self.document_limit) {
+                return self.fail("the report is larger than the limit of 1 GiB".to_owned());
+            }
+            match self.source.read(&mut self.buffer[self.end..]) {
+                Ok(0) => self.ended = true,
+                Ok(count) => {
+                    self.end += count;
+                    self.fetched += count as u64;
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => self.fail(format!("the output could not be read: {error}")),
+            }
+        }
+    }
+
+    fn fail(&mut self, cause: String) {
+        self.failure = Some(cause);
+        self.ended = true;
+    }
+
+    /// Runs a structured report's reader under the size limit.
+    pub fn document<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.document_start = Some(self.fetched - (self.end - self.start) as u64);
+        let result = read(self);
+        self.document_start = None;
+        result
+    }
+
+    /// Moves up to the next `byte`, adding what it passes to `kept` until that has `limit` bytes.
+    /// Returns whether the byte was found.
+    #[inline]
+    pub fn skip_to(&mut self, byte: u8, kept: &mut Vec<u8>, limit: usize) -> bool {
+        loop {
+            let at_hand = self.peek(1);
+            let found = memchr::memchr(byte, at_hand);
+            let length = found.unwrap_or(at_hand.len());
+            kept.extend_from_slice(&at_hand[..length.min(limit.saturating_sub(kept.len()))]);
+            self.start += length;
+            if found.is_some() || length == 0 {
+                return found.is_some();
+            }
+        }
+    }
+
+    /// Replaces `line` with the start of the next line, and moves past the whole of it.
+    pub fn next_line(&mut self, line: &mut Vec<u8>) {
+        line.clear();
+        if self.skip_to(b'\n', line, LINE_LIMIT) {
+            self.start += 1;
+        }
+    }
+
+    /// Reads to the end, so that the writer of a pipe is not cut off.
+    pub fn drain(&mut self) {
+        while !self.peek(1).is_empty() {
+            self.start = self.end;
+        }
+    }
+}
+
+impl Read for Input<'_> {
+    #[inline]
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.peek(1).read(into)?;
+        self.start += count;
+        Ok(count)
+    }
+}
+
+impl BufRead for Input<'_> {
+    #[inline]
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        // The XML parser tells a tag's kind from the bytes at hand.
+        Ok(self.peek(16))
+    }
+
+    #[inline]
+    fn consume(&mut self, count: usize) {
+        self.start = (self.start + count).min(self.end);
+    }
+}
