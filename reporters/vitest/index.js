@@ -139,7 +139,8 @@ async function hiddenNarrowing(vitest, specifications, isRerun) {
     file.testLines?.length || file.testIds?.length || file.testNamePattern || file.testTagsFilter?.length;
   if (specifications.some(selects)) return "single tests were selected";
   // The binary judges the first run's file filters, which may be those of the suite's own command.
-  const filters = isRerun ? [] : (config.filters ?? []).filter((filter) => isArgument(filter));
+  const { filenamePattern = [] } = /** @type {{ filenamePattern?: string[] }} */ (vitest);
+  const filters = isRerun ? [] : filenamePattern.filter((filter) => isArgument(filter));
   const all = await vitest.globTestSpecifications(filters);
   return specifications.length < all.length ? `${specifications.length} of ${all.length} test files ran` : undefined;
 }
