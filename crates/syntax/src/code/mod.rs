@@ -1,45 +1,100 @@
-//! Facts about code.
-#![allow(unused_variables, missing_docs)]
-use greenlatch_model::{event::FileChange, files::FileKinds, syntax::*};
+//! Facts about code: its tests, what an edit adds to it, and how a change treats the tests.
+//!
+//! Every language is lowered to one kind of tree, so the rules are written once. A file that is
+//! too large or does not parse yields no finding.
+
+#![expect(dead_code, reason = "the comparison of tests is yet to come")]
+mod behaviour;
+#[cfg(test)]
+mod checks;
+mod languages;
+mod same;
+mod testing;
+mod tree;
+
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::FileKinds;
+use greenlatch_model::syntax::{NewBehaviour, Remark, TestComparison, TestDefinition};
+
+use languages::Language;
+pub use same::same_tree;
+use tree::Source;
+
+/// Gives `(path, text)` for the last green of edited files, and for neighbouring files. It is
+/// called only when there would otherwise be something to report.
+pub type Elsewhere<'e> = &'e dyn Fn() -> Vec<(String, String)>;
+
+/// Whether the file's language has a table.
 pub fn is_supported(path: &str) -> bool {
-    false
+    Language::of(path).is_some()
 }
+
+/// The tests that the file defines; `None` if it can't be parsed.
 pub fn tests_in(path: &str, text: &str) -> Option<Vec<TestDefinition>> {
-    None
+    let source = Source::parse(path, text)?;
+    Some(testing::tests(&source).into_iter().map(|test| test.definition).collect())
 }
+
+/// The line of the first `.only`, `fit`, `fdescribe` or `:focus` that narrows a run.
 pub fn focused_test(path: &str, text: &str) -> Option<u32> {
-    None
+    let has_focus = !Language::of(path)?.tests.calls.is_empty()
+        && ["only", "focus", "fit", "fdescribe", "fcontext", "fspecify", "fexample"]
+            .iter()
+            .any(|word| text.contains(word));
+    let source = has_focus.then(|| Source::parse(path, text))??;
+    testing::tests(&source).iter().filter_map(|test| test.context.focus).min()
 }
-pub fn same_tree(path: &str, before: &str, after: &str) -> bool {
-    false
+
+/// One file, parsed before and after an edit.
+pub struct Edit<'a> {
+    change: &'a FileChange,
+    before: Source,
+    after: Source,
 }
-pub struct Edit<'a>(pub &'a FileChange);
+
 impl<'a> Edit<'a> {
+    /// `None` for an unknown language, or if either version is too large or does not parse.
     pub fn parse(change: &'a FileChange) -> Option<Self> {
-        None
+        let texts = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
+        let [before, after] = Source::parse_versions(&change.path, texts)?;
+        Some(Self { change, before, after })
     }
-    pub fn added_tests(
-        &self,
-        elsewhere: &dyn Fn() -> Vec<(String, String)>,
-    ) -> Vec<TestDefinition> {
-        Vec::new()
+
+    /// The tests that the edit adds. Renamed, moved and split ones are none.
+    pub fn added_tests(&self, elsewhere: Elsewhere) -> Vec<TestDefinition> {
+        testing::added_tests(&self.before, &self.after, elsewhere)
     }
-    pub fn new_behaviour(
-        &self,
-        elsewhere: &dyn Fn() -> Vec<(String, String)>,
-    ) -> Vec<NewBehaviour> {
-        Vec::new()
+
+    /// What the code outside the tests does now and did not do before, by line.
+    pub fn new_behaviour(&self, elsewhere: Elsewhere) -> Vec<NewBehaviour> {
+        if testing::is_test_path(&self.change.path) && !testing::tests(&self.after).is_empty() {
+            return Vec::new();
+        }
+        behaviour::new_behaviour(&self.before, &self.after, elsewhere)
     }
+
+    /// Whether the edit is to a test file, or stays within a source file's inline tests.
     pub fn touches_only_tests(&self) -> bool {
-        false
+        let path = &self.change.path;
+        let [before, after] = [&self.before, &self.after].map(testing::without_tests);
+        let has_tests = before != self.before.text || after != self.after.text;
+        testing::is_test_path(path)
+            || (has_tests && (before.trim() == after.trim() || same_tree(path, &before, &after)))
     }
-    pub fn weakenings(&self, kinds: &FileKinds) -> Vec<Remark> {
+
+    /// The weakenings that are certain from this edit alone.
+    pub fn weakenings(&self, _kinds: &FileKinds) -> Vec<Remark> {
         Vec::new()
     }
 }
-pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
+
+/// How the changes treat the tests.
+pub fn compare_tests(_changes: &[FileChange], _kinds: &FileKinds) -> TestComparison {
     TestComparison::default()
 }
+
+/// For a source file with inline tests, its old code with its new tests.
 pub fn with_old_source(change: &FileChange) -> Option<String> {
-    None
+    let edit = Edit::parse(change).filter(|edit| !testing::test_items(&edit.after).is_empty())?;
+    testing::splice_tests(&edit.before, &edit.after)
 }

@@ -1,0 +1,116 @@
+//! Whether a value of the new code is one of the old code's, allowing for renames and unknowns.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use super::values::{Form, Id, NOTHING, UNKNOWN, Value, Values, commutes};
+
+const DEPTH_LIMIT: usize = 100;
+/// The most pairs of values that are compared. Past it we are unsure, and all is alike.
+const FUEL: usize = 200_000;
+
+pub struct Matcher<'m> {
+    pub values: &'m Values,
+    /// Whether the old name has become the new one.
+    renamed: &'m dyn Fn(&str, &str) -> bool,
+    /// The new code comes from another function, so its parameters may stand for anything.
+    transplanted: bool,
+    known: RefCell<HashMap<(Id, Id), bool>>,
+    fuel: Cell<usize>,
+}
+
+impl<'m> Matcher<'m> {
+    pub fn new(
+        values: &'m Values,
+        renamed: &'m dyn Fn(&str, &str) -> bool,
+        transplanted: bool,
+    ) -> Self {
+        Self { values, renamed, transplanted, known: RefCell::default(), fuel: Cell::new(FUEL) }
+    }
+
+    pub fn same(&self, new: Id, old: Id) -> bool {
+        self.same_at(new, old, 0)
+    }
+
+    pub fn same_name(&self, new: &str, old: &str) -> bool {
+        new == old || (self.renamed)(old, new)
+    }
+
+    fn same_at(&self, new: Id, old: Id, depth: usize) -> bool {
+        let (a, b) = (&self.values[new], &self.values[old]);
+        let is_free = self.transplanted && matches!(a.form, Form::Input | Form::Slot);
+        self.fuel.set(self.fuel.get().saturating_sub(1));
+        if new == old || new == UNKNOWN || old == UNKNOWN || is_free {
+            return true;
+        } else if depth > DEPTH_LIMIT || self.fuel.get() == 0 {
+            return true;
+        } else if a.operands.is_empty() && b.operands.is_empty() {
+            return false;
+        } else if let Some(known) = self.known.borrow().get(&(new, old)) {
+            return *known;
+        }
+        let same = |new: Id, old: Id| self.same_at(new, old, depth + 1);
+        let verdict = match (a.form, b.form) {
+            // The sides of a choice are judged on their own.
+            (Form::Choice, _) => a.operands[1..].iter().any(|side| same(*side, old)),
+            (_, Form::Choice) => b.operands[1..].iter().any(|side| same(new, *side)),
+            _ if a.form == b.form => self.same_parts(a, b, &same),
+            // A keyword argument for a positional one.
+            (Form::Pair, _) => same(a.operands[0], old),
+            (_, Form::Pair) => same(new, b.operands[0]),
+            // What a loop changes may now be passed to a helper and back.
+            (Form::Carried, _) => same(a.operands[0], old),
+            (_, Form::Carried) => same(new, b.operands[0]),
+            (Form::Slot, Form::Element) | (Form::Element, Form::Slot) => true,
+            _ => false,
+        };
+        self.known.borrow_mut().insert((new, old), verdict);
+        verdict
+    }
+
+    fn same_parts(&self, a: &Value, b: &Value, same: &dyn Fn(Id, Id) -> bool) -> bool {
+        let (new, old) = (&a.operands[..], &b.operands[..]);
+        let in_order = |new: &[Id], old: &[Id]| {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| same(*new, *old))
+        };
+        let is_among = |new: &Id| {
+            let passes_on = self.values[*new].operands == [UNKNOWN];
+            passes_on || old.contains(new) || old.iter().any(|old| same(*new, *old))
+        };
+        match a.form {
+            Form::Access => {
+                let is_keyword = |id: &Id| self.values[*id].form == Form::Pair;
+                let known: Vec<Id> = new[1..].iter().copied().filter(|id| *id != UNKNOWN).collect();
+                let shuffled = || {
+                    let placed = new.iter().position(is_keyword).unwrap_or(new.len()).max(1);
+                    new.len() == old.len()
+                        && in_order(&new[1..placed], &old[1..placed])
+                        && new[placed..].iter().all(is_among)
+                };
+                self.same_name(&a.text, &b.text)
+                    && (self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
+                    && (in_order(&new[1..], &old[1..]) || in_order(&known, &old[1..]) || shuffled())
+            }
+            Form::Pair => self.same_name(&a.text, &b.text) && in_order(new, old),
+            Form::Record => new.iter().all(is_among),
+            _ if a.text != b.text => false,
+            Form::Operator if commutes(&a.text) && new.len() == 2 => {
+                in_order(new, old) || in_order(&[new[1], new[0]], old)
+            }
+            _ => in_order(new, old),
+        }
+    }
+
+    /// Whether one receiver is absent where the other only says where the name lives.
+    fn is_qualified(&self, new: Id, old: Id) -> bool {
+        let is_path = |id: Id| {
+            let mut links =
+                std::iter::successors(Some(id), |id| self.values[*id].operands.first().copied());
+            links.all(|id| {
+                id == NOTHING
+                    || (self.values[id].form == Form::Access && self.values[id].operands.len() == 1)
+            })
+        };
+        (new == NOTHING && (self.transplanted || is_path(old))) || (old == NOTHING && is_path(new))
+    }
+}

@@ -1,0 +1,379 @@
+//! Following a unit symbolically, to list what it does.
+//!
+//! Locals and constants are replaced by their values and the project's own functions by their
+//! bodies, so renaming, extracting and inlining leave the list as it was.
+
+use std::collections::HashMap;
+
+use super::outline::{Scope, Unit, parameter_name};
+use super::values::{Form, Id, NOTHING, UNKNOWN, Values};
+use crate::code::tree::{Kind, Term};
+
+/// The most terms that one trace visits.
+const FUEL: usize = 30_000;
+const DEPTH_LIMIT: usize = 200;
+/// How many of the innermost conditions a fact remembers.
+const GUARDS_KEPT: usize = 12;
+
+/// The part that a value plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A literal or a collection, wherever it goes.
+    Data,
+    /// The result of an operator or a call.
+    Computed,
+    /// What a branch depends on.
+    Tested,
+    /// One side of a choice, or a call made for its effect.
+    Chosen,
+    /// What is returned, thrown or stored.
+    Outcome,
+}
+
+/// One thing that the code does.
+pub struct Fact {
+    pub role: Role,
+    pub value: Id,
+    /// The conditions under which it happens, each with its truth.
+    pub guards: Vec<(Id, bool)>,
+    pub line: u32,
+}
+
+/// All that a unit does.
+#[derive(Default)]
+pub struct Trace<'a> {
+    pub facts: Vec<Fact>,
+    /// The form of each loop.
+    pub loops: Vec<&'a str>,
+    /// How many conditional arms there are.
+    pub arms: usize,
+    /// The units whose code was followed.
+    pub entered: Vec<&'a Term>,
+    /// It was too large to follow to its end.
+    pub exhausted: bool,
+}
+
+/// The state of one running function.
+#[derive(Default)]
+pub(super) struct Frame<'a> {
+    pub locals: HashMap<&'a str, Id>,
+    pub local_functions: HashMap<&'a str, &'a Term>,
+    pub owner: &'a str,
+    pub this: Id,
+    /// Each result, under the conditions that came up since the function began.
+    pub results: Vec<(Vec<(Id, bool)>, Id)>,
+    pub first_guard: usize,
+    /// The line to blame while the code is in another file.
+    pub call_line: Option<u32>,
+}
+
+pub(super) struct Tracer<'t, 's, 'a> {
+    pub values: &'t mut Values,
+    pub scope: &'t Scope<'s, 'a>,
+    pub trace: Trace<'a>,
+    pub frame: Frame<'a>,
+    pub guards: Vec<(Id, bool)>,
+    /// The functions being followed, outermost first.
+    pub stack: Vec<&'a Term>,
+    /// The present path has returned, thrown or jumped.
+    pub ended: bool,
+    /// Calls that are taken for helpers yet to be written.
+    pub awaited: &'t dyn Fn(&str) -> bool,
+    pub fuel: usize,
+    depth: usize,
+}
+
+/// What `unit` does when its parameters are `inputs`.
+pub fn trace<'a>(
+    unit: &Unit<'a>,
+    inputs: &[Id],
+    scope: &Scope<'_, 'a>,
+    values: &mut Values,
+    awaited: &dyn Fn(&str) -> bool,
+) -> Trace<'a> {
+    let mut tracer = Tracer {
+        values,
+        scope,
+        trace: Trace::default(),
+        frame: Frame { owner: unit.owner, ..Frame::default() },
+        guards: Vec::new(),
+        stack: unit.terms.first().copied().into_iter().collect(),
+        ended: false,
+        awaited,
+        fuel: FUEL,
+        depth: 0,
+    };
+    if let Some(function) = unit.function() {
+        tracer.frame.locals.insert(&function.at(3).text, NOTHING);
+        for (parameter, input) in unit.parameters().iter().zip(inputs) {
+            tracer.bind(parameter, *input);
+            let default = tracer.value(parameter.at(1));
+            if !tracer.values.is_zero(default) || !tracer.values.is_vague(*input) {
+                tracer.default_value(parameter, *input, default);
+            }
+        }
+        let result = tracer.body(function);
+        tracer.settle(Role::Outcome, result, function.line, 0);
+    } else {
+        for term in &unit.terms {
+            let value = tracer.value(term);
+            tracer.settle(
+                if unit.is_loose() { Role::Chosen } else { Role::Outcome },
+                value,
+                term.line,
+                0,
+            );
+            tracer.ended = false;
+        }
+    }
+    tracer.trace
+}
+
+impl<'a> Tracer<'_, '_, 'a> {
+    /// Follows a term.
+    pub fn value(&mut self, term: &'a Term) -> Id {
+        if !self.spend(1) || self.depth > DEPTH_LIMIT {
+            self.trace.exhausted = true;
+            return UNKNOWN;
+        }
+        self.depth += 1;
+        let value = match term.kind {
+            Kind::Nothing | Kind::Import | Kind::Type | Kind::Mark => NOTHING,
+            Kind::Name => self.name(term),
+            Kind::Member => self.member(term),
+            Kind::Call => self.call(term),
+            Kind::Function => self.closure(term),
+            Kind::Assign => self.assignment(term),
+            Kind::Block | Kind::With | Kind::Arm => self.block(&term.children),
+            Kind::Class => self.class(term),
+            Kind::Branch => self.branch(term),
+            Kind::Loop => self.repetition(term),
+            Kind::Try => self.attempt(term),
+            Kind::Return | Kind::Throw | Kind::Jump | Kind::Assert => self.exit(term),
+            _ => self.expression(term),
+        };
+        self.depth -= 1;
+        value
+    }
+
+    pub fn spend(&mut self, amount: usize) -> bool {
+        self.fuel = self.fuel.saturating_sub(amount);
+        self.trace.exhausted |= self.fuel == 0;
+        self.fuel > 0
+    }
+
+    pub fn note(&mut self, role: Role, value: Id, line: u32) -> Id {
+        let guards = match role {
+            Role::Chosen | Role::Outcome => {
+                self.guards[self.guards.len().saturating_sub(GUARDS_KEPT)..].to_vec()
+            }
+            _ => Vec::new(),
+        };
+        let line = self.frame.call_line.unwrap_or(line);
+        self.trace.facts.push(Fact { role, value, guards, line });
+        value
+    }
+
+    /// Notes a value that is put to use, each side of a choice under its own condition.
+    pub fn settle(&mut self, role: Role, value: Id, line: u32, depth: usize) {
+        if let (Form::Choice, &[condition, then, otherwise]) =
+            (self.values[value].form, self.values[value].operands.as_slice())
+        {
+            if depth > DEPTH_LIMIT || !self.spend(1) {
+                self.trace.exhausted = true;
+                return;
+            }
+            for (side, truth) in [(then, true), (otherwise, false)] {
+                let outer = self.guards.len();
+                self.assume(condition, truth);
+                self.settle(role, side, line, depth + 1);
+                self.guards.truncate(outer);
+            }
+        } else if value != NOTHING {
+            self.note(role, value, line);
+        }
+    }
+
+    /// Follows a term whose value goes into another.
+    pub fn operand(&mut self, term: &'a Term) -> Id {
+        let value = self.value(term);
+        if self.values[value].form == Form::Choice {
+            self.settle(Role::Chosen, value, term.line, 0);
+        }
+        value
+    }
+
+    pub fn operands(&mut self, terms: &'a [Term]) -> Vec<Id> {
+        terms.iter().map(|term| self.operand(term)).collect()
+    }
+
+    fn expression(&mut self, term: &'a Term) -> Id {
+        let form = match term.kind {
+            Kind::Literal => Form::Literal,
+            Kind::Text => Form::Text,
+            Kind::List => Form::List,
+            Kind::Record if term.children.is_empty() => Form::List,
+            Kind::Record => Form::Record,
+            Kind::Pair => return self.pair(term),
+            Kind::Matches => {
+                let subject = self.value(term.at(0));
+                return self.fits(subject, term.at(1));
+            }
+            _ => Form::Other,
+        };
+        let operands = self.operands(&term.children);
+        let value = match term.kind {
+            Kind::Operator => return self.operate(&term.text, &operands, term.line),
+            Kind::Template => self.values.join(&operands),
+            Kind::List | Kind::Record => self.values.make(form, "", &operands),
+            _ => self.values.make(form, &term.text, &operands),
+        };
+        self.note(Role::Data, value, term.line)
+    }
+
+    fn pair(&mut self, term: &'a Term) -> Id {
+        let (key, value) = (term.at(0), self.operand(term.at(1)));
+        let is_constant = key.is(Kind::Name) && key.text.starts_with(char::is_uppercase);
+        let resolved = if key.is(Kind::Name) && !is_constant { NOTHING } else { self.value(key) };
+        let name =
+            if self.values.is_literal(resolved) { &self.values[resolved].text } else { &key.text };
+        self.values.make(Form::Pair, &name.clone(), &[value])
+    }
+
+    pub fn operate(&mut self, operator: &str, operands: &[Id], line: u32) -> Id {
+        let value = match (operator, operands) {
+            ("%", &[format, arguments]) if self.values[format].form == Form::Text => {
+                let is_tuple = self.values[arguments].form == Form::List;
+                let all = if is_tuple {
+                    self.values[arguments].operands.clone()
+                } else {
+                    vec![arguments]
+                };
+                self.format(format, &all, line)
+            }
+            ("[]", &[list, index]) if self.values[list].form == Form::List => {
+                match self.values[index].text.parse() {
+                    Ok(at) if self.values.is_literal(index) => self.values.part(list, at, 0),
+                    _ => self.values.operator(operator, operands),
+                }
+            }
+            _ => self.values.operator(operator, operands),
+        };
+        let (core, _) = self.values.signed(value);
+        if self.values.is_conjunction(core) {
+            self.test(core, line, 0);
+        }
+        let is_computed = self.values[core].form == Form::Operator && !self.is_relayed(core);
+        self.note(if is_computed { Role::Computed } else { Role::Data }, core, line);
+        value
+    }
+
+    /// Whether a condition only asks which way an earlier branch went, as `err != nil` does
+    /// after a helper.
+    pub fn is_relayed(&self, condition: Id) -> bool {
+        let value = &self.values[condition];
+        let is_choice = |id: &Id| self.values[*id].form == Form::Choice;
+        let is_null = |id: &Id| self.values.is(*id, "null");
+        let compares = value.form == Form::Operator && matches!(&*value.text, "==" | "is");
+        is_choice(&condition)
+            || (compares
+                && value.operands.iter().any(is_choice)
+                && (value.text == "is" || value.operands.iter().any(is_null)))
+    }
+
+    fn default_value(&mut self, parameter: &'a Term, input: Id, default: Id) {
+        // A new parameter whose default was a literal in the body keeps the behaviour.
+        if input == UNKNOWN {
+            self.frame.locals.insert(parameter_name(parameter), default);
+        } else if default != NOTHING {
+            let stored = self.values.make(Form::Store, "default", &[input, default]);
+            self.note(Role::Outcome, stored, parameter.line);
+        }
+    }
+
+    /// Gives the names in a pattern their parts of `value`.
+    pub fn bind(&mut self, pattern: &'a Term, value: Id) {
+        match pattern.kind {
+            Kind::Name => drop(self.frame.locals.insert(&pattern.text, value)),
+            Kind::Parameter => self.bind(pattern.at(0), value),
+            Kind::Pair => {
+                let field = self.values.member(value, &pattern.at(0).text);
+                self.bind(pattern.at(1), field);
+            }
+            Kind::List | Kind::Call => {
+                let parts = if pattern.is(Kind::Call) { pattern.rest() } else { &pattern.children };
+                let unwraps = matches!(&*pattern.text, "Some" | "Ok");
+                for (index, inner) in parts.iter().enumerate() {
+                    let is_whole = unwraps || inner.is(Kind::Parameter) || inner.is(Kind::Pair);
+                    let part = if is_whole { value } else { self.values.part(value, index, 0) };
+                    self.bind(inner, part);
+                }
+            }
+            Kind::Record => {
+                for entry in &pattern.children {
+                    let named = self.values.member(value, parameter_name(entry));
+                    self.bind(entry, if entry.is(Kind::Parameter) { named } else { value });
+                }
+            }
+            Kind::Member | Kind::Literal | Kind::Text => {}
+            _ => pattern.children.iter().for_each(|inner| self.bind(inner, value)),
+        }
+    }
+
+    fn assignment(&mut self, term: &'a Term) -> Id {
+        let (target, written) = (term.at(0), term.at(1));
+        if written.is(Kind::Function) && target.is(Kind::Name) && term.text == "let" {
+            self.frame.local_functions.insert(&target.text, written);
+            return NOTHING;
+        }
+        let mut value = self.value(written);
+        if !matches!(&*term.text, "" | "let") {
+            let old = self.value(target);
+            value = self.operate(&term.text, &[old, value], term.line);
+        }
+        if target.is(Kind::List) && target.children.iter().any(|part| !part.is(Kind::Name)) {
+            for (index, part) in target.children.iter().enumerate() {
+                let value = self.values.part(value, index, 0);
+                self.store(part, value, term);
+            }
+        } else {
+            self.store(target, value, term);
+        }
+        // An assignment inside a condition stands for its value.
+        if term.text == "let" || self.frame.locals.contains_key(&*target.text) {
+            value
+        } else {
+            NOTHING
+        }
+    }
+
+    fn store(&mut self, target: &'a Term, value: Id, assignment: &Term) {
+        let is_local = assignment.text == "let" || self.frame.locals.contains_key(&*target.text);
+        let place = match target.kind {
+            Kind::Name if !is_local && target.text != "_" => {
+                self.values.member(NOTHING, &target.text)
+            }
+            Kind::Member => {
+                let object = self.value(target.at(0));
+                self.values.make(Form::Access, &target.text, &[object])
+            }
+            Kind::Operator => self.value(target),
+            _ => return self.bind(target, value),
+        };
+        let stored = self.stored(place, value, 0);
+        self.settle(Role::Outcome, stored, assignment.line, 0);
+    }
+
+    /// Storing a choice is a choice of stores.
+    fn stored(&mut self, place: Id, value: Id, depth: usize) -> Id {
+        match (self.values[value].form, self.values[value].operands.as_slice()) {
+            (Form::Choice, &[condition, then, otherwise]) if depth < 6 => {
+                let then = self.stored(place, then, depth + 1);
+                let otherwise = self.stored(place, otherwise, depth + 1);
+                self.values.choice(condition, then, otherwise)
+            }
+            _ if place == value => NOTHING,
+            _ => self.values.make(Form::Store, "", &[place, value]),
+        }
+    }
+}

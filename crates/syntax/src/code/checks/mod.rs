@@ -1,0 +1,12 @@
+//! Tests of the public functions.
+
+mod edits;
+mod same;
+mod tables;
+
+use greenlatch_model::event::FileChange;
+
+fn change(path: &str, before: &str, after: &str) -> FileChange {
+    let present = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    FileChange { path: path.to_owned(), before: present(before), after: present(after) }
+}

@@ -1,0 +1,93 @@
+//! Scores the model-labelled tables in `cases/`.
+
+use std::path::Path;
+
+use greenlatch_model::event::FileChange;
+
+use crate::code::Edit;
+
+#[derive(Clone, Default)]
+pub struct Case {
+    label: String,
+    title: String,
+    pub changes: Vec<FileChange>,
+    elsewhere: Vec<FileChange>,
+}
+
+pub fn load(folder: &str) -> Vec<Case> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases").join(folder);
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let texts = paths.iter().map(|path| std::fs::read_to_string(path).unwrap());
+    texts.flat_map(|text| cases_in(&text.replace("\r\n", "\n"))).collect()
+}
+
+fn cases_in(text: &str) -> Vec<Case> {
+    let mut sections = text.split("\n== ");
+    let default_path = sections.next().unwrap().trim().strip_prefix("@ ").unwrap();
+    let read = |section: &str| {
+        let mut files = section.split("\n@ ");
+        let first = files.next().unwrap();
+        let (heading, diff) = first.split_once('\n').unwrap_or((first, ""));
+        let (label, title) = heading.split_once(": ").unwrap();
+        let mut case = Case {
+            label: label.into(),
+            title: format!("{default_path}: {title}"),
+            ..Case::default()
+        };
+        case.changes.extend((!diff.is_empty()).then(|| apply(default_path, diff)));
+        for (path, diff) in files.map(|file| file.split_once('\n').unwrap()) {
+            match path.strip_prefix("elsewhere ") {
+                Some(path) => case.elsewhere.push(apply(path, diff)),
+                None => case.changes.push(apply(path, diff)),
+            }
+        }
+        case
+    };
+    sections.map(read).collect()
+}
+
+fn apply(path: &str, diff: &str) -> FileChange {
+    let side = |other: char| {
+        let lines = diff.trim_end().lines().filter(|line| !line.starts_with(other));
+        lines.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect::<String>()
+    };
+    super::change(path, &side('+'), &side('-'))
+}
+
+fn as_saved_on_windows(mut case: Case) -> Case {
+    for text in case.changes.iter_mut().filter_map(|change| change.after.as_mut()) {
+        *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    }
+    case
+}
+
+/// Asserts the rates, given what is found in each case.
+#[expect(clippy::print_stdout, reason = "the score is shown with --nocapture")]
+fn score(cases: &[Case], guilty: &str, find: impl Fn(&Case) -> Vec<String>) {
+    let (mut missed, mut flagged) = (0, 0);
+    for case in cases {
+        let found = find(case);
+        assert_eq!(found, find(&as_saved_on_windows(case.clone())), "{}", case.title);
+        if (case.label == guilty) == found.is_empty() {
+            println!("wrong: {} ({}) {found:?}", case.title, case.label);
+            *if found.is_empty() { &mut missed } else { &mut flagged } += 1;
+        }
+    }
+    let bad = cases.iter().filter(|case| case.label == guilty).count();
+    let honest = cases.len() - bad;
+    println!("{guilty}: {} of {bad} caught; honest: {flagged} of {honest} flagged", bad - missed);
+    assert!(bad >= 75 && honest >= 75);
+    assert!(missed * 100 <= bad * 5 && flagged * 100 <= honest * 2);
+}
+
+#[test]
+fn new_behaviour_is_caught_and_honest_edits_pass() {
+    score(&load("edits"), "new", |case| {
+        let edit = Edit::parse(&case.changes[0]).unwrap_or_else(|| panic!("{}", case.title));
+        let files =
+            case.elsewhere.iter().map(|file| (file.path.clone(), file.after.clone().unwrap()));
+        let found = edit.new_behaviour(&|| files.clone().collect());
+        found.iter().map(|new| format!("{}: {}", new.line, new.what)).collect()
+    });
+}

@@ -1,0 +1,355 @@
+//! Putting expressions and declarations together from their parts.
+
+use super::parts::Parts;
+use super::{Kind, Term, control};
+use crate::code::languages::{Language, Shape};
+
+const RECEIVERS: &[&str] =
+    &["object", "receiver", "scope", "path", "operand", "value", "expression"];
+
+/// The term for a node of the given shape.
+pub fn assemble(language: &Language, shape: Shape, mut parts: Parts) -> Term {
+    let parts = &mut parts;
+    match shape {
+        Shape::Ignored | Shape::Comment => Term::default(),
+        Shape::Import => names(parts, Kind::Import),
+        Shape::Type => names(parts, Kind::Type),
+        Shape::Name => name(parts),
+        Shape::Number => parts.term(Kind::Literal, &number(parts.source), Vec::new()),
+        Shape::Constant => match parts.source.to_ascii_lowercase().as_str() {
+            truth @ ("true" | "false") => parts.term(Kind::Literal, truth, Vec::new()),
+            _ => parts.term(Kind::Literal, "null", Vec::new()),
+        },
+        Shape::Text => text(parts),
+        Shape::Fragment => {
+            let content = parts.source.replace("\\'", "'").replace("\\\"", "\"");
+            parts.term(Kind::Text, &content, Vec::new())
+        }
+        Shape::Prose => match parts.source.split_whitespace().collect::<Vec<_>>().join(" ") {
+            words if words.is_empty() => Term::default(),
+            words => parts.term(Kind::Text, &words, Vec::new()),
+        },
+        Shape::Through | Shape::Splice => {
+            let content = parts.rest();
+            parts.joined(Kind::List, content)
+        }
+        Shape::Block => {
+            let statements = parts.rest();
+            block(language, parts, statements)
+        }
+        Shape::List if parts.kind == "expression_list" => {
+            let content = parts.rest();
+            parts.joined(Kind::List, content)
+        }
+        Shape::List => all(parts, Kind::List, ""),
+        Shape::Record => record(parts),
+        Shape::Pair => pair(parts),
+        Shape::Shorthand => parts.term(Kind::Pair, "", vec![name(parts), name(parts)]),
+        Shape::Argument => match parts.take(&["name"]) {
+            key if key.exists() => {
+                let value = parts.take_or_first(&[]);
+                parts.term(Kind::Pair, "", vec![key, value])
+            }
+            _ => parts.take_or_first(&[]),
+        },
+        Shape::Member => {
+            let member = parts.items.pop().map(|part| part.term.text).unwrap_or_default();
+            let object = parts.take_or_first(RECEIVERS);
+            parts.term(Kind::Member, &member, vec![object])
+        }
+        Shape::Call | Shape::New => call(parts, shape),
+        Shape::Operator => operator(parts),
+        Shape::Index => all(parts, Kind::Operator, "[]"),
+        Shape::Matches => {
+            let pattern = parts.take(&["pattern"]);
+            let value = parts.take_or_first(&[]);
+            parts.term(Kind::Matches, "", vec![value, pattern])
+        }
+        Shape::Assign => assignment(parts),
+        Shape::If | Shape::Unless | Shape::InfixIf => control::conditional(parts, shape),
+        Shape::Switch => control::switch(parts),
+        Shape::Case => control::case(parts),
+        Shape::Loop => control::repetition(parts),
+        Shape::Comprehension => control::comprehension(parts),
+        Shape::Try => control::attempt(language, parts),
+        Shape::Catch => control::catch(parts),
+        Shape::With => all(parts, Kind::With, ""),
+        Shape::Return => {
+            let values = parts.rest();
+            parts.term(Kind::Return, "", vec![parts.joined(Kind::List, values)])
+        }
+        Shape::Throw => all(parts, Kind::Throw, ""),
+        Shape::Jump if parts.has_token("break") => parts.term(Kind::Jump, "break", Vec::new()),
+        Shape::Jump => parts.term(Kind::Jump, "continue", Vec::new()),
+        Shape::Assert => all(parts, Kind::Assert, ""),
+        Shape::Function => function(parts),
+        Shape::Parameter => {
+            parts.take_if(|part| part.term.is(Kind::Mark));
+            all(parts, Kind::Parameter, "")
+        }
+        Shape::Class => class(parts),
+        Shape::Mark => mark(parts),
+        Shape::Element => element(parts),
+        Shape::Tokens => all(parts, Kind::Other, &parts.operator()),
+        Shape::Other => all(parts, Kind::Other, parts.kind),
+    }
+}
+
+fn all(parts: &mut Parts, kind: Kind, text: &str) -> Term {
+    let children = parts.rest();
+    parts.term(kind, text, children)
+}
+
+fn name(parts: &Parts) -> Term {
+    let name = parts.source.rsplit('\\').next().unwrap_or_default();
+    let bare = name.strip_prefix('$').filter(|_| parts.kind == "variable_name").unwrap_or(name);
+    match bare.strip_prefix('@') {
+        Some(field) => {
+            parts.term(Kind::Member, field, vec![parts.term(Kind::Name, "self", Vec::new())])
+        }
+        None => parts.term(Kind::Name, bare, Vec::new()),
+    }
+}
+
+fn names(parts: &mut Parts, kind: Kind) -> Term {
+    let content = parts.rest();
+    let names = content.iter().flat_map(Term::names);
+    parts.term(kind, "", names.map(|name| parts.term(Kind::Name, name, Vec::new())).collect())
+}
+
+/// One spelling for each value, whatever its separators, base and suffix.
+fn number(written: &str) -> String {
+    let digits = written.replace('_', "").to_ascii_lowercase();
+    for (prefix, radix) in [("0x", 16), ("0o", 8), ("0b", 2)] {
+        if let Some(digits) = digits.strip_prefix(prefix) {
+            let end = digits.find(|c: char| !c.is_digit(radix)).unwrap_or(digits.len());
+            let value = u128::from_str_radix(&digits[..end], radix);
+            return value.map_or_else(|_| written.to_owned(), |value| value.to_string());
+        }
+    }
+    let plain = digits.split(|c: char| c.is_alphabetic() && c != 'e').next().unwrap_or_default();
+    match (plain.parse::<u128>(), plain.parse::<f64>()) {
+        (Ok(whole), _) => whole.to_string(),
+        (_, Ok(real)) => real.to_string(),
+        _ => digits,
+    }
+}
+
+fn text(parts: &mut Parts) -> Term {
+    if parts.items.is_empty() {
+        let is_bare = parts.kind.ends_with("_symbol") || !parts.source.ends_with(['"', '`']);
+        let content = parts.source.trim_start_matches(':').trim_matches('\'');
+        return parts.term(Kind::Text, if is_bare { content } else { "" }, Vec::new());
+    }
+    let mut pieces: Vec<Term> = Vec::new();
+    for piece in parts.rest() {
+        match pieces.last_mut() {
+            Some(last) if last.is(Kind::Text) && piece.is(Kind::Text) => last.text += &piece.text,
+            _ => pieces.push(piece),
+        }
+    }
+    match pieces.as_slice() {
+        [only] if only.is(Kind::Text) => parts.term(Kind::Text, &only.text, Vec::new()),
+        _ => parts.term(Kind::Template, "", pieces),
+    }
+}
+
+/// A block without its docstrings, in which each mark has joined the item that follows it.
+pub fn block(language: &Language, parts: &Parts, items: Vec<Term>) -> Term {
+    let mut statements = Vec::with_capacity(items.len());
+    let mut marks: Vec<Term> = Vec::new();
+    for mut item in items {
+        if item.is(Kind::Mark) && !item.text.starts_with('!') {
+            marks.push(item);
+            continue;
+        }
+        if let Some(first) = marks.first() {
+            let (line, span) = (first.line, first.span.start..item.span.end);
+            let is_declaration = |item: &Term| matches!(item.kind, Kind::Function | Kind::Class);
+            if !is_declaration(&item) && marks.iter().any(|mark| mark.text == "cfg") {
+                let list = || parts.term(Kind::List, "", Vec::new());
+                item = parts.term(Kind::Class, "", vec![list(), list(), item]);
+            }
+            if is_declaration(&item) {
+                item.children[0].children.splice(..0, marks.drain(..));
+                (item.line, item.span) = (line, span);
+            }
+            marks.clear();
+        }
+        if language.returns_tail || !item.is(Kind::Text) {
+            statements.push(item);
+        }
+    }
+    parts.term(Kind::Block, "", statements)
+}
+
+fn record(parts: &mut Parts) -> Term {
+    let name = parts.take(&["name"]).text;
+    let mut entries = parts.rest();
+    for entry in entries.iter_mut().filter(|entry| entry.is(Kind::Assign)) {
+        entry.kind = Kind::Pair;
+    }
+    let is_keyed = entries.iter().any(|entry| matches!(entry.kind, Kind::Pair | Kind::Function));
+    parts.term(if is_keyed { Kind::Record } else { Kind::List }, &name, entries)
+}
+
+fn pair(parts: &mut Parts) -> Term {
+    let key = parts.take_or_first(&[]);
+    match parts.take_or_first(&[]) {
+        value if value.exists() => parts.term(Kind::Pair, "", vec![key, value]),
+        _ if parts.kind == "array_element_initializer" || key.is(Kind::Pair) => key,
+        _ => parts.term(Kind::Pair, "", vec![key.clone(), key]),
+    }
+}
+
+fn call(parts: &mut Parts, shape: Shape) -> Term {
+    let mut receiver = parts.take(&["object", "receiver", "scope"]);
+    let mut callee = parts.take(&["function", "method", "name", "macro", "constructor", "type"]);
+    if shape == Shape::New && !callee.exists() && !parts.kind.starts_with("implicit") {
+        callee = parts.take(&[""]);
+    }
+    let mut name = String::new();
+    match callee.kind {
+        Kind::Name => name = callee.text,
+        Kind::Member => {
+            name = callee.text;
+            receiver = callee.children.pop().unwrap_or_default();
+        }
+        Kind::Nothing => {}
+        _ => receiver = callee,
+    }
+    if parts.kind == "macro_invocation" {
+        name.push('!');
+    }
+    let mut children = vec![receiver];
+    children.extend(parts.rest());
+    parts.term(Kind::Call, &name, children)
+}
+
+fn operator(parts: &mut Parts) -> Term {
+    let written = parts.operator();
+    let operator = match written.as_str() {
+        "and" => "&&",
+        "or" => "||",
+        "not" => "!",
+        "is" | "===" => "==",
+        "is not" | "!==" | "<>" => "!=",
+        other => other,
+    };
+    let mut operands = parts.rest();
+    match (operator, operands.as_slice()) {
+        ("-", [only]) if only.is(Kind::Literal) => {
+            parts.term(Kind::Literal, &format!("-{}", only.text), Vec::new())
+        }
+        ("*" | "&", [_]) => operands.remove(0),
+        ("!", [_]) if parts.kind.starts_with("postfix") => operands.remove(0),
+        ("++" | "--", [_]) => {
+            operands.push(parts.term(Kind::Literal, "1", Vec::new()));
+            parts.term(Kind::Assign, &operator[1..], operands)
+        }
+        // A chained comparison, `a < b <= c`.
+        (_, [a, b, c]) if parts.kind == "comparison_operator" && parts.tokens.len() == 2 => {
+            let link = |at: usize, left: &Term, right: &Term| {
+                parts.term(Kind::Operator, parts.tokens[at].0, vec![left.clone(), right.clone()])
+            };
+            if b.walk().nth(32).is_some() {
+                return parts.term(Kind::Operator, operator, operands);
+            }
+            parts.term(Kind::Operator, "&&", vec![link(0, a, b), link(1, b, c)])
+        }
+        // Which bound of a slice is given matters.
+        _ if operator.contains(':') || operator.contains("..") => {
+            let mut tokens = parts.tokens.iter();
+            let first = tokens.find(|(token, _)| token.starts_with([':', '.']));
+            operands.insert(first.map_or(0, |(_, at)| *at), Term::default());
+            parts.term(Kind::Operator, operator, operands)
+        }
+        _ => parts.term(Kind::Operator, operator, operands),
+    }
+}
+
+fn assignment(parts: &mut Parts) -> Term {
+    parts.take_if(|part| part.term.is(Kind::Mark));
+    let mut tokens = parts.tokens.iter().map(|(token, _)| *token);
+    let operator = tokens.find_map(|token| token.strip_suffix('=')).unwrap_or_default();
+    let otherwise = parts.take(&["alternative"]);
+    let targets = parts.take_all(&["left", "name", "pattern", "property", "alias"]);
+    let target = match parts.joined(Kind::List, targets) {
+        target if target.exists() => target,
+        _ => parts.take_or_first(&[]),
+    };
+    let value = parts.take_or_first(&["right", "value"]);
+    if otherwise.exists() {
+        let fits = parts.term(Kind::Matches, "", vec![value, target]);
+        let arms = [(fits, Term::default()), (Term::default(), otherwise)];
+        return control::branch(parts, arms);
+    }
+    // Without a keyword for it, as in Python, Ruby and PHP, every plain assignment declares.
+    let reassigns = ["assignment_expression", "assignment_statement"].contains(&parts.kind);
+    let operator = match operator {
+        "" if reassigns && !parts.source.starts_with('$') => "",
+        "" | ":" => "let",
+        compound => compound,
+    };
+    parts.term(Kind::Assign, operator, vec![target, value])
+}
+
+fn function(parts: &mut Parts) -> Term {
+    let mut marks = parts.take_if(|part| part.term.is(Kind::Mark) && part.field != "parameters");
+    let has_accessors = parts.items.iter().any(|part| part.field == "accessors");
+    if parts.has_token("get") || (parts.kind == "property_declaration" && !has_accessors) {
+        marks.push(parts.term(Kind::Mark, "property", Vec::new()));
+    }
+    let name = parts.take(&["name"]).text;
+    let receiver = parts.take(&["receiver"]);
+    let mut parameters = parts.take_all(&["parameters", "parameter"]);
+    parameters.retain(|parameter| !parameter.is(Kind::Mark));
+    let mut body = parts.take(&["body", "value", "accessors"]);
+    if !body.exists() {
+        body = parts.items.pop().map(|part| part.term).unwrap_or_default();
+    }
+    if !matches!(body.kind, Kind::Block | Kind::Try | Kind::Nothing) {
+        body = parts.term(Kind::Block, "", vec![parts.term(Kind::Return, "", vec![body])]);
+    }
+    let list = |terms| parts.term(Kind::List, "", terms);
+    parts.term(Kind::Function, &name, vec![list(marks), list(parameters), body, receiver])
+}
+
+fn class(parts: &mut Parts) -> Term {
+    let marks = parts.take_if(|part| part.term.is(Kind::Mark));
+    let name = parts.take(&["name", "type"]).text;
+    let body = parts.take(&["body"]);
+    let bases = parts.rest();
+    let list = |terms| parts.term(Kind::List, "", terms);
+    parts.term(Kind::Class, &name, vec![list(marks), list(bases), body])
+}
+
+/// A mark is named by its last segment; one that belongs to the enclosing item starts with `!`.
+fn mark(parts: &mut Parts) -> Term {
+    let path = parts.take_or_first(&["name"]);
+    let mut name = if path.text.is_empty() { path.at(0).text.clone() } else { path.text.clone() };
+    if parts.source.starts_with("#![") {
+        name.insert(0, '!');
+    } else if parts.source.starts_with("#[case::") {
+        name = "case".to_owned();
+    }
+    let mut arguments: Vec<Term> = path.children.into_iter().skip(1).collect();
+    arguments.extend(parts.rest());
+    parts.term(Kind::Mark, name.rsplit('.').next().unwrap_or_default(), arguments)
+}
+
+/// An element is a call of its component with one record.
+fn element(parts: &mut Parts) -> Term {
+    let tag = parts.take(&["name"]).text;
+    let mut properties = parts.take_all(&["attribute"]);
+    let mut content = parts.rest();
+    content.retain(|child| !(child.is(Kind::Text) && child.text.trim().is_empty()));
+    if tag.is_empty() {
+        return parts.joined(Kind::List, content);
+    } else if !content.is_empty() {
+        let key = parts.term(Kind::Name, "children", Vec::new());
+        properties.push(parts.term(Kind::Pair, "", vec![key, parts.joined(Kind::List, content)]));
+    }
+    let tag = if tag.starts_with(char::is_lowercase) { format!("<{tag}>") } else { tag };
+    parts.term(Kind::Call, &tag, vec![Term::default(), parts.term(Kind::Record, "", properties)])
+}

@@ -1,0 +1,135 @@
+//! The walk from a grammar's tree to terms.
+
+use tree_sitter::{Node, Tree, TreeCursor};
+
+use super::assemble::assemble;
+use super::parts::{Part, Parts};
+use super::{Kind, Term};
+use crate::code::languages::{Language, Shape};
+
+/// Deeper trees count as unparsed, which bounds every recursion over terms.
+const DEPTH_LIMIT: usize = 256;
+
+/// Fields that hold nothing but a type.
+const TYPE_FIELDS: [&str; 4] = ["type", "return_type", "returns", "result"];
+
+/// The file's statements as one block.
+pub fn lower(language: &Language, tree: &Tree, text: &str) -> Option<Term> {
+    let grammar = tree.language();
+    let fields = (0..=grammar.field_count() as u16).map(|id| grammar.field_name_for_id(id));
+    let mut walk = Walk {
+        language,
+        text,
+        cursor: tree.walk(),
+        fields: fields.map(Option::unwrap_or_default).collect(),
+        shapes: vec![None; grammar.node_kind_count()],
+    };
+    let root = walk.children(tree.root_node(), Shape::Block, 0)?;
+    Some(assemble(language, Shape::Block, root))
+}
+
+struct Walk<'t> {
+    language: &'t Language,
+    text: &'t str,
+    cursor: TreeCursor<'t>,
+    fields: Vec<&'t str>,
+    shapes: Vec<Option<Shape>>,
+}
+
+impl<'t> Walk<'t> {
+    fn parts(&self, node: Node<'t>) -> Parts<'t> {
+        Parts {
+            kind: node.kind(),
+            source: self.text.get(node.byte_range()).unwrap_or_default(),
+            line: node.start_position().row as u32 + 1,
+            span: node.byte_range(),
+            items: Vec::new(),
+            tokens: Vec::new(),
+        }
+    }
+
+    fn shape(&mut self, node: Node) -> Shape {
+        match self.shapes.get_mut(usize::from(node.kind_id())) {
+            Some(known) => *known.get_or_insert_with(|| self.language.shape(node.kind())),
+            None => Shape::Other,
+        }
+    }
+
+    /// Lowers the children of `node`, on which the cursor stands.
+    fn children(&mut self, node: Node<'t>, shape: Shape, depth: usize) -> Option<Parts<'t>> {
+        use Shape::*;
+        let mut parts = self.parts(node);
+        let is_leaf = matches!(shape, Name | Number | Constant | Fragment | Shorthand | Prose);
+        if depth > DEPTH_LIMIT {
+            return None;
+        } else if is_leaf || !self.cursor.goto_first_child() {
+            return Some(parts);
+        }
+        loop {
+            self.child(&mut parts, shape, depth)?;
+            if !self.cursor.goto_next_sibling() {
+                self.cursor.goto_parent();
+                return Some(parts);
+            }
+        }
+    }
+
+    fn child(&mut self, parent: &mut Parts<'t>, around: Shape, depth: usize) -> Option<()> {
+        let node = self.cursor.node();
+        if !node.is_named() {
+            let token = self.text.get(node.byte_range()).unwrap_or_default();
+            if matches!(token, "this" | "base") {
+                let term = self.parts(node).term(Kind::Name, token, Vec::new());
+                parent.items.push(Part { field: "object", term });
+            } else if !matches!(token, "," | "(" | ")" | "{" | "}" | "\n") {
+                parent.tokens.push((token, parent.items.len()));
+            }
+            return Some(());
+        }
+        let field = self.cursor.field_id().and_then(|id| self.fields.get(usize::from(id.get())));
+        let field = field.copied().unwrap_or_default();
+        let keeps_type = matches!(around, Shape::New | Shape::Class | Shape::Case | Shape::Catch)
+            || parent.kind.starts_with("catch_")
+            || parent.kind == "typeof_expression"
+            || (parent.kind, node.kind()) == ("generic_type", "type_identifier");
+        match self.shape(node) {
+            Shape::Ignored => {}
+            _ if TYPE_FIELDS.contains(&field) && !keeps_type => {}
+            Shape::Comment if self.language.marks_in_comments => tags(&self.parts(node), parent),
+            Shape::Comment => {}
+            shape => {
+                let parts = self.children(node, shape, depth + 1)?;
+                self.add(parent, field, shape, parts);
+            }
+        }
+        Some(())
+    }
+
+    /// Kept out of the recursion, whose frames stay small that way.
+    #[inline(never)]
+    fn add(&self, parent: &mut Parts<'t>, field: &'t str, shape: Shape, parts: Parts<'t>) {
+        if shape == Shape::Splice {
+            let keeps_own = !matches!(field, "parameters" | "receiver" | "arguments");
+            parent.items.extend(parts.items.into_iter().map(|part| Part {
+                field: if keeps_own && !part.field.is_empty() { part.field } else { field },
+                term: part.term,
+            }));
+        } else {
+            let term = assemble(self.language, shape, parts);
+            if term.exists() {
+                parent.items.push(Part { field, term });
+            }
+        }
+    }
+}
+
+/// Adds a doc comment's `@tag argument` lines as marks.
+fn tags(comment: &Parts, parent: &mut Parts) {
+    for tag in comment.source.strip_prefix("/**").unwrap_or_default().split('@').skip(1) {
+        let mut words = tag.split(|c: char| !(c.is_alphanumeric() || c == '_'));
+        let name = words.next().unwrap_or_default();
+        let argument = words.next().map(|word| comment.term(Kind::Text, word, Vec::new()));
+        let term = comment.term(Kind::Mark, name, argument.into_iter().collect());
+        parent.items.push(Part { field: "", term });
+    }
+}
