@@ -1,19 +1,46 @@
 //! Runs that the agent typed and the hook saw.
-#![allow(unused_variables, missing_docs)]
+
+mod console;
+mod line;
+mod reading;
+
+use greenlatch_model::Timestamp;
+use greenlatch_model::command::{Command, CommandOutput};
+use greenlatch_model::run::Run;
+
 use crate::Project;
-use greenlatch_model::{
-    Timestamp,
-    command::{Command, CommandOutput},
-    run::Run,
-};
+use crate::project::Plan;
+use crate::reports::Since;
+pub(crate) use console::Console;
+pub(crate) use reading::Reading;
+
+/// Why the test run in this line can't be counted, whatever it prints; a clause such as "it runs
+/// in the background". The line must have been through [`Project::mark_tests`].
 pub fn obstacle(command: &Command) -> Option<String> {
-    None
+    line::changes_code(command).or_else(|| line::hides_run(command))
 }
+
+/// The runs that the host's output shows, for a line that began at `started`.
+///
+/// Steps that go through `greenlatch run` record themselves and are left out.
 pub fn read(
     project: &Project,
     command: &Command,
     output: &CommandOutput,
     started: Timestamp,
 ) -> Vec<Run> {
-    Vec::new()
+    let plan = Plan::of(*project, command);
+    let saved = output.saved_to.as_deref().filter(|path| path.is_file());
+    let reading = Reading {
+        project: *project,
+        command,
+        plan: &plan,
+        console: saved.map_or_else(|| Console::of_text(&output.text), Console::of_file),
+        cut: output.cut && saved.is_none(),
+        ending: output.ending,
+        since: Since::Moment(started),
+        own_line: false,
+        machine: None,
+    };
+    reading.runs()
 }

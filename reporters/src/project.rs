@@ -1,19 +1,94 @@
 //! Tells which of a project's suites a command runs, and how much of each.
-#![allow(unused_variables, missing_docs)]
-use greenlatch_model::{command::Command, config::Suite, run::Target};
+
+mod definition;
+mod plan;
+
 use std::path::Path;
+
+use greenlatch_model::command::{Action, Command, Step, TestCommand};
+use greenlatch_model::config::Suite;
+use greenlatch_model::report::EXIT_CODE_FORMAT;
+use greenlatch_model::run::{Scope, Target};
+
+use crate::runners::calls::{Call, quoted};
+use crate::runners::{Runner, resolve};
+use definition::Definition;
+pub(crate) use plan::{Plan, Trial};
+
+/// A checkout and its suites.
 #[derive(Clone, Copy)]
 pub struct Project<'a> {
+    /// The absolute path of its top folder.
     pub root: &'a Path,
+    /// Its suites.
     pub suites: &'a [Suite],
+    /// Parses a shell line that starts in a folder.
     pub parse_shell: fn(&str, &Path) -> Command,
 }
+
 impl<'a> Project<'a> {
-    pub fn mark_tests(&self, command: &mut Command) {}
-    pub fn targets_of(&self, runner: &str, arguments: &[String], dir: &Path) -> Vec<Target> {
-        Vec::new()
+    /// Gives [`Action::Test`] to the steps that run tests. It starts no process.
+    ///
+    /// Where a suite's command has several steps, the last one holds the target. A step whose
+    /// redirection hides nothing that the suite is judged by loses its mark as redirected.
+    pub fn mark_tests(&self, command: &mut Command) {
+        Plan::of(*self, command).mark(command);
+        for step in &mut command.steps {
+            if let Some(targets) = self.targets_of_our_run(step) {
+                step.action = Action::Test(TestCommand { targets, records_itself: true });
+            }
+        }
     }
+
+    /// What a runner, named as in `pytest` or `jest`, covers with these arguments in `dir`.
+    /// Empty if they keep it from running any test.
+    pub fn targets_of(&self, runner: &str, arguments: &[String], dir: &Path) -> Vec<Target> {
+        let Some(runner) = Runner::named(runner) else {
+            let scope = Scope::Partial("run by an unknown runner".to_owned());
+            return vec![Target { suite: None, scope }];
+        };
+        Plan::of_call(*self, Call::of_runner(runner, arguments, dir)).targets()
+    }
+
+    /// The suites to which a report of this format can belong.
     pub fn suites_for_format(&self, format: &str) -> Vec<&'a Suite> {
-        self.suites.iter().collect()
+        let can_write = |suite: &&Suite| match suite.format.as_deref() {
+            Some(own) if own == format => true,
+            Some(EXIT_CODE_FORMAT) => false,
+            _ => Definition::of(*self, suite).may_write(format),
+        };
+        self.suites.iter().filter(can_write).collect()
+    }
+
+    /// The targets of a step that is `greenlatch run`.
+    fn targets_of_our_run(&self, step: &Step) -> Option<Vec<Target>> {
+        let Action::Greenlatch(arguments) = &step.action else { return None };
+        let mut words = arguments.iter().map(String::as_str).peekable();
+        words.next().filter(|subcommand| *subcommand == "run")?;
+        let (mut dir, mut chosen) = (step.dir.clone(), None);
+        while let Some(word) = words.next_if(|word| word.starts_with('-')) {
+            match word {
+                "--" => break,
+                "-h" | "--help" => return None,
+                "-C" => dir = dir.zip(words.next()).map(|(dir, path)| resolve(&dir, path)),
+                "--suite" => chosen = words.next(),
+                _ => chosen = word.strip_prefix("--suite=").or(chosen),
+            }
+        }
+        let Some(dir) = dir.filter(|dir| dir.starts_with(self.root)) else {
+            return Some(vec![Target { suite: None, scope: Scope::Full }]);
+        };
+        let mut suites =
+            self.suites.iter().filter(|own| chosen.is_none_or(|name| name == own.name));
+        if words.peek().is_none() {
+            let targets = |suite| Plan::of_suite(*self, suite, &step.env).1.targets();
+            return Some(suites.flat_map(targets).collect());
+        }
+        let mut inner = (self.parse_shell)(&quoted(words), &dir);
+        for own in &mut inner.steps {
+            own.env.splice(..0, step.env.iter().cloned());
+            own.dynamic |= step.dynamic;
+        }
+        Some(Plan::of_request(*self, &inner, chosen.and_then(|_| suites.next())).targets())
     }
 }

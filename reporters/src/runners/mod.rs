@@ -1,1 +1,269 @@
-//! What is known of each test runner.
+//! What is known of each test runner: one file for each, and one line in [`RUNNERS`].
+
+mod bun;
+pub mod calls;
+mod cargo;
+mod django;
+mod dotnet;
+pub mod flags;
+mod go;
+mod gradle;
+mod jest;
+mod launchers;
+mod maven;
+mod minitest;
+mod mocha;
+mod nextest;
+mod node;
+mod phpunit;
+mod pytest;
+mod rspec;
+mod scripts;
+pub mod selection;
+pub mod tools;
+mod unittest;
+mod vitest;
+pub mod workspaces;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use flags::Flags;
+use selection::{Operands, Selection};
+
+/// Every runner. Where two write the same format, the first one describes its console.
+pub static RUNNERS: &[&Runner] = &[
+    &cargo::RUNNER,
+    &nextest::RUNNER,
+    &pytest::RUNNER,
+    &unittest::RUNNER,
+    &django::RUNNER,
+    &jest::RUNNER,
+    &vitest::RUNNER,
+    &bun::RUNNER,
+    &node::RUNNER,
+    &mocha::RUNNER,
+    &go::RUNNER,
+    &rspec::RUNNER,
+    &minitest::RUNNER,
+    &phpunit::RUNNER,
+    &maven::RUNNER,
+    &gradle::RUNNER,
+    &dotnet::RUNNER,
+];
+
+/// One test runner.
+#[derive(Debug)]
+pub struct Runner {
+    /// Its name, as messages and plug-ins give it.
+    pub name: &'static str,
+    /// Runners of one family find some of the same tests.
+    pub family: &'static str,
+    /// The family's other runners find all of its tests.
+    pub interchangeable: bool,
+    /// Its arguments, if the program and the words after it start this runner.
+    pub recognise: fn(&str, &[String]) -> Option<Vec<String>>,
+    /// What its flags do.
+    pub flags: Flags,
+    /// What the words that are no flags mean.
+    pub operands: Operands,
+    /// Variables that hold more flags.
+    pub flag_variables: &'static [&'static str],
+    /// Variables that pick tests.
+    pub filter_variables: &'static [&'static str],
+    /// Completes a selection with what no table can say.
+    pub refine: fn(&mut Selection),
+    /// Whether the project's own config in this folder leaves tests out.
+    pub filters_by_config: fn(&Path) -> bool,
+    /// It gives up at a failure unless told otherwise.
+    pub fails_fast: bool,
+    /// A `.only` or a focus mark in a test file narrows it.
+    pub honours_focus: bool,
+    /// What it writes.
+    pub output: Output,
+    /// How to get a report that is better than its console.
+    pub instrument: fn(&Selection, &Path) -> Option<Instrument>,
+}
+
+/// What a runner writes.
+#[derive(Debug)]
+pub struct Output {
+    /// The formats of its console, the usual one first.
+    pub console: &'static [&'static str],
+    /// The other formats that it can write.
+    pub reports: &'static [&'static str],
+    /// The line by which the output of several runs is told apart.
+    pub boundary: Boundary,
+    /// It ends with one summary of the whole run, not with one for each binary or package.
+    pub sums_up: bool,
+    /// Why this text, with no exit status to back it, does not show that the run ended well.
+    pub doubt: fn(&Seen) -> Option<&'static str>,
+}
+
+/// A line that each run prints once.
+#[derive(Clone, Copy, Debug)]
+pub enum Boundary {
+    /// There is none.
+    Unmarked,
+    /// It comes before all results.
+    Opens(fn(&str) -> bool),
+    /// It comes after all results.
+    Closes(fn(&str) -> bool),
+}
+
+/// The part of a runner's console that was seen.
+pub struct Seen<'a> {
+    /// The text, without escape sequences.
+    pub text: &'a str,
+    /// Its beginning may be missing.
+    pub cut: bool,
+    /// The command asks for coverage, whose threshold can fail a run.
+    pub with_coverage: bool,
+}
+
+impl Seen<'_> {
+    /// Doubts the text unless it holds every one of `marks`.
+    fn needs(&self, marks: &[&str]) -> Option<&'static str> {
+        let whole = marks.iter().all(|mark| self.text.contains(mark));
+        (!whole).then_some("the output does not show the whole summary")
+    }
+}
+
+/// What to add to a command to get its machine report.
+pub struct Instrument {
+    /// Flags for the end of the command.
+    pub flags: Vec<String>,
+    /// Where the report then appears.
+    pub delivery: Delivery,
+}
+
+/// Where a machine report appears.
+pub enum Delivery {
+    /// In this file. If it is missing, the runner died.
+    File(PathBuf),
+    /// In this file, unless the project's config sends it elsewhere.
+    FileOrNothing(PathBuf),
+    /// On standard output, in place of the console, which is rebuilt from it.
+    Stdout(Box<dyn Render>),
+}
+
+/// Turns a line of a machine report into the text that people expect.
+pub trait Render {
+    /// The text to show now, which may be none.
+    fn render(&mut self, line: &[u8]) -> Vec<u8>;
+}
+
+impl Instrument {
+    /// A report in `file`, whose path is glued to the last of `flags`.
+    fn to_file(flags: &[&str], file: PathBuf) -> Option<Self> {
+        let mut flags = owned(flags);
+        flags.last_mut()?.push_str(file.to_str()?);
+        Some(Self { flags, delivery: Delivery::File(file) })
+    }
+}
+
+impl Runner {
+    /// The defaults that a runner's own file builds on.
+    const PLAIN: Self = Self {
+        name: "",
+        family: "",
+        interchangeable: false,
+        recognise: |_, _| None,
+        flags: Flags::NONE,
+        operands: Operands::Filters,
+        flag_variables: &[],
+        filter_variables: &[],
+        refine: |_| {},
+        filters_by_config: |_| false,
+        fails_fast: false,
+        honours_focus: false,
+        output: Output::PLAIN,
+        instrument: |_, _| None,
+    };
+
+    /// The runner of this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        RUNNERS.iter().copied().find(|runner| runner.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The runner whose console has this format.
+    pub fn of_console(format: &str) -> Option<&'static Self> {
+        RUNNERS.iter().copied().find(|runner| runner.output.console.contains(&format))
+    }
+
+    /// Whether it can write this format.
+    pub fn writes(&self, format: &str) -> bool {
+        self.output.console.contains(&format) || self.output.reports.contains(&format)
+    }
+
+    /// Whether the two find some of the same tests.
+    pub fn is_kin(&self, other: &Self) -> bool {
+        self == other || (!self.family.is_empty() && self.family == other.family)
+    }
+}
+
+impl PartialEq for Runner {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Output {
+    const PLAIN: Self = Self {
+        console: &[],
+        reports: &["junit"],
+        boundary: Boundary::Unmarked,
+        sums_up: true,
+        doubt: |_| None,
+    };
+
+    /// Whether `text` holds the line with which a run starts.
+    pub fn shows_start(&self, text: &str) -> bool {
+        matches!(self.boundary, Boundary::Opens(is_mark) if text.lines().any(is_mark))
+    }
+}
+
+/// A program's name without its folder and without the endings that Windows and Node add.
+pub fn program_name(word: &str) -> &str {
+    const ENDINGS: [&str; 7] = [".exe", ".cmd", ".bat", ".js", ".mjs", ".cjs", ".phar"];
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
+/// `path` as seen from `dir`, with `.` and `..` worked out and no look at the disk.
+pub fn resolve(dir: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in dir.join(path).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(resolved.pop()),
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}
+
+/// The words after `subcommand`, if they start with it.
+fn after(subcommand: &str, words: &[String]) -> Option<Vec<String>> {
+    words.split_first().filter(|(first, _)| *first == subcommand).map(|(_, rest)| rest.to_vec())
+}
+
+fn owned(words: &[&str]) -> Vec<String> {
+    words.iter().map(|word| (*word).to_owned()).collect()
+}
+
+/// The text of a manifest or config file. A pipe or a huge file must not hold up the hook.
+fn small_file(path: &Path) -> Option<String> {
+    const LIMIT: u64 = 2 << 20;
+    let mut bytes = Vec::new();
+    path.is_file().then(|| File::open(path))?.ok()?.take(LIMIT).read_to_end(&mut bytes).ok()?;
+    Some(greenlatch_model::text::without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
+}
+
+/// Whether one of these files in `dir` holds `word` outside a comment line.
+fn config_mentions(dir: &Path, files: &[&str], word: &str) -> bool {
+    let is_comment = |line: &str| ["#", "//"].iter().any(|mark| line.trim().starts_with(mark));
+    let mut texts = files.iter().filter_map(|file| small_file(&dir.join(file)));
+    texts.any(|text| text.lines().any(|line| line.contains(word) && !is_comment(line)))
+}

@@ -1,0 +1,164 @@
+//! Running a child on Unix: pipes or a pseudo-terminal, watched by one `poll`.
+
+use std::io::{self, IsTerminal};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags, fstat};
+use rustix::io::{Errno, FdFlags, fcntl_setfd};
+use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, OptionalActions, OutputModes};
+
+use super::signals::{Event, Listener, signal_family};
+use super::{Exit, Stream, Wiring};
+
+/// After the child's end, how long a silent pipe that something else holds open is waited for.
+const LINGER: Duration = Duration::from_millis(20);
+/// How many more reads such a pipe gets if it is not silent. They cover all that it can hold.
+const LAST_READS: usize = 64;
+
+/// Writes to one of our own outputs. If nobody reads it any more, the run still goes on.
+pub fn show(stream: Stream, mut bytes: &[u8]) {
+    let (stdout, stderr) = (io::stdout(), io::stderr());
+    let ours = if stream == Stream::Out { stdout.as_fd() } else { stderr.as_fd() };
+    while !bytes.is_empty() {
+        match rustix::io::write(ours, bytes) {
+            Ok(written) => bytes = &bytes[written..],
+            Err(Errno::INTR) => {}
+            Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(&ours, PollFlags::OUT)], None)),
+            Err(_) => return,
+        }
+    }
+}
+
+/// Runs `command` to its end, and hands over its output as it comes.
+pub fn run(
+    mut command: Command,
+    wiring: &Wiring,
+    mut take: impl FnMut(Stream, &[u8]),
+) -> io::Result<Exit> {
+    let mut outputs = connect(&mut command, wiring)?;
+    // In our own group it can read the terminal, and it ends when a host ends that group.
+    let own_group = wiring.time_limit.is_some();
+    if own_group {
+        command.process_group(0);
+    }
+    let mut listener = Listener::new()?;
+    let mut child = command.spawn()?;
+    drop(command);
+    let pid = Pid::from_child(&child);
+    let deadline = wiring.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+    let mut buffer = vec![0; 64 << 10];
+    let (mut timed_out, mut received) = (false, None);
+    let status = loop {
+        let left = deadline
+            .filter(|_| !timed_out)
+            .map(|end| end.saturating_duration_since(Instant::now()));
+        if left == Some(Duration::ZERO) {
+            timed_out = true;
+            let _ = kill_process_group(pid, Signal::KILL);
+        }
+        // The child's end rings the bell, unless whoever started us blocked that signal.
+        let patience = left.unwrap_or(Duration::MAX).min(Duration::from_millis(250));
+        pump(&mut outputs, Some(&listener), patience, &mut buffer, &mut take);
+        for event in listener.events() {
+            match event {
+                Event::Stop { signal, by_terminal } => {
+                    received = Some(signal.as_raw());
+                    if own_group {
+                        let _ = kill_process_group(pid, signal);
+                    } else if !by_terminal {
+                        signal_family(pid, signal);
+                    }
+                }
+                Event::Resize => outputs.iter().for_each(|(_, output)| copy_size(output)),
+            }
+        }
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+    };
+    for _ in 0..LAST_READS {
+        if outputs.is_empty() || !pump(&mut outputs, None, LINGER, &mut buffer, &mut take) {
+            break;
+        }
+    }
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    Ok(Exit { code: code.filter(|_| !timed_out), signal: received })
+}
+
+/// Waits for output, hands it over and forgets what has closed. False if nothing happened.
+fn pump(
+    outputs: &mut Vec<(Stream, OwnedFd)>,
+    listener: Option<&Listener>,
+    patience: Duration,
+    buffer: &mut [u8],
+    take: &mut impl FnMut(Stream, &[u8]),
+) -> bool {
+    let watched = outputs.iter().map(|(_, output)| output.as_fd());
+    let watched = watched.chain(listener.map(|listener| listener.bell().as_fd()));
+    let mut watched: Vec<_> =
+        watched.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+    let woken = poll(&mut watched, Timespec::try_from(patience).ok().as_ref()) != Ok(0);
+    let ready: Vec<_> = watched.iter().map(|fd| !fd.revents().is_empty()).collect();
+    let mut ready = ready.into_iter();
+    outputs.retain(|(stream, output)| {
+        if ready.next() != Some(true) {
+            return true;
+        }
+        match rustix::io::read(output, &mut *buffer) {
+            Ok(count @ 1..) => take(*stream, &buffer[..count]),
+            Err(Errno::INTR | Errno::AGAIN) => {}
+            // A pseudo-terminal ends with an error.
+            Ok(0) | Err(_) => return false,
+        }
+        true
+    });
+    woken
+}
+
+/// Gives the command its outputs and returns their other ends, standard error first: runners
+/// announce there what they then print on standard output.
+fn connect(command: &mut Command, wiring: &Wiring) -> io::Result<Vec<(Stream, OwnedFd)>> {
+    let channel = |is_terminal: bool| match (wiring.shown && is_terminal).then(terminal) {
+        Some(Ok(ends)) => Ok(ends),
+        _ => io::pipe().map(|(ours, theirs)| (ours.into(), theirs.into())),
+    };
+    let (out, their_out) = channel(io::stdout().is_terminal())?;
+    // Where both end up in one place, one channel keeps their order.
+    let place = |fd| fstat(fd).ok().map(|status| (status.st_dev, status.st_ino));
+    let (stdout, stderr) = (io::stdout(), io::stderr());
+    if !wiring.separate && (!wiring.shown || place(stdout.as_fd()) == place(stderr.as_fd())) {
+        command.stderr(their_out.try_clone()?).stdout(their_out);
+        return Ok(vec![(Stream::Out, out)]);
+    }
+    let (err, their_err) = channel(stderr.is_terminal())?;
+    command.stdout(their_out).stderr(their_err);
+    Ok(vec![(Stream::Err, err), (Stream::Out, out)])
+}
+
+/// Our end and the child's end of a new pseudo-terminal of our own terminal's size.
+fn terminal() -> io::Result<(OwnedFd, OwnedFd)> {
+    let ours = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+    fcntl_setfd(&ours, FdFlags::CLOEXEC)?;
+    pty::grantpt(&ours)?;
+    pty::unlockpt(&ours)?;
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let theirs = rustix::fs::open(pty::ptsname(&ours, Vec::new())?, flags, Mode::empty())?;
+    // Our own terminal adds the carriage returns.
+    let mut modes = termios::tcgetattr(&theirs)?;
+    modes.output_modes.remove(OutputModes::OPOST);
+    termios::tcsetattr(&theirs, OptionalActions::Now, &modes)?;
+    copy_size(&ours);
+    Ok((ours, theirs))
+}
+
+fn copy_size(terminal: &OwnedFd) {
+    let size = termios::tcgetwinsize(io::stdout()).or_else(|_| termios::tcgetwinsize(io::stderr()));
+    // A pipe has no size.
+    let _ = size.and_then(|size| termios::tcsetwinsize(terminal, size));
+}

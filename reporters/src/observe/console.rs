@@ -1,0 +1,118 @@
+//! A command's output, and each call's part of it.
+
+use std::cell::OnceCell;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use greenlatch_model::report::Report;
+use greenlatch_model::text::plain;
+
+use crate::formats;
+use crate::runners::workspaces::{self, Member, Section};
+use crate::runners::{Boundary, Runner};
+
+/// Output that must be divided or searched is held in memory, up to this size.
+const MOST_HELD: u64 = 64 << 20;
+
+/// All that a command printed.
+pub struct Console<'a> {
+    source: Source<'a>,
+    plain: OnceCell<Option<String>>,
+}
+
+enum Source<'a> {
+    Text(&'a str),
+    File(&'a Path),
+}
+
+impl<'a> Console<'a> {
+    pub fn of_text(text: &'a str) -> Self {
+        Self { source: Source::Text(text), plain: OnceCell::new() }
+    }
+
+    pub fn of_file(path: &'a Path) -> Self {
+        Self { source: Source::File(path), plain: OnceCell::new() }
+    }
+
+    /// All of it as one report, streamed.
+    pub fn report(&self, format: Option<&str>) -> Report {
+        match self.source {
+            Source::Text(text) => formats::read(text.as_bytes(), format),
+            Source::File(path) => crate::reports::read_file(path, format),
+        }
+    }
+
+    /// The text without escape sequences.
+    pub fn text(&self) -> Result<&str, String> {
+        let load = || match self.source {
+            Source::Text(text) => Some(plain(text)),
+            Source::File(path) => {
+                let mut bytes = Vec::new();
+                let size = File::open(path).ok()?.take(MOST_HELD).read_to_end(&mut bytes).ok()?;
+                ((size as u64) < MOST_HELD).then(|| plain(&String::from_utf8_lossy(&bytes)))
+            }
+        };
+        let text = self.plain.get_or_init(load).as_deref();
+        text.ok_or_else(|| "the output is too long to be divided or searched".to_owned())
+    }
+}
+
+/// What `runner` says in a text that holds the output of other runners too.
+pub fn report_by(runner: &Runner, text: &str) -> Report {
+    let mut reports =
+        runner.output.console.iter().map(|own| formats::read(text.as_bytes(), Some(own)));
+    let found = reports.find(|report| !report.unreadable);
+    found.unwrap_or_else(|| {
+        Report::unreadable(format!("the output shows no run of {}", runner.name))
+    })
+}
+
+/// Divides a text among the runs that `runner` made in it.
+pub fn runs_in<'t>(runner: &Runner, text: &'t str) -> Vec<&'t str> {
+    let (is_mark, opens) = match runner.output.boundary {
+        Boundary::Unmarked => return vec![text],
+        Boundary::Opens(is_mark) => (is_mark, true),
+        Boundary::Closes(is_mark) => (is_mark, false),
+    };
+    let (mut cuts, mut offset) = (Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        if is_mark(line.trim_end()) {
+            cuts.push(if opens { offset } else { offset + line.len() });
+        }
+        offset += line.len();
+    }
+    let inner = if opens { cuts.get(1..) } else { cuts.get(..cuts.len().saturating_sub(1)) };
+    let bounds = [&[0], inner.unwrap_or_default(), &[text.len()]].concat();
+    bounds.windows(2).map(|ends| &text[ends[0]..ends[1]]).collect()
+}
+
+/// One package's part of a workspace command's output.
+pub fn section_of(member: &Member, text: &str) -> Option<Section> {
+    let own = workspaces::sections(text, &member.script).into_iter().find(|own| own.is_of(member));
+    own.or_else(|| {
+        member.alone.then(|| Section { label: member.name.clone(), text: text.to_owned() })
+    })
+}
+
+/// What a package's part says.
+pub fn report_of_section(section: &Section) -> Report {
+    let mut report = formats::read(section.text.as_bytes(), None);
+    if section.is_replay() {
+        let cause = format!("turbo replayed {} from its cache; `--force` runs it", section.label);
+        report.unfinished = Some(cause);
+    }
+    report
+}
+
+/// What all packages' parts say together.
+pub fn report_of_workspace(text: &str, script: &str) -> Report {
+    let sections = workspaces::sections(text, script);
+    let read = |section: &Section| {
+        let report = report_of_section(section);
+        let has_no_tests = report.unreadable && section.is_placeholder();
+        (!has_no_tests).then(|| (section.label.clone(), report))
+    };
+    let reports: Vec<_> = sections.iter().filter_map(read).collect();
+    if reports.is_empty() { formats::read(text.as_bytes(), None) } else { formats::merge(reports) }
+}

@@ -1,0 +1,324 @@
+//! Puts a command's output, its reports and its exit status together into runs.
+
+use std::borrow::Cow;
+
+use greenlatch_model::command::{Command, Ending};
+use greenlatch_model::report::{Counts, EXIT_CODE_FORMAT, Report};
+use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::text::one_line;
+
+use super::console::{self, Console};
+use super::line::{self, Passage};
+use crate::project::{Plan, Trial};
+use crate::reports::{self, Since};
+use crate::runners::calls::Call;
+use crate::runners::selection::Selection;
+use crate::runners::{Runner, Seen, resolve, tools};
+use crate::{Project, formats};
+
+/// How make, just and the package managers tell that what they ran has failed.
+#[rustfmt::skip]
+const FAILURE_NOTICES: &[&str] = &[
+    "make: *** ", "]: *** ", "error: Recipe `", "npm error ", "npm ERR! ", " ELIFECYCLE ",
+    "ERR_PNPM_RECURSIVE_RUN", "error Command failed", "error: script \"", "ERROR  run failed",
+];
+
+/// A command line that has ended, and all that is known of it.
+pub struct Reading<'a> {
+    pub project: Project<'a>,
+    pub command: &'a Command,
+    pub plan: &'a Plan<'a>,
+    pub console: Console<'a>,
+    /// The host left some of the console out.
+    pub cut: bool,
+    pub ending: Ending,
+    /// What tells a new report file from an old one.
+    pub since: Since,
+    /// The line is a suite's command and nothing else, so its shape is the user's choice.
+    pub own_line: bool,
+    /// The report that we asked the runner for, already weighed against the console.
+    pub machine: Option<Report>,
+}
+
+/// What the output says of one trial.
+struct Found<'t> {
+    report: Report,
+    /// The part of the console that is the trial's, where it is not all of it.
+    text: Option<Cow<'t, str>>,
+    /// Why the report proves no pass though the run may have been one.
+    doubt: Option<String>,
+}
+
+impl From<Report> for Found<'_> {
+    fn from(report: Report) -> Self {
+        Self { report, text: None, doubt: None }
+    }
+}
+
+impl Found<'_> {
+    fn nothing(cause: String) -> Self {
+        Self { doubt: Some(cause.clone()), ..Report::unreadable(cause).into() }
+    }
+}
+
+impl Reading<'_> {
+    /// One run for each trial in the plan.
+    pub fn runs(&self) -> Vec<Run> {
+        self.plan.trials.iter().map(|trial| self.run(trial)).collect()
+    }
+
+    fn run(&self, trial: &Trial) -> Run {
+        let (mut report, exit_code, doubt) = self.weigh(trial);
+        let partly_seen = doubt.is_some();
+        report.unfinished = doubt.or(report.unfinished);
+        let mut target = trial.target();
+        if let Some(sign) = report.narrowed.as_ref().filter(|sign| !explains(trial, sign))
+            && !matches!(target.scope, Scope::Partial(_))
+        {
+            target.scope = Scope::Partial(format!("narrowed ({})", one_line(sign, 120)));
+        }
+        let selections = || self.plan.calls_of(trial).filter_map(|call| call.selection.as_ref());
+        let shown_by = Runner::of_console(&report.format);
+        // What we can't see into may stop at a failure, and so does `a && b`.
+        let is_plain = trial.calls.len() == 1 && selections().count() == 1;
+        let mut runners = selections().map(|own| own.runner).chain(shown_by);
+        Run {
+            target,
+            command: self.command.text.clone(),
+            exit_code,
+            fail_fast: !is_plain || selections().any(Selection::fails_fast),
+            honours_focus: runners.any(|runner| runner.honours_focus),
+            partly_seen,
+            report,
+        }
+    }
+
+    /// The trial's report, its exit status, and why it proves no pass.
+    fn weigh(&self, trial: &Trial) -> (Report, Option<i32>, Option<String>) {
+        if let Some(cause) = line::changes_code(self.command).filter(|_| !self.own_line) {
+            return (Report::default(), None, Some(cause));
+        }
+        if trial.suite.is_some_and(|suite| suite.format.as_deref() == Some(EXIT_CODE_FORMAT)) {
+            let code = self.exit_code(trial, false);
+            let hidden = || "the command hides the exit status that this suite is judged by".into();
+            let doubt = self.stopped().or_else(|| code.is_none().then(hidden));
+            return (of_exit_code(code.filter(|_| doubt.is_none())), code, doubt);
+        }
+        if let Some(cause) = self.idleness(trial) {
+            let report = Report { unfinished: Some(cause), ..Report::default() };
+            return (report, self.exit_code(trial, false), None);
+        }
+        let files = self.report_files(trial);
+        let from_files = files.is_some();
+        let mut found = files.map_or_else(|| self.printed(trial), Found::from);
+        let code = self.exit_code(trial, !found.report.unreadable);
+        let mut doubt = self.stopped();
+        if !self.own_line {
+            let foreign = (!from_files).then(|| line::foreign_text(self.project, self.command));
+            let hidden = line::hides_run(self.command);
+            if foreign.as_ref().is_some_and(Option::is_some)
+                && (code == Some(0) || hidden.is_some())
+            {
+                found.report = Report::default();
+            }
+            doubt = doubt.or(hidden).or_else(|| self.gap(trial, &found, code, from_files));
+            doubt = doubt.or(foreign.flatten());
+        }
+        (found.report, code, doubt.or(found.doubt))
+    }
+
+    fn stopped(&self) -> Option<String> {
+        let cause = match self.ending {
+            Ending::Exit(_) | Ending::Unknown => return None,
+            Ending::Background => "it runs on in the background",
+            Ending::TimedOut => "it timed out",
+            Ending::Interrupted => "it was interrupted",
+        };
+        Some(cause.to_owned())
+    }
+
+    fn exit_code(&self, trial: &Trial, showed: bool) -> Option<i32> {
+        if let (true, Ending::Exit(code)) = (self.own_line, self.ending) {
+            return Some(code);
+        }
+        let code = line::exit_code(self.command, &trial.steps, self.ending, showed)?;
+        // A failure of one step may be that of another suite in the same script or workspace.
+        let is_shared = |other: &Trial| other.steps == trial.steps && other.calls != trial.calls;
+        let in_package = self
+            .plan
+            .calls_of(trial)
+            .any(|call| call.member.as_ref().is_some_and(|own| !own.alone));
+        let whole = self.plan.calls_of(trial).any(|call| call.fans_out.is_some());
+        (code == 0 || whole || !(in_package || self.plan.trials.iter().any(is_shared)))
+            .then_some(code)
+    }
+
+    /// Why no test ran, whatever the output claims.
+    fn idleness(&self, trial: &Trial) -> Option<String> {
+        let mut calls = self.plan.calls_of(trial);
+        if calls.clone().any(Call::may_run_tests) || trial.calls.is_empty() {
+            return None;
+        }
+        let only_prints = |call: &Call| {
+            call.depth > 0 && (tools::is_echo(&call.words) || tools::is_silent(&call.words))
+        };
+        let flag = calls.clone().find_map(Call::idle_flag);
+        flag.map(|flag| format!("{flag} keeps the tests from running"))
+            .or_else(|| calls.all(only_prints).then(|| "the package's script runs no tests".into()))
+    }
+
+    /// What the files that the suite's `report` names say, unless the console serves as well.
+    fn report_files(&self, trial: &Trial) -> Option<Report> {
+        let suite = trial.suite.filter(|_| self.machine.is_none())?;
+        let (glob, dir) = (suite.report.as_deref()?, resolve(self.project.root, &suite.dir));
+        let fresh = reports::read_fresh(&dir, glob, &self.since, suite.format.as_deref());
+        let has_console =
+            |call: &Call| call.runner().is_some_and(|own| !own.output.console.is_empty());
+        fresh.or_else(|| {
+            let cause = format!("the run wrote no new report that matches `{glob}`");
+            (!self.plan.calls_of(trial).any(has_console)).then(|| Report::unreadable(cause))
+        })
+    }
+
+    /// What the console says of the trial.
+    fn printed(&self, trial: &Trial) -> Found<'_> {
+        if let Some(report) = &self.machine {
+            return report.clone().into();
+        }
+        self.divide(trial).unwrap_or_else(Found::nothing)
+    }
+
+    fn divide(&self, trial: &Trial) -> Result<Found<'_>, String> {
+        let tests = |id: &usize| self.plan.calls[*id].1.may_run_tests();
+        let own: Vec<_> = trial.calls.iter().copied().filter(tests).collect();
+        let calls: Vec<_> = own.iter().map(|id| &self.plan.calls[*id].1).collect();
+        if let Some(member) = calls.first().and_then(|call| call.member.as_ref()) {
+            let section = console::section_of(member, self.console.text()?)
+                .ok_or_else(|| format!("the output shows no run in {}", member.folder))?;
+            let report = console::report_of_section(&section);
+            let doubt = report.unfinished.clone().filter(|_| section.is_replay());
+            return Ok(Found { report, text: Some(section.text.into()), doubt });
+        }
+        if let [Call { fans_out: Some(script), .. }] = calls.as_slice() {
+            return Ok(console::report_of_workspace(self.console.text()?, script).into());
+        }
+        let mut all: Vec<_> =
+            self.plan.trials.iter().flat_map(|trial| trial.calls.clone()).collect();
+        all.retain(tests);
+        all.sort_unstable();
+        all.dedup();
+        let is_opaque = |id: &usize| self.plan.calls[*id].1.selection.is_none();
+        if all == own && (own.len() <= 1 || own.iter().any(is_opaque)) {
+            let format = trial.suite.and_then(|suite| suite.format.as_deref());
+            return Ok(self.console.report(format).into());
+        }
+        let mut parts =
+            own.iter().map(|id| self.part_of(*id, &all)).collect::<Result<Vec<_>, _>>()?;
+        if parts.len() == 1 {
+            return Ok(parts.remove(0));
+        }
+        let doubt = parts.iter().find_map(|part| part.doubt.clone());
+        let named = calls.iter().zip(parts).map(|(call, part)| (call.words.join(" "), part.report));
+        Ok(Found { report: formats::merge(named.collect()), text: None, doubt })
+    }
+
+    /// What the console says of one call among `all`.
+    fn part_of(&self, id: usize, all: &[usize]) -> Result<Found<'_>, String> {
+        const MIXED: &str = "the output of the test commands in this line can't be told apart";
+        let runner_of = |id: &usize| self.plan.calls[*id].1.runner();
+        let runner = runner_of(&id).filter(|_| all.iter().all(|id| runner_of(id).is_some()));
+        let runner = runner.ok_or(MIXED)?;
+        let is_alike = |id: &&usize| {
+            runner_of(id).is_some_and(|other| other.output.console == runner.output.console)
+        };
+        let alike: Vec<_> = all.iter().filter(is_alike).collect();
+        let text = self.console.text()?;
+        let runs = if alike.len() == 1 { vec![text] } else { console::runs_in(runner, text) };
+        let position = alike.iter().position(|other| **other == id);
+        let text = *position.and_then(|at| runs.get(at)).ok_or(MIXED)?;
+        let doubt = (runs.len() != alike.len()).then(|| MIXED.to_owned());
+        Ok(Found { report: console::report_by(runner, text), text: Some(text.into()), doubt })
+    }
+
+    /// What is missing from the output for it to prove a pass.
+    fn gap(
+        &self,
+        trial: &Trial,
+        found: &Found,
+        code: Option<i32>,
+        from_files: bool,
+    ) -> Option<String> {
+        let passage = line::passage(self.command, *trial.steps.end());
+        let drops_stderr =
+            self.command.steps.get(trial.steps.clone())?.iter().any(|step| step.stderr_redirected);
+        match &passage {
+            _ if from_files && code.is_some() => return None,
+            Passage::Filtered(filter) => return Some(format!("{filter} filters the output")),
+            _ if self.cut => return Some("the output was cut off".to_owned()),
+            _ if drops_stderr && (code.is_none() || found.report.unreadable) => {
+                return Some("its standard error is redirected away".to_owned());
+            }
+            Passage::Whole if code.is_some() => return None,
+            _ => {}
+        }
+        let whole = match self.console.text() {
+            Ok(text) => text,
+            Err(cause) => return Some(cause),
+        };
+        let calls: Vec<_> = self.plan.calls_of(trial).filter(|call| call.may_run_tests()).collect();
+        let mut runners: Vec<_> = calls.iter().filter_map(|call| call.runner()).collect();
+        runners.extend(Runner::of_console(&found.report.format).filter(|_| runners.is_empty()));
+        let is_cut = passage != Passage::Whole;
+        let sums_up = runners.iter().all(|runner| runner.output.sums_up);
+        let is_one_run = matches!(calls.as_slice(), [only] if announces_failure(only));
+        if is_cut && !(sums_up && is_one_run) && !is_uncut(&passage, whole, &runners) {
+            return Some("`tail` shows only the last part of the run".to_owned());
+        }
+        if !sums_up && self.command.text.contains("timeout ") && self.ending != Ending::Unknown {
+            return Some("the exit status is hidden, and `timeout` may have ended the run".into());
+        }
+        let text = found.text.as_deref().unwrap_or(whole);
+        let mut selections = calls.iter().filter_map(|call| call.selection.as_ref());
+        let seen =
+            Seen { text, cut: is_cut, with_coverage: selections.any(Selection::measures_coverage) };
+        let is_wrapped = calls.iter().any(|call| call.selection.is_none() || call.depth > 0);
+        let failed = is_wrapped && FAILURE_NOTICES.iter().any(|notice| text.contains(notice));
+        let doubt = runners.iter().find_map(|runner| (runner.output.doubt)(&seen));
+        let doubt = doubt
+            .or(failed.then_some("the command that ran the tests says that it failed"))
+            .or((from_files && runners.is_empty()).then_some("report files alone prove no pass"))
+            .or(found.report.unreadable.then_some("the output shows no test results"));
+        let doubt = doubt.map(|cause| format!("the exit status is not known, and {cause}"));
+        doubt.or_else(|| found.report.unfinished.clone().filter(|_| is_cut))
+    }
+}
+
+/// A script may go on after a failure, and leave a clean summary at its end.
+fn announces_failure(call: &Call) -> bool {
+    call.selection.is_some() || matches!(call.program(), "make" | "just")
+}
+
+/// Whether `tail` evidently had room for all of it. Hosts trim blank lines at both ends.
+fn is_uncut(passage: &Passage, text: &str, runners: &[&Runner]) -> bool {
+    let has_room = matches!(passage, Passage::Tail(Some(room)) if text.lines().count() + 2 < *room);
+    has_room && !runners.is_empty() && runners.iter().all(|runner| runner.output.shows_start(text))
+}
+
+/// A `.only` is never the suite's own doing.
+fn explains(trial: &Trial, sign: &str) -> bool {
+    trial.expects_filter && ![".only", "focus"].iter().any(|word| sign.contains(word))
+}
+
+fn of_exit_code(code: Option<i32>) -> Report {
+    let mut report = Report { format: EXIT_CODE_FORMAT.to_owned(), ..Report::default() };
+    match code {
+        None => {}
+        Some(0) => report.counts = Counts { passed: 1, ..Counts::default() },
+        Some(126 | 127) => report.unfinished = Some("the command could not be started".to_owned()),
+        Some(code @ 129..=192) => {
+            report.unfinished = Some(format!("the command was ended by signal {}", code - 128));
+        }
+        Some(_) => report.counts = Counts { failed: 1, ..Counts::default() },
+    }
+    report
+}

@@ -1,0 +1,294 @@
+//! Matches the steps of a command line with a project's suites.
+
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::slice;
+
+use greenlatch_model::command::{Action, Command, Joint, Step, TestCommand};
+use greenlatch_model::config::Suite;
+use greenlatch_model::run::{Scope, Target};
+use greenlatch_model::text::one_line;
+
+use super::definition::{Cover, Definition, moves, narrowness};
+use crate::Project;
+use crate::runners::calls::{Call, Resolver};
+use crate::runners::selection::Selection;
+use crate::runners::{program_name, resolve};
+
+/// One suite's share of a command line.
+pub struct Trial<'a> {
+    pub suite: Option<&'a Suite>,
+    pub scope: Scope,
+    /// The steps that make it up.
+    pub steps: RangeInclusive<usize>,
+    /// Its calls, as positions in [`Plan::calls`].
+    pub calls: Vec<usize>,
+    /// The suite's own command or config filters its tests.
+    pub expects_filter: bool,
+    /// No redirection among its steps hides what the suite is judged by.
+    pub may_redirect: bool,
+}
+
+/// The test runs in a command line.
+#[derive(Default)]
+pub struct Plan<'a> {
+    /// The programs that the line starts, each with the position of its step.
+    pub calls: Vec<(usize, Call)>,
+    pub trials: Vec<Trial<'a>>,
+}
+
+impl<'a> Trial<'a> {
+    fn new(definition: &Definition<'a>, steps: RangeInclusive<usize>, cover: Cover) -> Self {
+        let redirects = definition.steps.iter().any(|(step, _)| step.stdout_redirected);
+        Self {
+            suite: Some(definition.suite),
+            scope: cover.scope,
+            steps,
+            calls: cover.calls,
+            expects_filter: definition.expects_filter(),
+            may_redirect: definition.by_exit_code()
+                || definition.suite.report.is_some()
+                || (redirects && definition.steps.len() > 1),
+        }
+    }
+
+    fn without_suite(scope: Scope, steps: RangeInclusive<usize>, calls: Vec<usize>) -> Self {
+        Self { suite: None, scope, steps, calls, expects_filter: false, may_redirect: false }
+    }
+
+    pub fn target(&self) -> Target {
+        Target { suite: self.suite.map(|suite| suite.name.clone()), scope: self.scope.clone() }
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// The test runs that can be recognised in `command`.
+    pub fn of(project: Project<'a>, command: &Command) -> Self {
+        let mut plan = Self::default();
+        for (at, step) in command.steps.iter().enumerate() {
+            if !may_test(project, step) {
+                continue;
+            }
+            // Where the folder is unknown, a runner is still one, but of no suite.
+            let dir = step.dir.clone().or_else(|| Some("/".into()));
+            let calls = Resolver::calls(project, &Step { dir, ..step.clone() });
+            plan.calls.extend(calls.into_iter().map(|call| (at, call)));
+        }
+        plan.match_suites(project, &command.steps);
+        plan
+    }
+
+    /// The test runs of a runner that is already at work.
+    pub fn of_call(project: Project<'a>, call: Call) -> Self {
+        let mut plan = Self { calls: vec![(0, call)], trials: Vec::new() };
+        plan.match_suites(project, &[Step::default()]);
+        plan
+    }
+
+    /// A command that the user says is a test run, of `suite` if one is given.
+    pub fn of_request(project: Project<'a>, command: &Command, suite: Option<&'a Suite>) -> Self {
+        let suites = suite.map_or(project.suites, slice::from_ref);
+        let mut plan = Self::of(Project { suites, ..project }, command);
+        if plan.trials.is_empty() {
+            let cause = match plan.calls.iter().find_map(|(_, call)| call.idle_flag()) {
+                Some(flag) => format!("kept from running tests by {flag}"),
+                None => "not a known test command".to_owned(),
+            };
+            plan.trials.push(plan.whole_line(command, Scope::Partial(cause)));
+        }
+        for trial in plan.trials.iter_mut().filter(|trial| trial.suite.is_none()) {
+            if let Some(suite) = suite {
+                (trial.suite, trial.scope) = (Some(suite), not_its_command(suite));
+            }
+        }
+        plan
+    }
+
+    /// A suite's own command with `env` set for it, and the one run that it is.
+    pub fn of_suite(
+        project: Project<'a>,
+        suite: &'a Suite,
+        env: &[(String, String)],
+    ) -> (Command, Self) {
+        let definition = Definition::of(project, suite);
+        let mut command = (project.parse_shell)(&suite.command, &definition.dir);
+        command.steps.iter_mut().for_each(|step| drop(step.env.splice(..0, env.iter().cloned())));
+        let mut plan = Self::of(Project { suites: slice::from_ref(suite), ..project }, &command);
+        let own = plan.trials.iter().find(|trial| trial.suite.is_some());
+        let mut trial = plan.whole_line(&command, own.map_or(Scope::Full, |own| own.scope.clone()));
+        (trial.suite, trial.expects_filter) = (Some(suite), definition.expects_filter());
+        plan.trials = vec![trial];
+        (command, plan)
+    }
+
+    fn whole_line(&self, command: &Command, scope: Scope) -> Trial<'a> {
+        let own = self.calls.iter().enumerate().filter(|(_, (_, call))| call.member.is_none());
+        let steps = 0..=command.steps.len().saturating_sub(1);
+        Trial::without_suite(scope, steps, own.map(|(id, _)| id).collect())
+    }
+
+    pub fn targets(&self) -> Vec<Target> {
+        self.trials.iter().map(Trial::target).collect()
+    }
+
+    /// The calls of one trial.
+    pub fn calls_of<'p>(&'p self, trial: &'p Trial) -> impl Iterator<Item = &'p Call> + Clone {
+        trial.calls.iter().map(|id| &self.calls[*id].1)
+    }
+
+    /// Writes what was found into the steps.
+    pub fn mark(&self, command: &mut Command) {
+        for (at, step) in command.steps.iter_mut().enumerate() {
+            let holding: Vec<_> =
+                self.trials.iter().filter(|trial| trial.steps.contains(&at)).collect();
+            if holding.is_empty() {
+                continue;
+            }
+            let ending = holding.iter().filter(|trial| *trial.steps.end() == at);
+            let targets = ending.map(|trial| trial.target()).collect();
+            step.action = Action::Test(TestCommand { targets, records_itself: false });
+            if holding.iter().all(|trial| trial.may_redirect) {
+                (step.stdout_redirected, step.stderr_redirected) = (false, false);
+            }
+        }
+    }
+
+    fn match_suites(&mut self, project: Project<'a>, steps: &[Step]) {
+        let is_near = |suite: &&Suite| {
+            let dir = resolve(project.root, &suite.dir);
+            self.calls.iter().any(|(_, call)| {
+                let here = call.selection.as_ref().map_or(&call.dir, |selection| &selection.dir);
+                let reaches = call.selection.is_some() && dir.starts_with(here);
+                is_ours(project.root, here) && (here.starts_with(&dir) || reaches)
+            })
+        };
+        let near = project.suites.iter().filter(is_near);
+        let definitions: Vec<_> = near.map(|suite| Definition::of(project, suite)).collect();
+        for definition in definitions.iter().filter(|definition| definition.steps.len() > 1) {
+            let found = (0..steps.len()).filter_map(|at| self.sequence(definition, steps, at));
+            self.trials.extend(found.collect::<Vec<_>>());
+        }
+        let mut groups: Vec<_> = self.calls.iter().map(|(at, call)| (*at, &call.member)).collect();
+        groups.dedup();
+        let mut found: Vec<Trial> = Vec::new();
+        for (at, member) in groups {
+            let mut calls = self.numbered(at);
+            calls.retain(|(_, call)| call.member == *member);
+            let is_taken = self.trials.iter().any(|trial| trial.steps.contains(&at));
+            let mut trials = matches(&definitions, at, &calls);
+            trials.retain(|trial| !is_taken || trial.scope == Scope::Full);
+            let has_members = found.last().is_some_and(|last| *last.steps.end() == at);
+            if !is_taken && !has_members && member.is_none() {
+                calls.retain(|(id, _)| !trials.iter().any(|trial| trial.calls.contains(id)));
+                let definitions = if trials.is_empty() { definitions.as_slice() } else { &[] };
+                trials.extend(calls.iter().filter_map(|call| stray(definitions, at, *call)));
+            }
+            found.extend(trials);
+        }
+        self.trials.extend(found);
+        self.trials.sort_by_key(|trial| *trial.steps.end());
+    }
+
+    fn numbered(&self, step: usize) -> Vec<(usize, &Call)> {
+        let own = self.calls.iter().enumerate().filter(|(_, (at, _))| *at == step);
+        own.map(|(id, (_, call))| (id, call)).collect()
+    }
+
+    /// The suite's compound command, if the steps from `start` on repeat it.
+    fn sequence(
+        &self,
+        definition: &Definition<'a>,
+        steps: &[Step],
+        start: usize,
+    ) -> Option<Trial<'a>> {
+        let mut typed = (start..steps.len()).filter(|at| *at == start || !moves(&steps[*at]));
+        let mut whole = Cover { scope: Scope::Full, calls: Vec::new() };
+        let mut end = start;
+        for (position, (own, _)) in definition.steps.iter().enumerate() {
+            end = typed.next()?;
+            let step = &steps[end];
+            let stricter = step.joint == Joint::And && own.joint == Joint::Then;
+            if position > 0 && step.joint != own.joint && !stricter {
+                return None;
+            }
+            let mut calls = self.numbered(end);
+            calls.retain(|(_, call)| call.member.is_none());
+            let cover = definition.cover_step(position, &calls)?;
+            whole.add(cover.scope, cover.calls);
+        }
+        Some(Trial::new(definition, start..=end, whole))
+    }
+}
+
+/// Most steps are known to be something else, and cost nothing more.
+fn may_test(project: Project, step: &Step) -> bool {
+    let Some(program) = step.words.first().filter(|_| !moves(step)) else { return false };
+    match &step.action {
+        Action::Unknown => true,
+        Action::Test(test) => !test.records_itself,
+        Action::Greenlatch(_) => false,
+        _ => project.suites.iter().any(|suite| suite.command.contains(program_name(program))),
+    }
+}
+
+/// Whether `dir` is in this checkout, and not in a worktree or a dependency below it.
+fn is_ours(root: &Path, dir: &Path) -> bool {
+    let Ok(inside) = dir.strip_prefix(root) else { return false };
+    !inside.iter().any(|folder| matches!(folder.to_str(), Some(".claude" | "node_modules")))
+}
+
+/// Every suite that the calls cover in full, or else the one that they come closest to.
+fn matches<'a>(
+    definitions: &[Definition<'a>],
+    at: usize,
+    calls: &[(usize, &Call)],
+) -> Vec<Trial<'a>> {
+    let covers = definitions.iter().filter_map(|own| Some((own, own.cover(calls)?)));
+    let (mut chosen, narrowed): (Vec<_>, Vec<_>) =
+        covers.partition(|(_, cover)| cover.scope == Scope::Full);
+    // A command that is one suite's own says nothing of another that it merely includes.
+    let is_own = |(own, cover): &(&Definition, Cover)| {
+        let mut theirs = own.steps.iter().flat_map(|(_, calls)| calls);
+        let used = || calls.iter().filter(|(id, _)| cover.calls.contains(id));
+        theirs.any(|part| used().any(|(_, call)| call.words == part.words))
+    };
+    let owned: Vec<_> =
+        chosen.iter().filter(|one| is_own(one)).map(|one| one.1.calls.clone()).collect();
+    chosen.retain(|one| is_own(one) || !owned.contains(&one.1.calls));
+    if chosen.is_empty() {
+        chosen.extend(narrowed.into_iter().min_by_key(|(own, cover)| {
+            let aimed = own.is_aim_of(calls.iter().map(|(_, call)| *call));
+            (Reverse(own.dir.components().count()), narrowness(&cover.scope), !aimed)
+        }));
+    }
+    chosen.into_iter().map(|(own, cover)| Trial::new(own, at..=at, cover)).collect()
+}
+
+/// A test run that matches no suite's command. It may still be a part of one like `make test`.
+fn stray<'a>(
+    definitions: &[Definition<'a>],
+    at: usize,
+    (id, call): (usize, &Call),
+) -> Option<Trial<'a>> {
+    let tests_packages = call.fans_out.as_ref().is_some_and(|script| script.starts_with("test"));
+    if !call.runs_tests() && !tests_packages {
+        return None;
+    }
+    let may_hold = |own: &&Definition| {
+        call.dir.starts_with(&own.dir) && own.is_opaque() && !own.by_exit_code()
+    };
+    let holder = definitions.iter().filter(may_hold).min_by_key(|own| Reverse(&own.dir));
+    let alone = call.selection.as_ref().map_or(Scope::Full, Selection::scope_alone);
+    Some(match holder {
+        Some(own) => {
+            let scope = if alone == Scope::Full { not_its_command(own.suite) } else { alone };
+            Trial::new(own, at..=at, Cover { scope, calls: vec![id] })
+        }
+        None => Trial::without_suite(alone, at..=at, vec![id]),
+    })
+}
+
+fn not_its_command(suite: &Suite) -> Scope {
+    Scope::Partial(format!("not the suite's own command, `{}`", one_line(&suite.command, 80)))
+}

@@ -1,0 +1,182 @@
+//! Sees through launchers and package scripts to the programs that a command starts.
+
+use std::path::{Path, PathBuf};
+
+use greenlatch_model::command::Step;
+
+use super::flags::Effect;
+use super::selection::Selection;
+use super::workspaces::Member;
+use super::{RUNNERS, Runner, launchers, program_name, resolve, scripts, tools};
+use crate::Project;
+
+/// Scripts may call each other in a circle.
+const MOST_LOOKUPS: usize = 512;
+const DEEPEST_SCRIPT: usize = 8;
+
+/// A program that a command starts in the end.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    /// The program and its arguments.
+    pub words: Vec<String>,
+    pub dir: PathBuf,
+    pub env: Vec<(String, String)>,
+    /// Some word's value is unknown.
+    pub dynamic: bool,
+    /// What it selects, if the program is a known runner.
+    pub selection: Option<Selection>,
+    /// What to put between the typed command and flags meant for this call, if flags can reach it.
+    pub separators: Option<Vec<&'static str>>,
+    /// It runs this script in the packages of a workspace.
+    pub fans_out: Option<String>,
+    /// The package for which such a call starts it.
+    pub member: Option<Member>,
+    /// How many package scripts lie between it and the typed command.
+    pub depth: usize,
+}
+
+impl Call {
+    /// A runner with these arguments.
+    pub fn of_runner(runner: &'static Runner, arguments: &[String], dir: &Path) -> Self {
+        let selection = Some(Selection::new(runner, arguments, &[], dir));
+        Self { words: arguments.to_vec(), dir: dir.to_owned(), selection, ..Self::default() }
+    }
+
+    /// The program's bare name.
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| program_name(word))
+    }
+
+    pub fn runner(&self) -> Option<&'static Runner> {
+        self.selection.as_ref().map(|selection| selection.runner)
+    }
+
+    /// The flag that keeps its runner from running any test.
+    pub fn idle_flag(&self) -> Option<String> {
+        Some(self.selection.as_ref()?.with(Effect::Idle).next()?.shown())
+    }
+
+    /// Whether it is a runner that runs tests.
+    pub fn runs_tests(&self) -> bool {
+        self.selection.is_some() && self.idle_flag().is_none()
+    }
+
+    /// Whether it is a runner or a program that we don't know.
+    pub fn may_run_tests(&self) -> bool {
+        match self.selection {
+            Some(_) => self.runs_tests(),
+            None => !tools::is_tool(&self.words) && !tools::is_echo(&self.words),
+        }
+    }
+
+    /// Whether the command sets this variable for it.
+    pub fn sets(&self, variable: &str) -> bool {
+        self.env.iter().any(|(name, _)| name == variable)
+    }
+
+    /// What its words select, if as they stand they start a known runner.
+    pub fn recognise(&self) -> Option<Selection> {
+        let arguments = self.words.get(1..)?;
+        RUNNERS.iter().find_map(|runner| {
+            let arguments = (runner.recognise)(self.program(), arguments)?;
+            Some(Selection::new(runner, &arguments, &self.env, &self.dir))
+        })
+    }
+
+    /// Gives one spelling to the many of a command that we can't see into.
+    fn normalise(&mut self) {
+        if matches!(self.program(), "make" | "gmake") {
+            let mut words = std::mem::take(&mut self.words).into_iter().skip(1).peekable();
+            self.words.push("make".to_owned());
+            while let Some(word) = words.next() {
+                match word.as_str() {
+                    "-C" => self.dir = resolve(&self.dir, words.next().unwrap_or_default()),
+                    "-s" | "--silent" | "--no-print-directory" | "-B" | "-k" => {}
+                    "-j" => drop(words.next_if(|count| count.parse::<u32>().is_ok())),
+                    _ if word.starts_with("-j") => {}
+                    _ => self.words.push(word),
+                }
+            }
+        } else if let Some(path) = self.words.first_mut().filter(|word| word.contains('/')) {
+            *path = resolve(&self.dir, &path).to_string_lossy().into_owned();
+        }
+    }
+}
+
+/// Works out the calls of one command.
+pub struct Resolver<'a> {
+    pub project: Project<'a>,
+    calls: Vec<Call>,
+    lookups: usize,
+}
+
+impl<'a> Resolver<'a> {
+    /// Every program that `step` starts, in order. None if its folder is unknown.
+    pub fn calls(project: Project<'a>, step: &Step) -> Vec<Call> {
+        let mut resolver = Self { project, calls: Vec::new(), lookups: 0 };
+        resolver.step(step, &Call { separators: Some(Vec::new()), ..Call::default() });
+        resolver.calls
+    }
+
+    /// Follows a step of the script that `outer` runs.
+    pub fn step(&mut self, step: &Step, outer: &Call) {
+        let Some(dir) = &step.dir else { return };
+        let outside = !dir.starts_with(self.project.root);
+        let real = outside.then(|| dir.canonicalize().ok()).flatten();
+        self.follow(Call {
+            words: step.words.clone(),
+            dir: real.unwrap_or_else(|| dir.clone()),
+            env: [outer.env.as_slice(), &step.env].concat(),
+            dynamic: outer.dynamic || step.dynamic,
+            ..outer.clone()
+        });
+    }
+
+    /// Follows a call down to the programs that it starts.
+    pub fn follow(&mut self, mut call: Call) {
+        loop {
+            call.selection = call.recognise();
+            if call.selection.is_some() || !launchers::strip(&mut call) {
+                break;
+            }
+        }
+        self.lookups += 1;
+        let within_bounds = self.lookups < MOST_LOOKUPS && call.depth < DEEPEST_SCRIPT;
+        if call.selection.is_none() {
+            if within_bounds && scripts::follow(self, &call).is_some() {
+                return;
+            }
+            call.normalise();
+        }
+        self.add(call);
+    }
+
+    pub fn add(&mut self, call: Call) {
+        self.calls.push(call);
+    }
+
+    /// Does `work`, and keeps only the runners among the calls that it finds.
+    pub fn runners_only(&mut self, work: impl FnOnce(&mut Self)) {
+        let before = self.calls.len();
+        work(self);
+        self.calls.extract_if(before.., |call| !call.runs_tests()).for_each(drop);
+    }
+}
+
+/// Whether words added to the end of `line` become arguments of `step`.
+pub fn ends_with_step(line: &str, step: &Step) -> bool {
+    let words = shlex::split(line).unwrap_or_default();
+    let Some(before) = words.strip_suffix(step.words.as_slice()) else { return false };
+    let is_inline_script = |word: &String| word.starts_with('-') && word.ends_with('c');
+    !line.contains('#') && !step.nested && !before.last().is_some_and(is_inline_script)
+}
+
+/// `words` as a shell would have to be given them.
+pub fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:=@,+%".contains(c);
+    let quote = |word: &str| match shlex::try_quote(word) {
+        Ok(quoted) if word.is_empty() || !word.chars().all(is_plain) => quoted.into_owned(),
+        _ => word.to_owned(),
+    };
+    words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,30 @@
+//! Django's `manage.py test`.
+
+use super::flags::Flags;
+use super::{Runner, after, unittest};
+
+pub static RUNNER: Runner = Runner {
+    name: "django",
+    family: "python",
+    recognise: |program, words| {
+        after("test", words).filter(|_| matches!(program, "manage.py" | "django-admin" | "django"))
+    },
+    flags: FLAGS,
+    refine: |selection| selection.operands.retain(|label| label != "."),
+    output: unittest::OUTPUT,
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "-v=", "--verbosity=", "--noinput", "--keepdb", "--parallel=?", "--shuffle=#", "-r",
+        "--reverse", "-b", "--buffer", "--timing", "--durations=", "-d", "--debug-sql",
+        "--debug-mode", "--no-color", "--force-color", "--traceback", "--no-faulthandler",
+    ],
+    filters: &["-k=", "--tag=", "--exclude-tag="],
+    settings: &["-p=", "--pattern=", "--settings=", "--testrunner="],
+    fail_fast: &["--failfast"],
+    idle: &["-h"],
+    ..Flags::NONE
+};

@@ -1,0 +1,33 @@
+//! `dotnet test`. Its results are read from the files that a suite's `report` names.
+
+use super::flags::Flags;
+use super::selection::Operands;
+use super::{Output, Runner, after};
+
+pub static RUNNER: Runner = Runner {
+    name: "dotnet",
+    recognise: |program, words| after("test", words).filter(|_| program == "dotnet"),
+    flags: FLAGS,
+    operands: Operands::Lists,
+    output: Output {
+        reports: &["junit", "trx"],
+        // It sums up each project, and a project that does not build writes no report.
+        doubt: |_| Some("only the exit status tells whether every project was built"),
+        sums_up: false,
+        ..Output::PLAIN
+    },
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "-v=", "--verbosity=", "-l=", "--logger=", "--nologo", "--no-restore", "-c=",
+        "--configuration=", "--results-directory=", "--collect=", "--blame", "--blame-hang",
+        "--blame-crash", "--blame-hang-timeout=", "--tl",
+    ],
+    filters: &["--filter=", "-f=", "--framework="],
+    settings: &["-s=", "--settings=", "--no-build"],
+    idle: &["-t", "--list-tests", "-h"],
+    ..Flags::NONE
+};

@@ -1,0 +1,51 @@
+//! Gradle. Its results are read from the files that a suite's `report` names.
+
+use super::flags::Flags;
+use super::selection::{Operands, Selection};
+use super::{Output, Runner};
+
+pub static RUNNER: Runner = Runner {
+    name: "gradle",
+    recognise: |program, words| {
+        let tests = || FLAGS.read(words).operands.iter().any(|task| runs_tests(task));
+        (matches!(program, "gradle" | "gradlew") && tests()).then(|| words.to_vec())
+    },
+    flags: FLAGS,
+    operands: Operands::Lists,
+    refine,
+    fails_fast: true,
+    output: Output { doubt: |seen| seen.needs(&["BUILD SUCCESSFUL"]), ..Output::PLAIN },
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "-q", "--quiet", "-i", "--info", "-d", "--debug", "-w", "--warn", "-s", "--stacktrace", "-S",
+        "--console=", "--warning-mode=", "--daemon", "--offline", "--parallel", "--max-workers=",
+        "--continue", "--rerun", "--rerun-tasks", "--build-cache", "--configuration-cache",
+        "--refresh-dependencies", "--scan",
+    ],
+    filters: &["--tests=", "-x=", "--exclude-task="],
+    settings: &["-p=", "--project-dir=", "-P=", "-D="],
+    fail_fast: &["--fail-fast"],
+    idle: &["-m", "--dry-run", "--test-dry-run", "-h", "-v"],
+    watch: &["-t", "--continuous"],
+    ..Flags::NONE
+};
+
+fn runs_tests(task: &str) -> bool {
+    let name = task.rsplit(':').next().unwrap_or(task);
+    let prepares = ["clean", "compile", "assemble"].iter().any(|verb| name.starts_with(verb));
+    matches!(name, "test" | "check" | "build") || (name.ends_with("Test") && !prepares)
+}
+
+/// `build` runs `check`, which runs `test`.
+fn refine(selection: &mut Selection) {
+    selection.operands.retain(|task| runs_tests(task));
+    for (task, included) in [("build", "check"), ("check", "test")] {
+        if selection.operands.iter().any(|given| given == task) {
+            selection.operands.push(included.to_owned());
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! jest, also behind `react-scripts test`.
+
+use std::path::Path;
+
+use super::flags::Flags;
+use super::selection::Selection;
+use super::{Boundary, Instrument, Output, Runner, Seen, after};
+
+pub static RUNNER: Runner = Runner {
+    name: "jest",
+    recognise: |program, words| match program {
+        "jest" => Some(words.to_vec()),
+        "react-scripts" | "craco" | "react-app-rewired" => after("test", words),
+        _ => None,
+    },
+    flags: FLAGS,
+    refine: |selection| selection.operands.retain(|pattern| pattern != "."),
+    honours_focus: true,
+    output: Output {
+        console: &["jest"],
+        reports: &["jest-json", "junit"],
+        boundary: Boundary::Closes(|line| line.starts_with("Time:  ")),
+        doubt,
+        ..Output::PLAIN
+    },
+    instrument,
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "--all", "--ci", "--cache", "--cacheDirectory=", "--color", "--colors", "--verbose",
+        "--silent", "-e", "--expand", "--noStackTrace", "--useStderr", "--json", "--outputFile=",
+        "--reporters=+", "-i", "--runInBand", "-w=", "--maxWorkers=", "--maxConcurrency=",
+        "--workerThreads", "--workerIdleMemoryLimit=", "--forceExit", "--detectOpenHandles",
+        "--detectLeaks", "--openHandlesTimeout=", "--logHeapUsage", "--testTimeout=", "--coverage",
+        "--collectCoverage", "--collectCoverageFrom=", "--coverageDirectory=", "--coverageProvider=",
+        "--coverageReporters=+", "--coverageThreshold=", "--coveragePathIgnorePatterns=+",
+        "--passWithNoTests", "--randomize", "--seed=", "--showSeed", "-u", "--updateSnapshot",
+        "--clearMocks", "--resetMocks", "--restoreMocks", "--errorOnDeprecated", "--watchman",
+        "--testLocationInResults", "--notify", "--env=", "--testEnvironment=",
+    ],
+    filters: &[
+        "-t=", "--testNamePattern=", "--testPathPattern=+", "--testPathPatterns=+", "-o",
+        "--onlyChanged", "-f", "--onlyFailures", "--changedSince=", "--changedFilesWithAncestor",
+        "--lastCommit", "--findRelatedTests", "--runTestsByPath", "--shard=", "--selectProjects=+",
+        "--ignoreProjects=+", "--filter=",
+    ],
+    settings: &[
+        "-c=", "--config=", "--rootDir=", "--roots=+", "--projects=+", "--testMatch=+",
+        "--testRegex=+", "--testPathIgnorePatterns=+",
+    ],
+    fail_fast: &["-b=#", "--bail=#"],
+    idle: &["--listTests", "--collectTests", "--showConfig", "--clearCache", "--init", "-h", "-v"],
+    watch: &["--watch", "--watchAll"],
+    ..Flags::NONE
+};
+
+/// A missed coverage threshold is printed between the table and the summary.
+fn doubt(seen: &Seen) -> Option<&'static str> {
+    if seen.cut && seen.with_coverage && !seen.text.contains("-|-") {
+        return Some("the output does not show whether the coverage threshold was met");
+    }
+    seen.needs(&["Test Suites:", "Tests:"])
+}
+
+/// A second `--outputFile` crashes jest, and ours would take `--json` off the console.
+fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
+    Instrument::to_file(&["--json", "--outputFile="], scratch.join("report.json"))
+        .filter(|_| !selection.has(&["--json", "--outputFile"]))
+}

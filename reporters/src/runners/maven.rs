@@ -1,0 +1,49 @@
+//! Maven. Its results are read from the files that a suite's `report` names.
+
+use super::flags::{Effect, Flag, Flags};
+use super::selection::Selection;
+use super::{Output, Runner};
+
+pub static RUNNER: Runner = Runner {
+    name: "maven",
+    recognise: |program, words| {
+        let tests = || words.iter().any(|word| PHASES.contains(&word.as_str()));
+        (matches!(program, "mvn" | "mvnw" | "mvnd") && tests()).then(|| words.to_vec())
+    },
+    flags: FLAGS,
+    flag_variables: &["MAVEN_ARGS"],
+    refine,
+    fails_fast: true,
+    output: Output { doubt: |seen| seen.needs(&["BUILD SUCCESS"]), ..Output::PLAIN },
+    ..Runner::PLAIN
+};
+
+/// The phases that run tests. Each runs those before it.
+const PHASES: [&str; 5] = ["test", "package", "integration-test", "verify", "install"];
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "-q", "--quiet", "-B", "--batch-mode", "-ntp", "--no-transfer-progress", "-e", "--errors",
+        "-X", "--debug", "-o", "--offline", "-U", "--update-snapshots", "-T=", "--threads=", "-V",
+        "-fae", "--fail-at-end", "-s=", "--settings=", "--color=", "-Dstyle.color",
+        "-Dmaven.repo.local", "-DtrimStackTrace", "-Dsurefire.useFile",
+    ],
+    filters: &[
+        "-Dtest", "-Dit.test", "-Dgroups", "-DexcludedGroups", "-DskipITs", "-pl=", "--projects=",
+        "-rf=", "--resume-from=", "-N", "--non-recursive",
+    ],
+    settings: &["-P=", "--activate-profiles=", "-f=", "--file="],
+    idle: &["-DskipTests", "-Dmaven.test.skip", "-h", "-v"],
+    ..Flags::NONE
+};
+
+fn refine(selection: &mut Selection) {
+    let last = PHASES.iter().rposition(|phase| selection.operands.iter().any(|goal| goal == phase));
+    selection.operands.clear();
+    // Failsafe's tests run from `integration-test` on.
+    if last >= PHASES.iter().position(|phase| *phase == "integration-test") {
+        let (name, effect) = ("verify".to_owned(), Effect::Widens);
+        selection.flags.push(Flag { name, values: Vec::new(), effect, variable: None });
+    }
+}

@@ -1,0 +1,88 @@
+//! `cargo nextest run`.
+
+use std::fs;
+use std::path::Path;
+
+use super::flags::{Effect, Flags};
+use super::selection::Selection;
+use super::{Boundary, Delivery, Instrument, Output, Runner, after, cargo, config_mentions};
+
+pub static RUNNER: Runner = Runner {
+    name: "nextest",
+    family: "cargo",
+    interchangeable: true,
+    recognise,
+    flags: FLAGS,
+    refine,
+    filters_by_config,
+    fails_fast: true,
+    output: Output {
+        console: &["nextest"],
+        reports: &["junit", "libtest-json"],
+        boundary: Boundary::Opens(|line| line.trim_start().starts_with("Nextest run ID ")),
+        doubt: |seen| seen.needs(&["Summary ["]),
+        ..Output::PLAIN
+    },
+    instrument,
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "-v", "--verbose", "--color=", "--no-pager", "-j=", "--jobs=", "--test-threads=", "-r",
+        "--release", "--cargo-profile=", "--build-jobs=", "--locked", "--frozen", "--offline",
+        "--target-dir=", "--timings", "--cargo-quiet", "--cargo-verbose", "--cargo-message-format=",
+        "--workspace", "--all", "-p=", "--package=", "--manifest-path=", "--all-targets", "--tests",
+        "-P=", "--profile=", "--retries=", "--flaky-result=", "--no-fail-fast", "--nff",
+        "--no-tests=", "--no-capture", "--failure-output=", "--success-output=", "--status-level=",
+        "--final-status-level=", "--no-output-indent", "--show-progress=", "--hide-progress-bar",
+        "--no-input-handler", "--max-progress-running=", "--message-format=",
+        "--message-format-version=", "--ignore-rust-version",
+    ],
+    filters: &[
+        "--lib", "--bins", "--bin=", "--test=", "--exclude=", "--skip=", "--exact", "-E=",
+        "--filterset=", "--filter-expr=", "--partition=", "-R=", "--rerun=", "--platform-filter=",
+    ],
+    widening: &[
+        "--all-features", "-F=", "--features=", "--include-ignored", "--ignore-default-filter",
+    ],
+    settings: &["--run-ignored=", "--target=", "--config=", "--config-file=", "--archive-file="],
+    fail_fast: &["--fail-fast", "--ff", "--max-fail="],
+    idle: &["--no-run", "-h"],
+    ..Flags::NONE
+};
+
+const CONFIG: [&str; 1] = [".config/nextest.toml"];
+
+fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
+    let mut arguments = match program {
+        "cargo-nextest" => after("nextest", words)?,
+        _ => cargo::subcommand(program, words, &["nextest"])?,
+    };
+    let at = arguments.iter().position(|word| matches!(word.as_str(), "run" | "r"))?;
+    arguments.remove(at);
+    (at == 0 || arguments[0].starts_with('-')).then_some(arguments)
+}
+
+fn refine(selection: &mut Selection) {
+    selection.skips_doctests = true;
+    cargo::refine(selection);
+    selection.regard(Effect::Widens, |flag| flag.is(&["--run-ignored"]) && flag.value() == "all");
+    if filters_by_config(&selection.dir) {
+        selection.regard(Effect::Setting, |flag| flag.is(&["-P", "--profile"]));
+    }
+}
+
+fn filters_by_config(dir: &Path) -> bool {
+    config_mentions(dir, &CONFIG, "default-filter")
+}
+
+fn instrument(_: &Selection, scratch: &Path) -> Option<Instrument> {
+    let (config, report) = (scratch.join("nextest.toml"), scratch.join("report.xml"));
+    // A JSON string is a TOML string too.
+    let path = serde_json::to_string(&report).ok()?;
+    fs::write(&config, format!("[profile.default.junit]\npath = {path}\n")).ok()?;
+    let flags = vec![format!("--tool-config-file=greenlatch:{}", config.to_str()?)];
+    Some(Instrument { flags, delivery: Delivery::FileOrNothing(report) })
+}

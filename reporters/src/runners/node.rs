@@ -1,0 +1,56 @@
+//! `node --test`. Its console, TAP or spec, names every test, so it needs no other report.
+
+use super::flags::{Effect, Flags};
+use super::selection::{Operands, Selection};
+use super::{Boundary, Output, Runner};
+
+pub static RUNNER: Runner = Runner {
+    name: "node:test",
+    recognise,
+    flags: FLAGS,
+    operands: Operands::Lists,
+    flag_variables: &["NODE_OPTIONS"],
+    refine,
+    honours_focus: true,
+    output: Output {
+        console: &["tap", "node-spec"],
+        boundary: Boundary::Closes(|line| {
+            line.starts_with("# duration_ms ") || line.starts_with("ℹ duration_ms ")
+        }),
+        doubt: |seen| seen.needs(&[" tests ", " pass ", " fail ", " duration_ms "]),
+        ..Output::PLAIN
+    },
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "--test", "--test-reporter=", "--test-reporter-destination=", "--test-concurrency=",
+        "--test-timeout=", "--test-force-exit", "--test-isolation=", "--test-update-snapshots",
+        "--test-coverage-*=", "--experimental-*", "--enable-source-maps", "--trace-*", "--warnings",
+        "--deprecation", "--disable-warning=", "--max-old-space-size", "--expose-gc", "--env-file=",
+    ],
+    filters: &[
+        "--test-name-pattern=", "--test-skip-pattern=", "--test-only", "--test-shard=",
+        "--test-rerun-failures=",
+    ],
+    widening: &["--import=", "-r=", "--require=", "--loader=", "--test-global-setup="],
+    idle: &["-h", "-v"],
+    watch: &["--watch"],
+    ..Flags::NONE
+};
+
+/// After a script's name, `--test` is that script's own argument.
+fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
+    let at = words.iter().position(|word| word == "--test")?;
+    let is_node = matches!(program, "node" | "nodejs" | "tsx");
+    (is_node && FLAGS.read(&words[..at]).operands.is_empty()).then(|| words.to_vec())
+}
+
+/// Of all that `NODE_OPTIONS` can hold, only the test runner's own flags pick tests.
+fn refine(selection: &mut Selection) {
+    selection.regard(Effect::Harmless, |flag| {
+        flag.variable.is_some() && !flag.name.starts_with("--test")
+    });
+}

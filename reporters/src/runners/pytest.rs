@@ -1,0 +1,137 @@
+//! pytest.
+
+use std::path::Path;
+
+use super::flags::{Effect, Flags};
+use super::selection::{Operands, Selection};
+use super::{Boundary, Instrument, Output, Runner, Seen, config_mentions, small_file};
+
+pub static RUNNER: Runner = Runner {
+    name: "pytest",
+    family: "python",
+    recognise: |program, words| {
+        matches!(program, "pytest" | "py.test" | "pytest-3").then(|| words.to_vec())
+    },
+    flags: FLAGS,
+    operands: Operands::Paths(test_paths),
+    flag_variables: &["PYTEST_ADDOPTS"],
+    refine,
+    filters_by_config,
+    output: Output {
+        console: &["pytest"],
+        boundary: Boundary::Closes(is_summary),
+        doubt,
+        ..Output::PLAIN
+    },
+    instrument,
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "-q", "--quiet", "-v", "--verbose", "--verbosity=", "-s", "--capture=", "-r=", "-l",
+        "--report-chars=", "--showlocals", "--tb=", "--full-trace", "--xfail-tb", "--show-capture=",
+        "--color=", "--code-highlight=", "--no-header", "--no-summary", "--no-fold-skipped",
+        "--force-short-summary", "--durations=", "--durations-min=", "--disable-warnings",
+        "--disable-pytest-warnings", "-W=", "--pythonwarnings=", "--max-warnings=", "--strict*",
+        "--runxfail", "--ff", "--failed-first", "--nf", "--new-first", "--cache-clear", "--pdb",
+        "--basetemp=", "--import-mode=", "--assert=", "--setup-show", "--log-*=", "--junit-xml=",
+        "--junit-prefix=", "--continue-on-collection-errors", "-n=", "--numprocesses=",
+        "--maxprocesses=", "--max-worker-restart=", "--dist=", "--cov=?", "--cov-report=",
+        "--cov-config=", "--cov-fail-under=", "--cov-context=", "--cov-precision=", "--cov-append",
+        "--cov-branch", "--cov-reset", "--no-cov-on-fail", "--reruns=", "--reruns-delay=",
+        "--fail-on-flaky", "--timeout=", "--timeout-method=", "--html=", "--self-contained-html",
+        "--json-report", "--json-report-file=", "--asyncio-mode=", "--reuse-db", "--create-db",
+        "--nomigrations", "--randomly-seed=", "--random-order", "--instafail", "--forked",
+        "--benchmark-disable", "--hypothesis-seed=", "--hypothesis-show-statistics",
+        "--snapshot-update",
+    ],
+    filters: &[
+        "-k=", "-m=", "--deselect=", "--ignore=", "--ignore-glob=", "--lf", "--last-failed", "--sw*",
+        "--stepwise*", "--lfnf=", "--last-failed-no-failures=", "--testmon", "--picked",
+    ],
+    widening: &["--doctest-modules", "--doctest-glob=", "--runslow", "--run-slow"],
+    settings: &["-c=", "--config-file=", "-o=", "--override-ini=", "-p=", "--rootdir=", "--ds="],
+    fail_fast: &["-x", "--exitfirst", "--maxfail="],
+    idle: &[
+        "--co", "--collect-only", "--setup-only", "--setup-plan", "--fixtures*", "--markers",
+        "--cache-show", "-h", "-V",
+    ],
+    watch: &["-f", "--looponfail"],
+};
+
+/// The files that can hold its settings, in the order in which it looks at them.
+#[rustfmt::skip]
+const CONFIGS: [&str; 7] = [
+    "pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini",
+    "setup.cfg",
+];
+
+fn refine(selection: &mut Selection) {
+    const SAFE_TO_DROP: [&str; 6] =
+        ["no:cacheprovider", "no:warnings", "no:randomly", "no:sugar", "no:cov", "no:xdist"];
+    const LOOKS: [&str; 4] = ["log_", "console_output_style=", "cache_dir=", "junit_"];
+    selection.regard(Effect::Harmless, |flag| {
+        (flag.is(&["-p"]) && SAFE_TO_DROP.contains(&flag.value()))
+            || (flag.is(&["-o", "--override-ini"])
+                && LOOKS.iter().any(|key| flag.value().starts_with(key)))
+    });
+}
+
+/// The words of a setting, in the INI or the TOML spelling, from the config that pytest would use.
+fn setting(dir: &Path, key: &str) -> Vec<String> {
+    const HEADINGS: [&str; 4] =
+        ["[pytest]", "[tool:pytest]", "[tool.pytest]", "[tool.pytest.ini_options]"];
+    let is_heading = |line: &str| HEADINGS.iter().any(|heading| line.starts_with(heading));
+    let mut texts = CONFIGS.iter().filter_map(|file| small_file(&dir.join(file)));
+    let text = texts.find(|text| text.lines().any(is_heading)).unwrap_or_default();
+    let section = text.lines().skip_while(|line| !is_heading(line)).skip(1);
+    let mut lines = section
+        .take_while(|line| !line.starts_with('['))
+        .map(|line| line.split(['#', ';']).next().unwrap_or_default());
+    let first = lines.find_map(|line| line.strip_prefix(key)?.trim().strip_prefix(['=', ':']));
+    let starts_key = |line: &str| line.starts_with(char::is_alphabetic) && line.contains('=');
+    let value = first.into_iter().chain(lines.take_while(|line| !starts_key(line)));
+    let words = value.flat_map(|line| line.split([' ', '\t', ',', '"', '\'', '[', ']']));
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+fn test_paths(dir: &Path) -> Vec<String> {
+    let paths = setting(dir, "testpaths");
+    if paths.is_empty() { vec![".".to_owned()] } else { paths }
+}
+
+fn filters_by_config(dir: &Path) -> bool {
+    let options = FLAGS.read(&setting(dir, "addopts"));
+    let hooks = ["conftest.py", "tests/conftest.py", "test/conftest.py"];
+    options.flags.iter().any(|flag| flag.is(&["-k", "-m", "--deselect"]))
+        || config_mentions(dir, &hooks, "pytest_deselected")
+}
+
+fn is_summary(line: &str) -> bool {
+    let line = line.trim_matches(['=', ' ']);
+    let Some((counts, time)) = line.rsplit_once(" in ") else { return false };
+    let seconds = time.split(' ').next().and_then(|time| time.strip_suffix('s'));
+    (counts.starts_with(|c: char| c.is_ascii_digit()) || counts == "no tests ran")
+        && seconds.is_some_and(|seconds| seconds.parse::<f64>().is_ok())
+}
+
+/// An interrupt, `pytest.exit` and a coverage failure all leave a clean summary, and say so just
+/// before it. `-s` prints no progress, so the start of the session will do as well.
+fn doubt(seen: &Seen) -> Option<&'static str> {
+    if !seen.text.lines().any(is_summary) {
+        return Some("the output does not show pytest's summary");
+    }
+    let reached_end =
+        !seen.cut || ["[100%]", "test session starts"].iter().any(|mark| seen.text.contains(mark));
+    (!reached_end).then_some("the output does not show that the run reached `[100%]`")
+}
+
+/// A second `--junitxml` would take the project's own report away.
+fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
+    let taken = selection.has(&["--junit-xml"])
+        || selection.flags.iter().any(|flag| flag.value() == "no:junitxml")
+        || setting(&selection.dir, "addopts").iter().any(|word| word.contains("junit"));
+    Instrument::to_file(&["--junitxml="], scratch.join("report.xml")).filter(|_| !taken)
+}

@@ -1,0 +1,60 @@
+//! RSpec.
+
+use std::path::Path;
+
+use super::flags::Flags;
+use super::selection::{Operands, Selection};
+use super::{Instrument, Output, Runner, after, config_mentions, owned};
+
+pub static RUNNER: Runner = Runner {
+    name: "rspec",
+    recognise: |program, words| match program {
+        "rspec" => Some(words.to_vec()),
+        "rake" => after("spec", words),
+        _ => None,
+    },
+    flags: FLAGS,
+    operands: Operands::Paths(|_| owned(&["spec"])),
+    flag_variables: &["SPEC_OPTS"],
+    filter_variables: &["SPEC"],
+    filters_by_config,
+    honours_focus: true,
+    output: Output {
+        console: &["rspec"],
+        reports: &["rspec-json", "junit"],
+        doubt: |seen| seen.needs(&["Finished in ", " example"]),
+        ..Output::PLAIN
+    },
+    instrument,
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "-f=", "--format=", "-o=", "--out=", "--color", "--colour", "--force-color", "--tty", "-b",
+        "--backtrace", "-p=#", "--profile=#", "-w", "--warnings", "--order=", "--seed=", "-I=",
+        "-r=", "--require=", "--deprecation-out=",
+    ],
+    filters: &[
+        "-e=", "--example=", "-E=", "--example-matches=", "-t=", "--tag=", "--only-failures", "-n",
+        "--next-failure", "--exclude-pattern=",
+    ],
+    settings: &["-P=", "--pattern=", "--default-path=", "-O=", "--options="],
+    fail_fast: &["--fail-fast=#"],
+    idle: &["--dry-run", "--init", "-h", "-v"],
+    ..Flags::NONE
+};
+
+fn filters_by_config(dir: &Path) -> bool {
+    let helpers = ["spec/spec_helper.rb", "spec/rails_helper.rb"];
+    config_mentions(dir, &[".rspec"], "--tag") || config_mentions(dir, &helpers, "_excluding")
+}
+
+/// Formats on the command line replace those in `.rspec`, which must be left to work.
+fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
+    let taken = selection.has(&["-f", "--format", "-o", "--out"])
+        || config_mentions(&selection.dir, &[".rspec", ".rspec-local"], "-f");
+    let flags = ["--format=progress", "--format=json", "--out="];
+    Instrument::to_file(&flags, scratch.join("report.json")).filter(|_| !taken)
+}

@@ -1,0 +1,243 @@
+//! Which tests a runner's command picks, and how that compares with what a suite's command picks.
+
+use std::path::{Path, PathBuf};
+
+use greenlatch_model::run::Scope;
+use greenlatch_model::text::one_line;
+
+use super::flags::{Arguments, Effect, Flag};
+use super::{Runner, resolve};
+use crate::discover;
+
+/// The cause given for a run in watch mode.
+pub const WATCH_MODE: &str = "run in watch mode";
+
+/// What a runner makes of the words that are no flags.
+#[derive(Clone, Copy, Debug)]
+pub enum Operands {
+    /// Names or patterns. Without any, every test runs.
+    Filters,
+    /// What to run, in place of a default that we can't see.
+    Lists,
+    /// Files and folders, in place of those that the function gives for a folder.
+    Paths(fn(&Path) -> Vec<String>),
+}
+
+/// The tests that one command of one runner picks.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub runner: &'static Runner,
+    /// The folder whose project it tests.
+    pub dir: PathBuf,
+    pub flags: Vec<Flag>,
+    pub operands: Vec<String>,
+    /// The packages of a cargo workspace, where it is not all of them.
+    pub packages: Option<Vec<String>>,
+    pub skips_doctests: bool,
+}
+
+/// A variable's value for a command: its own, or else the one that it inherits from us.
+pub fn variable(env: &[(String, String)], name: &str) -> Option<String> {
+    let own = env.iter().rev().find(|(set, _)| set == name).map(|(_, value)| value.clone());
+    own.or_else(|| std::env::var(name).ok()).filter(|value| !value.trim().is_empty())
+}
+
+impl Selection {
+    pub fn new(
+        runner: &'static Runner,
+        arguments: &[String],
+        env: &[(String, String)],
+        dir: &Path,
+    ) -> Self {
+        let Arguments { mut flags, mut operands } = runner.flags.read(arguments);
+        for name in runner.flag_variables {
+            let Some(text) = variable(env, name) else { continue };
+            let held = runner.flags.read(&shlex::split(&text).unwrap_or_else(|| vec![text]));
+            flags.extend(held.flags.into_iter().map(|flag| Flag { variable: Some(name), ..flag }));
+            operands.extend(held.operands);
+        }
+        for name in runner.filter_variables {
+            // Names such as `TEST` are too common to heed unless the command itself sets them.
+            if let Some((_, value)) = env.iter().rev().find(|(set, _)| set == name) {
+                let (values, variable) = (vec![value.clone()], Some(*name));
+                flags.push(Flag {
+                    name: (*name).into(),
+                    values,
+                    effect: Effect::Filters,
+                    variable,
+                });
+            }
+        }
+        let dir = dir.to_owned();
+        let mut selection =
+            Self { runner, dir, flags, operands, packages: None, skips_doctests: false };
+        (runner.refine)(&mut selection);
+        selection
+    }
+
+    /// The flags that have this effect.
+    pub fn with(&self, effect: Effect) -> impl Iterator<Item = &Flag> {
+        self.flags.iter().filter(move |flag| flag.effect == effect)
+    }
+
+    /// Whether it has a flag of one of these names.
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.flags.iter().any(|flag| flag.is(names))
+    }
+
+    /// Removes the flags of these names, and gives their values.
+    pub fn take(&mut self, names: &[&str]) -> Vec<String> {
+        self.flags.extract_if(.., |flag| flag.is(names)).flat_map(|flag| flag.values).collect()
+    }
+
+    /// Gives another effect to the flags that `applies` to.
+    pub fn regard(&mut self, effect: Effect, applies: impl Fn(&Flag) -> bool) {
+        self.flags.iter_mut().filter(|flag| applies(flag)).for_each(|flag| flag.effect = effect);
+    }
+
+    /// Treats a leading subcommand of one of these names as a flag with this effect.
+    pub fn subcommand(&mut self, names: &[&str], effect: Effect) {
+        if self.operands.first().is_some_and(|word| names.contains(&word.as_str())) {
+            let name = self.operands.remove(0);
+            self.flags.push(Flag { name, values: Vec::new(), effect, variable: None });
+        }
+    }
+
+    /// Whether the run ends at the first failure.
+    pub fn fails_fast(&self) -> bool {
+        self.with(Effect::FailsFast).next().is_some()
+            || (self.runner.fails_fast && !self.has(&["--no-fail-fast"]))
+    }
+
+    /// Whether it asks for coverage.
+    pub fn measures_coverage(&self) -> bool {
+        self.flags.iter().any(|flag| flag.name.starts_with("--cov"))
+    }
+
+    /// Whether a sign of filtering in the output is to be expected of this command.
+    pub fn is_filtered(&self) -> bool {
+        let names_tests = !matches!(self.runner.operands, Operands::Paths(_));
+        self.with(Effect::Filters).chain(self.with(Effect::Setting)).next().is_some()
+            || (names_tests && !self.operands.is_empty())
+            || (self.runner.filters_by_config)(&self.dir)
+    }
+
+    /// How much it covers of what the bare runner would run here.
+    pub fn scope_alone(&self) -> Scope {
+        let bare = Self { flags: Vec::new(), operands: Vec::new(), ..self.clone() };
+        self.shortfall(&bare).map_or(Scope::Full, Scope::Partial)
+    }
+
+    /// How much it covers of `suite`, or `None` if it runs other tests altogether.
+    pub fn scope_of(&self, suite: &Self) -> Option<Scope> {
+        let reaches_in = suite.dir.starts_with(&self.dir)
+            && !self.operands.is_empty()
+            && self.operands.iter().all(|path| resolve(&self.dir, path).starts_with(&suite.dir));
+        // Below a workspace, a manifest that selects everything starts a workspace of its own.
+        let elsewhere = self.runner.family == "cargo"
+            && self.dir != suite.dir
+            && discover::cargo::packages_selected_by_default(&self.dir).is_none();
+        if !self.runner.is_kin(suite.runner)
+            || !(self.dir.starts_with(&suite.dir) || reaches_in)
+            || elsewhere
+        {
+            return None;
+        }
+        if let Some(cause) = self.shortfall(suite) {
+            return Some(Scope::Partial(cause));
+        }
+        Some(match (&self.packages, &suite.packages) {
+            (Some(run), Some(all)) if all.iter().all(|name| run.contains(name)) => Scope::Full,
+            (Some(run), _) => Scope::Packages(run.clone()),
+            (None, _) => Scope::Full,
+        })
+    }
+
+    /// Whether it picks some test that lies among the suite's own paths.
+    pub fn aims_at(&self, suite: &Self) -> bool {
+        let theirs = suite.paths();
+        self.paths().iter().any(|path| theirs.iter().any(|own| path.starts_with(own)))
+    }
+
+    /// Why it may leave out a test that `suite` runs.
+    fn shortfall(&self, suite: &Self) -> Option<String> {
+        if self.with(Effect::Watches).next().is_some() {
+            return Some(WATCH_MODE.to_owned());
+        }
+        if self.runner != suite.runner && !self.runner.interchangeable {
+            return Some(format!("run by {}, not {}", self.runner.name, suite.runner.name));
+        }
+        let lacks_doctests = || {
+            let lacks = self.skips_doctests && !suite.skips_doctests;
+            (lacks && discover::cargo::has_doctests(&suite.dir)).then(|| "without doctests".into())
+        };
+        let cause = self.flag_shortfall(suite).or_else(|| self.operand_shortfall(suite));
+        cause.or_else(lacks_doctests).map(|cause| one_line(&cause, 160))
+    }
+
+    fn flag_shortfall(&self, suite: &Self) -> Option<String> {
+        let only_in = |one: &Self, other: &Self, effect| {
+            // What a variable of ours adds, it adds to the suite's command too, yet it narrows.
+            let shared = |flag: &Flag| {
+                let inherited = flag.effect == Effect::Filters
+                    && flag.variable.is_some_and(|name| std::env::var_os(name).is_some());
+                !inherited && other.flags.iter().any(|theirs| theirs.equals(flag))
+            };
+            one.with(effect).find(|flag| !shared(flag)).map(Flag::shown)
+        };
+        if let Some(flag) = only_in(self, suite, Effect::Filters) {
+            return Some(format!("filtered by {flag}"));
+        }
+        if let Some(flag) = only_in(self, suite, Effect::Setting) {
+            return Some(format!("possibly narrowed by {flag}"));
+        }
+        // Filters can add up (`--lib --bins`) or replace those in the config.
+        let filter_matters = || {
+            self.with(Effect::Filters).next().is_some()
+                || (suite.runner.filters_by_config)(&suite.dir)
+        };
+        only_in(suite, self, Effect::Widens)
+            .or_else(|| only_in(suite, self, Effect::Setting))
+            .or_else(|| only_in(suite, self, Effect::Filters).filter(|_| filter_matters()))
+            .map(|flag| format!("run without the suite's {flag}"))
+    }
+
+    fn operand_shortfall(&self, suite: &Self) -> Option<String> {
+        if self.dir != suite.dir && self.dir.starts_with(&suite.dir) {
+            return (self.runner.family != "cargo" || !self.operands.is_empty())
+                .then(|| "run in a subfolder".to_owned());
+        }
+        let (ours, theirs) = (self.names(), suite.names());
+        let includes_theirs = !theirs.is_empty() && theirs.iter().all(|name| ours.contains(name));
+        let covered = match self.runner.operands {
+            Operands::Paths(_) => {
+                let ours = self.paths();
+                suite.paths().iter().all(|path| ours.iter().any(|own| path.starts_with(own)))
+            }
+            _ if self.dir != suite.dir => false,
+            Operands::Filters => ours.is_empty() || includes_theirs,
+            Operands::Lists => ours == theirs || includes_theirs,
+        };
+        (!covered).then(|| match (self.operands.first(), suite.operands.first()) {
+            (Some(operand), _) => format!("limited to `{operand}`"),
+            (None, Some(operand)) => format!("run without the suite's `{operand}`"),
+            (None, None) => "limited to one folder".to_owned(),
+        })
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.operands
+            .iter()
+            .map(|name| name.trim_start_matches("./").trim_end_matches('/'))
+            .collect()
+    }
+
+    fn paths(&self) -> Vec<PathBuf> {
+        let paths = match self.runner.operands {
+            _ if !self.operands.is_empty() => self.operands.clone(),
+            Operands::Paths(default) => default(&self.dir),
+            _ => vec![".".to_owned()],
+        };
+        paths.iter().map(|path| resolve(&self.dir, path)).collect()
+    }
+}

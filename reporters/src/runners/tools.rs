@@ -1,0 +1,63 @@
+//! Commands that stand next to a test run and are no tests themselves.
+
+use super::program_name;
+
+/// They print nothing when they work.
+#[rustfmt::skip]
+const SILENT: &[&str] = &[
+    "cd", "export", "unset", "set", "source", ".", ":", "true", "false", "test", "[", "[[", "sleep",
+    "wait", "exit", "mkdir", "rm", "rmdir", "touch", "cp", "mv", "ln", "chmod", "ulimit", "umask",
+    "pushd", "popd", "shopt",
+];
+
+/// They build, check or list, and print only messages of their own.
+#[rustfmt::skip]
+const TOOLS: &[&str] = &[
+    "ls", "pwd", "date", "wc", "which", "clear", "ruff", "mypy", "pyright", "black", "isort",
+    "flake8", "pylint", "pip", "pip3", "compileall", "py_compile", "eslint", "prettier", "tsc",
+    "vue-tsc", "biome", "oxlint", "standard", "xo", "stylelint", "tsup", "esbuild", "rollup",
+    "webpack", "rimraf", "gofmt", "golangci-lint", "staticcheck", "rubocop", "phpstan", "rustfmt",
+    "shellcheck", "nvm",
+];
+
+/// The same, for programs that can run tests or print files under another subcommand.
+#[rustfmt::skip]
+const SUBCOMMANDS: &[(&[&str], &[&str])] = &[
+    (&["cargo"], &["build", "check", "clippy", "fmt", "clean", "doc", "fetch"]),
+    (&["go"], &["build", "vet", "fmt", "mod", "clean", "version", "tool"]),
+    (&["git"], &["status", "add", "commit", "push", "branch", "rev-parse", "fetch", "tag"]),
+    (&["gh"], &["pr"]),
+    (
+        &["npm", "pnpm", "yarn", "bun", "uv", "poetry", "bundle", "composer"],
+        &["install", "ci", "i", "sync", "pip"],
+    ),
+    (&["make", "just", "vite", "next"], &["build", "lint", "fmt", "format", "clean", "typecheck"]),
+    (&["coverage"], &["report", "xml", "html", "json", "lcov", "erase", "combine"]),
+    (&["greenlatch"], &["check", "status"]),
+];
+
+/// Whether the command prints nothing.
+pub fn is_silent(words: &[String]) -> bool {
+    words.first().is_none_or(|word| SILENT.contains(&program_name(word)))
+}
+
+/// Whether the command prints its own arguments.
+pub fn is_echo(words: &[String]) -> bool {
+    words.first().is_some_and(|word| matches!(program_name(word), "echo" | "printf"))
+}
+
+/// Whether the command surely runs no test, and replays no text from elsewhere.
+pub fn is_tool(words: &[String]) -> bool {
+    let Some((program, arguments)) = words.split_first() else { return true };
+    let program = program_name(program);
+    let subcommand = arguments.iter().find(|word| !word.starts_with(['-', '+']));
+    let subcommand = subcommand.map_or("", String::as_str);
+    let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(&word.as_str()));
+    is_silent(words)
+        || TOOLS.contains(&program)
+        || (arguments.len() == 1 && has(&["--version", "-V"]))
+        || (program == "git" && has(&["--stat", "--name-only", "--shortstat", "--oneline"]))
+        || SUBCOMMANDS
+            .iter()
+            .any(|(names, own)| names.contains(&program) && own.contains(&subcommand))
+}

@@ -1,0 +1,84 @@
+//! vitest. With no terminal it runs once, even without `run`.
+
+use std::path::Path;
+
+use super::flags::{Effect, Flags};
+use super::selection::Selection;
+use super::{Boundary, Instrument, Output, Runner, config_mentions};
+
+pub static RUNNER: Runner = Runner {
+    name: "vitest",
+    recognise: |program, words| (program == "vitest").then(|| words.to_vec()),
+    flags: FLAGS,
+    refine,
+    honours_focus: true,
+    output: Output {
+        console: &["vitest"],
+        reports: &["jest-json", "junit", "tap"],
+        boundary: Boundary::Opens(|line| line.trim_start().starts_with("RUN  v")),
+        doubt: |seen| seen.needs(&["Test Files ", " Tests ", "Duration "]),
+        ..Output::PLAIN
+    },
+    instrument,
+    ..Runner::PLAIN
+};
+
+#[rustfmt::skip]
+const FLAGS: Flags = Flags {
+    harmless: &[
+        "--run", "--silent", "--hideSkippedTests", "--reporter=", "--outputFile*=", "--coverage",
+        "--coverage.reporter=", "--coverage.provider=", "--coverage.*", "--color", "--isolate",
+        "--globals", "--dom", "--environment=", "--pool=", "--poolOptions.*", "--threads",
+        "--fileParallelism", "--maxWorkers=", "--minWorkers=", "--maxConcurrency=", "--cache",
+        "--passWithNoTests", "--logHeapUsage", "--detectAsyncLeaks", "--allowOnly", "--sequence.*",
+        "--testTimeout=", "--hookTimeout=", "--teardownTimeout=", "--slowTestThreshold=", "--retry=",
+        "-u", "--update", "--expandSnapshotDiff", "--disableConsoleIntercept", "--clearScreen",
+        "--printConsoleTrace", "--includeTaskLocation", "--configLoader=",
+    ],
+    filters: &[
+        "-t=", "--testNamePattern=", "--changed=?", "--shard=", "--project=", "--dir=", "--exclude=",
+        "--tagsFilter=",
+    ],
+    widening: &["--typecheck"],
+    settings: &["-c=", "--config=", "-r=", "--root=", "--mode="],
+    fail_fast: &["--bail=#"],
+    idle: &["--listTags", "--clearCache", "--mergeReports", "--standalone", "-h", "-v"],
+    watch: &["-w", "--watch", "--ui"],
+};
+
+#[rustfmt::skip]
+const CONFIGS: [&str; 10] = [
+    "vitest.config.ts", "vitest.config.mts", "vitest.config.js", "vitest.config.mjs",
+    "vitest.config.cjs", "vite.config.ts", "vite.config.mts", "vite.config.js", "vite.config.mjs",
+    "vite.config.cjs",
+];
+
+fn refine(selection: &mut Selection) {
+    selection.subcommand(&["list", "bench", "init"], Effect::Idle);
+    selection.subcommand(&["watch", "dev"], Effect::Watches);
+    selection.subcommand(&["related"], Effect::Filters);
+    selection.subcommand(&["run"], Effect::Harmless);
+    selection.operands.retain(|pattern| pattern != ".");
+    if selection.has(&["--run"]) {
+        selection.regard(Effect::Harmless, |flag| flag.effect == Effect::Watches);
+    }
+}
+
+/// Reporters on the command line replace those in the config, which must be left to work.
+fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
+    let taken = selection.flags.iter().any(|flag| {
+        flag.name.starts_with("--outputFile")
+            || (flag.is(&["--reporter"]) && flag.value() == "json")
+    });
+    let chosen = selection.has(&["--reporter"]);
+    let configured = selection.has(&["-c", "--config"])
+        || config_mentions(&selection.dir, &CONFIGS, "reporters");
+    if taken || (configured && !chosen) {
+        return None;
+    }
+    let once = (!selection.has(&["run", "--run"])).then_some("--run");
+    let console = (!chosen).then_some("--reporter=default");
+    let flags: Vec<_> =
+        once.into_iter().chain(console).chain(["--reporter=json", "--outputFile.json="]).collect();
+    Instrument::to_file(&flags, scratch.join("report.json"))
+}
