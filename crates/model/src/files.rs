@@ -30,6 +30,7 @@ pub struct FileKinds {
     inert: Globs,
     products: Globs,
     exempt: Globs,
+    inert_key: String,
 }
 
 impl FileKinds {
@@ -40,7 +41,18 @@ impl FileKinds {
             inert: Globs::new(&config.inert),
             products: Globs::new(&config.products),
             exempt: Globs::new(&config.exempt),
+            inert_key: config.inert.join("\n"),
         }
+    }
+
+    /// Text that differs whenever the set of inputs may.
+    pub fn inert_key(&self) -> &str {
+        &self.inert_key
+    }
+
+    /// Whether the user has made the file an input with a `!glob`.
+    pub fn takes_back(&self, path: &str) -> bool {
+        self.inert.decide(path) == Some(false)
     }
 
     /// The kind of the file at `path`, given from the project's root.
@@ -105,33 +117,52 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
     parent(path).split('/')
 }
 
-fn among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|listed| listed == word)
-}
-
 /// Whether the file is in a programming language.
 pub fn is_code(path: &str) -> bool {
-    const ENDINGS: &str = "rs py pyi pyx ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro go \
-        java kt kts scala groovy clj cljs rb rake php cs fs vb c h cc cpp cxx hpp hh m mm swift \
-        dart ex exs erl hs ml lua pl pm r jl zig nim sh bash zsh ps1 sql sol elm";
-    among(&extension(path), ENDINGS)
+    const ENDINGS: &[&str] = &[
+        "rs", "py", "pyi", "pyx", "ipynb", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts",
+        "vue", "svelte", "astro", "go", "java", "kt", "kts", "scala", "groovy", "clj", "cljs",
+        "rb", "rake", "php", "cs", "fs", "vb", "c", "h", "cc", "cpp", "cxx", "hpp", "hh", "m",
+        "mm", "swift", "dart", "ex", "exs", "erl", "hs", "ml", "lua", "pl", "pm", "r", "jl", "zig",
+        "nim", "sh", "bash", "zsh", "ps1", "sql", "sol", "elm",
+    ];
+    ENDINGS.contains(&extension(path).as_str())
 }
 
 /// Whether the file is a stored expectation that a runner writes.
 pub fn is_snapshot(path: &str) -> bool {
-    among(&extension(path), "snap ambr pending-snap snapshot")
+    matches!(extension(path).as_str(), "snap" | "ambr" | "pending-snap" | "snapshot")
         || path.ends_with(".snap.new")
         || folders(path).any(|folder| folder == "__snapshots__")
 }
 
 /// Whether the file can tell a test runner what to run.
 pub fn is_runner_config(path: &str) -> bool {
-    const NAMES: &str = "package.json pyproject.toml pytest.ini .pytest.ini pytest.toml setup.cfg \
-        tox.ini conftest.py Cargo.toml nextest.toml bunfig.toml .rspec phpunit.xml \
-        phpunit.xml.dist pom.xml build.gradle build.gradle.kts Makefile justfile Justfile";
+    const NAMES: &[&str] = &[
+        "package.json",
+        "pyproject.toml",
+        "pytest.ini",
+        ".pytest.ini",
+        "pytest.toml",
+        "setup.cfg",
+        "tox.ini",
+        "conftest.py",
+        "Cargo.toml",
+        "nextest.toml",
+        "bunfig.toml",
+        ".rspec",
+        "phpunit.xml",
+        "phpunit.xml.dist",
+        "pom.xml",
+        "build.gradle",
+        "build.gradle.kts",
+        "Makefile",
+        "justfile",
+        "Justfile",
+    ];
     const STEMS: [&str; 5] =
         ["jest.config.", "vitest.config.", "vitest.workspace.", "vite.config.", ".mocharc."];
-    among(name(path), NAMES) || STEMS.iter().any(|stem| name(path).starts_with(stem))
+    NAMES.contains(&name(path)) || STEMS.iter().any(|stem| name(path).starts_with(stem))
 }
 
 fn is_test(path: &str) -> bool {
@@ -139,16 +170,29 @@ fn is_test(path: &str) -> bool {
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let snake = ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test"];
     let named_as_test = stem.starts_with("test_")
-        || among(stem, "test tests conftest")
+        || matches!(stem, "test" | "tests" | "conftest")
         || snake.iter().any(|ending| stem.ends_with(ending))
-        || (among(&extension(path), "java kt scala groovy cs fs php swift")
-            && ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending)));
+        || (matches!(
+            extension(path).as_str(),
+            "java" | "kt" | "scala" | "groovy" | "cs" | "fs" | "php" | "swift"
+        ) && ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending)));
     (named_as_test && is_code(path)) || is_snapshot(path) || folders(path).any(is_test_folder_name)
 }
 
 fn is_test_folder_name(folder: &str) -> bool {
-    among(folder, "test tests Test Tests spec __tests__ __mocks__ __fixtures__ testdata e2e")
-        || [".Tests", ".Test", ".UnitTests"].iter().any(|ending| folder.ends_with(ending))
+    matches!(
+        folder,
+        "test"
+            | "tests"
+            | "Test"
+            | "Tests"
+            | "spec"
+            | "__tests__"
+            | "__mocks__"
+            | "__fixtures__"
+            | "testdata"
+            | "e2e"
+    ) || [".Tests", ".Test", ".UnitTests"].iter().any(|ending| folder.ends_with(ending))
 }
 
 fn is_ours(path: &str) -> bool {
@@ -157,14 +201,36 @@ fn is_ours(path: &str) -> bool {
 
 /// Names such as `target`, `build` and `coverage` are missing on purpose: source lives there too.
 fn is_inert_folder_name(folder: &str) -> bool {
-    const AGENTS: &str =
-        ".claude .codex .gemini .opencode .cursor .paul .sisyphus .windsurf .idea .vscode";
-    const DEPENDENCIES: &str = "node_modules .venv .tox .nox .pnpm-store .gradle .hg .svn .jj";
-    const DROPPINGS: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis \
-        .nyc_output .turbo .phpunit.cache htmlcov lcov-report .benchmarks";
-    among(folder, AGENTS)
-        || among(folder, DEPENDENCIES)
-        || among(folder, DROPPINGS)
+    const AGENTS: &[&str] = &[
+        ".claude",
+        ".codex",
+        ".gemini",
+        ".opencode",
+        ".cursor",
+        ".paul",
+        ".sisyphus",
+        ".windsurf",
+        ".idea",
+        ".vscode",
+    ];
+    const DEPENDENCIES: &[&str] =
+        &["node_modules", ".venv", ".tox", ".nox", ".pnpm-store", ".gradle", ".hg", ".svn", ".jj"];
+    const DROPPINGS: &[&str] = &[
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        ".hypothesis",
+        ".nyc_output",
+        ".turbo",
+        ".phpunit.cache",
+        "htmlcov",
+        "lcov-report",
+        ".benchmarks",
+    ];
+    AGENTS.contains(&folder)
+        || DEPENDENCIES.contains(&folder)
+        || DROPPINGS.contains(&folder)
         || folder.ends_with(".egg-info")
 }
 
@@ -173,16 +239,38 @@ fn is_host_setup(path: &str) -> bool {
 }
 
 fn is_dropping(name: &str) -> bool {
-    const NAMES: &str = ".coverage coverage.xml coverage.out cover.out lcov.info clover.xml \
-        coverage-final.json junit.xml .DS_Store .eslintcache .phpunit.result.cache .rspec_status";
-    among(name, NAMES)
+    const NAMES: &[&str] = &[
+        ".coverage",
+        "coverage.xml",
+        "coverage.out",
+        "cover.out",
+        "lcov.info",
+        "clover.xml",
+        "coverage-final.json",
+        "junit.xml",
+        ".DS_Store",
+        ".eslintcache",
+        ".phpunit.result.cache",
+        ".rspec_status",
+    ];
+    NAMES.contains(&name)
         || name.starts_with(".coverage.")
-        || among(&extension(name), "pyc pyo profraw tsbuildinfo swp swo")
+        || matches!(
+            extension(name).as_str(),
+            "pyc" | "pyo" | "profraw" | "tsbuildinfo" | "swp" | "swo"
+        )
 }
 
 fn is_lock_file(name: &str) -> bool {
-    among(&extension(name), "lock lockb")
-        || among(name, "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum")
+    matches!(extension(name).as_str(), "lock" | "lockb")
+        || matches!(
+            name,
+            "package-lock.json"
+                | "npm-shrinkwrap.json"
+                | "pnpm-lock.yaml"
+                | "go.sum"
+                | "go.work.sum"
+        )
 }
 
 /// Prose among tests and fixtures is data that a test may read.
@@ -190,13 +278,26 @@ fn is_prose(path: &str) -> bool {
     let extension = extension(path);
     let name = name(path).to_ascii_uppercase();
     let stem = name.split(['.', '-']).next().unwrap_or_default();
-    let notice = among(stem, "README LICENSE LICENCE COPYING NOTICE AUTHORS CHANGELOG CHANGES")
-        && matches!(extension.as_str(), "" | "txt");
-    let in_manual = folders(path).any(|folder| among(folder, "docs doc"))
-        && among(&extension, "txt mdx png jpg jpeg gif svg webp pdf");
-    let is_data_folder =
-        |folder: &str| is_test_folder_name(folder) || among(folder, "fixtures fixture templates");
-    (notice || in_manual || among(&extension, "md markdown rst adoc"))
+    let notice = matches!(
+        stem,
+        "README"
+            | "LICENSE"
+            | "LICENCE"
+            | "COPYING"
+            | "NOTICE"
+            | "AUTHORS"
+            | "CHANGELOG"
+            | "CHANGES"
+    ) && matches!(extension.as_str(), "" | "txt");
+    let in_manual = folders(path).any(|folder| matches!(folder, "docs" | "doc"))
+        && matches!(
+            extension.as_str(),
+            "txt" | "mdx" | "png" | "jpg" | "jpeg" | "gif" | "svg" | "webp" | "pdf"
+        );
+    let is_data_folder = |folder: &str| {
+        is_test_folder_name(folder) || matches!(folder, "fixtures" | "fixture" | "templates")
+    };
+    (notice || in_manual || matches!(extension.as_str(), "md" | "markdown" | "rst" | "adoc"))
         && (stem == "README" || !folders(path).any(is_data_folder))
 }
 

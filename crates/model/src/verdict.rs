@@ -67,6 +67,9 @@ pub struct SuiteVerdict {
     /// The first failure's message.
     #[serde(skip)]
     pub first_message: Option<String>,
+    /// The packages of a cargo workspace whose tests have all passed on this content.
+    #[serde(skip)]
+    pub packages: Vec<String>,
     /// A run of the whole suite has ended on this content, passing or not.
     #[serde(skip)]
     pub ran_in_full: bool,
@@ -79,6 +82,26 @@ pub struct SuiteVerdict {
 }
 
 impl SuiteVerdict {
+    /// A verdict with no details yet.
+    pub fn new(suite: &str, verdict: Verdict, reason: impl Into<String>, next: String) -> Self {
+        Self {
+            suite: suite.to_owned(),
+            verdict,
+            reason: reason.into(),
+            next,
+            changed: Vec::new(),
+            failing: Vec::new(),
+            mentions: Vec::new(),
+            counts: None,
+            finished: None,
+            first_message: None,
+            packages: Vec::new(),
+            ran_in_full: false,
+            open_failure: false,
+            running: false,
+        }
+    }
+
     /// Whether a fresh pass of some tests, with no failure left open, stands.
     pub fn passes_so_far(&self) -> bool {
         self.verdict == Verdict::Green || (self.verdict == Verdict::Partial && !self.open_failure)

@@ -1,0 +1,142 @@
+//! Earlier contents of changed files, which the syntax rules compare against. They are kept by
+//! hash, within bounds; git supplies those that were committed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+
+use anyhow::Result;
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{self, SOURCE_LIMIT};
+
+use crate::secrets::Secrets;
+use crate::store::Locked;
+use crate::tree::{Change, Hash, Tree, hex, short};
+use crate::{Checkout, git};
+
+const CONTENTS: &str = "contents";
+const EDITED: &str = "edited.json";
+const MOST_FILES: usize = 2000;
+const MOST_BYTES: u64 = 32 << 20;
+const MOST_EDITED: usize = 200;
+
+/// For each file that a tool has edited since the last green, the name of its content back then.
+type Edited = BTreeMap<String, String>;
+
+fn is_compared(path: &str) -> bool {
+    files::is_code(path) || files::is_runner_config(path) || files::is_snapshot(path)
+}
+
+fn hash_of(bytes: &[u8]) -> Hash {
+    short(blake3::hash(bytes))
+}
+
+fn name_of(hash: &Hash) -> String {
+    format!("{CONTENTS}/{}", hex(hash))
+}
+
+impl Checkout {
+    /// A file's text, unless it is missing, too large for the syntax rules, or no plain file.
+    pub fn text(&self, path: &str) -> Option<String> {
+        self.bytes(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn bytes(&self, path: &str) -> Option<Vec<u8>> {
+        let path = self.root.join(path);
+        fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= SOURCE_LIMIT)?;
+        fs::read(path).ok()
+    }
+
+    /// Both sides of a change; `None` if one can't be had. `commit` was HEAD at the earlier side.
+    pub fn texts(&self, change: &Change, commit: Option<&str>) -> Option<FileChange> {
+        let path = change.path.clone();
+        let earlier = |hash: Hash| {
+            let committed = || git::content(&self.root, commit?, &path);
+            let kept = fs::read(self.store.path(&name_of(&hash))).ok();
+            let is_it = |bytes: &Vec<u8>| hash_of(bytes) == hash;
+            let bytes = kept.filter(is_it).or_else(|| committed().filter(is_it))?;
+            Some(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let before = match change.before {
+            Some(content) => Some(earlier(content.hash)?),
+            None => None,
+        };
+        let after = if change.after.is_some() { Some(self.text(&path)?) } else { None };
+        Some(FileChange { path, before, after })
+    }
+
+    /// A file at a commit and now; `None` if it is there and can't be read.
+    pub fn texts_since_commit(&self, path: &str, commit: &str) -> Option<FileChange> {
+        let before = git::content(&self.root, commit, path);
+        let before = before.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let after = if self.root.join(path).exists() { Some(self.text(path)?) } else { None };
+        Some(FileChange { path: path.to_owned(), before, after })
+    }
+
+    /// Keeps the contents that git could not give back later.
+    pub fn keep_uncommitted(&self, tree: &Tree, locked: &Locked<'_>) {
+        let paths = git::uncommitted(&self.root).unwrap_or_else(|| tree.paths().collect());
+        let inputs = paths.iter().map(String::as_str).filter(|path| !self.kinds.is_inert(path));
+        self.keep_contents(locked, inputs);
+    }
+
+    pub(crate) fn keep_contents<'a>(
+        &self,
+        locked: &Locked<'_>,
+        paths: impl Iterator<Item = &'a str>,
+    ) {
+        let mut crossed_a_mark = false;
+        for path in paths.filter(|path| is_compared(path)).take(MOST_FILES / 2) {
+            let kept = self.bytes(path).and_then(|bytes| keep(locked, &bytes).ok());
+            // Hashes are even, so this trims once in 64 files without a counter.
+            crossed_a_mark |= kept.is_some_and(|hash| hash[0] < 4);
+        }
+        if crossed_a_mark {
+            locked.trim(CONTENTS, MOST_FILES, MOST_BYTES);
+        }
+    }
+
+    /// Whether a tool has edited the file since the last green.
+    pub fn is_edited_since_green(&self, path: &str) -> bool {
+        self.store.read_or_default::<Edited>(EDITED).contains_key(path)
+    }
+
+    /// Keeps a file's text from before its first edit since the last green.
+    pub fn note_edit(&self, locked: &Locked<'_>, path: &str, before: &str) -> Result<()> {
+        let mut edited: Edited = self.store.read_or_default(EDITED);
+        if edited.len() < MOST_EDITED && !edited.contains_key(path) {
+            edited.insert(path.to_owned(), name_of(&keep(locked, before.as_bytes())?));
+            locked.write(EDITED, &edited)?;
+        }
+        Ok(())
+    }
+
+    /// The files that tools have edited since the last green, with their texts back then.
+    pub fn texts_at_green(&self) -> Vec<(String, String)> {
+        let edited = self.store.read_or_default::<Edited>(EDITED).into_iter();
+        let text = |name: &str| fs::read_to_string(self.store.path(name)).unwrap_or_default();
+        edited.map(|(path, name)| (path, text(&name))).collect()
+    }
+
+    pub(crate) fn forget_edits(
+        &self,
+        locked: &Locked<'_>,
+        is_green: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let mut edited: Edited = self.store.read_or_default(EDITED);
+        edited.retain(|path, _| !is_green(path));
+        if edited.is_empty() { locked.remove(EDITED) } else { locked.write(EDITED, &edited) }
+    }
+}
+
+/// A file that holds a secret is not kept.
+fn keep(locked: &Locked<'_>, bytes: &[u8]) -> Result<Hash> {
+    let hash = hash_of(bytes);
+    let name = name_of(&hash);
+    let is_kept =
+        fs::metadata(locked.store.path(&name)).is_ok_and(|kept| kept.len() == bytes.len() as u64);
+    if !is_kept && !Secrets::around("").occur_in(bytes) {
+        locked.write_with(&name, |file| file.write_all(bytes))?;
+    }
+    Ok(hash)
+}

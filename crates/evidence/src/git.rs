@@ -1,0 +1,171 @@
+//! What git knows of a checkout. Git is optional, so every answer can be "no idea".
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+use crate::root;
+
+/// What a folder's `.git` makes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Nesting {
+    Repository,
+    Worktree,
+    Submodule,
+}
+
+pub(crate) fn nesting(folder: &Path) -> Option<Nesting> {
+    let own = folder.join(".git");
+    let directory = directory_of(folder)?;
+    Some(if directory == own {
+        Nesting::Repository
+    } else if directory.join("commondir").exists() {
+        Nesting::Worktree
+    } else if directory.iter().any(|part| part == "modules") {
+        Nesting::Submodule
+    } else {
+        Nesting::Repository
+    })
+}
+
+/// Where git keeps its own files for the checkout whose top is `top`.
+pub(crate) fn directory_of(top: &Path) -> Option<PathBuf> {
+    let own = top.join(".git");
+    if fs::metadata(&own).ok()?.is_dir() {
+        return Some(own);
+    }
+    Some(top.join(fs::read_to_string(own).ok()?.strip_prefix("gitdir:")?.trim()))
+}
+
+/// The top of the checkout that holds `root`, and its git directory.
+pub(crate) fn locate(root: &Path) -> Option<(&Path, PathBuf)> {
+    root::candidates(root).find_map(|top| Some((top, directory_of(top)?)))
+}
+
+/// What a git command prints, if it succeeds. It never takes the user's index lock.
+pub fn output(root: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
+    locate(root)?;
+    let mut command = Command::new("git");
+    command.args(["--no-optional-locks", "--literal-pathspecs"]).args(arguments).current_dir(root);
+    let output = command.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
+    output.status.success().then_some(output.stdout)
+}
+
+/// The paths that a command lists under `-z`.
+pub fn paths(root: &Path, arguments: &[&str]) -> Option<BTreeSet<String>> {
+    let listed = output(root, arguments)?;
+    let paths = listed.split_str("\0").filter(|path| !path.is_empty());
+    Some(paths.map(|path| path.to_str_lossy().into_owned()).collect())
+}
+
+/// The single line that a command prints.
+pub fn line(root: &Path, arguments: &[&str]) -> Option<String> {
+    Some(output(root, arguments)?.trim_ascii().to_str_lossy().into_owned())
+}
+
+/// The commit that a name stands for.
+pub fn commit(root: &Path, name: &str) -> Option<String> {
+    line(root, &["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")])
+}
+
+/// The files that differ between what `revisions` name, as `git diff` takes them.
+pub fn differing(root: &Path, revisions: &[&str]) -> Option<BTreeSet<String>> {
+    let diff = ["diff", "--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff"];
+    paths(root, &[&diff, revisions, &["--"]].concat())
+}
+
+/// The files that git would track and does not yet.
+pub fn untracked(root: &Path) -> Option<BTreeSet<String>> {
+    paths(root, &["ls-files", "-z", "--others", "--exclude-standard"])
+}
+
+/// The files, new ones included, that differ from a commit.
+pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<String>> {
+    Some(differing(root, &[commit])?.into_iter().chain(untracked(root)?).collect())
+}
+
+/// The files that differ from HEAD; before the first commit, all.
+pub fn uncommitted(root: &Path) -> Option<BTreeSet<String>> {
+    changed_since(root, "HEAD")
+        .or_else(|| paths(root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))
+}
+
+/// The files that commits which no remote has yet have changed.
+pub fn unpublished(root: &Path) -> Option<BTreeSet<String>> {
+    let log = ["log", "--format=", "--name-only", "-z", "--no-renames", "--relative"];
+    differing(root, &["@{upstream}...HEAD"])
+        .or_else(|| paths(root, &[&log[..], &["HEAD", "--not", "--remotes"]].concat()))
+}
+
+/// A file's content at a commit, as a checkout would write it.
+pub fn content(root: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
+    output(root, &["cat-file", "--filters", &format!("{commit}:./{path}")])
+}
+
+/// Where HEAD stood at some moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    /// The commit.
+    pub commit: Option<String>,
+    /// The length of HEAD's reflog, in bytes.
+    reflog: u64,
+}
+
+/// Where HEAD stands. The reflog tells without a process being started.
+pub fn position(root: &Path) -> Position {
+    let logged = || {
+        let length = reflog(root)?.metadata().ok()?.len();
+        let tail = reflog_from(root, length.saturating_sub(4096))?;
+        Some(Position { commit: Some(Move::parse(tail.lines().last()?)?.to), reflog: length })
+    };
+    logged().unwrap_or_else(|| Position { commit: commit(root, "HEAD"), reflog: 0 })
+}
+
+/// The files that a pull or a checkout has changed since `position`, and nobody here.
+pub fn brought_since(root: &Path, position: &Position) -> BTreeSet<String> {
+    let log = reflog_from(root, position.reflog).unwrap_or_default();
+    let moves = log.lines().filter_map(Move::parse).filter(|step| step.from != step.to);
+    let (bringing, own): (Vec<_>, Vec<_>) = moves.partition(|step| step.brings);
+    let changed_by = |moves: &[Move]| -> BTreeSet<String> {
+        moves.iter().filter_map(|step| differing(root, &[&step.from, &step.to])).flatten().collect()
+    };
+    let brought = changed_by(&bringing);
+    if brought.is_empty() {
+        return brought;
+    }
+    &(&brought - &changed_by(&own)) - &uncommitted(root).unwrap_or_default()
+}
+
+/// One line of the reflog.
+struct Move {
+    from: String,
+    to: String,
+    brings: bool,
+}
+
+impl Move {
+    fn parse(line: &[u8]) -> Option<Self> {
+        let line = line.to_str_lossy();
+        let (commits, action) = line.split_once('\t').unwrap_or((&line, ""));
+        let is_id = |id: &&str| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let mut ids = commits.split(' ').take_while(is_id).map(str::to_owned);
+        let bringers = ["checkout", "pull", "merge", "rebase"];
+        let brings = bringers.iter().any(|verb| action.starts_with(verb));
+        Some(Self { from: ids.next()?, to: ids.next()?, brings })
+    }
+}
+
+fn reflog(root: &Path) -> Option<File> {
+    File::open(locate(root)?.1.join("logs/HEAD")).ok()
+}
+
+fn reflog_from(root: &Path, offset: u64) -> Option<Vec<u8>> {
+    let (mut file, mut text) = (reflog(root)?, Vec::new());
+    file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_to_end(&mut text)).ok()?;
+    Some(text)
+}

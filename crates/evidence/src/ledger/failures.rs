@@ -1,0 +1,202 @@
+//! Failures, and what it takes for a later run to close one.
+
+use std::collections::{BTreeSet, HashMap};
+
+use greenlatch_model::report::{Outcome, TestCase, TestState};
+use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::{Timestamp, text};
+use serde::{Deserialize, Serialize};
+
+use super::Moment;
+use crate::store;
+
+const MOST_FAILURES: usize = 200;
+const MOST_MESSAGES: usize = 5;
+const NAME_LIMIT: usize = 400;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub module: String,
+    /// Empty for a failure that is no single test's.
+    pub name: String,
+    pub full_name: String,
+    pub message: Option<String>,
+    pub origin: Origin,
+}
+
+/// The run in which something failed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Origin {
+    pub sequence: u64,
+    pub time: Timestamp,
+    pub moment: Moment,
+    /// A key of the command.
+    pub command: String,
+    /// How many tests ran in it.
+    pub ran: u64,
+    pub full: bool,
+}
+
+/// A test's name without its parameters, or a doctest's line, which edits change freely.
+pub fn base_name(name: &str) -> &str {
+    let parameters = name.find('[').filter(|at| *at > 0 && name.ends_with(']'));
+    name[..parameters.or_else(|| name.rfind(" (line ")).unwrap_or(name.len())].trim_end()
+}
+
+fn bounded(name: &str) -> String {
+    text::shorten(name, NAME_LIMIT)
+}
+
+impl Failure {
+    pub fn is_test(&self) -> bool {
+        !self.name.is_empty()
+    }
+
+    pub fn is_among(&self, names: &[String]) -> bool {
+        let is_named = |known: &String| {
+            [&self.name, base_name(&self.name), &self.full_name].contains(&known.as_str())
+                || (known.ends_with(&self.name) && words(&[known]).is_subset(&self.words()))
+        };
+        self.is_test() && names.iter().any(is_named)
+    }
+
+    fn outside_tests(full_name: &str, message: Option<&str>, origin: &Origin) -> Self {
+        Self {
+            module: String::new(),
+            name: String::new(),
+            full_name: bounded(full_name),
+            message: message.map(str::to_owned),
+            origin: origin.clone(),
+        }
+    }
+
+    fn words(&self) -> BTreeSet<&str> {
+        words(&[&self.module, &self.full_name])
+    }
+
+    /// Formats spell a test's place differently (`tests/a.py::T`, `tests.a.T`), but in the same
+    /// words; a namesake elsewhere has a word of its own.
+    fn is_in_place_of(&self, module: &str, full_name: &str) -> bool {
+        let (own, other) = (self.words(), words(&[module, full_name]));
+        own.is_subset(&other) || other.is_subset(&own)
+    }
+}
+
+fn words<'a>(texts: &[&'a str]) -> BTreeSet<&'a str> {
+    let is_ending = |word: &&str| matches!(*word, "" | "py" | "rb" | "php" | "rs" | "go");
+    let split = |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    texts.iter().copied().flat_map(split).filter(|word| !is_ending(word)).collect()
+}
+
+/// Everything that failed in a run.
+pub(super) fn of_run(run: &Run, origin: &Origin) -> Vec<Failure> {
+    let report = &run.report;
+    let errors = report.errors.iter();
+    let errors =
+        errors.map(|error| Failure::outside_tests(&error.name, Some(&error.message), origin));
+    let failed = report.tests.iter().filter(|test| test.state == TestState::Failed);
+    let failed = failed.map(|test| Failure {
+        module: bounded(&test.module),
+        name: bounded(&test.name),
+        full_name: bounded(&test.full_name),
+        message: test.message.clone(),
+        origin: origin.clone(),
+    });
+    let mut failures: Vec<_> = errors.chain(failed).take(MOST_FAILURES).collect();
+    let named = failures.iter().filter(|failure| failure.is_test()).count() as u64;
+    if report.counts.failed > named {
+        let rest = text::counted(report.counts.failed - named, "unnamed failure");
+        failures.push(Failure::outside_tests(&rest, None, origin));
+    } else if let (true, Outcome::Failed, Some(code)) =
+        (failures.is_empty(), report.outcome(run.exit_code), run.exit_code)
+    {
+        let message = "no test failed, but the command did; see its output";
+        failures.push(Failure::outside_tests(
+            &format!("exit status {code}"),
+            Some(message),
+            origin,
+        ));
+    }
+    failures
+}
+
+/// Puts `new` in front of `failures`, each failure once and within bounds.
+pub(super) fn merge(failures: &mut Vec<Failure>, new: &[Failure]) {
+    let repeats = |old: &Failure, new: &Failure| {
+        old.name == new.name && old.is_in_place_of(&new.module, &new.full_name)
+    };
+    failures.retain(|old| !new.iter().any(|new| repeats(old, new)));
+    failures.splice(..0, new.iter().cloned());
+    keep_first(failures, MOST_FAILURES, MOST_MESSAGES);
+}
+
+pub(super) fn condense(failures: &mut Vec<Failure>) {
+    keep_first(failures, 10, 1);
+}
+
+/// The rest become one failure, which only a full pass closes.
+fn keep_first(failures: &mut Vec<Failure>, most: usize, most_messages: usize) {
+    if let Some(dropped) = failures.get(most) {
+        let rest = Failure::outside_tests("further failures", None, &dropped.origin);
+        failures.splice(most.., [rest]);
+    }
+    failures.iter_mut().skip(most_messages).for_each(|failure| failure.message = None);
+}
+
+/// What a run shows of earlier failures.
+pub(super) struct Showing<'a> {
+    run: &'a Run,
+    passed: bool,
+    namesakes: HashMap<&'a str, Vec<&'a TestCase>>,
+}
+
+impl<'a> Showing<'a> {
+    pub fn new<'f>(run: &'a Run, failures: impl Iterator<Item = &'f Failure>) -> Self {
+        let wanted: BTreeSet<_> = failures.map(|failure| failure.name.as_str()).collect();
+        let mut namesakes = HashMap::<_, Vec<_>>::new();
+        for test in run.report.tests.iter().filter(|test| wanted.contains(test.name.as_str())) {
+            namesakes.entry(test.name.as_str()).or_default().push(test);
+        }
+        Self { run, passed: run.report.outcome(run.exit_code) == Outcome::Passed, namesakes }
+    }
+
+    /// Whether the failure's own test passed in this run, or what failed around tests is mended.
+    pub fn closes(&self, failure: &Failure) -> bool {
+        let (run, origin) = (self.run, &failure.origin);
+        let is_full = run.target.scope == Scope::Full;
+        let is_repeat = !run.command.is_empty() && origin.command == store::key(&run.command);
+        if !failure.is_test() {
+            return self.passed && (is_full || is_repeat);
+        }
+        if let Some(namesakes) = self.namesakes.get(failure.name.as_str()) {
+            let is_it = |test: &&&TestCase| failure.is_in_place_of(&test.module, &test.full_name);
+            let is_pass = |test: &&TestCase| test.state == TestState::Passed;
+            return match namesakes.iter().filter(is_it).copied().collect::<Vec<_>>() {
+                own if !own.is_empty() => own.iter().all(is_pass),
+                _ => {
+                    is_full
+                        && run.report.counts.ran() >= origin.ran
+                        && namesakes.iter().all(is_pass)
+                }
+            };
+        }
+        let none_missing = run.report.counts.ran() >= origin.ran;
+        self.passed
+            && !run.report.names_passes()
+            && if is_full || is_repeat { none_missing } else { self.selects(failure) }
+    }
+
+    /// Whether the command asks for this very test, and nothing was skipped.
+    fn selects(&self, failure: &Failure) -> bool {
+        let typed = words(&[&self.run.command]);
+        let excluding = ["not", "deselect", "skip", "ignore", "exclude", "invert"];
+        let is_path = |word: &&str| word.contains('/') || word.contains("::");
+        let mut paths = self.run.command.split_whitespace().skip(1).filter(is_path).peekable();
+        let in_place =
+            paths.peek().is_none() || paths.any(|path| words(&[path]).is_subset(&failure.words()));
+        words(&[&failure.name]).is_subset(&typed)
+            && in_place
+            && !excluding.iter().any(|word| typed.contains(word))
+            && self.run.report.counts.skipped == 0
+    }
+}

@@ -1,0 +1,210 @@
+//! Whether a run tested the content as it now stands.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+
+use bstr::ByteSlice;
+use greenlatch_model::Timestamp;
+use greenlatch_model::config::Suite;
+use greenlatch_model::files;
+use greenlatch_model::globs::Globs;
+use greenlatch_model::run::Fingerprint;
+use serde::{Deserialize, Serialize};
+
+use super::Ledger;
+use super::failures::Origin;
+use crate::scan::Stamp;
+use crate::tree::{Folder, path_text};
+use crate::{Checkout, Mark, Tree, git, store};
+
+const UNKNOWN_FILES: &str = "some inputs";
+
+/// The state of things when a run began.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    /// Tells this run from any other.
+    pub id: String,
+    /// When it began.
+    pub time: Timestamp,
+    mark: Mark,
+    /// For each suite, its fingerprint and how many runs it had on record.
+    suites: BTreeMap<String, (Fingerprint, u64)>,
+}
+
+/// What is known of when a run took place.
+#[derive(Clone, Debug)]
+pub enum Timing {
+    /// We saw it begin.
+    Watched(Start),
+    /// Only its report files tell.
+    Reported {
+        /// The latest moment at which it can have begun.
+        started: Timestamp,
+        /// When its last file was written.
+        finished: Timestamp,
+        /// Those files, from the root.
+        files: Vec<String>,
+    },
+}
+
+impl Start {
+    pub(super) fn fingerprint(&self, suite: &Suite) -> Option<String> {
+        self.suites.get(&suite.name).map(|(fingerprint, _)| fingerprint.0.clone())
+    }
+
+    /// Whether the suite has had a run recorded since.
+    pub fn is_followed_by_run(&self, checkout: &Checkout, suite: &Suite) -> bool {
+        let before = self.suites.get(&suite.name).map_or(0, |(_, sequence)| *sequence);
+        checkout.summary(suite).sequence > before
+    }
+}
+
+impl Timing {
+    pub(super) fn started(&self) -> Timestamp {
+        match self {
+            Self::Watched(start) => start.time,
+            Self::Reported { started, .. } => *started,
+        }
+    }
+
+    pub(super) fn finished(&self) -> Timestamp {
+        match self {
+            Self::Watched(_) => Timestamp::now(),
+            Self::Reported { finished, .. } => *finished,
+        }
+    }
+
+    /// Whether this run came after that of a failure. Only then can it take the failure back.
+    pub(super) fn follows(&self, suite: &Suite, origin: &Origin) -> bool {
+        match self {
+            Self::Watched(start) => {
+                start.suites.get(&suite.name).is_none_or(|(_, seen)| *seen >= origin.sequence)
+            }
+            Self::Reported { finished, .. } => *finished >= origin.time,
+        }
+    }
+}
+
+impl Checkout {
+    /// Takes note of the state before a run of any of `suites`.
+    pub fn start<'a>(&self, suites: impl IntoIterator<Item = &'a Suite>, tree: &Tree) -> Start {
+        let time = Timestamp::now();
+        let state = |suite: &Suite| {
+            let sequence = self.ledger(suite).map_or(0, |ledger: Ledger| ledger.sequence);
+            (suite.name.clone(), (tree.fingerprint(suite), sequence))
+        };
+        Start {
+            id: store::key(&format!("{time} {}", std::process::id())),
+            time,
+            mark: tree.mark().clone(),
+            suites: suites.into_iter().map(state).collect(),
+        }
+    }
+
+    /// The suite's inputs that changed after the run began, other than the run's own products.
+    pub fn overtaken_by(&self, suite: &Suite, timing: &Timing, tree: &Tree) -> Vec<String> {
+        match timing {
+            Timing::Watched(start) => match tree.changes_for(suite, &start.mark) {
+                Some(changes) => {
+                    let new = changes.iter().filter(|change| change.is_new());
+                    let new: BTreeSet<_> = new.map(|change| change.path.as_str()).collect();
+                    let paths = changes.iter().map(|change| change.path.clone()).collect();
+                    self.without_products(paths, |path| new.contains(path))
+                }
+                None => match start.suites.get(&suite.name) {
+                    Some((before, _)) if *before == tree.fingerprint(suite) => Vec::new(),
+                    _ => vec![UNKNOWN_FILES.to_owned()],
+                },
+            },
+            Timing::Reported { started, finished, files } => {
+                let [started, finished] =
+                    [started, finished].map(|time| time.as_nanosecond() as i64);
+                let mut paths = self.touched(tree, started, finished);
+                let globs = Globs::new(&suite.paths);
+                paths.retain(|path| globs.admits(path) && !files.contains(path));
+                if !paths.is_empty() && self.is_checked_out_from_before(started, files) {
+                    return Vec::new();
+                }
+                // What is written once the report is, or removed, is no product of the run.
+                let is_late = |path: &String| {
+                    tree.modified(path).is_none_or(|time| time.as_nanosecond() as i64 > finished)
+                        && !is_output(path)
+                };
+                let (late, during): (Vec<_>, _) = paths.into_iter().partition(is_late);
+                [late, self.without_products(during, |_| false)].concat()
+            }
+        }
+    }
+
+    fn without_products(
+        &self,
+        mut paths: Vec<String>,
+        is_new: impl Fn(&str) -> bool,
+    ) -> Vec<String> {
+        paths.retain(|path| !self.kinds.is_product(path, true));
+        if paths.iter().any(|path| self.kinds.is_product(path, false)) {
+            let tracked = git::paths(&self.root, &["ls-files", "-z"]);
+            let is_tracked = |path: &String| match &tracked {
+                Some(tracked) => tracked.contains(path),
+                None => !is_new(path) && !is_output(path),
+            };
+            paths.retain(|path| !self.kinds.is_product(path, is_tracked(path)));
+        }
+        paths
+    }
+
+    /// The inputs written or removed since a run began, as far as the file system's times tell.
+    fn touched(&self, tree: &Tree, started: i64, finished: i64) -> Vec<String> {
+        let is_touched = |stamp: Stamp| stamp.modified > started || stamp.changed > finished;
+        // A time in the future says nothing of when the file was written.
+        let written =
+            tree.files().filter(|(_, file)| is_touched(file.stamp) && file.stamp.changed > started);
+        let mut paths: BTreeSet<_> =
+            written.map(|(folder, file)| path_text(&folder.path, &file.name)).collect();
+
+        let late: Vec<_> =
+            tree.folders.iter().filter(|folder| folder.stamp.modified > finished).collect();
+        let changes =
+            tree.steps.iter().filter(|step| step.time > finished).flat_map(|step| &step.changes);
+        for removed in changes.filter(|change| change.after.is_none()) {
+            let holds_it = |folder: &&Folder| removed.path.as_bytes().starts_with(&folder.path);
+            let nearest = tree.folders.iter().rfind(holds_it);
+            if nearest.is_some_and(|folder| folder.stamp.modified > finished) {
+                paths.insert(removed.path.clone());
+            }
+        }
+        if tree.known_since > finished {
+            let emptied = late.into_iter().filter(|folder| self.has_lost_an_entry(folder));
+            paths.extend(emptied.map(|folder| path_text(&folder.path, b"(a removed file)")));
+        }
+        paths.into_iter().collect()
+    }
+
+    /// Whether no entry of the folder is young enough to explain the folder's own time.
+    fn has_lost_an_entry(&self, folder: &Folder) -> bool {
+        const TICK: i64 = 20_000_000;
+        let entries =
+            fs::read_dir(self.root.join(folder.path.to_path_lossy())).into_iter().flatten();
+        let mut stamps = entries.filter_map(|entry| Some(Stamp::of(&entry.ok()?.metadata().ok()?)));
+        !stamps.any(|stamp| stamp.changed + TICK >= folder.stamp.modified)
+    }
+
+    /// A CI job that gathers shards checks the code out after they ran, so its files' times say
+    /// nothing. There, an untouched checkout of a commit older than the run will do.
+    fn is_checked_out_from_before(&self, started: i64, reports: &[String]) -> bool {
+        let committed =
+            || git::line(&self.root, &["log", "-1", "--format=%ct"])?.parse::<i64>().ok();
+        let is_harmless = |path: &String| self.kinds.is_inert(path) || reports.contains(path);
+        std::env::var_os("CI").is_some()
+            && committed().is_some_and(|seconds| seconds < started / 1_000_000_000)
+            && git::uncommitted(&self.root).is_some_and(|paths| paths.iter().all(is_harmless))
+    }
+}
+
+/// Whether a file's name marks it as something that a run writes.
+fn is_output(path: &str) -> bool {
+    let lower = path.to_lowercase();
+    let signs = ["report", "result", "junit", "coverage", "shard"];
+    matches!(files::extension(path).as_str(), "log" | "out" | "tap" | "tmp")
+        || (!files::is_code(path) && signs.iter().any(|sign| lower.contains(sign)))
+}

@@ -1,0 +1,340 @@
+//! Enters a finished run in its suite's ledger, and then in `test.json`.
+
+use anyhow::Result;
+use greenlatch_model::config::Suite;
+use greenlatch_model::globs::Globs;
+use greenlatch_model::report::{Outcome, TestState};
+use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::text::{self, MESSAGE_LIMIT};
+
+use super::failures::{self, Failure, Origin, Showing, base_name};
+use super::standing::{NOTHING_RAN, Standing};
+use super::weakening::{ROSTER, Review, roster_of};
+use super::{Foreign, Insight, LastRun, Ledger, Timing, definition_key, file_name, test_json};
+use crate::journal::{Happening, RunEntry};
+use crate::secrets::Secrets;
+use crate::store::{self, Locked, PATIENT};
+use crate::{Checkout, Tree};
+
+/// An empty file that says a run could not be recorded. Even a full disk has room for it.
+pub(super) const LOST: &str = "lost";
+const MOST_STANDINGS: usize = 32;
+const MOST_SEEN_RED: usize = 500;
+const MOST_NAMES: usize = 50;
+const MOST_SUITE_FILES: usize = 3000;
+
+/// The circumstances of a run.
+pub struct Entry<'a> {
+    /// Its suite.
+    pub suite: &'a Suite,
+    /// When it took place.
+    pub timing: &'a Timing,
+    /// The inputs now that it has ended.
+    pub tree: &'a Tree,
+    /// Reads code and manifests.
+    pub insight: &'a dyn Insight,
+    /// The `test.json` that it was read from, which then stays as it is.
+    pub foreign: Option<&'a Foreign>,
+}
+
+/// What became of a run.
+#[derive(Debug)]
+pub struct Recorded {
+    /// How it ended, taken by itself.
+    pub outcome: Outcome,
+    /// The inputs that changed under it, so that it counts for no content.
+    pub overtaken_by: Vec<String>,
+}
+
+struct Recorder<'a> {
+    checkout: &'a Checkout,
+    locked: Locked<'a>,
+    entry: &'a Entry<'a>,
+    ledger: Ledger,
+    origin: Origin,
+}
+
+impl Checkout {
+    /// Records a run. Its text is masked and bounded in place, and its scope may widen.
+    pub fn record(&self, run: &mut Run, entry: &Entry<'_>) -> Result<Recorded> {
+        make_storable(run);
+        let lost = file_name(entry.suite, LOST);
+        let recorded = self.try_record(run, entry, &lost);
+        if recorded.is_err() {
+            let _ = self.store.open_for_append(&lost);
+        }
+        recorded
+    }
+
+    fn try_record(&self, run: &mut Run, entry: &Entry<'_>, lost: &str) -> Result<Recorded> {
+        let Entry { suite, timing, tree, .. } = *entry;
+        let overtaken_by = self.overtaken_by(suite, timing, tree);
+        let moment = self.moment(tree);
+        let locked = self.store.lock(PATIENT)?;
+        let mut ledger = self.ledger(suite).unwrap_or_default();
+        if self.store.path(lost).exists() {
+            // The lost run may have failed on any content.
+            ledger.standings.iter_mut().for_each(|standing| standing.full_pass = None);
+        }
+        ledger.sequence += 1;
+        let origin = Origin {
+            sequence: ledger.sequence,
+            time: timing.finished(),
+            moment,
+            command: store::key(&run.command),
+            ran: run.report.counts.ran(),
+            full: run.target.scope == Scope::Full,
+        };
+        let mut recorder = Recorder { checkout: self, locked, entry, ledger, origin };
+        let flaky = recorder.enter(run, &overtaken_by)?;
+        let Recorder { locked, ledger, origin, .. } = recorder;
+        self.save(&locked, suite, &ledger)?;
+        locked.remove(lost)?;
+        match entry.foreign {
+            Some(foreign) => foreign.acknowledge(&locked)?,
+            None => test_json::write_finished(
+                &locked,
+                run,
+                entry,
+                origin.time,
+                overtaken_by.is_empty(),
+            )?,
+        }
+        let recorded = Recorded { outcome: run.report.outcome(run.exit_code), overtaken_by };
+        locked.note(Happening::Run(journal_entry(run, suite, &recorded, &origin, flaky)));
+        if ledger.sequence % 32 == 1 {
+            locked.remove_old_drafts();
+            locked.trim("suites", MOST_SUITE_FILES, u64::MAX);
+        }
+        Ok(recorded)
+    }
+}
+
+impl Recorder<'_> {
+    /// Returns the tests that turned out flaky.
+    fn enter(&mut self, run: &mut Run, overtaken_by: &[String]) -> Result<Vec<String>> {
+        let Entry { suite, timing, tree, .. } = *self.entry;
+        let failed = failures::of_run(run, &self.origin);
+        self.end_running(run);
+        let is_fresh = overtaken_by.is_empty();
+        let flaky = if is_fresh { self.enter_fresh(run, &failed)? } else { Vec::new() };
+
+        let unknown = failed.into_iter().filter(|failure| !failure.is_among(&suite.known_failures));
+        let unknown: Vec<_> = unknown.collect();
+        let ledger = &mut self.ledger;
+        failures::merge(&mut ledger.open, &unknown);
+        if !unknown.is_empty() {
+            ledger.last_failed = Some(self.origin.time);
+        }
+        for name in unknown.iter().filter(|one| one.is_test()).map(|one| base_name(&one.name)) {
+            ledger.seen_red.retain(|seen| seen != name);
+            ledger.seen_red.push(name.to_owned());
+        }
+        ledger.seen_red.drain(..ledger.seen_red.len().saturating_sub(MOST_SEEN_RED));
+        let is_superseded =
+            ledger.last.as_ref().is_some_and(|last| last.finished > timing.started());
+        if is_fresh || !is_superseded {
+            ledger.last = Some(LastRun {
+                mark: tree.mark().clone(),
+                command: run.command.clone(),
+                counts: run.report.counts,
+                finished: self.origin.time,
+                overtaken_by: overtaken_by.iter().take(MOST_NAMES).cloned().collect(),
+            });
+        }
+        Ok(flaky)
+    }
+
+    /// Takes this run off the running ones, and enters those that were killed as such.
+    fn end_running(&mut self, run: &Run) {
+        let Ledger { running, standings, .. } = &mut self.ledger;
+        if let Timing::Watched(start) = self.entry.timing {
+            running.retain(|other| other.id != start.id);
+        }
+        let says_nothing = run.partly_seen && run.report.outcome(run.exit_code) != Outcome::Failed;
+        for killed in running.extract_if(.., |other| !says_nothing && !other.is_alive()) {
+            let same = standings.iter_mut().find(|one| one.fingerprint == killed.fingerprint);
+            if let Some(standing) = same.filter(|_| killed.is_full) {
+                standing.full_pass = None;
+                standing.trouble = Some(super::verdict::KILLED.to_owned());
+            }
+        }
+    }
+
+    fn enter_fresh(&mut self, run: &mut Run, failed: &[Failure]) -> Result<Vec<String>> {
+        let Entry { suite, timing, tree, .. } = *self.entry;
+        let fingerprint = tree.fingerprint(suite);
+        let standings = &mut self.ledger.standings;
+        let known = standings.extract_if(.., |standing| standing.fingerprint == fingerprint).next();
+        let mut standing = known.unwrap_or_else(|| Standing::new(fingerprint));
+        let by_packages = self.covers_the_changes(run, &standing);
+        if by_packages {
+            run.target.scope = Scope::Full;
+        }
+
+        let showing = Showing::new(run, standing.failures.iter().chain(&self.ledger.open));
+        let is_earlier = |failure: &Failure| timing.follows(suite, &failure.origin);
+        let closed = standing.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
+        let retried = run.report.tests.iter().filter(|test| test.flaky);
+        let flaky: Vec<_> = (closed.filter(Failure::is_test).map(|failure| failure.full_name))
+            .chain(retried.map(|test| text::one_line(&test.full_name, 200)))
+            .take(MOST_NAMES)
+            .collect();
+        standing.flaky.retain(|name| !flaky.contains(name));
+        standing.flaky.splice(..0, flaky.iter().cloned());
+        standing.flaky.truncate(MOST_NAMES);
+        failures::merge(&mut standing.failures, failed);
+
+        let reached_end = reached_its_end(run, failed);
+        let is_known = |failure: &Failure| failure.is_among(&suite.known_failures);
+        let excused =
+            (reached_end && !failed.is_empty() && failed.iter().all(is_known)).then_some(failed);
+        standing.add(run, excused, self.origin.time);
+        if reached_end && run.target.scope == Scope::Full {
+            let fails_again = |old: &Failure| failed.iter().any(|new| new.name == old.name);
+            let vanished =
+                self.ledger.open.extract_if(.., |old| is_earlier(old) && !fails_again(old));
+            let tests = vanished.filter(Failure::is_test);
+            let vanished: Vec<_> =
+                tests.map(|old| (seems_passed(&showing, run, &old), old)).collect();
+            self.review(run, &vanished, by_packages, &mut standing)?;
+        } else {
+            self.ledger.open.retain(|old| !(is_earlier(old) && showing.closes(old)));
+        }
+
+        let is_green = standing.has_full_pass(&suite.known_failures)
+            && standing.trouble.is_none()
+            && standing.weakened.is_empty()
+            && standing.failures.iter().all(is_known);
+        if is_green {
+            self.ledger.last_green = Some((self.origin.moment.clone(), definition_key(suite)));
+            let inputs = Globs::new(&suite.paths);
+            self.checkout.forget_edits(&self.locked, |path| inputs.admits(path))?;
+        }
+        let standings = &mut self.ledger.standings;
+        standings.drain(..standings.len().saturating_sub(MOST_STANDINGS - 1));
+        // Of old contents it is enough to know that they were red.
+        for old in standings.iter_mut().rev().skip(2) {
+            failures::condense(&mut old.failures);
+        }
+        standings.push(standing);
+        Ok(flaky)
+    }
+
+    /// Whether the packages that passed are all that the changes since the last green can affect.
+    fn covers_the_changes(&self, run: &Run, standing: &Standing) -> bool {
+        let Entry { suite, tree, insight, .. } = *self.entry;
+        let Scope::Packages(packages) = &run.target.scope else { return false };
+        let affected = || {
+            let changes = tree.changes_for(suite, &self.ledger.last_green_for(suite)?.mark)?;
+            let paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
+            insight.affected_packages(suite, &paths).filter(|_| !paths.is_empty())
+        };
+        let has_passed =
+            |name: &String| packages.contains(name) || standing.packages.contains(name);
+        run.report.outcome(run.exit_code) == Outcome::Passed
+            && affected().is_some_and(|affected| affected.iter().all(has_passed))
+    }
+
+    fn review(
+        &mut self,
+        run: &Run,
+        vanished: &[(bool, Failure)],
+        by_packages: bool,
+        standing: &mut Standing,
+    ) -> Result<()> {
+        let Entry { suite, tree, insight, .. } = *self.entry;
+        let (file, roster) = (file_name(suite, ROSTER), roster_of(&run.report));
+        let review = Review {
+            checkout: self.checkout,
+            suite,
+            tree,
+            insight,
+            counts: run.report.counts,
+            by_packages,
+            roster: roster.as_ref(),
+            earlier_roster: self.checkout.store.read(&file).ok().flatten(),
+            edits: Default::default(),
+        };
+        let mentions = review.apply(&mut self.ledger, vanished);
+        if !mentions.is_empty() {
+            standing.mentions = mentions;
+        }
+        standing.weakened = self.ledger.weakened.iter().map(|one| one.what.clone()).collect();
+        if by_packages {
+            return Ok(());
+        }
+        self.ledger.last_full = Some((self.origin.moment.clone(), run.report.counts));
+        roster.map_or_else(|| self.locked.remove(&file), |roster| self.locked.write(&file, &roster))
+    }
+}
+
+/// In a run that names only its failures, an earlier one has passed unless fewer tests ran.
+fn seems_passed(showing: &Showing<'_>, run: &Run, failure: &Failure) -> bool {
+    showing.closes(failure)
+        || (!run.report.names_passes() && run.report.counts.ran() >= failure.origin.ran)
+}
+
+/// Whether every test that the command selects had its turn.
+fn reached_its_end(run: &Run, failed: &[Failure]) -> bool {
+    let report = &run.report;
+    let gave_up = !failed.is_empty() && (run.fail_fast || run.partly_seen);
+    report.unfinished.is_none()
+        && report.counts.passed > 0
+        && !gave_up
+        && failed.iter().all(Failure::is_test)
+        && !matches!(run.exit_code, Some(129..=192))
+}
+
+fn make_storable(run: &mut Run) {
+    let secrets = Secrets::around(&run.command);
+    let clean = |message: &mut String| {
+        secrets.mask(message);
+        *message = text::shorten(&text::plain(message), MESSAGE_LIMIT);
+    };
+    let report = &mut run.report;
+    for test in &mut report.tests {
+        secrets.mask(&mut test.name);
+        secrets.mask(&mut test.full_name);
+        test.message.take_if(|_| test.state != TestState::Failed);
+        test.message.iter_mut().for_each(clean);
+    }
+    let errors = report.errors.iter_mut().flat_map(|error| [&mut error.name, &mut error.message]);
+    errors.chain(&mut report.unfinished).chain([&mut run.command]).for_each(clean);
+    if let Scope::Partial(cause) = &mut run.target.scope {
+        clean(cause);
+    }
+}
+
+fn journal_entry(
+    run: &Run,
+    suite: &Suite,
+    recorded: &Recorded,
+    origin: &Origin,
+    flaky: Vec<String>,
+) -> RunEntry {
+    let (outcome, cause) = match &recorded.outcome {
+        Outcome::Passed => ("passed", None),
+        Outcome::Failed => ("failed", None),
+        Outcome::NothingRan => ("incomplete", Some(NOTHING_RAN.to_owned())),
+        Outcome::Unfinished(cause) => ("incomplete", Some(cause.clone())),
+    };
+    let remark = cause.or_else(|| match (&recorded.overtaken_by[..], &run.target.scope) {
+        ([], Scope::Full) => None,
+        ([], Scope::Partial(cause)) => Some(format!("partial: {cause}")),
+        ([], Scope::Packages(names)) => Some(format!("partial: {}", text::list(names, 5))),
+        (changed, _) => Some(format!("stale: {} changed", text::list(changed, 3))),
+    });
+    let shown = |failure: Failure| {
+        (failure.full_name, text::shorten(&failure.message.unwrap_or_default(), 600))
+    };
+    RunEntry {
+        suite: suite.name.clone(),
+        command: text::shorten(&run.command, 200),
+        outcome: outcome.to_owned(),
+        remark,
+        counts: run.report.counts,
+        failures: failures::of_run(run, origin).into_iter().take(5).map(shown).collect(),
+        flaky,
+    }
+}

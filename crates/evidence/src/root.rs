@@ -1,0 +1,62 @@
+//! Which project a path belongs to.
+
+use std::env;
+use std::path::{Component, Path, PathBuf};
+
+use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
+
+use crate::git::{self, Nesting};
+
+/// The nearest folder at or above `path` that holds a config or is the top of a checkout.
+pub fn marked(path: &Path) -> Option<PathBuf> {
+    let is_marked = |folder: &Path| {
+        folder.join(CONFIG_FILE).is_file()
+            || matches!(git::nesting(folder), Some(Nesting::Repository | Nesting::Worktree))
+    };
+    candidates(path).find(|folder| is_marked(folder)).map(Path::to_owned)
+}
+
+/// The root for work in `folder`. With no mark it is where state already lies, else the folder in
+/// which the agent was started, else `folder` itself.
+pub fn of_folder(folder: &Path) -> Option<PathBuf> {
+    let folder = resolve(folder);
+    marked(&folder).or_else(|| {
+        let with_state = candidates(&folder).find(|above| above.join(DATA_DIR).is_dir());
+        let launched = || candidates(&folder).find(|above| Some(*above) == launch().as_deref());
+        with_state.or_else(launched).or_else(|| candidates(&folder).next()).map(Path::to_owned)
+    })
+}
+
+/// The folder in which the agent was started, where its host tells.
+pub fn launch() -> Option<PathBuf> {
+    let folder = PathBuf::from(env::var_os("CLAUDE_PROJECT_DIR")?);
+    folder.is_absolute().then(|| resolve(&folder))
+}
+
+/// `path` and the folders above it, short of the home folder and the top of the file system.
+pub(crate) fn candidates(path: &Path) -> impl Iterator<Item = &Path> {
+    let home = env::home_dir().map(|home| resolve(&home));
+    path.ancestors().take_while(move |at| at.parent().is_some() && Some(*at) != home.as_deref())
+}
+
+/// An absolute path with links and `..` resolved, whether or not its last parts exist.
+pub fn resolve(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let existing = path
+        .ancestors()
+        .find_map(|above| Some((dunce::canonicalize(above).ok()?, path.strip_prefix(above).ok()?)));
+    let Some((mut resolved, rest)) = existing else { return path };
+    for component in rest.components() {
+        match component {
+            Component::ParentDir => drop(resolved.pop()),
+            other => resolved.push(other),
+        }
+    }
+    resolved
+}
+
+/// A resolved `path` as seen from `root`, with `/`; `None` if it lies outside.
+pub fn relative(root: &Path, path: &Path) -> Option<String> {
+    let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy());
+    Some(parts.collect::<Vec<_>>().join("/"))
+}

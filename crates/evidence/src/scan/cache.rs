@@ -1,0 +1,180 @@
+//! The last scan, on disk. It is binary and split by folder, so that threads decode it as they go.
+//! A checksum closes it: whatever does not match is no cache, and everything is read afresh.
+
+use std::io::{self, Write};
+
+use super::Stamp;
+use crate::tree::{Change, Content, File, Folder, Mark, Step, Tree};
+
+const HEADER: &[u8] = b"greenlatch inputs 1\n";
+
+#[derive(Default)]
+pub(super) struct Cache<'a> {
+    pub began: i64,
+    pub known_since: i64,
+    pub index: Stamp,
+    pub mark: Mark,
+    pub steps: Vec<Step>,
+    /// Each folder's path and its record, still encoded.
+    pub folders: Vec<(&'a [u8], &'a [u8])>,
+}
+
+impl<'a> Cache<'a> {
+    pub fn decode(bytes: &'a [u8]) -> Option<Self> {
+        let (body, checksum) = bytes.strip_prefix(HEADER)?.split_last_chunk()?;
+        let mut reader = (blake3::hash(body) == *checksum).then_some(Reader(body))?;
+        Some(Self {
+            began: reader.time()?,
+            known_since: reader.time()?,
+            index: reader.stamp()?,
+            mark: Mark(reader.text()?),
+            steps: reader.list(Reader::step)?,
+            folders: reader.list(|reader| {
+                let record = reader.bytes()?;
+                Some((Reader(record).bytes()?, record))
+            })?,
+        })
+    }
+}
+
+pub(super) fn decode_folder(record: &[u8]) -> Option<Folder> {
+    let mut reader = Reader(record);
+    Some(Folder {
+        path: reader.bytes()?.to_vec(),
+        stamp: reader.stamp()?,
+        rules: reader.array()?,
+        digest: reader.array()?,
+        has_ignore_file: reader.flag()?,
+        has_ignored: reader.flag()?,
+        is_top: reader.flag()?,
+        files: reader.list(|reader| {
+            let name = reader.bytes()?.into();
+            Some(File { name, stamp: reader.stamp()?, content: reader.content()? })
+        })?,
+        subfolders: reader.list(|reader| Some((reader.bytes()?.into(), reader.flag()?)))?,
+    })
+}
+
+pub(super) fn encode(tree: &Tree, began: i64, index: Stamp, to: &mut impl Write) -> io::Result<()> {
+    let mut writer = Writer::default();
+    writer.time(began).time(tree.known_since).stamp(index).bytes(tree.mark.0.as_bytes());
+    writer.list(&tree.steps, Writer::step);
+    let mut record = Writer::default();
+    writer.list(&tree.folders, |writer, folder| {
+        record.0.clear();
+        writer.bytes(&record.folder(folder).0)
+    });
+    [HEADER, &writer.0, blake3::hash(&writer.0).as_bytes()]
+        .iter()
+        .try_for_each(|part| to.write_all(part))
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.try_into().ok()
+    }
+
+    fn flag(&mut self) -> Option<bool> {
+        Some(self.array()? != [0])
+    }
+
+    fn length(&mut self) -> Option<usize> {
+        Some(u32::from_le_bytes(self.array()?) as usize).filter(|length| *length <= self.0.len())
+    }
+
+    fn time(&mut self) -> Option<i64> {
+        self.array().map(i64::from_le_bytes)
+    }
+
+    fn bytes(&mut self) -> Option<&'a [u8]> {
+        let length = self.length()?;
+        self.0.split_off(..length)
+    }
+
+    fn text(&mut self) -> Option<String> {
+        String::from_utf8(self.bytes()?.to_vec()).ok()
+    }
+
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        let length = self.length()?;
+        let mut items = Vec::with_capacity(length);
+        for _ in 0..length {
+            items.push(item(self)?);
+        }
+        Some(items)
+    }
+
+    fn stamp(&mut self) -> Option<Stamp> {
+        let (size, inode) = (u64::from_le_bytes(self.array()?), u64::from_le_bytes(self.array()?));
+        Some(Stamp { size, inode, modified: self.time()?, changed: self.time()? })
+    }
+
+    fn content(&mut self) -> Option<Content> {
+        Some(Content { hash: self.array()?, mode: u8::from_le_bytes(self.array()?) })
+    }
+
+    fn step(&mut self) -> Option<Step> {
+        let change = |reader: &mut Self| {
+            let path = reader.text()?;
+            let mut side = || Some(reader.list(Self::content)?.pop());
+            Some(Change { path, before: side()?, after: side()? })
+        };
+        Some(Step { from: Mark(self.text()?), time: self.time()?, changes: self.list(change)? })
+    }
+}
+
+#[derive(Default)]
+struct Writer(Vec<u8>);
+
+impl Writer {
+    fn raw(&mut self, bytes: &[u8]) -> &mut Self {
+        self.0.extend_from_slice(bytes);
+        self
+    }
+
+    fn time(&mut self, time: i64) -> &mut Self {
+        self.raw(&time.to_le_bytes())
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.raw(&(bytes.len() as u32).to_le_bytes()).raw(bytes)
+    }
+
+    fn list<T>(
+        &mut self,
+        items: &[T],
+        mut item: impl for<'w> FnMut(&'w mut Self, &T) -> &'w mut Self,
+    ) -> &mut Self {
+        items.iter().fold(self.raw(&(items.len() as u32).to_le_bytes()), |to, each| item(to, each))
+    }
+
+    fn stamp(&mut self, stamp: Stamp) -> &mut Self {
+        self.raw(&stamp.size.to_le_bytes()).raw(&stamp.inode.to_le_bytes());
+        self.time(stamp.modified).time(stamp.changed)
+    }
+
+    fn content(&mut self, content: &Content) -> &mut Self {
+        self.raw(&content.hash).raw(&[content.mode])
+    }
+
+    fn step(&mut self, step: &Step) -> &mut Self {
+        self.bytes(step.from.0.as_bytes()).time(step.time).list(&step.changes, |writer, change| {
+            writer.bytes(change.path.as_bytes());
+            writer.list(change.before.as_slice(), Self::content);
+            writer.list(change.after.as_slice(), Self::content)
+        })
+    }
+
+    fn folder(&mut self, folder: &Folder) -> &mut Self {
+        self.bytes(&folder.path).stamp(folder.stamp).raw(&folder.rules).raw(&folder.digest);
+        self.raw(&[folder.has_ignore_file, folder.has_ignored, folder.is_top].map(u8::from));
+        self.list(&folder.files, |writer, file| {
+            writer.bytes(&file.name).stamp(file.stamp).content(&file.content)
+        });
+        self.list(&folder.subfolders, |writer, (name, ignored)| {
+            writer.bytes(name).raw(&[u8::from(*ignored)])
+        })
+    }
+}

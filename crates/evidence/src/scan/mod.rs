@@ -1,0 +1,182 @@
+//! Finds and hashes every input. A file that is missed, or an old hash that is kept, is a false
+//! green; so a folder's listing is reused only while its stamp and the ignore rules are the same,
+//! and every file is looked at on every scan.
+
+mod cache;
+mod history;
+mod ignores;
+mod listing;
+mod stamp;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::SystemTime;
+
+use bstr::ByteSlice;
+use cache::Cache;
+use ignores::{Rules, Tracked};
+use rayon::prelude::*;
+use stamp::{Directory, Status};
+pub(crate) use stamp::{Stamp, nanoseconds};
+
+use crate::tree::{Content, File, Folder, Tree, combined, short};
+use crate::{Checkout, store};
+
+const CACHE: &str = "inputs.cache";
+const LOCK: &str = "inputs.lock";
+/// Below this many files, starting threads costs more than it saves.
+const PARALLEL_FROM: usize = 512;
+
+/// Is told how many files a scan has read so far.
+pub type Progress<'a> = &'a (dyn Fn(usize) + Sync);
+
+struct Scan<'a> {
+    checkout: &'a Checkout,
+    known: HashMap<&'a [u8], &'a [u8]>,
+    /// When the cache's scan began.
+    known_at: i64,
+    tracked: Tracked<'a>,
+    index_changed: bool,
+    is_large: bool,
+    found: Mutex<Vec<Folder>>,
+    cache_outdated: AtomicBool,
+    files_read: AtomicUsize,
+    progress: Progress<'a>,
+}
+
+impl Checkout {
+    /// The inputs as they stand. It works without the cache, and without the right to write.
+    pub fn scan(&self) -> Tree {
+        self.scan_with(&|_| {})
+    }
+
+    /// Like [`Checkout::scan`], telling of its progress.
+    pub fn scan_with(&self, progress: Progress<'_>) -> Tree {
+        // Scans take turns, so that each one's changes build on those of the last.
+        let locked = self.store.lock_file(LOCK, store::BRIEF).ok();
+        let began = nanoseconds(SystemTime::now());
+        let bytes = fs::read(self.store.path(CACHE)).unwrap_or_default();
+        let cache = Cache::decode(&bytes).unwrap_or_default();
+        let tracked = Tracked::new(&self.root);
+        let index = tracked.index_stamp();
+        let scan = Scan {
+            checkout: self,
+            known: cache.folders.iter().copied().collect(),
+            known_at: cache.began,
+            tracked,
+            index_changed: !index.vouches_for(cache.index, cache.began),
+            is_large: bytes.len() > PARALLEL_FROM * 64,
+            found: Mutex::default(),
+            cache_outdated: AtomicBool::new(false),
+            files_read: AtomicUsize::new(0),
+            progress,
+        };
+        scan.visit(Vec::new(), &Rules::outside(self), false);
+
+        let mut folders = scan.found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+        folders.sort_unstable_by(|one, other| one.path.cmp(&other.path));
+        let filled = folders.iter().filter(|folder| !folder.files.is_empty());
+        let mark = combined(filled.map(|folder| folder.digest));
+        let mut tree = Tree { folders, mark, ..Tree::default() };
+        let outdated = scan.cache_outdated.into_inner() || scan.index_changed;
+        let fresh = history::extend(&mut tree, cache, began);
+        if let Some(locked) = locked.filter(|_| outdated || !fresh.is_empty()) {
+            self.keep_contents(&locked, fresh.iter().map(String::as_str));
+            let _ = locked.write_with(CACHE, |file| cache::encode(&tree, began, index, file));
+        }
+        tree
+    }
+}
+
+impl Scan<'_> {
+    fn visit(&self, path: Vec<u8>, outer: &Rules<'_>, ignored: bool) {
+        let location = self.checkout.root.join(path.to_path_lossy());
+        let Ok((directory, stamp)) = Directory::open(&location) else { return };
+        let mut known = self.known.get(&path[..]).and_then(|record| cache::decode_folder(record));
+        let same = known.as_ref().filter(|known| stamp.vouches_for(known.stamp, self.known_at));
+        let has = |name| directory.status(name).is_some();
+        let (is_top, has_ignore_file) = match same {
+            Some(known) => (known.is_top, known.has_ignore_file),
+            None => (!path.is_empty() && has(b".git"), has(b".gitignore")),
+        };
+        let rules = outer.inside(&location, is_top, has_ignore_file, ignored);
+        let reusable = same.is_some_and(|known| {
+            known.rules == rules.hash && !(known.has_ignored && self.index_changed)
+        });
+        let mut folder = match known.take_if(|_| reusable) {
+            Some(known) => known,
+            None => {
+                self.cache_outdated.store(true, Relaxed);
+                let blank = Folder { path, stamp, is_top, has_ignore_file, ..Folder::default() };
+                self.list(blank, &location, &rules, known)
+            }
+        };
+        if self.refresh_files(&mut folder.files, &directory) || !reusable {
+            folder.digest = folder.digest_of(|_| true).unwrap_or_default();
+        }
+        drop(directory);
+
+        let enter = |(name, ignored): &(Box<[u8]>, bool)| {
+            self.visit([&folder.path, &name[..], b"/"].concat(), &rules, *ignored);
+        };
+        if self.is_large || self.files_read.load(Relaxed) > PARALLEL_FROM || self.known.is_empty() {
+            folder.subfolders.par_iter().for_each(enter);
+        } else {
+            folder.subfolders.iter().for_each(enter);
+        }
+        self.found.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push(folder);
+    }
+
+    /// Returns whether any file was read again.
+    fn refresh_files(&self, files: &mut Vec<File>, directory: &Directory) -> bool {
+        let refresh = |file: &mut File| self.refresh(file, directory);
+        let reread = if files.len() > PARALLEL_FROM {
+            files.par_iter_mut().map(refresh).reduce(|| false, |one, other| one | other)
+        } else {
+            files.iter_mut().map(refresh).fold(false, |one, other| one | other)
+        };
+        if reread {
+            files.retain(|file| file.stamp != Stamp::default());
+            self.cache_outdated.store(true, Relaxed);
+        }
+        reread
+    }
+
+    fn refresh(&self, file: &mut File, directory: &Directory) -> bool {
+        let Some(Status { stamp, mode: Some(mode) }) = directory.status(&file.name) else {
+            file.stamp = Stamp::default();
+            return true;
+        };
+        if stamp.vouches_for(file.stamp, self.known_at) {
+            return false;
+        }
+        // What can't be read still counts as changed whenever its stamp does.
+        let hash = hash_file(directory, &file.name, mode, stamp.size)
+            .unwrap_or_else(|_| blake3::hash(format!("{stamp:?}").as_bytes()));
+        (file.stamp, file.content) = (stamp, Content { hash: short(hash), mode });
+        (self.progress)(self.files_read.fetch_add(1, Relaxed) + 1);
+        true
+    }
+}
+
+fn hash_file(directory: &Directory, name: &[u8], mode: u8, size: u64) -> io::Result<blake3::Hash> {
+    if mode == stamp::LINK {
+        let target = fs::read_link(directory.path_of(name))?;
+        return Ok(blake3::hash(Path::as_os_str(&target).as_encoded_bytes()));
+    }
+    let file = directory.open_file(name)?;
+    if size > 1 << 16 {
+        return Ok(blake3::Hasher::new().update_reader(file)?.finalize());
+    }
+    // Reading no more than the stamp promises saves a system call; if the file has grown, the
+    // next scan sees another stamp.
+    let mut bytes = vec![0; size as usize];
+    (&file).read_exact(&mut bytes)?;
+    Ok(blake3::hash(&bytes))
+}

@@ -1,0 +1,189 @@
+//! The inputs as one scan saw them, and how they came to be so.
+
+use std::collections::BTreeMap;
+
+use bstr::ByteSlice;
+use greenlatch_model::Timestamp;
+use greenlatch_model::config::Suite;
+use greenlatch_model::globs::Globs;
+use greenlatch_model::run::Fingerprint;
+use serde::{Deserialize, Serialize};
+
+use crate::scan::Stamp;
+
+pub(crate) type Hash = [u8; 16];
+
+pub(crate) fn short(hash: blake3::Hash) -> Hash {
+    std::array::from_fn(|index| hash.as_bytes()[index])
+}
+
+pub(crate) fn hex(hash: &Hash) -> String {
+    format!("{:032x}", u128::from_be_bytes(*hash))
+}
+
+/// Names the content of all inputs at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Mark(pub(crate) String);
+
+/// What the fingerprint takes from one file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Content {
+    pub hash: Hash,
+    /// 0 for a plain file, 1 with the run bit, 2 for a link.
+    pub mode: u8,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub name: Box<[u8]>,
+    pub stamp: Stamp,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Folder {
+    /// From the root, ending in `/` unless it is the root.
+    pub path: Vec<u8>,
+    pub stamp: Stamp,
+    /// A hash of all ignore rules that apply in it.
+    pub rules: Hash,
+    pub has_ignore_file: bool,
+    /// Its listing depends on what git tracks.
+    pub has_ignored: bool,
+    /// It is the top of a nested checkout, which outer rules don't reach.
+    pub is_top: bool,
+    pub digest: Hash,
+    pub files: Vec<File>,
+    /// Each with whether git ignores it, so that only tracked files count in it.
+    pub subfolders: Vec<(Box<[u8]>, bool)>,
+}
+
+/// One input that differs from an earlier moment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// The path from the root.
+    pub path: String,
+    pub(crate) before: Option<Content>,
+    pub(crate) after: Option<Content>,
+}
+
+/// What one scan found changed. Keeping these, not whole trees, makes a mark cost a few bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub from: Mark,
+    /// When the scan was made, in nanoseconds since the epoch.
+    pub time: i64,
+    pub changes: Vec<Change>,
+}
+
+/// Every input of a checkout at one moment.
+#[derive(Debug, Default)]
+pub struct Tree {
+    /// Sorted by path.
+    pub(crate) folders: Vec<Folder>,
+    pub(crate) mark: Mark,
+    /// Oldest first.
+    pub(crate) steps: Vec<Step>,
+    /// When the first scan that the steps build on was made.
+    pub(crate) known_since: i64,
+}
+
+/// A name that is not UTF-8 is shown with escapes, which keeps two such names apart.
+pub(crate) fn path_text(folder: &[u8], name: &[u8]) -> String {
+    String::from_utf8([folder, name].concat())
+        .unwrap_or_else(|error| error.as_bytes().escape_bytes().to_string())
+}
+
+impl Folder {
+    pub(crate) fn digest_of(&self, admits: impl Fn(&File) -> bool) -> Option<Hash> {
+        let mut bytes = Vec::new();
+        for file in self.files.iter().filter(|file| admits(file)) {
+            bytes.extend_from_slice(&file.name);
+            bytes.extend_from_slice(&[0, file.content.mode]);
+            bytes.extend_from_slice(&file.content.hash);
+        }
+        let mut hasher = blake3::Hasher::new();
+        (!bytes.is_empty())
+            .then(|| short(hasher.update(&self.path).update(&[0]).update(&bytes).finalize()))
+    }
+}
+
+pub(crate) fn combined(digests: impl Iterator<Item = Hash>) -> Mark {
+    Mark(hex(&short(blake3::hash(digests.collect::<Vec<_>>().as_flattened()))))
+}
+
+impl Tree {
+    /// Names this content.
+    pub fn mark(&self) -> &Mark {
+        &self.mark
+    }
+
+    /// Every input's path.
+    pub fn paths(&self) -> impl Iterator<Item = String> {
+        self.files().map(|(folder, file)| path_text(&folder.path, &file.name))
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&Folder, &File)> {
+        self.folders.iter().flat_map(|folder| folder.files.iter().map(move |file| (folder, file)))
+    }
+
+    /// A hash of the suite's inputs, and of its definition: another command is another suite.
+    pub fn fingerprint(&self, suite: &Suite) -> Fingerprint {
+        let globs = Globs::new(&suite.paths);
+        let inputs = if globs.is_everything() {
+            self.mark.clone()
+        } else {
+            combined(self.folders.iter().filter_map(|folder| {
+                folder.digest_of(|file| globs.admits(&path_text(&folder.path, &file.name)))
+            }))
+        };
+        let definition = format!("{}\0{}", inputs.0, definition(suite));
+        Fingerprint(hex(&short(blake3::hash(definition.as_bytes()))))
+    }
+
+    /// The inputs that differ from what they were at `mark`; `None` if that is too long ago.
+    pub fn changes_since(&self, mark: &Mark) -> Option<Vec<Change>> {
+        if *mark == self.mark {
+            return Some(Vec::new());
+        }
+        let first = self.steps.iter().rposition(|step| step.from == *mark)?;
+        let mut net = BTreeMap::<&str, Change>::new();
+        for change in self.steps[first..].iter().flat_map(|step| &step.changes) {
+            net.entry(&change.path).or_insert_with(|| change.clone()).after = change.after;
+        }
+        Some(net.into_values().filter(|change| change.before != change.after).collect())
+    }
+
+    /// Like [`Tree::changes_since`], for one suite's inputs.
+    pub fn changes_for(&self, suite: &Suite, mark: &Mark) -> Option<Vec<Change>> {
+        let (globs, mut changes) = (Globs::new(&suite.paths), self.changes_since(mark)?);
+        changes.retain(|change| globs.admits(&change.path));
+        Some(changes)
+    }
+
+    /// When an input was last written.
+    pub fn modified(&self, path: &str) -> Option<Timestamp> {
+        let (folder, name) = path.as_bytes().split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let at = self.folders.binary_search_by(|known| known.path[..].cmp(folder)).ok()?;
+        let file = self.folders[at].files.iter().find(|file| *file.name == *name)?;
+        Timestamp::from_nanosecond(file.stamp.changed.into()).ok()
+    }
+}
+
+/// The settings that decide what a run of the suite means.
+pub(crate) fn definition(suite: &Suite) -> String {
+    [&suite.command, &suite.dir, suite.format.as_deref().unwrap_or_default()].join("\0")
+}
+
+impl Change {
+    /// Whether the file did not exist before.
+    pub fn is_new(&self) -> bool {
+        self.before.is_none()
+    }
+
+    /// Whether the file kept its run bit and was neither added nor removed.
+    pub fn is_in_place(&self) -> bool {
+        self.before.zip(self.after).is_some_and(|(before, after)| before.mode == after.mode)
+    }
+}
