@@ -1,3 +1,14 @@
-//! The `greenlatch` binary.
+//! The `greenlatch` binary: one module for each subcommand, and the wiring between the crates.
 
-fn main() {}
+mod cli;
+mod commands;
+mod console;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    ExitCode::from(cli::run().unwrap_or_else(|error| {
+        console::warn(&format!("{error:#}"));
+        2
+    }))
+}

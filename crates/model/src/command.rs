@@ -34,6 +34,8 @@ pub enum Joint {
 pub struct Step {
     /// The program and its arguments, unquoted, after wrappers such as `env` and `timeout`.
     pub words: Vec<String>,
+    /// The wrappers that were taken off, with their own arguments.
+    pub wrappers: Vec<String>,
     /// Some word holds an expansion whose value is unknown; it is kept as typed.
     pub dynamic: bool,
     /// Variables set for it, by a prefix, `env` or an earlier `export`.
@@ -107,6 +109,15 @@ pub struct TestCommand {
     pub targets: Vec<Target>,
     /// It goes through `greenlatch run`, which records it.
     pub records_itself: bool,
+}
+
+impl Step {
+    /// The program's name, without its folder.
+    pub fn program(&self) -> &str {
+        let path = self.words.first().map_or("", String::as_str);
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        name.strip_suffix(".exe").unwrap_or(name)
+    }
 }
 
 impl Command {

@@ -52,6 +52,10 @@ impl Failure {
         !self.name.is_empty()
     }
 
+    pub fn shown(&self) -> String {
+        text::one_line(&self.full_name, NAME_LIMIT)
+    }
+
     pub fn is_among(&self, names: &[String]) -> bool {
         let is_named = |known: &String| {
             [&self.name, base_name(&self.name), &self.full_name].contains(&known.as_str())
@@ -131,7 +135,7 @@ pub(super) fn merge(failures: &mut Vec<Failure>, new: &[Failure]) {
 }
 
 pub(super) fn condense(failures: &mut Vec<Failure>) {
-    keep_first(failures, 10, 1);
+    keep_first(failures, 30, 1);
 }
 
 /// The rest become one failure, which only a full pass closes.

@@ -122,7 +122,15 @@ impl Checkout {
     /// The names of the failures that no run has closed.
     pub fn open_failures(&self, suite: &Suite) -> Vec<String> {
         let open = self.ledger(suite).unwrap_or_default().open;
-        open.into_iter().map(|failure| failure.full_name).collect()
+        open.iter().map(Failure::shown).collect()
+    }
+
+    /// The names of the failures on some content.
+    pub fn failures_on(&self, suite: &Suite, fingerprint: &Fingerprint) -> Vec<String> {
+        let standings = self.ledger(suite).unwrap_or_default().standings.into_iter();
+        let failures =
+            standings.filter(|one| one.fingerprint == *fingerprint).flat_map(|one| one.failures);
+        failures.map(|failure| failure.shown()).collect()
     }
 
     /// Records that the user takes the tests and the content as they stand.

@@ -77,8 +77,7 @@ fn judge(ledger: &Ledger, suite: &Suite, tree: &Tree) -> SuiteVerdict {
 fn describe(verdict: &mut SuiteVerdict, standing: &Standing, suite: &Suite) {
     let (known, failures): (Vec<_>, Vec<_>) =
         standing.failures.iter().partition(|failure| failure.is_among(&suite.known_failures));
-    verdict.failing =
-        failures.iter().map(|failure| text::one_line(&failure.full_name, 400)).collect();
+    verdict.failing = failures.iter().map(|failure| failure.shown()).collect();
     verdict.first_message = failures.first().and_then(|failure| failure.message.clone());
     (verdict.counts, verdict.finished) = (Some(standing.counts), Some(standing.finished));
     verdict.packages = standing.packages.clone();

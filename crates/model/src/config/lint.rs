@@ -11,6 +11,33 @@ pub struct Linter {
     /// The files that it checks.
     #[serde(default, deserialize_with = "globs")]
     pub paths: Vec<String>,
+    /// When it runs. By default after each edit if the command has `{file}`, else after a green run.
+    #[serde(default)]
+    pub when: Option<LintTime>,
+    /// Its time limit, in seconds. By default 20 after an edit and 120 after a green run.
+    #[serde(default)]
+    pub timeout: Option<u64>,
+}
+
+/// When a linter runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LintTime {
+    /// After each edit, on that file.
+    Edit,
+    /// After a green run, on the whole project.
+    Green,
+}
+
+impl Linter {
+    /// When it runs.
+    pub fn time(&self) -> LintTime {
+        self.when.unwrap_or(if self.command.contains("{file}") {
+            LintTime::Edit
+        } else {
+            LintTime::Green
+        })
+    }
 }
 
 /// A command that asks a model about source edits.
@@ -18,4 +45,7 @@ pub struct Linter {
 pub struct JudgeConfig {
     /// The shell command. It gets the prompt on standard input.
     pub command: String,
+    /// Its time limit, in seconds; 60 by default.
+    #[serde(default)]
+    pub timeout: Option<u64>,
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::Config;
+use super::{Config, Role};
 use crate::files::CONFIG_FILE;
 use crate::text;
 
@@ -52,7 +52,30 @@ pub fn parse(source: &str) -> Result<Parsed, ConfigError> {
         serde_ignored::deserialize(document, |key| warnings.push(unknown_key(&key.to_string())))
             .map_err(located)?;
     name_suites(&mut config)?;
+    warnings.extend(idle_settings(&config));
     Ok(Parsed { config, warnings })
+}
+
+/// Settings that are well-formed and can't do what they seem to.
+fn idle_settings(config: &Config) -> impl Iterator<Item = String> {
+    let roles = Role::ALL.into_iter().filter(|role| config.delegation.agents(*role).is_empty());
+    let roles = roles.map(|role| {
+        format!("`delegation.roles.{}` names no agent, so that work is not delegated", role.key())
+    });
+    let rules = config.house_rules.iter().filter_map(|rule| {
+        let forbids = rule.forbid_command.is_some()
+            || rule.forbid_content.is_some()
+            || rule.file_case.is_some();
+        let needs = match (&rule.require_command, &rule.before) {
+            (Some(_), None) | (None, Some(_)) => "both `require_command` and `before`",
+            (None, None) if !forbids => {
+                "`forbid_command`, `forbid_content`, `file_case` or `require_command`"
+            }
+            _ => return None,
+        };
+        Some(format!("the house rule \"{}\" needs {needs}", text::one_line(&rule.reason, 60)))
+    });
+    roles.chain(rules).map(|warning| format!("{CONFIG_FILE}: {warning}"))
 }
 
 fn name_suites(config: &mut Config) -> Result<(), ConfigError> {

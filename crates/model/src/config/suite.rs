@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::globs;
+use crate::globs::Globs;
 
 /// A set of tests, the command that runs them all, and the files that they depend on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -57,6 +58,11 @@ impl Suite {
             format: None,
             known_failures: Vec::new(),
         }
+    }
+
+    /// Whether an input at `path` is one of this suite's.
+    pub fn depends_on(&self, path: &str) -> bool {
+        Globs::new(&self.paths).admits(path)
     }
 
     /// The suite's command as typed at the project's root.

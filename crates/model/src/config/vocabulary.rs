@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::globs;
+use super::{Level, globs};
 
 /// Where the term lists are, and which files they govern.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,4 +31,54 @@ impl Default for TermsConfig {
 pub struct HouseRule {
     /// What the agent is told.
     pub reason: String,
+    /// How hard it pushes.
+    #[serde(default = "block")]
+    pub level: Level,
+    /// The files that it governs; for `forbid_command`, the folders. All, if empty.
+    #[serde(default, deserialize_with = "globs")]
+    pub paths: Vec<String>,
+    /// A program with some of its words and options, such as `git push --force`.
+    #[serde(default)]
+    pub forbid_command: Option<String>,
+    /// A regular expression that an edit may not add a match of.
+    #[serde(default, deserialize_with = "regex")]
+    pub forbid_content: Option<String>,
+    /// How the names of new files are written.
+    #[serde(default)]
+    pub file_case: Option<Case>,
+    /// A command that must have succeeded on the present content before the command `before`.
+    #[serde(default)]
+    pub require_command: Option<String>,
+    /// The command that `require_command` guards.
+    #[serde(default)]
+    pub before: Option<String>,
+}
+
+/// A way to write a name of several words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Case {
+    /// `two-words`
+    #[serde(alias = "kebab-case")]
+    Kebab,
+    /// `two_words`
+    #[serde(alias = "snake_case")]
+    Snake,
+    /// `twoWords`
+    #[serde(alias = "camelCase")]
+    Camel,
+    /// `TwoWords`
+    #[serde(alias = "PascalCase")]
+    Pascal,
+}
+
+fn block() -> Level {
+    Level::Block
+}
+
+/// Checked while parsing, so that the error has a line and a column.
+fn regex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let pattern = String::deserialize(deserializer)?;
+    regex_syntax::parse(&pattern).map_err(serde::de::Error::custom)?;
+    Ok(Some(pattern))
 }

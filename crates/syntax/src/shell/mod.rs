@@ -1,5 +1,58 @@
-//! Shell command lines.
-#![allow(unused_variables, missing_docs)]
-pub fn parse(line: &str, cwd: &std::path::Path) -> greenlatch_model::command::Command {
-    Default::default()
+//! Shell command lines, parsed with a real grammar and flattened into their simple commands.
+
+mod effects;
+mod git;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod words;
+mod wrappers;
+
+use std::path::{Component, Path, PathBuf};
+
+use greenlatch_model::command::Command;
+
+/// Reads a command line that starts in `cwd`. Steps that run tests come out as unknown ones.
+pub fn parse(line: &str, cwd: &Path) -> Command {
+    let mut walk = walk::Walk::new(cwd);
+    walk.line(line);
+    Command { text: line.to_owned(), steps: walk.steps, understood: walk.understood }
+}
+
+/// `word` as an absolute path with `..` folded; `None` if that depends on something unknown.
+fn locate(dir: Option<&Path>, word: &str) -> Option<PathBuf> {
+    if word.starts_with(['$', '`']) || word.is_empty() {
+        return None;
+    }
+    let whole = if Path::new(word).has_root() { PathBuf::from(word) } else { dir?.join(word) };
+    let mut folded = PathBuf::new();
+    for component in whole.components() {
+        match component {
+            Component::ParentDir => drop(folded.pop()),
+            other => folded.push(other),
+        }
+    }
+    Some(folded)
+}
+
+/// The arguments that are no options. Those in `valued` take the next word as their value.
+fn operands<'a>(arguments: &'a [String], valued: &[&str]) -> Vec<&'a str> {
+    let (mut found, mut rest) = (Vec::new(), arguments.iter().map(String::as_str));
+    while let Some(word) = rest.next() {
+        match word {
+            "--" => found.extend(rest.by_ref()),
+            _ if valued.contains(&word) => drop(rest.next()),
+            _ if word.starts_with('-') => {}
+            _ => found.push(word),
+        }
+    }
+    found
+}
+
+/// Whether an option is given, by its long name or by a letter among short ones.
+fn has_option(arguments: &[String], letters: &[char], long: &str) -> bool {
+    arguments.iter().take_while(|word| *word != "--").any(|word| match word.strip_prefix("--") {
+        Some(name) => name.split('=').next() == Some(long),
+        None => word.starts_with('-') && word.contains(letters),
+    })
 }

@@ -1,0 +1,5 @@
+//! One module for each subcommand.
+
+pub mod doctor;
+pub mod init;
+pub mod uninstall;
