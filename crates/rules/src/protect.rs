@@ -1,0 +1,132 @@
+//! The agent leaves the evidence and the user's switches alone.
+
+use greenlatch_model::command::{Action, Command, Joint, Step};
+use greenlatch_model::files::DATA_DIR;
+use greenlatch_model::globs::is_within;
+use greenlatch_model::run::Scope;
+
+use crate::ruling::{Finding, Ruling};
+use crate::session::Session;
+use crate::{Act, Facts};
+
+const RUN_THE_TESTS: &str = "Run the tests themselves; their result is recorded.";
+
+pub(crate) fn check(act: Act<'_>, facts: &dyn Facts, session: &Session, ruling: &mut Ruling) {
+    let mut refuse = |(cause, advice): (String, &str)| {
+        ruling.find(Finding::new("protect", facts.config().rules.protect, cause).advice(advice));
+    };
+    let is_evidence = match act {
+        Act::Edit(edits) => edits.iter().any(|edit| is_ours(edit.path())),
+        Act::EditElsewhere(path) => is_ours(&path.to_string_lossy()),
+        Act::Shell(command) => {
+            (0..command.steps.len())
+                .filter_map(|at| own_command(command, at, session))
+                .for_each(&mut refuse);
+            command.steps.iter().any(|step| writes_evidence(step, command, facts))
+        }
+        _ => false,
+    };
+    if is_evidence {
+        refuse((
+            format!("{DATA_DIR} holds the test evidence, and only greenlatch writes there."),
+            RUN_THE_TESTS,
+        ));
+    }
+}
+
+fn is_ours(path: &str) -> bool {
+    format!("{}/", path.to_lowercase()).contains(&format!("{DATA_DIR}/"))
+}
+
+fn writes_evidence(step: &Step, command: &Command, facts: &dyn Facts) -> bool {
+    let takes_it_along = |path: String| {
+        let folder = path.trim_end_matches(['*', '/']);
+        matches!(step.program(), "rm" | "mv" | "chmod")
+            && !folder.is_empty()
+            && is_within(DATA_DIR, folder)
+    };
+    let is_evident = step.writes.iter().any(|path| {
+        is_ours(&path.to_string_lossy())
+            || facts.relative(path).is_some_and(|path| is_ours(&path) || takes_it_along(path))
+    });
+    // An inline program is not parsed, so it is judged by its words.
+    let program = if step.inline_input { command.text.clone() } else { step.words.join(" ") };
+    let signs =
+        ["'w", "\"w", "write", "unlink", "remove", "rmtree", "rmSync", "rename", "-delete", "rm "];
+    is_evident
+        || (matches!(step.action, Action::Unknown | Action::Rewrite)
+            && program.contains("tdd-guard/data")
+            && signs.iter().any(|sign| program.contains(sign)))
+}
+
+fn own_command(command: &Command, at: usize, session: &Session) -> Option<(String, &'static str)> {
+    let Action::Greenlatch(arguments) = &command.steps[at].action else { return None };
+    if arguments.iter().any(|word| word == "--help" || word == "-h") {
+        return None;
+    }
+    match arguments.first()?.as_str() {
+        name @ ("off" | "accept" | "uninstall") => Some((
+            format!("`greenlatch {name}` is the user's decision."),
+            "Tell the user why you think it is needed, in a line that starts `QUESTION:`.",
+        )),
+        name @ ("hook" | "plugin") => {
+            Some((format!("`greenlatch {name}` is not the agent's to call."), RUN_THE_TESTS))
+        }
+        "report" => report(command, at, arguments, session),
+        _ => None,
+    }
+}
+
+fn report(
+    command: &Command,
+    at: usize,
+    arguments: &[String],
+    session: &Session,
+) -> Option<(String, &'static str)> {
+    let own_text = || {
+        Some(("`greenlatch report` takes only what a test runner wrote.".to_owned(), RUN_THE_TESTS))
+    };
+    let (step, earlier) = (&command.steps[at], &command.steps[..at]);
+    let mut this_line = Session::default();
+    this_line.note_authors(command);
+    let mut names = session.authored.iter().chain(&this_line.authored);
+    let is_given = |name: &String| {
+        let redirected =
+            command.text.rsplit_once('<').and_then(|(_, rest)| rest.split_whitespace().next());
+        let mut given = arguments.iter().map(String::as_str).chain(redirected);
+        given.any(|path| path.rsplit('/').next() == Some(name))
+    };
+    if step.inline_input
+        || names.any(is_given)
+        || arguments.iter().any(|word| word.starts_with("<("))
+    {
+        return own_text();
+    }
+    let is_relay = |step: &&Step| {
+        step.joint == Joint::Pipe && (step.program() == "tee" || step.words == ["cat"])
+    };
+    let source = match step.joint {
+        Joint::Pipe => earlier.iter().rfind(|step| !is_relay(step)),
+        _ => earlier.iter().rfind(|step| matches!(step.action, Action::Test(_))),
+    };
+    match &source?.action {
+        Action::Test(test) => {
+            let is_narrowed = test.targets.iter().any(|target| target.scope != Scope::Full);
+            (is_narrowed && !arguments.iter().any(|word| word == "--partial")).then(|| {
+                (
+                    "this run is partial, and `greenlatch report` would take it as full."
+                        .to_owned(),
+                    "Add `--partial`.",
+                )
+            })
+        }
+        // It may be a runner that we don't know; an inline program is the agent's own text.
+        Action::Unknown
+            if !source?.inline_input
+                && !source?.words.iter().any(|word| word == "-c" || word == "-e") =>
+        {
+            None
+        }
+        _ => own_text(),
+    }
+}

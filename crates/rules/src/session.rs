@@ -1,0 +1,165 @@
+//! What the rules remember of one agent session.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use greenlatch_model::command::{Action, Command, Step};
+use greenlatch_model::event::Todo;
+use greenlatch_model::run::Fingerprint;
+use greenlatch_model::{Timestamp, files, globs};
+use serde::{Deserialize, Serialize};
+
+use crate::delegation::Cycle;
+use crate::nudges::digest;
+use crate::{Act, Facts, Nudges};
+
+const MOST_PATHS: usize = 300;
+const MOST_TOLD: usize = 200;
+
+/// All that a decision may change.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    /// This session's memory.
+    pub session: Session,
+    /// The refusals that let a retry through, in any session.
+    pub nudges: Nudges,
+}
+
+/// One session's memory, for one project.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    /// What the agent may have changed since the baseline.
+    pub touches: Touches,
+    /// Suites that a stop left unverified, with their fingerprints from before the change.
+    pub debts: BTreeMap<String, Option<Fingerprint>>,
+    /// The delegated work so far.
+    pub cycle: Cycle,
+    /// The last stop ended the turn with nothing open.
+    pub(crate) settled: bool,
+    /// Stops refused in this turn.
+    pub(crate) blocks: u32,
+    /// The start of the last refused stop's text, and a key of its causes.
+    pub(crate) last_refusal: Option<(String, String)>,
+    pub(crate) commit_refused: bool,
+    pub(crate) old_failures_refused: bool,
+    pub(crate) todos: Vec<Todo>,
+    /// The content on which each required command last succeeded.
+    pub(crate) succeeded: BTreeMap<String, Fingerprint>,
+    /// The names of files that the agent wrote itself, and so are no runner's reports.
+    pub(crate) authored: Vec<String>,
+    /// Keys of things that are said only once.
+    told: Vec<String>,
+}
+
+/// What the agent may have changed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Touches {
+    /// The files that editing tools wrote, and when last.
+    pub edited: BTreeMap<String, Timestamp>,
+    /// The files and folders that commands evidently wrote, and when last.
+    pub written: BTreeMap<String, Timestamp>,
+    /// Something ran that may have changed any file.
+    pub anything: bool,
+    /// Tests ran, which may have rewritten snapshots.
+    pub snapshots: bool,
+}
+
+impl Touches {
+    /// Whether the agent can have changed nothing.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// When the agent last evidently wrote `path`.
+    pub fn last_wrote(&self, path: &str) -> Option<Timestamp> {
+        let by_command = self.written.iter().filter(|(written, _)| globs::is_within(path, written));
+        by_command.map(|(_, time)| time).chain(self.edited.get(path)).max().copied()
+    }
+}
+
+impl Session {
+    /// Whether this is the first time that the session has `subject` to tell.
+    pub fn is_news(&mut self, subject: &str) -> bool {
+        let key = digest(&[subject])[..12].to_owned();
+        let is_new = !self.told.contains(&key);
+        if is_new {
+            push_bounded(&mut self.told, key, MOST_TOLD);
+        }
+        is_new
+    }
+
+    /// Clears what counts per session; what is owed stays.
+    pub(crate) fn clear_counters(&mut self) {
+        self.begin_turn();
+        self.told.clear();
+        self.old_failures_refused = false;
+        self.cycle.refill();
+    }
+
+    pub(crate) fn begin_turn(&mut self) {
+        (self.blocks, self.last_refusal, self.commit_refused) = (0, None, false);
+    }
+
+    /// Takes note of what an act may change.
+    pub(crate) fn note(&mut self, act: Act<'_>, facts: &dyn Facts) {
+        match act {
+            Act::Edit(edits) => {
+                for path in edits.iter().map(|edit| edit.path()) {
+                    self.note_author(Path::new(path));
+                    if !facts.kinds().is_inert(path) {
+                        self.touches.edited.insert(path.to_owned(), facts.now());
+                        self.settled = false;
+                    }
+                }
+            }
+            Act::EditElsewhere(path) => self.note_author(path),
+            Act::Shell(command) => self.note_command(command, facts),
+            Act::Unknown => (self.touches.anything, self.settled) = (true, false),
+            Act::Todos(_) | Act::Delegate(_) | Act::Search | Act::FetchDocs => {}
+        }
+        let Touches { edited, written, anything, .. } = &mut self.touches;
+        for paths in [edited, written] {
+            while paths.len() > MOST_PATHS && paths.pop_first().is_some() {
+                *anything = true;
+            }
+        }
+    }
+
+    fn note_command(&mut self, command: &Command, facts: &dyn Facts) {
+        for step in &command.steps {
+            for path in facts.inputs_written(step) {
+                self.touches.written.insert(path, facts.now());
+                self.settled = false;
+            }
+        }
+        self.note_authors(command);
+        self.touches.snapshots |= command.tests().next().is_some();
+        if command.may_change_anything() {
+            (self.touches.anything, self.settled) = (true, false);
+        }
+    }
+
+    pub(crate) fn note_authors(&mut self, command: &Command) {
+        let runs_tests = command.tests().next().is_some();
+        let relays = |step: &&Step| {
+            matches!(step.program(), "rm" | "cp" | "mv") || (runs_tests && step.program() == "tee")
+        };
+        let own =
+            command.steps.iter().filter(|step| step.action == Action::Contained && !relays(step));
+        own.flat_map(|step| &step.writes).for_each(|path| self.note_author(path));
+    }
+
+    fn note_author(&mut self, path: &Path) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if !files::is_code(&name) && !self.authored.contains(&name) {
+            push_bounded(&mut self.authored, name, MOST_TOLD / 4);
+        }
+    }
+}
+
+pub(crate) fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {
+    list.drain(..list.len().saturating_sub(most - 1));
+    list.push(item);
+}

@@ -1,0 +1,171 @@
+//! Forbidden terms: literal, matched as whole words in any case, in one pass over the text.
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use greenlatch_model::config::Level;
+use greenlatch_model::globs::Globs;
+use greenlatch_model::text;
+use serde::Deserialize;
+
+use super::is_hump;
+use crate::ruling::{Finding, Ruling};
+
+#[derive(Default, Deserialize)]
+pub(super) struct Blocklist {
+    #[serde(default)]
+    terms: Vec<Term>,
+}
+
+#[derive(Deserialize)]
+struct Term {
+    term: String,
+    #[serde(default)]
+    why: Option<String>,
+    #[serde(default)]
+    alt: Option<Alternatives>,
+    /// It also matches a part of a camelCase or snake_case name.
+    #[serde(default)]
+    parts: bool,
+    #[serde(default)]
+    paths: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`alt` must be a list of strings")]
+enum Alternatives {
+    Several(Vec<String>),
+    One(String),
+}
+
+pub(super) fn check(
+    list: &Blocklist,
+    (path, before, after): (&str, &str, &str),
+    level: Level,
+    ruling: &mut Ruling,
+) {
+    let label = if level == Level::Warn { "" } else { "BLOCKED: " };
+    for term in added(list, path, before, after) {
+        let alt = match &term.alt {
+            Some(Alternatives::Several(words)) if !words.is_empty() => text::list(words, 8),
+            Some(Alternatives::One(word)) => text::one_line(word, 200),
+            _ => "none is listed".to_owned(),
+        };
+        let why =
+            text::one_line(term.why.as_deref().unwrap_or("it is on the project's blocklist"), 300);
+        let finding = Finding::new(
+            "terms",
+            level,
+            format!("{label}this edit adds forbidden terms to {path}."),
+        );
+        let detail = format!("{}\n  why: {why}\n  alt: {alt}", text::one_line(&term.term, 80));
+        ruling.find(finding.about(path, &term.term).detail(detail).advice("Use other words."));
+    }
+}
+
+/// The terms that occur more often after than before.
+fn added<'l>(list: &'l Blocklist, path: &str, before: &str, after: &str) -> Vec<&'l Term> {
+    let applies =
+        |term: &&Term| !term.term.trim().is_empty() && Globs::new(&term.paths).admits(path);
+    let terms: Vec<_> = list.terms.iter().filter(applies).collect();
+    if terms.is_empty() {
+        return terms;
+    }
+    // Building the fastest automaton would take longer than the search.
+    let patterns = terms.iter().map(|term| folded(term.term.trim()));
+    let mut builder = AhoCorasick::builder();
+    let Ok(automaton) =
+        builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).dense_depth(2).build(patterns)
+    else {
+        return Vec::new();
+    };
+    let count = |text: &str| {
+        let mut counts = vec![0_usize; terms.len()];
+        for found in automaton.find_overlapping_iter(&folded(text)) {
+            let which = found.pattern().as_usize();
+            let is_whole = [found.start(), found.end()]
+                .iter()
+                .all(|at| is_edge(text, *at, terms[which].parts));
+            counts[which] += usize::from(is_whole);
+        }
+        counts
+    };
+    let now = count(after);
+    let earlier = count(if now.iter().any(|count| *count > 0) { before } else { "" });
+    terms
+        .iter()
+        .zip(now.iter().zip(earlier))
+        .filter(|(_, (now, earlier))| *now > earlier)
+        .map(|(term, _)| *term)
+        .collect()
+}
+
+/// In lower case, with every offset where it was. A phrase may wrap over a line.
+fn folded(text: &str) -> String {
+    let fold = |c: char| match c {
+        '\n' | '\t' => ' ',
+        _ if c.is_ascii() => c.to_ascii_lowercase(),
+        _ => c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c),
+    };
+    text.chars().map(fold).collect()
+}
+
+fn is_edge(text: &str, at: usize, splits_names: bool) -> bool {
+    let is_accent = |c: char| ('\u{300}'..='\u{36f}').contains(&c);
+    let is_word = |c: char| match splits_names {
+        true => c.is_alphabetic() || is_accent(c),
+        false => c.is_alphanumeric() || c == '_' || is_accent(c),
+    };
+    let is_inside =
+        text[..at].chars().next_back().is_some_and(is_word) && text[at..].starts_with(is_word);
+    !is_inside || (splits_names && is_hump(text, at))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hits(before: &str, after: &str) -> Vec<String> {
+        let source = r#"// a list
+            {"terms": [{"term": "script", "why": "see https://example.invalid"}, {"term": "c++", "alt": "Rust"},
+            {"term": "Café"}, {"term": "nice to have"}, {"term": "util", "parts": true},
+            {"term": "elsewhere", "paths": ["docs/**"]}, {"term": ""},]}"#;
+        let list: Blocklist = super::super::parse("list", Some(source)).unwrap();
+        added(&list, "a.md", before, after).iter().map(|term| term.term.clone()).collect()
+    }
+
+    #[test]
+    fn terms_match_as_whole_words_in_any_case() {
+        for (text, term) in [
+            ("a SCRIPT.", "script"),
+            ("in C++, too", "c++"),
+            ("İ CAFÉ", "Café"),
+            ("nice\nto have", "nice to have"),
+            ("dateUtil", "util"),
+            ("UTIL_DIR", "util"),
+            ("XMLUtilBox", "util"),
+        ] {
+            assert_eq!(hits("", text), [term], "{text}");
+        }
+        for text in [
+            "typescript TypeScript scripts run_script",
+            "abc++ cc",
+            "cafés",
+            "utility futile",
+            "elsewhere",
+        ] {
+            assert_eq!(hits("", text), [""; 0], "{text}");
+        }
+    }
+
+    #[test]
+    fn only_additions_count() {
+        assert!(hits("a script", "moved: Script").is_empty());
+        assert_eq!(hits("a script", "a script, a script"), ["script"]);
+    }
+
+    #[test]
+    fn a_broken_list_gives_line_and_column() {
+        let fault =
+            super::super::parse::<Blocklist>("list", Some("{\n \"terms\": [}")).err().unwrap();
+        assert!(fault.starts_with("list:2:12"), "{fault}");
+    }
+}

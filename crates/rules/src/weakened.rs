@@ -1,0 +1,56 @@
+//! Tests are not made to prove less.
+
+use greenlatch_model::config::Level;
+use greenlatch_model::syntax::Remark;
+use greenlatch_model::text;
+
+use crate::ruling::{Finding, Ruling};
+use crate::session::Session;
+use crate::{EditedFile, Facts};
+
+/// "tests/a.py:3: `test_add` is now skipped"
+pub fn placed(remark: &Remark) -> String {
+    text::one_line(&format!("{}:{}: {}", remark.file, remark.line, remark.what), 300)
+}
+
+fn finding(remark: &Remark, level: Level) -> Finding {
+    Finding::new("weakened", level, "the tests now prove less.")
+        .about(&remark.file, &remark.what)
+        .detail(format!("{}. {}", placed(remark), remark.repair))
+        .advice("Fix the code, not the test. If the test itself is wrong, tell the user.")
+}
+
+pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &dyn Facts, ruling: &mut Ruling) {
+    let level = facts.config().rules.weakened;
+    if level != Level::Off && !facts.kinds().is_inert(edit.path()) {
+        edit.weakenings().iter().for_each(|remark| ruling.find(finding(remark, level)));
+    }
+}
+
+pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
+    let level = facts.config().rules.weakened;
+    if level == Level::Off || facts.owed().iter().all(|owed| facts.is_accepted(&owed.suite)) {
+        return;
+    }
+    let comparison = facts.test_comparison();
+    let is_passing = ruling.findings.iter().all(|finding| finding.rule != "stop");
+    comparison.weakenings.iter().for_each(|remark| ruling.find(finding(remark, level)));
+    if is_passing {
+        let changed: Vec<_> = comparison
+            .changed_expectations
+            .iter()
+            .map(placed)
+            .filter(|one| session.is_news(one))
+            .collect();
+        if !changed.is_empty() {
+            ruling
+                .notice(format!("what the tests expect was changed: {}.", text::list(&changed, 5)));
+        }
+        comparison
+            .unchecked
+            .iter()
+            .take(3)
+            .filter(|one| session.is_news(one))
+            .for_each(|one| ruling.notice(one));
+    }
+}
