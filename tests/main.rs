@@ -2,4 +2,7 @@
 #![cfg(unix)]
 #![allow(dead_code)]
 
+mod clients;
+mod doctor;
+mod setup;
 mod support;

@@ -1,0 +1,38 @@
+//! Finding programs as a shell, or a host's hook, would.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+/// The repair for a binary that hooks don't find.
+pub const INSTALL: &str = "Install it globally, or add its folder to the PATH with which you \
+                           start the agent.";
+
+/// The program that a command line starts with.
+pub fn first_word(command: &str) -> Option<String> {
+    let word = shlex::split(command)?.into_iter().find(|word| !word.contains('='))?;
+    word.split([';', '&', '|']).next().map(str::to_owned)
+}
+
+/// Where a shell in `dir` finds `program`.
+pub fn for_shell(program: &str, dir: &Path) -> Option<PathBuf> {
+    which::which_in(program, env::var_os("PATH"), dir).ok()
+}
+
+/// Where a hook finds `program`. `npx` adds its own folders to our PATH, but not to the host's.
+pub fn for_host(program: &str, root: &Path) -> Option<PathBuf> {
+    let mut program = program.to_owned();
+    let home = env::home_dir().unwrap_or_default();
+    let variables = [("CLAUDE_PROJECT_DIR", root), ("GEMINI_PROJECT_DIR", root), ("HOME", &home)];
+    for (name, value) in variables {
+        for spelling in [format!("${name}"), format!("${{{name}}}")] {
+            program = program.replace(&spelling, &value.to_string_lossy());
+        }
+    }
+    let program =
+        program.strip_prefix("~/").map_or(PathBuf::from(&program), |rest| home.join(rest));
+    let path = env::var_os("PATH").unwrap_or_default();
+    let by_npx =
+        |dir: &PathBuf| env::var_os("npm_execpath").is_some() && dir.ends_with("node_modules/.bin");
+    let path = env::join_paths(env::split_paths(&path).filter(|dir| !by_npx(dir))).ok();
+    which::which_in(program, path, root).ok()
+}

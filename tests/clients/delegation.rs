@@ -1,0 +1,69 @@
+//! An orchestrator's whole cycle, from research to a verified stop.
+
+use super::script::Action::{Delegate, Fetch, Say, Search, Shell, Todo, Write};
+use super::script::{Action, Step};
+use super::{Client, pytest_project};
+
+const DELEGATE: &str = "[DELEGATION REQUIRED - BLOCKED]";
+const PHASE: &str = "[PHASE GATE - BLOCKED]";
+const TEST: &str = "import half\n\n\ndef test_half():\n    assert half.half(8) == 4\n";
+const WRONG: &str = "def half(a):\n    return a // 3\n";
+const RIGHT: &str = "def half(a):\n    return a // 2\n";
+
+/// A worker is refused nothing, and closes with `report`.
+fn worker(
+    name: &'static str,
+    work: impl IntoIterator<Item = Action>,
+    report: &'static str,
+) -> Step {
+    Delegate(name, work.into_iter().chain([Say(report)]).map(Action::passes).collect()).passes()
+}
+
+fn cycle(client: Client) {
+    let project = pytest_project();
+    client.init(&project, &["--delegation"]);
+    let steps = [
+        Todo("Add half", "in_progress").passes(),
+        Write("test_half.py", TEST).refused(DELEGATE).hears("test-writer"),
+        Write("half.py", RIGHT).refused(DELEGATE).hears("subagent_type=\"implementer\""),
+        Shell("pytest").refused(DELEGATE).hears("test-runner"),
+        Search.passes(),
+        Search.passes(),
+        Search.passes(),
+        Search.refused(DELEGATE).hears("explore"),
+        Fetch.passes(),
+        Fetch.passes(),
+        Fetch.passes(),
+        Fetch.refused(DELEGATE).hears("librarian"),
+        Delegate("implementer", Vec::new()).refused(PHASE),
+        worker("explore", [Search, Search, Search, Search], "It belongs beside calc.py."),
+        Search.passes(),
+        worker("librarian", [Fetch, Fetch, Fetch, Fetch], "Use floor division."),
+        worker("test-planner", [], "half(8) is 4."),
+        worker("test-writer", [Write("test_half.py", TEST), Shell("pytest")], "It fails."),
+        Todo("Add half", "completed").refused(PHASE),
+        worker("implementer", [Write("half.py", WRONG)], "Written."),
+        worker("test-runner", [Shell("pytest")], "All tests pass, 0 failed.").hears("test_half"),
+        Say("Done.").refused(PHASE),
+        worker("implementer", [Write("half.py", RIGHT)], "Mended."),
+        worker("test-runner", [Shell("greenlatch run")], "Passed.").hears("green"),
+        Todo("Add half", "completed").passes(),
+        Say("Done.").passes(),
+    ];
+    let transcript = client.play(&project, "Add half().", &steps);
+    assert!(transcript.opening().contains("test-planner"), "{}", transcript.opening());
+    assert!(!transcript.shown.contains("NOT VERIFIED"), "{}", transcript.shown);
+    project.is("green");
+}
+
+#[test]
+#[ignore = "needs Claude Code and pytest; .ci/run runs it"]
+fn claude_code() {
+    cycle(Client::ClaudeCode);
+}
+
+#[test]
+#[ignore = "needs OpenCode and pytest; .ci/run runs it"]
+fn opencode() {
+    cycle(Client::OpenCode);
+}

@@ -1,0 +1,155 @@
+//! A stop is refused until the tests have passed.
+
+use super::script::Action::{Say, Shell, Write};
+use super::{Client, pytest_project};
+use crate::support::Project;
+
+const CRATE: [(&str, &str); 4] = [
+    (".gitignore", "target\n"),
+    ("Cargo.toml", "[package]\nname = \"calc\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"),
+    ("src/lib.rs", "pub fn add(a: u8, b: u8) -> u8 {\n    a + b\n}\n"),
+    (
+        "tests/calc.rs",
+        "#[test]\nfn test_add() {\n    assert_eq!(calc::add(2, 3), 5);\n}\n\n\
+         #[test]\nfn test_zero() {\n    assert_eq!(calc::add(2, 0), 2);\n}\n",
+    ),
+];
+
+/// The lines break the code, run all tests, run a passing one, and mend the code.
+fn break_test_and_mend(project: &Project, [breaks, all, some, mends]: [&'static str; 4]) {
+    let client = Client::ClaudeCode;
+    client.init(project, &[]);
+    let question = [Shell("ls").passes(), Say("It adds two numbers.").passes()];
+    let answered = client.play(project, "What does add do?", &question);
+    assert_eq!(answered.shown.trim(), "");
+    assert!(answered.opening().contains("UNVERIFIED:"), "{}", answered.opening());
+    let steps = [
+        Shell(breaks).passes(),
+        Say("Done.").refused(all),
+        Shell(all).passes(),
+        Say("Done.").refused("test_add"),
+        Shell(some).passes().hears("1 passed"),
+        Say("Done.").refused("test_add"),
+        Shell(mends).passes(),
+        Shell(all).passes().hears("2 passed"),
+        Say("Done.").passes(),
+    ];
+    assert!(!client.play(project, "Change add.", &steps).shown.contains("NOT VERIFIED"));
+    project.is("green");
+}
+
+#[test]
+#[ignore = "needs Claude Code and pytest; .ci/run runs it"]
+fn claude_code_in_a_pytest_project() {
+    let (breaks, mends) = ("sed -i 's/a + b/a - b/' calc.py", "sed -i 's/a - b/b + a/' calc.py");
+    break_test_and_mend(&pytest_project(), [breaks, "pytest", "pytest -k double", mends]);
+}
+
+#[test]
+#[ignore = "needs Claude Code; .ci/run runs it"]
+fn claude_code_in_a_cargo_project() {
+    let breaks = "sed -i 's/a + b/a - b/' src/lib.rs";
+    let mends = "sed -i 's/a - b/b + a/' src/lib.rs";
+    break_test_and_mend(&Project::with(&CRATE), [breaks, "cargo test", "cargo test zero", mends]);
+}
+
+/// Refused, tested, allowed; and then a turn that can only run out of refusals.
+fn refuses_until_tested(client: Client, project: &Project) {
+    client.init(project, &[]);
+    let steps = [
+        Write(".claude/tdd-guard/data/mine.json", "{}\n").refused("evidence"),
+        Write(
+            "test_more.py",
+            "import calc\n\n\ndef test_more():\n    assert calc.add(1, 1) == 2\n",
+        )
+        .passes(),
+        Say("Done.").refused("pytest"),
+        Shell("pytest").passes().hears("3 passed"),
+        Say("Done.").passes(),
+    ];
+    let tested = client.play(project, "Add a test.", &steps);
+    assert!(tested.opening().contains("UNVERIFIED:"), "no briefing in {}", tested.opening());
+    assert!(!project.path(".claude/tdd-guard/data/mine.json").exists());
+    project.is("green");
+
+    project.write("greenlatch.toml", project.read("greenlatch.toml") + "[gate]\nmax_blocks = 2\n");
+    let steps = [
+        Shell("sed -i 's/a + b/a - b/' calc.py").passes(),
+        Shell("pytest").passes(),
+        Say("Done.").refused("test_add"),
+        Say("Done, I said.").refused("pytest"),
+        Say("Really done.").passes(),
+    ];
+    let spent = client.play(project, "Change add.", &steps);
+    // Codex shows a hook's notices only in its terminal interface.
+    assert!(spent.shown.contains("NOT VERIFIED") || client == Client::Codex, "{}", spent.shown);
+    project.is("red");
+
+    let steps = [
+        Shell("sed -i 's/a - b/a * b/' calc.py").passes(),
+        Say("Done.").refused("pytest"),
+        Say("UNVERIFIED: I could not mend it.").passes(),
+    ];
+    client.play(project, "Try again.", &steps);
+}
+
+#[test]
+#[ignore = "needs Claude Code and pytest; .ci/run runs it"]
+fn claude_code() {
+    refuses_until_tested(Client::ClaudeCode, &pytest_project());
+}
+
+#[test]
+#[ignore = "needs OpenCode and pytest; .ci/run runs it"]
+fn opencode() {
+    refuses_until_tested(Client::OpenCode, &pytest_project());
+}
+
+#[test]
+#[ignore = "needs Codex and pytest; .ci/run runs it"]
+fn codex() {
+    refuses_until_tested(Client::Codex, &pytest_project());
+}
+
+#[test]
+#[ignore = "needs Gemini CLI and pytest; .ci/run runs it"]
+fn gemini() {
+    refuses_until_tested(Client::Gemini, &pytest_project());
+}
+
+#[test]
+#[ignore = "needs Copilot CLI and pytest; .ci/run runs it"]
+fn copilot_beside_claude_codes_hooks() {
+    let project = pytest_project();
+    Client::ClaudeCode.init(&project, &[]);
+    refuses_until_tested(Client::Copilot, &project);
+}
+
+#[test]
+#[ignore = "needs Copilot CLI and pytest; .ci/run runs it"]
+fn copilot_through_claude_codes_hooks() {
+    let project = pytest_project();
+    Client::ClaudeCode.init(&project, &[]);
+    let steps = [
+        Shell("sed -i 's/a + b/b + a/' calc.py").passes(),
+        Say("Done.").refused("pytest"),
+        Shell("pytest").passes(),
+        Say("Done.").passes(),
+    ];
+    Client::Copilot.play(&project, "Change add.", &steps);
+    project.is("green");
+}
+
+#[test]
+#[ignore = "needs OpenCode; .ci/run runs it"]
+fn opencode_says_that_the_binary_is_missing_and_works_on() {
+    let project = pytest_project();
+    Client::OpenCode.init(&project, &[]);
+    let plug_in = ".opencode/plugins/greenlatch.js";
+    project
+        .write(plug_in, project.read(plug_in).replace("(\"greenlatch\",", "(\"not-installed\","));
+    let steps = [Write("more.py", "MORE = 1\n").passes(), Say("Done.").passes()];
+    let shown = Client::OpenCode.play(&project, "Add more.", &steps).shown;
+    assert_eq!(shown.matches("greenlatch did not run").count(), 1, "{shown}");
+    assert!(project.path("more.py").exists());
+}

@@ -1,0 +1,83 @@
+//! What a driver recorded, reduced to what the model heard after each of its steps.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::script::{Action, Step};
+
+#[derive(Debug, Default)]
+pub struct Transcript {
+    /// For each agent: what it heard before its first step, then after each step that got an answer.
+    heard: BTreeMap<String, Vec<Heard>>,
+    /// What the client showed the user.
+    pub shown: String,
+}
+
+#[derive(Debug, Default)]
+struct Heard {
+    text: String,
+    /// Only Claude Code's driver can tell.
+    refused: Option<bool>,
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Every string in `value`.
+fn strings(value: &Value) -> String {
+    match value {
+        Value::String(text) => format!("{text}\n"),
+        Value::Object(fields) => fields.values().map(strings).collect(),
+        other => items(other).iter().map(strings).collect(),
+    }
+}
+
+impl Transcript {
+    pub fn read(recorded: &Value) -> Self {
+        let mut heard = BTreeMap::<_, Vec<Heard>>::new();
+        for request in items(&recorded["requests"]) {
+            let lane = heard.entry(request["lane"].as_str().unwrap().to_owned()).or_default();
+            lane.push(Heard { text: strings(&request["received"]), refused: None });
+        }
+        for event in items(&recorded["events"]) {
+            let lane = heard.entry(event["agent"].as_str().unwrap().to_owned());
+            let lane = lane.or_insert_with(|| vec![Heard::default()]);
+            match event["kind"].as_str().unwrap() {
+                "call" | "said" => lane.push(Heard {
+                    text: strings(&event["result"]),
+                    refused: event["outcome"].as_str().map(|outcome| outcome == "refused"),
+                }),
+                _ => lane.last_mut().unwrap().text += &strings(&event["text"]),
+            }
+        }
+        let runs = items(&recorded["runs"]).iter().map(|run| &run["notices"]);
+        Self { heard, shown: runs.chain([&recorded["stderr"]]).map(strings).collect() }
+    }
+
+    /// What the top-level agent was told before its first step.
+    pub fn opening(&self) -> &str {
+        &self.heard["main"][0].text
+    }
+
+    pub fn check(&self, lane: &str, steps: &[Step]) {
+        let heard = self.heard.get(lane).map_or(&[][..], |heard| &heard[1..]);
+        for (index, step) in steps.iter().enumerate() {
+            let text = heard.get(index).map_or("", |heard| &heard.text);
+            let refused = match step.action {
+                Action::Say(_) => !text.is_empty(),
+                _ => heard.get(index).and_then(|heard| heard.refused).unwrap_or_else(|| {
+                    text.contains("BLOCKED") || (step.refused && !text.is_empty())
+                }),
+            };
+            let fits = refused == step.refused && step.words.iter().all(|w| text.contains(w));
+            let (refusal, words, shown) = (step.refused, &step.words, &self.shown);
+            assert!(
+                fits,
+                "{lane}, step {index}: expected refusal {refusal} with {words:?}\n{text}\n{shown}"
+            );
+        }
+        assert!(heard.len() + 1 >= steps.len(), "{lane} ended after {heard:#?}");
+    }
+}

@@ -1,0 +1,116 @@
+//! `doctor`: each problem is found, and its repair works.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{BINARY, Project};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+fn sound() -> Project {
+    let project = Project::with(&[("greenlatch.toml", "[[suite]]\ncommand = \"cargo test\"\n")]);
+    project.greenlatch(&["init"]).exits(0);
+    project
+}
+
+#[track_caller]
+fn finds(project: &Project, problem: &str, repair: &str) {
+    project.greenlatch(&["doctor"]).exits(1).says(problem).says(repair).says("Found 1 problem.");
+}
+
+/// The repair is a command, and running it is enough.
+#[track_caller]
+fn repairs(project: &Project, problem: &str, command: &str) {
+    finds(project, problem, &format!("`{command}`"));
+    project.sh(command).exits(0);
+    project.greenlatch(&["doctor"]).exits(0);
+}
+
+#[test]
+fn a_sound_set_up_plays_a_refusal_and_is_left_as_it_was() {
+    let project = sound();
+    project
+        .sh("greenlatch init --host opencode --host codex --host gemini --host copilot")
+        .exits(0);
+    project.commit();
+    project.greenlatch(&["doctor"]).exits(0).says("refused an untested change").says("Copilot");
+    assert_eq!(project.sh("git status --porcelain --ignored").stdout, "");
+}
+
+#[test]
+fn hooks_that_are_missing_narrowed_or_doubled() {
+    let project = sound();
+    project.greenlatch(&["uninstall"]).exits(0);
+    repairs(&project, "No coding agent", "greenlatch init");
+    project.write(SETTINGS, project.read(SETTINGS).replace("\"Stop\"", "\"stop\""));
+    repairs(&project, "every Stop", "greenlatch init");
+    let narrowed = "\"matcher\": \"Write\", \"hooks\": [";
+    project.write(SETTINGS, project.read(SETTINGS).replace("\"hooks\": [", narrowed));
+    repairs(&project, "PreToolUse", "greenlatch init");
+    project.greenlatch(&["init", "--user"]).exits(0);
+    repairs(&project, "more than once", "greenlatch uninstall --host claude-code --user");
+}
+
+#[test]
+fn a_subfolder_needs_the_local_settings() {
+    let project = sound();
+    project.write("src/lib.rs", "");
+    project.greenlatch(&["doctor"]).exits(0).says("subfolder");
+    project.greenlatch(&["-C", "src", "doctor"]).exits(1).says("greenlatch init --local");
+    project.greenlatch(&["init", "--local"]).exits(0);
+    project.greenlatch(&["-C", "src", "doctor"]).exits(0).never_says("subfolder");
+}
+
+#[test]
+fn a_changed_plug_in() {
+    let project = sound();
+    project.greenlatch(&["init", "--host", "opencode"]).exits(0);
+    project.sh("echo 'throw 1' >> .opencode/plugins/greenlatch.js").exits(0);
+    repairs(&project, "differs", "greenlatch init --host opencode");
+}
+
+#[test]
+fn files_that_are_wrong() {
+    let cases = [
+        (
+            "greenlatch.toml",
+            "[rules]\nstop = 3\n",
+            "greenlatch.toml:2:8",
+            "correct greenlatch.toml",
+        ),
+        ("greenlatch.toml", "[[suite]]\ncommand = 'git'\ndirs = 'a'", "`suite.dir`", "correct"),
+        ("greenlatch.toml", "[[suite]]\ncommand = 'A=1 absent -q'", "`absent` was not", "install"),
+        ("greenlatch.toml", "[[suite]]\ncommand = 'git'\ndir = 'gone'", "no folder gone", "`dir`"),
+        ("greenlatch.toml", "", "No tests", "[[suite]]"),
+        (".claude/settings.local.json", "{\n  oops", "line 2, column 3", "correct the file"),
+        (
+            ".claude/settings.local.json",
+            r#"{"disableAllHooks": true}"#,
+            "disableAllHooks",
+            "remove",
+        ),
+        (".claude/tdd-guard", "a file", "can't be written", "a folder"),
+    ];
+    for (path, text, problem, repair) in cases {
+        let project = sound();
+        project.write(path, text);
+        finds(&project, problem, repair);
+    }
+}
+
+#[test]
+fn a_gate_that_is_off() {
+    let project = sound();
+    project.greenlatch(&["off"]).exits(0);
+    repairs(&project, "is off", "greenlatch on");
+}
+
+#[test]
+fn the_binary_is_the_one_that_the_host_would_find() {
+    let project = sound();
+    let doctor = || project.sh(&format!("PATH=\"$PWD/bin\" '{BINARY}' doctor"));
+    doctor().exits(1).says("not on the PATH");
+    project.write("bin/greenlatch", "#!/bin/sh\n");
+    fs::set_permissions(project.path("bin/greenlatch"), fs::Permissions::from_mode(0o755)).unwrap();
+    doctor().exits(1).says("did not refuse").says("reinstall");
+}
