@@ -7,7 +7,10 @@ mod machine;
 mod platform;
 #[cfg(unix)]
 mod signals;
+#[cfg(all(test, unix))]
+mod tests;
 mod transcript;
+mod weave;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};

@@ -3,6 +3,8 @@
 mod console;
 mod line;
 mod reading;
+#[cfg(test)]
+mod tests;
 
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Command, CommandOutput};

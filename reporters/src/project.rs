@@ -1,7 +1,11 @@
 //! Tells which of a project's suites a command runs, and how much of each.
 
 mod definition;
+#[cfg(test)]
+pub(crate) mod fixture;
 mod plan;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use super::weave::Weave;
 use super::{Stream, platform};
 use crate::runners::Render;
 
@@ -14,19 +15,35 @@ const MOST_KEPT: usize = (1 << 30) + (2 << 20);
 
 /// Both outputs, merged line by line.
 pub struct Transcript {
-    file: BufWriter<File>,
-    kept: usize,
-    fault: Option<io::Error>,
+    spool: Spool,
     /// The unfinished line of each stream.
     open_lines: [Vec<u8>; 2],
+    weave: Weave,
     shown: bool,
     render: Option<Box<dyn Render>>,
 }
 
+/// A full disk must not disturb the run, so its error waits for the end.
+struct Spool {
+    file: BufWriter<File>,
+    size: usize,
+    fault: Option<io::Error>,
+}
+
+impl Spool {
+    fn write(&mut self, line: &[u8]) {
+        if self.fault.is_none() && self.size <= MOST_KEPT {
+            self.size += line.len();
+            self.fault = self.file.write_all(line).err();
+        }
+    }
+}
+
 impl Transcript {
     pub fn new(path: &Path, shown: bool, render: Option<Box<dyn Render>>) -> io::Result<Self> {
-        let file = BufWriter::new(File::create(path)?);
-        Ok(Self { file, kept: 0, fault: None, open_lines: Default::default(), shown, render })
+        let file = BufWriter::with_capacity(64 << 10, File::create(path)?);
+        let spool = Spool { file, size: 0, fault: None };
+        Ok(Self { spool, open_lines: Default::default(), weave: Weave::default(), shown, render })
     }
 
     /// Takes in what the command has just written.
@@ -53,31 +70,16 @@ impl Transcript {
                 self.keep(stream, &open);
             }
         }
-        self.fault.map_or_else(|| self.file.flush(), Err)
+        self.weave.release(|line| self.spool.write(line));
+        self.spool.fault.map_or_else(|| self.spool.file.flush(), Err)
     }
 
-    fn keep(&mut self, stream: Stream, lines: &[u8]) {
-        let split = || lines.split_inclusive(|byte| *byte == b'\n');
+    fn keep(&mut self, stream: Stream, text: &[u8]) {
+        let lines = || text.split_inclusive(|byte| *byte == b'\n');
         if let Some(render) = self.render.as_mut().filter(|_| self.shown && stream == Stream::Out) {
-            platform::show(
-                stream,
-                &split().flat_map(|line| render.render(line)).collect::<Vec<_>>(),
-            );
+            let rendered: Vec<_> = lines().flat_map(|line| render.render(line)).collect();
+            platform::show(stream, &rendered);
         }
-        if self.fault.is_some() || self.kept > MOST_KEPT {
-            return;
-        }
-        self.kept += lines.len();
-        self.fault = match memchr::memchr(b'\r', lines) {
-            None => self.file.write_all(lines),
-            Some(_) => split().try_for_each(|line| self.file.write_all(last_drawn(line))),
-        }
-        .err();
+        lines().for_each(|line| self.weave.line(stream, line, |due| self.spool.write(due)));
     }
-}
-
-/// A progress bar returns to the start of its line and is drawn over.
-fn last_drawn(line: &[u8]) -> &[u8] {
-    let start = memchr::memrchr(b'\r', line.trim_ascii_end()).map_or(0, |at| at + 1);
-    &line[start..]
 }

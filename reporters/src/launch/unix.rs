@@ -6,6 +6,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags, fstat};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
@@ -52,7 +53,6 @@ pub fn run(
     drop(command);
     let pid = Pid::from_child(&child);
     let deadline = wiring.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-    let mut buffer = vec![0; 64 << 10];
     let (mut timed_out, mut received) = (false, None);
     let status = loop {
         let left = deadline
@@ -64,7 +64,7 @@ pub fn run(
         }
         // The child's end rings the bell, unless whoever started us blocked that signal.
         let patience = left.unwrap_or(Duration::MAX).min(Duration::from_millis(250));
-        pump(&mut outputs, Some(&listener), patience, &mut buffer, &mut take);
+        pump(&mut outputs, Some(&listener), patience, &mut take);
         for event in listener.events() {
             match event {
                 Event::Stop { signal, by_terminal } => {
@@ -75,7 +75,7 @@ pub fn run(
                         signal_family(pid, signal);
                     }
                 }
-                Event::Resize => outputs.iter().for_each(|(_, output)| copy_size(output)),
+                Event::Resize => outputs.iter().for_each(|output| copy_size(&output.source)),
             }
         }
         if let Some(status) = child.try_wait()? {
@@ -83,7 +83,7 @@ pub fn run(
         }
     };
     for _ in 0..LAST_READS {
-        if outputs.is_empty() || !pump(&mut outputs, None, LINGER, &mut buffer, &mut take) {
+        if outputs.is_empty() || !pump(&mut outputs, None, LINGER, &mut take) {
             break;
         }
     }
@@ -91,39 +91,51 @@ pub fn run(
     Ok(Exit { code: code.filter(|_| !timed_out), signal: received })
 }
 
+/// Our end of one of the child's outputs.
+struct Output {
+    stream: Stream,
+    source: OwnedFd,
+    chunk: Vec<u8>,
+    is_closed: bool,
+}
+
+impl Output {
+    fn new(stream: Stream, source: OwnedFd) -> io::Result<Self> {
+        rustix::io::ioctl_fionbio(&source, true)?;
+        Ok(Self { stream, source, chunk: Vec::with_capacity(64 << 10), is_closed: false })
+    }
+
+    fn read(&mut self) {
+        self.chunk.clear();
+        let read = rustix::io::read(&self.source, spare_capacity(&mut self.chunk));
+        // A pseudo-terminal ends with an error.
+        self.is_closed = !matches!(read, Ok(1..) | Err(Errno::INTR | Errno::AGAIN));
+    }
+}
+
 /// Waits for output, hands it over and forgets what has closed. False if nothing happened.
 fn pump(
-    outputs: &mut Vec<(Stream, OwnedFd)>,
+    outputs: &mut Vec<Output>,
     listener: Option<&Listener>,
     patience: Duration,
-    buffer: &mut [u8],
     take: &mut impl FnMut(Stream, &[u8]),
 ) -> bool {
-    let watched = outputs.iter().map(|(_, output)| output.as_fd());
-    let watched = watched.chain(listener.map(|listener| listener.bell().as_fd()));
-    let mut watched: Vec<_> =
-        watched.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+    let sources = outputs.iter().map(|output| output.source.as_fd());
+    let sources = sources.chain(listener.map(|listener| listener.bell().as_fd()));
+    let mut watched: Vec<_> = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
     let woken = poll(&mut watched, Timespec::try_from(patience).ok().as_ref()) != Ok(0);
-    let ready: Vec<_> = watched.iter().map(|fd| !fd.revents().is_empty()).collect();
-    let mut ready = ready.into_iter();
-    outputs.retain(|(stream, output)| {
-        if ready.next() != Some(true) {
-            return true;
-        }
-        match rustix::io::read(output, &mut *buffer) {
-            Ok(count @ 1..) => take(*stream, &buffer[..count]),
-            Err(Errno::INTR | Errno::AGAIN) => {}
-            // A pseudo-terminal ends with an error.
-            Ok(0) | Err(_) => return false,
-        }
-        true
-    });
+    // Standard error is read last and handed over first, so it is never behind: runners announce
+    // there what they then print on standard output.
+    outputs.iter_mut().for_each(Output::read);
+    for output in outputs.iter().rev().filter(|output| !output.chunk.is_empty()) {
+        take(output.stream, &output.chunk);
+    }
+    outputs.retain(|output| !output.is_closed);
     woken
 }
 
-/// Gives the command its outputs and returns their other ends, standard error first: runners
-/// announce there what they then print on standard output.
-fn connect(command: &mut Command, wiring: &Wiring) -> io::Result<Vec<(Stream, OwnedFd)>> {
+/// Gives the command its outputs, and returns their other ends.
+fn connect(command: &mut Command, wiring: &Wiring) -> io::Result<Vec<Output>> {
     let channel = |is_terminal: bool| match (wiring.shown && is_terminal).then(terminal) {
         Some(Ok(ends)) => Ok(ends),
         _ => io::pipe().map(|(ours, theirs)| (ours.into(), theirs.into())),
@@ -134,11 +146,11 @@ fn connect(command: &mut Command, wiring: &Wiring) -> io::Result<Vec<(Stream, Ow
     let (stdout, stderr) = (io::stdout(), io::stderr());
     if !wiring.separate && (!wiring.shown || place(stdout.as_fd()) == place(stderr.as_fd())) {
         command.stderr(their_out.try_clone()?).stdout(their_out);
-        return Ok(vec![(Stream::Out, out)]);
+        return Ok(vec![Output::new(Stream::Out, out)?]);
     }
     let (err, their_err) = channel(stderr.is_terminal())?;
     command.stdout(their_out).stderr(their_err);
-    Ok(vec![(Stream::Err, err), (Stream::Out, out)])
+    Ok(vec![Output::new(Stream::Out, out)?, Output::new(Stream::Err, err)?])
 }
 
 /// Our end and the child's end of a new pseudo-terminal of our own terminal's size.

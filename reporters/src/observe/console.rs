@@ -1,8 +1,7 @@
 //! A command's output, and each call's part of it.
 
 use std::cell::OnceCell;
-use std::fs::File;
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
 use greenlatch_model::report::Report;
@@ -43,15 +42,29 @@ impl<'a> Console<'a> {
         }
     }
 
+    /// The same for a command that we can't see into, and that may prefix its packages' lines.
+    pub fn report_of_any(&self, format: Option<&str>) -> Report {
+        const MOST_RETRIED: u64 = 4 << 20;
+        let report = self.report(format);
+        let retry = report.unreadable && format.is_none() && self.size() <= MOST_RETRIED;
+        let text = retry.then(|| self.text().ok()).flatten();
+        let prefixed = text.map(|text| report_of_workspace(text, "test"));
+        prefixed.filter(|prefixed| !prefixed.unreadable).unwrap_or(report)
+    }
+
+    fn size(&self) -> u64 {
+        match self.source {
+            Source::Text(text) => text.len() as u64,
+            Source::File(path) => fs::metadata(path).map_or(0, |metadata| metadata.len()),
+        }
+    }
+
     /// The text without escape sequences.
     pub fn text(&self) -> Result<&str, String> {
         let load = || match self.source {
             Source::Text(text) => Some(plain(text)),
-            Source::File(path) => {
-                let mut bytes = Vec::new();
-                let size = File::open(path).ok()?.take(MOST_HELD).read_to_end(&mut bytes).ok()?;
-                ((size as u64) < MOST_HELD).then(|| plain(&String::from_utf8_lossy(&bytes)))
-            }
+            Source::File(_) if self.size() > MOST_HELD => None,
+            Source::File(path) => Some(plain(&String::from_utf8_lossy(&fs::read(path).ok()?))),
         };
         let text = self.plain.get_or_init(load).as_deref();
         text.ok_or_else(|| "the output is too long to be divided or searched".to_owned())

@@ -210,7 +210,7 @@ impl Reading<'_> {
         let is_opaque = |id: &usize| self.plan.calls[*id].1.selection.is_none();
         if all == own && (own.len() <= 1 || own.iter().any(is_opaque)) {
             let format = trial.suite.and_then(|suite| suite.format.as_deref());
-            return Ok(self.console.report(format).into());
+            return Ok(self.console.report_of_any(format).into());
         }
         let mut parts =
             own.iter().map(|id| self.part_of(*id, &all)).collect::<Result<Vec<_>, _>>()?;

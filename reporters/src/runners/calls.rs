@@ -36,9 +36,11 @@ pub struct Call {
 }
 
 impl Call {
-    /// A runner with these arguments.
+    /// A runner that is at work with these arguments. In watch mode, its plug-in sees each round.
     pub fn of_runner(runner: &'static Runner, arguments: &[String], dir: &Path) -> Self {
-        let selection = Some(Selection::new(runner, arguments, &[], dir));
+        let mut selection = Selection::new(runner, arguments, &[], dir);
+        selection.regard(Effect::Harmless, |flag| flag.is(&["--watchAll", "--ui"]));
+        let selection = Some(selection);
         Self { words: arguments.to_vec(), dir: dir.to_owned(), selection, ..Self::default() }
     }
 

@@ -14,7 +14,7 @@ pub static RUNNER: Runner = Runner {
         _ => None,
     },
     flags: FLAGS,
-    refine: |selection| selection.operands.retain(|pattern| pattern != "."),
+    
     honours_focus: true,
     output: Output {
         console: &["jest"],

@@ -112,6 +112,10 @@ fn heading<'a>(line: &'a str, script: &str) -> Option<&'a str> {
     if let Some(task) = line.strip_prefix("::group::") {
         return task.strip_suffix(script)?.strip_suffix(':');
     }
+    // npm does not name a package that has no version.
+    if line.strip_prefix("> ") == Some(script) {
+        return Some("a package without a version");
+    }
     let mut words = line.strip_prefix("> ")?.split(' ');
     let (name, _version) = words.next()?.rsplit_once('@')?;
     (words.next() == Some(script) && !name.is_empty()).then_some(name)

@@ -1,0 +1,215 @@
+//! Each runner's flags.
+
+use super::{FULL, Fixture, NO_TEST, PARTIAL};
+
+/// A suite's command, and the words after which it is full, partial and no test run.
+struct Row {
+    suite: &'static str,
+    full: &'static [&'static str],
+    partial: &'static [&'static str],
+    idle: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+const ROWS: &[Row] = &[
+    Row {
+        suite: "pytest",
+        full: &["-xvs", "--tb short -rA", "-n auto", "-n4", "--cov src --cov-report=term", ".",
+            "-p no:cacheprovider", "--maxfail 2", "--ff", "-W error", "--junitxml r.xml"],
+        partial: &["-k a", "-ka", "-m slow", "--lf", "--sw", "--deselect a", "--ignore=a", "a.py",
+            "-q a.py::b", "-c other.ini", "-o testpaths=a", "-p no:doctest", "$FILES", "--novel"],
+        idle: &["--co -q", "--collect-only", "--version", "-h", "--setup-plan", "--fixtures"],
+    },
+    Row {
+        suite: "python -m unittest",
+        full: &["-v", "discover", "discover -s .", "-f -b"],
+        partial: &["tests.test_a", "-k a", "discover -s tests", "discover -p 'a*.py'"],
+        idle: &["--help"],
+    },
+    Row {
+        suite: "python manage.py test",
+        full: &["--keepdb --parallel 4", "-v 2 --failfast", "--noinput"],
+        partial: &["shop", "--tag fast", "--settings=other", "-k a"],
+        idle: &["-h"],
+    },
+    Row {
+        suite: "cargo test",
+        full: &["-q", "--workspace --no-fail-fast", "--release --all-features", "-- --nocapture",
+            "-j 2 -- --test-threads 1", "-- --include-ignored"],
+        partial: &["adds", "--lib", "--doc", "--test io", "-- --skip a", "-- --ignored", "-- adds",
+            "--workspace --exclude a", "--no-default-features"],
+        idle: &["--no-run", "-- --list"],
+    },
+    Row {
+        suite: "cargo nextest run",
+        full: &["--no-fail-fast", "-j 1 --retries 2", "-P ci", "--run-ignored all"],
+        partial: &["adds", "-E 'test(a)'", "--partition count:1/2", "--run-ignored only"],
+        idle: &["--no-run"],
+    },
+    Row {
+        suite: "npx jest",
+        full: &["--ci -i", "--run-in-band", "--bail 1", "--watchAll=false", "--no-coverage",
+            "--maxWorkers 50%", "--verbose false"],
+        partial: &["cart", "--bail cart", "-t adds", "-o", "--shard=1/2", "--changedSince main",
+            "--testPathIgnorePatterns a", "--selectProjects a", "-c other.js", "--watch"],
+        idle: &["--listTests", "--showConfig"],
+    },
+    Row {
+        suite: "npx vitest",
+        full: &["run", "--run", "run --coverage --reporter verbose", "--no-watch", "run --bail 1"],
+        partial: &["run cart", "run -t a", "related a.ts", "--changed", "--project a", "watch"],
+        idle: &["list", "bench"],
+    },
+    Row {
+        suite: "bun test",
+        full: &["--bail", "--timeout 100", "--only-failures", "--coverage"],
+        partial: &["cart", "-t a", "--only", "--bail cart", "--shard=1/2"],
+        idle: &["--help"],
+    },
+    Row {
+        suite: "node --test",
+        full: &["--test-reporter spec", "--experimental-test-coverage", "--import tsx"],
+        partial: &["a.test.js", "--test-only", "--test-name-pattern=a", "--test-shard=1/2"],
+        idle: &["--help"],
+    },
+    Row {
+        suite: "npx mocha",
+        full: &["-R dot", "--bail --timeout 500", "--recursive"],
+        partial: &["test/a.js", "-g a", "--fgrep a --invert", "--ignore a"],
+        idle: &["--dry-run"],
+    },
+    Row {
+        suite: "go test ./...",
+        full: &["-v", "-race -count=1", "-json -timeout 5s", "-failfast"],
+        partial: &["-run A", "-run=A", "--run A", "-skip A", "-short", "-tags slow"],
+        idle: &["-count=0", "-list .", "-c"],
+    },
+    Row {
+        suite: "bundle exec rspec",
+        full: &["spec", "-fd", "--format progress --fail-fast"],
+        partial: &["spec/a_spec.rb:3", "-e adds", "--tag fast", "--only-failures"],
+        idle: &["--dry-run"],
+    },
+    Row {
+        suite: "bin/rails test",
+        full: &["-v", "--seed 1 -f"],
+        partial: &["test/models", "-n /adds/", "TEST=test/a_test.rb"],
+        idle: &["-h"],
+    },
+    Row {
+        suite: "vendor/bin/phpunit",
+        full: &["--testdox", "--stop-on-failure --colors=never"],
+        partial: &["tests/ATest.php", "--filter a", "--group a", "--testsuite unit"],
+        idle: &["--list-tests"],
+    },
+    Row {
+        suite: "mvn test",
+        full: &["-q -B", "verify", "-T 4"],
+        partial: &["-Dtest=A", "-pl core", "-Pfast", "-Dsurefire.excludes=A"],
+        idle: &["-DskipTests", "-Dmaven.test.skip=true"],
+    },
+    Row {
+        suite: "./gradlew test",
+        full: &["--info", "cleanTest --rerun-tasks"],
+        partial: &["--tests A", "-x :a:test"],
+        idle: &["--dry-run"],
+    },
+    Row {
+        suite: "dotnet test",
+        full: &["--logger trx", "-c Release"],
+        partial: &["--filter A", "a/a.csproj", "--no-build"],
+        idle: &["--list-tests"],
+    },
+];
+
+#[test]
+fn flags_narrow_a_run_or_leave_it_whole() {
+    for Row { suite, full, partial, idle } in ROWS {
+        let fixture = Fixture::new(suite);
+        fixture.covers(FULL, &[suite]);
+        for (expected, endings) in [(FULL, full), (PARTIAL, partial), (NO_TEST, idle)] {
+            let lines: Vec<_> = endings.iter().map(|ending| format!("{suite} {ending}")).collect();
+            fixture.covers(expected, &lines.iter().map(String::as_str).collect::<Vec<_>>());
+        }
+    }
+    assert_eq!(ROWS.len(), crate::runners::RUNNERS.len());
+}
+
+#[test]
+fn other_spellings_are_recognised() {
+    for (suite, line, expected) in [
+        ("cargo test", "cargo +nightly --locked t", FULL),
+        ("cargo nextest run", "cargo test", FULL),
+        ("cargo test", "cargo nextest list", NO_TEST),
+        ("python manage.py test", "./manage.py test", FULL),
+        ("python manage.py test", "python manage.py migrate", NO_TEST),
+        ("python -m unittest discover -s tests", "python -m unittest discover tests -v", FULL),
+        ("python -m unittest discover -s tests", "python -m unittest", PARTIAL),
+        ("jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js", FULL),
+        ("jest", "bunx jest@30", FULL),
+        ("node --test", "node script.js --test", NO_TEST),
+        ("node --test test/*.js", "node --test", PARTIAL),
+        ("go test ./...", "go test", PARTIAL),
+        ("go test ./...", "go test . ./a/...", PARTIAL),
+        ("go test ./...", "GOFLAGS=-short go test ./...", PARTIAL),
+        ("go test ./...", "GOFLAGS=-mod=mod go test ./...", FULL),
+        ("npx mocha", "MOCHA_OPTIONS='--grep a' mocha", PARTIAL),
+        ("rspec", "SPEC_OPTS='-e a' rspec", PARTIAL),
+        ("bundle exec rake test", "TEST=a_test.rb rake test", PARTIAL),
+        ("bundle exec rake test", "ruby -Itest test/cart_test.rb", PARTIAL),
+        ("vendor/bin/phpunit", "php -d a=b vendor/bin/phpunit", FULL),
+        ("mvn verify", "./mvnw clean test", PARTIAL),
+        ("mvn test", "mvn compile", NO_TEST),
+        ("./gradlew test", "gradle build", FULL),
+        ("./gradlew test", "./gradlew :app:test", PARTIAL),
+    ] {
+        Fixture::new(suite).covers(expected, &[line]);
+    }
+}
+
+#[test]
+fn pytests_config_tells_what_a_bare_run_covers() {
+    for (file, config) in [
+        ("pytest.ini", "\u{feff}[pytest]\r\ntestpaths =\r\n    tests\r\n    docs # too\r\nx = 1\r\n"),
+        ("pyproject.toml", "[tool.pytest.ini_options]\ntestpaths = [\n\"tests\",\n\"docs\",\n]\n"),
+    ] {
+        Fixture::new("pytest")
+            .with(file, config)
+            .covers(FULL, &["pytest tests docs", "pytest ."])
+            .covers(PARTIAL, &["pytest tests"]);
+    }
+    Fixture::of(&[("s", ".", "pytest"), ("slow", ".", "pytest -m slow")])
+        .with("pytest.ini", "[pytest]\naddopts = -m 'not slow'\n")
+        .covers(FULL, &["pytest -q"])
+        .covers("slow full", &["pytest -q -m slow"]);
+}
+
+fn cargo_workspace(command: &str, library: &str) -> Fixture {
+    let package = |name| format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\n");
+    Fixture::new(command)
+        .with("Cargo.toml", &format!("{}[workspace]\nmembers = [\"a\"]\n", package("top")))
+        .with("src/lib.rs", library)
+        .with("a/Cargo.toml", &package("a"))
+        .with("a/src/lib.rs", "")
+        .with("demo/Cargo.toml", &format!("{}[workspace]\n", package("demo")))
+}
+
+#[test]
+fn cargo_runs_cover_packages() {
+    cargo_workspace("cargo test --workspace", "")
+        .covers(FULL, &["cargo test --all", "cd a && cargo test --workspace"])
+        .covers(FULL, &["cargo nextest run --workspace"])
+        .covers("s top", &["cargo test", "cd src && cargo test"])
+        .covers("s a", &["cargo test -p a", "cd a && cargo test"])
+        .covers("s a", &["cargo test --manifest-path a/Cargo.toml"])
+        .covers("s a+top", &["cargo test -pa --package=top"])
+        .covers(PARTIAL, &["cargo test -p a --lib"])
+        .covers("none full", &["cd demo && cargo test", "cd demo && cargo test --workspace"]);
+    cargo_workspace("cargo test", "").covers(FULL, &["cargo test", "cargo test -p top"]);
+}
+
+#[test]
+fn doctests_are_not_left_out() {
+    cargo_workspace("cargo test", "/// ```\n/// assert!(true);\n/// ```\npub fn a() {}\n")
+        .covers(PARTIAL, &["cargo nextest run", "cargo test --all-targets"]);
+}

@@ -1,0 +1,85 @@
+//! Package managers, their scripts and their workspaces.
+
+use super::{FULL, Fixture, NO_TEST, PARTIAL};
+
+#[test]
+fn every_manager_runs_the_same_script() {
+    Fixture::new("npm test")
+        .with_package(".", "shop", "eslint . && cross-env NODE_ENV=test jest --ci")
+        .covers(FULL, &[
+            "npm test",
+            "npm t --silent",
+            "npm run -s test -- --verbose",
+            "pnpm test --runInBand",
+            "yarn run test",
+            "bun run test",
+            "node --run test",
+            "cd src && npm test",
+        ])
+        .covers(FULL, &["npx jest", "yarn jest", "pnpm exec jest", "npm exec -- jest"])
+        .covers(PARTIAL, &["npm test -- -t a", "npm test cart", "yarn test -o", "npm test -- $A"])
+        .covers("none full", &["bun test"])
+        .covers(NO_TEST, &["npm install", "npm run build", "npm test -- --listTests", "yarn add a"]);
+}
+
+#[test]
+fn scripts_call_scripts() {
+    let scripts = r#"{"scripts": {
+        "test": "npm run lint && npm run unit && npm run e2e", "lint": "eslint .",
+        "unit": "vitest run", "e2e": "mocha e2e", "fast": "npm run unit -- -t fast"}}"#;
+    Fixture::new("npm test")
+        .with("package.json", &format!("\u{feff}{scripts}"))
+        .covers(FULL, &["yarn test"])
+        .covers(PARTIAL, &["npm run unit", "npm run e2e", "npm run fast", "npx vitest run"])
+        .covers(NO_TEST, &["npm run lint"]);
+}
+
+#[test]
+fn a_script_with_an_unknown_runner_counts_as_a_whole() {
+    Fixture::new("npm test")
+        .with_package(".", "shop", "ava")
+        .covers(FULL, &["pnpm test", "npx ava"])
+        .covers(PARTIAL, &["npm test -- --match a"]);
+    Fixture::new("npm test").with("package.json", "{ broken").covers(FULL, &["npm test"]);
+}
+
+fn monorepo(suites: &[(&str, &str, &str)]) -> Fixture {
+    Fixture::of(suites)
+        .with_package(".", "top", "turbo run test")
+        .with_package("packages/a", "@shop/a", "jest")
+        .with_package("packages/b", "b", "vitest run")
+}
+
+#[test]
+fn a_workspace_command_runs_each_packages_suite() {
+    monorepo(&[("a", "packages/a", "pnpm test"), ("b", "packages/b", "pnpm test")])
+        .covers("a full, b full", &[
+            "pnpm -r test",
+            "npm test",
+            "npm test --workspaces --if-present",
+            "npx turbo run test --force",
+            "pnpm turbo test",
+            "yarn workspaces foreach -A run test",
+            "bun run --filter '*' test",
+            "pnpm --filter './packages/*' test",
+        ])
+        .covers("a full", &[
+            "pnpm --filter @shop/a test",
+            "pnpm -F a run test",
+            "pnpm --filter '@shop/*' exec jest",
+            "npm test -w packages/a",
+            "npm --prefix packages/a test",
+            "yarn workspace @shop/a test",
+            "turbo run test --filter=!b",
+            "cd packages/a && npm test",
+        ])
+        .covers("b partial", &["pnpm --filter b test -t adds", "turbo test --filter b -- cart"])
+        .covers(NO_TEST, &["pnpm -r build", "turbo run lint"]);
+}
+
+#[test]
+fn a_workspace_command_can_be_the_suite() {
+    monorepo(&[("s", ".", "npm test")])
+        .covers(FULL, &["npm test", "turbo run test", "pnpm -r test"])
+        .covers(PARTIAL, &["turbo run test --filter b", "cd packages/a && npm test"]);
+}
