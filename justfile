@@ -1,0 +1,47 @@
+# `just tools` installs what the recipes other than `test` and `schemas` need.
+
+tools := justfile_directory() / ".tools"
+export PATH := tools / "py/bin:" + tools / "js/node_modules/.bin:" + tools / "conda/bin:" + env("PATH")
+export GREENLATCH_TEST_NODE_MODULES := env("GREENLATCH_TEST_NODE_MODULES", tools / "js/node_modules")
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Install the linters, test runners and agent clients into .tools/
+tools:
+    bash .ci/install-tools
+
+# All that CI checks
+ci: lint types test test-real
+
+# Check formatting and lints, in code and tests
+lint:
+    cargo fmt --all --check
+    cargo clippy --locked --workspace --all-targets -- -D warnings
+    ruff format --check
+    ruff check
+    eslint --max-warnings 0
+
+# Check the types of the Python and JavaScript source
+types:
+    mypy
+    tsc
+
+# Run `cargo test --workspace` through greenlatch itself
+test:
+    cargo run --locked --quiet -p greenlatch -- run -- cargo test --workspace
+    cargo run --locked --quiet -p greenlatch -- check
+
+# Run the tests that drive real runners, package managers and agent clients
+test-real filter="":
+    cargo test --locked --workspace --no-fail-fast --tests -- --ignored {{ quote(filter) }}
+
+# Format everything
+format:
+    cargo fmt --all
+    ruff format
+
+# Rebuild schemas/ from the types in crates/model
+schemas:
+    UPDATE_SCHEMAS=1 cargo test -p greenlatch --test e2e schemas::are_current
