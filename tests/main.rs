@@ -4,5 +4,9 @@
 
 mod clients;
 mod doctor;
+mod examples;
+mod packages;
+mod plugins;
+mod schemas;
 mod setup;
 mod support;

@@ -168,3 +168,15 @@ fn the_move_from_tdd_guard_is_offered_then_made() {
     assert!(config.contains("exempt = [\"*.sql\"]") && config.contains("eslint"), "{config}");
     project.greenlatch(&["init", "--migrate"]).exits(0).says("nothing changed");
 }
+
+#[test]
+fn completions_name_the_subcommands_and_the_hosts() {
+    let project = Project::without_git();
+    for shell in ["bash", "zsh", "fish", "PowerShell", "elvish"] {
+        project.greenlatch(&["completions", shell]).exits(0).says("uninstall").says("dry-run");
+    }
+    let complete = "source <(greenlatch completions bash); COMP_WORDS=(greenlatch init --host ge); \
+                    COMP_CWORD=3; _greenlatch greenlatch ge --host; echo $COMPREPLY";
+    assert_eq!(project.sh(&format!("bash -c '{complete}'")).exits(0).stdout, "gemini\n");
+    project.greenlatch(&["completions", "dos"]).exits(2).says("bash");
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{doctor, init, uninstall};
+use crate::commands::{completions, doctor, init, uninstall};
 
 /// Lets a coding agent finish only on a real pass of the code as it stands.
 #[derive(Parser)]
@@ -26,6 +26,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Take our entries out of the agents' settings
     Uninstall(uninstall::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
 }
 
 /// Runs the command and returns its exit code.
@@ -36,5 +38,6 @@ pub fn run() -> Result<u8> {
         Command::Init(args) => init::run(args, &dir),
         Command::Doctor(args) => doctor::run(args, &dir),
         Command::Uninstall(args) => uninstall::run(args, &dir),
+        Command::Completions(args) => completions::run(args),
     }
 }

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub mod completions;
 pub mod doctor;
 pub mod init;
 pub mod uninstall;
