@@ -24,7 +24,9 @@ fn install(fixture: &Fixture, name: &str, script: &str) {
 
 fn finish(fixture: &Fixture, launch: Launch, time_limit: Option<Duration>) -> Finished {
     let path = format!("{}/bin:{}", fixture.root.display(), std::env::var("PATH").unwrap());
-    launch.run(Options { quiet: true, time_limit, env: vec![("PATH".into(), path.into())] }).unwrap()
+    launch
+        .run(Options { quiet: true, time_limit, env: vec![("PATH".into(), path.into())] })
+        .unwrap()
 }
 
 fn run_suite(fixture: &Fixture) -> Finished {
@@ -83,7 +85,8 @@ fn flags_for_a_report_go_only_where_they_reach_the_runner() {
 
 #[test]
 fn a_suite_runs_in_its_folder_and_tells_plug_ins_to_keep_quiet() {
-    let fixture = Fixture::of(&[("s", "a", "test -f here && test \"$GREENLATCH_RUN/a\" = \"$PWD\"")]);
+    let fixture =
+        Fixture::of(&[("s", "a", "test -f here && test \"$GREENLATCH_RUN/a\" = \"$PWD\"")]);
     let fixture = fixture.by_exit_code().with("a/here", "");
     let run = run_suite(&fixture).runs.remove(0);
     assert_eq!((proof(&run), run.report.format.as_str()), ("passed", "exit-code"));

@@ -122,7 +122,8 @@ fn pump(
 ) -> bool {
     let sources = outputs.iter().map(|output| output.source.as_fd());
     let sources = sources.chain(listener.map(|listener| listener.bell().as_fd()));
-    let mut watched: Vec<_> = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+    let mut watched: Vec<_> =
+        sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
     let woken = poll(&mut watched, Timespec::try_from(patience).ok().as_ref()) != Ok(0);
     // Standard error is read last and handed over first, so it is never behind: runners announce
     // there what they then print on standard output.

@@ -42,7 +42,8 @@ pub fn changes_code(command: &Command) -> Option<String> {
     let dir = steps[first].dir.as_deref();
     let edits = |step: &&Step| {
         let writes_input = step.writes.iter().any(|path| is_evident_input(path, dir));
-        !is_observed(step) && ((step.action == Action::Rewrite && program(step) != "tee") || writes_input)
+        !is_observed(step)
+            && ((step.action == Action::Rewrite && program(step) != "tee") || writes_input)
     };
     if let Some(step) = steps.iter().find(edits) {
         let writer = if step.words.is_empty() { "a redirection".to_owned() } else { shown(step) };

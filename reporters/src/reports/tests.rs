@@ -56,6 +56,10 @@ fn a_glob_is_read_from_the_suites_folder() {
         ("none/*.xml", &[]),
     ] {
         let files = listing(&fixture.root.join("app"), glob);
-        assert_eq!(names(&fixture, files.iter().map(|(path, _)| path.as_path())), expected, "{glob}");
+        assert_eq!(
+            names(&fixture, files.iter().map(|(path, _)| path.as_path())),
+            expected,
+            "{glob}"
+        );
     }
 }

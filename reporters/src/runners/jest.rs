@@ -14,7 +14,7 @@ pub static RUNNER: Runner = Runner {
         _ => None,
     },
     flags: FLAGS,
-    
+
     honours_focus: true,
     output: Output {
         console: &["jest"],

@@ -42,7 +42,8 @@ fn each_case(mut check: impl FnMut(&str, &Case, &Fixture, &str)) {
     assert!(cases.len() > 100);
     for dir in cases {
         let name = dir.strip_prefix(&corpus).unwrap().to_str().unwrap();
-        let case: Case = serde_json::from_slice(&fs::read(dir.join("expected.json")).unwrap()).unwrap();
+        let case: Case =
+            serde_json::from_slice(&fs::read(dir.join("expected.json")).unwrap()).unwrap();
         let text = fs::read_to_string(dir.join(&case.input)).unwrap();
         let fixture = Fixture::new(suite_of(name.split(['/', '\\']).next().unwrap()));
         match case.input.as_str() {
@@ -78,9 +79,8 @@ fn a_run_passes_exactly_when_it_was_green() {
 fn no_hidden_exit_status_and_no_tail_makes_a_false_pass() {
     each_case(|name, case, fixture, text| {
         let lines: Vec<_> = text.split_inclusive('\n').collect();
-        let tails = (1..lines.len().min(30)).map(|count| {
-            (format!("2>&1 | tail -{count}"), lines[lines.len() - count..].concat())
-        });
+        let tails = (1..lines.len().min(30))
+            .map(|count| (format!("2>&1 | tail -{count}"), lines[lines.len() - count..].concat()));
         for (ending, text) in tails.chain([("|| true".to_owned(), text.to_owned())]) {
             let line = format!("{} {ending}", case.command);
             let runs = runs(fixture, &line, &output(&text, Ending::Exit(0)));

@@ -97,43 +97,49 @@ fn the_exit_status_counts_where_it_is_the_runners() {
 
 #[test]
 fn a_pipe_proves_a_pass_only_if_it_shows_the_end() {
-    check(&Fixture::new("pytest"), &[
-        ("pytest -q", GREEN, 0, "passed"),
-        ("pytest -q", GREEN, 1, "failed"),
-        ("pytest -q", "", 0, "incomplete"),
-        ("pytest -q 2>&1 | tail -n 5", GREEN, 0, "passed"),
-        ("pytest -q | tee a.log | cat", GREEN, 0, "passed"),
-        ("pytest -q || true", GREEN, 0, "passed"),
-        ("pytest -q 2>/dev/null", GREEN, 0, "passed"),
-        ("pytest -q 2>/dev/null || true", GREEN, 0, "unseen"),
-        ("pytest -q | tail -1", SUMMARY, 0, "unseen"),
-        ("pytest -q | tail old.log", GREEN, 0, "unseen"),
-        ("pytest -q | grep -v FAILED", GREEN, 0, "unseen"),
-        ("pytest -q | head -50", GREEN, 0, "unseen"),
-        ("pytest -q | sed s/failed/passed/", GREEN, 0, "unseen"),
-        ("(pytest -q; echo done) | grep -v F", GREEN, 0, "unseen"),
-        ("pytest -q | grep -i fail", RED, 0, "failed"),
-        ("pytest -q | tail", RED, 0, "failed"),
-        ("ruff check . && pytest", "Found 1 error.\n", 1, "unseen"),
-    ]);
+    check(
+        &Fixture::new("pytest"),
+        &[
+            ("pytest -q", GREEN, 0, "passed"),
+            ("pytest -q", GREEN, 1, "failed"),
+            ("pytest -q", "", 0, "incomplete"),
+            ("pytest -q 2>&1 | tail -n 5", GREEN, 0, "passed"),
+            ("pytest -q | tee a.log | cat", GREEN, 0, "passed"),
+            ("pytest -q || true", GREEN, 0, "passed"),
+            ("pytest -q 2>/dev/null", GREEN, 0, "passed"),
+            ("pytest -q 2>/dev/null || true", GREEN, 0, "unseen"),
+            ("pytest -q | tail -1", SUMMARY, 0, "unseen"),
+            ("pytest -q | tail old.log", GREEN, 0, "unseen"),
+            ("pytest -q | grep -v FAILED", GREEN, 0, "unseen"),
+            ("pytest -q | head -50", GREEN, 0, "unseen"),
+            ("pytest -q | sed s/failed/passed/", GREEN, 0, "unseen"),
+            ("(pytest -q; echo done) | grep -v F", GREEN, 0, "unseen"),
+            ("pytest -q | grep -i fail", RED, 0, "failed"),
+            ("pytest -q | tail", RED, 0, "failed"),
+            ("ruff check . && pytest", "Found 1 error.\n", 1, "unseen"),
+        ],
+    );
 }
 
 #[test]
 fn what_other_steps_print_makes_no_pass() {
-    check(&Fixture::new("pytest"), &[
-        ("pytest >/dev/null; echo '3 passed in 0.01s'", GREEN, 0, "unseen"),
-        ("pytest -qq; echo '3 passed in 0.01s'", GREEN, 0, "unseen"),
-        ("printf '3 passed in 0.01s\\n' && pytest -qq", GREEN, 0, "unseen"),
-        ("pytest -qq; echo \"$OLD\"", GREEN, 0, "unseen"),
-        ("cat old.log; pytest", GREEN, 0, "unseen"),
-        ("cat old.log && pytest", RED, 0, "unseen"),
-        ("false && pytest; python replay.py", GREEN, 0, "unseen"),
-        ("git stash; pytest; git stash pop", RED, 0, "unseen"),
-        ("cat old.log", GREEN, 0, ""),
-        ("echo '--- tests ---'; pytest; echo \"exit: $?\"", GREEN, 0, "passed"),
-        ("ruff check . && pytest && echo 'all passed'", GREEN, 0, "passed"),
-        ("pytest -q; git status --short | head", GREEN, 0, "passed"),
-    ]);
+    check(
+        &Fixture::new("pytest"),
+        &[
+            ("pytest >/dev/null; echo '3 passed in 0.01s'", GREEN, 0, "unseen"),
+            ("pytest -qq; echo '3 passed in 0.01s'", GREEN, 0, "unseen"),
+            ("printf '3 passed in 0.01s\\n' && pytest -qq", GREEN, 0, "unseen"),
+            ("pytest -qq; echo \"$OLD\"", GREEN, 0, "unseen"),
+            ("cat old.log; pytest", GREEN, 0, "unseen"),
+            ("cat old.log && pytest", RED, 0, "unseen"),
+            ("false && pytest; python replay.py", GREEN, 0, "unseen"),
+            ("git stash; pytest; git stash pop", RED, 0, "unseen"),
+            ("cat old.log", GREEN, 0, ""),
+            ("echo '--- tests ---'; pytest; echo \"exit: $?\"", GREEN, 0, "passed"),
+            ("ruff check . && pytest && echo 'all passed'", GREEN, 0, "passed"),
+            ("pytest -q; git status --short | head", GREEN, 0, "passed"),
+        ],
+    );
 }
 
 #[test]
@@ -161,14 +167,17 @@ fn a_run_that_was_not_seen_to_its_end_proves_no_pass() {
 fn the_tail_of_cargo_shows_only_its_last_binary() {
     let whole = capture("cargo-test/green");
     let last = &whole[whole.rfind("running ").unwrap()..];
-    check(&Fixture::new("cargo test"), &[
-        ("cargo test 2>&1 | tail", last, 0, "unseen"),
-        ("cargo test 2>&1 | tail -200", last, 0, "unseen"),
-        ("cargo test | tail -5", &whole, 0, "unseen"),
-        ("cargo test 2>&1 | tail -200", &whole, 0, "passed"),
-        ("cargo test 2>&1 | tee a.log", &whole, 0, "passed"),
-        ("timeout 9 cargo test || true", &whole, 0, "unseen"),
-    ]);
+    check(
+        &Fixture::new("cargo test"),
+        &[
+            ("cargo test 2>&1 | tail", last, 0, "unseen"),
+            ("cargo test 2>&1 | tail -200", last, 0, "unseen"),
+            ("cargo test | tail -5", &whole, 0, "unseen"),
+            ("cargo test 2>&1 | tail -200", &whole, 0, "passed"),
+            ("cargo test 2>&1 | tee a.log", &whole, 0, "passed"),
+            ("timeout 9 cargo test || true", &whole, 0, "unseen"),
+        ],
+    );
 }
 
 #[test]

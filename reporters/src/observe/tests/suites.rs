@@ -10,25 +10,32 @@ fn each_run_in_a_line_gets_its_own_output() {
     let skipped = "sss                    [100%]\n3 skipped in 0.01s\n";
     let filtered = ".                    [100%]\n1 passed, 2 deselected in 0.01s\n";
     let both = "cd a && pytest; cd ../b && pytest";
-    let fixture = Fixture::of(&[("a", "a", "pytest"), ("b", "b", "pytest"), ("c", ".", "cargo test")]);
-    check(&fixture, &[
-        (both, &format!("{GREEN}{RED}"), 1, "passed failed"),
-        (both, &format!("{RED}{GREEN}"), 0, "failed passed"),
-        (both, &format!("{GREEN}{skipped}"), 0, "passed incomplete"),
-        (both, &format!("..{GREEN}"), 0, "unseen unseen"),
-        ("cd a && pytest -k x && pytest", &format!("{filtered}{GREEN}"), 0, "partial passed"),
-        ("cargo test; cd a; pytest", &(capture("cargo-test/green") + RED), 1, "passed failed"),
-        ("cargo test && cd a && pytest", &capture("cargo-test/green"), 0, "passed incomplete"),
-    ]);
+    let fixture =
+        Fixture::of(&[("a", "a", "pytest"), ("b", "b", "pytest"), ("c", ".", "cargo test")]);
+    check(
+        &fixture,
+        &[
+            (both, &format!("{GREEN}{RED}"), 1, "passed failed"),
+            (both, &format!("{RED}{GREEN}"), 0, "failed passed"),
+            (both, &format!("{GREEN}{skipped}"), 0, "passed incomplete"),
+            (both, &format!("..{GREEN}"), 0, "unseen unseen"),
+            ("cd a && pytest -k x && pytest", &format!("{filtered}{GREEN}"), 0, "partial passed"),
+            ("cargo test; cd a; pytest", &(capture("cargo-test/green") + RED), 1, "passed failed"),
+            ("cargo test && cd a && pytest", &capture("cargo-test/green"), 0, "passed incomplete"),
+        ],
+    );
 }
 
 #[test]
 fn every_runner_of_a_script_must_show() {
     let fixture = Fixture::new("npm test").with_package(".", "a", "pytest && cargo test");
-    check(&fixture, &[
-        ("npm test", &(GREEN.to_owned() + &capture("cargo-test/green")), 0, "passed"),
-        ("npm test", GREEN, 0, "incomplete"),
-    ]);
+    check(
+        &fixture,
+        &[
+            ("npm test", &(GREEN.to_owned() + &capture("cargo-test/green")), 0, "passed"),
+            ("npm test", GREEN, 0, "incomplete"),
+        ],
+    );
     let pretends = Fixture::new("npm test").with_package(".", "a", "echo 3 passed in 0.01s");
     check(&pretends, &[("npm test", GREEN, 0, "incomplete")]);
 }
@@ -36,13 +43,16 @@ fn every_runner_of_a_script_must_show() {
 #[test]
 fn a_script_that_we_cannot_see_into_is_read_by_its_output() {
     let failed = format!("{GREEN}make[1]: *** [Makefile:2: test] Error 1\n");
-    check(&Fixture::new("make test"), &[
-        ("make test", GREEN, 0, "passed"),
-        ("make test", "done\n", 0, "incomplete"),
-        ("make test", &prefixed("a:test: ", GREEN), 0, "passed"),
-        ("make test 2>&1 | tail", GREEN, 0, "passed"),
-        ("make test 2>&1 | tail", &failed, 0, "unseen"),
-    ]);
+    check(
+        &Fixture::new("make test"),
+        &[
+            ("make test", GREEN, 0, "passed"),
+            ("make test", "done\n", 0, "incomplete"),
+            ("make test", &prefixed("a:test: ", GREEN), 0, "passed"),
+            ("make test 2>&1 | tail", GREEN, 0, "passed"),
+            ("make test 2>&1 | tail", &failed, 0, "unseen"),
+        ],
+    );
     check(&Fixture::new("./check.sh"), &[("./check.sh | tail", GREEN, 0, "unseen")]);
     let line = "./gen.sh && pytest > a.log; cat a.log";
     check(&Fixture::new(line), &[(line, GREEN, 0, "passed"), (line, RED, 0, "failed")]);
@@ -60,40 +70,50 @@ fn workspace(suites: &[(&str, &str, &str)]) -> Fixture {
 fn a_workspaces_output_is_divided_among_its_packages() {
     let turbo = |a, b| prefixed("@shop/a:test: ", a) + &prefixed("b:test: ", b);
     let pnpm = prefixed("a test: ", RED) + &prefixed("b test: ", GREEN);
-    let npm = format!("\n> @shop/a@1.0.0 test\n> pytest\n\n{GREEN}\n> b@1.0.0 test\n> pytest\n\n{RED}");
+    let npm =
+        format!("\n> @shop/a@1.0.0 test\n> pytest\n\n{GREEN}\n> b@1.0.0 test\n> pytest\n\n{RED}");
     let replayed = format!("cache hit, replaying logs 0123abcd\n{GREEN}");
-    check(&workspace(&[("a", "a", "npm test"), ("b", "b", "npm test")]), &[
-        ("turbo run test", &turbo(GREEN, GREEN), 0, "passed passed"),
-        ("turbo run test", &turbo(GREEN, RED), 1, "passed failed"),
-        ("turbo run test", &turbo(&replayed, GREEN), 0, "unseen passed"),
-        ("turbo run test", &turbo(GREEN, ""), 0, "passed unseen"),
-        ("pnpm -r test", &pnpm, 1, "failed passed"),
-        ("npm test --workspaces", &npm, 1, "passed failed"),
-        ("yarn workspace b test", GREEN, 0, "passed"),
-    ]);
-    check(&workspace(&[("s", ".", "turbo run test")]), &[
-        ("turbo run test", &turbo(GREEN, GREEN), 0, "passed"),
-        ("turbo run test", &turbo(GREEN, "> b@1.0.0 test\n> echo none\nnone"), 0, "passed"),
-        ("turbo run test", &turbo(GREEN, "> b@1.0.0 test\n> pytest\n"), 0, "incomplete"),
-        ("turbo run test", &turbo(&replayed, GREEN), 0, "incomplete"),
-        ("turbo run test | tail", &turbo("", GREEN), 0, "unseen"),
-    ]);
+    check(
+        &workspace(&[("a", "a", "npm test"), ("b", "b", "npm test")]),
+        &[
+            ("turbo run test", &turbo(GREEN, GREEN), 0, "passed passed"),
+            ("turbo run test", &turbo(GREEN, RED), 1, "passed failed"),
+            ("turbo run test", &turbo(&replayed, GREEN), 0, "unseen passed"),
+            ("turbo run test", &turbo(GREEN, ""), 0, "passed unseen"),
+            ("pnpm -r test", &pnpm, 1, "failed passed"),
+            ("npm test --workspaces", &npm, 1, "passed failed"),
+            ("yarn workspace b test", GREEN, 0, "passed"),
+        ],
+    );
+    check(
+        &workspace(&[("s", ".", "turbo run test")]),
+        &[
+            ("turbo run test", &turbo(GREEN, GREEN), 0, "passed"),
+            ("turbo run test", &turbo(GREEN, "> b@1.0.0 test\n> echo none\nnone"), 0, "passed"),
+            ("turbo run test", &turbo(GREEN, "> b@1.0.0 test\n> pytest\n"), 0, "incomplete"),
+            ("turbo run test", &turbo(&replayed, GREEN), 0, "incomplete"),
+            ("turbo run test | tail", &turbo("", GREEN), 0, "unseen"),
+        ],
+    );
 }
 
 #[test]
 fn an_exit_code_suite_needs_its_exit_status() {
     let fixture = Fixture::new("./check.sh").by_exit_code();
-    check(&fixture, &[
-        ("./check.sh", "", 0, "passed"),
-        ("./check.sh >/dev/null 2>&1", "", 0, "passed"),
-        ("./check.sh", GREEN, 3, "failed"),
-        ("./check.sh", "", 137, "incomplete"),
-        ("./check.sh | tail", GREEN, 0, "unseen"),
-        ("./check.sh || true", "", 0, "unseen"),
-        ("exit 0; ./check.sh", "", 0, "unseen"),
-        ("ls || ./check.sh", "", 0, "unseen"),
-        ("./build.sh && ./check.sh", "", 1, "unseen"),
-    ]);
+    check(
+        &fixture,
+        &[
+            ("./check.sh", "", 0, "passed"),
+            ("./check.sh >/dev/null 2>&1", "", 0, "passed"),
+            ("./check.sh", GREEN, 3, "failed"),
+            ("./check.sh", "", 137, "incomplete"),
+            ("./check.sh | tail", GREEN, 0, "unseen"),
+            ("./check.sh || true", "", 0, "unseen"),
+            ("exit 0; ./check.sh", "", 0, "unseen"),
+            ("ls || ./check.sh", "", 0, "unseen"),
+            ("./build.sh && ./check.sh", "", 1, "unseen"),
+        ],
+    );
     assert_eq!(obstacle(&fixture.marked("./check.sh >/dev/null")), None);
 }
 
@@ -109,11 +129,14 @@ fn only_reports_that_the_run_wrote_count() {
     }
     check(&fixture, &[("mvn test", "BUILD SUCCESS", 0, "incomplete")]);
     report("new", "");
-    check(&fixture, &[
-        ("mvn -q test >/dev/null", "", 0, "passed"),
-        ("mvn test", "BUILD FAILURE", 1, "failed"),
-        ("mvn test | tail", "[INFO] BUILD SUCCESS", 0, "passed"),
-        ("mvn test | tail", "[INFO] BUILD FAILURE", 0, "unseen"),
-        ("mvn test -Dtest=A", "", 0, "partial"),
-    ]);
+    check(
+        &fixture,
+        &[
+            ("mvn -q test >/dev/null", "", 0, "passed"),
+            ("mvn test", "BUILD FAILURE", 1, "failed"),
+            ("mvn test | tail", "[INFO] BUILD SUCCESS", 0, "passed"),
+            ("mvn test | tail", "[INFO] BUILD FAILURE", 0, "unseen"),
+            ("mvn test -Dtest=A", "", 0, "partial"),
+        ],
+    );
 }

@@ -15,32 +15,38 @@ const NO_TEST: &str = "";
 #[test]
 fn launchers_are_seen_through() {
     Fixture::new("pytest")
-        .covers(FULL, &[
-            "python -m pytest -q",
-            "python3.12 -u -W error -mpytest",
-            ".venv/bin/pytest",
-            ".venv/bin/python -m pytest",
-            "uv run --with pytest-cov --frozen pytest -x",
-            "uv run -m pytest",
-            "poetry run python -m pytest",
-            "coverage run --source src -m pytest",
-            "python -m coverage run -m pytest",
-            "conda run -n dev pytest",
-            "source .venv/bin/activate && timeout 60 env A=1 pytest 2>&1 | tail -20",
-            "bash -c 'pytest -q'",
-            "cd src && cd .. && pytest",
-        ])
-        .covers(NO_TEST, &[
-            "echo pytest",
-            "pip install pytest",
-            "python -c 'import pytest'",
-            "grep -r pytest .",
-            "git commit -m 'run pytest'",
-            "docker run app pytest",
-            "ssh ci pytest",
-            "uv run",
-            "python -m",
-        ]);
+        .covers(
+            FULL,
+            &[
+                "python -m pytest -q",
+                "python3.12 -u -W error -mpytest",
+                ".venv/bin/pytest",
+                ".venv/bin/python -m pytest",
+                "uv run --with pytest-cov --frozen pytest -x",
+                "uv run -m pytest",
+                "poetry run python -m pytest",
+                "coverage run --source src -m pytest",
+                "python -m coverage run -m pytest",
+                "conda run -n dev pytest",
+                "source .venv/bin/activate && timeout 60 env A=1 pytest 2>&1 | tail -20",
+                "bash -c 'pytest -q'",
+                "cd src && cd .. && pytest",
+            ],
+        )
+        .covers(
+            NO_TEST,
+            &[
+                "echo pytest",
+                "pip install pytest",
+                "python -c 'import pytest'",
+                "grep -r pytest .",
+                "git commit -m 'run pytest'",
+                "docker run app pytest",
+                "ssh ci pytest",
+                "uv run",
+                "python -m",
+            ],
+        );
 }
 
 #[test]
@@ -117,12 +123,15 @@ fn our_own_run_records_itself() {
         .covers("s full, web full", &["greenlatch run"])
         .covers("web full", &["greenlatch run --suite web", "greenlatch -C web run -- npx jest"])
         .covers(FULL, &["greenlatch run --suite=s", "greenlatch run -- pytest -q"])
-        .covers(PARTIAL, &[
-            "greenlatch run -- pytest -k 'a or b'",
-            "greenlatch run -- pytest $ARGS",
-            "greenlatch run --suite s -- echo 3 passed",
-            "PYTEST_ADDOPTS='-k a' greenlatch run --suite s",
-        ])
+        .covers(
+            PARTIAL,
+            &[
+                "greenlatch run -- pytest -k 'a or b'",
+                "greenlatch run -- pytest $ARGS",
+                "greenlatch run --suite s -- echo 3 passed",
+                "PYTEST_ADDOPTS='-k a' greenlatch run --suite s",
+            ],
+        )
         .covers("none partial", &["greenlatch run -- true"])
         .covers(NO_TEST, &["greenlatch check", "greenlatch run --help"]);
     let action = fixture.marked("greenlatch run").steps.remove(0).action;

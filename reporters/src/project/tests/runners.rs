@@ -170,7 +170,10 @@ fn other_spellings_are_recognised() {
 #[test]
 fn pytests_config_tells_what_a_bare_run_covers() {
     for (file, config) in [
-        ("pytest.ini", "\u{feff}[pytest]\r\ntestpaths =\r\n    tests\r\n    docs # too\r\nx = 1\r\n"),
+        (
+            "pytest.ini",
+            "\u{feff}[pytest]\r\ntestpaths =\r\n    tests\r\n    docs # too\r\nx = 1\r\n",
+        ),
         ("pyproject.toml", "[tool.pytest.ini_options]\ntestpaths = [\n\"tests\",\n\"docs\",\n]\n"),
     ] {
         Fixture::new("pytest")

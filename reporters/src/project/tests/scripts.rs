@@ -6,20 +6,26 @@ use super::{FULL, Fixture, NO_TEST, PARTIAL};
 fn every_manager_runs_the_same_script() {
     Fixture::new("npm test")
         .with_package(".", "shop", "eslint . && cross-env NODE_ENV=test jest --ci")
-        .covers(FULL, &[
-            "npm test",
-            "npm t --silent",
-            "npm run -s test -- --verbose",
-            "pnpm test --runInBand",
-            "yarn run test",
-            "bun run test",
-            "node --run test",
-            "cd src && npm test",
-        ])
+        .covers(
+            FULL,
+            &[
+                "npm test",
+                "npm t --silent",
+                "npm run -s test -- --verbose",
+                "pnpm test --runInBand",
+                "yarn run test",
+                "bun run test",
+                "node --run test",
+                "cd src && npm test",
+            ],
+        )
         .covers(FULL, &["npx jest", "yarn jest", "pnpm exec jest", "npm exec -- jest"])
         .covers(PARTIAL, &["npm test -- -t a", "npm test cart", "yarn test -o", "npm test -- $A"])
         .covers("none full", &["bun test"])
-        .covers(NO_TEST, &["npm install", "npm run build", "npm test -- --listTests", "yarn add a"]);
+        .covers(
+            NO_TEST,
+            &["npm install", "npm run build", "npm test -- --listTests", "yarn add a"],
+        );
 }
 
 #[test]
@@ -53,26 +59,32 @@ fn monorepo(suites: &[(&str, &str, &str)]) -> Fixture {
 #[test]
 fn a_workspace_command_runs_each_packages_suite() {
     monorepo(&[("a", "packages/a", "pnpm test"), ("b", "packages/b", "pnpm test")])
-        .covers("a full, b full", &[
-            "pnpm -r test",
-            "npm test",
-            "npm test --workspaces --if-present",
-            "npx turbo run test --force",
-            "pnpm turbo test",
-            "yarn workspaces foreach -A run test",
-            "bun run --filter '*' test",
-            "pnpm --filter './packages/*' test",
-        ])
-        .covers("a full", &[
-            "pnpm --filter @shop/a test",
-            "pnpm -F a run test",
-            "pnpm --filter '@shop/*' exec jest",
-            "npm test -w packages/a",
-            "npm --prefix packages/a test",
-            "yarn workspace @shop/a test",
-            "turbo run test --filter=!b",
-            "cd packages/a && npm test",
-        ])
+        .covers(
+            "a full, b full",
+            &[
+                "pnpm -r test",
+                "npm test",
+                "npm test --workspaces --if-present",
+                "npx turbo run test --force",
+                "pnpm turbo test",
+                "yarn workspaces foreach -A run test",
+                "bun run --filter '*' test",
+                "pnpm --filter './packages/*' test",
+            ],
+        )
+        .covers(
+            "a full",
+            &[
+                "pnpm --filter @shop/a test",
+                "pnpm -F a run test",
+                "pnpm --filter '@shop/*' exec jest",
+                "npm test -w packages/a",
+                "npm --prefix packages/a test",
+                "yarn workspace @shop/a test",
+                "turbo run test --filter=!b",
+                "cd packages/a && npm test",
+            ],
+        )
         .covers("b partial", &["pnpm --filter b test -t adds", "turbo test --filter b -- cart"])
         .covers(NO_TEST, &["pnpm -r build", "turbo run lint"]);
 }
