@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{completions, doctor, init, uninstall};
+use crate::commands::{completions, doctor, init, log, uninstall};
 
 /// Lets a coding agent finish only on a real pass of the code as it stands.
 #[derive(Parser)]
@@ -22,6 +22,8 @@ pub struct Cli {
 enum Command {
     /// Find the suites, write greenlatch.toml and register the hooks
     Init(init::Args),
+    /// Show the recent runs and decisions
+    Log(log::Args),
     /// Check the set-up, and say how to repair it
     Doctor(doctor::Args),
     /// Take our entries out of the agents' settings
@@ -36,6 +38,7 @@ pub fn run() -> Result<u8> {
     let dir = greenlatch_evidence::root::resolve(&cli.dir.unwrap_or_else(|| ".".into()));
     match cli.command {
         Command::Init(args) => init::run(args, &dir),
+        Command::Log(args) => log::run(args, &dir),
         Command::Doctor(args) => doctor::run(args, &dir),
         Command::Uninstall(args) => uninstall::run(args, &dir),
         Command::Completions(args) => completions::run(args),

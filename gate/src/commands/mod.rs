@@ -3,4 +3,5 @@
 pub mod completions;
 pub mod doctor;
 pub mod init;
+pub mod log;
 pub mod uninstall;
