@@ -111,11 +111,12 @@ impl Checkout {
         Ok(())
     }
 
-    /// The files that tools have edited since the last green, with their texts back then.
+    /// The files that tools have edited since the last green, with their texts back then where
+    /// those are still kept.
     pub fn texts_at_green(&self) -> Vec<(String, String)> {
         let edited = self.store.read_or_default::<Edited>(EDITED).into_iter();
-        let text = |name: &str| fs::read_to_string(self.store.path(name)).unwrap_or_default();
-        edited.map(|(path, name)| (path, text(&name))).collect()
+        let text = |name: &str| fs::read_to_string(self.store.path(name)).ok();
+        edited.filter_map(|(path, name)| Some((path, text(&name)?))).collect()
     }
 
     pub(crate) fn forget_edits(

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use crate::root;
+use crate::{root, store};
 
 /// What a folder's `.git` makes of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,8 @@ pub(crate) fn directory_of(top: &Path) -> Option<PathBuf> {
     if fs::metadata(&own).ok()?.is_dir() {
         return Some(own);
     }
-    Some(top.join(fs::read_to_string(own).ok()?.strip_prefix("gitdir:")?.trim()))
+    let pointer = store::read_plain(&own).ok()?;
+    Some(top.join(pointer.strip_prefix(b"gitdir:")?.trim_ascii().to_path_lossy()))
 }
 
 /// The top of the checkout that holds `root`, and its git directory.
@@ -52,6 +53,10 @@ pub fn output(root: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
     locate(root)?;
     let mut command = Command::new("git");
     command.args(["--no-optional-locks", "--literal-pathspecs"]).args(arguments).current_dir(root);
+    // Git sets these for its hooks, where they would turn `root` into another checkout's top.
+    for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        command.env_remove(variable);
+    }
     let output = command.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
     output.status.success().then_some(output.stdout)
 }

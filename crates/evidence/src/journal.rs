@@ -7,7 +7,7 @@ use greenlatch_model::Timestamp;
 use greenlatch_model::report::Counts;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{Locked, Store, VERSION, Versioned};
+use crate::store::{Locked, Store, VERSION, Versioned, read_plain};
 
 const CURRENT: &str = "journal.jsonl";
 const PREVIOUS: &str = "journal.previous.jsonl";
@@ -77,7 +77,7 @@ impl Locked<'_> {
 impl Store {
     /// The journal, oldest first.
     pub fn journal(&self) -> Vec<Entry> {
-        let text = [PREVIOUS, CURRENT].map(|name| fs::read(self.path(name)).unwrap_or_default());
+        let text = [PREVIOUS, CURRENT].map(|name| read_plain(&self.path(name)).unwrap_or_default());
         let entry = |line| serde_json::from_slice::<Versioned<Entry>>(line).ok();
         let entries =
             text.iter().flat_map(|text| text.split(|byte| *byte == b'\n')).filter_map(entry);

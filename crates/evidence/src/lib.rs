@@ -8,6 +8,8 @@ pub mod root;
 mod scan;
 pub mod secrets;
 pub mod store;
+#[cfg(test)]
+mod testing;
 mod tree;
 
 use std::path::PathBuf;

@@ -37,7 +37,9 @@ impl Secrets {
     fn among(variables: impl Iterator<Item = (String, String)>) -> Self {
         let secret = |(name, value): (String, String)| {
             let in_url = || Some(value.split_once("://")?.1.split_once('@')?.0.split_once(':')?.1);
-            let secret = if looks_secret(&name) { Some(value.as_str()) } else { in_url() };
+            let is_budget = name.ends_with("_TOKENS") && value.parse::<u32>().is_ok();
+            let is_secret = looks_secret(&name) && !is_budget;
+            let secret = if is_secret { Some(value.as_str()) } else { in_url() };
             secret.filter(|secret| secret.len() >= SHORTEST).map(str::to_owned)
         };
         Self(variables.filter_map(secret).collect())
@@ -81,5 +83,6 @@ mod tests {
     fn only_secret_looking_values_are_hidden() {
         let line = "API_KEY='two words' DB=pg://me:hunter22@db MODE=verbose NO_TOKEN=1 pytest";
         assert_eq!(masked(line), "API_KEY='***' DB=pg://me:***@db MODE=verbose NO_TOKEN=1 pytest");
+        assert_eq!(masked("MAX_TOKENS=100000 pytest"), "MAX_TOKENS=100000 pytest");
     }
 }

@@ -71,7 +71,7 @@ impl Store {
     /// Reads a state file, if there is one.
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Damaged> {
         let damaged = |cause| Damaged { name: name.to_owned(), cause };
-        let bytes = match fs::read(self.path(name)) {
+        let bytes = match read_plain(&self.path(name)) {
             Ok(bytes) => bytes,
             Err(error) if is_absent(&error) => return Ok(None),
             Err(error) => return Err(damaged(format!("can't be read ({error})"))),
@@ -221,6 +221,11 @@ impl Locked<'_> {
         draft.disable_cleanup(true);
         Ok(())
     }
+}
+
+/// Reads a file, unless it is a pipe or a device, which might never end.
+pub(crate) fn read_plain(path: &Path) -> io::Result<Vec<u8>> {
+    if fs::metadata(path)?.is_file() { fs::read(path) } else { Err(io::Error::other("no file")) }
 }
 
 /// Does `act`, making the folder of `path` only if that turns out to be missing.

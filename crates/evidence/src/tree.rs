@@ -1,6 +1,7 @@
 //! The inputs as one scan saw them, and how they came to be so.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use bstr::ByteSlice;
 use greenlatch_model::Timestamp;
@@ -9,7 +10,7 @@ use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use crate::scan::Stamp;
+use crate::scan::{Stamp, nanoseconds};
 
 pub(crate) type Hash = [u8; 16];
 
@@ -49,8 +50,8 @@ pub(crate) struct Folder {
     /// A hash of all ignore rules that apply in it.
     pub rules: Hash,
     pub has_ignore_file: bool,
-    /// Its listing depends on what git tracks.
-    pub has_ignored: bool,
+    /// Git's index, where the listing depends on what git tracks.
+    pub index: Option<Stamp>,
     /// It is the top of a nested checkout, which outer rules don't reach.
     pub is_top: bool,
     pub digest: Hash,
@@ -96,6 +97,11 @@ pub(crate) fn path_text(folder: &[u8], name: &[u8]) -> String {
 }
 
 impl Folder {
+    /// Has the next scan list the folder again, since a passing fault may have hidden an entry.
+    pub(crate) fn distrust(&mut self) {
+        self.stamp.size = u64::MAX;
+    }
+
     pub(crate) fn digest_of(&self, admits: impl Fn(&File) -> bool) -> Option<Hash> {
         let mut bytes = Vec::new();
         for file in self.files.iter().filter(|file| admits(file)) {
@@ -162,11 +168,20 @@ impl Tree {
         Some(changes)
     }
 
+    /// The inputs that scans after `time` found changed, whether or not that was undone later.
+    pub(crate) fn seen_changing(&self, time: Timestamp) -> impl Iterator<Item = &String> {
+        let since = time.as_nanosecond() as i64..=nanoseconds(SystemTime::now());
+        // Going by order as well as by time leaves out the steps from before a clock was set back.
+        let steps = self.steps.iter().rev().take_while(move |step| since.contains(&step.time));
+        steps.flat_map(|step| &step.changes).map(|change| &change.path)
+    }
+
     /// When an input was last written.
     pub fn modified(&self, path: &str) -> Option<Timestamp> {
         let (folder, name) = path.as_bytes().split_at(path.rfind('/').map_or(0, |slash| slash + 1));
         let at = self.folders.binary_search_by(|known| known.path[..].cmp(folder)).ok()?;
-        let file = self.folders[at].files.iter().find(|file| *file.name == *name)?;
+        let files = &self.folders[at].files;
+        let file = &files[files.binary_search_by(|file| file.name[..].cmp(name)).ok()?];
         Timestamp::from_nanosecond(file.stamp.changed.into()).ok()
     }
 }

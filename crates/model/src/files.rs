@@ -55,6 +55,11 @@ impl FileKinds {
         self.inert.decide(path) == Some(false)
     }
 
+    /// Whether a `!glob` names something inside the folder.
+    pub fn takes_back_inside(&self, folder: &str) -> bool {
+        self.inert.negates_inside(folder)
+    }
+
     /// The kind of the file at `path`, given from the project's root.
     pub fn of(&self, path: &str) -> FileKind {
         if self.is_inert(path) {

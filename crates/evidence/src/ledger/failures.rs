@@ -32,6 +32,9 @@ pub(super) struct Origin {
     pub moment: Moment,
     /// A key of the command.
     pub command: String,
+    /// The report's format.
+    #[serde(default)]
+    pub format: String,
     /// How many tests ran in it.
     pub ran: u64,
     pub full: bool,
@@ -79,8 +82,11 @@ impl Failure {
     }
 
     /// Formats spell a test's place differently (`tests/a.py::T`, `tests.a.T`), but in the same
-    /// words; a namesake elsewhere has a word of its own.
-    fn is_in_place_of(&self, module: &str, full_name: &str) -> bool {
+    /// words; a namesake elsewhere has a word of its own. Within one format, the spelling is the same.
+    fn is_in_place_of(&self, format: &str, module: &str, full_name: &str) -> bool {
+        if self.origin.format == format && !self.module.is_empty() && !module.is_empty() {
+            return self.module == bounded(module) && self.full_name == bounded(full_name);
+        }
         let (own, other) = (self.words(), words(&[module, full_name]));
         own.is_subset(&other) || other.is_subset(&own)
     }
@@ -127,7 +133,7 @@ pub(super) fn of_run(run: &Run, origin: &Origin) -> Vec<Failure> {
 /// Puts `new` in front of `failures`, each failure once and within bounds.
 pub(super) fn merge(failures: &mut Vec<Failure>, new: &[Failure]) {
     let repeats = |old: &Failure, new: &Failure| {
-        old.name == new.name && old.is_in_place_of(&new.module, &new.full_name)
+        old.name == new.name && old.is_in_place_of(&new.origin.format, &new.module, &new.full_name)
     };
     failures.retain(|old| !new.iter().any(|new| repeats(old, new)));
     failures.splice(..0, new.iter().cloned());
@@ -151,15 +157,20 @@ fn keep_first(failures: &mut Vec<Failure>, most: usize, most_messages: usize) {
 pub(super) struct Showing<'a> {
     run: &'a Run,
     passed: bool,
-    namesakes: HashMap<&'a str, Vec<&'a TestCase>>,
+    /// By name, cut as a failure's is.
+    namesakes: HashMap<String, Vec<&'a TestCase>>,
 }
 
 impl<'a> Showing<'a> {
     pub fn new<'f>(run: &'a Run, failures: impl Iterator<Item = &'f Failure>) -> Self {
         let wanted: BTreeSet<_> = failures.map(|failure| failure.name.as_str()).collect();
         let mut namesakes = HashMap::<_, Vec<_>>::new();
-        for test in run.report.tests.iter().filter(|test| wanted.contains(test.name.as_str())) {
-            namesakes.entry(test.name.as_str()).or_default().push(test);
+        let is_wanted = |name: &str| {
+            wanted.contains(name)
+                || (name.len() > NAME_LIMIT && wanted.contains(&bounded(name)[..]))
+        };
+        for test in run.report.tests.iter().filter(|test| is_wanted(&test.name)) {
+            namesakes.entry(bounded(&test.name)).or_default().push(test);
         }
         Self { run, passed: run.report.outcome(run.exit_code) == Outcome::Passed, namesakes }
     }
@@ -173,7 +184,9 @@ impl<'a> Showing<'a> {
             return self.passed && (is_full || is_repeat);
         }
         if let Some(namesakes) = self.namesakes.get(failure.name.as_str()) {
-            let is_it = |test: &&&TestCase| failure.is_in_place_of(&test.module, &test.full_name);
+            let is_it = |test: &&&TestCase| {
+                failure.is_in_place_of(&run.report.format, &test.module, &test.full_name)
+            };
             let is_pass = |test: &&TestCase| test.state == TestState::Passed;
             return match namesakes.iter().filter(is_it).copied().collect::<Vec<_>>() {
                 own if !own.is_empty() => own.iter().all(is_pass),
@@ -185,9 +198,20 @@ impl<'a> Showing<'a> {
             };
         }
         let none_missing = run.report.counts.ran() >= origin.ran;
-        self.passed
-            && !run.report.names_passes()
-            && if is_full || is_repeat { none_missing } else { self.selects(failure) }
+        if run.report.names_passes() {
+            return self.passed && is_full && none_missing && self.passes_other_cases(failure);
+        }
+        self.passed && if is_full || is_repeat { none_missing } else { self.selects(failure) }
+    }
+
+    /// Parameters such as a time or an address differ in every run, so the name never comes back.
+    fn passes_other_cases(&self, failure: &Failure) -> bool {
+        let name = base_name(&failure.name);
+        let tests = self.run.report.tests.iter();
+        let mut cases = tests.filter(|test| base_name(&test.name) == name).peekable();
+        failure.origin.full
+            && cases.peek().is_some()
+            && cases.all(|test| test.state == TestState::Passed)
     }
 
     /// Whether the command asks for this very test, and nothing was skipped.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 use greenlatch_model::Timestamp;
@@ -11,13 +12,18 @@ use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use super::Ledger;
 use super::failures::Origin;
-use crate::scan::Stamp;
+use super::{Ledger, lost_marker};
+use crate::scan::{Stamp, nanoseconds};
 use crate::tree::{Folder, path_text};
 use crate::{Checkout, Mark, Tree, git, store};
 
 const UNKNOWN_FILES: &str = "some inputs";
+/// Stands in for the files where a report is dated in the future, so that no edit looks later.
+const CLOCK_WENT_BACK: &str = "the clock";
+/// How far a file server's clock may be ahead of ours.
+const CLOCK_SLACK: Duration = Duration::from_secs(5);
+const MOST_REWRITTEN: usize = 200;
 
 /// The state of things when a run began.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +35,9 @@ pub struct Start {
     mark: Mark,
     /// For each suite, its fingerprint and how many runs it had on record.
     suites: BTreeMap<String, (Fingerprint, u64)>,
+    /// The suites whose last run could not be recorded.
+    #[serde(default)]
+    lost: Vec<String>,
 }
 
 /// What is known of when a run took place.
@@ -48,10 +57,6 @@ pub enum Timing {
 }
 
 impl Start {
-    pub(super) fn fingerprint(&self, suite: &Suite) -> Option<String> {
-        self.suites.get(&suite.name).map(|(fingerprint, _)| fingerprint.0.clone())
-    }
-
     /// Whether the suite has had a run recorded since.
     pub fn is_followed_by_run(&self, checkout: &Checkout, suite: &Suite) -> bool {
         let before = self.suites.get(&suite.name).map_or(0, |(_, sequence)| *sequence);
@@ -80,8 +85,26 @@ impl Timing {
             Self::Watched(start) => {
                 start.suites.get(&suite.name).is_none_or(|(_, seen)| *seen >= origin.sequence)
             }
-            Self::Reported { finished, .. } => *finished >= origin.time,
+            // A failure dated in the future is from before the clock was set back.
+            Self::Reported { finished, .. } => {
+                *finished >= origin.time || origin.time > Timestamp::now()
+            }
         }
+    }
+
+    /// Whether this run came after the one that could not be recorded.
+    pub(super) fn follows_the_loss(&self, suite: &Suite) -> bool {
+        match self {
+            Self::Watched(start) => {
+                start.lost.contains(&suite.name) || !start.suites.contains_key(&suite.name)
+            }
+            Self::Reported { .. } => true,
+        }
+    }
+
+    pub(super) fn began_on(&self, suite: &Suite) -> Option<&Fingerprint> {
+        let Self::Watched(start) = self else { return None };
+        start.suites.get(&suite.name).map(|(fingerprint, _)| fingerprint)
     }
 }
 
@@ -93,7 +116,10 @@ impl Checkout {
             let sequence = self.ledger(suite).map_or(0, |ledger: Ledger| ledger.sequence);
             (suite.name.clone(), (tree.fingerprint(suite), sequence))
         };
+        let suites: Vec<_> = suites.into_iter().collect();
+        let lost = suites.iter().filter(|suite| self.store.path(&lost_marker(suite)).exists());
         Start {
+            lost: lost.map(|suite| suite.name.clone()).collect(),
             id: store::key(&format!("{time} {}", std::process::id())),
             time,
             mark: tree.mark().clone(),
@@ -108,7 +134,16 @@ impl Checkout {
                 Some(changes) => {
                     let new = changes.iter().filter(|change| change.is_new());
                     let new: BTreeSet<_> = new.map(|change| change.path.as_str()).collect();
-                    let paths = changes.iter().map(|change| change.path.clone()).collect();
+                    let mut paths: BTreeSet<_> =
+                        changes.iter().map(|change| &change.path).collect();
+                    // An edit that was undone before the end was tested all the same. Files that
+                    // came and went are the run's own.
+                    let globs = Globs::new(&suite.paths);
+                    let undone = tree.seen_changing(start.time);
+                    paths.extend(
+                        undone.filter(|path| globs.admits(path) && tree.modified(path).is_some()),
+                    );
+                    let paths = paths.into_iter().cloned().collect();
                     self.without_products(paths, |path| new.contains(path))
                 }
                 None => match start.suites.get(&suite.name) {
@@ -119,6 +154,9 @@ impl Checkout {
             Timing::Reported { started, finished, files } => {
                 let [started, finished] =
                     [started, finished].map(|time| time.as_nanosecond() as i64);
+                if finished > nanoseconds(SystemTime::now() + CLOCK_SLACK) {
+                    return vec![CLOCK_WENT_BACK.to_owned()];
+                }
                 let mut paths = self.touched(tree, started, finished);
                 let globs = Globs::new(&suite.paths);
                 paths.retain(|path| globs.admits(path) && !files.contains(path));
@@ -134,6 +172,30 @@ impl Checkout {
                 [late, self.without_products(during, |_| false)].concat()
             }
         }
+    }
+
+    /// The inputs edited since the last green that were written to during the run. Their content may
+    /// be the same at both ends and still not be what was tested, as after `git stash` and `pop`.
+    pub(super) fn rewritten(&self, suite: &Suite, timing: &Timing, tree: &Tree) -> Vec<String> {
+        let Timing::Watched(start) = timing else { return Vec::new() };
+        let green = self.last_green(suite).and_then(|green| tree.changes_for(suite, &green.mark));
+        let edited: BTreeSet<_> = match &green {
+            Some(changes) => changes.iter().map(|change| &change.path).collect(),
+            None => tree.seen_changing(Timestamp::UNIX_EPOCH).collect(),
+        };
+        let (globs, during) = (Globs::new(&suite.paths), start.time..Timestamp::now());
+        let is_rewritten = |path: &&String| {
+            globs.admits(path) && tree.modified(path).is_some_and(|time| during.contains(&time))
+        };
+        let paths = edited.into_iter().filter(is_rewritten).take(MOST_REWRITTEN);
+        self.without_products(paths.cloned().collect(), |_| true)
+    }
+
+    /// Whether all that a fresh run changed is output that no test reads.
+    pub(super) fn wrote_only_output(&self, suite: &Suite, timing: &Timing, tree: &Tree) -> bool {
+        let Timing::Watched(start) = timing else { return false };
+        let changes = tree.changes_for(suite, &start.mark);
+        changes.is_some_and(|changes| changes.iter().all(|change| is_output(&change.path)))
     }
 
     fn without_products(
@@ -161,6 +223,19 @@ impl Checkout {
             tree.files().filter(|(_, file)| is_touched(file.stamp) && file.stamp.changed > started);
         let mut paths: BTreeSet<_> =
             written.map(|(folder, file)| path_text(&folder.path, &file.name)).collect();
+
+        // Moving a folder leaves the times of its files alone.
+        let is_moved = |folder: &&Folder| {
+            let Stamp { modified, changed, .. } = folder.stamp;
+            !folder.path.is_empty() && changed > finished.max(modified)
+        };
+        for moved in tree.folders.iter().filter(is_moved) {
+            let from = tree.folders.partition_point(|folder| folder.path < moved.path);
+            let inside = tree.folders[from..].iter();
+            for folder in inside.take_while(|folder| folder.path.starts_with(&moved.path)) {
+                paths.extend(folder.files.iter().map(|file| path_text(&folder.path, &file.name)));
+            }
+        }
 
         let late: Vec<_> =
             tree.folders.iter().filter(|folder| folder.stamp.modified > finished).collect();

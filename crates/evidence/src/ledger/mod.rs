@@ -14,6 +14,7 @@ mod test_json;
 mod tests;
 mod verdict;
 mod weakening;
+mod wording;
 
 use anyhow::Result;
 use failures::Failure;
@@ -67,6 +68,8 @@ struct Ledger {
     /// The base names of tests that have failed, the latest last.
     seen_red: Vec<String>,
     running: Vec<Running>,
+    /// Keys of the lately edited inputs that the last run wrote to.
+    rewritten: Vec<String>,
     last: Option<LastRun>,
     last_full: Option<(Moment, Counts)>,
     /// With a key of the suite's definition at the time.
@@ -87,6 +90,12 @@ struct LastRun {
 
 fn file_name(suite: &Suite, part: &str) -> String {
     format!("suites/{}.{part}", store::key(&suite.name))
+}
+
+/// An empty file that says a run could not be recorded. Even a full disk has room for it, and it
+/// lies outside the ledger's folder, which may be what refused.
+fn lost_marker(suite: &Suite) -> String {
+    format!("{}.lost", store::key(&suite.name))
 }
 
 /// Stands in where a run belongs to no known suite.

@@ -3,21 +3,21 @@
 use anyhow::Result;
 use greenlatch_model::config::Suite;
 use greenlatch_model::globs::Globs;
-use greenlatch_model::report::{Outcome, TestState};
-use greenlatch_model::run::{Run, Scope};
-use greenlatch_model::text::{self, MESSAGE_LIMIT};
+use greenlatch_model::report::Outcome;
+use greenlatch_model::run::{Fingerprint, Run, Scope};
+use greenlatch_model::text;
 
 use super::failures::{self, Failure, Origin, Showing, base_name};
-use super::standing::{NOTHING_RAN, Standing};
+use super::standing::Standing;
 use super::weakening::{ROSTER, Review, roster_of};
-use super::{Foreign, Insight, LastRun, Ledger, Timing, definition_key, file_name, test_json};
-use crate::journal::{Happening, RunEntry};
-use crate::secrets::Secrets;
+use super::wording::{journal_entry, make_storable};
+use super::{
+    Foreign, Insight, LastRun, Ledger, Timing, definition_key, file_name, lost_marker, test_json,
+};
+use crate::journal::Happening;
 use crate::store::{self, Locked, PATIENT};
 use crate::{Checkout, Tree};
 
-/// An empty file that says a run could not be recorded. Even a full disk has room for it.
-pub(super) const LOST: &str = "lost";
 const MOST_STANDINGS: usize = 32;
 const MOST_SEEN_RED: usize = 500;
 const MOST_NAMES: usize = 50;
@@ -58,7 +58,7 @@ impl Checkout {
     /// Records a run. Its text is masked and bounded in place, and its scope may widen.
     pub fn record(&self, run: &mut Run, entry: &Entry<'_>) -> Result<Recorded> {
         make_storable(run);
-        let lost = file_name(entry.suite, LOST);
+        let lost = lost_marker(entry.suite);
         let recorded = self.try_record(run, entry, &lost);
         if recorded.is_err() {
             let _ = self.store.open_for_append(&lost);
@@ -68,11 +68,18 @@ impl Checkout {
 
     fn try_record(&self, run: &mut Run, entry: &Entry<'_>, lost: &str) -> Result<Recorded> {
         let Entry { suite, timing, tree, .. } = *entry;
-        let overtaken_by = self.overtaken_by(suite, timing, tree);
+        let mut overtaken_by = self.overtaken_by(suite, timing, tree);
+        let rewritten = self.rewritten(suite, timing, tree);
         let moment = self.moment(tree);
         let locked = self.store.lock(PATIENT)?;
         let mut ledger = self.ledger(suite).unwrap_or_default();
-        if self.store.path(lost).exists() {
+        if overtaken_by.is_empty() {
+            let is_habit = |path: &&String| ledger.rewritten.contains(&store::key(path));
+            overtaken_by.extend(rewritten.iter().filter(|path| !is_habit(path)).cloned());
+        }
+        ledger.rewritten = rewritten.iter().map(|path| store::key(path)).collect();
+        let was_lost = self.store.path(lost).exists();
+        if was_lost {
             // The lost run may have failed on any content.
             ledger.standings.iter_mut().for_each(|standing| standing.full_pass = None);
         }
@@ -82,6 +89,7 @@ impl Checkout {
             time: timing.finished(),
             moment,
             command: store::key(&run.command),
+            format: run.report.format.clone(),
             ran: run.report.counts.ran(),
             full: run.target.scope == Scope::Full,
         };
@@ -89,7 +97,9 @@ impl Checkout {
         let flaky = recorder.enter(run, &overtaken_by)?;
         let Recorder { locked, ledger, origin, .. } = recorder;
         self.save(&locked, suite, &ledger)?;
-        locked.remove(lost)?;
+        if was_lost && timing.follows_the_loss(suite) {
+            locked.remove(lost)?;
+        }
         match entry.foreign {
             Some(foreign) => foreign.acknowledge(&locked)?,
             None => test_json::write_finished(
@@ -163,10 +173,7 @@ impl Recorder<'_> {
 
     fn enter_fresh(&mut self, run: &mut Run, failed: &[Failure]) -> Result<Vec<String>> {
         let Entry { suite, timing, tree, .. } = *self.entry;
-        let fingerprint = tree.fingerprint(suite);
-        let standings = &mut self.ledger.standings;
-        let known = standings.extract_if(.., |standing| standing.fingerprint == fingerprint).next();
-        let mut standing = known.unwrap_or_else(|| Standing::new(fingerprint));
+        let mut standing = self.take_standing(tree.fingerprint(suite), run, failed);
         let by_packages = self.covers_the_changes(run, &standing);
         if by_packages {
             run.target.scope = Scope::Full;
@@ -175,8 +182,9 @@ impl Recorder<'_> {
         let showing = Showing::new(run, standing.failures.iter().chain(&self.ledger.open));
         let is_earlier = |failure: &Failure| timing.follows(suite, &failure.origin);
         let closed = standing.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
+        let closed: Vec<_> = closed.filter(Failure::is_test).collect();
         let retried = run.report.tests.iter().filter(|test| test.flaky);
-        let flaky: Vec<_> = (closed.filter(Failure::is_test).map(|failure| failure.full_name))
+        let flaky: Vec<_> = (closed.into_iter().map(|failure| failure.full_name))
             .chain(retried.map(|test| text::one_line(&test.full_name, 200)))
             .take(MOST_NAMES)
             .collect();
@@ -219,6 +227,33 @@ impl Recorder<'_> {
         }
         standings.push(standing);
         Ok(flaky)
+    }
+
+    /// What is known of the content that the run left. A run that writes a log ends on other content
+    /// than it began on, yet it tested the same code: neither side may forget the other's failures.
+    fn take_standing(
+        &mut self,
+        fingerprint: Fingerprint,
+        run: &Run,
+        failed: &[Failure],
+    ) -> Standing {
+        let Entry { suite, timing, tree, .. } = *self.entry;
+        let standings = &mut self.ledger.standings;
+        let known = standings.extract_if(.., |standing| standing.fingerprint == fingerprint).next();
+        let mut standing = known.unwrap_or_else(|| Standing::new(fingerprint));
+        let began_on = timing.began_on(suite);
+        if let Some(before) = standings.iter_mut().find(|one| Some(&one.fingerprint) == began_on) {
+            if self.checkout.wrote_only_output(suite, timing, tree) {
+                failures::merge(&mut standing.failures, &before.failures);
+                let Standing { fingerprint, failures, .. } = standing;
+                standing = Standing { fingerprint, failures, ..before.clone() };
+            }
+            failures::merge(&mut before.failures, failed);
+            if run.report.outcome(run.exit_code) != Outcome::Passed {
+                before.add(run, None, self.origin.time);
+            }
+        }
+        standing
     }
 
     /// Whether the packages that passed are all that the changes since the last green can affect.
@@ -284,57 +319,4 @@ fn reached_its_end(run: &Run, failed: &[Failure]) -> bool {
         && !gave_up
         && failed.iter().all(Failure::is_test)
         && !matches!(run.exit_code, Some(129..=192))
-}
-
-fn make_storable(run: &mut Run) {
-    let secrets = Secrets::around(&run.command);
-    let clean = |message: &mut String| {
-        secrets.mask(message);
-        *message = text::shorten(&text::plain(message), MESSAGE_LIMIT);
-    };
-    let report = &mut run.report;
-    for test in &mut report.tests {
-        secrets.mask(&mut test.name);
-        secrets.mask(&mut test.full_name);
-        test.message.take_if(|_| test.state != TestState::Failed);
-        test.message.iter_mut().for_each(clean);
-    }
-    let errors = report.errors.iter_mut().flat_map(|error| [&mut error.name, &mut error.message]);
-    errors.chain(&mut report.unfinished).chain([&mut run.command]).for_each(clean);
-    if let Scope::Partial(cause) = &mut run.target.scope {
-        clean(cause);
-    }
-}
-
-fn journal_entry(
-    run: &Run,
-    suite: &Suite,
-    recorded: &Recorded,
-    origin: &Origin,
-    flaky: Vec<String>,
-) -> RunEntry {
-    let (outcome, cause) = match &recorded.outcome {
-        Outcome::Passed => ("passed", None),
-        Outcome::Failed => ("failed", None),
-        Outcome::NothingRan => ("incomplete", Some(NOTHING_RAN.to_owned())),
-        Outcome::Unfinished(cause) => ("incomplete", Some(cause.clone())),
-    };
-    let remark = cause.or_else(|| match (&recorded.overtaken_by[..], &run.target.scope) {
-        ([], Scope::Full) => None,
-        ([], Scope::Partial(cause)) => Some(format!("partial: {cause}")),
-        ([], Scope::Packages(names)) => Some(format!("partial: {}", text::list(names, 5))),
-        (changed, _) => Some(format!("stale: {} changed", text::list(changed, 3))),
-    });
-    let shown = |failure: Failure| {
-        (failure.full_name, text::shorten(&failure.message.unwrap_or_default(), 600))
-    };
-    RunEntry {
-        suite: suite.name.clone(),
-        command: text::shorten(&run.command, 200),
-        outcome: outcome.to_owned(),
-        remark,
-        counts: run.report.counts,
-        failures: failures::of_run(run, origin).into_iter().take(5).map(shown).collect(),
-        flaky,
-    }
 }

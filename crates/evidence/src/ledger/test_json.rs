@@ -138,10 +138,10 @@ pub(super) fn write_finished(
         (Outcome::Unfinished(cause), _) => (Reason::Interrupted, Some(cause)),
     };
     errors.extend(cause.map(|cause| UnhandledError { name: "run", message: cause.into() }));
-    let fingerprint = match entry.timing {
-        _ if is_fresh => entry.tree.fingerprint(entry.suite).0,
-        Timing::Watched(start) => start.fingerprint(entry.suite).unwrap_or_default(),
-        Timing::Reported { .. } => String::new(),
+    let fingerprint = if is_fresh {
+        entry.tree.fingerprint(entry.suite).0
+    } else {
+        entry.timing.began_on(entry.suite).map(ToString::to_string).unwrap_or_default()
     };
     let file = TestJson {
         test_modules: modules(report),

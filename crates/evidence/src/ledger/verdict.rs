@@ -4,9 +4,8 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 
-use super::record::LOST;
 use super::standing::Standing;
-use super::{Ledger, file_name};
+use super::{Ledger, lost_marker};
 use crate::{Checkout, Tree};
 
 pub(super) const KILLED: &str = "the last run was killed before it ended";
@@ -16,7 +15,7 @@ impl Checkout {
     pub fn verdict(&self, suite: &Suite, tree: &Tree) -> SuiteVerdict {
         let incomplete =
             |reason| SuiteVerdict::new(&suite.name, Verdict::Incomplete, reason, next(suite, None));
-        if self.store.path(&file_name(suite, LOST)).exists() {
+        if self.store.path(&lost_marker(suite)).exists() {
             return incomplete("the last run could not be recorded".to_owned());
         }
         match self.ledger(suite) {

@@ -12,7 +12,6 @@ const HEADER: &[u8] = b"greenlatch inputs 1\n";
 pub(super) struct Cache<'a> {
     pub began: i64,
     pub known_since: i64,
-    pub index: Stamp,
     pub mark: Mark,
     pub steps: Vec<Step>,
     /// Each folder's path and its record, still encoded.
@@ -26,7 +25,6 @@ impl<'a> Cache<'a> {
         Some(Self {
             began: reader.time()?,
             known_since: reader.time()?,
-            index: reader.stamp()?,
             mark: Mark(reader.text()?),
             steps: reader.list(Reader::step)?,
             folders: reader.list(|reader| {
@@ -45,8 +43,8 @@ pub(super) fn decode_folder(record: &[u8]) -> Option<Folder> {
         rules: reader.array()?,
         digest: reader.array()?,
         has_ignore_file: reader.flag()?,
-        has_ignored: reader.flag()?,
         is_top: reader.flag()?,
+        index: reader.list(Reader::stamp)?.pop(),
         files: reader.list(|reader| {
             let name = reader.bytes()?.into();
             Some(File { name, stamp: reader.stamp()?, content: reader.content()? })
@@ -55,9 +53,9 @@ pub(super) fn decode_folder(record: &[u8]) -> Option<Folder> {
     })
 }
 
-pub(super) fn encode(tree: &Tree, began: i64, index: Stamp, to: &mut impl Write) -> io::Result<()> {
+pub(super) fn encode(tree: &Tree, began: i64, to: &mut impl Write) -> io::Result<()> {
     let mut writer = Writer::default();
-    writer.time(began).time(tree.known_since).stamp(index).bytes(tree.mark.0.as_bytes());
+    writer.time(began).time(tree.known_since).bytes(tree.mark.0.as_bytes());
     writer.list(&tree.steps, Writer::step);
     let mut record = Writer::default();
     writer.list(&tree.folders, |writer, folder| {
@@ -169,7 +167,8 @@ impl Writer {
 
     fn folder(&mut self, folder: &Folder) -> &mut Self {
         self.bytes(&folder.path).stamp(folder.stamp).raw(&folder.rules).raw(&folder.digest);
-        self.raw(&[folder.has_ignore_file, folder.has_ignored, folder.is_top].map(u8::from));
+        self.raw(&[folder.has_ignore_file, folder.is_top].map(u8::from));
+        self.list(folder.index.as_slice(), |writer, index| writer.stamp(*index));
         self.list(&folder.files, |writer, file| {
             writer.bytes(&file.name).stamp(file.stamp).content(&file.content)
         });

@@ -10,7 +10,7 @@ use ignore::gitignore::{self, Gitignore, GitignoreBuilder};
 
 use super::Stamp;
 use crate::tree::{Hash, short};
-use crate::{Checkout, git};
+use crate::{Checkout, git, store};
 
 /// The rules in force in one folder.
 pub(super) struct Rules<'a> {
@@ -30,8 +30,16 @@ struct RuleFile {
 
 impl RuleFile {
     fn read(folder: &Path, file: &Path) -> Option<Self> {
-        let text = file.is_file().then(|| fs::read(file))?.ok()?;
+        let text = store::read_plain(file).ok()?;
         Some(Self { folder: folder.to_owned(), text, compiled: OnceLock::new() })
+    }
+
+    /// The user's rules and the repository's, which hold for all of a checkout.
+    fn general(top: &Path, git_directory: &Path) -> Vec<Self> {
+        let shared = fs::read_to_string(git_directory.join("commondir")).unwrap_or_default();
+        let excludes = git_directory.join(shared.trim()).join("info/exclude");
+        let files = gitignore::gitconfig_excludes_path().into_iter().chain([excludes]);
+        files.filter_map(|file| Self::read(top, &file)).collect()
     }
 
     fn decide(&self, path: &Path, is_folder: bool) -> Option<bool> {
@@ -63,10 +71,7 @@ impl<'a> Rules<'a> {
         let seed = [env!("CARGO_PKG_VERSION"), checkout.kinds.inert_key()].join("\n");
         let with = |files| Self::new(None, seed.as_bytes(), files, false);
         let Some((top, directory)) = git::locate(root) else { return with(Vec::new()) };
-        let shared = fs::read_to_string(directory.join("commondir")).unwrap_or_default();
-        let excludes = directory.join(shared.trim()).join("info/exclude");
-        let general = gitignore::gitconfig_excludes_path().into_iter().chain([excludes]);
-        let mut files: Vec<_> = general.filter_map(|file| RuleFile::read(top, &file)).collect();
+        let mut files = RuleFile::general(top, &directory);
         let mut below_top: Vec<_> = root.ancestors().take_while(|above| *above != top).collect();
         below_top.reverse();
         for folder in below_top {
@@ -82,7 +87,10 @@ impl<'a> Rules<'a> {
 
     pub fn inside(&'a self, folder: &Path, is_top: bool, has_file: bool, ignored: bool) -> Self {
         let own = has_file.then(|| RuleFile::read(folder, &folder.join(".gitignore"))).flatten();
-        Self::new((!is_top).then_some(self), &self.hash, Vec::from_iter(own), ignored)
+        let git_directory = is_top.then(|| git::directory_of(folder)).flatten();
+        let general = git_directory.map(|directory| RuleFile::general(folder, &directory));
+        let files = general.into_iter().flatten().chain(own).collect();
+        Self::new((!is_top).then_some(self), &self.hash, files, ignored)
     }
 
     pub fn ignore(&self, path: &Path, is_folder: bool) -> bool {
@@ -92,34 +100,42 @@ impl<'a> Rules<'a> {
     }
 }
 
-/// The paths in git's index, asked for only when something ignored is met.
-pub(super) struct Tracked<'a> {
-    root: &'a Path,
-    sorted: OnceLock<Vec<Vec<u8>>>,
+/// The paths in the index of one checkout, asked for only when something ignored is met.
+pub(super) struct Tracked {
+    /// The root, or the top of a checkout nested in it.
+    location: PathBuf,
+    /// How much of a path from the root leads to `location`.
+    prefix: usize,
+    pub index: Stamp,
+    /// `None` if git gave no answer.
+    sorted: OnceLock<Option<Vec<Vec<u8>>>>,
 }
 
-impl<'a> Tracked<'a> {
-    pub fn new(root: &'a Path) -> Self {
-        Self { root, sorted: OnceLock::new() }
+impl Tracked {
+    pub fn new(location: &Path, prefix: usize) -> Self {
+        let index = git::locate(location).and_then(|(_, git)| fs::metadata(git.join("index")).ok());
+        let index = index.as_ref().map(Stamp::of).unwrap_or_default();
+        Self { location: location.to_owned(), prefix, index, sorted: OnceLock::new() }
     }
 
-    pub fn index_stamp(&self) -> Stamp {
-        let index =
-            git::locate(self.root).and_then(|(_, git)| fs::metadata(git.join("index")).ok());
-        index.as_ref().map(Stamp::of).unwrap_or_default()
-    }
-
-    /// Whether git tracks `path`, or something in it.
-    pub fn holds(&self, path: &[u8], is_folder: bool) -> bool {
+    /// Whether git tracks `path`, or something in it; `None` if it should know and did not say.
+    pub fn holds(&self, path: &[u8], is_folder: bool) -> Option<bool> {
+        if self.index == Stamp::default() {
+            return Some(false);
+        }
         let sorted = self.sorted.get_or_init(|| {
-            let listed = git::output(self.root, &["ls-files", "-z", "--recurse-submodules"]);
-            let mut paths: Vec<_> =
-                listed.unwrap_or_default().split_str("\0").map(Vec::from).collect();
+            let listed = git::output(&self.location, &["ls-files", "-z"])?;
+            let mut paths: Vec<_> = listed.split_str("\0").map(Vec::from).collect();
             paths.sort_unstable();
-            paths
+            Some(paths)
         });
-        let wanted = if is_folder { [path, b"/"].concat() } else { path.to_vec() };
-        let next = sorted.get(sorted.partition_point(|tracked| *tracked < wanted));
-        next.is_some_and(|next| if is_folder { next.starts_with(&wanted) } else { *next == wanted })
+        let (sorted, path) = (sorted.as_ref()?, &path[self.prefix..]);
+        let first_from =
+            |wanted: &[u8]| sorted.get(sorted.partition_point(|one| one[..] < *wanted));
+        let inside = [path, b"/"].concat();
+        Some(
+            first_from(path).is_some_and(|next| next == path)
+                || (is_folder && first_from(&inside).is_some_and(|next| next.starts_with(&inside))),
+        )
     }
 }

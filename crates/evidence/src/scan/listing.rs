@@ -1,11 +1,11 @@
 //! Decides which entries of a folder are inputs.
 
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
 use bstr::ByteVec;
 
-use super::ignores::Rules;
+use super::ignores::{Rules, Tracked};
 use super::{Scan, Stamp};
 use crate::git::{self, Nesting};
 use crate::tree::{Content, File, Folder, path_text};
@@ -20,13 +20,17 @@ impl Scan<'_> {
         mut folder: Folder,
         location: &Path,
         rules: &Rules<'_>,
+        tracked: &Tracked,
         known: Option<Folder>,
     ) -> Folder {
         folder.rules = rules.hash;
         if folder.is_top && git::nesting(location) == Some(Nesting::Worktree) {
             return folder;
         }
-        let entries = entries(location);
+        let Ok(entries) = entries(location) else {
+            folder.distrust();
+            return folder;
+        };
         let generated = !folder.path.is_empty()
             && entries.iter().any(|(name, _)| GENERATED_SIGNS.contains(&&name[..]));
         let known = known.map(|known| known.files).unwrap_or_default();
@@ -37,10 +41,16 @@ impl Scan<'_> {
                 continue;
             }
             let ignored = generated || rules.ignore(&self.checkout.root.join(&path), is_folder);
-            folder.has_ignored |= ignored;
-            let tracked = || self.tracked.holds(&[&folder.path, &name[..]].concat(), is_folder);
-            if ignored && !kinds.takes_back(&path) && !tracked() {
-                continue;
+            if ignored && !kinds.takes_back(&path) && !(is_folder && kinds.takes_back_inside(&path))
+            {
+                folder.index = Some(tracked.index);
+                let is_tracked = tracked.holds(&[&folder.path, &name[..]].concat(), is_folder);
+                if is_tracked.is_none() {
+                    folder.distrust();
+                }
+                if is_tracked != Some(true) {
+                    continue;
+                }
             }
             if is_folder {
                 folder.subfolders.push((name, ignored));
@@ -58,14 +68,18 @@ impl Scan<'_> {
     }
 }
 
-/// Names in order, each with whether it is a folder. Links are never followed.
-fn entries(location: &Path) -> Vec<(Box<[u8]>, bool)> {
-    let named = |entry: fs::DirEntry| {
-        let name = Vec::from_os_string(entry.file_name()).ok()?;
-        Some((name.into_boxed_slice(), entry.file_type().ok()?.is_dir()))
-    };
-    let listed = fs::read_dir(location).into_iter().flatten().flatten();
-    let mut entries: Vec<_> = listed.filter_map(named).collect();
+/// Names in order, each with whether it is a folder. Links are never followed, and pipes, sockets
+/// and devices have no content.
+fn entries(location: &Path) -> io::Result<Vec<(Box<[u8]>, bool)>> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(location)? {
+        let entry = entry?;
+        let kind = entry.file_type()?;
+        if kind.is_file() || kind.is_dir() || kind.is_symlink() {
+            let name = Vec::from_os_str_lossy(&entry.file_name()).into_owned();
+            entries.push((name.into_boxed_slice(), kind.is_dir()));
+        }
+    }
     entries.sort_unstable();
-    entries
+    Ok(entries)
 }

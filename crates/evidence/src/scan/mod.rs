@@ -41,8 +41,6 @@ struct Scan<'a> {
     known: HashMap<&'a [u8], &'a [u8]>,
     /// When the cache's scan began.
     known_at: i64,
-    tracked: Tracked<'a>,
-    index_changed: bool,
     is_large: bool,
     found: Mutex<Vec<Folder>>,
     cache_outdated: AtomicBool,
@@ -61,41 +59,37 @@ impl Checkout {
         // Scans take turns, so that each one's changes build on those of the last.
         let locked = self.store.lock_file(LOCK, store::BRIEF).ok();
         let began = nanoseconds(SystemTime::now());
-        let bytes = fs::read(self.store.path(CACHE)).unwrap_or_default();
+        let bytes = store::read_plain(&self.store.path(CACHE)).unwrap_or_default();
         let cache = Cache::decode(&bytes).unwrap_or_default();
-        let tracked = Tracked::new(&self.root);
-        let index = tracked.index_stamp();
         let scan = Scan {
             checkout: self,
             known: cache.folders.iter().copied().collect(),
             known_at: cache.began,
-            tracked,
-            index_changed: !index.vouches_for(cache.index, cache.began),
             is_large: bytes.len() > PARALLEL_FROM * 64,
             found: Mutex::default(),
             cache_outdated: AtomicBool::new(false),
             files_read: AtomicUsize::new(0),
             progress,
         };
-        scan.visit(Vec::new(), &Rules::outside(self), false);
+        scan.visit(Vec::new(), &Rules::outside(self), &Tracked::new(&self.root, 0), false);
 
         let mut folders = scan.found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         folders.sort_unstable_by(|one, other| one.path.cmp(&other.path));
         let filled = folders.iter().filter(|folder| !folder.files.is_empty());
         let mark = combined(filled.map(|folder| folder.digest));
         let mut tree = Tree { folders, mark, ..Tree::default() };
-        let outdated = scan.cache_outdated.into_inner() || scan.index_changed;
+        let outdated = scan.cache_outdated.into_inner();
         let fresh = history::extend(&mut tree, cache, began);
         if let Some(locked) = locked.filter(|_| outdated || !fresh.is_empty()) {
             self.keep_contents(&locked, fresh.iter().map(String::as_str));
-            let _ = locked.write_with(CACHE, |file| cache::encode(&tree, began, index, file));
+            let _ = locked.write_with(CACHE, |file| cache::encode(&tree, began, file));
         }
         tree
     }
 }
 
 impl Scan<'_> {
-    fn visit(&self, path: Vec<u8>, outer: &Rules<'_>, ignored: bool) {
+    fn visit(&self, path: Vec<u8>, outer: &Rules<'_>, tracked: &Tracked, ignored: bool) {
         let location = self.checkout.root.join(path.to_path_lossy());
         let Ok((directory, stamp)) = Directory::open(&location) else { return };
         let mut known = self.known.get(&path[..]).and_then(|record| cache::decode_folder(record));
@@ -105,25 +99,28 @@ impl Scan<'_> {
             Some(known) => (known.is_top, known.has_ignore_file),
             None => (!path.is_empty() && has(b".git"), has(b".gitignore")),
         };
-        let rules = outer.inside(&location, is_top, has_ignore_file, ignored);
+        let nested = is_top.then(|| Tracked::new(&location, path.len()));
+        let tracked = nested.as_ref().unwrap_or(tracked);
+        let rules = outer.inside(&location, is_top, has_ignore_file, ignored && !is_top);
         let reusable = same.is_some_and(|known| {
-            known.rules == rules.hash && !(known.has_ignored && self.index_changed)
+            known.rules == rules.hash
+                && known.index.is_none_or(|index| tracked.index.vouches_for(index, self.known_at))
         });
         let mut folder = match known.take_if(|_| reusable) {
             Some(known) => known,
             None => {
                 self.cache_outdated.store(true, Relaxed);
                 let blank = Folder { path, stamp, is_top, has_ignore_file, ..Folder::default() };
-                self.list(blank, &location, &rules, known)
+                self.list(blank, &location, &rules, tracked, known)
             }
         };
-        if self.refresh_files(&mut folder.files, &directory) || !reusable {
+        if self.refresh_files(&mut folder, &directory) || !reusable {
             folder.digest = folder.digest_of(|_| true).unwrap_or_default();
         }
         drop(directory);
 
         let enter = |(name, ignored): &(Box<[u8]>, bool)| {
-            self.visit([&folder.path, &name[..], b"/"].concat(), &rules, *ignored);
+            self.visit([&folder.path, &name[..], b"/"].concat(), &rules, tracked, *ignored);
         };
         if self.is_large || self.files_read.load(Relaxed) > PARALLEL_FROM || self.known.is_empty() {
             folder.subfolders.par_iter().for_each(enter);
@@ -134,7 +131,8 @@ impl Scan<'_> {
     }
 
     /// Returns whether any file was read again.
-    fn refresh_files(&self, files: &mut Vec<File>, directory: &Directory) -> bool {
+    fn refresh_files(&self, folder: &mut Folder, directory: &Directory) -> bool {
+        let files = &mut folder.files;
         let refresh = |file: &mut File| self.refresh(file, directory);
         let reread = if files.len() > PARALLEL_FROM {
             files.par_iter_mut().map(refresh).reduce(|| false, |one, other| one | other)
@@ -142,7 +140,9 @@ impl Scan<'_> {
             files.iter_mut().map(refresh).fold(false, |one, other| one | other)
         };
         if reread {
-            files.retain(|file| file.stamp != Stamp::default());
+            if files.extract_if(.., |file| file.stamp == Stamp::default()).count() > 0 {
+                folder.distrust();
+            }
             self.cache_outdated.store(true, Relaxed);
         }
         reread

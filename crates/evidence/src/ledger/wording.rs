@@ -1,0 +1,66 @@
+//! A run's text as it is stored: masked, plain and bounded.
+
+use greenlatch_model::config::Suite;
+use greenlatch_model::report::{Outcome, TestState};
+use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::text::{self, MESSAGE_LIMIT};
+
+use super::Recorded;
+use super::failures::{self, Failure, Origin};
+use super::standing::NOTHING_RAN;
+use crate::journal::RunEntry;
+use crate::secrets::Secrets;
+
+pub(super) fn make_storable(run: &mut Run) {
+    let secrets = Secrets::around(&run.command);
+    let clean = |message: &mut String| {
+        secrets.mask(message);
+        *message = text::shorten(&text::plain(message), MESSAGE_LIMIT);
+    };
+    let report = &mut run.report;
+    for test in &mut report.tests {
+        secrets.mask(&mut test.module);
+        secrets.mask(&mut test.name);
+        secrets.mask(&mut test.full_name);
+        test.message.take_if(|_| test.state != TestState::Failed);
+        test.message.iter_mut().for_each(clean);
+    }
+    let errors = report.errors.iter_mut().flat_map(|error| [&mut error.name, &mut error.message]);
+    errors.chain(&mut report.unfinished).chain([&mut run.command]).for_each(clean);
+    if let Scope::Partial(cause) = &mut run.target.scope {
+        clean(cause);
+    }
+}
+
+pub(super) fn journal_entry(
+    run: &Run,
+    suite: &Suite,
+    recorded: &Recorded,
+    origin: &Origin,
+    flaky: Vec<String>,
+) -> RunEntry {
+    let (outcome, cause) = match &recorded.outcome {
+        Outcome::Passed => ("passed", None),
+        Outcome::Failed => ("failed", None),
+        Outcome::NothingRan => ("incomplete", Some(NOTHING_RAN.to_owned())),
+        Outcome::Unfinished(cause) => ("incomplete", Some(cause.clone())),
+    };
+    let remark = cause.or_else(|| match (&recorded.overtaken_by[..], &run.target.scope) {
+        ([], Scope::Full) => None,
+        ([], Scope::Partial(cause)) => Some(format!("partial: {cause}")),
+        ([], Scope::Packages(names)) => Some(format!("partial: {}", text::list(names, 5))),
+        (changed, _) => Some(format!("stale: {} changed", text::list(changed, 3))),
+    });
+    let shown = |failure: Failure| {
+        (failure.full_name, text::shorten(&failure.message.unwrap_or_default(), 600))
+    };
+    RunEntry {
+        suite: suite.name.clone(),
+        command: text::shorten(&run.command, 200),
+        outcome: outcome.to_owned(),
+        remark,
+        counts: run.report.counts,
+        failures: failures::of_run(run, origin).into_iter().take(5).map(shown).collect(),
+        flaky,
+    }
+}
