@@ -37,6 +37,14 @@ test:
 test-real filter="":
     cargo test --locked --workspace --no-fail-fast --tests -- --ignored {{ quote(filter) }}
 
+# Measure speed and memory against the targets, on Linux; parts: hook, scan, report, run
+bench *parts:
+    cargo build --locked --release -p greenlatch
+    mkdir -p target/bench/peers && cp bench/package.json target/bench/peers/
+    npm install --prefix target/bench/peers --ignore-scripts --no-audit --no-fund --loglevel error
+    unshare --net --map-root-user python3 bench/run.py \
+        --binary target/release/greenlatch --peers target/bench/peers {{ parts }}
+
 # Format everything
 format:
     cargo fmt --all
