@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{completions, doctor, init, log, uninstall};
+use crate::commands::{
+    check, completions, doctor, hook, init, log, overrule, plugin, report, run, status, uninstall,
+};
 
 /// Lets a coding agent finish only on a real pass of the code as it stands.
 #[derive(Parser)]
@@ -22,6 +24,20 @@ pub struct Cli {
 enum Command {
     /// Find the suites, write greenlatch.toml and register the hooks
     Init(init::Args),
+    /// Run tests and record the result
+    Run(run::Args),
+    /// Record a run from its reports
+    Report(report::Args),
+    /// Give the verdict on the tree as it stands: exit 0 if green, 1 if not
+    Check(check::Args),
+    /// Show each suite's verdict, failures, changed files and next command
+    Status,
+    /// Turn the rules on in this project
+    On,
+    /// Turn the rules off in this project
+    Off,
+    /// Accept weakened tests and unverified changes as they stand
+    Accept,
     /// Show the recent runs and decisions
     Log(log::Args),
     /// Check the set-up, and say how to repair it
@@ -30,14 +46,31 @@ enum Command {
     Uninstall(uninstall::Args),
     /// Print the completion script for a shell
     Completions(completions::Args),
+    /// Answer an agent's hook event, given as JSON on standard input
+    Hook(hook::Args),
+    /// Record a run for a runner's plug-in
+    #[command(subcommand, hide = true)]
+    Plugin(plugin::Args),
 }
 
 /// Runs the command and returns its exit code.
 pub fn run() -> Result<u8> {
+    if let Some((args, dir)) = hook::Args::leniently(std::env::args_os().skip(1)) {
+        return hook::run(args, dir);
+    }
     let cli = Cli::parse();
     let dir = greenlatch_evidence::root::resolve(&cli.dir.unwrap_or_else(|| ".".into()));
     match cli.command {
         Command::Init(args) => init::run(args, &dir),
+        Command::Run(args) => run::run(args, &dir),
+        Command::Report(args) => report::run(args, &dir),
+        Command::Check(args) => check::run(args, &dir),
+        Command::Status => status::run(&dir),
+        Command::On => overrule::turn(&dir, true),
+        Command::Off => overrule::turn(&dir, false),
+        Command::Accept => overrule::run_accept(&dir),
+        Command::Hook(args) => hook::run(args, Some(dir)),
+        Command::Plugin(args) => plugin::run(args, &dir),
         Command::Log(args) => log::run(args, &dir),
         Command::Doctor(args) => doctor::run(args, &dir),
         Command::Uninstall(args) => uninstall::run(args, &dir),

@@ -59,7 +59,8 @@ pub fn key(text: &str) -> String {
 }
 
 impl Store {
-    pub(crate) fn new(root: &Path) -> Self {
+    /// The data folder of the checkout at `root`. Touches nothing on disk.
+    pub fn new(root: &Path) -> Self {
         Self { folder: root.join(DATA_DIR) }
     }
 

@@ -46,6 +46,15 @@ pub struct Run {
     pub partly_seen: bool,
 }
 
+impl Run {
+    /// A run of which only the report was seen.
+    pub fn reported(target: Target, report: Report, exit_code: Option<i32>) -> Self {
+        let command = String::new();
+        let (fail_fast, honours_focus, partly_seen) = (false, true, false);
+        Self { target, command, report, exit_code, fail_fast, honours_focus, partly_seen }
+    }
+}
+
 /// A hash of the path, content and run bit of a set of inputs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]

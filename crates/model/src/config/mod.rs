@@ -167,6 +167,28 @@ impl Default for Levels {
     }
 }
 
+impl Levels {
+    /// The levels that hold while the config can't be read: none that could block honest work.
+    pub fn only_protect() -> Self {
+        use Level::{Block, Off};
+        Self {
+            stop: Off,
+            todo: Off,
+            commit: Off,
+            protect: Block,
+            weakened: Off,
+            test_first: Off,
+            one_test: Off,
+            lint: Off,
+            judge: Off,
+            uncovered: Off,
+            terms: Off,
+            gerunds: Off,
+            delegation: Off,
+        }
+    }
+}
+
 /// Checked while parsing, so that the error has a line and a column.
 fn globs<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let globs = Vec::<String>::deserialize(deserializer)?;

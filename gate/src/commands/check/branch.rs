@@ -1,0 +1,120 @@
+//! `check --base`: a branch's tests against those of the commit that it left.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use greenlatch_evidence::git;
+use greenlatch_evidence::ledger::Insight;
+use greenlatch_model::config::Level;
+use greenlatch_model::files::CONFIG_FILE;
+use greenlatch_model::syntax::{Remark, TestComparison};
+use greenlatch_model::text;
+use greenlatch_model::verdict::Verdict;
+use greenlatch_rules::weakened::placed;
+use serde_json::json;
+
+use crate::console;
+use crate::policy::Policy;
+use crate::situation::blame::{Earlier, texts_of};
+use crate::verdicts::Overall;
+use crate::workspace::{Workspace, project_root};
+
+pub fn check(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
+    let root = project_root(dir)?;
+    let (tip, fork) = commits(&root, base)?;
+    let mut policy = Policy::default();
+    let config = git::content(&root, &tip, CONFIG_FILE);
+    policy.config = config.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let workspace = Workspace::under(policy, root);
+    workspace.ensure_sound().with_context(|| format!("the config at {base} can't be used"))?;
+    workspace.checkout.store.ensure_writable()?;
+
+    let paths = git::changed_since(workspace.root(), &fork);
+    let paths = paths.with_context(|| format!("git can't compare the tree with {base}"))?;
+    let inputs = paths.iter().filter(|path| !workspace.checkout.kinds.is_inert(path));
+    let (changes, unread) = texts_of(&workspace, inputs, Earlier::Commit(&fork));
+    let mut comparison = workspace.compare_tests(&changes);
+    comparison.unchecked.extend(unread);
+
+    let mut overall = Overall::of(workspace.verdicts());
+    if paths.contains(CONFIG_FILE) {
+        overall.mentions.push(format!("{CONFIG_FILE} has changed; the one at {base} was applied"));
+    }
+    let level = workspace.config.rules.weakened;
+    if level == Level::Off {
+        comparison = TestComparison::default();
+        overall.mentions.push(format!("the rule `weakened` is off at {base}"));
+    }
+    if !comparison.weakenings.is_empty()
+        && level > Level::Warn
+        && overall.verdict < Verdict::Weakened
+    {
+        overall.verdict = Verdict::Weakened;
+        overall.reason =
+            text::list(&comparison.weakenings.iter().map(placed).collect::<Vec<_>>(), 4);
+    }
+    if as_json {
+        let mut object = serde_json::to_value(&overall)?;
+        object["base"] = json!(fork);
+        object["weakenings"] = json!(comparison.weakenings);
+        object["changed_expectations"] = json!(comparison.changed_expectations);
+        object["unchecked"] = json!(comparison.unchecked);
+        console::say(&object.to_string());
+    } else {
+        console::say(&markdown(&overall, &comparison, base));
+    }
+    Ok(overall.exit_code())
+}
+
+/// The commit that `base` names, and the one at which HEAD left it.
+fn commits(root: &Path, base: &str) -> Result<(String, String)> {
+    let unchecked = "so the tests could not be compared";
+    git::line(root, &["rev-parse", "--git-dir"])
+        .with_context(|| format!("this is no git checkout, {unchecked}"))?;
+    git::commit(root, "HEAD").with_context(|| format!("there is no commit yet, {unchecked}"))?;
+    let advice = || match git::line(root, &["rev-parse", "--is-shallow-repository"]).as_deref() {
+        Some("true") => "; this clone is shallow, so run `git fetch --unshallow`",
+        _ => "",
+    };
+    let tip = git::commit(root, base)
+        .with_context(|| format!("git knows no commit `{base}`, {unchecked}{}", advice()))?;
+    let fork = git::line(root, &["merge-base", &tip, "HEAD"]).with_context(|| {
+        format!("`{base}` shares no history with HEAD, {unchecked}{}", advice())
+    })?;
+    Ok((tip, fork))
+}
+
+fn markdown(overall: &Overall, comparison: &TestComparison, base: &str) -> String {
+    let mut page = format!("## greenlatch: {}\n\n{}\n", overall.verdict, literal(&overall.line()));
+    let repaired = |remark: &Remark| format!("{}. {}", placed(remark), remark.repair);
+    let sections: [(&str, Vec<String>); 3] = [
+        ("Tests that prove less", comparison.weakenings.iter().map(repaired).collect()),
+        ("Changed expectations", comparison.changed_expectations.iter().map(placed).collect()),
+        ("Not checked", comparison.unchecked.clone()),
+    ];
+    if comparison.weakenings.is_empty() {
+        page.push_str(&format!("\nNo weakened test was found since {}.\n", literal(base)));
+    }
+    for (heading, items) in sections.iter().filter(|(_, items)| !items.is_empty()) {
+        page.push_str(&format!("\n### {heading}\n\n"));
+        page.extend(items.iter().map(|item| format!("- {}\n", literal(item))));
+    }
+    page.trim_end().to_owned()
+}
+
+/// Text that Markdown shows as it is. An underscore inside a word is no markup.
+fn literal(words: &str) -> String {
+    let characters: Vec<_> = text::one_line(words, 2000).chars().collect();
+    let is_letter = |at: Option<usize>| {
+        at.and_then(|at| characters.get(at)).is_some_and(|c| c.is_alphanumeric())
+    };
+    let escaped = characters.iter().enumerate().map(|(at, c)| match c {
+        '<' => "&lt;".to_owned(),
+        '>' => "&gt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        '_' if is_letter(at.checked_sub(1)) && is_letter(Some(at + 1)) => c.to_string(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => format!("\\{c}"),
+        _ => c.to_string(),
+    });
+    escaped.collect()
+}

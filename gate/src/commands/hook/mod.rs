@@ -1,0 +1,143 @@
+//! `greenlatch hook`: one event in, one answer out, in the host's dialect.
+
+mod call;
+mod edits;
+mod observed;
+mod shell;
+mod turn;
+mod visit;
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::{env, panic};
+
+use anyhow::{Context, Result, ensure};
+use call::Call;
+use greenlatch_model::event::{Decision, EventKind, Tool, ToolCall, ToolResult};
+use greenlatch_model::text;
+use greenlatch_rules::Act;
+use regex::{Captures, Regex};
+use serde_json::Value;
+
+/// Set for the judge, whose own hooks must do nothing.
+pub const INSIDE_JUDGE: &str = "GREENLATCH_JUDGE";
+const PAYLOAD_LIMIT: u64 = 64 << 20;
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// The agent that calls: claude-code (the default), opencode, codex, gemini or copilot
+    #[arg(long)]
+    host: Option<String>,
+    /// The event, for a host that leaves it out of the payload
+    #[arg(long)]
+    event: Option<String>,
+    /// Act only in projects that have a greenlatch.toml
+    #[arg(long)]
+    configured_only: bool,
+}
+
+impl Args {
+    /// The arguments and the folder, if the command is `hook`. A usage error would exit with 2,
+    /// which refuses the tool call, so what is not known here is passed over.
+    pub fn leniently(words: impl Iterator<Item = OsString>) -> Option<(Self, Option<PathBuf>)> {
+        let (mut args, mut dir, mut is_hook) = (Self::default(), None, false);
+        let mut words = words.map(|word| word.to_string_lossy().into_owned());
+        while let Some(word) = words.next() {
+            let (flag, joined) = word.split_once('=').map_or((&*word, None), |(a, b)| (a, Some(b)));
+            let mut value = || joined.map(str::to_owned).or_else(|| words.next());
+            match flag {
+                "-C" => dir = value().map(PathBuf::from),
+                _ if word.starts_with("-C") => dir = Some(word[2..].into()),
+                "hook" => is_hook = true,
+                "-h" | "--help" => return None,
+                _ if !is_hook => return None,
+                "--host" => args.host = value(),
+                "--event" => args.event = value(),
+                "--configured-only" => args.configured_only = true,
+                _ => {}
+            }
+        }
+        is_hook.then_some((args, dir))
+    }
+}
+
+pub fn run(args: Args, dir: Option<PathBuf>) -> Result<u8> {
+    let payload = read_payload()?;
+    let host = greenlatch_hosts::for_payload(args.host.as_deref(), &payload);
+    let Some(host) = host.filter(|_| env::var_os(INSIDE_JUDGE).is_none()) else { return Ok(0) };
+    let event = host.event(&payload, args.event.as_deref());
+    let decision = match &event.kind {
+        EventKind::Other
+        | EventKind::BeforeTool(ToolCall { tool: Tool::ReadOnly, .. })
+        | EventKind::AfterTool(ToolCall { tool: Tool::ReadOnly, .. }, _) => Decision::default(),
+        _ => {
+            let decide = || decide(&Call::new(&event, host, dir, args.configured_only));
+            panic::catch_unwind(panic::AssertUnwindSafe(decide)).unwrap_or_else(|_| Decision {
+                notice: Some("NOT VERIFIED: greenlatch crashed on this event, which is our fault. Check the work with `greenlatch check`.".to_owned()),
+                ..Decision::default()
+            })
+        }
+    };
+    let reply = host.reply(&payload, &event, &decision);
+    let _ = io::stdout().write_all(reply.stdout.as_bytes());
+    let _ = io::stderr().write_all(reply.stderr.as_bytes());
+    Ok(reply.exit_code)
+}
+
+fn read_payload() -> Result<Value> {
+    let mut bytes = Vec::new();
+    io::stdin()
+        .take(PAYLOAD_LIMIT + 1)
+        .read_to_end(&mut bytes)
+        .context("standard input can't be read")?;
+    ensure!(bytes.len() as u64 <= PAYLOAD_LIMIT, "the hook's payload is over the limit of 64 MiB");
+    let payload = String::from_utf8_lossy(&bytes);
+    let payload = text::without_bom(&payload);
+    ensure!(!payload.trim().is_empty(), "standard input is empty; `hook` takes an event as JSON");
+    serde_json::from_str(payload)
+        .or_else(|_| serde_json::from_str(&without_lone_surrogates(payload)))
+        .context("standard input is not JSON; `hook` takes an event as JSON")
+}
+
+/// A host written in JavaScript may cut a command's output in the middle of a character.
+fn without_lone_surrogates(json: &str) -> String {
+    let escapes = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})";
+    let mended = |found: &Captures<'_>| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned();
+    Regex::new(escapes).expect("the pattern is valid").replace_all(json, mended).into_owned()
+}
+
+fn decide(call: &Call<'_>) -> Decision {
+    match &call.event.kind {
+        EventKind::SessionStart(opening) => turn::session_start(call, *opening),
+        EventKind::Prompt { text, from_person } => turn::prompt(call, text, *from_person),
+        EventKind::BeforeTool(tool) => at_tool(call, tool, None),
+        EventKind::AfterTool(tool, result) => at_tool(call, tool, Some(result)),
+        EventKind::WorkerStop(worker) => call.at_home(|visit| {
+            visit.decide(|facts, state| greenlatch_rules::worker_stop(worker, facts, state))
+        }),
+        EventKind::Stop(stop) => turn::stop(call, stop),
+        EventKind::Other => Decision::default(),
+    }
+}
+
+/// `result` is there once the tool has run.
+fn at_tool(call: &Call<'_>, tool: &ToolCall, result: Option<&ToolResult>) -> Decision {
+    let at_home = |act| call.at_home(|visit| visit.act(act, result));
+    match &tool.tool {
+        Tool::Edit(edits) => edits::decide(call, edits, result),
+        Tool::Shell { command, dir, .. } => {
+            shell::decide(call, tool.id.as_deref(), (command, dir.as_deref()), result)
+        }
+        Tool::Todos(update) => {
+            call.at_each(call.all_roots(), |visit| visit.act(Act::Todos(update), result))
+        }
+        Tool::Delegate(delegation) => at_home(Act::Delegate(delegation)),
+        Tool::Search => at_home(Act::Search),
+        Tool::FetchDocs => at_home(Act::FetchDocs),
+        Tool::Unknown => {
+            call.at_each(call.nearest_roots(), |visit| visit.act(Act::Unknown, result))
+        }
+        Tool::ReadOnly => Decision::default(),
+    }
+}

@@ -1,0 +1,51 @@
+//! `greenlatch on`, `off` and `accept`: the user's word.
+
+use std::path::Path;
+
+use anyhow::Result;
+use greenlatch_evidence::journal::Happening;
+use greenlatch_evidence::store::{PATIENT, Store};
+use greenlatch_model::verdict::Verdict;
+
+use crate::session_file::{self, SessionFile};
+use crate::verdicts::Overall;
+use crate::workspace::{Workspace, project_root};
+use crate::{console, linting, switch};
+
+pub fn turn(dir: &Path, on: bool) -> Result<u8> {
+    console::say(switch::set(&Store::new(&project_root(dir)?), on)?);
+    Ok(0)
+}
+
+pub fn run_accept(dir: &Path) -> Result<u8> {
+    console::say(&accept(&Workspace::open(dir)?)?);
+    Ok(0)
+}
+
+/// Takes the tests and the content as they stand, and says what came of that.
+pub fn accept(workspace: &Workspace) -> Result<String> {
+    workspace.ensure_sound()?;
+    let (checkout, before) = (&workspace.checkout, Overall::of(workspace.verdicts()));
+    let (tree, locked) = (workspace.tree(), checkout.store.lock(PATIENT)?);
+    for suite in workspace.suites() {
+        checkout.accept(&locked, suite, &tree)?;
+    }
+    for (_, name) in session_file::newest_first(&checkout.store) {
+        let (mut file, _) = SessionFile::read(&checkout.store, &name);
+        if !std::mem::take(&mut file.rules.debts).is_empty() {
+            file.save(&locked, &name)?;
+        }
+    }
+    linting::forget(&locked)?;
+    let (rule, outcome) = ("user".to_owned(), "accept".to_owned());
+    locked.note(Happening::Decision { rule, outcome, reason: before.line() });
+    drop(locked);
+    let after = Overall::of(workspace.verdicts());
+    Ok(match after.verdict {
+        Verdict::Green => format!("Accepted. The verdict is {}.", after.line()),
+        _ => format!(
+            "Accepted: the agent may finish on this content. The verdict stays {}",
+            after.line()
+        ),
+    })
+}

@@ -1,0 +1,201 @@
+//! Tells the lint findings that the agent brought from those that were there before.
+
+mod file;
+mod linters;
+
+use anyhow::Result;
+use file::{LINT_JSON, Record, Watched};
+use greenlatch_evidence::store::{self, Locked};
+use greenlatch_model::config::{Level, LintTime};
+use greenlatch_model::lint::LintIssue;
+use greenlatch_rules::Facts;
+
+use crate::situation::Situation;
+use crate::situation::blame::added_lines;
+use crate::workspace::Workspace;
+
+const MOST_OLD: usize = 2000;
+
+fn is_on(workspace: &Workspace) -> bool {
+    workspace.config.rules.lint != Level::Off && !workspace.config.linters.is_empty()
+}
+
+/// Drops all findings, when the user accepts them.
+pub fn forget(locked: &Locked<'_>) -> Result<()> {
+    locked.remove(LINT_JSON)
+}
+
+/// Lines move with every edit, so a finding is known by its words, without their numbers.
+fn key_of(issue: &LintIssue) -> String {
+    let words = issue.message.split_whitespace().filter(|word| {
+        !word
+            .trim_matches(|c: char| c.is_ascii_punctuation())
+            .starts_with(|c: char| c.is_ascii_digit())
+    });
+    let words: Vec<_> = words.chain(issue.rule.as_deref()).collect();
+    store::key(&words.join(" "))[..8].to_owned()
+}
+
+/// Takes out one issue for each key, the earliest first.
+fn without(issues: Vec<LintIssue>, keys: impl Iterator<Item = String>) -> Vec<LintIssue> {
+    let mut keys: Vec<_> = keys.collect();
+    let mut is_known =
+        |key| keys.iter().position(|it| *it == key).map(|at| keys.swap_remove(at)).is_some();
+    issues.into_iter().filter(|issue| !is_known(key_of(issue))).collect()
+}
+
+fn content_key(workspace: &Workspace, path: &str) -> String {
+    workspace.checkout.text(path).map(|text| store::key(&text)).unwrap_or_default()
+}
+
+fn lint_file(workspace: &Workspace, path: &str) -> (Vec<LintIssue>, Vec<String>) {
+    let (mut issues, mut faults) = (Vec::new(), Vec::new());
+    if workspace.root().join(path).is_file() {
+        for linter in linters::covering(workspace, LintTime::Edit, path) {
+            match linters::run(workspace, linter, &[path]) {
+                Ok(found) => issues.extend(found),
+                Err(fault) => faults.push(fault),
+            }
+        }
+    }
+    (issues, faults)
+}
+
+/// What is on record of a file, unless another session edited it last.
+fn watched(situation: &Situation<'_>, path: &str) -> Watched {
+    let session = situation.standpoint.session;
+    let own = Record::read(&situation.workspace.checkout.store).files.remove(path);
+    own.filter(|file| file.session == session)
+        .unwrap_or_else(|| Watched { session: session.to_owned(), ..Watched::default() })
+}
+
+fn save(situation: &Situation<'_>, change: impl FnOnce(&mut Record)) {
+    if let Err(fault) = Record::update(&situation.workspace.checkout.store, change) {
+        situation.notice(format!("{fault:#}"));
+    }
+}
+
+fn is_linted_at_edits(workspace: &Workspace, path: &str) -> bool {
+    is_on(workspace) && !linters::covering(workspace, LintTime::Edit, path).is_empty()
+}
+
+/// Learns which findings a file has before the agent edits it.
+pub fn before_edit(situation: &Situation<'_>, path: &str) {
+    let workspace = situation.workspace;
+    if !is_linted_at_edits(workspace, path) {
+        return;
+    }
+    let (mut file, content) = (watched(situation, path), content_key(workspace, path));
+    if file.old.is_none() || file.content != content {
+        let (issues, faults) = lint_file(workspace, path);
+        let old = without(issues, file.after_edit.iter().map(key_of));
+        file.old = faults.is_empty().then(|| old.iter().take(MOST_OLD).map(key_of).collect());
+        if file.after_edit.is_empty() {
+            file.content = content;
+        }
+        save(situation, |record| drop(record.files.insert(path.to_owned(), file)));
+    }
+}
+
+/// Lints a file that was edited, and returns the findings that the agent has not been told of.
+pub fn after_edit(situation: &Situation<'_>, path: &str) -> Vec<LintIssue> {
+    if !is_linted_at_edits(situation.workspace, path) {
+        return Vec::new();
+    }
+    let before = watched(situation, path);
+    without(relint(situation, path).after_edit, before.after_edit.iter().map(key_of))
+}
+
+fn relint(situation: &Situation<'_>, path: &str) -> Watched {
+    let (workspace, mut file) = (situation.workspace, watched(situation, path));
+    let (mut issues, faults) = lint_file(workspace, path);
+    faults.into_iter().for_each(|fault| situation.notice(fault));
+    let is_on_added_line = (!issues.is_empty()).then(|| {
+        let change = workspace.checkout.texts_since_commit(path, "HEAD");
+        let added = change.as_ref().map(added_lines).unwrap_or_default();
+        move |issue: &LintIssue| added.contains(&issue.line)
+    });
+    if let Some(is_on_added_line) = is_on_added_line {
+        // Of several findings in the same words, those on untouched lines are the old ones.
+        issues.sort_by_key(&is_on_added_line);
+        issues = match &file.old {
+            Some(old) => without(issues, old.iter().cloned()),
+            None => issues.into_iter().filter(is_on_added_line).collect(),
+        };
+    }
+    let content = content_key(workspace, path);
+    if content != file.content {
+        file.after_green.clear();
+    }
+    (file.after_edit, file.content) = (issues, content);
+    save(situation, |record| drop(record.files.insert(path.to_owned(), file.clone())));
+    file
+}
+
+/// Runs the whole-project linters, once for each content that is green. They are too slow to run
+/// beforehand, so the findings on the lines that the agent added are taken as new.
+pub fn after_green(situation: &Situation<'_>) -> Vec<LintIssue> {
+    let workspace = situation.workspace;
+    let slow: Vec<_> =
+        workspace.config.linters.iter().filter(|it| it.time() == LintTime::Green).collect();
+    if !is_on(workspace) || slow.is_empty() || situation.owed().is_empty() {
+        return Vec::new();
+    }
+    let (known, mark) = (Record::read(&workspace.checkout.store), workspace.tree().mark().clone());
+    let is_green =
+        situation.owed().iter().any(|owed| situation.verdict(&owed.suite).passes_so_far());
+    if !is_green || known.project_linted.as_ref() == Some(&mark) {
+        return Vec::new();
+    }
+    let (changes, mut issues) = (situation.changes(), Vec::new());
+    for linter in slow {
+        let is_covered =
+            |path: &&str| linters::covering(workspace, LintTime::Green, path).contains(&linter);
+        let paths = changes.iter().filter(|it| it.after.is_some()).map(|it| it.path.as_str());
+        let paths: Vec<_> = paths.filter(is_covered).collect();
+        match (!paths.is_empty()).then(|| linters::run(workspace, linter, &paths)) {
+            Some(Ok(found)) => issues.extend(found),
+            Some(Err(fault)) => situation.notice(fault),
+            None => {}
+        }
+    }
+    let (mut news, mut files) = (Vec::new(), Vec::new());
+    for change in changes {
+        let (mut file, added) = (watched(situation, &change.path), added_lines(change));
+        let own =
+            issues.iter().filter(|issue| issue.file == change.path && added.contains(&issue.line));
+        let earlier = std::mem::replace(&mut file.after_green, own.cloned().collect());
+        news.extend(without(file.after_green.clone(), earlier.iter().map(key_of)));
+        if !(file.after_green.is_empty() && earlier.is_empty()) {
+            let content = content_key(workspace, &change.path);
+            if content != file.content {
+                (file.content, file.old, file.after_edit) = (content, None, Vec::new());
+            }
+            files.push((change.path.clone(), file));
+        }
+    }
+    save(situation, |record| {
+        let own =
+            record.files.values_mut().filter(|file| file.session == situation.standpoint.session);
+        own.for_each(|file| file.after_green.clear());
+        record.files.extend(files);
+        record.project_linted = Some(mark);
+    });
+    news
+}
+
+/// The session's findings that still stand. Files are linted again first, since a fix may have
+/// come through the shell or the linter's own config.
+pub fn standing(situation: &Situation<'_>) -> Vec<LintIssue> {
+    let workspace = situation.workspace;
+    let files = Record::read(&workspace.checkout.store).files.into_iter();
+    let own = files.filter(|(_, file)| file.session == situation.standpoint.session);
+    let mut issues = Vec::new();
+    for (path, file) in own.filter(|(_, file)| file.issues().next().is_some()) {
+        let mut suites = workspace.suites().iter().filter(|suite| suite.depends_on(&path));
+        let is_due = suites.all(|suite| situation.was_left_green(suite));
+        let file = if is_due { relint(situation, &path) } else { file };
+        issues.extend(file.issues().cloned());
+    }
+    issues
+}

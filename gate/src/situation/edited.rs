@@ -1,0 +1,128 @@
+//! One file of an edit, as the rules see it.
+
+use std::cell::OnceCell;
+use std::fs;
+
+use greenlatch_hosts::edit::view;
+use greenlatch_model::event::{FileChange, Todo};
+use greenlatch_model::files;
+use greenlatch_model::syntax::{NewBehaviour, Remark, TestDefinition};
+use greenlatch_rules::EditedFile;
+use greenlatch_syntax::code::{self, Edit};
+
+use super::judge;
+use crate::workspace::Workspace;
+
+const MOST_NEIGHBOURS: usize = 60;
+const NEIGHBOUR_BYTES: usize = 1 << 20;
+
+/// A file's path, and its texts unless the edit would not apply.
+pub type Planned = (String, Option<FileChange>);
+
+pub struct Edited<'a> {
+    workspace: &'a Workspace,
+    planned: &'a Planned,
+    /// All files of the same tool call.
+    call: &'a [Planned],
+    parsed: OnceCell<Option<Edit<'a>>>,
+    objection: OnceCell<Result<Option<String>, String>>,
+}
+
+impl<'a> Edited<'a> {
+    pub fn all(workspace: &'a Workspace, call: &'a [Planned]) -> Vec<Self> {
+        let one = |planned| Self {
+            workspace,
+            planned,
+            call,
+            parsed: OnceCell::new(),
+            objection: OnceCell::new(),
+        };
+        call.iter().map(one).collect()
+    }
+
+    fn parsed(&self) -> Option<&Edit<'a>> {
+        self.parsed.get_or_init(|| Edit::parse(self.planned.1.as_ref()?)).as_ref()
+    }
+
+    /// Where code that seems new may have come from.
+    fn elsewhere(&self) -> Vec<(String, String)> {
+        let mut texts = self.workspace.checkout.texts_at_green();
+        let others = self.call.iter().filter(|(path, _)| path != self.path());
+        texts.extend(
+            others.filter_map(|(path, change)| {
+                Some((path.clone(), change.as_ref()?.before.clone()?))
+            }),
+        );
+        let mut room = NEIGHBOUR_BYTES;
+        for path in self.neighbours().into_iter().take(MOST_NEIGHBOURS) {
+            let text = self.workspace.checkout.text(&path).filter(|text| text.len() <= room);
+            if let Some(text) = text {
+                room -= text.len();
+                texts.push((path.clone(), view(&path, text)));
+            }
+        }
+        texts
+    }
+
+    /// The files of the same kind and language in its folder; for a new file, in the one above too.
+    fn neighbours(&self) -> Vec<String> {
+        let (own, kinds) = (self.path(), &self.workspace.checkout.kinds);
+        let folder = files::parent(own);
+        let is_new = self.change().is_some_and(|change| change.before.is_none());
+        let above = (is_new && !folder.is_empty()).then(|| files::parent(folder));
+        let mut paths = Vec::new();
+        for folder in [folder].into_iter().chain(above) {
+            let entries =
+                fs::read_dir(self.workspace.root().join(folder)).into_iter().flatten().flatten();
+            let names =
+                entries.take(2000).map(|entry| entry.file_name().to_string_lossy().into_owned());
+            let alike = names.filter(|name| files::extension(name) == files::extension(own));
+            let mut found: Vec<_> = alike
+                .map(|name| format!("{folder}/{name}").trim_start_matches('/').to_owned())
+                .collect();
+            found.sort();
+            paths.extend(
+                found.into_iter().filter(|path| path != own && kinds.of(path) == kinds.of(own)),
+            );
+        }
+        paths
+    }
+}
+
+impl EditedFile for Edited<'_> {
+    fn path(&self) -> &str {
+        &self.planned.0
+    }
+
+    fn change(&self) -> Option<&FileChange> {
+        self.planned.1.as_ref()
+    }
+
+    fn has_grammar(&self) -> bool {
+        code::is_supported(self.path())
+    }
+
+    fn new_behaviour(&self) -> Vec<NewBehaviour> {
+        self.parsed().map(|edit| edit.new_behaviour(&|| self.elsewhere())).unwrap_or_default()
+    }
+
+    fn added_tests(&self) -> Vec<TestDefinition> {
+        self.parsed().map(|edit| edit.added_tests(&|| self.elsewhere())).unwrap_or_default()
+    }
+
+    fn weakenings(&self) -> Vec<Remark> {
+        self.parsed()
+            .map(|edit| edit.weakenings(&self.workspace.checkout.kinds))
+            .unwrap_or_default()
+    }
+
+    fn touches_only_tests(&self) -> bool {
+        self.parsed().is_some_and(Edit::touches_only_tests)
+    }
+
+    fn objection(&self, todos: &[Todo]) -> Result<Option<String>, String> {
+        let ask =
+            || self.change().map_or(Ok(None), |change| judge::ask(self.workspace, change, todos));
+        self.objection.get_or_init(ask).clone()
+    }
+}

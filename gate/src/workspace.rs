@@ -1,0 +1,208 @@
+//! One project under one policy: its config, its suites, and its content, scanned when first asked.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, bail};
+use greenlatch_evidence::ledger::{Insight, Summary, unnamed_suite};
+use greenlatch_evidence::{Checkout, Tree, root};
+use greenlatch_model::command::Command;
+use greenlatch_model::config::{Config, Levels, Parsed, Suite};
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::FileKinds;
+use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::text;
+use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_reporters::{Project, discover};
+use greenlatch_syntax::{code, shell};
+
+use crate::policy::Policy;
+use crate::{console, foreign};
+
+/// A scan tells of its progress once for so many files read.
+const PROGRESS_STEP: usize = 2000;
+
+pub struct Workspace {
+    pub checkout: Checkout,
+    pub config: Config,
+    pub policy: Policy,
+    /// Why the config can't be used. Every rule but `protect` is then off.
+    pub fault: Option<String>,
+    pub warnings: Vec<String>,
+    suites: OnceCell<Vec<Suite>>,
+    tree: RefCell<Option<Rc<Tree>>>,
+    has_looked_for_foreign: Cell<bool>,
+}
+
+/// The root of the project in which a command was started.
+pub fn project_root(dir: &Path) -> Result<PathBuf> {
+    if !dir.is_dir() {
+        bail!("there is no folder {}", dir.display());
+    }
+    root::of_folder(dir).context("the home folder and `/` can't be projects; go to one, or use -C")
+}
+
+impl Workspace {
+    /// The project at or above `dir`, for a command that needs its config to be sound.
+    pub fn open(dir: &Path) -> Result<Self> {
+        let workspace = Self::open_leniently(dir)?;
+        workspace.ensure_sound()?;
+        Ok(workspace)
+    }
+
+    /// The project at or above `dir`, even if its config is broken.
+    pub fn open_leniently(dir: &Path) -> Result<Self> {
+        let root = project_root(dir)?;
+        let workspace = Self::under(Policy::read(&root), root);
+        workspace.warnings.iter().for_each(|warning| console::warn(warning));
+        Ok(workspace)
+    }
+
+    pub fn under(policy: Policy, root: PathBuf) -> Self {
+        let (Parsed { config, warnings }, fault) = match policy.parse() {
+            Ok(parsed) => (parsed, None),
+            Err(fault) => {
+                let config = Config { rules: Levels::only_protect(), ..Config::default() };
+                (Parsed { config, warnings: Vec::new() }, Some(fault))
+            }
+        };
+        Self {
+            checkout: Checkout::new(root, FileKinds::new(&config.files)),
+            config,
+            policy,
+            fault,
+            warnings,
+            suites: OnceCell::new(),
+            tree: RefCell::default(),
+            has_looked_for_foreign: Cell::new(false),
+        }
+    }
+
+    pub fn ensure_sound(&self) -> Result<()> {
+        self.fault.as_ref().map_or(Ok(()), |fault| bail!("{fault}"))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.checkout.root
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.policy.switch.guard_enabled
+    }
+
+    /// The suites. Where none is known, a nameless one stands in, so that runs are still recorded.
+    pub fn suites(&self) -> &[Suite] {
+        if !self.config.suites.is_empty() {
+            return &self.config.suites;
+        }
+        self.suites.get_or_init(|| {
+            let kept = Some(self.policy.detected_suites.clone()).filter(|kept| !kept.is_empty());
+            let suites = kept.unwrap_or_else(|| discover::suites(self.root()));
+            if suites.is_empty() { vec![unnamed_suite()] } else { suites }
+        })
+    }
+
+    /// The suites that have a command.
+    pub fn known_suites(&self) -> &[Suite] {
+        match self.suites() {
+            [only] if *only == unnamed_suite() => &[],
+            suites => suites,
+        }
+    }
+
+    /// The suite that `--suite` names.
+    pub fn suite_named(&self, name: &str) -> Result<&Suite> {
+        self.known_suites().iter().find(|suite| suite.name == name).with_context(|| {
+            let names: Vec<_> = self.known_suites().iter().map(|suite| &suite.name).collect();
+            match names.is_empty() {
+                true => format!("there is no suite `{name}`; add a [[suite]] to greenlatch.toml"),
+                false => format!("there is no suite `{name}`; there is {}", text::list(&names, 20)),
+            }
+        })
+    }
+
+    /// The suite under which a run for the suite of this name, or for none, is recorded.
+    pub fn suite_or_unnamed(&self, name: Option<&str>) -> Suite {
+        let named = self.suites().iter().find(|suite| Some(suite.name.as_str()) == name);
+        named.cloned().unwrap_or_else(unnamed_suite)
+    }
+
+    pub fn project(&self) -> Project<'_> {
+        Project { root: self.root(), suites: self.known_suites(), parse_shell: shell::parse }
+    }
+
+    /// `command` with the steps marked that run this project's tests.
+    pub fn with_tests_marked(&self, mut command: Command) -> Command {
+        self.project().mark_tests(&mut command);
+        command
+    }
+
+    /// An absolute path as seen from the root, unless it lies outside or in a nested project.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let path = root::resolve(path);
+        let relative = root::relative(self.root(), &path)?;
+        root::marked(&path).is_none_or(|owner| owner == self.root()).then_some(relative)
+    }
+
+    /// The inputs, as the last scan saw them.
+    pub fn tree(&self) -> Rc<Tree> {
+        let scanned = self.tree.borrow().clone();
+        scanned.unwrap_or_else(|| self.rescan())
+    }
+
+    pub fn rescan(&self) -> Rc<Tree> {
+        let (is_watched, shown) = (io::stderr().is_terminal(), AtomicUsize::new(0));
+        let tree = Rc::new(self.checkout.scan_with(&|files| {
+            let step = files / PROGRESS_STEP;
+            if is_watched && shown.fetch_max(step, Ordering::Relaxed) < step {
+                let _ = write!(io::stderr(), "\rgreenlatch: reading the inputs, {files} so far");
+            }
+        }));
+        if shown.into_inner() > 0 {
+            let _ = write!(io::stderr(), "\r\x1b[K");
+        }
+        self.tree.replace(Some(Rc::clone(&tree)));
+        tree
+    }
+
+    /// Enters what another tool has left in `test.json`, before it is judged or overwritten.
+    pub fn take_in_foreign(&self) {
+        if !self.has_looked_for_foreign.replace(true) {
+            // Where it can't be entered, the ledger marks the run as lost.
+            let _ = foreign::take_in(self);
+        }
+    }
+
+    /// How a suite's runs have gone, with no scan unless a foreign report waits.
+    pub fn summary(&self, suite: &Suite) -> Summary {
+        self.take_in_foreign();
+        self.checkout.summary(suite)
+    }
+
+    pub fn verdict(&self, suite: &Suite) -> SuiteVerdict {
+        self.take_in_foreign();
+        let mut verdict = self.checkout.verdict(suite, &self.tree());
+        let lacks_a_run = matches!(verdict.verdict, Verdict::Missing | Verdict::Stale);
+        if lacks_a_run && self.checkout.foreign_report().is_some() {
+            verdict.reason.push_str(foreign::PASS_IGNORED);
+        }
+        verdict
+    }
+
+    pub fn verdicts(&self) -> Vec<SuiteVerdict> {
+        self.suites().iter().map(|suite| self.verdict(suite)).collect()
+    }
+}
+
+impl Insight for Workspace {
+    fn compare_tests(&self, changes: &[FileChange]) -> TestComparison {
+        code::compare_tests(changes, &self.checkout.kinds)
+    }
+
+    fn affected_packages(&self, suite: &Suite, changed: &[String]) -> Option<Vec<String>> {
+        discover::cargo::affected_packages(self.root(), &self.root().join(&suite.dir), changed)
+    }
+}
