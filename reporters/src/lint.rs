@@ -20,7 +20,9 @@ pub fn read(output: &str) -> Option<Vec<LintIssue>> {
     let mut issues = json::read(&output).or_else(|| text::read(&output))?;
     let mut seen = HashSet::new();
     issues.retain(|it| seen.insert((it.file.clone(), it.line, it.column, it.message.clone())));
-    Some(issues)
+    // Some linters tell of their own fault, and then count no findings.
+    let is_fault = |line: &str| ["Error: ", "level=error "].iter().any(|it| line.starts_with(it));
+    (!issues.is_empty() || !output.lines().any(is_fault)).then_some(issues)
 }
 
 /// Where a finding is. An unknown line or column is 0.

@@ -23,12 +23,14 @@ pub fn read(output: &str) -> Option<Vec<LintIssue>> {
             if let Some(issue) = issues.last_mut().filter(|it| placed && it.rule.is_none()) {
                 issue.rule = rust_lint(note);
             }
+        } else if let Some(issue) = under_rubocop_heading(heading, line) {
+            issues.push(issue);
         } else if inner.len() < line.len() {
             issues.extend(under_file(heading, inner));
         } else if !lines.peek().is_some_and(|next| is_underline(next)) {
             issues.extend(on_one_line(line));
             let is_excerpt = line.starts_with(|c: char| c.is_ascii_digit()) && placed;
-            if !is_excerpt && line != "..." {
+            if !is_excerpt && !line.contains(": [Corrected] ") && line != "..." {
                 (heading, placed) = (line, false);
             }
         }
@@ -46,7 +48,13 @@ fn says_all_is_well(line: &str) -> bool {
     ];
     STARTS.iter().any(|start| line.starts_with(start))
         || (line.starts_with("Found ") && line.ends_with(" 0 remaining)."))
-        || line.contains(" inspected, ")
+        || line.split_once(" inspected, ").is_some_and(|(_, counts)| leaves_no_offence(counts))
+}
+
+/// `no offenses detected`, or `2 offenses detected, 2 offenses corrected`.
+fn leaves_no_offence(counts: &str) -> bool {
+    let detected = counts.split(" detected").next().unwrap_or_default();
+    detected == "no offenses" || counts.contains(&format!(", {detected} corrected"))
 }
 
 /// Marks the line above as quoted source.
@@ -74,12 +82,15 @@ fn split_place(line: &str) -> Option<(Place<'_>, &str)> {
 
 /// Ruff's concise form, clippy's short one, golangci-lint, RuboCop and most compilers.
 fn on_one_line(line: &str) -> Option<LintIssue> {
-    let (place, rest) = split_place(line)?;
+    // An annotation for GitHub has the usual line as its text.
+    let annotated = line.strip_prefix("::").and_then(|rest| rest.split_once("::"));
+    let line = annotated.and_then(|(_, text)| text.split("%0A").next()).unwrap_or(line);
+    let (place, rest) = split_place(line.strip_prefix("vet: ").unwrap_or(line))?;
     let rest = rest.strip_prefix(": ")?;
     if let Some((level @ ("I" | "R" | "C" | "W" | "E" | "F"), offence)) = rest.split_once(": ") {
         return rubocop_offence(place, level, offence);
     }
-    if rest.starts_with("note: ") {
+    if rest.starts_with("note: ") || rest.starts_with(": # ") {
         return None;
     }
     labelled(place, rest).or_else(|| {
@@ -88,6 +99,15 @@ fn on_one_line(line: &str) -> Option<LintIssue> {
         let (message, linter) = named.unwrap_or((rest, ""));
         Some(place.issue(Severity::Error, Some(linter), message))
     })
+}
+
+/// RuboCop's simple form: `C:  5:  3: text` under `== file ==`.
+fn under_rubocop_heading(heading: &str, line: &str) -> Option<LintIssue> {
+    let file = heading.strip_prefix("== ")?.strip_suffix(" ==")?;
+    let parts: Vec<_> = line.splitn(4, ':').map(str::trim).collect();
+    let [level, row, column, offence] = parts[..] else { return None };
+    let place = Place { file, line: row.parse().ok()?, column: column.parse().ok()? };
+    rubocop_offence(place, level, offence)
 }
 
 fn rubocop_offence(place: Place, level: &str, offence: &str) -> Option<LintIssue> {
