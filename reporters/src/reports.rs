@@ -5,6 +5,7 @@ mod tests;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use greenlatch_model::Timestamp;
@@ -61,11 +62,27 @@ pub fn read_files(paths: &[PathBuf], format: Option<&str>) -> Vec<ReportFile> {
     files
 }
 
+/// A report file, which has a size limit. A pipe or a device tells no size in advance.
 pub(crate) fn read_file(path: &Path, format: Option<&str>) -> Report {
-    match File::open(path) {
-        Ok(file) => formats::read(file, format),
-        Err(error) => Report::unreadable(format!("{} can't be read: {error}", path.display())),
+    let too_large = || Report::unreadable(formats::TOO_LARGE);
+    if fs::metadata(path).is_ok_and(|file| file.len() > formats::DOCUMENT_LIMIT) {
+        return too_large();
     }
+    read_with(path, |file| {
+        let mut file = file.take(formats::DOCUMENT_LIMIT + 1);
+        let report = formats::read(&mut file, format);
+        if file.limit() == 0 { too_large() } else { report }
+    })
+}
+
+/// All that a command printed, which may be of any length.
+pub(crate) fn read_transcript(path: &Path, format: Option<&str>) -> Report {
+    read_with(path, |file| formats::read(file, format))
+}
+
+fn read_with(path: &Path, read: impl FnOnce(File) -> Report) -> Report {
+    let unread = |error| Report::unreadable(format!("{} can't be read: {error}", path.display()));
+    File::open(path).map_or_else(unread, read)
 }
 
 /// The files that match a suite's `report` glob, with their times.

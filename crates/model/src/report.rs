@@ -74,6 +74,8 @@ pub struct Report {
     pub errors: Vec<RunError>,
     /// Why the output does not show a whole run: cut off, crashed, tests unaccounted for.
     pub unfinished: Option<String>,
+    /// Why the output may go on past its end, though it shows a whole run. An exit status settles it.
+    pub open_ended: Option<String>,
     /// The input is no report at all: empty, malformed or of no known format.
     pub unreadable: bool,
     /// The output's own sign of a filter, such as `3 deselected`.
@@ -111,7 +113,7 @@ impl Report {
         if self.counts.failed > 0 || !self.errors.is_empty() {
             return Outcome::Failed;
         }
-        if let Some(cause) = &self.unfinished {
+        if let Some(cause) = self.cut_short(exit_code) {
             return Outcome::Unfinished(cause.clone());
         }
         match exit_code {
@@ -122,6 +124,11 @@ impl Report {
             }
             Some(_) => Outcome::Failed,
         }
+    }
+
+    /// Why the run is not known to have reached its end.
+    pub fn cut_short(&self, exit_code: Option<i32>) -> Option<&String> {
+        self.unfinished.as_ref().or(self.open_ended.as_ref().filter(|_| exit_code.is_none()))
     }
 
     /// Whether every test that passed is named, so that a missing name means a missing test.

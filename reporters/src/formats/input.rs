@@ -6,6 +6,8 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 /// The most bytes that one XML or JSON report may have.
 pub const DOCUMENT_LIMIT: u64 = 1 << 30;
+/// The cause given for a report beyond that.
+pub const TOO_LARGE: &str = "the report is larger than the limit of 1 GiB";
 /// How much of a console line is kept.
 const LINE_LIMIT: usize = 64 * 1024;
 const BUFFER_SIZE: usize = 64 * 1024;
@@ -60,7 +62,7 @@ impl<'a> Input<'a> {
         (self.start, self.end) = (0, self.end - self.start);
         while self.end < wanted && !self.ended {
             if self.document_start.is_some_and(|start| self.fetched - start > self.document_limit) {
-                return self.fail("the report is larger than the limit of 1 GiB".to_owned());
+                return self.fail(TOO_LARGE.to_owned());
             }
             match self.source.read(&mut self.buffer[self.end..]) {
                 Ok(0) => self.ended = true,
@@ -91,9 +93,19 @@ impl<'a> Input<'a> {
     /// Returns whether the byte was found.
     #[inline]
     pub fn skip_to(&mut self, byte: u8, kept: &mut Vec<u8>, limit: usize) -> bool {
+        self.skip_until(|bytes| memchr::memchr(byte, bytes), kept, limit)
+    }
+
+    #[inline]
+    fn skip_until(
+        &mut self,
+        find: impl Fn(&[u8]) -> Option<usize>,
+        kept: &mut Vec<u8>,
+        limit: usize,
+    ) -> bool {
         loop {
             let at_hand = self.peek(1);
-            let found = memchr::memchr(byte, at_hand);
+            let found = find(at_hand);
             let length = found.unwrap_or(at_hand.len());
             kept.extend_from_slice(&at_hand[..length.min(limit.saturating_sub(kept.len()))]);
             self.start += length;
@@ -103,12 +115,16 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Replaces `line` with the start of the next line, and moves past the whole of it.
-    pub fn next_line(&mut self, line: &mut Vec<u8>) {
+    /// Replaces `line` with the start of the next line, and moves past the whole of it. Returns
+    /// whether it has an end: LF, CRLF, or the CR with which a progress display rewrites it.
+    pub fn next_line(&mut self, line: &mut Vec<u8>) -> bool {
         line.clear();
-        if self.skip_to(b'\n', line, LINE_LIMIT) {
-            self.start += 1;
-        }
+        let ends = self.skip_until(|bytes| memchr::memchr2(b'\n', b'\r', bytes), line, LINE_LIMIT);
+        // A terminal turns CRLF into CRCRLF.
+        let is_doubled = self.peek(3).starts_with(b"\r\r\n");
+        let is_pair = self.peek(2).starts_with(b"\r\n");
+        self.consume(1 + usize::from(is_pair) + 2 * usize::from(is_doubled));
+        ends
     }
 
     /// Reads to the end, so that the writer of a pipe is not cut off.

@@ -72,6 +72,13 @@ impl<'de> Visitor<'de> for &mut Fields {
 #[derive(Default)]
 pub struct Text(String);
 
+impl Text {
+    /// As a keyword, in whatever case it was written.
+    pub fn word(&self) -> String {
+        self.0.trim().to_ascii_lowercase()
+    }
+}
+
 impl Deref for Text {
     type Target = str;
 
@@ -104,6 +111,32 @@ impl<'de> Visitor<'de> for Text {
 
     fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self, E> {
         Ok(Self(scan::clean(&String::from_utf8_lossy(bytes))))
+    }
+}
+
+/// A time or a duration. No verdict rests on one, so what is not a number reads as none.
+#[derive(Clone, Copy, Default, serde::Deserialize)]
+#[serde(from = "Value")]
+pub struct Measure(pub Option<f64>);
+
+impl From<Value> for Measure {
+    fn from(value: Value) -> Self {
+        Self(value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()))
+    }
+}
+
+/// A number of tests or attempts, which may be written as `2.0` or `"2"`. Null reads as 0.
+#[derive(Clone, Copy, Default, serde::Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Count(pub u64);
+
+impl TryFrom<Value> for Count {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let number = if value.is_null() { Some(0.0) } else { Measure::from(value).0 };
+        let whole = number.filter(|number| *number >= 0.0 && number.fract() == 0.0);
+        whole.map(|number| Self(number as u64)).ok_or("a count is not a whole number")
     }
 }
 

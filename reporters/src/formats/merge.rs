@@ -43,6 +43,7 @@ pub(super) fn absorb(whole: &mut Report, part: Report) {
     let room = ERROR_LIMIT.saturating_sub(whole.errors.len());
     whole.errors.extend(part.errors.into_iter().take(room));
     whole.unfinished = whole.unfinished.take().or(part.unfinished);
+    whole.open_ended = whole.open_ended.take().or(part.open_ended);
     whole.unreadable &= part.unreadable;
     whole.narrowed = whole.narrowed.take().or(part.narrowed);
     whole.started = whole.started.into_iter().chain(part.started).min();

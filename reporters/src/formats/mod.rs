@@ -19,6 +19,7 @@ use std::io::Read;
 
 use greenlatch_model::report::Report;
 
+pub(crate) use input::{DOCUMENT_LIMIT, TOO_LARGE};
 pub use merge::merge;
 
 /// The name of every format, as [`read`] takes it.
@@ -32,7 +33,7 @@ pub fn names() -> Vec<&'static str> {
 /// Without a `format`, every format is recognised from the content, and the output of several
 /// runners makes one report. With one, all others are noise.
 pub fn read(mut input: impl Read, format: Option<&str>) -> Report {
-    let mut input = input::Input::new(&mut input, input::DOCUMENT_LIMIT);
+    let mut input = input::Input::new(&mut input, DOCUMENT_LIMIT);
     if let Some(unknown) = format.filter(|name| !names().contains(name)) {
         input.drain();
         let known = names().join(", ");

@@ -44,18 +44,23 @@ pub fn read(input: &mut Input, format: Option<&str>) -> Report {
         Listener { name, reader, tally: Tally::for_console(), independent: false }
     });
     let mut stream = Stream { listeners: listeners.collect(), ..Stream::default() };
-    let (mut line, mut empty, mut at_boundary) = (Vec::new(), true, true);
+    let (mut line, mut empty, mut at_boundary, mut is_torn) = (Vec::new(), true, true, false);
     while !input.peek(1).is_empty() {
         // A report inside a run is a test's output.
         if stream.owner.is_none() && stream.try_document(input, at_boundary, wanted) {
             (empty, at_boundary) = (false, true);
             continue;
         }
-        input.next_line(&mut line);
+        let has_end = input.next_line(&mut line);
         if !line.trim_ascii().is_empty() {
             (empty, at_boundary) = (false, false);
         }
-        stream.raw_line(&line);
+        let line = String::from_utf8_lossy(&line);
+        let line = text::without_bom(&line);
+        let plain = scan::has_controls(line).then(|| text::plain(line));
+        let line = plain.as_deref().unwrap_or(line).trim_end();
+        stream.line(line);
+        is_torn = !has_end && aftermath::is_torn(line);
     }
     let cause = match (stream.foreign.take(), format) {
         (Some(cause), _) => cause,
@@ -65,6 +70,8 @@ pub fn read(input: &mut Input, format: Option<&str>) -> Report {
     };
     let mut report = stream.finish(format.is_some()).unwrap_or_else(|| Report::unreadable(cause));
     report.unfinished = input.failure.take().or(report.unfinished);
+    let torn = "the output ends in the middle of a line, and the exit status is not known";
+    report.open_ended = report.open_ended.or(is_torn.then(|| torn.to_owned()));
     report
 }
 
@@ -97,24 +104,6 @@ impl Stream {
         true
     }
 
-    fn raw_line(&mut self, bytes: &[u8]) {
-        let decoded;
-        let line = match str::from_utf8(bytes) {
-            Ok(line) => line,
-            Err(_) => {
-                decoded = String::from_utf8_lossy(bytes);
-                &decoded
-            }
-        };
-        let line = text::without_bom(line).trim_end_matches('\r');
-        if scan::has_controls(line) {
-            // A terminal's progress display rewrites its line.
-            line.split('\r').for_each(|part| self.line(text::plain(part).trim_end()));
-        } else {
-            self.line(line.trim_end());
-        }
-    }
-
     fn line(&mut self, line: &str) {
         let outer = self.owner;
         for (index, listener) in self.listeners.iter_mut().enumerate() {
@@ -130,7 +119,11 @@ impl Stream {
         if outer.is_some() {
             return;
         }
-        if let Some(error) = aftermath::coverage_failure(line) {
+        if let Some(document) = &mut self.documents
+            && line.trim_start().starts_with("</testsuite")
+        {
+            document.unfinished.get_or_insert("the XML report lacks its start".to_owned());
+        } else if let Some(error) = aftermath::coverage_failure(line) {
             self.coverage_failure.get_or_insert(error);
         } else if let Some(error) = aftermath::late_failure(line)
             && (self.documents.is_some() || self.listeners.iter().any(|it| it.independent))
@@ -163,6 +156,7 @@ impl Stream {
                     document.errors = twin.errors;
                 }
                 document.unfinished = document.unfinished.or(twin.unfinished);
+                document.open_ended = twin.open_ended;
                 document.narrowed = document.narrowed.or(twin.narrowed);
             }
             parts.insert(0, document);

@@ -38,7 +38,7 @@ impl<'a> Console<'a> {
     pub fn report(&self, format: Option<&str>) -> Report {
         match self.source {
             Source::Text(text) => formats::read(text.as_bytes(), format),
-            Source::File(path) => crate::reports::read_file(path, format),
+            Source::File(path) => crate::reports::read_transcript(path, format),
         }
     }
 

@@ -63,3 +63,12 @@ fn a_glob_is_read_from_the_suites_folder() {
         );
     }
 }
+
+#[test]
+fn a_file_past_the_size_limit_is_refused_unread() {
+    let fixture = Fixture::new("pytest");
+    let path = fixture.write("huge.xml", XML);
+    std::fs::File::options().write(true).open(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    let report = read_files(&[path], None).remove(0).report;
+    assert!(report.unreadable && report.unfinished.unwrap().contains("1 GiB"));
+}

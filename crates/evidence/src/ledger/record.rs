@@ -314,7 +314,7 @@ fn seems_passed(showing: &Showing<'_>, run: &Run, failure: &Failure) -> bool {
 fn reached_its_end(run: &Run, failed: &[Failure]) -> bool {
     let report = &run.report;
     let gave_up = !failed.is_empty() && (run.fail_fast || run.partly_seen);
-    report.unfinished.is_none()
+    report.cut_short(run.exit_code).is_none()
         && report.counts.passed > 0
         && !gave_up
         && failed.iter().all(Failure::is_test)

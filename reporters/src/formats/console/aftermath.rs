@@ -1,6 +1,7 @@
 //! Signs of failure that come from around a runner, and that a pipe's exit status would hide.
 
 use greenlatch_model::report::RunError;
+use serde::de::IgnoredAny;
 
 use crate::formats::scan;
 
@@ -16,9 +17,10 @@ const COVERAGE: &[(&str, &str)] = &[
     ("SimpleCov failed with exit ", ""),
 ];
 
-/// The same for a crash of Node, and for a script runner whose script has failed.
+/// The same for a crash of Node, for cargo's last word, and for a script runner whose script has failed.
 const LATE: &[(&str, &str)] = &[
     ("Node.js v", "."),
+    ("throw err;", ""),
     ("npm error Lifecycle script ", "failed"),
     ("npm ERR! Lifecycle script ", "failed"),
     ("npm ERR! Test failed", ""),
@@ -27,7 +29,30 @@ const LATE: &[(&str, &str)] = &[
     ("error: script \"", "exited with code"),
     ("error: Recipe `", "failed"),
     ("make: *** ", "Error"),
+    ("error: ", " target failed:"),
+    ("error: ", " targets failed:"),
 ];
+
+/// How the next run or a failure starts, after output that is whole so far.
+const SEQUELS: &[&str] = &[
+    "running ",
+    "=== RUN ",
+    "--- FAIL:",
+    "FAIL\t",
+    "not ok",
+    "error: test failed",
+    "<?xml",
+    "<testsuite",
+];
+
+/// Whether a last line with no end is the torn start of more results.
+pub fn is_torn(line: &str) -> bool {
+    let counted = line.strip_prefix("running ").and_then(scan::leading_number);
+    let is_open = || serde_json::from_str::<IgnoredAny>(line).is_err_and(|error| error.is_eof());
+    (!line.is_empty() && SEQUELS.iter().any(|sequel| sequel.starts_with(line)))
+        || counted.is_some_and(|(_, rest)| " test".starts_with(rest))
+        || (line.starts_with('{') && is_open())
+}
 
 /// A missed coverage threshold.
 pub fn coverage_failure(line: &str) -> Option<RunError> {

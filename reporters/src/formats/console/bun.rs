@@ -72,7 +72,8 @@ impl Bun {
             " filtered out" => tally.narrowed(line.trim_start()),
             " tests failed:" | " tests skipped:" | " tests todo:" => self.in_recap = true,
             _ if label.starts_with(" |") && tally.is_recognised() => {
-                scan::append(&mut self.excerpt, line)
+                tally.reopen();
+                scan::append(&mut self.excerpt, line);
             }
             _ => {}
         }

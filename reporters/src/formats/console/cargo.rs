@@ -13,6 +13,10 @@ pub struct Cargo {
     /// The compiler's errors.
     diagnostics: String,
     in_diagnostic: bool,
+    /// The latest line with text names the next binary.
+    has_just_named: bool,
+    /// Results have followed such a line, so cargo's stderr is in order with them.
+    is_in_order: bool,
 }
 
 impl Cargo {
@@ -21,6 +25,10 @@ impl Cargo {
         let (indent, text) = scan::indented(line);
         if indent > 0 {
             self.note_target(text);
+        }
+        if !text.is_empty() {
+            let agrees = |word: &&str| text.starts_with(word) || word.starts_with(text);
+            self.has_just_named = indent > 0 && ["Running ", "Doc-tests "].iter().any(agrees);
         }
         let failures = ["error: test failed", "error: doctest failed", "error: bench failed"];
         if failures.iter().any(|start| line.starts_with(start)) {
@@ -43,6 +51,19 @@ impl Cargo {
             scan::append(&mut self.diagnostics, line);
         }
         false
+    }
+
+    /// A binary has announced its tests.
+    pub fn binary_began(&mut self) {
+        self.is_in_order |= !self.target.is_empty();
+        self.has_just_named = false;
+    }
+
+    /// The stream has ended. A binary with a harness of its own may have passed in silence.
+    pub fn end(&self, tally: &mut Tally) {
+        if self.has_just_named && self.is_in_order {
+            tally.open_ended("the last test binary that cargo started shows no result");
+        }
     }
 
     fn note_target(&mut self, text: &str) {

@@ -48,6 +48,7 @@ impl Console for Libtest {
         }
         if let Some(count) = announcement(line) {
             (self.section, self.listed, self.json) = (None, None, false);
+            self.cargo.binary_began();
             tally.begin();
             tally.announce(Some(count));
         } else if let Some((name, rest)) = result {
@@ -64,6 +65,10 @@ impl Console for Libtest {
         } else if line.starts_with("Caused by:") || line.starts_with("  process didn't exit") {
             tally.say(line);
         }
+    }
+
+    fn end(&mut self, tally: &mut Tally) {
+        self.cargo.end(tally);
     }
 }
 

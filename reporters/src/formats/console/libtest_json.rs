@@ -39,6 +39,7 @@ impl Console for LibtestJson {
             ("suite", "started") if event.has("test_count") => {
                 self.from_nextest = text.starts_with("{\"");
                 self.open_suites += 1;
+                self.cargo.binary_began();
                 if self.from_nextest {
                     tally.open();
                 } else {
@@ -53,6 +54,7 @@ impl Console for LibtestJson {
     }
 
     fn end(&mut self, tally: &mut Tally) {
+        self.cargo.end(tally);
         if let Some(name) = self.running.first() {
             tally.unfinished(format!("{name} started and never finished"));
         }

@@ -2,7 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::{Console, PARTIAL_SUMMARY};
+use super::Console;
 use crate::formats::naming;
 use crate::formats::scan::{self, Outline};
 use crate::formats::tally::Tally;
@@ -10,8 +10,10 @@ use crate::formats::tally::Tally;
 #[derive(Default)]
 pub struct Mocha {
     outline: Outline,
-    /// The listing has marked a failure that no `failing` line has counted yet.
+    /// The listing has marked a failure, or a test has printed something like one.
     marked_failure: bool,
+    /// A summary has begun since, and has no `failing` line yet.
+    lacks_failures: bool,
     /// The previous line was part of the summary.
     in_summary: bool,
     /// Failures still to be explained after the summary.
@@ -45,8 +47,8 @@ impl Console for Mocha {
     }
 
     fn end(&mut self, tally: &mut Tally) {
-        if self.marked_failure && self.in_summary {
-            tally.unfinished(PARTIAL_SUMMARY);
+        if self.lacks_failures {
+            tally.open_ended("mocha's listing marks a failure that its summary does not count");
         }
     }
 }
@@ -58,11 +60,12 @@ impl Mocha {
                 tally.close(Counts { passed: count, ..Counts::default() });
                 tally.took(time);
                 self.outline = Outline::default();
+                self.lacks_failures |= std::mem::take(&mut self.marked_failure);
             }
             (" pending", None) if self.in_summary => tally.amend(|counts| counts.skipped = count),
             (" failing", None) if self.in_summary => {
                 tally.amend(|counts| counts.failed = count);
-                (self.marked_failure, self.unexplained, self.next_number) = (false, count, 1);
+                (self.lacks_failures, self.unexplained, self.next_number) = (false, count, 1);
             }
             _ => return false,
         }
@@ -73,7 +76,7 @@ impl Mocha {
     fn listed(&mut self, indent: usize, text: &str, tally: &mut Tally) {
         let Some(title) = ["✔ ", "✓ ", "√ ", "- "].iter().find_map(|mark| text.strip_prefix(mark))
         else {
-            self.marked_failure |= text.starts_with("1) ");
+            self.marked_failure |= text.starts_with("1) ") && self.next_number == 0;
             if indent % 2 == 0 && scan::numbered(text).is_none() {
                 self.outline.enter(indent, text);
             }

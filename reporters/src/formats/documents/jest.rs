@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::Head;
 use crate::formats::input::Input;
-use crate::formats::json::{self, Text};
+use crate::formats::json::{self, Count, Measure, Text};
 use crate::formats::merge::total;
 use crate::formats::tally::Tally;
 use crate::formats::{naming, scan};
@@ -17,9 +17,9 @@ struct Document {
     success: Option<bool>,
     /// Only jest writes it.
     was_interrupted: Option<bool>,
-    num_total_tests: Option<u64>,
-    num_failed_tests: Option<u64>,
-    start_time: Option<f64>,
+    num_total_tests: Count,
+    num_failed_tests: Count,
+    start_time: Measure,
     test_results: Vec<File>,
 }
 
@@ -29,7 +29,7 @@ struct File {
     name: Text,
     status: Text,
     message: Text,
-    end_time: Option<f64>,
+    end_time: Measure,
     assertion_results: Vec<Test>,
 }
 
@@ -40,11 +40,11 @@ struct Test {
     title: Text,
     status: Text,
     failure_messages: Option<Vec<Text>>,
-    invocations: Option<u64>,
+    invocations: Count,
 }
 
 pub fn starts(head: &Head) -> bool {
-    head.has_any(&["numTotalTests", "numFailedTests", "testResults"])
+    head.has_any(&["numTotalTests", "numFailedTests", "numFailedTestSuites", "testResults"])
 }
 
 pub fn read(input: &mut Input) -> Result<Report, String> {
@@ -53,26 +53,27 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
 
 fn account(document: Document, tally: &mut Tally) {
     let from_vitest = document.was_interrupted.is_none();
-    let started = document.start_time.filter(|time| *time > 0.0);
+    let started = document.start_time.0.filter(|time| *time > 0.0);
     tally.dated(started.and_then(|time| Timestamp::from_millisecond(time as i64).ok()));
     for file in &document.test_results {
         let failed_before = tally.named().failed;
         file.assertion_results.iter().for_each(|test| enter(file, test, from_vitest, tally));
-        if &*file.status == "failed" && tally.named().failed == failed_before {
+        if file.status.word() == "failed" && tally.named().failed == failed_before {
             tally.error(&file.name, &file.message);
         }
-        let elapsed = file.end_time.zip(started).map(|(end, start)| (end - start) / 1000.0);
+        let elapsed = file.end_time.0.zip(started).map(|(end, start)| (end - start) / 1000.0);
         tally.took(elapsed.and_then(scan::from_seconds));
     }
     let counts = tally.named();
-    let failed = document.num_failed_tests > Some(0)
-        || (document.success == Some(false) && counts.passed > 0);
+    let failed =
+        document.num_failed_tests.0 > 0 || (document.success == Some(false) && counts.passed > 0);
     if document.was_interrupted == Some(true) {
         tally.unfinished("the run was interrupted");
     } else if failed && counts.failed == 0 && !tally.has_errors() {
         tally.error("run", "the runner reported a failure outside any test, such as low coverage");
     }
-    if let Some(all) = document.num_total_tests.filter(|all| *all > total(counts)) {
+    let Count(all) = document.num_total_tests;
+    if all > total(counts) {
         tally.unfinished(format!("the report lists {} of its {all} tests", total(counts)));
     }
 }
@@ -81,7 +82,7 @@ fn enter(file: &File, test: &Test, from_vitest: bool, tally: &mut Tally) {
     let titles = test.ancestor_titles.iter().chain([&test.title]).map(|title| &**title);
     let titles: Vec<_> = titles.filter(|title| !title.is_empty()).collect();
     let full_name = titles.join(if from_vitest { naming::ARROW } else { " " });
-    let state = match &*test.status {
+    let state = match &*test.status.word() {
         "passed" => TestState::Passed,
         "failed" => TestState::Failed,
         "skipped" | "todo" | "disabled" => TestState::Skipped,
@@ -90,7 +91,7 @@ fn enter(file: &File, test: &Test, from_vitest: bool, tally: &mut Tally) {
         _ => return tally.unfinished(format!("{full_name} in {} has no result", &*file.name)),
     };
     let messages = test.failure_messages.as_deref().unwrap_or_default();
-    let flaky = test.invocations > Some(1) || (from_vitest && !messages.is_empty());
+    let flaky = test.invocations.0 > 1 || (from_vitest && !messages.is_empty());
     tally.record(TestCase { flaky, ..naming::case(&file.name, &test.title, &full_name, state) });
     messages.iter().for_each(|message| tally.say(message));
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::Head;
 use crate::formats::input::Input;
-use crate::formats::json::{self, Text};
+use crate::formats::json::{self, Count, Measure, Text};
 use crate::formats::tally::Tally;
 use crate::formats::{naming, scan};
 
@@ -21,9 +21,9 @@ struct Document {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Stats {
-    failures: u64,
+    failures: Count,
     start: Text,
-    duration: Option<f64>,
+    duration: Measure,
 }
 
 #[derive(Default, Deserialize)]
@@ -32,7 +32,7 @@ struct Test {
     title: Text,
     full_title: Text,
     file: Text,
-    current_retry: Option<u64>,
+    current_retry: Count,
     err: Option<Error>,
 }
 
@@ -53,7 +53,7 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
 
 fn account(document: Document, tally: &mut Tally) {
     let Document { stats, passes, failures, pending } = document;
-    if stats.failures > 0 && failures.is_empty() {
+    if stats.failures.0 > 0 && failures.is_empty() {
         tally.error("run", "the report counts failures that it does not list");
     }
     let lists =
@@ -64,11 +64,11 @@ fn account(document: Document, tally: &mut Tally) {
                 tally.error(&test.full_title, "");
             } else {
                 let case = naming::case(&test.file, &test.title, &test.full_title, state);
-                tally.record(TestCase { flaky: test.current_retry > Some(0), ..case });
+                tally.record(TestCase { flaky: test.current_retry.0 > 0, ..case });
             }
             tally.say(&test.err.unwrap_or_default().message);
         }
     }
     tally.dated(scan::moment(&stats.start));
-    tally.took(stats.duration.and_then(|time| scan::from_seconds(time / 1000.0)));
+    tally.took(stats.duration.0.and_then(|time| scan::from_seconds(time / 1000.0)));
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Head;
 use crate::formats::console::rspec::note_filter;
 use crate::formats::input::Input;
-use crate::formats::json::{self, Text};
+use crate::formats::json::{self, Count, Measure, Text};
 use crate::formats::merge::total;
 use crate::formats::tally::Tally;
 use crate::formats::{naming, scan};
@@ -41,10 +41,10 @@ struct Exception {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Summary {
-    duration: Option<f64>,
-    example_count: u64,
-    failure_count: u64,
-    errors_outside_of_examples_count: u64,
+    duration: Measure,
+    example_count: Count,
+    failure_count: Count,
+    errors_outside_of_examples_count: Count,
 }
 
 pub fn starts(head: &Head) -> bool {
@@ -58,11 +58,14 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
 
 fn account(Document { messages, examples, summary }: Document, tally: &mut Tally) {
     for example in examples {
-        let state = match &*example.status {
+        let state = match &*example.status.word() {
             "passed" => TestState::Passed,
             "failed" => TestState::Failed,
             "pending" => TestState::Skipped,
-            _ => continue,
+            _ => {
+                tally.unfinished(format!("{} has no result", &*example.full_description));
+                continue;
+            }
         };
         // The id names the spec that ran a shared example, as the console does.
         let file = example.id.rsplit_once('[').map_or(&*example.file_path, |(file, _)| file);
@@ -74,16 +77,16 @@ fn account(Document { messages, examples, summary }: Document, tally: &mut Tally
         }
     }
     let counts = tally.named();
-    if summary.errors_outside_of_examples_count > 0 || summary.failure_count > counts.failed {
+    if summary.errors_outside_of_examples_count.0 > 0 || summary.failure_count.0 > counts.failed {
         tally.error("outside of examples", "");
         messages.iter().for_each(|message| tally.say(message));
     }
-    if summary.example_count > total(counts) {
-        let (seen, all) = (total(counts), summary.example_count);
+    if summary.example_count.0 > total(counts) {
+        let (seen, all) = (total(counts), summary.example_count.0);
         tally.unfinished(format!("the report has results for {seen} of its {all} examples"));
     }
     let mut filter = None;
     messages.iter().flat_map(|it| it.lines()).for_each(|line| note_filter(line, &mut filter));
     filter.iter().for_each(|sign| tally.narrowed(sign));
-    tally.took(summary.duration.and_then(scan::from_seconds));
+    tally.took(summary.duration.0.and_then(scan::from_seconds));
 }

@@ -59,7 +59,7 @@ fn account(document: Document, tally: &mut Tally) {
         tally.error(name, &error.message);
     }
     let counts = tally.named();
-    match &*document.reason {
+    match &*document.reason.word() {
         // `failed` is also the reason when there were no tests to run.
         "failed" if counts.failed == 0 && counts.passed > 0 && !tally.has_errors() => {
             tally.error("run", "the runner reported a failure outside any test");
@@ -72,7 +72,7 @@ fn account(document: Document, tally: &mut Tally) {
 
 fn enter(module: &str, test: &Test, tally: &mut Tally) {
     let full_name = if test.full_name.is_empty() { &test.name } else { &test.full_name };
-    let state = match &*test.state {
+    let state = match &*test.state.word() {
         "passed" => TestState::Passed,
         "failed" => TestState::Failed,
         "skipped" | "pending" | "todo" | "disabled" => TestState::Skipped,

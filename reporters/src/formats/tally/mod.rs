@@ -227,6 +227,12 @@ impl Tally {
         self.facts.unfinished.get_or_insert_with(|| scan::clean(&cause.into()));
     }
 
+    /// The output may be cut off, which only an exit status can rule out.
+    pub fn open_ended(&mut self, sign: &str) {
+        let cause = || scan::clean(&format!("{sign}, and the exit status is not known"));
+        self.facts.open_ended.get_or_insert_with(cause);
+    }
+
     /// The output shows that a filter left tests out.
     pub fn narrowed(&mut self, sign: &str) {
         self.facts.narrowed.get_or_insert_with(|| scan::clean(sign));

@@ -1,6 +1,9 @@
 //! The readers against real runners' output, and against what can happen to it on the way.
 
 mod corpus;
+mod documents;
+mod limits;
+mod properties;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -95,7 +95,13 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
                 let cause = format!("the XML is nested deeper than {DEPTH_LIMIT} levels");
                 return Ok(Report::unreadable(cause));
             }
-            junit.start(&element)?;
+            let tag = element.local_name().into_inner();
+            let is_foreign = junit.open.is_empty() && !matches!(tag, "testsuites" | "testsuite");
+            // Passing over a root of another name would let its suites be read one by one, or not.
+            if is_foreign && !xml::shows_test_case(reader.get_mut()) {
+                return Err(scan::clean(&format!("the XML's root is <{tag}>, not <testsuites>")));
+            }
+            junit.start(&element, if is_foreign { "testsuites" } else { tag });
         }
         if ends {
             junit.end();
@@ -107,13 +113,9 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
 }
 
 impl Junit {
-    fn start(&mut self, element: &BytesStart) -> Result<(), String> {
-        let tag = element.local_name().into_inner();
+    fn start(&mut self, element: &BytesStart, tag: &str) {
         let kind = match tag {
             "testsuites" | "testsuite" => self.start_suite(&Attributes::of(element), tag),
-            _ if self.open.is_empty() => {
-                return Err(scan::clean(&format!("the XML's root is <{tag}>, not <testsuites>")));
-            }
             "testcase" => self.start_case(&Attributes::of(element)),
             "failure" | "error" => {
                 self.lists_failures = true;
@@ -127,7 +129,6 @@ impl Junit {
             _ => Element::Other,
         };
         self.open.push(kind);
-        Ok(())
     }
 
     fn start_suite(&mut self, suite: &Attributes, tag: &str) -> Element {
@@ -157,8 +158,8 @@ impl Junit {
         let mut test = self.dialect.identify(case, &self.suites);
         match &*case.status.to_ascii_lowercase() {
             "" => {}
-            "notrun" | "disabled" | "skipped" => test.state = TestState::Skipped,
-            "fail" | "failed" | "failure" | "error" => test.state = TestState::Failed,
+            "notrun" | "disabled" | "skipped" | "ignored" => test.state = TestState::Skipped,
+            "fail" | "failed" | "failure" | "error" | "errored" => test.state = TestState::Failed,
             _ => {}
         }
         let top_level_in_node = self.suites.is_empty() && dialect::is_from_node(case);

@@ -40,13 +40,16 @@ impl<'a> Attributes<'a> {
                 "time" => &mut found.time,
                 "timestamp" => &mut found.timestamp,
                 "status" => &mut found.status,
+                // GoogleTest gives a skipped test the status `run`.
+                "result" if value == "skipped" => &mut found.status,
                 "message" => &mut found.message,
                 "type" => &mut found.kind,
                 key => {
                     match key {
                         "tests" => found.tests = value.parse().ok(),
                         "failures" | "errors" => {
-                            found.counts_failures |= value.parse().is_ok_and(|it: u64| it > 0);
+                            found.counts_failures |=
+                                value.trim().parse().is_ok_and(|it: f64| it > 0.0);
                         }
                         "uuid" => found.has_uuid = true,
                         _ => {}
@@ -58,6 +61,13 @@ impl<'a> Attributes<'a> {
         }
         found
     }
+}
+
+/// Whether a test case starts within the next stretch of the input.
+pub fn shows_test_case(input: &mut Input) -> bool {
+    const STRETCH: usize = 32 * 1024;
+    let ahead = input.peek(STRETCH);
+    memchr::memmem::find(&ahead[..ahead.len().min(STRETCH)], b"<testcase").is_some()
 }
 
 /// Resolves character references and XML's five entities. Anything else stays as it is.
