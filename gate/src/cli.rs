@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    check, completions, doctor, hook, init, log, overrule, plugin, report, run, status, uninstall,
+    check, completions, doctor, hook, init, log, overrule, plugin, prove, report, run, status,
+    uninstall,
 };
 
 /// Lets a coding agent finish only on a real pass of the code as it stands.
@@ -40,6 +41,8 @@ enum Command {
     Accept,
     /// Show the recent runs and decisions
     Log(log::Args),
+    /// Show that the new and changed tests fail on the old source
+    Prove(prove::Args),
     /// Check the set-up, and say how to repair it
     Doctor(doctor::Args),
     /// Take our entries out of the agents' settings
@@ -72,6 +75,7 @@ pub fn run() -> Result<u8> {
         Command::Hook(args) => hook::run(args, Some(dir)),
         Command::Plugin(args) => plugin::run(args, &dir),
         Command::Log(args) => log::run(args, &dir),
+        Command::Prove(args) => prove::run(args, &dir),
         Command::Doctor(args) => doctor::run(args, &dir),
         Command::Uninstall(args) => uninstall::run(args, &dir),
         Command::Completions(args) => completions::run(args),

@@ -56,6 +56,10 @@ pub struct Finished {
     pub runs: Vec<Run>,
     /// We were told to stop while it ran, so nothing more should be started.
     pub interrupted: bool,
+    /// It ran out of time.
+    pub timed_out: bool,
+    /// What it printed, if that was not shown.
+    pub output: String,
 }
 
 /// A test command that is ready to start.
@@ -185,7 +189,14 @@ impl<'a> Launch<'a> {
         for run in &mut runs {
             run.report.unfinished = stopped.clone().or(run.report.unfinished.take());
         }
-        Ok(Finished { exit_code, runs, interrupted: exit.signal.is_some() })
+        let output = options.quiet.then(|| reading.console.text().ok()).flatten();
+        Ok(Finished {
+            exit_code,
+            runs,
+            interrupted: exit.signal.is_some(),
+            timed_out: exit.code.is_none(),
+            output: output.unwrap_or_default().to_owned(),
+        })
     }
 
     /// The flags that get a machine report, where the line is one runner that flags can reach.
@@ -250,7 +261,8 @@ impl<'a> Launch<'a> {
             honours_focus: false,
             partly_seen: false,
         };
-        Finished { exit_code, runs: self.targets.iter().map(run).collect(), interrupted: false }
+        let runs = self.targets.iter().map(run).collect();
+        Finished { exit_code, runs, interrupted: false, timed_out: false, output: cause }
     }
 }
 

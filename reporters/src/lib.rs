@@ -11,4 +11,4 @@ mod project;
 pub mod reports;
 mod runners;
 
-pub use project::Project;
+pub use project::{Pick, Project, Wanted};

@@ -3,6 +3,7 @@
 mod definition;
 #[cfg(test)]
 pub(crate) mod fixture;
+mod picks;
 mod plan;
 #[cfg(test)]
 mod tests;
@@ -17,6 +18,7 @@ use greenlatch_model::run::{Scope, Target};
 use crate::runners::calls::{Call, quoted};
 use crate::runners::{Runner, resolve};
 use definition::Definition;
+pub use picks::{Pick, Wanted};
 pub(crate) use plan::{Plan, Trial};
 
 /// A checkout and its suites.

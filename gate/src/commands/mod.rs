@@ -8,6 +8,7 @@ pub mod init;
 pub mod log;
 pub mod overrule;
 pub mod plugin;
+pub mod prove;
 pub mod report;
 pub mod run;
 pub mod status;

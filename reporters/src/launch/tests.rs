@@ -112,7 +112,6 @@ fn the_command_decides_what_its_output_is_worth() {
         (&["mocha", "--dry-run"], "incomplete"),
         (&["mocha", "-g", "it's $A"], "partial"),
         (&["sh", "-c", "mocha | grep passing"], "unseen"),
-        (&["sh", "-c", PRINTS_GREEN], "unseen"),
     ] {
         assert_eq!(proof(&run_words(&fixture, words).runs[0]), expected, "{words:?}");
     }
@@ -153,4 +152,13 @@ fn a_capture_keeps_the_outputs_apart() {
     assert_eq!(captured.stdout, input);
     let late = capture("sleep 600 & wait", &dir, &input, &[], Duration::from_millis(50)).unwrap();
     assert_eq!(late.exit_code, None);
+}
+
+#[test]
+fn printed_text_is_no_run_of_a_suite() {
+    let fixture = Fixture::new("pytest");
+    let words = ["sh", "-c", PRINTS_GREEN].map(Into::into);
+    let launch = Launch::new(&fixture.project(), &words, &fixture.root, fixture.suites.first());
+    let finished = launch.run(Options { quiet: true, ..Options::default() }).unwrap();
+    assert_eq!(proof(&finished.runs[0]), "incomplete");
 }

@@ -86,7 +86,8 @@ fn is_evident_input(path: &Path, dir: Option<&Path>) -> bool {
     let is_log =
         matches!(files::extension(&name).as_str(), "" | "log" | "out" | "txt" | "tmp" | "xml");
     let is_input = files::is_runner_config(&name) || !is_log;
-    is_input && !is_scratch && !FileKinds::default().is_inert(&name)
+    let kinds = FileKinds::default();
+    is_input && !is_scratch && !kinds.is_inert(&name) && !kinds.is_inert_folder(&name)
 }
 
 /// Why the hook won't see the run's result.

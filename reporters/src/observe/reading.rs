@@ -156,15 +156,18 @@ impl Reading<'_> {
     /// Why no test ran, whatever the output claims.
     fn idleness(&self, trial: &Trial) -> Option<String> {
         let mut calls = self.plan.calls_of(trial);
-        if calls.clone().any(Call::may_run_tests) || trial.calls.is_empty() {
+        // A run of no suite counts for nothing, and a suite's own command is the user's choice.
+        let is_declared = trial.suite.is_none() || trial.scope == Scope::Full;
+        if calls.clone().any(Call::may_run_tests) || (trial.calls.is_empty() && is_declared) {
             return None;
         }
         let only_prints = |call: &Call| {
-            call.depth > 0 && (tools::is_echo(&call.words) || tools::is_silent(&call.words))
+            (call.depth > 0 || !is_declared)
+                && (tools::is_echo(&call.words) || tools::is_silent(&call.words))
         };
         let flag = calls.clone().find_map(Call::idle_flag);
         flag.map(|flag| format!("{flag} keeps the tests from running"))
-            .or_else(|| calls.all(only_prints).then(|| "the package's script runs no tests".into()))
+            .or_else(|| calls.all(only_prints).then(|| "the command runs no tests".into()))
     }
 
     /// What the files that the suite's `report` names say, unless the console serves as well.
@@ -279,8 +282,8 @@ impl Reading<'_> {
         }
         let text = found.text.as_deref().unwrap_or(whole);
         let mut selections = calls.iter().filter_map(|call| call.selection.as_ref());
-        let seen =
-            Seen { text, cut: is_cut, with_coverage: selections.any(Selection::measures_coverage) };
+        let with_coverage = selections.any(Selection::measures_coverage);
+        let seen = Seen { text, cut: is_cut, with_coverage, report: &found.report };
         let is_wrapped = calls.iter().any(|call| call.selection.is_none() || call.depth > 0);
         let failed = is_wrapped && FAILURE_NOTICES.iter().any(|notice| text.contains(notice));
         let doubt = runners.iter().find_map(|runner| (runner.output.doubt)(&seen));

@@ -175,9 +175,11 @@ impl<'a> Plan<'a> {
         for (at, member) in groups {
             let mut calls = self.numbered(at);
             calls.retain(|(_, call)| call.member == *member);
-            let is_taken = self.trials.iter().any(|trial| trial.steps.contains(&at));
+            let takers = || self.trials.iter().filter(|trial| trial.steps.contains(&at));
+            let is_taken = takers().next().is_some();
             let mut trials = matches(&definitions, at, &calls);
             trials.retain(|trial| !is_taken || trial.scope == Scope::Full);
+            trials.retain(|trial| takers().all(|taker| taker.suite != trial.suite));
             let has_members = found.last().is_some_and(|last| *last.steps.end() == at);
             if !is_taken && !has_members && member.is_none() {
                 calls.retain(|(id, _)| !trials.iter().any(|trial| trial.calls.contains(id)));

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::flags::Flags;
+use super::picking::{JAVASCRIPT, Picking, Way, files_for};
 use super::selection::Selection;
 use super::{Boundary, Instrument, Output, Runner, Seen, after, config_mentions};
 
@@ -20,6 +21,10 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
+    picking: Picking {
+        endings: JAVASCRIPT,
+        way: Way::Appended(|selection, files, _| files_for(selection, files)),
+    },
     ..Runner::PLAIN
 };
 

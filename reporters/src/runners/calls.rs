@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use greenlatch_model::command::Step;
 
-use super::flags::Effect;
+use super::flags::{Effect, Flag};
 use super::selection::Selection;
 use super::workspaces::Member;
 use super::{RUNNERS, Runner, launchers, program_name, resolve, scripts, tools};
@@ -39,7 +39,9 @@ impl Call {
     /// A runner that is at work with these arguments. In watch mode, its plug-in sees each round.
     pub fn of_runner(runner: &'static Runner, arguments: &[String], dir: &Path) -> Self {
         let mut selection = Selection::new(runner, arguments, &[], dir);
-        selection.regard(Effect::Harmless, |flag| flag.is(&["--watchAll", "--ui"]));
+        // jest's `--watch` starts with the changed files alone.
+        let narrows = |flag: &Flag| runner.name == "jest" && flag.is(&["--watch"]);
+        selection.regard(Effect::Harmless, |flag| flag.effect == Effect::Watches && !narrows(flag));
         let selection = Some(selection);
         Self { words: arguments.to_vec(), dir: dir.to_owned(), selection, ..Self::default() }
     }

@@ -1,8 +1,13 @@
 //! `cargo test`. Its text is read as it is: JSON needs `RUSTC_BOOTSTRAP`, which causes rebuilds.
 
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::{MetadataCommand, Target};
+
 use super::flags::{Effect, Flags};
+use super::picking::{Picking, Way, repeated};
 use super::selection::Selection;
-use super::{Boundary, Output, Runner, resolve};
+use super::{Boundary, Output, Runner, owned, resolve};
 use crate::discover;
 
 pub static RUNNER: Runner = Runner {
@@ -19,6 +24,7 @@ pub static RUNNER: Runner = Runner {
         sums_up: false,
         ..Output::PLAIN
     },
+    picking: PICKING,
     ..Runner::PLAIN
 };
 
@@ -81,4 +87,40 @@ pub fn refine(selection: &mut Selection) {
 
 fn is_build_end(line: &str) -> bool {
     line.trim_start().starts_with("Finished ") && line.contains(" target(s) in ")
+}
+
+pub const PICKING: Picking = Picking {
+    endings: &["rs"],
+    way: Way::ByUnit { unit, filter: |names| [owned(&["--"]), owned(names)].concat() },
+};
+
+/// The target that starts at the file, or else those that start closest above it.
+fn unit(selection: &Selection, file: &Path) -> Option<(PathBuf, Vec<String>)> {
+    let metadata = MetadataCommand::new().current_dir(file.parent()?).no_deps().exec().ok()?;
+    let closeness = |target: &Target| {
+        let start = resolve(target.src_path.as_std_path(), ".");
+        let folder = start.parent().filter(|folder| file.starts_with(folder))?;
+        Some((start == file, folder.components().count()))
+    };
+    let targets = metadata.packages.iter().flat_map(|package| {
+        let testable = package.targets.iter().filter(|target| !target.is_custom_build());
+        testable.filter_map(move |target| Some((closeness(target)?, package, target)))
+    });
+    let targets: Vec<_> = targets.collect();
+    let (closest, package, _) = targets.iter().max_by_key(|(closeness, ..)| *closeness)?;
+    let mut words = owned(&["cargo", "test", "--no-fail-fast"]);
+    for (.., target) in targets.iter().filter(|own| own.0 == *closest && own.1.id == package.id) {
+        let kinds = [
+            (target.is_test(), "test"),
+            (target.is_bin(), "bin"),
+            (target.is_example(), "example"),
+            (target.is_bench(), "bench"),
+        ];
+        let kind = kinds.iter().find(|(is_it, _)| *is_it);
+        words.push(kind.map_or("--lib".into(), |(_, kind)| format!("--{kind}={}", target.name)));
+    }
+    let features = ["--all-features", "--no-default-features", "-F", "--features"];
+    words.extend(repeated(selection, &features));
+    words.extend(repeated(selection, &["--offline", "--target", "--release"]));
+    Some((package.manifest_path.parent()?.into(), words))
 }

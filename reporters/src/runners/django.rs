@@ -1,6 +1,7 @@
 //! Django's `manage.py test`.
 
 use super::flags::Flags;
+use super::picking::{Picking, Way};
 use super::{Runner, after, unittest};
 
 pub static RUNNER: Runner = Runner {
@@ -12,6 +13,10 @@ pub static RUNNER: Runner = Runner {
     flags: FLAGS,
     refine: |selection| selection.operands.retain(|label| label != "."),
     output: unittest::OUTPUT,
+    picking: Picking {
+        endings: &["py"],
+        way: Way::Appended(|_, _, names| unittest::pick(&["-v", "2"], names)),
+    },
     ..Runner::PLAIN
 };
 

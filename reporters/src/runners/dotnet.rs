@@ -1,6 +1,7 @@
 //! `dotnet test`. Its results are read from the files that a suite's `report` names.
 
 use super::flags::Flags;
+use super::picking::Picking;
 use super::selection::Operands;
 use super::{Output, Runner, after};
 
@@ -16,6 +17,7 @@ pub static RUNNER: Runner = Runner {
         sums_up: false,
         ..Output::PLAIN
     },
+    picking: Picking::whole(&["cs"]),
     ..Runner::PLAIN
 };
 

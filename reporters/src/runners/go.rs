@@ -1,11 +1,12 @@
 //! `go test`.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::flags::{Effect, Flags};
+use super::picking::{Picking, Way, repeated};
 use super::selection::{Operands, Selection};
 use super::{Delivery, Instrument, Output, Render, Runner, after, owned, resolve};
 
@@ -18,6 +19,7 @@ pub static RUNNER: Runner = Runner {
     refine,
     output: Output { console: &["go", "go-json"], sums_up: false, ..Output::PLAIN },
     instrument,
+    picking: Picking { endings: &["go"], way: Way::ByUnit { unit, filter } },
     ..Runner::PLAIN
 };
 
@@ -56,6 +58,15 @@ fn instrument(selection: &Selection, _: &Path) -> Option<Instrument> {
     let console = Console { verbose: selection.has(&["-v", "-bench"]), held: HashMap::new() };
     let delivery = Delivery::Stdout(Box::new(console));
     (!selection.has(&["-json", "-args"])).then(|| Instrument { flags: owned(&["-json"]), delivery })
+}
+
+fn unit(selection: &Selection, file: &Path) -> Option<(PathBuf, Vec<String>)> {
+    let flags = repeated(selection, &["-tags", "-race", "-short", "-mod", "-ldflags"]);
+    Some((file.parent()?.to_owned(), [owned(&["go", "test", "-count=1"]), flags].concat()))
+}
+
+fn filter(names: &[&str]) -> Vec<String> {
+    vec![format!("-run=^({})$", names.join("|"))]
 }
 
 /// Rebuilds the console from JSON events. Without `-v`, a test's output shows only if it fails.

@@ -1,6 +1,7 @@
 //! Gradle. Its results are read from the files that a suite's `report` names.
 
 use super::flags::Flags;
+use super::picking::Picking;
 use super::selection::{Operands, Selection};
 use super::{Output, Runner};
 
@@ -15,6 +16,7 @@ pub static RUNNER: Runner = Runner {
     refine,
     fails_fast: true,
     output: Output { doubt: |seen| seen.needs(&["BUILD SUCCESSFUL"]), ..Output::PLAIN },
+    picking: Picking::whole(&["java"]),
     ..Runner::PLAIN
 };
 

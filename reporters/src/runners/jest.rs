@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::flags::Flags;
+use super::picking::{JAVASCRIPT, Picking, Way, files_for};
 use super::selection::Selection;
-use super::{Boundary, Instrument, Output, Runner, Seen, after};
+use super::{Boundary, Instrument, Output, Runner, Seen, after, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "jest",
@@ -14,7 +15,6 @@ pub static RUNNER: Runner = Runner {
         _ => None,
     },
     flags: FLAGS,
-
     honours_focus: true,
     output: Output {
         console: &["jest"],
@@ -24,6 +24,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
+    picking: Picking { endings: JAVASCRIPT, way: Way::Appended(pick) },
     ..Runner::PLAIN
 };
 
@@ -69,4 +70,9 @@ fn doubt(seen: &Seen) -> Option<&'static str> {
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     Instrument::to_file(&["--json", "--outputFile="], scratch.join("report.json"))
         .filter(|_| !selection.has(&["--json", "--outputFile"]))
+}
+
+fn pick(selection: &Selection, files: &[String], _: &[&str]) -> Vec<String> {
+    let files = files_for(selection, files);
+    if files.is_empty() { files } else { [owned(&["--runTestsByPath"]), files].concat() }
 }

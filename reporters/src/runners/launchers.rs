@@ -60,7 +60,11 @@ const LAUNCHERS: &[Launcher] = &[
 /// Interpreters, with their flags that take the next word and those that give the code inline.
 const INTERPRETERS: [(&[&str], &[&str], &[&str]); 5] = [
     (&["python", "pypy", "py"], &["-W", "-X"], &["-c"]),
-    (&["node", "nodejs"], &["-r", "--require", "--import"], &["-e", "-p", "--eval", "--test"]),
+    (
+        &["node", "nodejs"],
+        &["-r", "--require", "--import"],
+        &["-e", "-p", "--eval", "--test", "--run"],
+    ),
     (&["sh", "bash", "dash", "zsh"], &["-o"], &["-c", "-n"]),
     (&["php"], &["-d"], &["-r", "-l"]),
     (&["ruby"], &["-I", "-r"], &["-e", "-c"]),

@@ -1,6 +1,7 @@
 //! Maven. Its results are read from the files that a suite's `report` names.
 
 use super::flags::{Effect, Flag, Flags};
+use super::picking::Picking;
 use super::selection::Selection;
 use super::{Output, Runner};
 
@@ -15,6 +16,7 @@ pub static RUNNER: Runner = Runner {
     refine,
     fails_fast: true,
     output: Output { doubt: |seen| seen.needs(&["BUILD SUCCESS"]), ..Output::PLAIN },
+    picking: Picking::whole(&["java"]),
     ..Runner::PLAIN
 };
 

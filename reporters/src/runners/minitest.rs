@@ -1,6 +1,7 @@
 //! minitest, through `rake test`, `rails test` or `ruby` on a test file.
 
 use super::flags::Flags;
+use super::picking::Picking;
 use super::selection::Operands;
 use super::{Boundary, Output, Runner, after, owned, program_name};
 
@@ -18,6 +19,7 @@ pub static RUNNER: Runner = Runner {
         doubt: |seen| seen.needs(&[" assertions, "]),
         ..Output::PLAIN
     },
+    picking: Picking::whole(&["rb"]),
     ..Runner::PLAIN
 };
 

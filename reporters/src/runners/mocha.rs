@@ -1,6 +1,7 @@
 //! mocha. It has one reporter at a time, so its console is read.
 
 use super::flags::Flags;
+use super::picking::{JAVASCRIPT, Picking};
 use super::selection::Operands;
 use super::{Output, Runner};
 
@@ -19,6 +20,7 @@ pub static RUNNER: Runner = Runner {
         doubt: |seen| seen.needs(&[" passing ("]),
         ..Output::PLAIN
     },
+    picking: Picking::whole(JAVASCRIPT),
     ..Runner::PLAIN
 };
 

@@ -16,6 +16,7 @@ mod mocha;
 mod nextest;
 mod node;
 mod phpunit;
+pub mod picking;
 mod pytest;
 mod rspec;
 mod scripts;
@@ -30,6 +31,8 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use flags::Flags;
+use greenlatch_model::report::Report;
+use picking::Picking;
 use selection::{Operands, Selection};
 
 /// Every runner. Where two write the same format, the first one describes its console.
@@ -84,6 +87,8 @@ pub struct Runner {
     pub output: Output,
     /// How to get a report that is better than its console.
     pub instrument: fn(&Selection, &Path) -> Option<Instrument>,
+    /// How to run just some tests.
+    pub picking: Picking,
 }
 
 /// What a runner writes.
@@ -120,6 +125,8 @@ pub struct Seen<'a> {
     pub cut: bool,
     /// The command asks for coverage, whose threshold can fail a run.
     pub with_coverage: bool,
+    /// What the text says.
+    pub report: &'a Report,
 }
 
 impl Seen<'_> {
@@ -180,6 +187,7 @@ impl Runner {
         honours_focus: false,
         output: Output::PLAIN,
         instrument: |_, _| None,
+        picking: Picking::NONE,
     };
 
     /// The runner of this name.

@@ -24,6 +24,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
+    picking: cargo::PICKING,
     ..Runner::PLAIN
 };
 

@@ -1,8 +1,9 @@
 //! `node --test`. Its console, TAP or spec, names every test, so it needs no other report.
 
 use super::flags::{Effect, Flags};
+use super::picking::{JAVASCRIPT, Picking, Way, files_for};
 use super::selection::{Operands, Selection};
-use super::{Boundary, Output, Runner};
+use super::{Boundary, Output, Runner, Seen};
 
 pub static RUNNER: Runner = Runner {
     name: "node:test",
@@ -17,8 +18,12 @@ pub static RUNNER: Runner = Runner {
         boundary: Boundary::Closes(|line| {
             line.starts_with("# duration_ms ") || line.starts_with("ℹ duration_ms ")
         }),
-        doubt: |seen| seen.needs(&[" tests ", " pass ", " fail ", " duration_ms "]),
+        doubt,
         ..Output::PLAIN
+    },
+    picking: Picking {
+        endings: JAVASCRIPT,
+        way: Way::Appended(|selection, files, _| files_for(selection, files)),
     },
     ..Runner::PLAIN
 };
@@ -40,6 +45,14 @@ const FLAGS: Flags = Flags {
     watch: &["--watch"],
     ..Flags::NONE
 };
+
+/// A file that exits early is counted as one passing test, and only its name gives it away.
+fn doubt(seen: &Seen) -> Option<&'static str> {
+    if seen.cut && !seen.report.names_passes() {
+        return Some("node's summary alone does not show that every file ran to its end");
+    }
+    seen.needs(&[" tests ", " pass ", " fail ", " duration_ms "])
+}
 
 /// After a script's name, `--test` is that script's own argument.
 fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::flags::Flags;
+use super::picking::Picking;
 use super::selection::{Operands, Selection};
 use super::{Boundary, Instrument, Output, Runner, config_mentions};
 
@@ -20,6 +21,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
+    picking: Picking::whole(&["php"]),
     ..Runner::PLAIN
 };
 

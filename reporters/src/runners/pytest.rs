@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::flags::{Effect, Flags};
+use super::picking::{Picking, Way, files_for};
 use super::selection::{Operands, Selection};
-use super::{Boundary, Instrument, Output, Runner, Seen, config_mentions, small_file};
+use super::{Boundary, Instrument, Output, Runner, Seen, config_mentions, owned, small_file};
 
 pub static RUNNER: Runner = Runner {
     name: "pytest",
@@ -24,6 +25,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
+    picking: Picking { endings: &["py"], way: Way::Appended(pick) },
     ..Runner::PLAIN
 };
 
@@ -134,4 +136,11 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
         || selection.flags.iter().any(|flag| flag.value() == "no:junitxml")
         || setting(&selection.dir, "addopts").iter().any(|word| word.contains("junit"));
     Instrument::to_file(&["--junitxml="], scratch.join("report.xml")).filter(|_| !taken)
+}
+
+/// A node id that is not found would stop the whole run, so the names go through `-k`.
+fn pick(selection: &Selection, files: &[String], names: &[&str]) -> Vec<String> {
+    let any = names.join(" or ");
+    let flags = ["-rA", "--continue-on-collection-errors", "--maxfail=0", "-k", &any];
+    [owned(&flags), files_for(selection, files)].concat()
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::flags::Flags;
+use super::picking::Picking;
 use super::selection::{Operands, Selection};
 use super::{Instrument, Output, Runner, after, config_mentions, owned};
 
@@ -26,6 +27,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
+    picking: Picking::whole(&["rb"]),
     ..Runner::PLAIN
 };
 

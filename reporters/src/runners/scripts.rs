@@ -178,7 +178,8 @@ impl Request {
         else {
             let falls_back = !matches!(manager, "npm" | "turbo") && call.member.is_none();
             call.words = [self.name.clone()].into_iter().chain(self.arguments.clone()).collect();
-            let is_known = call.recognise().is_some() || tools::is_tool(&call.words);
+            let is_known =
+                self.name == "turbo" || call.recognise().is_some() || tools::is_tool(&call.words);
             return (self.executes || (falls_back && is_known)).then(|| resolver.follow(call));
         };
         let hook = |resolver: &mut Resolver, when: &str| {

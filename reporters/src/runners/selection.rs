@@ -159,6 +159,11 @@ impl Selection {
         self.paths().iter().any(|path| theirs.iter().any(|own| path.starts_with(own)))
     }
 
+    /// Whether a file lies among the paths that it searches for tests.
+    pub fn reaches(&self, file: &Path) -> bool {
+        self.paths().iter().any(|path| file.starts_with(path))
+    }
+
     /// Why it may leave out a test that `suite` runs.
     fn shortfall(&self, suite: &Self) -> Option<String> {
         if self.with(Effect::Watches).next().is_some() {

@@ -1,8 +1,9 @@
 //! Python's `unittest`.
 
 use super::flags::{Effect, Flags};
+use super::picking::{Picking, Way};
 use super::selection::{Operands, Selection};
-use super::{Boundary, Output, Runner};
+use super::{Boundary, Output, Runner, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "unittest",
@@ -12,6 +13,7 @@ pub static RUNNER: Runner = Runner {
     operands: Operands::Lists,
     refine,
     output: OUTPUT,
+    picking: Picking { endings: &["py"], way: Way::Appended(|_, _, names| pick(&["-v"], names)) },
     ..Runner::PLAIN
 };
 
@@ -48,4 +50,9 @@ fn refine(selection: &mut Selection) {
     if !selection.operands.is_empty() {
         selection.regard(Effect::Setting, |flag| flag.name == "discover");
     }
+}
+
+/// `verbose` makes the console name the tests that pass.
+pub fn pick(verbose: &[&str], names: &[&str]) -> Vec<String> {
+    owned(verbose).into_iter().chain(names.iter().flat_map(|name| owned(&["-k", name]))).collect()
 }

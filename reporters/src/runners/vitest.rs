@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::flags::{Effect, Flags};
+use super::picking::{JAVASCRIPT, Picking, Way, files_for};
 use super::selection::Selection;
-use super::{Boundary, Instrument, Output, Runner, config_mentions};
+use super::{Boundary, Instrument, Output, Runner, config_mentions, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "vitest",
@@ -20,6 +21,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
+    picking: Picking { endings: JAVASCRIPT, way: Way::Appended(pick) },
     ..Runner::PLAIN
 };
 
@@ -81,4 +83,9 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     let flags: Vec<_> =
         once.into_iter().chain(console).chain(["--reporter=json", "--outputFile.json="]).collect();
     Instrument::to_file(&flags, scratch.join("report.json"))
+}
+
+/// Once a reporter is chosen, ours can be added whatever the config names.
+fn pick(selection: &Selection, files: &[String], _: &[&str]) -> Vec<String> {
+    [owned(&["--reporter=default"]), files_for(selection, files)].concat()
 }

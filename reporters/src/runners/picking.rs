@@ -1,0 +1,53 @@
+//! How a runner is told to run just some tests.
+
+use std::path::{Path, PathBuf};
+
+use super::flags::Flag;
+use super::selection::Selection;
+
+/// What a runner offers for picking tests by their place in the source.
+#[derive(Debug)]
+pub struct Picking {
+    /// The endings of the files in which it finds tests.
+    pub endings: &'static [&'static str],
+    pub way: Way,
+}
+
+#[derive(Debug)]
+pub enum Way {
+    /// Words for the end of the suite's command, given the tests' files and names.
+    Appended(fn(&Selection, &[String], &[&str]) -> Vec<String>),
+    /// A command for each unit that is built, so that one's errors don't stop another's tests.
+    ByUnit {
+        /// The folder and the command that build a file's unit, given what the suite selects.
+        unit: fn(&Selection, &Path) -> Option<(PathBuf, Vec<String>)>,
+        /// Words for the end of that command, given the tests' names.
+        filter: fn(&[&str]) -> Vec<String>,
+    },
+}
+
+impl Picking {
+    pub const NONE: Self = Self::whole(&[]);
+
+    /// The suite's command is run as it is.
+    pub const fn whole(endings: &'static [&'static str]) -> Self {
+        Self { endings, way: Way::Appended(|_, _, _| Vec::new()) }
+    }
+}
+
+pub const JAVASCRIPT: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
+
+/// `files`, unless the command has operands, which files would only add to.
+pub fn files_for(selection: &Selection, files: &[String]) -> Vec<String> {
+    if selection.operands.is_empty() { files.to_vec() } else { Vec::new() }
+}
+
+/// The flags of these names, as they can be typed again.
+pub fn repeated(selection: &Selection, names: &[&str]) -> Vec<String> {
+    let flags = selection.flags.iter().filter(|flag| flag.is(names));
+    let typed = |flag: &Flag| match flag.value() {
+        "" => flag.name.clone(),
+        value => format!("{}={value}", flag.name),
+    };
+    flags.map(typed).collect()
+}
