@@ -78,7 +78,11 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
             Ok(Event::DocType(declaration)) => {
                 let cause = "the XML has a DTD, which is not accepted";
                 let is_report = declaration.trim_start().get(..4) != Some("html");
-                return if is_report { Ok(Report::unreadable(cause)) } else { Err(cause.into()) };
+                if !is_report {
+                    return Err(cause.into());
+                }
+                reader.get_mut().drain();
+                return Ok(Report::unreadable(cause));
             }
             Ok(Event::Eof) => return Ok(junit.finish(Some(CUT_OFF))),
             Ok(_) => continue,
@@ -93,6 +97,8 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
         if let Some(element) = element {
             if junit.open.len() >= DEPTH_LIMIT {
                 let cause = format!("the XML is nested deeper than {DEPTH_LIMIT} levels");
+                // What follows would be taken for further reports.
+                reader.get_mut().drain();
                 return Ok(Report::unreadable(cause));
             }
             let tag = element.local_name().into_inner();
