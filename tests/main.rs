@@ -5,6 +5,7 @@
 mod clients;
 mod doctor;
 mod examples;
+mod faults;
 mod log;
 mod packages;
 mod plugins;

@@ -5,7 +5,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
-use std::{fmt, thread};
+use std::{fmt, mem, thread};
 
 use anyhow::{Context, Result, bail};
 use greenlatch_model::files::DATA_DIR;
@@ -20,6 +20,8 @@ pub const PATIENT: Duration = Duration::from_secs(5);
 /// How long an event that the agent waits on does.
 pub const BRIEF: Duration = Duration::from_secs(2);
 
+/// How many times as long either waits while the lock keeps changing hands.
+const QUEUE_FACTOR: u32 = 6;
 const LOCK: &str = "greenlatch.lock";
 const DRAFTS: &str = "drafts";
 const HOUR: Duration = Duration::from_secs(3600);
@@ -110,17 +112,23 @@ impl Store {
     pub(crate) fn lock_file(&self, name: &str, patience: Duration) -> Result<Locked<'_>> {
         let file = self.open_for_append(name).with_context(|| cannot_write(name))?;
         let began = Instant::now();
+        let (mut waited_from, mut last_write) = (began, None);
         while let Err(error) = fs2::FileExt::try_lock_exclusive(&file) {
             if error.kind() != fs2::lock_contended_error().kind() {
                 return Err(error).with_context(|| cannot_write(name));
             }
-            if began.elapsed() >= patience {
+            // While others get their turns this is a queue, and no lock that is stuck.
+            let write = fs::metadata(self.path(DRAFTS)).and_then(|drafts| drafts.modified()).ok();
+            if mem::replace(&mut last_write, write) != write {
+                waited_from = Instant::now();
+            }
+            if waited_from.elapsed() >= patience || began.elapsed() >= patience * QUEUE_FACTOR {
                 bail!("{DATA_DIR}/{name} stays locked; end the process that holds it");
             }
             thread::sleep((began.elapsed() / 16).clamp(Duration::from_micros(200), BRIEF / 100));
         }
         let locked = Locked { store: self, _file: file };
-        if !fs::metadata(self.path(".gitignore")).is_ok_and(|file| file.len() > 0) {
+        if read_plain(&self.path(".gitignore")).unwrap_or_default().iter().all(|byte| *byte == 0) {
             locked.write_with(".gitignore", |file| file.write_all(b"*\n"))?;
         }
         Ok(locked)

@@ -58,15 +58,14 @@ impl Checkout {
     /// Records a run. Its text is masked and bounded in place, and its scope may widen.
     pub fn record(&self, run: &mut Run, entry: &Entry<'_>) -> Result<Recorded> {
         make_storable(run);
-        let lost = lost_marker(entry.suite);
-        let recorded = self.try_record(run, entry, &lost);
-        if recorded.is_err() {
-            let _ = self.store.open_for_append(&lost);
-        }
-        recorded
+        self.try_record(run, entry).inspect_err(|_| self.mark_lost(entry.suite))
     }
 
-    fn try_record(&self, run: &mut Run, entry: &Entry<'_>, lost: &str) -> Result<Recorded> {
+    pub(super) fn mark_lost(&self, suite: &Suite) {
+        let _ = self.store.open_for_append(&lost_marker(suite));
+    }
+
+    fn try_record(&self, run: &mut Run, entry: &Entry<'_>) -> Result<Recorded> {
         let Entry { suite, timing, tree, .. } = *entry;
         let mut overtaken_by = self.overtaken_by(suite, timing, tree);
         let rewritten = self.rewritten(suite, timing, tree);
@@ -78,6 +77,7 @@ impl Checkout {
             overtaken_by.extend(rewritten.iter().filter(|path| !is_habit(path)).cloned());
         }
         ledger.rewritten = rewritten.iter().map(|path| store::key(path)).collect();
+        let lost = &lost_marker(suite);
         let was_lost = self.store.path(lost).exists();
         if was_lost {
             // The lost run may have failed on any content.

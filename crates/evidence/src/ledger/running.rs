@@ -38,7 +38,16 @@ impl Checkout {
         pid: u32,
         tree: &Tree,
     ) -> Result<()> {
-        let (start, command, is_full) = run;
+        self.try_announce(suite, run, pid, tree).inspect_err(|_| self.mark_lost(suite))
+    }
+
+    fn try_announce(
+        &self,
+        suite: &Suite,
+        (start, command, is_full): (&Start, &str, bool),
+        pid: u32,
+        tree: &Tree,
+    ) -> Result<()> {
         let locked = self.store.lock(PATIENT)?;
         let mut ledger = self.ledger(suite).unwrap_or_default();
         let fingerprint = tree.fingerprint(suite);
