@@ -13,7 +13,7 @@ fn a_strict_cycle_meets_only_the_refusal_that_it_deserves() {
     let tidied = "def is_negative(number):\n    return number < 0\n\n\n\
                   def sign(number):\n    if is_negative(number):\n        return -1\n    return 1\n";
     let steps = [
-        Write("sign.py", code).refused("failing test"),
+        Write("sign.py", code).refused("no test is failing"),
         Write("test_sign.py", test).passes(),
         Write("sign.py", "def sign(n):\n    pass\n").passes(),
         Shell("pytest").passes().hears("1 failed"),
