@@ -3,14 +3,15 @@
 //! Every language is lowered to one kind of tree, so the rules are written once. A file that is
 //! too large or does not parse yields no finding.
 
-#![expect(dead_code, reason = "the comparison of tests is yet to come")]
 mod behaviour;
 #[cfg(test)]
 mod checks;
 mod languages;
+mod narrowing;
 mod same;
 mod testing;
 mod tree;
+mod weakening;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
@@ -83,14 +84,25 @@ impl<'a> Edit<'a> {
     }
 
     /// The weakenings that are certain from this edit alone.
-    pub fn weakenings(&self, _kinds: &FileKinds) -> Vec<Remark> {
-        Vec::new()
+    pub fn weakenings(&self, kinds: &FileKinds) -> Vec<Remark> {
+        let mut found = weakening::of_edit(self.change, [&self.before, &self.after], kinds);
+        found.extend(narrowings(self.change));
+        found
     }
 }
 
+/// The tests that an edit of a runner's config or of the test script leaves out.
+pub fn narrowings(change: &FileChange) -> Vec<Remark> {
+    let mut comparison = TestComparison::default();
+    narrowing::compare(std::slice::from_ref(change), &mut comparison);
+    comparison.weakenings
+}
+
 /// How the changes treat the tests.
-pub fn compare_tests(_changes: &[FileChange], _kinds: &FileKinds) -> TestComparison {
-    TestComparison::default()
+pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
+    let mut comparison = weakening::compare(changes, kinds);
+    narrowing::compare(changes, &mut comparison);
+    comparison
 }
 
 /// For a source file with inline tests, its old code with its new tests.

@@ -20,8 +20,9 @@ use greenlatch_model::syntax::NewBehaviour;
 use super::Elsewhere;
 use super::tree::{Kind, Source};
 use judge::Judge;
+pub use outline::passed_parameters;
 use outline::{Outline, Unit};
-pub use vocabulary::is_library;
+pub use vocabulary::{among, is_library};
 
 /// The most other files that are parsed for one edit.
 const MOST_FILES: usize = 24;

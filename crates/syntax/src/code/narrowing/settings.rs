@@ -1,0 +1,178 @@
+//! Reading a runner's config file, whatever its format, as a flat list of settings.
+
+use greenlatch_model::files::{extension, name};
+use quick_xml::events::Event;
+use serde_json::Value;
+
+use crate::code::tree::{Kind, Source, Term, normalised};
+
+/// One value under one key. A list gives one for each of its items.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    /// The keys that lead to it, outermost first.
+    pub keys: Vec<String>,
+    pub value: String,
+}
+
+impl Setting {
+    pub fn key(&self) -> &str {
+        self.keys.last().map_or("", String::as_str)
+    }
+
+    pub fn is_under(&self, word: &str) -> bool {
+        self.keys.iter().any(|key| key.to_lowercase().contains(word))
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    keys: Vec<String>,
+    settings: Vec<Setting>,
+}
+
+/// `None` if the file does not parse.
+pub fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
+    let (text, mut reader) = (normalised(text), Reader::default());
+    if text.trim().is_empty() {
+        return Some(Vec::new());
+    }
+    match (name(path), &*extension(path)) {
+        (_, "json" | "jsonc") => {
+            reader.tree(&jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?)
+        }
+        (_, "toml") => reader.tree(&toml::from_str(&text).ok()?),
+        (_, "xml" | "dist") => reader.xml(&text)?,
+        (_, "ini" | "cfg" | "yml" | "yaml") => reader.lines(&text),
+        (_, "gradle" | "kts") => reader.gradle(&text),
+        (".rspec", _) => text.lines().for_each(|line| reader.add("addopts", line)),
+        ("Makefile" | "justfile" | "Justfile", _) => reader.recipes(&text),
+        _ => reader.code(&Source::parse(path, &text)?.root),
+    }
+    Some(reader.settings)
+}
+
+impl Reader {
+    fn value(&mut self, value: &str) {
+        if !value.trim().is_empty() {
+            self.settings.push(Setting { keys: self.keys.clone(), value: value.trim().to_owned() });
+        }
+    }
+
+    fn under(&mut self, key: &str, read: impl FnOnce(&mut Self)) {
+        self.keys.push(key.to_owned());
+        read(self);
+        self.keys.pop();
+    }
+
+    fn add(&mut self, key: &str, value: &str) {
+        self.under(key, |reader| reader.value(value));
+    }
+
+    fn tree(&mut self, value: &Value) {
+        match value {
+            Value::Object(entries) => {
+                entries.iter().for_each(|(key, value)| self.under(key, |reader| reader.tree(value)))
+            }
+            Value::Array(items) => items.iter().for_each(|item| self.tree(item)),
+            Value::String(text) => self.value(text),
+            other => self.value(&other.to_string()),
+        }
+    }
+
+    fn code(&mut self, term: &Term) {
+        let mut inside = |key: &str, terms: &[Term]| {
+            self.under(key, |reader| terms.iter().for_each(|term| reader.code(term)))
+        };
+        match term.kind {
+            Kind::Pair | Kind::Assign => inside(&term.at(0).text, term.rest()),
+            Kind::Call if matches!(&*term.text, "append" | "extend" | "push") => {
+                inside(&term.at(0).text, term.rest())
+            }
+            Kind::Function => inside(&term.text, &term.children),
+            Kind::Text | Kind::Literal => self.value(&term.text),
+            _ => {
+                if matches!(&*term.text, "skip" | "xfail" | "pytest_deselected") {
+                    self.add("hook", &term.text);
+                }
+                term.children.iter().for_each(|child| self.code(child));
+            }
+        }
+    }
+
+    fn xml(&mut self, text: &str) -> Option<()> {
+        let mut events = quick_xml::Reader::from_str(text);
+        let mut content = String::new();
+        loop {
+            match events.read_event().ok()? {
+                Event::Start(tag) => {
+                    self.keys.push(tag.name().as_ref().to_owned());
+                    content.clear();
+                }
+                Event::Text(piece) => content.push_str(&piece),
+                Event::End(_) => {
+                    self.value(&content);
+                    // A Maven plug-in's settings are told by the name that comes before them.
+                    if self.keys.pop()? == "artifactId" {
+                        *self.keys.last_mut()? = content.trim().to_owned();
+                    }
+                    content.clear();
+                }
+                Event::Eof => return Some(()),
+                _ => {}
+            }
+        }
+    }
+
+    /// INI, and YAML as far as Mocha's needs it.
+    fn lines(&mut self, text: &str) {
+        let mut key = "";
+        for line in text.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])) {
+            let entry = line.split_once(['=', ':']).filter(|_| !line.starts_with([' ', '\t', '-']));
+            let value = entry.map_or(line, |(_, value)| value).trim().trim_start_matches("- ");
+            key = entry.map_or(key, |(key, _)| key.trim());
+            if line.starts_with('[') {
+                self.keys = vec![line.trim().trim_matches(['[', ']']).to_owned()];
+            } else if matches!(key, "addopts" | "commands") {
+                self.add(key, value);
+            } else {
+                let items =
+                    value.split([' ', ',']).map(|item| item.trim_matches(['\'', '"', '[', ']']));
+                items.for_each(|item| self.add(key, item));
+            }
+        }
+    }
+
+    fn gradle(&mut self, text: &str) {
+        for line in text.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
+            let (key, value) = line.split_once([' ', '(', '=']).unwrap_or((line, ""));
+            if line.ends_with('{') {
+                self.keys.push(line.to_owned());
+            } else if line.starts_with('}') {
+                self.keys.pop();
+            } else {
+                let value = value.trim_matches([' ', '=', '\'', '"', '(', ')']);
+                self.add(key.rsplit('.').next().unwrap_or(key), value);
+            }
+        }
+    }
+
+    /// A Makefile's or a justfile's recipes, as scripts. What one depends on is run by `make`.
+    fn recipes(&mut self, text: &str) {
+        let (mut target, text) = ("", text.replace("\\\n", " "));
+        self.keys.push("scripts".to_owned());
+        for line in text.lines() {
+            let command = line.trim().trim_start_matches('@');
+            if command.starts_with('#') {
+            } else if !line.starts_with([' ', '\t']) {
+                let (head, needs) = line.split_once(':').unwrap_or_default();
+                target = head.split_whitespace().next().unwrap_or_default();
+                let needs = needs.split('#').next().unwrap_or_default().split_whitespace();
+                needs.for_each(|need| self.add(target, &format!("make {need}")));
+            } else if let Some(ignored) = command.strip_prefix('-') {
+                self.add(target, &format!("{ignored} || true"));
+            } else {
+                self.add(target, command);
+            }
+        }
+    }
+}

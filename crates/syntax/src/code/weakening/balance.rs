@@ -1,0 +1,354 @@
+//! Setting the checks that tests have lost against those that tests have gained.
+
+use std::collections::HashSet;
+
+use super::claim::{Claim, Relation, Strength, is_blank, is_constant, literals, measured};
+use super::pairing::Entry;
+use super::reading::{Check, Intent, Reach};
+use crate::code::behaviour::among;
+use crate::code::tree::{Kind, Term};
+
+/// What became of a check that is no longer as it was.
+#[derive(Clone, Copy)]
+pub enum Outcome<'c> {
+    Kept,
+    /// It expects something else now.
+    Changed(&'c Check),
+    /// This is what is left of it.
+    Weaker(&'c Check),
+    Lost,
+}
+
+/// A check of an old test that its successor lacks.
+pub struct Loss<'c> {
+    pub test: usize,
+    pub check: &'c Check,
+    pub outcome: Outcome<'c>,
+}
+
+/// A check of a new test that its predecessor lacks, or that runs on new rows.
+struct Gain<'c> {
+    test: usize,
+    check: &'c Check,
+    is_used: bool,
+}
+
+pub struct Balance<'c, 'a> {
+    old: &'c [Entry<'c, 'a>],
+    new: &'c [Entry<'c, 'a>],
+    successors: &'c [Option<usize>],
+    pub losses: Vec<Loss<'c>>,
+    gains: Vec<Gain<'c>>,
+}
+
+type Step<'c, 'a> = fn(&Balance<'c, 'a>, &Loss<'c>, &Gain<'c>) -> Option<Outcome<'c>>;
+
+impl<'c, 'a> Balance<'c, 'a> {
+    pub fn new(
+        old: &'c [Entry<'c, 'a>],
+        new: &'c [Entry<'c, 'a>],
+        successors: &'c [Option<usize>],
+    ) -> Self {
+        let mut fresh: Vec<Vec<&Check>> =
+            new.iter().map(|entry| entry.reading.checks.iter().collect()).collect();
+        let mut losses = Vec::new();
+        for (test, (entry, successor)) in old.iter().zip(successors).enumerate() {
+            for check in &entry.reading.checks {
+                let twin = successor.and_then(|next| {
+                    let at = fresh[next].iter().position(|new| is_twin(check, new))?;
+                    Some(fresh[next].remove(at))
+                });
+                if twin.is_none() && check.can_fail() {
+                    losses.push(Loss { test, check, outcome: Outcome::Lost });
+                }
+            }
+        }
+        let mut gains = Vec::new();
+        for (test, checks) in fresh.into_iter().enumerate() {
+            gains.extend(checks.into_iter().map(|check| Gain { test, check, is_used: false }));
+        }
+        for (entry, next) in old.iter().zip(successors) {
+            let grown = next.filter(|next| new[*next].reading.rows != entry.reading.rows);
+            for test in grown.into_iter() {
+                let checks = new[test].reading.checks.iter();
+                gains.extend(checks.map(|check| Gain { test, check, is_used: true }));
+            }
+        }
+        Self { old, new, successors, losses, gains }
+    }
+
+    /// How many pairs of checks there are to weigh.
+    pub fn size(&self) -> usize {
+        self.losses.len() * self.gains.len()
+    }
+
+    /// Explains each loss as well as it can be, the surest explanations first.
+    pub fn settle(&mut self) {
+        let steps: [Step; 7] = [
+            Self::moved,
+            Self::respelled,
+            Self::absorbed,
+            Self::put_out_of_action,
+            Self::revised,
+            Self::handed_over,
+            Self::replaced,
+        ];
+        for step in steps {
+            for at in 0..self.losses.len() {
+                let loss = &self.losses[at];
+                if !matches!(loss.outcome, Outcome::Lost) {
+                    continue;
+                }
+                let mut gains = self.gains.iter().enumerate();
+                let found = gains.find_map(|(at, gain)| Some((at, step(self, loss, gain)?)));
+                if let Some((gain, outcome)) = found {
+                    (self.gains[gain].is_used, self.losses[at].outcome) = (true, outcome);
+                }
+            }
+        }
+        for at in 0..self.losses.len() {
+            if !matches!(self.losses[at].outcome, Outcome::Changed(_)) && self.is_implied(at) {
+                self.losses[at].outcome = Outcome::Kept;
+            }
+        }
+    }
+
+    fn is_successor(&self, loss: &Loss, gain: &Gain) -> bool {
+        self.successors[loss.test] == Some(gain.test)
+    }
+
+    /// Whether the gain is in the test's successor, or in a new test that may be a piece of it.
+    fn is_near(&self, loss: &Loss, gain: &Gain) -> bool {
+        self.is_successor(loss, gain)
+            || (self.old[loss.test].place == self.new[gain.test].place
+                && is_related(&loss.check.claim, &gain.check.claim)
+                && !self.successors.contains(&Some(gain.test)))
+    }
+
+    fn moved(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        (!gain.is_used && is_twin(loss.check, gain.check)).then_some(Outcome::Kept)
+    }
+
+    /// The same expectation, as firmly, of what may be spelled another way.
+    fn respelled(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let (old, new) = (&loss.check.claim, &gain.check.claim);
+        let is_same = old.expected == new.expected
+            || (new.relation == Relation::Truthy && is_blank(&old.expected) == new.negated);
+        (!gain.is_used
+            && old.subject == new.subject
+            && is_same
+            && (old.negated == new.negated || old.relation != new.relation)
+            && is_in_force(loss.check, gain.check)
+            && new.is_as_firm_as(old)
+            && !new.loosens(old))
+        .then_some(Outcome::Kept)
+    }
+
+    /// Its values are now a row of a table, part of a larger value, or spread over several checks.
+    fn absorbed(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let (old, new, home) = (&loss.check.claim, &gain.check.claim, &self.new[gain.test]);
+        let is_firm = |check: &Check| {
+            let is_message =
+                old.relation == Relation::Raises && check.strength >= Strength::Partial;
+            check.can_fail()
+                && check.intent != Intent::Possible
+                && (check.claim.is_as_firm_as(old) || is_message)
+        };
+        let is_table = !home.reading.rows.is_empty() && !is_constant(&new.expected);
+        let is_compound = new.expected.children.len() > 1 && !is_constant(&new.subject);
+        let is_same = old.subject == new.subject;
+        if !is_firm(gain.check)
+            || (gain.is_used && !is_table && !(is_compound && !is_same))
+            || (is_same && new.tolerance > old.tolerance && new.loosens(old))
+        {
+            return None;
+        }
+        let (inputs, wanted) = (literals(&old.subject), literals(&old.expected));
+        let siblings =
+            self.gains.iter().filter(|other| other.test == gain.test && is_firm(other.check));
+        let found: HashSet<&str> = match wanted.len() > 1 || old.relation == Relation::Raises {
+            true => siblings.flat_map(|other| literals(&other.check.claim.expected)).collect(),
+            false => literals(&new.expected).into_iter().collect(),
+        };
+        if self.is_successor(loss, gain) && !is_table {
+            let is_covered = !wanted.is_empty() && wanted.iter().all(|one| found.contains(one));
+            let is_field = is_compound && old.subject.children.first() == Some(&new.subject);
+            let adds_only = !is_same || literals(&new.expected).len() <= wanted.len();
+            let is_same_way = !is_same || old.negated == new.negated;
+            return ((is_covered && adds_only && is_same_way) || (is_field && wanted.is_empty()))
+                .then_some(Outcome::Kept);
+        }
+        let shared = &home.file.shared_literals;
+        let is_akin = self.is_successor(loss, gain)
+            || old
+                .subject
+                .names()
+                .any(|name| home.body().names().chain(new.subject.names()).any(|n| n == name));
+        let covers = |row: &[&str]| {
+            let is_given = |one: &&str| {
+                row.contains(one)
+                    || literals(home.body()).contains(one)
+                    || literals(&new.subject).contains(one)
+                    || (!is_table && shared.contains(one))
+            };
+            wanted.iter().all(|one| found.contains(one) || row.contains(one))
+                && inputs.iter().all(is_given)
+        };
+        let is_covered = match is_table {
+            true => home.reading.rows.iter().any(|row| covers(&cells(row))),
+            false => covers(&[]) && (!wanted.is_empty() || old.subject.text == new.subject.text),
+        };
+        (is_akin && is_covered).then_some(Outcome::Kept)
+    }
+
+    /// The same check, where it can no longer fail the test, or not always.
+    fn put_out_of_action(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let is_same = loss.check.claim == gain.check.claim && self.is_successor(loss, gain);
+        (!gain.is_used && is_same).then_some(Outcome::Weaker(gain.check))
+    }
+
+    /// Another claim about the same thing.
+    fn revised(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let (old, new) = (&loss.check.claim, &gain.check.claim);
+        let is_unseen =
+            [loss.check, gain.check].iter().any(|check| check.intent != Intent::Assertion);
+        if gain.is_used || is_unseen || !is_related(old, new) || !self.is_near(loss, gain) {
+            return None;
+        }
+        let holds = |gain: &Gain| {
+            let new = &gain.check.claim;
+            gain.check.can_fail()
+                && new.is_as_firm_as(old)
+                && !new.loosens(old)
+                && !narrows(old, new)
+        };
+        if holds(gain) {
+            return Some(Outcome::Changed(gain.check));
+        }
+        let mut rivals =
+            self.gains.iter().filter(|other| !other.is_used && other.test == gain.test);
+        let has_better = rivals.any(|other| {
+            is_handed_over(&self.old[loss.test], other.check)
+                || (is_related(old, &other.check.claim) && holds(other))
+        });
+        (!has_better).then_some(Outcome::Weaker(gain.check))
+    }
+
+    /// A helper that we don't see, or a table, may do it now.
+    fn handed_over(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let (from, home) = (&self.old[loss.test], &self.new[gain.test]);
+        let is_tabled = home.reading.has_unseen_rows
+            && gain.check.can_fail()
+            && !is_constant(&gain.check.claim.expected)
+            && !from.callees().is_disjoint(&home.callees());
+        let is_helped = is_handed_over(from, gain.check)
+            && (self.is_successor(loss, gain) || is_related(&loss.check.claim, &gain.check.claim));
+        (is_tabled || is_helped).then_some(Outcome::Kept)
+    }
+
+    /// Some other check has taken its place.
+    fn replaced(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let (old, new) = (&loss.check.claim, &gain.check.claim);
+        if gain.is_used
+            || !self.is_successor(loss, gain)
+            || [loss.check, gain.check].iter().any(|check| check.intent != Intent::Assertion)
+        {
+            return None;
+        }
+        let is_firm = |check: &Check| {
+            let says_little =
+                literals(&old.expected).is_empty() && old.relation != Relation::Raises;
+            check.can_fail()
+                && (check.claim.is_as_firm_as(old)
+                    || (says_little && check.strength >= Strength::Broad))
+        };
+        let mut rivals =
+            self.gains.iter().filter(|other| !other.is_used && other.test == gain.test);
+        if !is_firm(gain.check) {
+            let has_better =
+                rivals.any(|other| other.check.intent == Intent::Assertion && is_firm(other.check));
+            return (!has_better).then_some(Outcome::Weaker(gain.check));
+        }
+        let is_changed = is_constant(&old.expected)
+            && is_constant(&new.expected)
+            && old.expected != new.expected;
+        Some(if is_changed { Outcome::Changed(gain.check) } else { Outcome::Kept })
+    }
+
+    /// Whether a check that remains says as much, as `x == [1]` says `len(x) == 1`.
+    fn is_implied(&self, at: usize) -> bool {
+        let Loss { test, check, .. } = self.losses[at];
+        let old = &check.claim;
+        let Some(next) = self.successors[test] else { return false };
+        let remaining = self.new[next].reading.checks.iter().filter(|new| is_in_force(check, new));
+        remaining.filter(|new| new.intent == Intent::Assertion).any(|new| {
+            let subject = &new.claim.subject;
+            let is_equal = new.claim.relation == Relation::Equal && new.strength == Strength::Exact;
+            let is_present =
+                (old.relation == Relation::Equal && old.negated && is_blank(&old.expected))
+                    || (old.relation == Relation::Truthy && !old.negated && !old.expected.exists());
+            let is_within = subject != &old.subject && contains(subject, &old.subject);
+            let is_counted = measured(&old.subject).is_some_and(|whole| {
+                let calls = whole.text == "calls" && whole.at(0) == subject;
+                (whole == subject && is_equal) || calls
+            });
+            let is_call_checked =
+                old.subject.text == "calls" && old.subject.at(0) == subject && is_present;
+            let is_outdone =
+                subject == &old.subject && is_equal && check.strength < Strength::Exact;
+            is_counted
+                || is_call_checked
+                || is_outdone
+                || (is_present && is_within && new.strength > check.strength)
+        })
+    }
+}
+
+/// All the numbers and strings in a row.
+pub fn cells(row: &Term) -> Vec<&str> {
+    let scalars = row.walk().filter(|term| matches!(term.kind, Kind::Literal | Kind::Text));
+    scalars.map(|term| &*term.text).collect()
+}
+
+fn is_twin(old: &Check, new: &Check) -> bool {
+    new.reach <= old.reach && old.claim == new.claim
+}
+
+fn is_in_force(old: &Check, new: &Check) -> bool {
+    new.can_fail() && new.reach <= old.reach.max(Reach::Always)
+}
+
+/// Whether the check is a helper that we don't see, and that the old test did not call.
+fn is_handed_over(old: &Entry, check: &Check) -> bool {
+    let claim = &check.claim;
+    claim.relation == Relation::Unknown
+        && claim.subject.is(Kind::Call)
+        && !claim.expected.exists()
+        && check.can_fail()
+        && check.intent != Intent::Incidental
+        && old.body().names().all(|name| name != claim.subject.text)
+}
+
+fn contains(whole: &Term, part: &Term) -> bool {
+    part.exists() && whole.walk().any(|inner| inner == part)
+}
+
+/// Whether one subject is the other, or is taken from it.
+fn is_related(old: &Claim, new: &Claim) -> bool {
+    let is_part = |whole: &Term, part: &Term| !is_constant(part) && contains(whole, part);
+    old.subject == new.subject
+        || is_part(&old.subject, &new.subject)
+        || is_part(&new.subject, &old.subject)
+}
+
+/// Whether the new claim looks at only one side of what the old one took whole.
+fn narrows(old: &Claim, new: &Claim) -> bool {
+    let is_view = new.subject != old.subject && contains(&new.subject, &old.subject);
+    let is_summary = among(&new.subject.text, &["len", "keys", "calls", "type", "class"]);
+    let is_piece = matches!(new.subject.kind, Kind::Member | Kind::Operator)
+        && literals(&new.expected).len() < literals(&old.expected).len();
+    is_view
+        && old.strength() == Strength::Exact
+        && !is_blank(&old.expected)
+        && (is_summary || is_piece)
+}

@@ -1,0 +1,149 @@
+//! Reading a plain condition, as `assert` and `if` have, as claims.
+
+use super::claim::{Claim, Relation, Strength, is_scalar, joined, literal, made, measured, number};
+use crate::code::behaviour::among;
+use crate::code::languages::Words;
+use crate::code::tree::{Kind, Term};
+
+const EQUALITIES: Words =
+    &["equal", "equals", "deepequal", "eq", "eql?", "sequenceequal", "is", "isclose", "allclose"];
+#[rustfmt::skip]
+const PARTS: Words = &[
+    "contains", "includes", "include?", "startswith", "endswith", "startwith?", "endwith?",
+    "hasprefix", "hassuffix", "containskey", "strcontains", "inarray", "issubset",
+];
+const SORTS: Words = &["isinstance", "isa?", "kindof?", "isarray", "hasattr", "callable"];
+
+/// What holds if `condition` has the given truth.
+pub fn claims(condition: &Term, truth: bool) -> Vec<Claim> {
+    match (condition.kind, &*condition.text, &condition.children[..]) {
+        (Kind::Operator, "!", [inner]) => claims(inner, !truth),
+        (Kind::Operator, operator @ ("&&" | "||"), [left, right]) => {
+            let all = [claims(left, truth), claims(right, truth)].concat();
+            if (operator == "&&") == truth { all } else { either(all) }
+        }
+        (Kind::Operator, "==" | "!=", [left, right]) if left.text == "Diff" && is_scalar(right) => {
+            let claim = Claim::between(Relation::Equal, left.at(2).clone(), left.at(1).clone());
+            vec![claim.negated_if((condition.text == "==") != truth).normalised()]
+        }
+        (Kind::Operator, operator, [left, right]) => {
+            let claim = comparison(operator, left.clone(), right.clone(), truth);
+            vec![claim.unwrap_or_else(|| truthy(condition).negated_if(!truth)).normalised()]
+        }
+        (Kind::Matches, _, [value, pattern]) => {
+            vec![Claim::new(Relation::Unknown, value.clone(), pattern.clone()).negated_if(!truth)]
+        }
+        _ => vec![predicate(condition).negated_if(!truth).normalised()],
+    }
+}
+
+/// Whether the condition has the given truth whatever the code does.
+pub fn is_always(condition: &Term, truth: bool) -> bool {
+    claims(condition, truth).iter().all(|claim| claim.strength() == Strength::Vacuous)
+}
+
+pub fn vacuous() -> Claim {
+    truthy(&literal("true"))
+}
+
+fn truthy(term: &Term) -> Claim {
+    Claim::new(Relation::Truthy, term.clone(), Term::default())
+}
+
+/// One claim for several of which any will do.
+fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
+    // The side that can never hold, as in `x == 1 || false`, adds nothing.
+    sides.retain(|side| !is_scalar(&side.subject) || side.strength() == Strength::Vacuous);
+    let is_opposed = |side: &Claim| sides.contains(&side.clone().negated_if(true));
+    if sides.iter().any(|side| side.strength() == Strength::Vacuous || is_opposed(side)) {
+        return vec![vacuous()];
+    } else if sides.len() < 2 {
+        return sides;
+    }
+    let subject = sides[0].subject.clone();
+    let choices = sides.into_iter().flat_map(|side| match side.expected.text == "|" {
+        true => side.expected.children,
+        false => vec![side.expected],
+    });
+    vec![Claim::new(Relation::Part, subject, made(Kind::Operator, "|", choices.collect()))]
+}
+
+/// The claim that `left OPERATOR right` has the given truth.
+pub fn comparison(operator: &str, left: Term, right: Term, truth: bool) -> Option<Claim> {
+    let claim = match operator {
+        "==" | "!=" if is_type_of(&left) => {
+            Claim::new(Relation::Sort, left.children.last()?.clone(), right)
+                .negated_if(operator == "!=")
+        }
+        "==" | "!=" => Claim::between(Relation::Equal, left, right).negated_if(operator == "!="),
+        "<" | "<=" | ">" | ">=" => return Some(bound(operator, left, right, truth)),
+        "in" | "not in" if right.is(Kind::List) && !is_scalar(&left) => {
+            let choices = made(Kind::Operator, "|", right.children);
+            Claim::new(Relation::Part, left, choices).negated_if(operator != "in")
+        }
+        "in" | "not in" => Claim::new(Relation::Part, right, left).negated_if(operator != "in"),
+        "=~" => Claim::new(Relation::Part, left, right),
+        "instanceof" => Claim::new(Relation::Sort, left, right),
+        _ => return None,
+    };
+    Some(claim.negated_if(!truth))
+}
+
+fn is_type_of(term: &Term) -> bool {
+    matches!((term.kind, &*term.text), (Kind::Operator, "typeof"))
+        || (term.is(Kind::Call) && term.text == "type" && !term.at(0).exists())
+}
+
+fn bound(operator: &str, left: Term, right: Term, truth: bool) -> Claim {
+    let is_below = operator.starts_with('<') == truth;
+    if is_below && let Some((a, b)) = distance(&left) {
+        let tolerance = number(&right).unwrap_or_default();
+        return Claim { tolerance, ..Claim::between(Relation::Equal, a.clone(), b.clone()) };
+    }
+    let mut claim = Claim::between(Relation::Above, left, right).negated_if(is_below);
+    // Lengths are whole, so `>= 1` is `> 0`.
+    let is_inclusive = operator.ends_with('=') == truth;
+    if let (Some(_), Some(limit), true) =
+        (measured(&claim.subject), number(&claim.expected), is_inclusive)
+    {
+        claim.expected = literal(&(limit + if claim.negated { 1.0 } else { -1.0 }).to_string());
+    }
+    claim
+}
+
+/// The two sides of `abs(a - b)`.
+fn distance(term: &Term) -> Option<(&Term, &Term)> {
+    let difference = term.children.last().filter(|_| among(&term.text, &["abs", "fabs"]))?;
+    (difference.text == "-").then(|| (difference.at(0), difference.at(1)))
+}
+
+fn predicate(term: &Term) -> Claim {
+    if !matches!(term.kind, Kind::Call | Kind::Member) {
+        return truthy(term);
+    }
+    let is_module = among(&term.at(0).text, &["strings", "bytes", "slices", "maps", "array"]);
+    let is_free = !term.at(0).exists() || is_module;
+    let is_pair = among(&term.text, EQUALITIES) && term.rest().len() > 1;
+    let mut operands = term.children.iter().skip(usize::from(is_free || is_pair)).cloned();
+    let subject = operands.next().unwrap_or_default();
+    let rest: Vec<Term> = operands.collect();
+    let is = |words: Words| among(&term.text, words) && subject.exists();
+    let null = || Claim::new(Relation::Equal, subject.clone(), literal("null"));
+    match &rest[..] {
+        [other, ..] if is(EQUALITIES) => Claim::between(Relation::Equal, subject, other.clone()),
+        [_, ..] if is(PARTS) => Claim::new(Relation::Part, subject, joined(rest)),
+        _ if is(SORTS) => Claim::new(Relation::Sort, subject, joined(rest)),
+        [] if is(&["isnone", "nil?", "isnull"]) => null(),
+        [] if is(&["issome", "ispresent", "isok"]) => null().negated_if(true),
+        [] if is(&["iserr"]) => Claim::new(Relation::Raises, subject, Term::default()),
+        [] if is(&["isempty", "empty?", "empty"]) => {
+            Claim::new(Relation::Equal, subject, made(Kind::List, "", Vec::new()))
+        }
+        [] if is(&["bool", "boolean"]) => truthy(&subject),
+        // A pattern says as much as the values in it.
+        _ if term.text == "matches!" && !super::claim::literals(term).is_empty() => {
+            Claim::new(Relation::Unknown, term.clone(), Term::default())
+        }
+        _ => truthy(term),
+    }
+}

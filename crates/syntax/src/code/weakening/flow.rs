@@ -1,0 +1,189 @@
+//! Following branches, loops and handlers, which decide whether a check can fail its test.
+
+use super::assertions::is_failure;
+use super::claim::{BROAD_ERRORS, Claim, Relation, is_blank, joined};
+use super::conditions::is_always;
+use super::matchers::action;
+use super::reading::{Intent, Reach, Reader};
+use super::rows;
+use crate::code::behaviour::among;
+use crate::code::tree::{Kind, Term};
+
+/// Whether a handler of these types takes a failed assertion too.
+pub fn takes_failures(types: &[Term]) -> bool {
+    let mut names = types.iter().flat_map(Term::names);
+    types.is_empty()
+        || names.any(|name| {
+            among(name, BROAD_ERRORS) || name.contains("Assert") || name.contains("Expectation")
+        })
+}
+
+fn fails(body: &Term) -> bool {
+    body.statements().iter().any(is_failure)
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// Runs `follow` with at most the given reach. Gives whether it returned or jumped.
+    pub fn within(&mut self, reach: Reach, follow: impl FnOnce(&mut Self)) -> bool {
+        let outer = self.reach;
+        self.reach = outer.max(reach);
+        follow(self);
+        std::mem::replace(&mut self.reach, outer) == Reach::Never && reach != Reach::Never
+    }
+
+    pub fn branch(&mut self, branch: &'a Term) {
+        let (subject, first) = (branch.at(0), self.reading.checks.len());
+        self.visit(subject, false);
+        let (mut all_check, mut is_total, mut rest) = (true, subject.exists(), Reach::Always);
+        let mut arm_checks = Vec::new();
+        let mut is_decided = false;
+        for arm in branch.rest() {
+            let (condition, start) = (arm.at(0), self.reading.checks.len());
+            is_total |= !condition.exists();
+            if fails(arm.body()) {
+                let claims = self.failing_arm(branch, arm);
+                let reach = if is_decided { Reach::Never } else { Reach::Always };
+                self.within(reach, |reader| reader.note(branch, claims, Intent::Assertion));
+                continue;
+            }
+            self.visit(condition, false);
+            let resolved = self.resolve(condition);
+            let is_plain = condition.exists() && !subject.exists();
+            let is_certain = is_plain && is_always(&resolved, true);
+            let reach = match () {
+                _ if is_decided || (is_plain && is_always(&resolved, false)) => Reach::Never,
+                _ if is_certain || self.is_asserted(&resolved, first) => Reach::Always,
+                _ => Reach::Sometimes,
+            };
+            let leaves = self.within(reach, |reader| reader.statement(arm.body()));
+            let has_checks = self.reading.checks.len() > start;
+            all_check &= has_checks && reach != Reach::Never;
+            arm_checks.extend(start..self.reading.checks.len());
+            if leaves && is_certain {
+                rest = Reach::Never;
+            } else if leaves && !has_checks && !self.is_asserted(&resolved, first) {
+                rest = rest.max(Reach::Sometimes);
+            }
+            is_decided |= is_certain;
+        }
+        // Whichever way it goes, something is checked.
+        for at in arm_checks.into_iter().filter(|_| all_check && is_total) {
+            let reach = &mut self.reading.checks[at].reach;
+            if *reach == Reach::Sometimes {
+                *reach = self.reach;
+            }
+        }
+        self.reach = self.reach.max(rest);
+    }
+
+    /// What must hold for an arm that fails the test not to be taken.
+    fn failing_arm(&self, branch: &Term, arm: &Term) -> Vec<Claim> {
+        if branch.at(0).exists() {
+            let passing = branch.rest().iter().filter(|other| !fails(other.body()));
+            let patterns = joined(passing.map(|other| other.at(0).clone()).collect());
+            vec![Claim::new(Relation::Unknown, self.resolve(branch.at(0)), patterns)]
+        } else if arm.at(0).exists() {
+            self.asserted(arm.at(0), false)
+        } else {
+            self.asserted(branch.at(1).at(0), true)
+        }
+    }
+
+    /// Whether an earlier check has settled the condition, which then only narrows a type.
+    fn is_asserted(&self, condition: &Term, end: usize) -> bool {
+        let claims = super::conditions::claims(condition, true);
+        let mut earlier = self.reading.checks[..end].iter();
+        earlier.any(|check| claims.iter().any(|claim| claim.subject == check.claim.subject))
+    }
+
+    pub fn repetition(&mut self, term: &'a Term) {
+        self.visit(term.at(1), false);
+        self.statement(term.at(3));
+        term.at(0).names().for_each(|name| drop(self.locals.remove(name)));
+        self.over(term.at(1), |reader| reader.statement(term.at(4)));
+    }
+
+    /// Follows the body of a loop over `source`, whose rows count if the body checks anything.
+    pub fn over(&mut self, source: &Term, follow: impl FnOnce(&mut Self)) {
+        let is_empty = is_blank(source) || (source.text == "range" && is_blank(source.at(1)));
+        let (table, start) = (self.resolve(source), self.reading.checks.len());
+        self.within(if is_empty { Reach::Never } else { Reach::Always }, follow);
+        let is_table = |term: &Term| {
+            matches!(term.kind, Kind::List | Kind::Record | Kind::Name | Kind::Other)
+                || (term.is(Kind::Call) && self.file.helper(&term.text, 0).is_some())
+        };
+        let is_view = |term: &&Term| {
+            among(&term.text, &["iter", "intoiter", "items", "entries", "enumerate"])
+        };
+        let mut layers = std::iter::successors(Some(&table), |term| {
+            Some(*term).filter(is_view)?.children.last()
+        });
+        if self.reading.checks[start..].iter().any(|check| check.intent != Intent::Incidental)
+            && let Some(table) = layers.find(|term| is_table(term))
+        {
+            self.reading.rows.extend(rows::of_table(table, self.file, 0).unwrap_or_default());
+        }
+    }
+
+    pub fn attempt(&mut self, term: &'a Term) {
+        let first_catch = term.children.iter().position(|part| part.is(Kind::Catch));
+        let (body, rest) = term.children.split_at(first_catch.unwrap_or_default());
+        let catches = || rest.iter().filter(|part| part.is(Kind::Catch));
+        let steps: Vec<&Term> = body.iter().flat_map(Term::statements).collect();
+        let must_raise = steps.last().is_some_and(|last| is_failure(last))
+            || rest.iter().any(|part| !part.is(Kind::Catch) && fails(part))
+            || self.stack[0].names().any(|name| matches!(name, "assertions" | "hasAssertions"));
+        if must_raise {
+            let step = steps.iter().rfind(|step| !is_failure(step));
+            let subject = step.map(|step| action(self.resolve(step))).unwrap_or_default();
+            let types = catches().flat_map(|catch| catch.at(0).children.clone()).collect();
+            let claim = Claim::new(Relation::Raises, subject, joined(types));
+            self.note(term, vec![claim], Intent::Assertion);
+        }
+        let silent = catches().filter(|catch| !catch.at(1).walk().any(is_failure));
+        let reach = silent.map(|catch| match takes_failures(&catch.at(0).children) {
+            _ if must_raise => Reach::Always,
+            true => Reach::Swallowed,
+            false => Reach::Sometimes,
+        });
+        self.within(reach.max().unwrap_or(Reach::Always), |reader| {
+            steps.iter().for_each(|step| reader.statement(step))
+        });
+        for part in rest {
+            if !part.is(Kind::Catch) {
+                self.statement(part);
+            } else if fails(part.at(1)) {
+                self.note_unseen(part, Intent::Incidental);
+            } else {
+                let reach = if must_raise { Reach::Always } else { Reach::Sometimes };
+                self.within(reach, |reader| reader.statement(part.at(1)));
+            }
+        }
+    }
+
+    pub fn with(&mut self, term: &'a Term) {
+        let Some((body, resources)) = term.children.split_last() else { return };
+        let mut reach = Reach::Always;
+        for resource in resources {
+            let call = if resource.is(Kind::Assign) { resource.at(1) } else { resource };
+            let start = self.reading.checks.len();
+            self.statement(call);
+            let subject = action(self.resolve(body));
+            let mut raises = call.text == "suppress";
+            for check in &mut self.reading.checks[start..] {
+                if check.claim.relation == Relation::Raises {
+                    check.claim.subject = subject.clone();
+                    raises = true;
+                }
+            }
+            if raises {
+                let takes_all = takes_failures(&call.rest()[..call.rest().len().min(1)]);
+                reach = if takes_all { Reach::Swallowed } else { Reach::Sometimes };
+            }
+        }
+        match reach {
+            Reach::Always => self.statement(body),
+            _ => drop(self.within(reach, |reader| reader.statement(body))),
+        }
+    }
+}

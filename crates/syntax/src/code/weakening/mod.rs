@@ -1,0 +1,116 @@
+//! Whether a change makes the tests prove less.
+//!
+//! Each test is read as a list of checks ([`reading`]), found again after the change
+//! ([`pairing`]), and what it lost is set against what any test gained ([`balance`]).
+
+mod assertions;
+mod balance;
+mod calls;
+mod claim;
+mod conditions;
+mod flow;
+mod matchers;
+mod pairing;
+mod reading;
+mod removal;
+mod review;
+mod rows;
+mod suite;
+
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{self, FileKind, FileKinds};
+use greenlatch_model::syntax::{Remark, TestComparison};
+
+use super::languages::Language;
+use super::tree::{Source, normalised};
+use removal::Code;
+use review::{Setting, review};
+use suite::TestFile;
+
+/// Folders of sample projects, whose tests are data.
+const SAMPLES: [&str; 4] = ["testdata", "fixtures", "__fixtures__", "test-fixtures"];
+
+pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
+    let (mut parsed, mut unparsed, mut unchecked) =
+        (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
+    for change in changes.iter().filter(|change| may_hold_tests(change, kinds)) {
+        let (path, texts) = (&change.path, texts(change));
+        if let Some(versions) = Source::parse_versions(path, texts) {
+            parsed.push(versions);
+            continue;
+        }
+        unparsed.iter_mut().zip(texts).for_each(|(side, text)| side.push(text));
+        unchecked.push(match Language::of(path) {
+            Some(_) => {
+                format!("{path} does not parse or is too large, so its tests were not compared.")
+            }
+            None => format!("{path} is in a language whose tests can't be compared."),
+        });
+    }
+    let side = |at: usize| -> Vec<TestFile> {
+        parsed.iter().map(|versions| test_file(&versions[at], kinds)).collect()
+    };
+    let setting = Setting { code: &Code::new(changes, kinds), unparsed, is_whole: true };
+    let mut comparison = review(&side(0), &side(1), &setting);
+    comparison.unchecked.extend(unchecked);
+    comparison.changed_expectations.extend(changes.iter().filter_map(changed_snapshot));
+    comparison
+}
+
+/// What one edit shows. A test that leaves its file may yet arrive in another.
+pub fn of_edit(
+    change: &FileChange,
+    [before, after]: [&Source; 2],
+    kinds: &FileKinds,
+) -> Vec<Remark> {
+    if !may_hold_tests(change, kinds) {
+        return Vec::new();
+    }
+    let code = Code::new(std::slice::from_ref(change), kinds);
+    let setting = Setting { code: &code, unparsed: Default::default(), is_whole: false };
+    review(&[test_file(before, kinds)], &[test_file(after, kinds)], &setting).weakenings
+}
+
+fn texts(change: &FileChange) -> [&str; 2] {
+    [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default())
+}
+
+fn test_file<'a>(source: &'a Source, kinds: &FileKinds) -> TestFile<'a> {
+    TestFile::of(source, kinds.of(&source.path) != FileKind::Test)
+}
+
+pub fn is_sample(path: &str) -> bool {
+    path.split('/').any(|folder| SAMPLES.contains(&folder))
+}
+
+/// Rules out most source files without parsing them.
+fn may_hold_tests(change: &FileChange, kinds: &FileKinds) -> bool {
+    const SIGNS: [&str; 9] =
+        ["test]", "test)", "test(", "[test", "vitest", "@Test", "[Fact", "[Theory", "[Test"];
+    let has_sign = |text: &&str| SIGNS.iter().any(|sign| text.contains(sign));
+    !is_sample(&change.path)
+        && match kinds.of(&change.path) {
+            FileKind::Test => files::is_code(&change.path),
+            FileKind::Source => {
+                Language::of(&change.path).is_some() && texts(change).iter().any(has_sign)
+            }
+            FileKind::Inert | FileKind::Other => false,
+        }
+}
+
+fn changed_snapshot(change: &FileChange) -> Option<Remark> {
+    if !files::is_snapshot(&change.path) && files::extension(&change.path) != "golden" {
+        return None;
+    }
+    let (before, after) = (normalised(change.before.as_ref()?), normalised(change.after.as_ref()?));
+    // Lines that are only added belong to new tests.
+    let mut now = after.lines();
+    let kept = before.lines().take_while(|line| now.any(|other| other == *line)).count();
+    (kept < before.lines().count()).then(|| Remark {
+        file: change.path.clone(),
+        line: (kept + 1).min(after.lines().count()) as u32,
+        test: None,
+        what: "a snapshot was changed".to_owned(),
+        repair: "Make sure that the new value is the right one.".to_owned(),
+    })
+}

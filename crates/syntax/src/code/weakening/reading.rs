@@ -1,0 +1,276 @@
+//! Following a test, and the helpers that it calls, to list what it checks.
+
+use std::collections::HashMap;
+
+use super::claim::{Claim, Relation, Strength, is_blank, is_constant, literal, made};
+use super::suite::TestFile;
+use super::{conditions, rows};
+use crate::code::testing::Test;
+use crate::code::tree::{Kind, Term};
+
+/// The most terms that are visited for one test.
+const FUEL: usize = 50_000;
+/// The largest value that is put in the place of its variable.
+const LARGEST_VALUE: usize = 2_000;
+
+/// Whether a check can fail the test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Always,
+    Sometimes,
+    Swallowed,
+    Never,
+}
+
+/// How surely a statement is there to check something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    Assertion,
+    /// It can fail the test on the way to something else, as `unwrap` does.
+    Incidental,
+    /// A helper that we don't see, and that may assert.
+    Possible,
+}
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub claim: Claim,
+    pub strength: Strength,
+    pub reach: Reach,
+    pub intent: Intent,
+    /// Its line in the test's file.
+    pub line: u32,
+    /// Its first line as written.
+    pub written: String,
+}
+
+impl Check {
+    pub fn can_fail(&self) -> bool {
+        self.reach <= Reach::Sometimes && self.strength != Strength::Vacuous
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Skip {
+    pub line: u32,
+    pub is_conditional: bool,
+}
+
+/// All that is known of one test.
+#[derive(Default)]
+pub struct Reading {
+    pub checks: Vec<Check>,
+    pub skips: Vec<Skip>,
+    pub rows: Vec<Term>,
+    /// It has rows that we can't see.
+    pub has_unseen_rows: bool,
+    /// It was too large to follow to its end.
+    pub exhausted: bool,
+}
+
+pub(super) struct Reader<'r, 'a> {
+    /// The file of the code being followed.
+    pub file: &'r TestFile<'a>,
+    /// The changed files of the same version.
+    pub files: &'r [TestFile<'a>],
+    pub reading: Reading,
+    pub locals: HashMap<&'a str, Term>,
+    pub local_functions: HashMap<&'a str, &'a Term>,
+    /// The test and the helpers being followed, outermost first.
+    pub stack: Vec<&'a Term>,
+    pub reach: Reach,
+    pub intent: Intent,
+    /// The line to blame while the code is in another file.
+    pub call_line: Option<u32>,
+    fuel: usize,
+}
+
+pub fn read<'a>(test: &Test<'a>, file: &TestFile<'a>, files: &[TestFile<'a>]) -> Reading {
+    let rows = rows::of_test(test, file);
+    let mut reader = Reader {
+        file,
+        files,
+        reading: Reading { has_unseen_rows: rows.is_none(), ..Reading::default() },
+        locals: HashMap::new(),
+        local_functions: HashMap::new(),
+        stack: vec![test.function],
+        reach: Reach::Always,
+        intent: Intent::Assertion,
+        call_line: None,
+        fuel: FUEL,
+    };
+    reader.reading.rows = rows.unwrap_or_default();
+    reader.surroundings(test);
+    match test.function.kind {
+        Kind::Function => reader.statement(test.function.body()),
+        _ => reader.note_unseen(test.function, Intent::Possible),
+    }
+    reader.reading
+}
+
+impl<'a> Reader<'_, 'a> {
+    /// The term with its variables replaced by their values.
+    pub fn resolve(&self, term: &Term) -> Term {
+        let known = || self.locals.get(&*term.text).or_else(|| self.file.constant(&term.text));
+        match term.kind {
+            Kind::Name if term.text == "None" => literal("null"),
+            Kind::Name => known().unwrap_or(term).clone(),
+            Kind::Pair => {
+                let children = vec![term.at(0).clone(), self.resolve(term.at(1))];
+                Term { line: term.line, ..made(Kind::Pair, "", children) }
+            }
+            _ => Term {
+                kind: term.kind,
+                text: term.text.clone(),
+                children: term.children.iter().map(|child| self.resolve(child)).collect(),
+                line: term.line,
+                span: term.span.clone(),
+            },
+        }
+    }
+
+    pub fn note(&mut self, term: &Term, claims: Vec<Claim>, intent: Intent) {
+        let written = self.file.source.quote(term).lines().next().unwrap_or_default();
+        for claim in claims {
+            // Go's `if err != nil` guards a step, and goes when the step can no longer fail.
+            let guards_step = claim.subject.is(Kind::Member)
+                && claim.subject.text == "err"
+                && !claim.negated
+                && claim.expected.text == "null";
+            let intent = match intent {
+                Intent::Assertion if guards_step => Intent::Incidental,
+                Intent::Assertion => self.intent,
+                other => other,
+            };
+            self.reading.checks.push(Check {
+                strength: claim.strength(),
+                claim,
+                reach: self.reach,
+                intent,
+                line: self.call_line.unwrap_or(term.line),
+                written: written.trim_end_matches([' ', '{', ';', ':']).to_owned(),
+            });
+        }
+    }
+
+    /// Notes something that may fail the test in a way that we don't follow.
+    pub fn note_unseen(&mut self, term: &Term, intent: Intent) {
+        let claim = Claim::new(Relation::Unknown, self.resolve(term), Term::default());
+        self.note(term, vec![claim], intent);
+    }
+
+    pub fn statement(&mut self, term: &'a Term) {
+        self.visit(term, true);
+    }
+
+    pub fn visit(&mut self, term: &'a Term, is_statement: bool) {
+        self.fuel = self.fuel.saturating_sub(1);
+        if self.fuel == 0 {
+            self.reading.exhausted = true;
+            return;
+        }
+        match term.kind {
+            _ if is_statement && self.is_skip(term) => self.skip(term),
+            Kind::Block => term.children.iter().for_each(|child| self.statement(child)),
+            Kind::Assert => {
+                let claims = self.asserted(term.at(0), true);
+                self.note(term, claims, Intent::Assertion);
+            }
+            Kind::Call | Kind::Member | Kind::Name => self.call(term, is_statement),
+            Kind::Assign => self.assignment(term),
+            Kind::Function if is_statement && term.is_named() && term.marks().is_empty() => {
+                self.local_functions.insert(&term.text, term);
+            }
+            Kind::Function => self.closure(term),
+            Kind::Branch => self.branch(term),
+            Kind::Loop => self.repetition(term),
+            Kind::Try => self.attempt(term),
+            Kind::With => self.with(term),
+            Kind::Return | Kind::Jump => {
+                self.visit(term.at(0), true);
+                self.reach = Reach::Never;
+            }
+            Kind::Throw => self.note_unseen(term, Intent::Incidental),
+            _ => term.children.iter().for_each(|child| self.visit(child, false)),
+        }
+    }
+
+    /// The claims of a condition as it is written.
+    pub fn asserted(&self, condition: &Term, truth: bool) -> Vec<Claim> {
+        let is_own_twin = condition.is(Kind::Operator)
+            && condition.text == if truth { "==" } else { "!=" }
+            && condition.at(0).is(Kind::Name)
+            && condition.at(0) == condition.at(1);
+        match is_own_twin {
+            true => vec![conditions::vacuous()],
+            false => conditions::claims(&self.resolve(condition), truth),
+        }
+    }
+
+    pub fn closure(&mut self, function: &'a Term) {
+        let (reach, locals) = (self.reach, self.locals.clone());
+        function.at(1).names().for_each(|name| drop(self.locals.remove(name)));
+        self.statement(function.body());
+        (self.reach, self.locals) = (reach, locals);
+    }
+
+    fn assignment(&mut self, term: &'a Term) {
+        let (target, written) = (term.at(0), term.at(1));
+        if written.is(Kind::Function) && target.is(Kind::Name) {
+            self.local_functions.insert(&target.text, written);
+            return;
+        }
+        self.visit(written, target.text == "_");
+        let value = self.resolve(written);
+        let is_plain = matches!(&*term.text, "" | "let") && value.exists();
+        let may_change = || {
+            let is_filled_later = is_blank(&value) && value.children.is_empty();
+            (is_filled_later && !value.is(Kind::Literal) && !value.is(Kind::Text))
+                || (is_constant(&value) && self.is_changed(&target.text))
+        };
+        if is_plain && !may_change() {
+            self.bind(target, value);
+        } else {
+            self.locals.remove(&*target.text);
+        }
+    }
+
+    /// Whether the present function assigns to the variable again, or lends it out.
+    fn is_changed(&self, name: &str) -> bool {
+        let Some(function) = self.stack.last() else { return true };
+        let assigns = |term: &&Term| term.is(Kind::Assign) && term.at(0).names().any(|n| n == name);
+        let written = self.file.source.quote(function);
+        function.walk().filter(assigns).count() > 1
+            || ["&", "&$", "mut ", "ref ", "out "]
+                .iter()
+                .any(|lends| written.contains(&format!("{lends}{name}")))
+    }
+
+    pub fn bind(&mut self, pattern: &'a Term, value: Term) {
+        let part = |name: &str| made(Kind::Member, name, vec![value.clone()]);
+        match pattern.kind {
+            Kind::Name if value.walk().nth(LARGEST_VALUE).is_some() => {
+                self.locals.remove(&*pattern.text);
+            }
+            Kind::Name => drop(self.locals.insert(&pattern.text, value)),
+            Kind::Parameter => self.bind(pattern.at(0), value),
+            Kind::Record => pattern
+                .children
+                .iter()
+                .for_each(|pair| self.bind(pair.at(1), part(&pair.at(0).text))),
+            Kind::List => {
+                for (at, name) in pattern.children.iter().enumerate() {
+                    let is_result = at == 0 && pattern.children.iter().any(|n| n.text == "err");
+                    let part = match value.children.get(at) {
+                        Some(cell) if value.is(Kind::List) => cell.clone(),
+                        _ if name.text == "err" => part("err"),
+                        _ if is_result => value.clone(),
+                        _ => part(&at.to_string()),
+                    };
+                    self.bind(name, part);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Telling whether what a test was about has left the code.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{FileKind, FileKinds, is_code, name};
+
+use super::pairing::Entry;
+use crate::code::behaviour::is_library;
+use crate::code::testing::test_items;
+use crate::code::tree::{Kind, Source, Term};
+
+/// The shortest string that counts as a piece of a removed message.
+const SHORTEST_PIECE: usize = 4;
+
+/// The code under test, before and after. It is parsed only once a test has lost something.
+pub struct Code<'c> {
+    changes: Vec<&'c FileChange>,
+    words: OnceCell<Words>,
+}
+
+struct Words {
+    removed: HashSet<String>,
+    /// Those of them that named a function, a class or a file.
+    declared: HashSet<String>,
+    remaining: HashSet<String>,
+}
+
+impl<'c> Code<'c> {
+    pub fn new(changes: &'c [FileChange], kinds: &FileKinds) -> Self {
+        let is_source = |change: &&FileChange| kinds.of(&change.path) == FileKind::Source;
+        Self { changes: changes.iter().filter(is_source).collect(), words: OnceCell::new() }
+    }
+
+    /// Whether the terms use something that has left the code, other than the words in `renamed`.
+    pub fn has_lost(&self, terms: &[&Term], renamed: &HashSet<&str>) -> bool {
+        let words = self.words.get_or_init(|| self.read());
+        let all = || terms.iter().flat_map(|term| term.walk());
+        let is_local = |name: &str| all().any(|t| t.is(Kind::Assign) && t.at(0).text == name);
+        let is_removed = |term: &Term| match term.kind {
+            _ if renamed.contains(&*term.text) => false,
+            Kind::Text if term.text.len() >= SHORTEST_PIECE => {
+                let is_in =
+                    |set: &HashSet<String>| set.iter().any(|text| text.contains(&term.text));
+                words.removed.contains(&term.text)
+                    || (is_in(&words.removed) && !is_in(&words.remaining))
+            }
+            Kind::Name if is_local(&term.text) => false,
+            Kind::Text | Kind::Name | Kind::Member | Kind::Call => {
+                let is_ours = words.declared.contains(&term.text)
+                    || !is_library(&term.text)
+                    || ["Error", "Exception"].iter().any(|ending| term.text.ends_with(ending));
+                term.text.len() > 1 && words.removed.contains(&term.text) && is_ours
+            }
+            _ => false,
+        };
+        !words.removed.is_empty() && all().any(is_removed)
+    }
+
+    /// Whether the test's file went together with the file that it is named after.
+    pub fn has_lost_file_of(&self, entry: &Entry) -> bool {
+        let tested = stem(&entry.file.source.path).to_lowercase();
+        let tested = ["test", "tests", "spec"].iter().fold(&*tested, |stem, word| {
+            stem.strip_prefix(word).or(stem.strip_suffix(word)).unwrap_or(stem).trim_matches('_')
+        });
+        let is_gone = |change: &&FileChange| change.after.is_none();
+        let mut namesakes =
+            self.changes.iter().filter(|change| stem(&change.path).eq_ignore_ascii_case(tested));
+        namesakes.clone().next().is_some() && namesakes.all(is_gone)
+    }
+
+    fn read(&self) -> Words {
+        let [mut before, mut remaining, mut declared] = [(); 3].map(|()| HashSet::new());
+        for change in self.changes.iter().filter(|change| is_code(&change.path)) {
+            for (text, words) in [(&change.before, &mut before), (&change.after, &mut remaining)] {
+                let Some(text) = text else { continue };
+                words.insert(stem(&change.path).to_owned());
+                let Some(source) = Source::parse(&change.path, text) else {
+                    let is_break = |letter: char| !letter.is_alphanumeric() && letter != '_';
+                    words.extend(text.split(is_break).map(str::to_owned));
+                    continue;
+                };
+                let tests = test_items(&source);
+                let is_code =
+                    |term: &&Term| !tests.iter().any(|test| test.span.contains(&term.span.start));
+                for term in source.root.walk().filter(is_code) {
+                    if term.is_named() || term.is(Kind::Text) {
+                        words.insert(term.text.clone());
+                    }
+                    if matches!(term.kind, Kind::Function | Kind::Class) {
+                        declared.insert(term.text.clone());
+                    }
+                }
+            }
+        }
+        before.retain(|word| !remaining.contains(word));
+        Words { removed: before, declared, remaining }
+    }
+}
+
+fn stem(path: &str) -> &str {
+    name(path).split('.').next().unwrap_or_default()
+}
