@@ -158,6 +158,7 @@ impl<'c, 'a> Balance<'c, 'a> {
         let is_compound = new.expected.children.len() > 1 && !is_constant(&new.subject);
         let is_same = old.subject == new.subject;
         if !is_firm(gain.check)
+            || (old == new && gain.check.reach > loss.check.reach)
             || (gain.is_used && !is_table && !(is_compound && !is_same))
             || (is_same && new.tolerance > old.tolerance && new.loosens(old))
         {
@@ -294,8 +295,9 @@ impl<'c, 'a> Balance<'c, 'a> {
             });
             let is_call_checked =
                 old.subject.text == "calls" && old.subject.at(0) == subject && is_present;
-            let is_outdone =
-                subject == &old.subject && is_equal && check.strength < Strength::Exact;
+            let is_outdone = subject == &old.subject
+                && (is_equal || new.claim.relation == old.relation)
+                && check.strength < new.strength;
             is_counted
                 || is_call_checked
                 || is_outdone

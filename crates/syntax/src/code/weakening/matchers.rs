@@ -111,6 +111,9 @@ pub fn words(name: &str) -> Vec<String> {
 pub fn meaning(name: &str) -> (Meaning, bool) {
     let mut words = words(name);
     let negated = words.iter().any(|word| NEGATIONS.contains(&&**word));
+    if words.last().is_some_and(|last| matches!(&**last, "a" | "an")) {
+        return (Meaning::Sort, negated);
+    }
     words.retain(|word| !NEGATIONS.contains(&&**word) && !FILLERS.contains(&&**word));
     let key = words.concat();
     let find = |key: &str| MEANINGS.iter().find(|(_, names)| names.contains(&key));
