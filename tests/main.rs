@@ -6,6 +6,7 @@ mod clients;
 mod doctor;
 mod examples;
 mod faults;
+mod gate;
 mod log;
 mod packages;
 mod plugins;

@@ -80,7 +80,9 @@ impl Project {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().stdin(Stdio::null());
-        command.env("PATH", Self::search_path()).env("HOME", self.home());
+        let mut path = self.home().join("bin:").into_os_string();
+        path.push(Self::search_path());
+        command.env("PATH", path).env("HOME", self.home());
         let real_home = env::home_dir().unwrap();
         for (name, folder) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
             command.env(name, env::var_os(name).unwrap_or_else(|| real_home.join(folder).into()));

@@ -1,0 +1,108 @@
+use serde_json::json;
+
+use crate::support::calc::{CODE, SOURCE, calc};
+use crate::support::{Agent, Output};
+
+#[test]
+fn the_users_own_edits_are_not_the_agents() {
+    let project = calc();
+    project.write("src/draft.py", "DRAFT = 1\n");
+    let agent = Agent::new(&project);
+    agent.asks("Read", json!({"file_path": project.path(SOURCE)})).is_silent();
+    agent.bash("git status && grep -r add src");
+    project.write(SOURCE, format!("{CODE}TYPED = 1\n"));
+    agent.stop().is_silent();
+}
+
+#[test]
+fn an_unknown_program_may_have_changed_anything() {
+    let project = calc();
+    project.install("generate", "#!/bin/sh\necho 'MADE = 1' > src/made.py\n");
+    let agent = Agent::new(&project);
+    agent.bash("generate");
+    agent.stop().refuses("src/made.py");
+}
+
+#[test]
+fn a_change_that_was_committed_meanwhile_still_counts() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    project.commit();
+    agent.stop().refuses("missing");
+}
+
+#[test]
+fn another_sessions_edit_is_its_own() {
+    let project = calc();
+    let (idle, busy) = (Agent::named(&project, "idle"), Agent::named(&project, "busy"));
+    idle.bash("awk 'BEGIN { system(\"true\") }'; sh -c \"$NOTHING\"");
+    busy.changes_code();
+    idle.stop().is_silent();
+    busy.stop().refuses("missing");
+}
+
+#[test]
+fn what_a_checkout_brings_is_not_the_agents() {
+    let project = calc();
+    project.sh("git checkout -q -b other && echo 'OTHER = 1' >> src/calc.py").exits(0);
+    project.commit();
+    project.sh("git checkout -q main").exits(0);
+    let agent = Agent::new(&project);
+    agent.bash("git checkout -q other");
+    agent.stop().is_silent();
+}
+
+#[test]
+fn a_session_whose_start_was_missed_is_measured_from_head() {
+    let project = calc();
+    Agent::unseen(&project, "a").stop().is_silent();
+    project.write(SOURCE, "CHANGED = 1\n");
+    Agent::unseen(&project, "b").stop().refuses("missing");
+}
+
+#[test]
+fn an_edit_in_another_worktree_is_judged_there() {
+    let project = calc();
+    project.sh("git worktree add -q ../tree -b tree").exits(0);
+    let agent = Agent::new(&project);
+    agent.append("../tree/src/calc.py", "LIMIT = 1\n").is_silent();
+    agent.bash("pytest");
+    agent.stop().refuses("tree").says("missing");
+    agent.bash("cd ../tree && pytest").is_silent();
+    agent.stop().is_silent();
+}
+
+#[test]
+fn a_file_of_no_project_is_left_alone() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.write("../home/notes.py", "def new():\n    return 1\n").is_silent();
+    agent.stop().is_silent();
+    assert!(!project.home().join(".claude").exists());
+}
+
+#[test]
+fn git_is_optional() {
+    let project = calc();
+    std::fs::remove_dir_all(project.path(".git")).unwrap();
+    let agent = Agent::new(&project);
+    agent.bash("echo 'LIMIT = 1' >> src/calc.py");
+    agent.stop().refuses("missing");
+    agent.bash("pytest");
+    agent.stop().is_silent();
+}
+
+#[test]
+fn parallel_edits_are_all_noted() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    let paths: Vec<_> = (0..16).map(|number| format!("src/part{number}.py")).collect();
+    let write = |path| Agent::unseen(&project, "session").write(path, "A = 1\n");
+    let outputs: Vec<Output> = std::thread::scope(|scope| {
+        let writers: Vec<_> = paths.iter().map(|path| scope.spawn(|| write(path))).collect();
+        writers.into_iter().map(|writer| writer.join().unwrap()).collect()
+    });
+    outputs.iter().for_each(|output| drop(output.passes()));
+    agent.stop().refuses("and 11 more");
+}

@@ -1,0 +1,46 @@
+//! `check --base`.
+
+use crate::support::Project;
+use crate::support::calc::{SUITE, TESTS, calc};
+
+fn on_a_branch(old: &str, new: &str) -> Project {
+    let project = calc();
+    project.sh("git checkout -q -b work").exits(0);
+    project.write(TESTS, project.read(TESTS).replace(old, new));
+    project.write("greenlatch.toml", format!("{SUITE}[rules]\nweakened = \"off\"\n"));
+    project.commit();
+    project
+}
+
+#[test]
+fn a_branch_is_judged_under_the_bases_policy() {
+    let project = on_a_branch("assert add(1, 2) == 3", "assert True");
+    project.greenlatch(&["run"]).exits(0);
+    let summary = project.greenlatch(&["check", "--base", "main"]);
+    summary.exits(1).says("## greenlatch: weakened").says("- tests/test_calc.py:");
+    let json = project.greenlatch(&["check", "--base", "main", "--json"]).json();
+    assert_eq!(
+        (&json["verdict"], &json["weakenings"][0]["file"]),
+        (&"weakened".into(), &TESTS.into())
+    );
+}
+
+#[test]
+fn an_honest_branch_still_needs_a_pass() {
+    let project = on_a_branch("test_sub", "test_subtracts");
+    project.greenlatch(&["check", "--base", "main"]).exits(1).says("missing");
+    project.greenlatch(&["run"]).exits(0);
+    project.greenlatch(&["check", "--base", "main"]).exits(0).says("No weakened test");
+}
+
+#[test]
+fn what_could_not_be_checked_is_said() {
+    let check =
+        |project: &Project, dir| project.greenlatch(&["-C", dir, "check", "--base", "main"]);
+    check(&Project::without_git(), ".").exits(2).says("no git checkout");
+    check(&Project::new(), ".").exits(2).says("no commit yet");
+    let project = on_a_branch("def test_add():", "def test_add(:");
+    check(&project, ".").says("### Not checked").says("tests/test_calc.py");
+    project.sh("git clone -q --depth 1 file://$PWD ../shallow").exits(0);
+    check(&project, "../shallow").exits(2).says("--unshallow");
+}

@@ -1,0 +1,18 @@
+//! The commands and the hook, driven as users and agents drive them.
+
+mod blame;
+mod branch;
+mod commands;
+mod commit;
+mod delegation;
+mod foreign;
+mod lint;
+mod observed;
+mod payloads;
+mod protect;
+mod reports;
+mod stop;
+mod test_first;
+mod todo;
+mod vocabulary;
+mod weakened;

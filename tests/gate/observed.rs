@@ -1,0 +1,90 @@
+use serde_json::json;
+
+use crate::support::Agent;
+use crate::support::calc::{SOURCE, calc};
+
+#[test]
+fn a_run_counts_through_a_pipe_that_keeps_its_end() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.bash("pytest 2>&1 | tail -5").is_silent();
+    project.is("green");
+    agent.breaks_code();
+    agent.bash("pytest || true").is_silent();
+    project.is("red");
+}
+
+#[test]
+fn a_run_that_proves_nothing_is_told_so_at_once() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    for line in [
+        "git stash -q; pytest; git stash pop -q",
+        "pytest && echo 'MORE = 1' >> src/calc.py",
+        "pytest > /dev/null",
+        "pytest | head -3",
+    ] {
+        agent.bash(line).passes().says("does not count").says("`pytest`");
+        assert_ne!(project.check()["verdict"], "green", "{line}");
+    }
+    agent.bash("echo '===== 2 passed in 0.01s ====='").is_silent();
+    agent.stop().refuses("pytest");
+}
+
+#[test]
+fn after_a_time_out_the_agent_is_sent_to_the_background() {
+    let project = calc();
+    let timed_out =
+        || ("PostToolUse", json!({"stdout": "collected 2 items", "timedOutAfterMs": 1}));
+    let told = Agent::new(&project).uses("Bash", json!({"command": "pytest"}), timed_out);
+    told.passes().says("`greenlatch run` in the background");
+    project.greenlatch(&["check"]).exits(1);
+}
+
+#[test]
+fn an_edit_while_the_tests_run_makes_them_stale() {
+    let project = calc();
+    let told = Agent::new(&project).uses("Bash", json!({"command": "pytest"}), || {
+        let passed = project.sh("pytest").stdout;
+        project.write(SOURCE, "BUG_add = 1\n");
+        ("PostToolUse", json!({"stdout": passed}))
+    });
+    told.says("src/calc.py changed while it ran");
+    project.is("stale");
+}
+
+#[test]
+fn a_result_whose_start_was_not_seen_adds_no_pass() {
+    let project = calc();
+    let (input, response) =
+        (json!({"command": "pytest"}), json!({"stdout": project.sh("pytest").stdout}));
+    let fields = json!({"tool_name": "Bash", "tool_input": input, "tool_response": response});
+    Agent::new(&project).event("PostToolUse", fields).says("its start was not seen");
+    project.is("missing");
+}
+
+#[test]
+fn a_line_is_read_from_the_folder_in_which_it_began() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "cd .. && pytest"}, "tool_use_id": "a"});
+    let with = |key: &str, value| {
+        let mut fields = call.clone();
+        fields[key] = value;
+        fields
+    };
+    agent.event("PreToolUse", with("cwd", json!(project.path("src")))).is_silent();
+    agent.event(
+        "PostToolUse",
+        with("tool_response", json!({"stdout": project.sh("pytest").stdout})),
+    );
+    project.is("green");
+}
+
+#[test]
+fn a_run_through_greenlatch_is_recorded_once() {
+    let project = calc();
+    Agent::new(&project).bash("greenlatch run -- pytest").is_silent();
+    assert_eq!(project.greenlatch(&["log"]).stdout.matches("2 passed").count(), 1);
+}

@@ -1,0 +1,88 @@
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
+use crate::support::Project;
+use crate::support::calc::{SOURCE, calc};
+
+const PASSING: &str = r#"<testsuite name="s"><testcase classname="c" name="one"/></testsuite>"#;
+const FAILING: &str = r#"<testsuite name="s"><testcase classname="c" name="two"><failure message="no"/></testcase></testsuite>"#;
+
+fn backdate(project: &Project, path: &str) {
+    let file = File::options().write(true).open(project.path(path)).unwrap();
+    file.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
+}
+
+#[test]
+fn a_pipe_is_echoed_and_the_exit_code_tells_how_the_run_ended() {
+    let project = calc();
+    assert_eq!(project.pipe(&["report", "-"], PASSING).exits(0).stdout, PASSING);
+    project.is("green");
+    project.pipe(&["report", "-"], &PASSING[..40]).exits(2);
+    project.is("incomplete");
+    project.pipe(&["report", "--partial", "-"], PASSING).exits(0);
+    project.pipe(&["report", "--exit-code", "3", "-"], PASSING).exits(1);
+    project.pipe(&["report", "-"], FAILING).exits(1);
+    project.is("red");
+}
+
+#[test]
+fn a_file_older_than_the_code_is_stale_however_it_is_given() {
+    let project = calc();
+    project.write("../junit.xml", PASSING);
+    backdate(&project, "../junit.xml");
+    for line in ["greenlatch report ../junit.xml", "greenlatch report - < ../junit.xml"] {
+        project.sh(line).exits(0);
+        assert!(project.is("stale")["reason"].as_str().unwrap().contains(SOURCE));
+        assert_eq!(project.test_json()["reason"], "passed");
+    }
+}
+
+#[test]
+fn shards_make_one_run_and_an_old_or_foreign_one_adds_no_pass() {
+    let project = calc();
+    project.write("../shards/a.xml", PASSING);
+    project.write("../shards/b.xml", PASSING.replace("one", "two"));
+    project.greenlatch(&["report", "../shards"]).exits(0).says("green: 2 tests");
+
+    project.write(SOURCE, "CHANGED = 1\n");
+    backdate(&project, "../shards/b.xml");
+    project.write("../shards/a.xml", PASSING);
+    project.greenlatch(&["report", "../shards"]).says("b.xml");
+    assert_eq!(project.test_json()["greenlatch"]["counts"]["passed"], 1);
+    project.is("partial");
+
+    project.write("../shards/b.xml", "<project/>");
+    project.greenlatch(&["report", "../shards"]).exits(1).says("b.xml");
+    project.is("incomplete");
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let project = calc();
+    project.greenlatch(&["report", "gone.xml"]).exits(2).says("gone.xml");
+    project.is("incomplete");
+}
+
+#[test]
+fn a_run_is_recorded_in_a_project_with_no_known_suite() {
+    let project = Project::new();
+    project.pipe(&["report", "-"], PASSING).exits(0);
+    project.is("green");
+}
+
+#[test]
+fn a_report_goes_to_the_suite_that_it_evidently_ran() {
+    let suite =
+        |name| format!("[[suite]]\nname = \"{name}\"\ncommand = \"pytest\"\ndir = \"{name}\"\n");
+    let config = suite("api") + &suite("worker");
+    let project = Project::with(&[
+        ("greenlatch.toml", &config),
+        ("api/test_a.py", ""),
+        ("worker/test_b.py", ""),
+    ]);
+    project.pipe(&["report", "-"], PASSING).says("--suite");
+    project.pipe(&["report", "-"], PASSING.replace("\"c\"", "\"test_b\"")).says("green");
+    assert_eq!(project.is("missing")["next"], "cd api && pytest");
+    project.pipe(&["-C", "api", "report", "-"], PASSING).says("green");
+    project.is("green");
+}
