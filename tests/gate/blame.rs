@@ -103,6 +103,8 @@ fn parallel_edits_are_all_noted() {
         let writers: Vec<_> = paths.iter().map(|path| scope.spawn(|| write(path))).collect();
         writers.into_iter().map(|writer| writer.join().unwrap()).collect()
     });
-    outputs.iter().for_each(|output| drop(output.passes()));
+    for output in &outputs {
+        output.passes();
+    }
     agent.stop().refuses("and 11 more");
 }

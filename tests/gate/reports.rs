@@ -17,7 +17,8 @@ fn a_pipe_is_echoed_and_the_exit_code_tells_how_the_run_ended() {
     let project = calc();
     assert_eq!(project.pipe(&["report", "-"], PASSING).exits(0).stdout, PASSING);
     project.is("green");
-    project.pipe(&["report", "-"], &PASSING[..40]).exits(2);
+    project.pipe(&["report", "-"], &PASSING[..40]).exits(1).says("cut off");
+    project.pipe(&["report", "-"], "hello").exits(2);
     project.is("incomplete");
     project.pipe(&["report", "--partial", "-"], PASSING).exits(0);
     project.pipe(&["report", "--exit-code", "3", "-"], PASSING).exits(1);
