@@ -21,7 +21,9 @@ pub fn take_in(workspace: &Workspace) -> Result<()> {
     let Some(foreign) = workspace.checkout.foreign_report() else { return Ok(()) };
     let mut report = formats::read(File::open(&foreign.path)?, Some(FORMAT));
     if let Some(cause) = &mut report.unfinished {
-        *cause = format!("{DATA_DIR}/{TEST_JSON} shows no whole run ({cause}); the next run replaces it");
+        *cause = format!(
+            "{DATA_DIR}/{TEST_JSON} shows no whole run ({cause}); the next run replaces it"
+        );
     }
     let mut suites = attribution::candidates(workspace, &report, &[]);
     if suites.is_empty() {

@@ -43,3 +43,18 @@ fn a_renamed_test_is_no_finding_and_a_changed_expectation_only_a_mention() {
     agent.bash("pytest");
     agent.stop().passes().says("what the tests expect was changed");
 }
+
+#[test]
+fn what_the_user_accepted_does_not_come_up_again() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.bash(
+        "sed 's/assert add(1, 2) == 3/pass/' tests/test_calc.py > ../t; cp ../t tests/test_calc.py",
+    );
+    agent.says("QUESTION: may test_add go?").passes();
+    agent.prompt("greenlatch accept");
+    agent.prompt("Go on.");
+    agent.changes_code();
+    agent.bash("pytest");
+    agent.stop().is_silent();
+}

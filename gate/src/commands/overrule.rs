@@ -7,7 +7,7 @@ use greenlatch_evidence::journal::Happening;
 use greenlatch_evidence::store::{PATIENT, Store};
 use greenlatch_model::verdict::Verdict;
 
-use crate::session_file::{self, SessionFile};
+use crate::session_file::{self, Baseline, SessionFile};
 use crate::verdicts::Overall;
 use crate::workspace::{Workspace, project_root};
 use crate::{console, linting, switch};
@@ -26,16 +26,21 @@ pub fn run_accept(dir: &Path) -> Result<u8> {
 pub fn accept(workspace: &Workspace) -> Result<String> {
     workspace.ensure_sound()?;
     let (checkout, before) = (&workspace.checkout, Overall::of(workspace.verdicts()));
+    let baseline = Baseline::at_content(workspace);
     let (tree, locked) = (workspace.tree(), checkout.store.lock(PATIENT)?);
     for suite in workspace.suites() {
         checkout.accept(&locked, suite, &tree)?;
     }
-    for (_, name) in session_file::newest_first(&checkout.store) {
+    for (_, name) in session_file::newest_first(&checkout.store).into_iter().rev() {
         let (mut file, _) = SessionFile::read(&checkout.store, &name);
-        if !std::mem::take(&mut file.rules.debts).is_empty() {
+        if !(file.rules.debts.is_empty() && file.rules.touches.is_empty()) {
+            // What is accepted must not come up again with the session's next change.
+            file.baseline = Some(baseline.clone());
+            (file.rules.debts, file.rules.touches) = Default::default();
             file.save(&locked, &name)?;
         }
     }
+    checkout.keep_uncommitted(&tree, &locked);
     linting::forget(&locked)?;
     let (rule, outcome) = ("user".to_owned(), "accept".to_owned());
     locked.note(Happening::Decision { rule, outcome, reason: before.line() });
