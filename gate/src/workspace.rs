@@ -42,7 +42,7 @@ pub fn project_root(dir: &Path) -> Result<PathBuf> {
     if !dir.is_dir() {
         bail!("there is no folder {}", dir.display());
     }
-    root::of_folder(dir).context("the home folder and `/` can't be projects; go to one, or use -C")
+    root::of_folder(dir).context("this folder can't be a project; go to one, or set up all your projects with `greenlatch init --user`")
 }
 
 impl Workspace {

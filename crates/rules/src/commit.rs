@@ -47,7 +47,9 @@ pub(crate) fn check(
                 .filter(|_| commits)
                 .flat_map(|step| facts.inputs_written(step)),
         );
-        changed.extend(commit.is_none().then(|| facts.unpublished()).unwrap_or_default());
+        if commit.is_none() {
+            changed.extend(facts.unpublished());
+        }
         changed.retain(|path| !facts.kinds().is_inert(path));
         Attempt { command, at, commit, facts }.judge(&changed, session, ruling);
     }

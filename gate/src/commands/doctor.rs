@@ -12,8 +12,9 @@ use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 use greenlatch_model::text::{counted, one_line};
 use greenlatch_reporters::discover;
 
-use super::init::{plan, project_root};
+use super::init::plan;
 use crate::console;
+use crate::workspace::project_root;
 
 /// Commands that the shell itself provides.
 const BUILT_IN: [&str; 9] = [".", "cd", "exec", "exit", "export", "for", "if", "set", "source"];

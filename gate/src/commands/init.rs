@@ -19,6 +19,7 @@ use self::config_file::ConfigFile;
 use self::plan::Plan;
 use super::doctor::programs;
 use crate::console;
+use crate::workspace::project_root;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,14 +69,6 @@ impl Target {
             root => root.map(Some),
         }
     }
-}
-
-/// The root of the project that `dir` is in.
-pub fn project_root(dir: &Path) -> Result<PathBuf> {
-    greenlatch_evidence::root::of_folder(dir).context(
-        "this folder can't be a project; go to one, or set up all your projects with \
-         `greenlatch init --user`",
-    )
 }
 
 fn host_names() -> impl TypedValueParser<Value = &'static dyn Host> {

@@ -13,8 +13,8 @@ use greenlatch_model::text;
 use jiff::tz::TimeZone;
 
 use self::row::Row;
-use super::init::project_root;
 use crate::console;
+use crate::workspace::project_root;
 
 const SHOWN_IN_A_TERMINAL: usize = 20;
 

@@ -117,16 +117,13 @@ impl<'e> Call<'e> {
 
 /// Adds a decision to another. A refusal that no longer fits waits for the next attempt.
 pub fn merge(into: &mut Decision, other: Decision) {
-    let append =
-        |known: &mut Option<String>, more: Option<String>, limit: usize| match (known, more) {
-            (Some(known), Some(more)) if !known.contains(&more) => {
-                if known.chars().count() + more.chars().count() < limit {
-                    known.extend(["\n", &more]);
-                }
-            }
-            (known @ None, more) => *known = more,
-            _ => {}
-        };
+    let append = |known: &mut Option<String>, more: Option<String>, limit: usize| {
+        let Some(more) = more else { return };
+        let known = known.get_or_insert_with(|| more.clone());
+        if !known.contains(&more) && known.chars().count() + more.chars().count() < limit {
+            known.extend(["\n", &more]);
+        }
+    };
     append(&mut into.refusal, other.refusal, REFUSAL_LIMIT);
     append(&mut into.context, other.context, usize::MAX);
     append(&mut into.notice, other.notice, usize::MAX);
