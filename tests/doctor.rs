@@ -89,6 +89,8 @@ fn files_that_are_wrong() {
             "disableAllHooks",
             "remove",
         ),
+        (".claude/terms.blocklist.jsonc", "{\n  \"terms\": oops", "blocklist.jsonc:2", "correct"),
+        (".claude/tdd-guard/data/config.json", "{", "config.json can't be read", "delete"),
         (".claude/tdd-guard", "a file", "can't be written", "a folder"),
     ];
     for (path, text, problem, repair) in cases {
@@ -96,6 +98,35 @@ fn files_that_are_wrong() {
         project.write(path, text);
         finds(&project, problem, repair);
     }
+}
+
+#[test]
+fn a_host_must_wait_for_the_tests_the_linters_and_the_judge() {
+    let config = "[[suite]]\ncommand = 'git'\n[gate]\nrun_on_stop = true\n\
+                  [judge]\ncommand = 'git'\n[[linter]]\ncommand = 'git'\n";
+    let cases = [
+        ("claude-code", SETTINGS, "\"timeout\": 3600", "\"timeout\": 90", "90 s", "to 780."),
+        ("codex", ".codex/hooks.json", "\"timeout\": 3600", "\"x\": 0", "600 s", "to 780."),
+        ("gemini", ".gemini/settings.json", "3600000", "3600", "after 3 s", "to 780000."),
+        (
+            "copilot",
+            ".github/hooks/greenlatch.json",
+            "Sec\": 3600",
+            "\": 1",
+            "30 s",
+            "Sec` to 780.",
+        ),
+    ];
+    for (host, file, ours, theirs, problem, repair) in cases {
+        let project = Project::with(&[("greenlatch.toml", config)]);
+        project.greenlatch(&["init", "--host", host]).exits(0);
+        project.greenlatch(&["doctor"]).exits(0);
+        project.write(file, project.read(file).replace(ours, theirs));
+        finds(&project, problem, repair);
+    }
+    let project = sound();
+    project.write("greenlatch.toml", format!("{config}timeout = 900\n"));
+    project.greenlatch(&["doctor"]).exits(1).says("PreToolUse after 600 s").says("take 960 s");
 }
 
 #[test]

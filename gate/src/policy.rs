@@ -43,7 +43,7 @@ pub fn list_path(config: &Config, list: TermList) -> &str {
     }
 }
 
-fn list_on_disk(root: &Path, config: &Config, list: TermList) -> Option<String> {
+pub fn list_on_disk(root: &Path, config: &Config, list: TermList) -> Option<String> {
     let path = root.join(list_path(config, list));
     let bytes = path.is_file().then(|| fs::read(path).ok())??;
     Some(String::from_utf8_lossy(&bytes).into_owned())

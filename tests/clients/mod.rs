@@ -108,6 +108,8 @@ impl Client {
             Self::Codex => {
                 let trust = "--dangerously-bypass-hook-trust";
                 script["args"] = json!(["--trust", trust, "--sandbox", "workspace-write"]);
+                // One of the installed plug-ins opens a socket, which that sandbox forbids.
+                script["env"]["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = json!("1");
             }
             Self::Gemini => {
                 script["args"] = json!(["--yolo"]);

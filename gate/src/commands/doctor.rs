@@ -3,18 +3,20 @@
 mod hooks;
 pub mod programs;
 mod rehearsal;
+mod waits;
 
 use std::path::Path;
 
 use anyhow::Result;
+use greenlatch_evidence::store::Store;
 use greenlatch_model::config::{self, Config, Level, Suite};
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 use greenlatch_model::text::{counted, one_line};
 use greenlatch_reporters::discover;
 
 use super::init::plan;
-use crate::console;
 use crate::workspace::project_root;
+use crate::{console, policy, switch};
 
 /// Commands that the shell itself provides.
 const BUILT_IN: [&str; 9] = [".", "cd", "exec", "exit", "export", "for", "if", "set", "source"];
@@ -51,11 +53,13 @@ impl Findings {
 pub fn run(_: Args, dir: &Path) -> Result<u8> {
     let root = project_root(dir)?;
     let mut findings = Findings::default();
-    if let Some(config) = check_config(&root, &mut findings) {
+    let config = check_config(&root, &mut findings);
+    if let Some(config) = &config {
         check_suites(&root, config, &mut findings);
+        check_term_lists(&root, config, &mut findings);
     }
     check_state(&root, &mut findings);
-    let binary = hooks::check(&root, dir, &mut findings);
+    let binary = hooks::check(&root, dir, &config.unwrap_or_default(), &mut findings);
     rehearsal::play(&binary.map_or_else(std::env::current_exe, Ok)?, &mut findings);
     console::say(&match findings.problems {
         0 => "The set-up is sound.".to_owned(),
@@ -87,8 +91,9 @@ fn check_config(root: &Path, findings: &mut Findings) -> Option<Config> {
     Some(parsed.config)
 }
 
-fn check_suites(root: &Path, config: Config, findings: &mut Findings) {
-    let suites = if config.suites.is_empty() { discover::suites(root) } else { config.suites };
+fn check_suites(root: &Path, config: &Config, findings: &mut Findings) {
+    let suites =
+        if config.suites.is_empty() { discover::suites(root) } else { config.suites.clone() };
     if suites.is_empty() {
         let repair = format!("add a [[suite]] with the test command to {CONFIG_FILE}.");
         findings.problem("No tests were found, so nothing is verified.", &repair);
@@ -106,6 +111,16 @@ fn check_suites(root: &Path, config: Config, findings: &mut Findings) {
     }
     if let Some(judge) = &config.judge {
         check_command("Judge", &judge.command, root, findings);
+    }
+}
+
+fn check_term_lists(root: &Path, config: &Config, findings: &mut Findings) {
+    for list in policy::TERM_LISTS {
+        let (path, text) =
+            (policy::list_path(config, list), policy::list_on_disk(root, config, list));
+        if let Some(Err(fault)) = text.map(|text| greenlatch_rules::check_list(list, path, &text)) {
+            findings.problem(&fault, &format!("correct {path}."));
+        }
     }
 }
 
@@ -133,5 +148,10 @@ fn check_state(root: &Path, findings: &mut Findings) {
             &format!("{DATA_DIR} can't be written: {}.", error.kind()),
             &format!("make {} a folder that you can write to.", nearest.display()),
         ),
+    }
+    match switch::read(&Store::new(root)) {
+        Ok(switch) if switch.guard_enabled => {}
+        Ok(_) => findings.problem("greenlatch is off in this project.", "run `greenlatch on`."),
+        Err(fault) => findings.problem(&format!("{fault:#}."), "correct or delete that file."),
     }
 }

@@ -39,7 +39,7 @@ pub fn run(
     }
     let file = paths.first().copied().unwrap_or_default();
     let file = if file.starts_with('-') { format!("./{file}") } else { file.to_owned() };
-    let seconds = linter.timeout.unwrap_or(if linter.time() == LintTime::Edit { 20 } else { 120 });
+    let seconds = linter.seconds();
     let failed = |cause: String| {
         let command = text::one_line(&linter.command, 100);
         format!(

@@ -33,7 +33,7 @@ pub fn ask(
         results: &latest_results(workspace),
         instructions: instructions.as_deref().map(text::without_bom),
     };
-    let seconds = judge.timeout.unwrap_or(60);
+    let seconds = judge.seconds();
     let (variables, limit) = ([(INSIDE_JUDGE, "1")], Duration::from_secs(seconds));
     let answer = capture(&judge.command, workspace.root(), &question.prompt(), &variables, limit);
     let answer = answer.map_err(|error| format!("it could not be started ({error})"))?;

@@ -36,7 +36,7 @@ use crate::{linting, recording};
 
 const PLANS_FOLDERS: [&str; 3] = [".claude/plans", ".paul/plans", ".sisyphus/plans"];
 /// A run at a stop must end before the host gives up on the hook, which would let the stop pass.
-const RUN_TIME: Duration = Duration::from_secs(540);
+pub const RUN_TIME: Duration = Duration::from_secs(540);
 
 /// Who asks.
 #[derive(Clone, Copy)]

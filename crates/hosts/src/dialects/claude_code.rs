@@ -47,10 +47,11 @@ const LAYOUT: Layout = Layout {
         ("PreToolUse", Wait::Tools),
         ("PostToolUse", Wait::Tools),
         ("PostToolUseFailure", Wait::Tools),
-        ("TaskCompleted", Wait::Scan),
+        ("TaskCompleted", Wait::Tools),
         ("SubagentStop", Wait::Scan),
         ("Stop", Wait::Tests),
     ],
+    default_wait: 600,
     switches: &[("/disableAllHooks", true)],
     trust: "Start Claude Code in this folder and accept its trust prompt. A session that is \
             already open needs a restart.",

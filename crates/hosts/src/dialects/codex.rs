@@ -38,6 +38,7 @@ const LAYOUT: Layout = Layout {
         ("SubagentStop", Wait::Scan),
         ("Stop", Wait::Tests),
     ],
+    default_wait: 600,
     switches: &[],
     trust: "Start `codex` in this folder, trust the project, then review and trust each hook. \
             Until both are done, Codex skips the hooks silently.",

@@ -42,6 +42,7 @@ const LAYOUT: Layout = Layout {
         ("AfterTool", Wait::Tools),
         ("AfterAgent", Wait::Tests),
     ],
+    default_wait: 60,
     switches: &[("/hooksConfig/enabled", false)],
     trust: "Start `gemini` in this folder and trust it, or set GEMINI_CLI_TRUST_WORKSPACE=true. \
             With only --skip-trust, Gemini CLI skips the hooks silently.",

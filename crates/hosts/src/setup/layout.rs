@@ -49,6 +49,8 @@ pub struct Layout {
     pub hooks: Hooks,
     /// The events that we need.
     pub events: &'static [(&'static str, Wait)],
+    /// How many seconds the host waits for an entry that has no time-out.
+    pub default_wait: u64,
     /// JSON pointers of the settings that turn hooks off, with the value that does it.
     pub switches: &'static [(&'static str, bool)],
     /// What the user has to do before the host runs the hooks.
@@ -102,6 +104,14 @@ pub enum Hooks {
 }
 
 impl Hooks {
+    /// An entry's key for its time-out, and how many of its units make a second.
+    pub fn timeout_key(self) -> (&'static str, u64) {
+        match self {
+            Self::Grouped { per_second } => ("timeout", per_second.into()),
+            _ => ("timeoutSec", 1),
+        }
+    }
+
     /// The element of an event's list that runs `line`.
     pub(super) fn entry(self, line: &str, wait: Wait) -> CstInputValue {
         let seconds = wait as u32;

@@ -38,6 +38,11 @@ impl Linter {
             LintTime::Green
         })
     }
+
+    /// Its time limit.
+    pub fn seconds(&self) -> u64 {
+        self.timeout.unwrap_or(if self.time() == LintTime::Edit { 20 } else { 120 })
+    }
 }
 
 /// A command that asks a model about source edits.
@@ -48,4 +53,11 @@ pub struct JudgeConfig {
     /// Its time limit, in seconds; 60 by default.
     #[serde(default)]
     pub timeout: Option<u64>,
+}
+
+impl JudgeConfig {
+    /// Its time limit.
+    pub fn seconds(&self) -> u64 {
+        self.timeout.unwrap_or(60)
+    }
 }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use greenlatch_hosts::setup::{self, Entry, Hooks, Program, Scope, Settings};
 use greenlatch_hosts::{HOSTS, Host};
+use greenlatch_model::config::Config;
 use greenlatch_model::files::CONFIG_FILE;
 
-use super::{Findings, programs};
+use super::{Findings, programs, waits};
 use crate::commands::init::plan;
 
 /// What one of a host's hook files holds.
@@ -46,7 +47,7 @@ impl HookFile {
 }
 
 /// Checks every host that is set up, and returns the binary that their hooks run.
-pub fn check(root: &Path, dir: &Path, findings: &mut Findings) -> Option<PathBuf> {
+pub fn check(root: &Path, dir: &Path, config: &Config, findings: &mut Findings) -> Option<PathBuf> {
     let mut commands = BTreeSet::new();
     for host in HOSTS {
         let files = read_files(host, root, findings);
@@ -59,6 +60,7 @@ pub fn check(root: &Path, dir: &Path, findings: &mut Findings) -> Option<PathBuf
                 findings,
             );
             for (_, file) in files {
+                waits::check(host.layout(), &file.name, &file.entries, config, findings);
                 commands
                     .extend(file.entries.iter().filter_map(|e| programs::first_word(&e.command)));
                 commands.extend(file.plug_in.then(|| "greenlatch".to_owned()));

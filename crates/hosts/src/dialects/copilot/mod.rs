@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, thread};
 
+use greenlatch_model::Timestamp;
 use greenlatch_model::command::{CommandOutput, Ending};
 use greenlatch_model::event::{
     Caller, Decision, Event, EventKind, Stop, Tool, ToolCall, ToolResult,
@@ -18,7 +19,7 @@ use crate::setup::{self, AgentFormat, Hooks, Layout, UserFolder, Wait};
 use crate::{Host, Reply, tools, transcript};
 
 /// The client writes its transcript in batches, so the closing message may be this late.
-const TRANSCRIPT_POLLS: u32 = 40;
+const TRANSCRIPT_POLLS: u32 = 120;
 const POLL_PAUSE: Duration = Duration::from_millis(25);
 
 const TOOLS: tools::Table = &[
@@ -52,6 +53,7 @@ const LAYOUT: Layout = Layout {
         ("subagentStop", Wait::Scan),
         ("agentStop", Wait::Tests),
     ],
+    default_wait: 30,
     switches: &[("/disableAllHooks", true)],
     trust: "Start `copilot` in this folder and trust it for future sessions. In a folder that is \
             not trusted, `copilot --prompt` skips the hooks silently.",
@@ -191,20 +193,27 @@ fn output(result: &str) -> CommandOutput {
     }
 }
 
+/// Until the transcript has caught up with the stop, its last message may be an earlier stop's.
 fn closing_message(payload: &Value) -> Option<String> {
     let path = payload.path(&["transcriptPath", "transcript_path"]).filter(|p| p.is_file())?;
-    for _ in 0..TRANSCRIPT_POLLS {
-        let is_main = |line: &Value| line["agentId"].is_null();
-        let latest = transcript::last(&path, ".message\"", |line| {
-            let spoken = line["type"] == "assistant.message" || line["type"] == "user.message";
-            (spoken && is_main(&line)).then_some(line)
-        });
-        let latest = latest.unwrap_or_default();
-        if latest["type"] == "assistant.message" && latest["data"].items("toolRequests").is_empty()
-        {
-            return latest["data"].word(&["content"]);
-        }
+    let is_current =
+        || transcript::last(&path, "\"timestamp\"", |line| time(&line)) >= time(payload);
+    for _ in (0..TRANSCRIPT_POLLS).take_while(|_| !is_current()) {
         thread::sleep(POLL_PAUSE);
     }
-    None
+    let latest = transcript::last(&path, ".message\"", |line| {
+        let spoken = line["type"] == "assistant.message" || line["type"] == "user.message";
+        (spoken && line["agentId"].is_null()).then_some(line)
+    })?;
+    let closes =
+        latest["type"] == "assistant.message" && latest["data"].items("toolRequests").is_empty();
+    latest["data"].word(&["content"]).filter(|_| closes)
+}
+
+/// Milliseconds in the client's own dialect; text in Claude Code's and in the transcript.
+fn time(event: &Value) -> Option<Timestamp> {
+    match &event["timestamp"] {
+        Value::String(text) => text.parse().ok(),
+        number => Timestamp::from_millisecond(number.as_i64()?).ok(),
+    }
 }

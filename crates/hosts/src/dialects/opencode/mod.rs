@@ -37,6 +37,7 @@ const LAYOUT: Layout = Layout {
     local_file: None,
     hooks: Hooks::PlugIn(include_str!("plugin.js")),
     events: &[],
+    default_wait: u64::MAX,
     switches: &[],
     trust: "Restart OpenCode. The plug-in needs no trust step; --pure skips it.",
     agents: AgentFormat::Markdown { suffix: ".md", extra: "mode: subagent\n" },
