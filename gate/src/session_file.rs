@@ -117,7 +117,6 @@ pub fn newest_first(store: &Store) -> Vec<(SystemTime, String)> {
 }
 
 /// The commit at which the newest session's open changes began.
-#[allow(dead_code)]
 pub fn latest_baseline_commit(store: &Store) -> Option<String> {
     let (file, _) = SessionFile::read(store, &newest_first(store).first()?.1);
     file.baseline.filter(|_| !file.rules.touches.is_empty())?.position.commit

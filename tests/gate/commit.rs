@@ -56,3 +56,10 @@ fn a_commit_that_leaves_out_a_tested_file_is_warned_of() {
     agent.asks_to_run("git commit -am x").passes().says("leaves out").says("src/extra.py");
     agent.asks_to_run("git add -A && git commit -m x").is_silent();
 }
+
+#[test]
+fn where_git_cannot_tell_what_changed_a_commit_needs_green() {
+    let project = calc();
+    std::fs::remove_dir_all(project.path(".git")).unwrap();
+    Agent::new(&project).asks_to_run("git init && git add . && git commit -m x").refuses("missing");
+}

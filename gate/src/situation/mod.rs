@@ -127,6 +127,11 @@ impl<'a> Situation<'a> {
             .is_some_and(|names| names.iter().all(|name| verdict.packages.contains(name)))
     }
 
+    /// Where git can't tell, as before a `git init` in the same line, any input may be among them.
+    fn or_all(&self, paths: Option<BTreeSet<String>>) -> BTreeSet<String> {
+        paths.unwrap_or_else(|| self.workspace.tree().paths().collect())
+    }
+
     fn has_seen_red(&self, suite: &Suite) -> bool {
         let summary = self.workspace.summary(suite);
         self.baseline().map_or(summary.last_failed.is_some(), |baseline| {
@@ -321,11 +326,11 @@ impl Facts for Situation<'_> {
     }
 
     fn uncommitted(&self) -> &BTreeSet<String> {
-        self.uncommitted.get_or_init(|| git::uncommitted(self.workspace.root()).unwrap_or_default())
+        self.uncommitted.get_or_init(|| self.or_all(git::uncommitted(self.workspace.root())))
     }
 
     fn unpublished(&self) -> BTreeSet<String> {
-        git::unpublished(self.workspace.root()).unwrap_or_default()
+        self.or_all(git::unpublished(self.workspace.root()))
     }
 
     fn unstaged(&self) -> Vec<(String, bool)> {
