@@ -10,6 +10,8 @@ mod gate;
 mod log;
 mod packages;
 mod plugins;
+mod prove;
+mod runners;
 mod schemas;
 mod setup;
 mod support;

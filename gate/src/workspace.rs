@@ -185,6 +185,9 @@ impl Workspace {
     pub fn verdict(&self, suite: &Suite) -> SuiteVerdict {
         self.take_in_foreign();
         let mut verdict = self.checkout.verdict(suite, &self.tree());
+        if verdict.verdict != Verdict::Green && !self.project().is_observable(suite) {
+            verdict.next = "greenlatch run".to_owned();
+        }
         let lacks_a_run = matches!(verdict.verdict, Verdict::Missing | Verdict::Stale);
         if lacks_a_run && self.checkout.foreign_report().is_some() {
             verdict.reason.push_str(foreign::PASS_IGNORED);

@@ -2,6 +2,7 @@
 
 mod console;
 mod line;
+mod log;
 mod reading;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,8 @@ pub(crate) use reading::Reading;
 /// Why the test run in this line can't be counted, whatever it prints; a clause such as "it runs
 /// in the background". The line must have been through [`Project::mark_tests`].
 pub fn obstacle(command: &Command) -> Option<String> {
-    line::changes_code(command).or_else(|| line::hides_run(command))
+    let logged = log::of(command).map(|(_, command)| command);
+    line::changes_code(command).or_else(|| line::hides_run(logged.as_ref().unwrap_or(command)))
 }
 
 /// The runs that the host's output shows, for a line that began at `started`.
@@ -32,7 +34,10 @@ pub fn read(
     started: Timestamp,
 ) -> Vec<Run> {
     let plan = Plan::of(*project, command);
-    let saved = output.saved_to.as_deref().filter(|path| path.is_file());
+    let logged = log::of(command).filter(|(log, _)| log::is_fresh(log, started));
+    let (log, logged) = logged.unzip();
+    let command = logged.as_ref().unwrap_or(command);
+    let saved = log.or(output.saved_to.as_deref().filter(|path| path.is_file()));
     let reading = Reading {
         project: *project,
         command,

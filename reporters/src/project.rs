@@ -66,6 +66,15 @@ impl<'a> Project<'a> {
         self.suites.iter().filter(can_write).collect()
     }
 
+    /// Whether the hook can tell a pass from what the suite's own command prints.
+    pub fn is_observable(&self, suite: &Suite) -> bool {
+        let definition = Definition::of(*self, suite);
+        let mut calls = definition.steps.iter().flat_map(|(_, calls)| calls);
+        suite.report.is_some()
+            || definition.by_exit_code()
+            || calls.all(|call| call.muteness().is_none())
+    }
+
     /// The targets of a step that is `greenlatch run`.
     fn targets_of_our_run(&self, step: &Step) -> Option<Vec<Target>> {
         let Action::Greenlatch(arguments) = &step.action else { return None };

@@ -52,6 +52,10 @@ pub struct Step {
     pub stdout_redirected: bool,
     /// Its standard error is redirected away, other than into standard output.
     pub stderr_redirected: bool,
+    /// The file that its standard output replaces, where that is certain.
+    pub log: Option<PathBuf>,
+    /// Its standard error goes to that file too.
+    pub stderr_in_log: bool,
     /// Its standard input is a here-document or a here-string.
     pub inline_input: bool,
     /// Absolute paths that it evidently writes, moves or deletes, by argument or redirection.

@@ -46,7 +46,8 @@ impl<'a> Console<'a> {
     pub fn report_of_any(&self, format: Option<&str>) -> Report {
         const MOST_RETRIED: u64 = 4 << 20;
         let report = self.report(format);
-        let retry = report.unreadable && format.is_none() && self.size() <= MOST_RETRIED;
+        let says_nothing = report.counts.ran() == 0 && report.errors.is_empty();
+        let retry = says_nothing && format.is_none() && self.size() <= MOST_RETRIED;
         let text = retry.then(|| self.text().ok()).flatten();
         let prefixed = text.map(|text| report_of_workspace(text, "test"));
         prefixed.filter(|prefixed| !prefixed.unreadable).unwrap_or(report)

@@ -23,7 +23,7 @@ pub enum Passage {
     Filtered(String),
 }
 
-fn is_observed(step: &Step) -> bool {
+pub fn is_observed(step: &Step) -> bool {
     matches!(&step.action, Action::Test(test) if !test.records_itself)
 }
 
@@ -62,7 +62,7 @@ pub fn changes_code(command: &Command) -> Option<String> {
 }
 
 /// Whether the step, as typed, builds or checks.
-fn is_harmless(step: &Step) -> bool {
+pub fn is_harmless(step: &Step) -> bool {
     const CHECKS: [&str; 5] = ["lint", "build", "typecheck", "check", "tsc"];
     let launches = matches!(
         program(step),

@@ -121,7 +121,12 @@ impl Reading<'_> {
             {
                 found.report = Report::default();
             }
-            doubt = doubt.or(hidden).or_else(|| self.gap(trial, &found, code, from_files));
+            let is_silent = found.report.counts.passed == 0 && code.is_none_or(|code| code == 0);
+            let mute = self.plan.calls_of(trial).find_map(Call::muteness).filter(|_| is_silent);
+            doubt = doubt
+                .or(hidden)
+                .or(mute.map(String::from))
+                .or_else(|| self.gap(trial, &found, code, from_files));
             doubt = doubt.or(foreign.flatten());
         }
         (found.report, code, doubt.or(found.doubt))

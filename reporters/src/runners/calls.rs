@@ -60,6 +60,12 @@ impl Call {
         Some(self.selection.as_ref()?.with(Effect::Idle).next()?.shown())
     }
 
+    /// Why its console can't show a pass.
+    pub fn muteness(&self) -> Option<&'static str> {
+        let selection = self.selection.as_ref()?;
+        (selection.runner.output.muteness)(selection)
+    }
+
     /// Whether it is a runner that runs tests.
     pub fn runs_tests(&self) -> bool {
         self.selection.is_some() && self.idle_flag().is_none()

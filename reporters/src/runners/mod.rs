@@ -104,6 +104,8 @@ pub struct Output {
     pub sums_up: bool,
     /// Why this text, with no exit status to back it, does not show that the run ended well.
     pub doubt: fn(&Seen) -> Option<&'static str>,
+    /// Why the console of this command can't show a pass at all.
+    pub muteness: fn(&Selection) -> Option<&'static str>,
 }
 
 /// A line that each run prints once.
@@ -224,6 +226,7 @@ impl Output {
         boundary: Boundary::Unmarked,
         sums_up: true,
         doubt: |_| None,
+        muteness: |_| None,
     };
 
     /// Whether `text` holds the line with which a run starts.

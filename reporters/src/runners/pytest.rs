@@ -22,6 +22,7 @@ pub static RUNNER: Runner = Runner {
         console: &["pytest"],
         boundary: Boundary::Closes(is_summary),
         doubt,
+        muteness,
         ..Output::PLAIN
     },
     instrument,
@@ -128,6 +129,13 @@ fn doubt(seen: &Seen) -> Option<&'static str> {
     let reached_end =
         !seen.cut || ["[100%]", "test session starts"].iter().any(|mark| seen.text.contains(mark));
     (!reached_end).then_some("the output does not show that the run reached `[100%]`")
+}
+
+fn muteness(selection: &Selection) -> Option<&'static str> {
+    let configured = FLAGS.read(&setting(&selection.dir, "addopts")).flags;
+    let count = |names| configured.iter().chain(&selection.flags).filter(|it| it.is(names)).count();
+    (count(&["-q", "--quiet"]) >= count(&["-v", "--verbose"]) + 2)
+        .then_some("with `-q` twice, in the command or in `addopts`, pytest prints no summary")
 }
 
 /// A second `--junitxml` would take the project's own report away.

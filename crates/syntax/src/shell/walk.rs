@@ -267,11 +267,18 @@ impl Walk {
 fn redirect_output(step: &mut Step, stream: &str, operator: &str, target: &Word) {
     match (operator, target.text.as_str()) {
         (">&", "1") | (_, "/dev/stdout") => {
-            step.stderr_redirected |= stream == "2" && step.stdout_redirected
+            step.stderr_redirected |= stream == "2" && step.stdout_redirected;
+            step.stderr_in_log |= stream == "2" && step.log.is_some();
         }
         (">&", "2") | (_, "/dev/stderr") => {}
         (_, path) => {
             let both = operator.starts_with('&') || (operator == ">&" && stream == "1");
+            let is_log = !(path.starts_with("/dev/") || target.dynamic || operator.ends_with(">>"));
+            if both || stream == "1" {
+                let is_first = !step.stdout_redirected;
+                step.log = locate(step.dir.as_deref(), path).filter(|_| is_log && is_first);
+            }
+            step.stderr_in_log = both;
             step.stdout_redirected |= both || stream == "1";
             step.stderr_redirected |= both || stream == "2";
             if !path.starts_with("/dev/") && !path.is_empty() {

@@ -170,6 +170,7 @@ fn uncounted(workspace: &Workspace, suite: &Suite, cause: &str, ending: Ending) 
         Ending::Background | Ending::TimedOut => {
             format!("Run `{through_us}` in the background; it records itself.")
         }
+        _ if !workspace.project().is_observable(suite) => format!("`{through_us}` counts."),
         _ if command == through_us => format!("`{command}` counts."),
         _ => format!("`{command}` counts when run by itself, and so does `{through_us}`."),
     };

@@ -45,7 +45,10 @@ fn obstacles_are_known_before_the_run() {
     for (line, cause) in [
         ("pytest &", "background"),
         ("pytest | tee a.log &", "background"),
-        ("pytest > a.log 2>&1; tail a.log", "redirected"),
+        ("pytest >> a.log 2>&1; tail a.log", "redirected"),
+        ("pytest 2>&1 > a.log", "redirected"),
+        ("pytest > a.log 2>&1; cp old.log a.log", "redirected"),
+        ("pytest &> a.log; python mend.py", "redirected"),
         ("pytest | tee a.log >/dev/null", "redirected"),
         ("A=$(pytest)", "redirected"),
         ("pytest -f", "watch mode"),
@@ -64,6 +67,7 @@ fn obstacles_are_known_before_the_run() {
     for line in [
         "pytest -q 2>&1 | tail -5",
         "pytest | tee out.log",
+        "pytest > a.log 2>&1; tail a.log",
         "rm -rf .pytest_cache && pytest",
         "ruff check . && pytest && mypy .",
         "uv run ruff check . && uv run pytest && uv run mypy .",
@@ -161,6 +165,25 @@ fn a_run_that_was_not_seen_to_its_end_proves_no_pass() {
     ] {
         assert_eq!(proof(&runs(&fixture, "pytest -q", &output)[0]), expected, "{output:?}");
     }
+}
+
+#[test]
+fn a_log_is_read_in_place_of_the_console() {
+    let fixture = Fixture::new("pytest").with("green.log", GREEN).with("red.log", RED);
+    check(
+        &fixture,
+        &[
+            ("pytest -q > green.log 2>&1", "", 0, "passed"),
+            ("pytest -q > green.log 2>&1", "", 1, "failed"),
+            ("pytest -q &> green.log; grep 'passed' green.log | tail -1", SUMMARY, 0, "passed"),
+            ("pytest -q > red.log 2>&1; cat green.log", GREEN, 0, "failed"),
+            ("pytest -q > absent.log 2>&1; cat green.log", GREEN, 0, "unseen"),
+        ],
+    );
+    let line = fixture.marked("false && pytest -q > green.log 2>&1; true");
+    let later = Timestamp::now() + jiff::SignedDuration::from_secs(1);
+    let runs = read(&fixture.project(), &line, &output("", Ending::Exit(0)), later);
+    assert_eq!(proof(&runs[0]), "unseen");
 }
 
 #[test]
