@@ -140,7 +140,7 @@ impl Calc {
     pub fn does_not_count(&self, lines: &[&str]) {
         for line in lines {
             self.edit("a + b");
-            let answer = self.gives(Way::Observed, line, &["stale", "missing"]);
+            let answer = self.gives(Way::Observed, line, &["stale", "incomplete"]);
             answer.says("does not count").says("greenlatch run");
         }
     }
