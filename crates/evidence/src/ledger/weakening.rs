@@ -268,7 +268,8 @@ impl Edits {
         let mut remarks = self.comparison.weakenings.iter();
         self.fate(name) == Some(Fate::Removed)
             || remarks.any(|remark| {
-                remark.test.as_ref().is_some_and(is_about_it) && remark.what.contains("skip")
+                remark.test.as_ref().is_some_and(is_about_it)
+                    && remark.what.contains("is now skipped")
             })
     }
 
