@@ -111,9 +111,10 @@ impl EditedFile for Edited<'_> {
     }
 
     fn weakenings(&self) -> Vec<Remark> {
-        self.parsed()
-            .map(|edit| edit.weakenings(&self.workspace.checkout.kinds))
-            .unwrap_or_default()
+        match self.parsed() {
+            Some(edit) => edit.weakenings(&self.workspace.checkout.kinds),
+            None => self.change().map(code::narrowings).unwrap_or_default(),
+        }
     }
 
     fn touches_only_tests(&self) -> bool {
