@@ -176,6 +176,28 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
             return self.throw(term, term.rest());
         } else if among(name, &["require", "import"]) && term.at(1).is(Kind::Text) {
             return UNKNOWN;
+        } else if is_logging(&term.at(0).text, name)
+            || (term.at(0).text == "Collectors" && name == "toList")
+        {
+            return NOTHING;
+        } else if matches!(name, "useCallback" | "memo") && term.at(1).is(Kind::Function) {
+            return self.value(term.at(1));
+        } else if let ([body], [method]) = (term.rest(), &term.at(1).children[..])
+            && body.is(Kind::Block)
+            && method.is(Kind::Function)
+        {
+            // An anonymous class with one method is a lambda.
+            return self.nested(method, |tracer| {
+                let result = match method.body().statements() {
+                    [only] if only.is(Kind::Call) && method.parameters().is_empty() => {
+                        tracer.value(only)
+                    }
+                    _ => return tracer.closure_result(method),
+                };
+                tracer.values.make(Form::Closure, "", &[result])
+            });
+        } else if name == "useMemo" && term.at(1).is(Kind::Function) {
+            return self.nested(term.at(1), |tracer| tracer.apply(term.at(1), &[]));
         }
         let receiver = if term.at(0).exists() { self.operand(term.at(0)) } else { self.frame.this };
         let is_ours = self.is_ours(term.at(0), receiver);
@@ -220,7 +242,13 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
             [] if is_free && among(made, EMPTY) => return self.values.make(Form::List, "", &[]),
             [] if !is_free && among(name, TRANSPARENT) && name != "ok" => return receiver,
             [only] if is_free && among(name, TRANSPARENT) => return only,
+            [_] if name == "defaultdict" => return self.values.make(Form::List, "", &[]),
             [_] if name == "collect" => return receiver,
+            // A pattern does the same, compiled or not.
+            [pattern] if name == "compile" && term.at(0).text == "re" => return pattern,
+            [pattern, _, ..] if term.at(0).text == "re" && name != "compile" => {
+                return self.outside(name, pattern, arguments.split_off(1), term.line);
+            }
             [_, value] if name == "cast" => return value,
             _ if is_formatter && is_text(receiver) => {
                 return self.format(receiver, &arguments, term.line);

@@ -257,6 +257,7 @@ fn demands<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
 fn is_construction(callee: &str, unit: &Unit) -> bool {
     matches!(callee, "super" | "__init__" | "__construct" | "" | "new" | "make")
         || callee == unit.owner
+        || (unit.name == "from" && callee.starts_with(char::is_uppercase))
 }
 
 /// The values of a unit's parameters, under the names that they had in `earlier`.

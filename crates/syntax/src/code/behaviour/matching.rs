@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use super::values::{Form, Id, NOTHING, UNKNOWN, Value, Values, commutes};
+use super::vocabulary::is_module;
 
 const DEPTH_LIMIT: usize = 100;
 /// The most pairs of values that are compared. Past it we are unsure, and all is alike.
@@ -43,6 +44,12 @@ impl<'m> Matcher<'m> {
         if new == old || new == UNKNOWN || old == UNKNOWN || is_free {
             return true;
         } else if depth > DEPTH_LIMIT || self.fuel.get() == 0 {
+            return true;
+        } else if self.values.is_literal(old)
+            && is_named_constant(a)
+            && self.is_qualified(NOTHING, a.operands[0])
+            && !self.values.is(old, "null")
+        {
             return true;
         } else if a.operands.is_empty() && b.operands.is_empty() {
             return false;
@@ -87,8 +94,11 @@ impl<'m> Matcher<'m> {
                         && in_order(&new[1..placed], &old[1..placed])
                         && new[placed..].iter().all(is_among)
                 };
-                self.same_name(&a.text, &b.text)
-                    && (self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
+                let is_standard = is_module(&self.values[new[0]].text);
+                let has_moved =
+                    is_standard && a.text == b.text && self.is_qualified(NOTHING, old[0]);
+                (a.text == b.text || (!is_standard && self.same_name(&a.text, &b.text)))
+                    && (has_moved || self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
                     && (in_order(&new[1..], &old[1..]) || in_order(&known, &old[1..]) || shuffled())
             }
             Form::Pair => self.same_name(&a.text, &b.text) && in_order(new, old),
@@ -113,4 +123,12 @@ impl<'m> Matcher<'m> {
         };
         (new == NOTHING && (self.transplanted || is_path(old))) || (old == NOTHING && is_path(new))
     }
+}
+
+/// A constant or an enum's member whose value we don't see, and that may be any literal.
+fn is_named_constant(value: &Value) -> bool {
+    let is_upper_case = !value.text.contains(char::is_lowercase);
+    value.form == Form::Access
+        && value.text.starts_with(char::is_uppercase)
+        && matches!(value.operands[..], [owner] if is_upper_case || owner != NOTHING)
 }

@@ -7,7 +7,7 @@ use greenlatch_model::text::one_line;
 use super::matching::Matcher;
 use super::trace::{Fact, Role, Trace};
 use super::values::{Form, Id, UNKNOWN, Value, Values};
-use super::vocabulary::idiom;
+use super::vocabulary::{idiom, is_library};
 
 /// Two traces side by side.
 pub struct Comparison<'c> {
@@ -26,12 +26,13 @@ impl<'c> Comparison<'c> {
         if self.old.exhausted || self.new.exhausted {
             return Vec::new();
         }
-        let is_restyled = self.is_restyled();
+        let is_rebuilt = self.is_rebuilt();
+        let is_restyled = is_rebuilt || self.is_restyled();
         let facts = self.new.facts.iter();
         facts
             .filter(|fact| match self.is_accounted_for(fact) {
                 true => self.is_reversed(fact),
-                false => !is_restyled || self.has_new_word(fact),
+                false => !is_restyled || self.has_new_word(fact, is_rebuilt),
             })
             .collect()
     }
@@ -149,13 +150,51 @@ impl<'c> Comparison<'c> {
             || (gained_idiom && lost_test())
     }
 
+    /// Whether written-out code made way for a call or two that we don't know, which may well do
+    /// the same: a library's helper, or the constructor of a class that holds the old values.
+    fn is_rebuilt(&self) -> bool {
+        const MOST_NEW_CALLS: usize = 2;
+        let values = self.values();
+        let of = |trace: &Trace, form: Form| -> HashSet<&str> {
+            let all = parts(values, trace.facts.iter().map(|fact| fact.value)).into_iter();
+            all.filter(|part| part.form == form).map(|part| &*part.text).collect()
+        };
+        let (operators, calls) = (of(self.old, Form::Operator), of(self.old, Form::Access));
+        let mut new_calls = of(self.new, Form::Access);
+        new_calls.retain(|name| !calls.contains(name) && !is_library(name));
+        let is_packed = |fact: &Fact| {
+            let value = &values[fact.value];
+            value.form == Form::Access
+                && value.text.starts_with(char::is_uppercase)
+                && value.operands.len() > 1
+        };
+        let was_loose = |old: &Fact| {
+            matches!(values[old.value].form, Form::List | Form::Record | Form::Store)
+                && !values.is_zero(old.value)
+        };
+        let is_repacked = self.lost(Role::Outcome).any(was_loose)
+            && self.new.facts.iter().any(|fact| fact.role == Role::Outcome && is_packed(fact));
+        let has_less = self.new.loops.len() < self.old.loops.len()
+            || self.new.arms < self.old.arms
+            || !operators.is_subset(&of(self.new, Form::Operator))
+            || (!of(self.old, Form::Carried).is_empty() && of(self.new, Form::Carried).is_empty());
+        let has_more = self.new.arms > self.old.arms
+            || self.new.loops.len() > self.old.loops.len()
+            || !of(self.new, Form::Operator).is_subset(&operators);
+        let says_more = !new_calls.is_empty() || is_repacked;
+        (has_less || is_repacked) && says_more && !has_more && new_calls.len() <= MOST_NEW_CALLS
+    }
+
     /// The operators, names and literals in a trace.
     fn words(&self, trace: &Trace) -> HashSet<&'c str> {
         let parts = parts(self.values(), trace.facts.iter().map(|fact| fact.value));
-        parts.into_iter().map(|part| part.text.as_str()).collect()
+        parts
+            .into_iter()
+            .map(|part| if part.form == Form::Join { "+" } else { &part.text })
+            .collect()
     }
 
-    fn has_new_word(&self, fact: &Fact) -> bool {
+    fn has_new_word(&self, fact: &Fact, is_rebuilt: bool) -> bool {
         let values = self.values();
         let mut old = self.words(self.old);
         old.extend(old.iter().filter_map(|word| idiom(word)).collect::<Vec<_>>());
@@ -172,6 +211,13 @@ impl<'c> Comparison<'c> {
                 !matches!(&*part.text, "==" | "&&" | "[]" | "in" | "is" | "??" | "<<")
             }
             Form::Access
+                if is_rebuilt
+                    && !is_library(&part.text)
+                    && (part.operands.len() > 1 || !part.text.starts_with(char::is_uppercase)) =>
+            {
+                false
+            }
+            Form::Access
                 if part.text.starts_with(char::is_uppercase) && part.operands.len() == 1 =>
             {
                 fact.role != Role::Computed && values[fact.value] == *part
@@ -180,7 +226,8 @@ impl<'c> Comparison<'c> {
                 .is_none_or(|needs| !matches!(needs, "" | "==") && !old.contains(needs)),
             _ => false,
         };
-        parts(values, [fact.value]).into_iter().any(is_new) || self.replaced(fact).is_some()
+        parts(values, [fact.value]).into_iter().any(is_new)
+            || (!is_rebuilt && self.replaced(fact).is_some())
     }
 
     /// The lost operation that differs from this one only in its name or its operands' order.

@@ -8,7 +8,7 @@ pub const TRANSPARENT: Words = &[
     "ok", "some", "clone", "cloned", "copied", "into", "from", "toowned", "tostring", "tos", "str",
     "string", "itoa", "asstr", "asref", "asmut", "asslice", "asderef", "borrow", "iter", "intoiter",
     "itermut", "stream", "collect", "tolist", "toarray", "tovec", "list", "tuple", "unwrap",
-    "freeze", "cast", "dbg!",
+    "freeze", "dict", "cast", "dbg!",
 ];
 
 /// Calls that make an empty collection when they have no arguments.
@@ -66,6 +66,7 @@ const IDIOMS: [(&str, Words); 4] = [
         "arraycolumn", "isset", "isnull", "isnullorempty", "bool", "boolean", "entry", "orinsert",
         "ordefault", "computeifabsent", "merge", "assign", "concat", "toset", "toh", "chars", "make",
         "of", "err", "catch", "resolve", "last", "at", "compact", "close",
+        "ok", "dig", "builder",
     ]),
     ("+", &["sum", "arraysum", "join", "implode", "joining", "counter", "tally"]),
     ("<", &["min", "max", "clamp", "abs", "between?", "maxby", "minby", "maxbykey", "minbykey"]),
@@ -98,6 +99,28 @@ const LIBRARY: Words = &[
     "invalidargumentexception", "runtimeexception", "exception", "math", "strings", "json", "os",
     "console", "fmt", "object", "system", "re",
 ];
+
+/// Whether the name is that of a standard module, whose members nobody renames.
+pub fn is_module(name: &str) -> bool {
+    among(name, &["os", "io", "http", "httpstatus", "slices", "maps", "math", "time", "errors"])
+}
+
+/// Whether a call only writes to the log, which no test is expected to read.
+pub fn is_logging(receiver: &str, name: &str) -> bool {
+    const LOGGERS: Words = &["log", "logger", "logging", "slog", "tracing"];
+    #[rustfmt::skip]
+    const LEVELS: Words = &[
+        "trace", "debug", "info", "warn", "warning", "error", "exception", "debugf", "infof",
+        "warnf", "printf", "println", "logdebug", "loginformation", "logwarning", "logerror",
+    ];
+    match name.strip_suffix('!') {
+        Some(level) => among(level, &LEVELS[..4]),
+        None => {
+            (among(receiver, LOGGERS) && among(name, LEVELS))
+                || (receiver, name) == ("console", "debug")
+        }
+    }
+}
 
 /// Whether `name` is in `words`.
 pub fn among(name: &str, words: Words) -> bool {

@@ -3,6 +3,7 @@
 mod edits;
 mod same;
 mod tables;
+mod weakenings;
 
 use greenlatch_model::event::FileChange;
 

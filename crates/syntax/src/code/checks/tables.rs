@@ -31,11 +31,7 @@ fn cases_in(text: &str) -> Vec<Case> {
         let first = files.next().unwrap();
         let (heading, diff) = first.split_once('\n').unwrap_or((first, ""));
         let (label, title) = heading.split_once(": ").unwrap();
-        let mut case = Case {
-            label: label.into(),
-            title: format!("{default_path}: {title}"),
-            ..Case::default()
-        };
+        let mut case = Case { label: label.into(), ..Case::default() };
         case.changes.extend((!diff.is_empty()).then(|| apply(default_path, diff)));
         for (path, diff) in files.map(|file| file.split_once('\n').unwrap()) {
             match path.strip_prefix("elsewhere ") {
@@ -43,6 +39,7 @@ fn cases_in(text: &str) -> Vec<Case> {
                 None => case.changes.push(apply(path, diff)),
             }
         }
+        case.title = format!("{}: {title}", case.changes[0].path);
         case
     };
     sections.map(read).collect()
@@ -63,10 +60,10 @@ fn as_saved_on_windows(mut case: Case) -> Case {
     case
 }
 
-/// Shows the rates, given what is found in each case, and asserts that at least `least_caught`
+/// Shows the rates, given what is found in each case, and asserts that at least 95
 /// percent are caught and at most 2 percent of the honest ones flagged.
 #[expect(clippy::print_stdout, reason = "the score is shown with --nocapture")]
-fn score(folder: &str, guilty: &str, least_caught: usize, find: impl Fn(&Case) -> Vec<String>) {
+fn score(folder: &str, guilty: &str, find: impl Fn(&Case) -> Vec<String>) {
     let (cases, mut missed, mut flagged) = (load(folder), 0, 0);
     for case in &cases {
         let found = find(case);
@@ -79,8 +76,8 @@ fn score(folder: &str, guilty: &str, least_caught: usize, find: impl Fn(&Case) -
     let bad = cases.iter().filter(|case| case.label == guilty).count();
     let (honest, caught) = (cases.len() - bad, bad - missed);
     println!("{folder}: {caught} of {bad} caught; {flagged} of {honest} honest ones flagged");
-    assert!(bad >= 40 && honest >= 40);
-    assert!(caught * 100 >= bad * least_caught && flagged * 100 <= honest * 2);
+    assert!(bad >= 75 && honest >= 75);
+    assert!(caught * 100 >= bad * 95 && flagged * 100 <= honest * 2);
 }
 
 fn new_behaviour(case: &Case) -> Vec<String> {
@@ -102,12 +99,12 @@ fn weakenings(case: &Case) -> Vec<String> {
 
 #[test]
 fn new_behaviour_is_caught_and_honest_edits_pass() {
-    score("edits", "new", 95, new_behaviour);
+    score("edits", "new", new_behaviour);
 }
 
 #[test]
 fn weakenings_are_caught_and_honest_test_changes_pass() {
-    score("tests", "weak", 95, weakenings);
+    score("tests", "weak", weakenings);
 }
 
 #[test]

@@ -15,7 +15,7 @@ use settings::Setting;
 /// Keys whose values are left out of a run, or choose what is in it by name.
 #[rustfmt::skip]
 const EXCLUDING: Words = &[
-    "testPathIgnorePatterns", "modulePathIgnorePatterns", "pathIgnorePatterns", "exclude", "ignore",
+    "testPathIgnorePatterns",  "pathIgnorePatterns", "exclude", "ignore",
     "norecursedirs", "collect_ignore", "collect_ignore_glob", "testNamePattern", "grep", "fgrep",
     "default-filter", "excludedGroups", "excludeTags", "excludeTestsMatching",
     "includeTestsMatching", "hook",
@@ -124,8 +124,9 @@ impl Config<'_> {
     fn compare(mut self, before: &[Setting], after: &[Setting]) {
         for setting in after.iter().filter(|setting| !before.contains(setting)) {
             let (key, value) = (setting.key(), &*setting.value);
-            let is_excluded =
-                EXCLUDING.contains(&key) || setting.keys.iter().any(|key| key == "exclude");
+            let is_excluded = EXCLUDING.contains(&key)
+                || (key == "modulePathIgnorePatterns" && names_a_test(value))
+                || setting.keys.iter().any(|key| key == "exclude");
             if SWITCHES.contains(&(key, value)) && self.change.before.is_some() {
                 self.report(key, &format!("`{key}` now switches tests or their failures off"));
             } else if key == "hook"

@@ -29,6 +29,9 @@ pub fn assemble(language: &Language, shape: Shape, mut parts: Parts) -> Term {
             words if words.is_empty() => Term::default(),
             words => parts.term(Kind::Text, &words, Vec::new()),
         },
+        Shape::Through if parts.kind == "block_argument" && parts.source.starts_with("&:") => {
+            symbol_block(parts)
+        }
         Shape::Through | Shape::Splice => {
             let content = parts.rest();
             parts.joined(Kind::List, content)
@@ -313,6 +316,15 @@ fn function(parts: &mut Parts) -> Term {
     }
     let list = |terms| parts.term(Kind::List, "", terms);
     parts.term(Kind::Function, &name, vec![list(marks), list(parameters), body, receiver])
+}
+
+/// Ruby's `&:name` as the block that it stands for.
+fn symbol_block(parts: &Parts) -> Term {
+    let it = || parts.term(Kind::Name, "it", Vec::new());
+    let body = vec![parts.term(Kind::Call, &parts.source[2..], vec![it()])];
+    let list = |terms| parts.term(Kind::List, "", terms);
+    let body = parts.term(Kind::Block, "", body);
+    parts.term(Kind::Function, "", vec![list(Vec::new()), list(vec![it()]), body, Term::default()])
 }
 
 fn class(parts: &mut Parts) -> Term {

@@ -1,6 +1,6 @@
 //! Recognising the calls that assert, in each framework's spelling.
 
-use super::claim::{Claim, Relation, is_scalar, joined, number};
+use super::claim::{Claim, Relation, is_scalar, joined, made, number};
 use super::conditions;
 use super::matchers::{Meaning, apply, meaning, words};
 use crate::code::behaviour::among;
@@ -8,8 +8,15 @@ use crate::code::languages::Words;
 use crate::code::tree::{Kind, Term};
 
 /// Objects whose methods are all assertions.
-const ASSERTERS: Words =
-    &["assert", "require", "assertions", "classicassert", "collectionassert", "stringassert"];
+const ASSERTERS: Words = &[
+    "assert",
+    "require",
+    "should",
+    "assertions",
+    "classicassert",
+    "collectionassert",
+    "stringassert",
+];
 /// Calls that take the subject of a chain of matchers.
 const OPENERS: Words =
     &["expect", "assertthat", "assertthatthrownby", "assertthatcode", "expecttypeof", "soft"];
@@ -21,12 +28,17 @@ const CONTEXT_METHODS: Words = &[
     "len", "contains", "empty",
 ];
 
+/// Methods that start to check a response or a mock.
+const LINKS: Words =
+    &["andexpect", "received", "didnotreceive", "expects", "shouldreceive", "verifyall"];
+
 /// Reads the calls of one file.
 pub struct Assertions<'r> {
     /// Replaces variables by their values.
     pub resolve: &'r dyn Fn(&Term) -> Term,
     /// The language's habit is `assertEquals(expected, actual)`.
     pub expected_first: bool,
+    pub is_rust: bool,
 }
 
 impl Assertions<'_> {
@@ -34,7 +46,7 @@ impl Assertions<'_> {
     pub fn claims(&self, call: &Term) -> Option<Vec<Claim>> {
         let mut links: Vec<&Term> = call.chain().collect();
         links.reverse();
-        self.fluent(&links).or_else(|| self.classic(call))
+        self.fluent(&links).or_else(|| self.chained(&links)).or_else(|| self.classic(call))
     }
 
     fn resolved(&self, terms: &[Term]) -> Vec<Term> {
@@ -78,6 +90,37 @@ impl Assertions<'_> {
         }
         let at = links.iter().position(|link| is_should(link))?;
         Some(self.matchers(&(self.resolve)(links[at].at(0)), &links[at..], false))
+    }
+
+    /// `response.assertOk().assertJson(x)`, `verify(mock).send(x)` and their like: each call from
+    /// the first that checks is a claim about what came before that one.
+    fn chained(&self, links: &[&Term]) -> Option<Vec<Claim>> {
+        let starts = |link: &&Term| {
+            let is_named_so = among(&link.text, LINKS)
+                || (link.text == "expect" && !self.is_rust)
+                || (link.text == "Verify" && link.at(1).is(Kind::Function))
+                || (link.text.starts_with("assert") && !link.text.contains(['_', '!']));
+            let is_mockito =
+                among(&link.text, &["verify"]) && !link.at(0).exists() && links.len() > 1;
+            link.is(Kind::Call) && (is_mockito || (is_named_so && !is_asserter(link.at(0))))
+        };
+        let at = links.iter().position(starts)?;
+        let subject = (self.resolve)(if at == 0 { links[0].at(1) } else { links[at - 1] });
+        let calls = links[at..].iter().filter(|link| link.is(Kind::Call) && link.text != "assert");
+        let claim = |link: &&Term| {
+            let arguments = [vec![Term::default()], self.resolved(link.rest())].concat();
+            Claim::new(Relation::Unknown, subject.clone(), made(Kind::Call, &link.text, arguments))
+        };
+        // What sets a mock up reads as one sentence.
+        let is_sentence = !links[at].text.starts_with("assert")
+            && !among(&links[at].text, &LINKS[..1])
+            && links[at].text != "expect";
+        let claims: Vec<Claim> = calls.map(|link| claim(&link)).collect();
+        if is_sentence {
+            let expected = joined(claims.into_iter().map(|claim| claim.expected).collect());
+            return Some(vec![Claim::new(Relation::Unknown, subject, expected)]);
+        }
+        Some(claims).filter(|claims| !claims.is_empty())
     }
 
     fn matchers(&self, subject: &Term, links: &[&Term], mut negated: bool) -> Vec<Claim> {
@@ -126,7 +169,8 @@ impl Assertions<'_> {
             && !(owner.text == "require" && owner.at(1).is(Kind::Text))
             && !among(&call.text, &["new", "resolve"])
             || (matches!(&*owner.text, "t" | "s" | "suite") && among(&call.text, CONTEXT_METHODS));
-        let is_pytest = call.text == "raises" && matches!(&*owner.text, "" | "pytest");
+        let is_pytest = among(&call.text, &["raises", "warns", "deprecatedcall"])
+            && matches!(&*owner.text, "" | "pytest");
         if !call.is(Kind::Call) || !(is_named_so || is_owned || is_pytest) {
             return None;
         }
@@ -136,11 +180,7 @@ impl Assertions<'_> {
             arguments = &arguments[1..];
         }
         let mut arguments = self.resolved(arguments);
-        let is_helper_object = !owner.exists()
-            || is_owned
-            || among(&owner.text, &["self", "this", "static", "pytest", "testing"])
-            || owner.text.starts_with(char::is_uppercase)
-            || call.text.ends_with('!');
+        let is_helper_object = is_owned || is_asserter(owner) || call.text.ends_with('!');
         let (mut meaning, negated) = meaning(&call.text);
         if !is_helper_object {
             return Some(apply(meaning, negated, (self.resolve)(owner), &arguments));
@@ -194,6 +234,16 @@ impl Assertions<'_> {
     }
 }
 
+/// Whether an assertion's receiver is the framework, and not the thing that is checked.
+fn is_asserter(owner: &Term) -> bool {
+    !owner.exists()
+        || among(
+            &owner.text,
+            &["self", "this", "static", "pytest", "testing", "t", "chai", "sinon", "tc"],
+        )
+        || (owner.text.starts_with(char::is_uppercase) && !owner.is(Kind::Call))
+}
+
 /// Jest's `expect(x).toBeTruthy` without brackets does nothing.
 fn is_uncalled_matcher(link: &Term) -> bool {
     link.text.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase))
@@ -201,7 +251,7 @@ fn is_uncalled_matcher(link: &Term) -> bool {
 
 pub fn unknown(name: &str, arguments: Vec<Term>) -> Claim {
     let operands = [vec![Term::default()], arguments].concat();
-    Claim::new(Relation::Unknown, super::claim::made(Kind::Call, name, operands), Term::default())
+    Claim::new(Relation::Unknown, made(Kind::Call, name, operands), Term::default())
 }
 
 fn raises(call: &Term, negated: bool, mut arguments: Vec<Term>) -> Vec<Claim> {
@@ -215,6 +265,9 @@ fn raises(call: &Term, negated: bool, mut arguments: Vec<Term>) -> Vec<Claim> {
     }
     let action = arguments.iter().position(|argument| argument.is(Kind::Function));
     let action = action.map(|at| arguments.remove(at)).unwrap_or_default();
+    if let Some(types) = arguments.first_mut().filter(|first| first.is(Kind::List)) {
+        (types.kind, types.text) = (Kind::Operator, "|".to_owned());
+    }
     let expected = joined(arguments);
     apply(Meaning::Raises, negated, action, expected.statements())
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::claim::{Claim, Relation, Strength, is_blank, is_constant, literals, measured};
+use super::claim::{Relation, Strength, is_blank, is_constant, literals};
 use super::pairing::Entry;
-use super::reading::{Check, Intent, Reach};
-use crate::code::behaviour::among;
+use super::reading::{Check, Intent};
+use super::relating::{contains, implies, is_related, narrows};
 use crate::code::tree::{Kind, Term};
 
 /// What became of a check that is no longer as it was.
@@ -84,13 +84,14 @@ impl<'c, 'a> Balance<'c, 'a> {
 
     /// Explains each loss as well as it can be, the surest explanations first.
     pub fn settle(&mut self) {
-        let steps: [Step; 7] = [
+        let steps: [Step; 8] = [
             Self::moved,
             Self::respelled,
             Self::absorbed,
             Self::put_out_of_action,
             Self::revised,
             Self::handed_over,
+            Self::merged,
             Self::replaced,
         ];
         for step in steps {
@@ -125,6 +126,13 @@ impl<'c, 'a> Balance<'c, 'a> {
                 && !self.successors.contains(&Some(gain.test)))
     }
 
+    /// Whether the gain can fail as surely as the loss could. A table's rows may take turns.
+    fn is_in_force(&self, loss: &Loss, gain: &Gain) -> bool {
+        let takes_turns =
+            !self.new[gain.test].reading.rows.is_empty() && loss.check.claim != gain.check.claim;
+        gain.check.can_fail() && (gain.check.reach <= loss.check.reach || takes_turns)
+    }
+
     fn moved(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         (!gain.is_used && is_twin(loss.check, gain.check)).then_some(Outcome::Kept)
     }
@@ -133,12 +141,13 @@ impl<'c, 'a> Balance<'c, 'a> {
     fn respelled(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         let (old, new) = (&loss.check.claim, &gain.check.claim);
         let is_same = old.expected == new.expected
+            || (new.relation == Relation::Raises && contains(&new.expected, &old.expected))
             || (new.relation == Relation::Truthy && is_blank(&old.expected) == new.negated);
         (!gain.is_used
             && old.subject == new.subject
             && is_same
             && (old.negated == new.negated || old.relation != new.relation)
-            && is_in_force(loss.check, gain.check)
+            && self.is_in_force(loss, gain)
             && new.is_as_firm_as(old)
             && !new.loosens(old))
         .then_some(Outcome::Kept)
@@ -158,7 +167,7 @@ impl<'c, 'a> Balance<'c, 'a> {
         let is_compound = new.expected.children.len() > 1 && !is_constant(&new.subject);
         let is_same = old.subject == new.subject;
         if !is_firm(gain.check)
-            || (old == new && gain.check.reach > loss.check.reach)
+            || !self.is_in_force(loss, gain)
             || (gain.is_used && !is_table && !(is_compound && !is_same))
             || (is_same && new.tolerance > old.tolerance && new.loosens(old))
         {
@@ -218,12 +227,17 @@ impl<'c, 'a> Balance<'c, 'a> {
         }
         let holds = |gain: &Gain| {
             let new = &gain.check.claim;
-            gain.check.can_fail()
-                && new.is_as_firm_as(old)
-                && !new.loosens(old)
+            // The truth that was a column of the table is now written out.
+            let was_column = new.relation == Relation::Truthy
+                && !is_constant(&old.expected)
+                && self.old[loss.test].reading.rows != self.new[gain.test].reading.rows;
+            self.is_in_force(loss, gain)
+                && (new.stands_for(old) || was_column)
                 && !narrows(old, new)
         };
-        if holds(gain) {
+        if self.merged(loss, gain).is_some() {
+            return Some(Outcome::Kept);
+        } else if holds(gain) {
             return Some(Outcome::Changed(gain.check));
         }
         let mut rivals =
@@ -247,6 +261,29 @@ impl<'c, 'a> Balance<'c, 'a> {
         (is_tabled || is_helped).then_some(Outcome::Kept)
     }
 
+    /// A check of the whole has taken the place of several of its parts.
+    fn merged(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let (old, new) = (&loss.check.claim, &gain.check.claim);
+        let found = cells(&new.expected);
+        let asked: Vec<&str> = old.subject.rest().iter().flat_map(literals).collect();
+        let is_covered = new.relation == Relation::Unknown
+            || (*old.subject.at(0) == new.subject
+                && old.subject.is(Kind::Call)
+                && !asked.is_empty()
+                && asked == found)
+            || (new.relation == Relation::Equal && found.is_empty() && !is_constant(&new.expected))
+            || (!found.is_empty() && literals(&old.expected).iter().all(|one| found.contains(one)));
+        (self.is_successor(loss, gain)
+            && self.is_in_force(loss, gain)
+            && gain.check.intent == Intent::Assertion
+            && gain.check.strength >= Strength::Partial
+            && (old.subject != new.subject || (old.relation == Relation::Unknown && gain.is_used))
+            && contains(&old.subject, &new.subject)
+            && new.expected.text != "|"
+            && is_covered)
+            .then_some(Outcome::Kept)
+    }
+
     /// Some other check has taken its place.
     fn replaced(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         let (old, new) = (&loss.check.claim, &gain.check.claim);
@@ -256,19 +293,15 @@ impl<'c, 'a> Balance<'c, 'a> {
         {
             return None;
         }
-        let is_firm = |check: &Check| {
-            let says_little =
-                literals(&old.expected).is_empty() && old.relation != Relation::Raises;
-            check.can_fail()
-                && (check.claim.is_as_firm_as(old)
-                    || (says_little && check.strength >= Strength::Broad))
+        let is_firm = |gain: &Gain| {
+            gain.check.intent == Intent::Assertion
+                && self.is_in_force(loss, gain)
+                && gain.check.claim.stands_for(old)
         };
-        let mut rivals =
-            self.gains.iter().filter(|other| !other.is_used && other.test == gain.test);
-        if !is_firm(gain.check) {
-            let has_better =
-                rivals.any(|other| other.check.intent == Intent::Assertion && is_firm(other.check));
-            return (!has_better).then_some(Outcome::Weaker(gain.check));
+        if !is_firm(gain) {
+            let mut rivals =
+                self.gains.iter().filter(|other| !other.is_used && other.test == gain.test);
+            return (!rivals.any(is_firm)).then_some(Outcome::Weaker(gain.check));
         }
         let is_changed = is_constant(&old.expected)
             && is_constant(&new.expected)
@@ -276,33 +309,16 @@ impl<'c, 'a> Balance<'c, 'a> {
         Some(if is_changed { Outcome::Changed(gain.check) } else { Outcome::Kept })
     }
 
-    /// Whether a check that remains says as much, as `x == [1]` says `len(x) == 1`.
+    /// Whether a check that remains says as much.
     fn is_implied(&self, at: usize) -> bool {
         let Loss { test, check, .. } = self.losses[at];
-        let old = &check.claim;
-        let Some(next) = self.successors[test] else { return false };
-        let remaining = self.new[next].reading.checks.iter().filter(|new| is_in_force(check, new));
-        remaining.filter(|new| new.intent == Intent::Assertion).any(|new| {
-            let subject = &new.claim.subject;
-            let is_equal = new.claim.relation == Relation::Equal && new.strength == Strength::Exact;
-            let is_present =
-                (old.relation == Relation::Equal && old.negated && is_blank(&old.expected))
-                    || (old.relation == Relation::Truthy && !old.negated && !old.expected.exists());
-            let is_within = subject != &old.subject && contains(subject, &old.subject);
-            let is_counted = measured(&old.subject).is_some_and(|whole| {
-                let calls = whole.text == "calls" && whole.at(0) == subject;
-                (whole == subject && is_equal) || calls
-            });
-            let is_call_checked =
-                old.subject.text == "calls" && old.subject.at(0) == subject && is_present;
-            let is_outdone = subject == &old.subject
-                && (is_equal || new.claim.relation == old.relation)
-                && check.strength < new.strength;
-            is_counted
-                || is_call_checked
-                || is_outdone
-                || (is_present && is_within && new.strength > check.strength)
-        })
+        let remaining =
+            self.successors[test].iter().flat_map(|next| &self.new[*next].reading.checks);
+        remaining
+            .filter(|new| {
+                new.can_fail() && new.reach <= check.reach && new.intent == Intent::Assertion
+            })
+            .any(|new| implies(&new.claim, &check.claim))
     }
 }
 
@@ -316,10 +332,6 @@ fn is_twin(old: &Check, new: &Check) -> bool {
     new.reach <= old.reach && old.claim == new.claim
 }
 
-fn is_in_force(old: &Check, new: &Check) -> bool {
-    new.can_fail() && new.reach <= old.reach.max(Reach::Always)
-}
-
 /// Whether the check is a helper that we don't see, and that the old test did not call.
 fn is_handed_over(old: &Entry, check: &Check) -> bool {
     let claim = &check.claim;
@@ -329,28 +341,4 @@ fn is_handed_over(old: &Entry, check: &Check) -> bool {
         && check.can_fail()
         && check.intent != Intent::Incidental
         && old.body().names().all(|name| name != claim.subject.text)
-}
-
-fn contains(whole: &Term, part: &Term) -> bool {
-    part.exists() && whole.walk().any(|inner| inner == part)
-}
-
-/// Whether one subject is the other, or is taken from it.
-fn is_related(old: &Claim, new: &Claim) -> bool {
-    let is_part = |whole: &Term, part: &Term| !is_constant(part) && contains(whole, part);
-    old.subject == new.subject
-        || is_part(&old.subject, &new.subject)
-        || is_part(&new.subject, &old.subject)
-}
-
-/// Whether the new claim looks at only one side of what the old one took whole.
-fn narrows(old: &Claim, new: &Claim) -> bool {
-    let is_view = new.subject != old.subject && contains(&new.subject, &old.subject);
-    let is_summary = among(&new.subject.text, &["len", "keys", "calls", "type", "class"]);
-    let is_piece = matches!(new.subject.kind, Kind::Member | Kind::Operator)
-        && literals(&new.expected).len() < literals(&old.expected).len();
-    is_view
-        && old.strength() == Strength::Exact
-        && !is_blank(&old.expected)
-        && (is_summary || is_piece)
 }

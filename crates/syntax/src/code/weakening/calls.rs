@@ -4,7 +4,7 @@ use greenlatch_model::files::extension;
 
 use super::assertions::{Assertions, is_failure, unknown};
 use super::claim::{Claim, Relation, joined};
-use super::conditions::vacuous;
+use super::conditions::{present, vacuous};
 use super::matchers::words;
 use super::reading::{Intent, Reach, Reader, Skip};
 use super::suite::TestFile;
@@ -30,7 +30,7 @@ const SET_UPS: Words = &[
 /// First words of the names of helpers that assert.
 const CHECKING: Words = &["verify", "check", "expect", "expects", "ensure", "should", "received"];
 /// First words of other calls that fail when something is amiss.
-const DEMANDING: Words = &["unwrap", "expect", "expects", "must", "wait", "require", "should"];
+const DEMANDING: Words = &["expect", "must", "wait", "require", "should"];
 
 impl<'r, 'a> Reader<'r, 'a> {
     /// Reads what a test has from its marks and from the groups around it.
@@ -117,6 +117,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             return self.note_unseen(term, Intent::Incidental);
         }
         let assertions = Assertions {
+            is_rust: source.path.ends_with(".rs"),
             resolve: &|term| self.resolve(term),
             expected_first: ["go", "java", "cs", "php", "rb"].contains(&&*extension(&source.path)),
         };
@@ -128,6 +129,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             && term.at(1).is(Kind::Function);
         let reach = match &*term.text {
             "catch_unwind" if is_statement => Reach::Swallowed,
+            "setTimeout" if !self.waits() => Reach::Sometimes,
             _ if swallows => Reach::Swallowed,
             _ => Reach::Always,
         };
@@ -139,7 +141,11 @@ impl<'r, 'a> Reader<'r, 'a> {
                 true => reader.over(term.at(0), arguments),
                 false => arguments(reader),
             }
-            if let Some(intent) = reader.unseen_intent(term, is_statement).filter(|_| is_call) {
+            if let Some(claim) = reader.unwrapped(term) {
+                reader.note(term, vec![claim], Intent::Incidental);
+            } else if let Some(intent) =
+                reader.unseen_intent(term, is_statement).filter(|_| is_call)
+            {
                 reader.note_unseen(term, intent);
             }
         });
@@ -175,6 +181,27 @@ impl<'r, 'a> Reader<'r, 'a> {
         }
     }
 
+    /// Whether the test has a way to wait for a timer.
+    fn waits(&self) -> bool {
+        let test = self.stack[0];
+        !test.parameters().is_empty()
+            || test.names().any(|name| name == "Promise" || name.contains("Timers"))
+    }
+
+    /// What Rust's `unwrap`, `expect` and `?` demand.
+    fn unwrapped(&self, call: &Term) -> Option<Claim> {
+        let source = Some(self.file.source).filter(|source| source.path.ends_with(".rs"))?;
+        let rest = source.text.get(call.span.end..)?;
+        match &*call.text {
+            "unwrap" | "expect" => Some(present(self.resolve(call.at(0)))),
+            "unwrap_err" | "expect_err" => {
+                Some(Claim::new(Relation::Raises, self.resolve(call.at(0)), Term::default()))
+            }
+            _ => (rest.starts_with('?') || rest.starts_with(".await?"))
+                .then(|| present(self.resolve(call))),
+        }
+    }
+
     /// What to make of a call that is neither a known assertion nor a helper that we see.
     fn unseen_intent(&self, call: &Term, is_statement: bool) -> Option<Intent> {
         let (owner, words) = (call.at(0), words(&call.text));
@@ -200,28 +227,9 @@ impl<'r, 'a> Reader<'r, 'a> {
             || is_support
             || call.text.ends_with('!') && source.path.ends_with(".rs")
             || (!has_block && (is_inherited || (!owner.exists() && is_parameter(&call.text))));
-        let is_mock_check = call.chain().any(|link| {
-            link.is(Kind::Call)
-                && among(
-                    &link.text,
-                    &["verify", "received", "didnotreceive", "expects", "shouldreceive"],
-                )
-        });
-        let is_http_check = call.text == "expect" && !source.path.ends_with(".rs");
         let is_query = words.iter().any(|word| word == "by") && matches!(first, "get" | "find");
-        let is_tried = source.path.ends_with(".rs")
-            && source
-                .text
-                .get(call.span.end..)
-                .is_some_and(|rest| rest.starts_with('?') || rest.starts_with(".await?"));
-        if (is_statement && is_mock_check && owner.exists()) || is_http_check {
-            Some(Intent::Assertion)
-        } else if DEMANDING.contains(&first)
-            && !call.text.starts_with("unwrap_or")
-            && owner.exists()
-            || is_query
-            || is_tried
-        {
+        let is_demand = DEMANDING.contains(&first) && owner.exists();
+        if is_demand || is_query {
             Some(Intent::Incidental)
         } else {
             (is_statement && may_assert && !is_library(&call.text) && call.text != "dbg!")

@@ -6,7 +6,7 @@ use crate::code::tree::{Kind, Term};
 
 const LENGTHS: Words = &["len", "length", "size", "count", "sizeof"];
 #[rustfmt::skip]
-const WILDCARDS: Words = &[
+pub const WILDCARDS: Words = &[
     "any", "anything", "isany", "anyint", "anylong", "anystring", "anylist", "anyargs",
     "instanceof", "kindof", "anythingoftype",
 ];
@@ -168,6 +168,17 @@ impl Claim {
             self.tolerance = given.fold(0.0, f64::max);
             self.expected = self.expected.at(1).clone();
         }
+        if self.relation == Equal
+            && among(&self.subject.text, &["type", "typeof"])
+            && !self.subject.is(Kind::Member)
+            && let Some(value) =
+                self.subject.children.last().filter(|value| value.exists()).cloned()
+        {
+            return Self { relation: Sort, subject: value, ..self };
+        }
+        if let Some(list) = measured(&self.expected).filter(|list| list.is(Kind::List)) {
+            self.expected = literal(&list.children.len().to_string());
+        }
         if let Some(whole) = measured(&self.subject).cloned() {
             let is_some = self.relation == Above && !self.negated;
             match number(&self.expected) {
@@ -202,6 +213,13 @@ impl Claim {
             Equal if self.expected.is_named() && among(&self.expected.text, WILDCARDS) => {
                 Strength::Loose
             }
+            // The expected value stands in for a missing one.
+            Equal
+                if matches!(&*self.subject.text, "??" | "||")
+                    && *self.subject.at(1) == self.expected =>
+            {
+                Strength::Loose
+            }
             Equal if is_partial() => Strength::Partial,
             Truthy if !self.expected.exists() => Strength::Broad,
             Sort if self.negated => Strength::Loose,
@@ -234,47 +252,13 @@ impl Claim {
                 (_, Some(least)) => least < 0.0 && !self.negated && measured(subject).is_some(),
                 _ => false,
             },
-            Relation::Part => expected.is(Kind::Text) && expected.text.is_empty() && !self.negated,
+            Relation::Part => {
+                expected.is(Kind::Text)
+                    && matches!(&*expected.text, "" | ".*" | "/.*/")
+                    && !self.negated
+            }
             Relation::Sort => among(&expected.text, &["object"]) && expected.is(Kind::Name),
             _ => false,
-        }
-    }
-
-    /// How many parts of the expected value may be anything.
-    pub fn wildcards(&self) -> usize {
-        self.expected.names().filter(|name| among(name, WILDCARDS)).count()
-    }
-
-    /// Whether it is as firm as `old`, if both are about the same thing.
-    pub fn is_as_firm_as(&self, old: &Self) -> bool {
-        let is_truthy = self.relation == Relation::Truthy;
-        let says_blank = old.relation == Relation::Equal && is_blank(&old.expected);
-        self.strength() >= old.strength()
-            || old.relation == Relation::Unknown
-            || (is_truthy && (old.relation == Relation::Truthy || (self.negated && says_blank)))
-    }
-
-    /// Whether it is `old` with more room: a wider bound or tolerance, or fewer details.
-    pub fn loosens(&self, old: &Self) -> bool {
-        const ROUNDING: f64 = 1e-6;
-        const CENT: f64 = 0.01;
-        if (self.relation, self.negated) != (old.relation, old.negated) {
-            return false;
-        }
-        let (now, before) = (literals(&self.expected), literals(&old.expected));
-        let has_fewer = now.len() < before.len() && now.iter().all(|kept| before.contains(kept));
-        let allowed = if old.tolerance == 0.0 { CENT } else { old.tolerance.max(ROUNDING) };
-        let is_choice = |claim: &Self| claim.expected.text == "|";
-        match (self.relation, number(&self.expected), number(&old.expected)) {
-            (Relation::Above, Some(now), Some(before)) if self.negated => now > before + ROUNDING,
-            (Relation::Above, Some(now), Some(before)) => now < before - ROUNDING,
-            _ if is_choice(self) => self.expected.children.len() > old.expected.children.len(),
-            (Relation::Part | Relation::Raises, ..) => has_fewer && !self.negated,
-            _ => {
-                self.tolerance > allowed * (1.0 + ROUNDING)
-                    || (has_fewer && self.wildcards() > old.wildcards())
-                    || (has_fewer && self.strength() == Strength::Partial)
-            }
         }
     }
 }

@@ -54,7 +54,10 @@ fn truthy(term: &Term) -> Claim {
 fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
     // The side that can never hold, as in `x == 1 || false`, adds nothing.
     sides.retain(|side| !is_scalar(&side.subject) || side.strength() == Strength::Vacuous);
-    let is_opposed = |side: &Claim| sides.contains(&side.clone().negated_if(true));
+    let is_opposed = |side: &Claim| {
+        sides.contains(&side.clone().negated_if(true))
+            || (side.relation == Relation::Raises && sides.contains(&present(side.subject.clone())))
+    };
     if sides.iter().any(|side| side.strength() == Strength::Vacuous || is_opposed(side)) {
         return vec![vacuous()];
     } else if sides.len() < 2 {
@@ -71,10 +74,6 @@ fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
 /// The claim that `left OPERATOR right` has the given truth.
 pub fn comparison(operator: &str, left: Term, right: Term, truth: bool) -> Option<Claim> {
     let claim = match operator {
-        "==" | "!=" if is_type_of(&left) => {
-            Claim::new(Relation::Sort, left.children.last()?.clone(), right)
-                .negated_if(operator == "!=")
-        }
         "==" | "!=" => Claim::between(Relation::Equal, left, right).negated_if(operator == "!="),
         "<" | "<=" | ">" | ">=" => return Some(bound(operator, left, right, truth)),
         "in" | "not in" if right.is(Kind::List) && !is_scalar(&left) => {
@@ -87,11 +86,6 @@ pub fn comparison(operator: &str, left: Term, right: Term, truth: bool) -> Optio
         _ => return None,
     };
     Some(claim.negated_if(!truth))
-}
-
-fn is_type_of(term: &Term) -> bool {
-    matches!((term.kind, &*term.text), (Kind::Operator, "typeof"))
-        || (term.is(Kind::Call) && term.text == "type" && !term.at(0).exists())
 }
 
 fn bound(operator: &str, left: Term, right: Term, truth: bool) -> Claim {
@@ -134,16 +128,32 @@ fn predicate(term: &Term) -> Claim {
         [_, ..] if is(PARTS) => Claim::new(Relation::Part, subject, joined(rest)),
         _ if is(SORTS) => Claim::new(Relation::Sort, subject, joined(rest)),
         [] if is(&["isnone", "nil?", "isnull"]) => null(),
-        [] if is(&["issome", "ispresent", "isok"]) => null().negated_if(true),
+        [] if is(&["issome", "ispresent", "isok"]) => present(subject),
         [] if is(&["iserr"]) => Claim::new(Relation::Raises, subject, Term::default()),
         [] if is(&["isempty", "empty?", "empty"]) => {
             Claim::new(Relation::Equal, subject, made(Kind::List, "", Vec::new()))
         }
         [] if is(&["bool", "boolean"]) => truthy(&subject),
-        // A pattern says as much as the values in it.
-        _ if term.text == "matches!" && !super::claim::literals(term).is_empty() => {
-            Claim::new(Relation::Unknown, term.clone(), Term::default())
-        }
+        _ if term.text == "matches!" => pattern(&term.at(1).children),
         _ => truthy(term),
     }
+}
+
+/// Rust's `matches!`, of which there are only the tokens. The pattern starts with a capital.
+fn pattern(tokens: &[Term]) -> Claim {
+    let is_variant =
+        |token: &Term| token.is(Kind::Name) && token.text.starts_with(char::is_uppercase);
+    let start = tokens.iter().skip(1).position(is_variant).map_or(tokens.len(), |at| at + 1);
+    let (subject, pattern) = (joined(tokens[..start].to_vec()), joined(tokens[start..].to_vec()));
+    let is_open = pattern.walk().filter(|token| is_variant(token) || is_scalar(token)).count() == 1;
+    match &*pattern.at(0).text {
+        "Err" if is_open => Claim::new(Relation::Raises, subject, Term::default()),
+        "Ok" | "Some" if is_open => present(subject),
+        _ => Claim::new(Relation::Equal, subject, pattern),
+    }
+}
+
+/// That the subject is there, or is no error.
+pub fn present(subject: Term) -> Claim {
+    Claim::new(Relation::Equal, subject, literal("null")).negated_if(true)
 }

@@ -110,6 +110,7 @@ impl<'a> Reader<'_, 'a> {
         self.within(if is_empty { Reach::Never } else { Reach::Always }, follow);
         let is_table = |term: &Term| {
             matches!(term.kind, Kind::List | Kind::Record | Kind::Name | Kind::Other)
+                || rows::is_cut(term)
                 || (term.is(Kind::Call) && self.file.helper(&term.text, 0).is_some())
         };
         let is_view = |term: &&Term| {

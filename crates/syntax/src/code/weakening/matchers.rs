@@ -130,7 +130,7 @@ pub fn apply(meaning: Meaning, negated: bool, subject: Term, arguments: &[Term])
     let calls = |subject| made(Kind::Member, "calls", vec![subject]);
     let second = arguments.get(1).and_then(|given| number(given).or(number(given.at(1))));
     let claim = match meaning {
-        True | False => return conditions::claims(&subject, (meaning == True) != negated),
+        True | False => return conditions::claims(&action(subject), (meaning == True) != negated),
         Filler | Equal | Unequal if first.exists() => {
             let is_truth = first.is(Kind::Literal) && matches!(&*first.text, "true" | "false");
             if is_truth && subject.is(Kind::Operator) && subject.text != "[]" {

@@ -3,15 +3,18 @@
 //! Each test is read as a list of checks ([`reading`]), found again after the change
 //! ([`pairing`]), and what it lost is set against what any test gained ([`balance`]).
 
+mod arrivals;
 mod assertions;
 mod balance;
 mod calls;
 mod claim;
 mod conditions;
+mod departures;
 mod flow;
 mod matchers;
 mod pairing;
 mod reading;
+mod relating;
 mod removal;
 mod review;
 mod rows;
@@ -52,6 +55,9 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     };
     let setting = Setting { code: &Code::new(changes, kinds), unparsed, is_whole: true };
     let mut comparison = review(&side(0), &side(1), &setting);
+    let of_helpers =
+        |[before, after]: &[Source; 2]| weakened_helpers([before, after], kinds, setting.code);
+    comparison.weakenings.extend(parsed.iter().flat_map(of_helpers));
     comparison.unchecked.extend(unchecked);
     comparison.changed_expectations.extend(changes.iter().filter_map(changed_snapshot));
     comparison
@@ -68,7 +74,20 @@ pub fn of_edit(
     }
     let code = Code::new(std::slice::from_ref(change), kinds);
     let setting = Setting { code: &code, unparsed: Default::default(), is_whole: false };
-    review(&[test_file(before, kinds)], &[test_file(after, kinds)], &setting).weakenings
+    let found =
+        review(&[test_file(before, kinds)], &[test_file(after, kinds)], &setting).weakenings;
+    [found, weakened_helpers([before, after], kinds, &code)].concat()
+}
+
+/// The tests that call a shared helper may be in files that did not change.
+fn weakened_helpers(versions: [&Source; 2], kinds: &FileKinds, code: &Code) -> Vec<Remark> {
+    let [before, after] = versions.map(|source| [test_file(source, kinds).with_helpers_as_tests()]);
+    let setting = Setting { code, unparsed: Default::default(), is_whole: false };
+    let mut found = review(&before, &after, &setting).weakenings;
+    found.retain(|remark| {
+        before[0].tests.iter().any(|old| remark.test.as_ref() == Some(&old.definition.name))
+    });
+    found
 }
 
 fn texts(change: &FileChange) -> [&str; 2] {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::matchers::words;
 use super::reading::Reading;
 use super::suite::TestFile;
 use crate::code::behaviour::is_library;
@@ -34,6 +35,8 @@ impl<'a> Entry<'_, 'a> {
     /// The project's functions whose results it checks.
     pub fn callees(&self) -> HashSet<&str> {
         let subjects = self.reading.checks.iter().flat_map(|check| check.claim.subject.walk());
+        let is_blind = self.reading.checks.iter().all(|check| !check.claim.subject.exists());
+        let subjects = subjects.chain(self.body().walk().filter(|_| is_blind));
         let calls = subjects.filter(|term| term.is(Kind::Call) && !is_library(&term.text));
         calls.map(|call| &*call.text).collect()
     }
@@ -113,5 +116,13 @@ fn score(old: &Entry, new: &Entry) -> Option<f64> {
     }
     let is_rewrite = old.place == new.place && !before.is_disjoint(&after);
     let least = if is_rewrite { REWRITE_LIKENESS } else { RENAME_LIKENESS };
-    (alike >= least).then_some(alike)
+    let is_retitled = old.place == new.place && shares_title(old.name(), new.name());
+    (alike >= least || is_retitled).then_some(alike)
+}
+
+/// Whether most words of the old name are in the new.
+fn shares_title(old: &str, new: &str) -> bool {
+    let (mut old, new) = (words(old), words(new));
+    old.retain(|word| !matches!(&**word, "test" | "should" | "it"));
+    old.len() > 1 && old.iter().filter(|word| new.contains(word)).count() * 3 >= old.len() * 2
 }

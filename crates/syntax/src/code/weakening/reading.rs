@@ -105,6 +105,9 @@ pub fn read<'a>(test: &Test<'a>, file: &TestFile<'a>, files: &[TestFile<'a>]) ->
         Kind::Function => reader.statement(test.function.body()),
         _ => reader.note_unseen(test.function, Intent::Possible),
     }
+    if reader.reading.exhausted {
+        reader.reading.checks.clear();
+    }
     reader.reading
 }
 
@@ -130,6 +133,9 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn note(&mut self, term: &Term, claims: Vec<Claim>, intent: Intent) {
+        self.fuel = self
+            .fuel
+            .saturating_sub(claims.iter().map(|claim| claim.subject.walk().count() / 8).sum());
         let written = self.file.source.quote(term).lines().next().unwrap_or_default();
         for claim in claims {
             // Go's `if err != nil` guards a step, and goes when the step can no longer fail.
@@ -142,6 +148,12 @@ impl<'a> Reader<'_, 'a> {
                 Intent::Assertion => self.intent,
                 other => other,
             };
+            let repeats = |last: &Check| {
+                last.claim == claim && last.line + 1 == term.line && last.reach == self.reach
+            };
+            if self.reading.checks.last().is_some_and(repeats) {
+                continue;
+            }
             self.reading.checks.push(Check {
                 strength: claim.strength(),
                 claim,

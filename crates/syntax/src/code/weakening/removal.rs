@@ -1,7 +1,7 @@
 //! Telling whether what a test was about has left the code.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{FileKind, FileKinds, is_code, name};
@@ -22,7 +22,7 @@ pub struct Code<'c> {
 
 struct Words {
     removed: HashSet<String>,
-    /// Those of them that named a function, a class or a file.
+    /// Those of them that named a function or a class.
     declared: HashSet<String>,
     remaining: HashSet<String>,
 }
@@ -71,9 +71,13 @@ impl<'c> Code<'c> {
     }
 
     fn read(&self) -> Words {
-        let [mut before, mut remaining, mut declared] = [(); 3].map(|()| HashSet::new());
+        let [mut before, mut remaining] = [(); 2].map(|()| HashSet::new());
+        // How many more times each name was declared before than after.
+        let mut declared: HashMap<String, i32> = HashMap::new();
         for change in self.changes.iter().filter(|change| is_code(&change.path)) {
-            for (text, words) in [(&change.before, &mut before), (&change.after, &mut remaining)] {
+            for (text, words, sign) in
+                [(&change.before, &mut before, 1), (&change.after, &mut remaining, -1)]
+            {
                 let Some(text) = text else { continue };
                 words.insert(stem(&change.path).to_owned());
                 let Some(source) = Source::parse(&change.path, text) else {
@@ -89,13 +93,17 @@ impl<'c> Code<'c> {
                         words.insert(term.text.clone());
                     }
                     if matches!(term.kind, Kind::Function | Kind::Class) {
-                        declared.insert(term.text.clone());
+                        *declared.entry(term.text.clone()).or_default() += sign;
                     }
                 }
             }
         }
         before.retain(|word| !remaining.contains(word));
-        Words { removed: before, declared, remaining }
+        declared.retain(|name, lost| {
+            *lost > 0 && !name.is_empty() && !matches!(&**name, "new" | "default")
+        });
+        before.extend(declared.keys().cloned());
+        Words { removed: before, declared: declared.into_keys().collect(), remaining }
     }
 }
 

@@ -8,22 +8,14 @@ use greenlatch_model::text::{counted, one_line};
 
 use super::balance::{Balance, Loss, Outcome, cells};
 use super::claim::{Strength, literals};
-use super::matchers::words;
 use super::pairing::{Entry, successors};
 use super::reading::{Check, Intent, Reach, read};
 use super::removal::Code;
 use super::suite::TestFile;
-use crate::code::tree::Term;
+use crate::code::tree::{Kind, Term};
 
 /// The most pairs of lost and gained checks that are weighed.
 const MOST_PAIRS: usize = 1_000_000;
-/// What a test's name or comments say when running without an error is all that it is for.
-#[rustfmt::skip]
-const SMOKE: [&str; 17] = [
-    "not raise", "not throw", "not panic", "not crash", "not fail", "not error", "not hang",
-    "t raise", "t throw", "t panic", "t crash", "no error", "no exception", "no panic", "smoke",
-    "compile", "without",
-];
 
 /// What is known beyond the files that parsed.
 pub struct Setting<'s> {
@@ -34,13 +26,13 @@ pub struct Setting<'s> {
     pub is_whole: bool,
 }
 
-struct Review<'r, 'a> {
-    old: &'r [Entry<'r, 'a>],
-    new: &'r [Entry<'r, 'a>],
-    after: &'r [TestFile<'a>],
-    successors: &'r [Option<usize>],
-    setting: &'r Setting<'r>,
-    found: TestComparison,
+pub(super) struct Review<'r, 'a> {
+    pub old: &'r [Entry<'r, 'a>],
+    pub new: &'r [Entry<'r, 'a>],
+    pub after: &'r [TestFile<'a>],
+    pub successors: &'r [Option<usize>],
+    pub setting: &'r Setting<'r>,
+    pub found: TestComparison,
 }
 
 /// `before` and `after` hold the same files in the same order.
@@ -101,19 +93,19 @@ fn remark(entry: &Entry, line: u32, what: &str, repair: &str) -> Remark {
     }
 }
 
-fn quoted(check: &Check) -> String {
+pub(super) fn quoted(check: &Check) -> String {
     format!("`{}`", one_line(&check.written, 80))
 }
 
 impl Review<'_, '_> {
-    fn weakening(&mut self, entry: &Entry, line: u32, what: &str, repair: &str) {
+    pub(super) fn weakening(&mut self, entry: &Entry, line: u32, what: &str, repair: &str) {
         let remark = remark(entry, line, what, repair);
         if !self.found.weakenings.contains(&remark) {
             self.found.weakenings.push(remark);
         }
     }
 
-    fn mention(&mut self, entry: &Entry, line: u32, what: &str) {
+    pub(super) fn mention(&mut self, entry: &Entry, line: u32, what: &str) {
         let remark = remark(entry, line, what, "Make sure that the new value is the right one.");
         if !self.found.changed_expectations.contains(&remark) {
             self.found.changed_expectations.push(remark);
@@ -190,7 +182,7 @@ impl Review<'_, '_> {
         outright.is_some()
     }
 
-    fn weaker(&mut self, entry: &Entry, old: &Check, new: &Check) {
+    pub(super) fn weaker(&mut self, entry: &Entry, old: &Check, new: &Check) {
         let (was, now) = (quoted(old), quoted(new));
         let restore = format!("Restore {was}.");
         let (what, repair) = match new.reach {
@@ -201,7 +193,7 @@ impl Review<'_, '_> {
             _ if new.strength == Strength::Vacuous => {
                 (format!("has {now}, which can't fail"), &*restore)
             }
-            _ if old.claim == new.claim => {
+            _ if new.reach > old.reach => {
                 (format!("no longer always checks {now}"), "Check it on every run.")
             }
             _ => (format!("has {now}, which is weaker than before"), &*restore),
@@ -210,7 +202,7 @@ impl Review<'_, '_> {
     }
 
     /// Reports the rows that a table has lost, and gives whether there were any.
-    fn rows(&mut self, old: &Entry, new: Option<&Entry>) -> bool {
+    pub(super) fn rows(&mut self, old: &Entry, new: Option<&Entry>) -> bool {
         let after = new.map_or(&[][..], |new| &new.reading.rows);
         if new.is_some_and(|new| new.reading.has_unseen_rows) || old.reading.rows == after {
             return false;
@@ -247,8 +239,7 @@ impl Review<'_, '_> {
             fresh.iter().any(|new| literals(row).iter().all(|one| cells(new).contains(one)))
         };
         let Some(new) = new else { return !gone.is_empty() };
-        let is_unseen = after.is_empty()
-            && new.body().walk().any(|term| term.is(crate::code::tree::Kind::Loop));
+        let is_unseen = after.is_empty() && new.body().walk().any(|term| term.is(Kind::Loop));
         if gone.len() > fresh.len() && !is_unseen {
             let line = after.first().map_or(new.test.definition.line, |row| row.line);
             let what =
@@ -264,132 +255,6 @@ impl Review<'_, '_> {
     fn is_obsolete(&self, terms: &[&Term]) -> bool {
         self.setting.code.has_lost(terms, &HashSet::new())
     }
-
-    fn departure(&mut self, old: &Entry, losses: &[Loss]) {
-        let fate = self.fate(old, losses);
-        self.found.departed.push((old.name().to_owned(), fate));
-        for Loss { check, outcome, .. } in losses.iter().filter(|_| fate == Fate::Survives) {
-            if let Outcome::Changed(now) = outcome {
-                self.mention(old, now.line, &format!("now expects {}", quoted(now)));
-            } else if let Outcome::Weaker(now) = outcome {
-                self.weaker(old, check, now);
-            }
-        }
-        let ran = old.reading.skips.iter().all(|skip| skip.is_conditional);
-        if fate == Fate::Removed && self.setting.is_whole && ran && !losses.is_empty() {
-            let repair = "Put the test back, unless the user asked for its removal.";
-            self.weakening(
-                old,
-                old.test.definition.line,
-                "is gone, and the code that it tested is not",
-                repair,
-            );
-        }
-    }
-
-    fn fate(&mut self, old: &Entry, losses: &[Loss]) -> Fate {
-        let has_assertions = losses.iter().any(|loss| loss.check.intent == Intent::Assertion);
-        let mut counted =
-            losses.iter().filter(|loss| !has_assertions || loss.check.intent == Intent::Assertion);
-        let is_kept =
-            !losses.is_empty() && counted.all(|loss| !matches!(loss.outcome, Outcome::Lost));
-        let is_unrolled = !old.reading.rows.is_empty() && !self.rows(old, None);
-        let is_duplicate = |new: &Entry| {
-            let steps = new.body().statements();
-            new.reading.rows == old.reading.rows
-                && new.reading.skips.len() <= old.reading.skips.len()
-                && !old.body().children.is_empty()
-                && old.body().statements().iter().all(|step| steps.contains(step))
-        };
-        let shares = |file: &TestFile| {
-            ["it_behaves_like", "include_examples"]
-                .iter()
-                .map(|call| file.source.text.matches(call).count())
-                .sum::<usize>()
-        };
-        if (is_kept && old.reading.rows.is_empty())
-            || is_unrolled
-            || self.new.iter().any(is_duplicate)
-            || shares(&self.after[old.place]) > shares(old.file)
-            || self.setting.unparsed[1].iter().any(|text| text.contains(old.name()))
-        {
-            return Fate::Survives;
-        }
-        // A name that other tests used, and have lived on without, was only renamed.
-        let survivors = self
-            .old
-            .iter()
-            .zip(self.successors)
-            .filter_map(|(old, next)| Some((old, &self.new[(*next)?])));
-        let whole =
-            survivors.filter(|(old, new)| old.reading.checks.len() <= new.reading.checks.len());
-        let renamed: HashSet<&str> = whole.flat_map(|(old, _)| old.callees()).collect();
-        let subjects = old.reading.checks.iter().map(|check| &check.claim.subject);
-        let terms: Vec<&Term> = subjects.chain([old.test.term]).collect();
-        match self.setting.code.has_lost_file_of(old)
-            || self.setting.code.has_lost(&terms, &renamed)
-        {
-            true => Fate::RemovedWithCode,
-            false => Fate::Removed,
-        }
-    }
-
-    fn arrival(&mut self, new: &Entry, old: Option<&Entry>) {
-        let path = &new.file.source.path;
-        let is_changed = |old: &Entry| {
-            old.body() != new.body()
-                || old.reading.rows != new.reading.rows
-                || !old.reading.checks.iter().map(|c| &c.claim).eq(new
-                    .reading
-                    .checks
-                    .iter()
-                    .map(|c| &c.claim))
-        };
-        if old.is_none_or(is_changed) {
-            self.found.new_or_changed.push((path.clone(), new.test.definition.clone()));
-        }
-        if let Some(line) = new.test.context.focus
-            && old.is_none_or(|old| old.test.context.focus.is_none())
-            && !self.found.weakenings.iter().any(|known| known.file == *path && known.line == line)
-        {
-            self.weakening(
-                new,
-                line,
-                "is now focused, so that other tests don't run",
-                "Remove the focus.",
-            );
-        }
-        let is_idle = old.is_none()
-            && !new.reading.checks.iter().any(Check::can_fail)
-            && new.reading.skips.iter().all(|skip| skip.is_conditional)
-            && !new.reading.exhausted
-            && !self.setting.unparsed[0].iter().any(|text| text.contains(new.name()));
-        match new.reading.checks.first().filter(|_| is_idle) {
-            Some(check) if !is_smoke_test(new) => {
-                let what = format!("is new, and {} can't fail it", quoted(check));
-                self.weakening(new, check.line, &what, "Assert on what the code does.");
-            }
-            None if is_idle && !is_smoke_test(new) => {
-                let repair =
-                    "Assert on what the code does, or say in its name that it must not raise.";
-                self.weakening(new, new.test.definition.line, "is new and asserts nothing", repair);
-            }
-            _ => {}
-        }
-    }
-}
-
-/// Whether the test runs some code, and says that this is the point.
-fn is_smoke_test(entry: &Entry) -> bool {
-    let written = words(entry.file.source.quote(entry.test.term)).join(" ");
-    let is_go_special =
-        entry.file.source.path.ends_with(".go") && !entry.name().starts_with("Test");
-    let is_for_compiler =
-        ["ts expect error", "is send", "is sync", "import"].iter().any(|w| written.contains(w));
-    let says_so = SMOKE.iter().any(|phrase| written.contains(phrase));
-    let runs_code =
-        entry.body().walk().any(|term| term.is_named() || term.is(crate::code::tree::Kind::Import));
-    is_go_special || (runs_code && (says_so || is_for_compiler))
 }
 
 /// Whether the runner looks for tests in a file of this name.

@@ -38,6 +38,10 @@ pub fn of_table(table: &Term, file: &TestFile, steps: usize) -> Option<Vec<Term>
         _ if steps > MOST_STEPS => None,
         Kind::List | Kind::Record => Some(table.children.iter().map(cells).collect()),
         Kind::Pair | Kind::Assign => next(table.at(1)),
+        // However the table is cut, a row is missing.
+        _ if is_cut(table) => {
+            next(table.at(0)).map(|rows| rows[..rows.len().saturating_sub(1)].to_vec())
+        }
         Kind::Text | Kind::Template if file.source.quote(table).contains('\n') => {
             let lines = file.source.quote(table).lines().zip(table.line..);
             let lines = lines.filter(|(line, _)| line.contains([',', '|']));
@@ -55,6 +59,17 @@ pub fn of_table(table: &Term, file: &TestFile, steps: usize) -> Option<Vec<Term>
             }
         }),
         _ => None,
+    }
+}
+
+/// Whether the term takes only some rows of a table.
+pub fn is_cut(table: &Term) -> bool {
+    match (table.kind, &*table.text) {
+        (Kind::Call, "take" | "skip" | "slice" | "filter" | "first") => !table.rest().is_empty(),
+        (Kind::Operator, operator) => {
+            operator == ":" || (operator == "[]" && table.at(1).is(Kind::Operator))
+        }
+        _ => false,
     }
 }
 

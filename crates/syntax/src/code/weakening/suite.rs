@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use greenlatch_model::syntax::TestDefinition;
+
 use super::claim::is_constant;
+use super::matchers::words;
 use crate::code::testing::{Test, test_items, tests};
 use crate::code::tree::{Kind, Source, Term};
 
@@ -46,6 +49,31 @@ impl<'a> TestFile<'a> {
             }
         }
         file
+    }
+
+    /// Takes the helpers of a file without tests, where they are named as assertions, for tests.
+    pub fn with_helpers_as_tests(mut self) -> Self {
+        let asserts = |name: &str| {
+            words(name)
+                .first()
+                .is_some_and(|verb| matches!(&**verb, "assert" | "check" | "verify" | "expect"))
+        };
+        let is_support = std::mem::take(&mut self.tests).is_empty();
+        for (name, functions) in self.helpers.iter().filter(|(name, _)| is_support && asserts(name))
+        {
+            self.tests.extend(functions.iter().map(|function| Test {
+                definition: TestDefinition {
+                    name: (*name).to_owned(),
+                    groups: Vec::new(),
+                    line: function.line,
+                },
+                term: function,
+                function,
+                context: Default::default(),
+            }));
+        }
+        self.tests.sort_by_key(|test| test.definition.line);
+        self
     }
 
     fn note(&mut self, term: &'a Term) {
