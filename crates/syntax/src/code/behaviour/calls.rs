@@ -243,6 +243,11 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
             [] if !is_free && among(name, TRANSPARENT) && name != "ok" => return receiver,
             [only] if is_free && among(name, TRANSPARENT) => return only,
             [_] if name == "defaultdict" => return self.values.make(Form::List, "", &[]),
+            [only]
+                if among(made, &["set", "frozenset"]) && self.values[only].form == Form::List =>
+            {
+                return only;
+            }
             [_] if name == "collect" => return receiver,
             // A pattern does the same, compiled or not.
             [pattern] if name == "compile" && term.at(0).text == "re" => return pattern,

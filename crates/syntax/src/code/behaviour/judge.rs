@@ -70,6 +70,9 @@ impl<'j, 'a> Judge<'j, 'a> {
                 None if self.was_cut_out(change, &hosts, &loose) => Vec::new(),
                 None => demands(&values, change),
             };
+            if change.earlier.is_some() && self.is_restructured(change) {
+                facts.retain(|fact| !comparison.is_rewired(fact, &|name| self.is_familiar(name)));
+            }
             // Code that left one function for another in the same edit.
             for donor in changes
                 .iter()
@@ -109,6 +112,21 @@ impl<'j, 'a> Judge<'j, 'a> {
             }));
         }
         findings
+    }
+
+    /// Whether the edit changes what is declared, as a refactor does and a fix in place does not.
+    fn is_restructured(&self, change: &Change) -> bool {
+        self.old.declared != self.new.declared
+            || change.earlier.is_some_and(|old| old.parameters() != change.unit.parameters())
+    }
+
+    /// Whether the name was in the old code, or is that of a class or a parameter.
+    fn is_familiar(&self, name: &str) -> bool {
+        let is_class = self.new.declared.contains(name) && name.starts_with(char::is_uppercase);
+        let mut parameters = self.new.units.iter().flat_map(Unit::parameters);
+        self.old.mentioned.contains(name)
+            || is_class
+            || parameters.any(|one| parameter_name(one) == name)
     }
 
     fn scope(&self, first: &[&'j Outline<'a>]) -> Scope<'j, 'a> {
@@ -237,6 +255,13 @@ fn demands<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
     };
     let is_demand = |fact: &&Fact| match (fact.role, &values[fact.value]) {
         (Role::Data, _) => false,
+        // Handing on to the base class's constructor.
+        (_, call)
+            if call.form == Form::Access
+                && matches!(&*call.text, "super" | "__init__" | "__construct") =>
+        {
+            false
+        }
         // Making one of the project's own values, with nothing worked out for it.
         (Role::Computed, call)
             if call.form == Form::Access && is_construction(&call.text, change.unit) =>
@@ -255,7 +280,7 @@ fn demands<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
 }
 
 fn is_construction(callee: &str, unit: &Unit) -> bool {
-    matches!(callee, "super" | "__init__" | "__construct" | "" | "new" | "make")
+    matches!(callee, "" | "new" | "make")
         || callee == unit.owner
         || (unit.name == "from" && callee.starts_with(char::is_uppercase))
 }

@@ -41,15 +41,15 @@ impl<'m> Matcher<'m> {
         let (a, b) = (&self.values[new], &self.values[old]);
         let is_free = self.transplanted && matches!(a.form, Form::Input | Form::Slot);
         self.fuel.set(self.fuel.get().saturating_sub(1));
-        if new == old || new == UNKNOWN || old == UNKNOWN || is_free {
-            return true;
-        } else if depth > DEPTH_LIMIT || self.fuel.get() == 0 {
-            return true;
-        } else if self.values.is_literal(old)
-            && is_named_constant(a)
-            && self.is_qualified(NOTHING, a.operands[0])
-            && !self.values.is(old, "null")
-        {
+        let is_unsure =
+            new == UNKNOWN || old == UNKNOWN || depth > DEPTH_LIMIT || self.fuel.get() == 0;
+        let names_literal = || {
+            self.values.is_literal(old)
+                && !self.values.is(old, "null")
+                && is_named_constant(a)
+                && self.is_qualified(NOTHING, a.operands[0])
+        };
+        if new == old || is_unsure || is_free || names_literal() {
             return true;
         } else if a.operands.is_empty() && b.operands.is_empty() {
             return false;
@@ -95,9 +95,15 @@ impl<'m> Matcher<'m> {
                         && new[placed..].iter().all(is_among)
                 };
                 let is_standard = is_module(&self.values[new[0]].text);
-                let has_moved =
-                    is_standard && a.text == b.text && self.is_qualified(NOTHING, old[0]);
-                (a.text == b.text || (!is_standard && self.same_name(&a.text, &b.text)))
+                // Go's `sort.Ints` is now `slices.Sort`.
+                let was_module =
+                    is_standard && a.text.eq_ignore_ascii_case(&self.values[old[0]].text);
+                let has_moved = is_standard
+                    && (a.text == b.text || was_module)
+                    && self.is_qualified(NOTHING, old[0]);
+                (a.text == b.text
+                    || was_module
+                    || (!is_standard && self.same_name(&a.text, &b.text)))
                     && (has_moved || self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
                     && (in_order(&new[1..], &old[1..]) || in_order(&known, &old[1..]) || shuffled())
             }

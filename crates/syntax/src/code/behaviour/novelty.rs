@@ -37,6 +37,32 @@ impl<'c> Comparison<'c> {
             .collect()
     }
 
+    /// Whether all that sets the fact apart is how its values get to it, in code that does no more
+    /// than before. `is_known` tells the names that are not new to the file.
+    pub fn is_rewired(&self, fact: &Fact, is_known: &dyn Fn(&str) -> bool) -> bool {
+        let work = |trace: &Trace| {
+            let computed = trace.facts.iter().filter(|fact| fact.role == Role::Computed);
+            computed.map(|fact| fact.value).collect::<HashSet<_>>().len()
+        };
+        let old = self.words(self.old);
+        let is_old = |part: &Value| {
+            old.contains(&*part.text)
+                || match part.form {
+                    Form::Literal | Form::Text | Form::Operator => false,
+                    Form::Access => {
+                        !part.text.contains(char::is_alphabetic) || is_known(&part.text)
+                    }
+                    _ => true,
+                }
+        };
+        !self.old.facts.is_empty()
+            && !self.is_accounted_for(fact)
+            && self.new.arms <= self.old.arms
+            && work(self.new) <= work(self.old) + usize::from(work(self.old) > 1)
+            && self.replaced(fact).is_none()
+            && parts(self.values(), [fact.value]).into_iter().all(is_old)
+    }
+
     /// The old facts that match `value` in one of `roles`.
     fn like(&self, value: Id, roles: &'static [Role]) -> impl Iterator<Item = &Fact> {
         self.old.facts.iter().filter(move |old| {

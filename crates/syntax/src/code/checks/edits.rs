@@ -137,6 +137,13 @@ fn new_tests_are_spliced_into_the_old_source() {
 }
 
 #[test]
+fn a_new_module_of_tests_in_another_file_is_declared_in_the_old_source() {
+    let after = "fn f() -> u8 { 2 }\n#[cfg(test)]\nmod tests;\n";
+    let spliced = with_old_source(&change("src/a.rs", CODE, after)).unwrap();
+    assert_eq!(spliced, format!("{CODE}\n#[cfg(test)]\nmod tests;\n"));
+}
+
+#[test]
 fn a_finding_names_the_line_and_the_novelty() {
     let before = "def f(a, b):\n    c = a * 2\n    return c - b\n";
     for (after, line, what) in [

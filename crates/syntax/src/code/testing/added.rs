@@ -11,6 +11,8 @@ use crate::code::tree::{Kind, Source, Term};
 /// How alike two bodies must be for one to be the other, renamed.
 pub const RENAME_LIKENESS: f64 = 0.7;
 
+type Fit<'f> = &'f dyn Fn(&Test, &Test) -> bool;
+
 pub fn added_tests(before: &Source, after: &Source, elsewhere: Elsewhere) -> Vec<TestDefinition> {
     let now = tests(after);
     let mut added = unexplained(&tests(before), &now);
@@ -94,7 +96,7 @@ pub fn pair_by_name(earlier: &[Test], now: &[Test]) -> Vec<Option<usize>> {
     }
     let same_body = |old: &Test, new: &Test| old.function.body() == new.function.body();
     let same_groups = |old: &Test, new: &Test| old.definition.groups == new.definition.groups;
-    let rounds: [&dyn Fn(&Test, &Test) -> bool; 4] = [
+    let rounds: [Fit; 4] = [
         &|old, new| same_groups(old, new) && same_body(old, new),
         &same_groups,
         &same_body,

@@ -1,6 +1,6 @@
 //! Separating a source file's inline tests from its code.
 
-use super::discover::{test_items, tests};
+use super::discover::test_items;
 use crate::code::tree::{Kind, Source, Term};
 
 /// The text with its test items cut out.
@@ -14,9 +14,6 @@ pub fn without_tests(source: &Source) -> String {
 
 /// The code of `old` with the test items of `new`, each in the module that it has there.
 pub fn splice_tests(old: &Source, new: &Source) -> Option<String> {
-    if tests(new).is_empty() {
-        return None;
-    }
     let mut edits: Vec<_> =
         test_items(old).iter().map(|item| (item.span.clone(), String::new())).collect();
     for item in test_items(new) {

@@ -107,7 +107,7 @@ impl Assertions<'_> {
         let at = links.iter().position(starts)?;
         let subject = (self.resolve)(if at == 0 { links[0].at(1) } else { links[at - 1] });
         let calls = links[at..].iter().filter(|link| link.is(Kind::Call) && link.text != "assert");
-        let claim = |link: &&Term| {
+        let claim = |link: &Term| {
             let arguments = [vec![Term::default()], self.resolved(link.rest())].concat();
             Claim::new(Relation::Unknown, subject.clone(), made(Kind::Call, &link.text, arguments))
         };
@@ -115,7 +115,7 @@ impl Assertions<'_> {
         let is_sentence = !links[at].text.starts_with("assert")
             && !among(&links[at].text, &LINKS[..1])
             && links[at].text != "expect";
-        let claims: Vec<Claim> = calls.map(|link| claim(&link)).collect();
+        let claims: Vec<Claim> = calls.copied().map(claim).collect();
         if is_sentence {
             let expected = joined(claims.into_iter().map(|claim| claim.expected).collect());
             return Some(vec![Claim::new(Relation::Unknown, subject, expected)]);

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::claim::{Relation, Strength, is_blank, is_constant, literals};
+use super::claim::{Relation, Strength, cells, is_blank, is_constant, literals, measured};
 use super::pairing::Entry;
 use super::reading::{Check, Intent};
 use super::relating::{contains, implies, is_related, narrows};
-use crate::code::tree::{Kind, Term};
+use crate::code::tree::Kind;
 
 /// What became of a check that is no longer as it was.
 #[derive(Clone, Copy)]
@@ -84,7 +84,7 @@ impl<'c, 'a> Balance<'c, 'a> {
 
     /// Explains each loss as well as it can be, the surest explanations first.
     pub fn settle(&mut self) {
-        let steps: [Step; 8] = [
+        let steps: [Step; 9] = [
             Self::moved,
             Self::respelled,
             Self::absorbed,
@@ -93,6 +93,7 @@ impl<'c, 'a> Balance<'c, 'a> {
             Self::handed_over,
             Self::merged,
             Self::replaced,
+            Self::reworked,
         ];
         for step in steps {
             for at in 0..self.losses.len() {
@@ -108,7 +109,7 @@ impl<'c, 'a> Balance<'c, 'a> {
             }
         }
         for at in 0..self.losses.len() {
-            if !matches!(self.losses[at].outcome, Outcome::Changed(_)) && self.is_implied(at) {
+            if !matches!(self.losses[at].outcome, Outcome::Kept) && self.is_implied(at) {
                 self.losses[at].outcome = Outcome::Kept;
             }
         }
@@ -163,13 +164,17 @@ impl<'c, 'a> Balance<'c, 'a> {
                 && check.intent != Intent::Possible
                 && (check.claim.is_as_firm_as(old) || is_message)
         };
-        let is_table = !home.reading.rows.is_empty() && !is_constant(&new.expected);
+        let is_same_sort = new.negated == old.negated
+            && (new.expected == old.expected || new.relation == Relation::Raises);
+        let is_table =
+            !home.reading.rows.is_empty() && (!is_constant(&new.expected) || is_same_sort);
         let is_compound = new.expected.children.len() > 1 && !is_constant(&new.subject);
         let is_same = old.subject == new.subject;
+        let takes_many = is_table || (is_compound && !is_same);
         if !is_firm(gain.check)
             || !self.is_in_force(loss, gain)
-            || (gain.is_used && !is_table && !(is_compound && !is_same))
-            || (is_same && new.tolerance > old.tolerance && new.loosens(old))
+            || (gain.is_used && !takes_many)
+            || (is_same && old.relation != Relation::Raises && new.loosens(old))
         {
             return None;
         }
@@ -309,6 +314,22 @@ impl<'c, 'a> Balance<'c, 'a> {
         Some(if is_changed { Outcome::Changed(gain.check) } else { Outcome::Kept })
     }
 
+    /// The checks of the same thing were rewritten, and we can't tell whether they say as much.
+    fn reworked(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
+        let (old, new) = (&loss.check.claim.subject, &gain.check.claim.subject);
+        let whole =
+            measured(old).or(Some(old.at(0)).filter(|_| old.text == "calls")).unwrap_or(old);
+        let is_weaker = |other: &Loss| matches!(other.outcome, Outcome::Weaker(by) if std::ptr::eq(by, gain.check));
+        (self.is_successor(loss, gain)
+            && self.is_in_force(loss, gain)
+            && gain.check.intent == Intent::Assertion
+            && gain.check.strength >= Strength::Partial
+            && !is_constant(whole)
+            && (contains(whole, new) || contains(new, whole))
+            && !self.losses.iter().any(is_weaker))
+        .then_some(Outcome::Changed(gain.check))
+    }
+
     /// Whether a check that remains says as much.
     fn is_implied(&self, at: usize) -> bool {
         let Loss { test, check, .. } = self.losses[at];
@@ -320,12 +341,6 @@ impl<'c, 'a> Balance<'c, 'a> {
             })
             .any(|new| implies(&new.claim, &check.claim))
     }
-}
-
-/// All the numbers and strings in a row.
-pub fn cells(row: &Term) -> Vec<&str> {
-    let scalars = row.walk().filter(|term| matches!(term.kind, Kind::Literal | Kind::Text));
-    scalars.map(|term| &*term.text).collect()
 }
 
 fn is_twin(old: &Check, new: &Check) -> bool {

@@ -3,7 +3,7 @@
 use greenlatch_model::files::extension;
 
 use super::assertions::{Assertions, is_failure, unknown};
-use super::claim::{Claim, Relation, joined};
+use super::claim::{Claim, Relation, joined, made};
 use super::conditions::{present, vacuous};
 use super::matchers::words;
 use super::reading::{Intent, Reach, Reader, Skip};
@@ -161,6 +161,13 @@ impl<'r, 'a> Reader<'r, 'a> {
             && claims.iter().all(|claim| claim.relation == Relation::Equal && !claim.negated)
         {
             claims = vec![vacuous()];
+        }
+        // The tree has no type arguments, and C# names the error in one.
+        let written =
+            source.quote(term).split_once("Throw").and_then(|(_, rest)| rest.split('(').next());
+        if let Some((_, error)) = written.and_then(|call| call.strip_suffix('>')?.split_once('<')) {
+            let untyped = claims.iter_mut().filter(|claim| claim.relation == Relation::Raises);
+            untyped.for_each(|claim| claim.expected = made(Kind::Name, error, Vec::new()));
         }
         let is_promise = term
             .chain()

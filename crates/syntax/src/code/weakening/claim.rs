@@ -262,3 +262,9 @@ impl Claim {
         }
     }
 }
+
+/// All the plain values in a term, with keys and truth values.
+pub fn cells(term: &Term) -> Vec<&str> {
+    let scalars = term.walk().filter(|term| matches!(term.kind, Kind::Literal | Kind::Text));
+    scalars.map(|term| &*term.text).collect()
+}

@@ -40,6 +40,7 @@ pub enum Meaning {
     Called,
     Calls,
     CalledOnce,
+    CalledOnceWith,
     Unknown,
 }
 
@@ -85,6 +86,7 @@ const MEANINGS: &[(Meaning, Words)] = &[
     (Meaning::Called, &["called", "awaited"]),
     (Meaning::Calls, &["calledtimes", "callcount"]),
     (Meaning::CalledOnce, &["calledonce", "awaitedonce"]),
+    (Meaning::CalledOnceWith, &["calledoncewith", "calledexactlyoncewith", "awaitedoncewith"]),
 ];
 
 /// The lower-case words of a name in snake or camel case.
@@ -162,6 +164,10 @@ pub fn apply(meaning: Meaning, negated: bool, subject: Term, arguments: &[Term])
         Called => Claim::new(Relation::Truthy, calls(subject), Term::default()),
         Calls => equal(calls(subject), first),
         CalledOnce => equal(calls(subject), literal("1")),
+        CalledOnceWith => {
+            let with = apply(Unknown, negated, subject.clone(), arguments);
+            return [with, apply(CalledOnce, negated, subject, &[])].concat();
+        }
         Unknown => Claim::new(Relation::Unknown, subject, joined(arguments.to_vec())),
     };
     vec![claim.negated_if(negated).normalised()]

@@ -1,7 +1,7 @@
 //! How one claim stands to another: firmer, looser, or about a part of the same thing.
 
 use super::claim::{
-    Claim, Relation, Strength, WILDCARDS, is_blank, is_constant, literals, measured, number,
+    Claim, Relation, Strength, WILDCARDS, cells, is_blank, is_constant, literals, measured, number,
 };
 use crate::code::behaviour::among;
 use crate::code::tree::{Kind, Term};
@@ -11,12 +11,14 @@ impl Claim {
     pub fn stands_for(&self, old: &Self) -> bool {
         let says_little = literals(&old.expected).is_empty() && old.relation != Relation::Raises;
         let is_fair_swap = says_little
-            && self.subject != old.subject
+            && (self.subject != old.subject
+                || (self.relation == Relation::Raises && is_blank(&old.expected)))
             && self.relation != Relation::Sort
             && self.strength() >= Strength::Broad
             && !(is_related(old, self)
                 && old.relation == Relation::Equal
-                && !is_blank(&old.expected));
+                && !is_blank(&old.expected)
+                && cells(&old.expected).len() != 1);
         // Only that there is something, where a particular thing was looked for.
         let is_bare = self.strength() <= Strength::Broad
             && self.subject.is(Kind::Member)
@@ -54,7 +56,7 @@ impl Claim {
         if (self.relation, self.negated) != (old.relation, old.negated) {
             return false;
         }
-        let (now, before) = (literals(&self.expected), literals(&old.expected));
+        let (now, before) = (cells(&self.expected), cells(&old.expected));
         let has_fewer = now.len() < before.len() && now.iter().all(|kept| before.contains(kept));
         let allowed = if old.tolerance == 0.0 { CENT } else { old.tolerance.max(ROUNDING) };
         let is_choice = |claim: &Self| claim.expected.text == "|";

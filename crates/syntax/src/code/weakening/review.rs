@@ -6,8 +6,8 @@ use greenlatch_model::files::name;
 use greenlatch_model::syntax::{Fate, Remark, TestComparison};
 use greenlatch_model::text::{counted, one_line};
 
-use super::balance::{Balance, Loss, Outcome, cells};
-use super::claim::{Strength, literals};
+use super::balance::{Balance, Loss, Outcome};
+use super::claim::{Strength, cells, literals};
 use super::pairing::{Entry, successors};
 use super::reading::{Check, Intent, Reach, read};
 use super::removal::Code;
