@@ -60,7 +60,8 @@ fn jest() -> Installed {
 
 fn vitest() -> Installed {
     let config = "export default { test: { globals: true, \
-                  reporters: ['default', 'greenlatch-vitest'], forceRerunTriggers: ['**/*.cjs'] } };";
+                  reporters: ['default', 'greenlatch-vitest'], \
+                  forceRerunTriggers: [import.meta.dirname + '/calc.cjs'] } };";
     with_npm("vitest", "vitest run", ("vitest.config.mjs", config))
 }
 

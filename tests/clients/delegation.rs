@@ -1,6 +1,6 @@
 //! An orchestrator's whole cycle, from research to a verified stop.
 
-use super::script::Action::{Delegate, Fetch, Say, Search, Shell, Todo, Write};
+use super::script::Action::{Await, Delegate, Fetch, Say, Search, Shell, Todo, Write};
 use super::script::{Action, Step};
 use super::{Client, pytest_project};
 
@@ -66,4 +66,50 @@ fn claude_code() {
 #[ignore = "needs OpenCode and pytest; .ci/run runs it"]
 fn opencode() {
     cycle(Client::OpenCode);
+}
+
+/// The last two phases, with the agents that `init` defines.
+fn short_cycle(client: Client) {
+    let project = pytest_project();
+    let config =
+        "[rules]\ntest_first = 'off'\n[delegation]\nphases = ['implementation', 'verification']\n";
+    project.write("greenlatch.toml", config);
+    client.init(&project, &["--delegation"]);
+    let waits = || (client == Client::Codex).then(|| Await.passes());
+    let steps = [
+        Some(Write("half.py", WRONG).refused(DELEGATE).hears("implementer")),
+        Some(worker("implementer", [Write("half.py", RIGHT)], "Written.")),
+        waits(),
+        Some(Say("Done.").refused(PHASE)),
+        Some(worker("test-runner", [Shell("pytest")], "Passed.")),
+        waits(),
+        Some(Say("Done.").passes()),
+    ];
+    let steps: Vec<_> = steps.into_iter().flatten().collect();
+    let shown = client.play(&project, "Add half().", &steps).shown;
+    assert!(!shown.contains("NOT VERIFIED"), "{shown}");
+    assert_eq!(project.read("half.py"), RIGHT);
+    project.is("green");
+}
+
+#[test]
+#[ignore = "needs Codex and pytest; .ci/run runs it"]
+fn codex() {
+    short_cycle(Client::Codex);
+}
+
+#[test]
+#[ignore = "needs Copilot CLI and pytest; .ci/run runs it"]
+fn copilot() {
+    short_cycle(Client::Copilot);
+}
+
+#[test]
+#[ignore = "needs Gemini CLI and pytest; .ci/run runs it"]
+fn gemini_cannot_tell_a_worker_and_only_warns() {
+    let project = pytest_project();
+    Client::Gemini.init(&project, &["--delegation"]);
+    let steps = [Write("test_half.py", TEST).passes(), Say("QUESTION: more?").passes()];
+    let shown = Client::Gemini.play(&project, "Add a test.", &steps).shown;
+    assert!(shown.contains("[DELEGATION REQUIRED]"), "{shown}");
 }

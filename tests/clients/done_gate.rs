@@ -1,8 +1,10 @@
 //! A stop is refused until the tests have passed.
 
+use serde_json::json;
+
 use super::script::Action::{Say, Shell, Write};
 use super::{Client, pytest_project};
-use crate::support::Project;
+use crate::support::{Project, repository};
 
 const CRATE: [(&str, &str); 4] = [
     (".gitignore", "target\n"),
@@ -16,7 +18,11 @@ const CRATE: [(&str, &str); 4] = [
 ];
 
 /// The lines break the code, run all tests, run a passing one, and mend the code.
-fn break_test_and_mend(project: &Project, [breaks, all, some, mends]: [&'static str; 4]) {
+fn break_test_and_mend(
+    project: &Project,
+    suite: &'static str,
+    [breaks, all, some, mends]: [&'static str; 4],
+) {
     let client = Client::ClaudeCode;
     client.init(project, &[]);
     let question = [Shell("ls").passes(), Say("It adds two numbers.").passes()];
@@ -25,7 +31,7 @@ fn break_test_and_mend(project: &Project, [breaks, all, some, mends]: [&'static 
     assert!(answered.opening().contains("UNVERIFIED:"), "{}", answered.opening());
     let steps = [
         Shell(breaks).passes(),
-        Say("Done.").refused(all),
+        Say("Done.").refused(suite),
         Shell(all).passes(),
         Say("Done.").refused("test_add"),
         Shell(some).passes().hears("1 passed"),
@@ -42,7 +48,10 @@ fn break_test_and_mend(project: &Project, [breaks, all, some, mends]: [&'static 
 #[ignore = "needs Claude Code and pytest; .ci/run runs it"]
 fn claude_code_in_a_pytest_project() {
     let (breaks, mends) = ("sed -i 's/a + b/a - b/' calc.py", "sed -i 's/a - b/b + a/' calc.py");
-    break_test_and_mend(&pytest_project(), [breaks, "pytest", "pytest -k double", mends]);
+    let wrapped = ("greenlatch run", "greenlatch run -- pytest -k double");
+    for (all, some) in [("pytest", "pytest -k double"), wrapped] {
+        break_test_and_mend(&pytest_project(), "`pytest`", [breaks, all, some, mends]);
+    }
 }
 
 #[test]
@@ -50,7 +59,10 @@ fn claude_code_in_a_pytest_project() {
 fn claude_code_in_a_cargo_project() {
     let breaks = "sed -i 's/a + b/a - b/' src/lib.rs";
     let mends = "sed -i 's/a - b/b + a/' src/lib.rs";
-    break_test_and_mend(&Project::with(&CRATE), [breaks, "cargo test", "cargo test zero", mends]);
+    let wrapped = ("greenlatch run", "greenlatch run -- cargo test zero");
+    for (all, some) in [("cargo test", "cargo test zero"), wrapped] {
+        break_test_and_mend(&Project::with(&CRATE), "`cargo test", [breaks, all, some, mends]);
+    }
 }
 
 /// Refused, tested, allowed; and then a turn that can only run out of refusals.
@@ -137,6 +149,21 @@ fn copilot_through_claude_codes_hooks() {
         Say("Done.").passes(),
     ];
     Client::Copilot.play(&project, "Change add.", &steps);
+    project.is("green");
+}
+
+#[test]
+#[ignore = "needs Claude Code and pytest; .ci/run runs it"]
+fn claude_code_through_the_plug_in_with_no_config() {
+    let project = pytest_project();
+    let steps = [
+        Shell("sed -i 's/a + b/b + a/' calc.py").passes(),
+        Say("Done.").refused("pytest"),
+        Shell("pytest").passes(),
+        Say("Done.").passes(),
+    ];
+    let choices = json!({"args": ["--plugin-dir", repository().join("packaging/claude-code")]});
+    Client::ClaudeCode.play_with(&project, "Change add.", &steps, &choices);
     project.is("green");
 }
 

@@ -2,8 +2,10 @@
 #![cfg(target_os = "linux")]
 
 mod delegation;
+mod dialect;
 mod done_gate;
 mod edit_rules;
+mod every_rule;
 mod script;
 mod transcript;
 
@@ -55,6 +57,17 @@ impl Client {
 
     /// Plays one turn, and checks that each step, and nothing more, met what it expects.
     fn play(self, project: &Project, prompt: &str, steps: &[Step]) -> Transcript {
+        self.play_with(project, prompt, steps, &json!({}))
+    }
+
+    /// `choices` are further keys of the driver's script. Its `args` add to the usual ones.
+    fn play_with(
+        self,
+        project: &Project,
+        prompt: &str,
+        steps: &[Step],
+        choices: &Value,
+    ) -> Transcript {
         let mut lanes = Lanes::from([("main".to_owned(), steps)]);
         for (index, step) in steps.iter().enumerate() {
             if let Action::Delegate(_, work) = &step.action {
@@ -62,7 +75,14 @@ impl Client {
             }
         }
         let file = project.scratch.path().join("script.json");
-        fs::write(&file, self.script(project, prompt, &lanes).to_string()).unwrap();
+        let mut script = self.script(project, prompt, &lanes);
+        for (key, choice) in choices.as_object().unwrap() {
+            match (&mut script[key], choice) {
+                (Value::Array(usual), Value::Array(more)) => usual.extend(more.iter().cloned()),
+                (slot, _) => *slot = choice.clone(),
+            }
+        }
+        fs::write(&file, script.to_string()).unwrap();
         let (host, program) = self.names();
         let client = project.sh(&format!("command -v {program}"));
         let driver = format!("tests/drivers/drive_{}.py", host.replace('-', "_"));
@@ -70,7 +90,9 @@ impl Client {
         command.arg(repository().join(driver)).args(["--client", client.exits(0).stdout.trim()]);
         command.arg("--project").arg(&project.root).arg("--script").arg(file);
         let output = Output::from(command.output().unwrap());
-        let transcript = Transcript::read(&output.exits(0).json());
+        // Copilot CLI fails when a hook answers the prompt.
+        let code = i32::from(self == Self::Copilot && steps.is_empty());
+        let transcript = Transcript::read(&output.exits(code).json());
         for (lane, steps) in lanes {
             transcript.check(&lane, steps);
         }
@@ -81,7 +103,7 @@ impl Client {
         let root = project.root.to_str().unwrap();
         let turns = |steps: &[Step]| -> Value {
             let numbered = steps.iter().enumerate();
-            numbered.map(|(index, step)| step.action.for_client(self, root, &lane(index))).collect()
+            numbered.map(|(index, step)| self.spell(&step.action, root, &lane(index))).collect()
         };
         let mut workers: Map<_, _> =
             lanes.iter().map(|(l, steps)| (l.clone(), turns(steps))).collect();
@@ -101,13 +123,15 @@ impl Client {
         match self {
             Self::ClaudeCode => {
                 script["args"] =
-                    json!(["--allowedTools", "Bash,Write,Agent,Grep,WebFetch,TodoWrite"]);
+                    json!(["--allowedTools", "Bash,Write,Edit,Agent,Grep,WebFetch,TodoWrite"]);
                 script["env"]["CLAUDE_CODE_ENABLE_TASKS"] = json!("0");
                 script["settings"] = json!({"skipWebFetchPreflight": true});
             }
             Self::Codex => {
                 let trust = "--dangerously-bypass-hook-trust";
                 script["args"] = json!(["--trust", trust, "--sandbox", "workspace-write"]);
+                script["model"] = json!("gpt-6.3-astra");
+                script["config"] = json!("[tools.update_plan]\nenabled = true\n");
                 // One of the installed plug-ins opens a socket, which that sandbox forbids.
                 script["env"]["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = json!("1");
             }

@@ -17,8 +17,7 @@ pub struct Transcript {
 #[derive(Debug, Default)]
 struct Heard {
     text: String,
-    /// Only Claude Code's driver can tell.
-    refused: Option<bool>,
+    refused: bool,
 }
 
 fn items(list: &Value) -> &[Value] {
@@ -34,12 +33,27 @@ fn strings(value: &Value) -> String {
     }
 }
 
+/// Whether a message to the model says that its tool call was refused.
+fn is_refusal(message: &Value) -> bool {
+    let signs =
+        ["blocked by PreToolUse hook", "Tool execution blocked", "Denied by preToolUse hook"];
+    // OpenCode adds no words of its own.
+    let result = message["content"].as_str().filter(|_| message["role"] == "tool");
+    let is_ours = |line: &str| line.starts_with("greenlatch (") || line.contains("- BLOCKED]");
+    signs.iter().any(|sign| strings(message).contains(sign))
+        || result.and_then(|text| text.lines().next()).is_some_and(is_ours)
+}
+
 impl Transcript {
     pub fn read(recorded: &Value) -> Self {
         let mut heard = BTreeMap::<_, Vec<Heard>>::new();
         for request in items(&recorded["requests"]) {
             let lane = heard.entry(request["lane"].as_str().unwrap().to_owned()).or_default();
-            lane.push(Heard { text: strings(&request["received"]), refused: None });
+            let received = &request["received"];
+            lane.push(Heard {
+                text: strings(received),
+                refused: items(received).iter().any(is_refusal),
+            });
         }
         for event in items(&recorded["events"]) {
             let lane = heard.entry(event["agent"].as_str().unwrap().to_owned());
@@ -47,7 +61,7 @@ impl Transcript {
             match event["kind"].as_str().unwrap() {
                 "call" | "said" => lane.push(Heard {
                     text: strings(&event["result"]),
-                    refused: event["outcome"].as_str().map(|outcome| outcome == "refused"),
+                    refused: event["outcome"] == "refused",
                 }),
                 _ => lane.last_mut().unwrap().text += &strings(&event["text"]),
             }
@@ -61,17 +75,22 @@ impl Transcript {
         &self.heard["main"][0].text
     }
 
+    pub fn asked_the_model(&self) -> bool {
+        !self.heard.is_empty()
+    }
+
     pub fn check(&self, lane: &str, steps: &[Step]) {
         let heard = self.heard.get(lane).map_or(&[][..], |heard| &heard[1..]);
         for (index, step) in steps.iter().enumerate() {
             let text = heard.get(index).map_or("", |heard| &heard.text);
             let refused = match step.action {
                 Action::Say(_) => !text.is_empty(),
-                _ => heard.get(index).and_then(|heard| heard.refused).unwrap_or_else(|| {
-                    text.contains("BLOCKED") || (step.refused && !text.is_empty())
-                }),
+                _ => heard.get(index).is_some_and(|heard| heard.refused),
             };
-            let fits = refused == step.refused && step.words.iter().all(|w| text.contains(w));
+            let is_nagged = !refused && step.words.is_empty() && text.contains("greenlatch (");
+            let fits = refused == step.refused
+                && !is_nagged
+                && step.words.iter().all(|w| text.contains(w));
             let (refusal, words, shown) = (step.refused, &step.words, &self.shown);
             assert!(
                 fits,

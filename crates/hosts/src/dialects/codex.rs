@@ -89,7 +89,7 @@ impl Host for Codex {
 fn call(payload: &Value) -> ToolCall {
     let name = payload.text(&["tool_name"]).unwrap_or_default();
     // A tool's namespace is joined to its name without a separator.
-    let name = name.strip_prefix("collaboration").unwrap_or(name);
+    let name = name.trim_start_matches("collaboration").trim_start_matches("multi_agent_v1");
     let tool = tools::read(TOOLS, name, &payload["tool_input"]);
     ToolCall { id: payload.word(&["tool_use_id"]), tool }
 }
