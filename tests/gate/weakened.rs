@@ -58,3 +58,20 @@ fn what_the_user_accepted_does_not_come_up_again() {
     agent.bash("pytest");
     agent.stop().is_silent();
 }
+
+#[test]
+fn a_removed_test_is_refused_unless_it_was_seen_to_pass() {
+    for has_run in [true, false] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        if has_run {
+            agent.bash("pytest");
+        }
+        agent.bash("sed '/def test_sub/,$d' tests/test_calc.py > ../t; cp ../t tests/test_calc.py");
+        agent.bash("pytest");
+        match has_run {
+            true => agent.stop().passes().says("removed"),
+            false => agent.stop().refuses("`test_sub` is gone"),
+        };
+    }
+}

@@ -1,12 +1,12 @@
 //! Tests are not made to prove less.
 
 use greenlatch_model::config::Level;
-use greenlatch_model::syntax::Remark;
+use greenlatch_model::syntax::{Fate, Remark};
 use greenlatch_model::text;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts};
+use crate::{EditedFile, Facts, Owed};
 
 /// "tests/a.py:3: `test_add` is now skipped"
 pub fn placed(remark: &Remark) -> String {
@@ -34,7 +34,23 @@ pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Rul
     }
     let comparison = facts.test_comparison();
     let is_passing = ruling.findings.iter().all(|finding| finding.rule != "stop");
-    comparison.weakenings.iter().for_each(|remark| ruling.find(finding(remark, level)));
+    // A removed test that the ledger saw pass is only mentioned, by the verdict.
+    let is_only_mentioned = |remark: &&Remark| {
+        let is_removed = |(name, fate): &(String, Fate)| {
+            *fate == Fate::Removed && remark.test.as_ref() == Some(name)
+        };
+        let tells_of_removal = |owed: &Owed| {
+            owed.suite.depends_on(&remark.file)
+                && facts
+                    .verdict(&owed.suite)
+                    .mentions
+                    .iter()
+                    .any(|one| one.starts_with("removed: "))
+        };
+        comparison.departed.iter().any(is_removed) && facts.owed().iter().any(tells_of_removal)
+    };
+    let found = comparison.weakenings.iter().filter(|remark| !is_only_mentioned(remark));
+    found.for_each(|remark| ruling.find(finding(remark, level)));
     if is_passing {
         let changed: Vec<_> = comparison
             .changed_expectations
