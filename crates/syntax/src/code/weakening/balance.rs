@@ -333,6 +333,16 @@ impl<'c, 'a> Balance<'c, 'a> {
     /// Whether a check that remains says as much.
     fn is_implied(&self, at: usize) -> bool {
         let Loss { test, check, .. } = self.losses[at];
+        // "Called once with" is one assertion, and is judged by its arguments.
+        let is_twofold = |other: &Loss| {
+            other.test == test
+                && other.check.line == check.line
+                && matches!(other.outcome, Outcome::Kept)
+                && other.check.claim.subject == *check.claim.subject.at(0)
+        };
+        if check.claim.subject.text == "calls" && self.losses.iter().any(is_twofold) {
+            return true;
+        }
         let remaining =
             self.successors[test].iter().flat_map(|next| &self.new[*next].reading.checks);
         remaining
