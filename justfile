@@ -45,6 +45,11 @@ bench *parts:
     unshare --net --map-root-user python3 bench/run.py \
         --binary target/release/greenlatch --peers target/bench/peers {{ parts }}
 
+# Fuzz the readers and the patch parser, each for so many seconds
+fuzz seconds="300":
+    fuzz/run readers {{ seconds }}
+    fuzz/run patches {{ seconds }}
+
 # Format everything
 format:
     cargo fmt --all
