@@ -117,3 +117,31 @@ fn random_edits_keep_a_crlf_file_crlf() {
         }
     }
 }
+
+#[test]
+fn a_patch_of_any_edit_gives_that_edit() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let ending = ["\n", "\r\n"][random.usize(..2)];
+        let (mut before, mut after, mut hunks) = (format!("top{ending}"), String::new(), vec![]);
+        after += &before;
+        for number in 0..random.usize(1..12) {
+            let line = format!("{}{number}", ["", "  ", "é", "@@", "*** ", "+"][random.usize(..6)]);
+            let change = random.u8(..3);
+            before += &format!("{line}{ending}");
+            after += &match change {
+                0 => String::new(),
+                1 => format!("{line}{ending}"),
+                _ => format!("{line}{ending}new{ending}"),
+            };
+            hunks.extend(match change {
+                0 => Some(format!("@@\n-{line}")),
+                1 => None,
+                _ => Some(format!("@@\n {line}\n+new")),
+            });
+        }
+        if !hunks.is_empty() {
+            assert_eq!(patch(&before, &hunks.join("\n")), Some(after), "{hunks:?}");
+        }
+    }
+}

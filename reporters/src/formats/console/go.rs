@@ -100,8 +100,8 @@ impl Console for Go {
             }
             test.clone_into(&mut self.current);
         } else if let Some((state, test)) = result(line) {
-            // A test can print a pass, but not start the test that it is for.
-            if state == TestState::Failed || !self.verbose || self.package.is_running(test) {
+            // A test can print a result, but not start the test that it is for.
+            if line.starts_with("--- FAIL") || !self.verbose || self.package.is_running(test) {
                 tally.open();
                 self.package.result("", test, state, tally);
                 test.clone_into(&mut self.current);

@@ -40,6 +40,8 @@ pub struct Pytest {
     reached_end: bool,
     /// Progress marks on lines with no percentage, which is all that `-s` prints.
     bare_marks: u64,
+    /// A line may hold such marks among a test's own output, or beside a time.
+    has_mixed_marks: bool,
     shows_failure: bool,
     collection_errors: u64,
     teardown_errors: u64,
@@ -133,6 +135,8 @@ impl Pytest {
         } else if !tally.is_open() {
             self.short_line(line, tally);
         }
+        self.has_mixed_marks |= line.trim_start_matches(['s', 'x', 'X']).starts_with('.')
+            || line.trim_end_matches(['s', 'x', 'X']).ends_with('.');
         self.reached_end = complete.unwrap_or(self.reached_end);
         self.reached_end |= text.starts_with("[gw") && text.contains("] [100%] ");
     }
@@ -235,10 +239,14 @@ impl Pytest {
             failed: failures.saturating_sub(self.collection_errors),
             skipped: figures.of(&["skipped", "xfailed"]),
         };
-        let shows_end = self.reached_end || self.bare_marks == total(counts);
+        // A file that skips itself has no mark.
+        let shows_end =
+            self.reached_end || (counts.passed..=total(counts)).contains(&self.bare_marks);
         if tally.announced().is_none() && !shows_end && counts.passed > 0 && failures == 0 {
-            tally.unfinished("the output does not show that pytest reached [100%]");
-        } else if self.shows_failure && failures == 0 && tally.announced().is_none() {
+            let cause = "the output does not show that pytest reached [100%]";
+            if self.has_mixed_marks { tally.open_ended(cause) } else { tally.unfinished(cause) }
+        }
+        if self.shows_failure && failures == 0 && tally.announced().is_none() {
             tally.unfinished("pytest's progress shows a failure that the summary does not");
         }
         if counts == Counts::default() && failures == 0 && !tally.has_errors() {

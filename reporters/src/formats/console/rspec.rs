@@ -14,11 +14,43 @@ pub struct Rspec {
     /// Failed examples' own descriptions, which only the documentation formatter gives.
     descriptions: Vec<String>,
     filter: Option<String>,
+    progress: Progress,
+}
+
+/// The progress formatter's marks, which can be counted only where nothing else is printed.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Progress {
+    #[default]
+    Awaited,
+    /// The latest line with text is this many marks.
+    Marks(u64),
+    /// The account of the run has followed them.
+    Counted(u64),
+    Obscured,
+}
+
+impl Progress {
+    fn after(self, line: &str) -> Self {
+        let starts = |words: &[&str]| words.iter().any(|word| line.starts_with(word));
+        match self {
+            _ if line.is_empty() => self,
+            Self::Awaited if starts(&["Randomized with seed ", "Run options:"]) => self,
+            Self::Awaited if line.bytes().all(|mark| b".*F".contains(&mark)) => {
+                Self::Marks(line.len() as u64)
+            }
+            Self::Marks(marks) if starts(&["Pending:", "Top ", "Finished in "]) => {
+                Self::Counted(marks)
+            }
+            Self::Counted(_) => self,
+            _ => Self::Obscured,
+        }
+    }
 }
 
 impl Console for Rspec {
     fn line(&mut self, line: &str, tally: &mut Tally) {
         note_filter(line, &mut self.filter);
+        self.progress = self.progress.after(line);
         if let Some(figures) = summary(line) {
             self.summary(&figures, line, tally);
         } else if let Some((place, full_name)) = rerun_line(line) {
@@ -74,6 +106,11 @@ impl Rspec {
         let all = figures.of(&["example", "examples"]);
         if line.ends_with(" outside of examples") && !tally.has_errors() {
             tally.error("outside of examples", line);
+        }
+        // An example that calls `exit` is counted, and gets no mark.
+        let progress = std::mem::replace(&mut self.progress, Progress::Obscured);
+        if all > 0 && progress == Progress::Counted(all - 1) {
+            tally.unfinished("an example ended the run before it had a result");
         }
         tally.close(Counts {
             passed: all.saturating_sub(failed).saturating_sub(skipped),

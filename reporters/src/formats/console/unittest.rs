@@ -20,6 +20,8 @@ pub struct Unittest {
     /// Entries in the list of failures that are no test's first.
     surplus: u64,
     unloaded: u64,
+    /// The passes and skips on the latest line of progress marks.
+    marked: Counts,
 }
 
 impl Console for Unittest {
@@ -49,6 +51,9 @@ impl Console for Unittest {
         {
             self.found = Some(count);
             tally.open();
+        } else if line.bytes().all(|mark| b".sxFEu".contains(&mark)) {
+            let count = |marks: &[char]| line.matches(marks).count() as u64;
+            self.marked = Counts { passed: count(&['.']), failed: 0, skipped: count(&['s', 'x']) };
         } else if !self.progress(line, tally) && !self.after_rule && !is_rule(line, b'-') {
             tally.say(line);
         }
@@ -111,7 +116,10 @@ impl Unittest {
         if let Some(found) = self.found.filter(|found| *found > ran && skipped == 0) {
             tally.unfinished(format!("only {ran} of {found} tests were run"));
         }
-        tally.close(Counts { passed: passed.max(tally.named().passed.min(ran)), failed, skipped });
+        // Skips of subtests and of whole classes are not among the tests that ran.
+        let marked = if self.marked.skipped == skipped { self.marked.passed } else { 0 };
+        let seen = marked.max(tally.named().passed).min(ran.saturating_sub(failed));
+        tally.close(Counts { passed: passed.max(seen), failed, skipped });
         *self = Self::default();
         true
     }

@@ -19,6 +19,7 @@ fn a_case_is_judged_by_its_worst_sign() {
         ("<testcase><failure/><failure/><skipped/></testcase>", [0, 1, 0]),
         ("<testcase><flakyFailure/></testcase>", [1, 0, 0]),
         ("<testcase><failure/><rerunFailure/></testcase>", [0, 1, 0]),
+        (r"<testcase><error type='PHPUnit\Framework\RiskyTestError'/></testcase>", [1, 0, 0]),
         ("<testcase status='FAILED'/>", [0, 1, 0]),
         ("<testcase status='notrun'/>", [0, 0, 1]),
         ("<testcase status='run' result='skipped'/>", [0, 0, 1]),

@@ -1,5 +1,6 @@
 //! The readers against real runners' output, and against what can happen to it on the way.
 
+mod consoles;
 mod corpus;
 mod documents;
 mod limits;

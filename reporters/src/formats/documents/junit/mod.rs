@@ -125,8 +125,11 @@ impl Junit {
             "testcase" => self.start_case(&Attributes::of(element)),
             "failure" | "error" => {
                 self.lists_failures = true;
-                self.headline = scan::clean(&Attributes::of(element).message);
-                Element::Failure
+                let failure = Attributes::of(element);
+                self.headline = scan::clean(&failure.message);
+                // PHPUnit 9 lists a test with no assertion as an error, and passes it.
+                let is_risky = failure.kind == "PHPUnit\\Framework\\RiskyTestError";
+                if is_risky { Element::Other } else { Element::Failure }
             }
             "skipped" | "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" => {
                 self.mark(tag, &Attributes::of(element));

@@ -1,0 +1,64 @@
+//! Console output in shapes that the corpus lacks, reduced from real runs.
+
+use greenlatch_model::report::{Counts, Outcome};
+
+use super::{failing, is_green, read};
+
+fn is_unfinished(output: &str, exit_code: Option<i32>) -> bool {
+    matches!(read(output).outcome(exit_code), Outcome::Unfinished(_))
+}
+
+#[test]
+fn pytest_with_no_percentage_needs_its_marks_or_its_exit_status() {
+    assert!(is_green(&read(".s\n1 passed, 2 skipped in 0.05s\n")));
+    for progress in ["hello\n.world.s", "s..          31.23ms", "hello.."] {
+        let output = format!("{progress}\n2 passed, 1 skipped in 0.05s\n");
+        assert!(is_unfinished(&output, None), "{progress}");
+        assert_eq!(read(&output).outcome(Some(0)), Outcome::Passed, "{progress}");
+    }
+    assert!(is_unfinished("2 passed in 0.05s\n", Some(0)));
+    let exit = "hello.\n!!!!!!! _pytest.outcomes.Exit: done !!!!!!!\n1 passed in 0.05s\n";
+    assert!(is_unfinished(exit, Some(0)));
+}
+
+#[test]
+fn unittests_skips_of_subtests_and_classes_cancel_no_pass() {
+    let rule = "-".repeat(70);
+    for (marks, ran, skipped, passed) in
+        [(".ssssss", 3, 6, 1), ("s.", 1, 1, 1), ("ss", 2, 2, 0), ("...\nss", 2, 2, 0)]
+    {
+        let output =
+            format!("{marks}\n{rule}\nRan {ran} tests in 0.018s\n\nOK (skipped={skipped})");
+        assert_eq!(read(output).counts, Counts { passed, failed: 0, skipped }, "{marks}");
+    }
+}
+
+#[test]
+fn an_rspec_example_that_exits_leaves_a_mark_missing() {
+    let run = |progress| {
+        format!(
+            "\nRandomized with seed 7\n{progress}\n\nFinished in 0.03 seconds (files took 0.2 \
+             seconds to load)\n3 examples, 0 failures\n"
+        )
+    };
+    assert!(is_unfinished(&run(".."), Some(0)));
+    for progress in ["...", ".hello\n..", "..\nhello."] {
+        assert!(is_green(&read(run(progress))), "{progress}");
+    }
+}
+
+#[test]
+fn a_go_test_may_log_what_looks_like_a_failure() {
+    let run = |line| {
+        read(format!("=== RUN   TestA\n{line}\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop\t0.01s\n"))
+    };
+    assert!(is_green(&run("    a_test.go:11: --- FAIL: TestB (0.00s)")));
+    assert_eq!(failing(&run("--- FAIL: TestB (0.00s)")), ["TestB"]);
+}
+
+#[test]
+fn mochas_failure_mark_needs_its_count_or_the_exit_status() {
+    let output = "  ✔ adds\n  1) step one\n\n  1 passing (4ms)";
+    assert!(is_unfinished(output, None));
+    assert_eq!(read(output).outcome(Some(0)), Outcome::Passed);
+}
