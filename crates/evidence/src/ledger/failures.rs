@@ -42,8 +42,12 @@ pub(super) struct Origin {
 
 /// A test's name without its parameters, or a doctest's line, which edits change freely.
 pub fn base_name(name: &str) -> &str {
-    let parameters = name.find('[').filter(|at| *at > 0 && name.ends_with(']'));
-    name[..parameters.or_else(|| name.rfind(" (line ")).unwrap_or(name.len())].trim_end()
+    let end = match name.as_bytes().last() {
+        Some(b']') => name.find('[').filter(|at| *at > 0),
+        _ if name.contains('(') => name.rfind(" (line "),
+        _ => None,
+    };
+    name[..end.unwrap_or(name.len())].trim_end()
 }
 
 fn bounded(name: &str) -> String {

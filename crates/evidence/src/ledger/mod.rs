@@ -6,6 +6,7 @@
 mod failures;
 mod freshness;
 mod record;
+mod roster;
 mod running;
 mod standing;
 mod summary;
@@ -152,7 +153,7 @@ impl Checkout {
             _ => {
                 // The edit is accepted before any run saw it, so the next run has nothing to miss.
                 (ledger.last_full, ledger.open) = (None, Vec::new());
-                locked.remove(&file_name(suite, weakening::ROSTER))?;
+                locked.remove(&file_name(suite, roster::ROSTER))?;
             }
         }
         ledger.accepted = Some(fingerprint);

@@ -8,8 +8,9 @@ use greenlatch_model::run::{Fingerprint, Run, Scope};
 use greenlatch_model::text;
 
 use super::failures::{self, Failure, Origin, Showing, base_name};
+use super::roster::{ROSTER, Rosters};
 use super::standing::Standing;
-use super::weakening::{ROSTER, Review, roster_of};
+use super::weakening::Review;
 use super::wording::{journal_entry, make_storable};
 use super::{
     Foreign, Insight, LastRun, Ledger, Timing, definition_key, file_name, lost_marker, test_json,
@@ -279,7 +280,8 @@ impl Recorder<'_> {
         standing: &mut Standing,
     ) -> Result<()> {
         let Entry { suite, tree, insight, .. } = *self.entry;
-        let (file, roster) = (file_name(suite, ROSTER), roster_of(&run.report));
+        let file = file_name(suite, ROSTER);
+        let rosters = Rosters::read(&self.locked, &file, &run.report)?;
         let review = Review {
             checkout: self.checkout,
             suite,
@@ -287,8 +289,7 @@ impl Recorder<'_> {
             insight,
             counts: run.report.counts,
             by_packages,
-            roster: roster.as_ref(),
-            earlier_roster: self.checkout.store.read(&file).ok().flatten(),
+            rosters: &rosters,
             edits: Default::default(),
         };
         let mentions = review.apply(&mut self.ledger, vanished);
@@ -300,7 +301,7 @@ impl Recorder<'_> {
             return Ok(());
         }
         self.ledger.last_full = Some((self.origin.moment.clone(), run.report.counts));
-        roster.map_or_else(|| self.locked.remove(&file), |roster| self.locked.write(&file, &roster))
+        rosters.save(&self.locked, &file)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Writes `test.json`, and tells our own from one that something else wrote.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
@@ -167,7 +166,7 @@ fn scope(is_full: bool) -> &'static str {
 }
 
 fn modules(report: &Report) -> Vec<Module<'_>> {
-    let (mut modules, mut places) = (Vec::new(), HashMap::new());
+    let (mut modules, mut places) = (Vec::new(), foldhash::HashMap::default());
     for test in &report.tests {
         let place = *places.entry(&test.module).or_insert_with(|| {
             modules.push(Module { module_id: &test.module, tests: Vec::new() });

@@ -1,37 +1,24 @@
 //! Notices when an edit made the tests pass by running fewer of them.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
-use greenlatch_model::report::{Counts, Report, TestState};
+use greenlatch_model::report::Counts;
 use greenlatch_model::syntax::{Fate, TestComparison};
 use greenlatch_model::text;
 use serde::{Deserialize, Serialize};
 
 use super::failures::{Failure, base_name};
+use super::roster::{Earlier, Roster, Rosters};
 use super::{Insight, Ledger, Moment};
 use crate::{Checkout, Tree, git};
 
-pub(super) const ROSTER: &str = "roster.json";
 const MOST_WEAKENINGS: usize = 100;
 const MOST_COMPARED: usize = 300;
-
-/// How many tests of each base name ran, and how many were skipped. Counting by name alone makes a
-/// moved test the same test.
-pub(super) type Roster<Name> = HashMap<Name, (u32, u32)>;
-
-pub(super) fn roster_of(report: &Report) -> Option<Roster<&str>> {
-    let mut roster = Roster::with_capacity(report.tests.len());
-    for test in report.names_passes().then_some(&report.tests)? {
-        let (ran, skipped) = roster.entry(base_name(&test.name)).or_default();
-        *(if test.state == TestState::Skipped { skipped } else { ran }) += 1;
-    }
-    Some(roster)
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Weakening {
@@ -61,8 +48,7 @@ pub(super) struct Review<'a> {
     pub counts: Counts,
     /// The run left out packages that the changes can't affect.
     pub by_packages: bool,
-    pub roster: Option<&'a Roster<&'a str>>,
-    pub earlier_roster: Option<Roster<String>>,
+    pub rosters: &'a Rosters<'a>,
     pub edits: EditsCache,
 }
 
@@ -82,10 +68,13 @@ impl Review<'_> {
         }
         let mut mentions = Vec::new();
         if let Some((since, counts)) = &before {
-            match self.roster.zip(self.earlier_roster.as_ref()) {
-                Some(rosters) => self.by_names(rosters, since, *counts, &mut found, &mut mentions),
-                None if self.by_packages || !found.is_empty() => {}
-                None => self.by_counts(since, *counts, &mut found, &mut mentions),
+            match (&self.rosters.now, &self.rosters.earlier) {
+                (Some(_), Earlier::Same) => {}
+                (Some(now), Earlier::Other(earlier)) => {
+                    self.by_names((now, earlier), since, *counts, &mut found, &mut mentions)
+                }
+                _ if self.by_packages || !found.is_empty() => {}
+                _ => self.by_counts(since, *counts, &mut found, &mut mentions),
             }
         }
         for weakening in found {
@@ -99,7 +88,7 @@ impl Review<'_> {
     }
 
     fn now(&self, name: &str) -> Option<(u32, u32)> {
-        self.roster.map(|roster| roster.get(name).copied().unwrap_or_default())
+        self.rosters.now.as_ref().map(|roster| roster.get(name).copied().unwrap_or_default())
     }
 
     fn is_restored(&self, weakening: &Weakening) -> bool {
@@ -126,14 +115,13 @@ impl Review<'_> {
         counts: Counts,
     ) -> Option<Weakening> {
         let (name, since) = (base_name(&failure.name), &failure.origin.moment);
-        let earlier = self.earlier_roster.as_ref().and_then(|roster| roster.get(name));
-        let ran_before = earlier.map_or(1, |(ran, _)| *ran);
+        let ran_before = self.rosters.ran_before(name).unwrap_or(1);
         let more_skipped = self.counts.skipped > counts.skipped;
         let (is_missing, is_skipped) = match self.now(name) {
             Some((ran, skipped)) => (ran < ran_before, skipped > 0),
             None => (!seems_passed, more_skipped),
         };
-        if !is_missing && self.roster.is_some() {
+        if !is_missing && self.rosters.now.is_some() {
             return None;
         }
         let edits = self.edits_since(since);
