@@ -166,6 +166,13 @@ class Project:
         self.report(cases).run()
         self.greenlatch("check").run()
 
+    def edit_since_green(self) -> None:
+        """Gives the file an earlier text, which a refusal has to compare with too."""
+        path, text = str(self.root / "src/cart.py"), source(30) + "# edited\n"
+        call = self.tool_call("Write", file_path=path, content=text)
+        self.greenlatch("hook", stdin=call).run()
+        self.write("src/cart.py", text)
+
     def admit_peers(self, peers: Path) -> None:
         """Sets both up with a model that answers at once."""
         (self.root / "node_modules").symlink_to(peers / "node_modules")

@@ -56,6 +56,8 @@ class Bench:
 
     def hook(self) -> Iterator[Row]:
         tiny, large = self.project(0), self.project(100_000)
+        tiny.edit_since_green()
+        large.edit_since_green()
         theirs = Project(self.scratch, self.binary, "peers", 0)
         theirs.admit_peers(self.peers)
         refactor = "    rounded = round(total, 2)\n    return rounded - 15\n"
@@ -100,6 +102,7 @@ class Bench:
     def scan(self) -> Iterator[Row]:
         for files in (30_000, 100_000):
             project = self.project(files)
+            project.report(files).run()
             stop = project.payload(
                 "Stop", last_assistant_message="Done.", background_tasks=[]
             )
