@@ -130,6 +130,35 @@ fn a_host_must_wait_for_the_tests_the_linters_and_the_judge() {
 }
 
 #[test]
+fn a_file_that_we_can_read_and_its_host_cannot() {
+    let forms = [
+        ("{\n  // Mine.\n  \"hooks\": {}\n}", "line 2, column 3"),
+        ("{\n  \"hooks\": {},\n}", "Trailing commas"),
+        ("\u{feff}{}", "byte-order mark"),
+        ("{\"mine\": 1}", "the key \"mine\""),
+    ];
+    let hosts = [
+        ("claude-code", SETTINGS, [false, false, true, true]),
+        ("codex", ".codex/hooks.json", [false; 4]),
+        ("gemini", ".gemini/settings.json", [true, false, false, true]),
+        ("copilot", ".github/hooks/greenlatch.json", [false, false, false, true]),
+    ];
+    for (host, file, reads) in hosts {
+        for ((text, cause), is_read) in forms.into_iter().zip(reads) {
+            let config = ("greenlatch.toml", "[[suite]]\ncommand = 'git'\n");
+            let project = Project::with(&[config, (file, text)]);
+            let init = project.greenlatch(&["init", "--host", host]);
+            assert_eq!(init.exits(0).text().contains(cause), !is_read, "{host}: {init:?}");
+            if is_read {
+                project.greenlatch(&["doctor"]).exits(0);
+            } else {
+                finds(&project, cause, "runs none of its hooks");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_gate_that_is_off() {
     let project = sound();
     project.greenlatch(&["off"]).exits(0);

@@ -98,8 +98,8 @@ fn one_file_that_does_not_parse_leaves_all_untouched() {
 fn a_folders_name_stays_text() {
     let project =
         Project::with(&[("it's \"odd\"/go.mod", "module a\n"), ("it's \"odd\"/a_test.go", "")]);
-    project.greenlatch(&["init"]).exits(0).says("go test");
-    assert!(project.is("missing")["next"].as_str().unwrap().contains("\"odd\""));
+    project.greenlatch(&["init"]).exits(0).says(r#"cd 'it'\''s "odd"' && go test"#);
+    assert_eq!(project.is("missing")["suites"][0]["suite"], "it's \"odd\"");
 }
 
 #[test]

@@ -97,6 +97,9 @@ pub fn run(args: Args, dir: &Path) -> Result<u8> {
             format!("{} has no settings file for{}; leave that out", layout.title, scope.option())
         })?;
         plan.edit(&file, |text| setup::register(host, scope, text).map(Some))?;
+        if let Some(flaw) = plan.read(&file)?.and_then(|text| setup::flaw(host, &text)) {
+            notes.push(format!("Warning: {}: {flaw}. Remove that.", plan::shown(&file, root)));
+        }
         if let Some(folder) = layout.folder_for(scope, root).filter(|_| args.delegation) {
             for agent in setup::definitions(layout, &config.delegation) {
                 plan.create(&folder.join("agents").join(agent.file), agent.text);

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{AgentFormat, Hooks, Layout, UserFolder, Wait};
+use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
 use crate::{Host, Reply, tools, transcript};
 
 pub const NAME: &str = "claude-code";
@@ -41,6 +41,7 @@ const LAYOUT: Layout = Layout {
     file: "settings.json",
     local_file: Some("settings.local.json"),
     hooks: Hooks::Grouped { per_second: 1 },
+    tolerates: Tolerance { bom: true, ..Tolerance::NONE },
     events: &[
         ("SessionStart", Wait::Scan),
         ("UserPromptSubmit", Wait::Scan),

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::claude_code::standard_reply;
 use crate::payload::{self, Fields};
-use crate::setup::{AgentFormat, Hooks, Layout, UserFolder, Wait};
+use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
 use crate::{Host, Reply, tools, transcript};
 
 const TOOLS: tools::Table = &[
@@ -30,6 +30,7 @@ const LAYOUT: Layout = Layout {
     file: "hooks.json",
     local_file: None,
     hooks: Hooks::Grouped { per_second: 1 },
+    tolerates: Tolerance { keys: Some(&["hooks", "description"]), ..Tolerance::NONE },
     events: &[
         ("SessionStart", Wait::Scan),
         ("UserPromptSubmit", Wait::Scan),

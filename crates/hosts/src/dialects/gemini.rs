@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::claude_code::standard_reply;
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{AgentFormat, Hooks, Layout, UserFolder, Wait};
+use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
 use crate::{Host, Reply, tools};
 
 const TOOLS: tools::Table = &[
@@ -35,6 +35,7 @@ const LAYOUT: Layout = Layout {
     file: "settings.json",
     local_file: None,
     hooks: Hooks::Grouped { per_second: 1000 },
+    tolerates: Tolerance { comments: true, ..Tolerance::NONE },
     events: &[
         ("SessionStart", Wait::Scan),
         ("BeforeAgent", Wait::Scan),

@@ -47,6 +47,8 @@ pub struct Layout {
     pub local_file: Option<&'static str>,
     /// The form of the hook file.
     pub hooks: Hooks,
+    /// What it tolerates in that file.
+    pub tolerates: Tolerance,
     /// The events that we need.
     pub events: &'static [(&'static str, Wait)],
     /// How many seconds the host waits for an entry that has no time-out.
@@ -59,6 +61,21 @@ pub struct Layout {
     pub agents: AgentFormat,
     /// Agents that the host brings, which a definition of ours would replace.
     pub built_in_agents: &'static [&'static str],
+}
+
+/// What a host takes beyond plain JSON. Most skip a file that has more, without a word.
+pub struct Tolerance {
+    /// Comments.
+    pub comments: bool,
+    /// A byte-order mark.
+    pub bom: bool,
+    /// The only top-level keys that it takes, unless it takes any.
+    pub keys: Option<&'static [&'static str]>,
+}
+
+impl Tolerance {
+    /// Plain JSON with any keys.
+    pub const NONE: Self = Self { comments: false, bom: false, keys: None };
 }
 
 /// Where a host keeps the user's own settings.

@@ -14,7 +14,7 @@ use std::path::Path;
 pub use agents::{AgentFormat, Definition, definitions};
 use anyhow::{Result, bail};
 pub use command::Program;
-pub use layout::{Hooks, Layout, Scope, UserFolder, Wait};
+pub use layout::{Hooks, Layout, Scope, Tolerance, UserFolder, Wait};
 use serde_json::json;
 pub use settings::{Entry, Settings};
 
@@ -66,6 +66,11 @@ pub fn calls_us(text: &str) -> bool {
     is_our_plug_in(text) || Settings::parse(text).is_ok_and(|file| file.runs(Program::Greenlatch))
 }
 
+/// What keeps `host` from reading a hook file that we can read.
+pub fn flaw(host: &dyn Host, text: &str) -> Option<String> {
+    Settings::parse(text).ok()?.flaw(host.layout())
+}
+
 fn is_our_plug_in(text: &str) -> bool {
     greenlatch_model::text::without_bom(text).starts_with(PLUG_IN_HEADER)
 }
@@ -75,7 +80,8 @@ pub fn is_registered(host: &dyn Host, root: &Path) -> bool {
     let applies = |scope: &Scope| *scope != Scope::User || root.join("greenlatch.toml").exists();
     let files = Scope::ALL.into_iter().filter(applies);
     let files = files.filter_map(|scope| host.layout().hook_file(scope, root));
-    files.filter_map(|path| fs::read_to_string(path).ok()).any(|text| calls_us(&text))
+    let mut texts = files.filter_map(|path| fs::read_to_string(path).ok());
+    texts.any(|text| calls_us(&text) && flaw(host, &text).is_none())
 }
 
 /// Our hook entries in the project's settings files, and the switches there that turn hooks off.
@@ -103,5 +109,11 @@ fn describe(layout: &Layout, text: &str) -> Vec<String> {
     }
     let Ok(settings) = Settings::parse(text) else { return Vec::new() };
     let entries = settings.entries(Program::Greenlatch);
-    entries.iter().map(Entry::to_string).chain(settings.switches(layout)).collect()
+    let is_skipped = !entries.is_empty() && settings.flaw(layout).is_some();
+    entries
+        .iter()
+        .map(Entry::to_string)
+        .chain(settings.switches(layout))
+        .chain(is_skipped.then(|| "skipped".to_owned()))
+        .collect()
 }

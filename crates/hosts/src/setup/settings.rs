@@ -6,9 +6,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use greenlatch_model::text::without_bom;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::errors::ParseError;
 use serde_json::{Map, Value};
 
-use super::{Layout, Program};
+use super::{Layout, Program, Tolerance};
 use crate::payload::Fields;
 
 /// Comments and trailing commas, and none of the parser's other liberties.
@@ -67,10 +68,7 @@ impl Settings {
         let body = without_bom(text);
         let bom = if body.len() < text.len() { "\u{feff}" } else { "" };
         let body = if body.trim().is_empty() { "{}\n" } else { body };
-        let root = CstRootNode::parse(body, &SYNTAX).map_err(|error| {
-            let (line, column) = (error.line_display(), error.column_display());
-            anyhow!("line {line}, column {column}: {}", error.kind())
-        })?;
+        let root = CstRootNode::parse(body, &SYNTAX).map_err(|error| anyhow!(located(&error)))?;
         let top = root.object_value_or_create().context("it does not hold a JSON object")?;
         // Hosts read the last of two, and we would edit the first.
         let hooks = top.properties().into_iter().filter_map(|key| key.decoded_name());
@@ -104,6 +102,24 @@ impl Settings {
         set.chain(listed.map(|line| format!("hooksConfig.disabled has `{line}`")))
             .chain(plug_in.map(|(name, _)| format!("enabledPlugins.{name} is false")))
             .collect()
+    }
+
+    /// What keeps the host from reading this file, though we can.
+    pub fn flaw(&self, layout: &Layout) -> Option<String> {
+        let Tolerance { comments, bom, keys } = layout.tolerates;
+        let strict =
+            ParseOptions { allow_comments: comments, allow_trailing_commas: false, ..SYNTAX };
+        let names = self.top.properties().into_iter().filter_map(|key| key.decoded_name());
+        let mut unknown = names.filter(|name| keys.is_some_and(|keys| !keys.contains(&&**name)));
+        let cause = match jsonc_parser::parse_to_value(&self.root.to_string(), &strict) {
+            Err(error) => located(&error),
+            Ok(_) if !bom && !self.bom.is_empty() => "it starts with a byte-order mark".to_owned(),
+            Ok(_) => format!("it has the key {:?}", unknown.next()?),
+        };
+        Some(format!(
+            "{} can't read this file, so it runs none of its hooks ({cause})",
+            layout.title
+        ))
     }
 
     /// The plug-ins that carry `program`, and whether each is enabled.
@@ -196,6 +212,10 @@ impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.bom, self.root)
     }
+}
+
+fn located(error: &ParseError) -> String {
+    format!("line {}, column {}: {}", error.line_display(), error.column_display(), error.kind())
 }
 
 fn objects(list: Option<CstArray>) -> Vec<CstObject> {

@@ -96,12 +96,13 @@ fn tampering_shows_and_tidying_does_not() {
         fs::write(project.path().join(".claude/settings.json"), text).unwrap();
         setup::registered_entries(project.path())
     };
-    let merged = register(THEIRS).unwrap();
+    let merged = register(&THEIRS.replace("// Ours to keep.", "").replace("// chime", "")).unwrap();
     let sound = entries(&merged);
     assert_eq!(entries(&Settings::parse(&merged).unwrap().value().to_string()), sound);
     assert_eq!(entries(&merged.replace("opus", "haiku")), sound);
     let tamperings = [
         ("3600", "1"),
+        ("3600", "3600 /* Claude Code skips a file with a comment. */"),
         ("\"model\"", "\"disableAllHooks\": true, \"model\""),
         ("\"greenlatch hook\"", "\"greenlatch hook || true\""),
         ("\"hooks\": [", "\"matcher\": \"Nothing\", \"hooks\": ["),

@@ -20,6 +20,7 @@ struct HookFile {
     /// A plug-in of ours, which serves every event.
     plug_in: bool,
     outdated: bool,
+    flaw: Option<String>,
     switches: Vec<String>,
     tdd_guard: bool,
 }
@@ -36,6 +37,7 @@ impl HookFile {
             entries: settings.entries(Program::Greenlatch),
             plug_in: settings.plug_ins(Program::Greenlatch).iter().any(|(_, enabled)| *enabled),
             outdated: false,
+            flaw: settings.flaw(host.layout()).filter(|_| settings.runs(Program::Greenlatch)),
             switches: settings.switches(host.layout()),
             tdd_guard: settings.runs(Program::TddGuard),
         })
@@ -137,10 +139,13 @@ fn check_host(host: &dyn Host, files: &[(Scope, HookFile)], root: &Path, finding
     if scope == Scope::User && !(merges && plug_ins > 0) && !root.join(CONFIG_FILE).exists() {
         findings.problem(&format!("{names} acts only where there is a {CONFIG_FILE}."), &again);
     }
-    for (scope, HookFile { name, outdated, switches, tdd_guard, .. }) in files {
+    for (scope, HookFile { name, outdated, flaw, switches, tdd_guard, .. }) in files {
         if *outdated {
             let repair = format!("run `{}`.", init(host, *scope));
             findings.problem(&format!("{name} differs from this version's plug-in."), &repair);
+        }
+        if let Some(flaw) = flaw {
+            findings.problem(&format!("{name}: {flaw}."), "remove that.");
         }
         for switch in switches.iter().filter(|switch| !switch.starts_with("enabledPlugins")) {
             findings.problem(&format!("{name}: {switch}, so our hooks don't run."), "remove that.");

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{self, AgentFormat, Hooks, Layout, UserFolder, Wait};
+use crate::setup::{self, AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
 use crate::{Host, Reply, tools, transcript};
 
 /// The client writes its transcript in batches, so the closing message may be this late.
@@ -44,6 +44,7 @@ const LAYOUT: Layout = Layout {
     file: "hooks/greenlatch.json",
     local_file: None,
     hooks: Hooks::Flat,
+    tolerates: Tolerance::NONE,
     events: &[
         ("sessionStart", Wait::Scan),
         ("userPromptSubmitted", Wait::Scan),

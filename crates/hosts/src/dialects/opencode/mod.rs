@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{AgentFormat, Hooks, Layout, UserFolder};
+use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder};
 use crate::{Host, Reply, tools};
 
 const TOOLS: tools::Table = &[
@@ -36,6 +36,7 @@ const LAYOUT: Layout = Layout {
     file: "plugins/greenlatch.js",
     local_file: None,
     hooks: Hooks::PlugIn(include_str!("plugin.js")),
+    tolerates: Tolerance::NONE,
     events: &[],
     default_wait: u64::MAX,
     switches: &[],
