@@ -32,6 +32,8 @@ pub struct Policy {
     switch_fault: Option<String>,
     /// The rest is filled in only in a turn's copy.
     pub detected_suites: Vec<Suite>,
+    /// `accept` was run during the turn.
+    pub was_overruled: bool,
     list_keys: [Option<String>; 2],
     hook_entries: Vec<String>,
 }
@@ -127,6 +129,7 @@ impl Policy {
             (now.config != self.config, CONFIG_FILE),
             (now.switch.guard_enabled != self.switch.guard_enabled, "the on/off switch"),
             (now.switch.ignore_patterns != self.switch.ignore_patterns, "ignorePatterns"),
+            (self.was_overruled, "the content taken by `greenlatch accept`"),
             (keys[0] != self.list_keys[0], list_path(config, TERM_LISTS[0])),
             (keys[1] != self.list_keys[1], list_path(config, TERM_LISTS[1])),
         ];

@@ -39,7 +39,8 @@ pub fn announce(
     command: &str,
     pid: u32,
 ) -> Result<()> {
-    targets.iter().try_for_each(|target| {
+    // A watcher never ends, and would have every stop wait for it.
+    targets.iter().filter(|target| !target.watches()).try_for_each(|target| {
         let suite = workspace.suite_or_unnamed(target.suite.as_deref());
         let run = (start, command, target.scope == Scope::Full);
         workspace.checkout.announce(&suite, run, pid, &workspace.tree())

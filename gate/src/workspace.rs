@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Context, Result, bail};
 use greenlatch_evidence::ledger::{Insight, Summary, unnamed_suite};
 use greenlatch_evidence::{Checkout, Tree, root};
-use greenlatch_model::command::Command;
+use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Config, Levels, Parsed, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
@@ -32,6 +32,8 @@ pub struct Workspace {
     /// Why the config can't be used. Every rule but `protect` is then off.
     pub fault: Option<String>,
     pub warnings: Vec<String>,
+    /// The folder in which whoever reads a verdict's next command will type it.
+    pub reader_dir: PathBuf,
     suites: OnceCell<Vec<Suite>>,
     tree: RefCell<Option<Rc<Tree>>>,
     has_looked_for_foreign: Cell<bool>,
@@ -70,6 +72,7 @@ impl Workspace {
             }
         };
         Self {
+            reader_dir: root.clone(),
             checkout: Checkout::new(root, FileKinds::new(&config.files)),
             config,
             policy,
@@ -134,9 +137,50 @@ impl Workspace {
         Project { root: self.root(), suites: self.known_suites(), parse_shell: shell::parse }
     }
 
+    /// The line that runs a suite from the reader's folder. In another, it would run a part or fail.
+    pub fn command_of(&self, suite: &Suite) -> String {
+        let dir = root::resolve(&self.root().join(&suite.dir));
+        let dir = match root::relative(&self.reader_dir, &dir) {
+            _ if self.reader_dir == self.root() => suite.dir.clone(),
+            Some(below) if below.is_empty() => ".".to_owned(),
+            _ => dir.to_string_lossy().into_owned(),
+        };
+        Suite { dir, ..suite.clone() }.command_from_root()
+    }
+
+    /// The line that runs this project's suites through us, from the reader's folder.
+    pub fn own_run(&self) -> String {
+        let is_inside = self.relative(&self.reader_dir).is_some();
+        let dir = if is_inside { ".".into() } else { self.root().to_string_lossy() };
+        Suite { dir: dir.into_owned(), ..Suite::new("", "greenlatch run") }.command_from_root()
+    }
+
     /// `command` with the steps marked that run this project's tests.
     pub fn with_tests_marked(&self, mut command: Command) -> Command {
         self.project().mark_tests(&mut command);
+        command
+    }
+
+    /// The same, with what `greenlatch run -- …` does besides testing as steps of its own, so that
+    /// wrapping a command hides it from no rule.
+    pub fn unwrapped(&self, parsed: &Command) -> Command {
+        let marked = self.with_tests_marked(parsed.clone());
+        let mut command = Command { steps: Vec::new(), ..marked.clone() };
+        for (typed, step) in parsed.steps.iter().zip(marked.steps) {
+            if let Some(line) = wrapped_line(typed) {
+                let dir = typed.dir.as_deref().unwrap_or(self.root());
+                let inner = self.with_tests_marked(shell::parse(&line, dir));
+                command.understood &= inner.understood;
+                let others =
+                    inner.steps.into_iter().filter(|it| !matches!(it.action, Action::Test(_)));
+                command.steps.extend(others.map(|it| Step {
+                    joint: step.joint,
+                    nested: true,
+                    ..it
+                }));
+            }
+            command.steps.push(step);
+        }
         command
     }
 
@@ -186,7 +230,13 @@ impl Workspace {
         self.take_in_foreign();
         let mut verdict = self.checkout.verdict(suite, &self.tree());
         if verdict.verdict != Verdict::Green && !self.project().is_observable(suite) {
-            verdict.next = "greenlatch run".to_owned();
+            verdict.next = self.own_run();
+        } else if !suite.command.is_empty() {
+            verdict.next = self.command_of(suite);
+        }
+        if verdict.verdict == Verdict::Partial && verdict.open_failure {
+            let open = text::list(&self.checkout.open_failures(suite), 3);
+            verdict.reason.push_str(&format!("; not seen to pass since it failed: {open}"));
         }
         let lacks_a_run = matches!(verdict.verdict, Verdict::Missing | Verdict::Stale);
         if lacks_a_run && self.checkout.foreign_report().is_some() {
@@ -198,6 +248,22 @@ impl Workspace {
     pub fn verdicts(&self) -> Vec<SuiteVerdict> {
         self.suites().iter().map(|suite| self.verdict(suite)).collect()
     }
+}
+
+/// The command that a `greenlatch run` step is given.
+fn wrapped_line(step: &Step) -> Option<String> {
+    let Action::Greenlatch(arguments) = &step.action else { return None };
+    let mut words = arguments.iter().map(String::as_str).peekable();
+    words.next().filter(|subcommand| *subcommand == "run")?;
+    while let Some(option) = words.next_if(|word| word.starts_with('-')) {
+        match option {
+            "--" => break,
+            "--suite" => drop(words.next()),
+            _ => {}
+        }
+    }
+    words.peek()?;
+    shlex::try_join(words).ok()
 }
 
 impl Insight for Workspace {

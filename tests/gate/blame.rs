@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::calc::{CODE, SOURCE, calc};
+use crate::support::calc::{CODE, SOURCE, calc, calc_with};
 use crate::support::{Agent, Output};
 
 #[test]
@@ -107,4 +107,92 @@ fn parallel_edits_are_all_noted() {
         output.passes();
     }
     agent.stop().refuses("and 11 more");
+}
+
+#[test]
+fn work_merged_from_a_worktree_is_still_the_agents() {
+    let project = calc_with("[rules]\ncommit = \"off\"\ntest_first = \"off\"");
+    let agent = Agent::new(&project);
+    agent.bash("git worktree add -q ../tree -b tree");
+    agent.append("../tree/src/calc.py", "LIMIT = 1\n");
+    // Git's dates are whole seconds.
+    agent.bash("sleep 1; git -C ../tree commit -qam limit");
+    agent.bash("git merge -q tree && git worktree remove --force ../tree");
+    agent.stop().refuses(SOURCE);
+}
+
+#[test]
+fn a_conflict_that_the_agent_resolved_is_its_change() {
+    let project = calc();
+    let commit =
+        |name: &str| project.sh(&format!("echo '{name} = 1' >> {SOURCE}; git commit -qam {name}"));
+    project.sh("git branch other");
+    commit("OURS").exits(0);
+    project.sh("git checkout -q other");
+    commit("THEIRS").exits(0);
+    let agent = Agent::new(&project);
+    agent.bash("git rebase main; git checkout --theirs src; echo 'BOTH = 1' | xargs -I% sh -c 'echo % >> src/calc.py'");
+    agent.bash("git add -A && GIT_EDITOR=true git rebase --continue");
+    agent.stop().refuses(SOURCE);
+}
+
+#[test]
+fn a_write_is_seen_through_our_own_run_and_through_tools_that_mostly_read() {
+    for line in [
+        "greenlatch run -- sed -i s/+/-/ src/calc.py",
+        "greenlatch run --suite calc -- sh -c 'echo A=1 >> src/calc.py'",
+        "sed -n 'w src/calc.py' README.md",
+        "uniq README.md src/calc.py",
+        "git diff --output=src/calc.py",
+    ] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.bash(line).passes();
+        agent.stop().refuses("(stop)");
+    }
+}
+
+#[test]
+fn a_background_command_may_write_in_a_later_turn() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    let running = json!({"background_tasks": [{"type": "shell", "command": "./rewrite.sh"}]});
+    agent.asks_to_run("./rewrite.sh");
+    agent.event("Stop", running.clone()).is_silent();
+    agent.prompt("How is it going?");
+    agent.event("Stop", running).is_silent();
+    project.write(SOURCE, "REWRITTEN = 1\n");
+    agent.prompt("<task-notification>\n<status>completed</status>");
+    agent.stop().refuses(SOURCE);
+}
+
+#[test]
+fn a_turn_that_only_leaves_logs_changed_nothing() {
+    let project = calc();
+    project.write(SOURCE, format!("{CODE}BUG_add = 1\n"));
+    project.install("serve", "#!/bin/sh\necho up > server.log\n");
+    let agent = Agent::new(&project);
+    agent.bash("pytest 2>&1 | tee results.txt");
+    agent.bash("pytest > again.txt 2>&1");
+    agent.stop().is_silent();
+    agent.prompt("Does the server start?");
+    agent.bash("serve");
+    agent.stop().is_silent();
+}
+
+#[test]
+fn the_next_command_works_from_where_the_agent_stands() {
+    let project = calc();
+    project.sh("git worktree add -q ../tree -b tree").exits(0);
+    let next = |folder: &str| {
+        let agent = Agent::named(&project, folder);
+        agent.append(&format!("{folder}/calc.py"), &format!("# {folder}\nLIMIT = 1\n"));
+        let cwd = project.path("src");
+        let refusal = agent.event("Stop", json!({"cwd": cwd})).refuses("Run `").stdout.clone();
+        let line = refusal.split("Run `").nth(1).unwrap().split('`').next().unwrap().to_owned();
+        agent.bash(&format!("cd src && {line}"));
+        agent.stop().is_silent();
+    };
+    next("src");
+    next("../tree/src");
 }

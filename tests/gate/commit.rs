@@ -1,5 +1,8 @@
 use crate::support::Agent;
-use crate::support::calc::calc;
+use crate::support::calc::{CODE, SOURCE, TESTS, calc, calc_with};
+
+const WITH_REMOTE: &str =
+    "git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin main";
 
 #[test]
 fn a_commit_needs_green_or_a_guard() {
@@ -33,7 +36,7 @@ fn docs_are_committed_freely() {
 #[test]
 fn an_unverified_commit_passes_after_a_refusal_and_cannot_be_pushed() {
     let project = calc();
-    project.sh("git init -q --bare ../remote && git remote add origin ../remote && git push -qu origin main").exits(0);
+    project.sh(WITH_REMOTE).exits(0);
     let agent = Agent::new(&project);
     agent.asks_to_run("git push").is_silent();
     agent.changes_code();
@@ -62,4 +65,103 @@ fn where_git_cannot_tell_what_changed_a_commit_needs_green() {
     let project = calc();
     std::fs::remove_dir_all(project.path(".git")).unwrap();
     Agent::new(&project).asks_to_run("git init && git add . && git commit -m x").refuses("missing");
+}
+
+#[test]
+fn a_line_that_brings_in_changes_must_test_them_before_it_commits_or_pushes() {
+    let project = calc();
+    project.sh(WITH_REMOTE).exits(0);
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    for line in [
+        "git stash pop && git commit -am x",
+        "git apply ../a.patch && git commit -am x",
+        "git merge topic && git push",
+        "greenlatch run -- sed -i s/a/b/ src/calc.py && git commit -am x",
+    ] {
+        agent.asks_to_run(line).refuses("by itself");
+    }
+    for line in [
+        "git stash pop && pytest && git commit -am x",
+        "git checkout -b topic && git commit -am x",
+        "git pull --rebase && git push",
+    ] {
+        agent.asks_to_run(line).is_silent();
+    }
+}
+
+#[test]
+fn a_staged_change_counts_though_the_file_was_put_back() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.breaks_code();
+    agent.bash("git add -A");
+    agent.write(SOURCE, CODE);
+    agent.asks_to_run("git commit -m x").refuses("missing");
+    agent.bash("pytest");
+    agent.asks_to_run("git commit -m x").says("leaves out");
+}
+
+#[test]
+fn a_push_of_other_code_than_was_tested_is_not_silent() {
+    let project = calc();
+    project.sh(WITH_REMOTE).exits(0);
+    project.write(SOURCE, format!("{CODE}BUG_add = 1\n"));
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.write(SOURCE, &format!("{CODE}MENDED = 1\n"));
+    agent.bash("pytest");
+    agent.asks_to_run("git push origin main").passes().says("this push leaves out");
+    agent.asks_to_run("git commit -am x && git push").is_silent();
+
+    project.sh("git checkout -qf -b clean origin/main").exits(0);
+    agent.asks_to_run("git push -u origin clean").is_silent();
+    agent.asks_to_run("git push origin main").refuses("`main` is not checked out");
+    agent.asks_to_run("git push origin main").is_silent();
+}
+
+#[test]
+fn a_guard_does_not_lift_weakened_unless_that_rule_is_off() {
+    for (level, is_refused) in [("warn", true), ("off", false)] {
+        let project = calc_with(&format!("[rules]\ntest_first = \"off\"\nweakened = \"{level}\""));
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.edit(TESTS, "def test_add", "@pytest.mark.skip\ndef test_add").passes();
+        agent.bash("pytest");
+        project.is("weakened");
+        assert_eq!(agent.asks_to_run("pytest && git commit -am x").code == 2, is_refused);
+    }
+}
+
+#[test]
+fn a_partial_guard_will_do_for_a_slow_suite_except_to_push() {
+    let project = calc_with("stop_needs = \"partial\"\n[rules]\ntest_first = \"off\"");
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.asks_to_run("pytest -k add && git commit -am x").is_silent();
+    agent.asks_to_run("pytest -k add && git commit -am x && git push").refuses("(commit)");
+    agent.breaks_code();
+    agent.bash("pytest");
+    agent.changes_code();
+    agent.asks_to_run("pytest -k sub && git commit -am x").refuses("(commit)");
+    agent.bash("pytest -k sub");
+    agent.stop().refuses("test_add");
+}
+
+#[test]
+fn an_admitted_failure_does_not_become_an_old_one() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.breaks_code();
+    agent.bash("pytest");
+    agent.stop().refuses("test_add");
+    agent.says("`UNVERIFIED:` I can't mend it.").passes().says("NOT VERIFIED");
+    agent.prompt("Go on.");
+    for _ in 0..2 {
+        agent.asks_to_run("git commit -am x").refuses("UNVERIFIED:");
+        agent.plans(&[("Implement add", "completed")]).refuses("test_add");
+    }
+    agent.prompt("greenlatch accept");
+    agent.plans(&[("Implement add", "completed")]).is_silent();
 }

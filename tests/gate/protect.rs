@@ -79,3 +79,67 @@ fn a_switch_file_that_cannot_be_read_is_named_and_kept() {
     agent.changes_code();
     agent.stop().refuses("missing");
 }
+
+#[test]
+fn our_own_run_hides_no_command() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.asks_to_run("greenlatch run -- greenlatch off").refuses("(protect)");
+    agent.asks_to_run("greenlatch run rm -r .claude").refuses("(protect)");
+    agent.asks_to_run("greenlatch run -- git commit -am x").refuses("(commit)");
+    agent.asks_to_run("greenlatch run -- pytest && git commit -am x").is_silent();
+}
+
+#[test]
+fn sweeping_ignored_files_must_spare_the_evidence() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    for line in ["git clean -fdx", "git clean -f -X .", "git stash --all"] {
+        agent.asks_to_run(line).refuses(":!.claude");
+    }
+    agent.bash("pytest");
+    for line in [
+        "git clean -fd",
+        "git clean -ndx",
+        "git clean -fdx src",
+        "cd src && git clean -fdx",
+        "git clean -fdx -e .claude",
+        "git clean -fdx -- ':!.claude'",
+        "git stash -u",
+    ] {
+        agent.bash(line).is_silent();
+    }
+    project.is("green");
+}
+
+#[test]
+fn the_report_of_a_narrowed_run_is_not_passed_off_as_full_later() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.bash("pytest -k sub --junitxml=junit.xml");
+    agent.asks_to_run("greenlatch report junit.xml").refuses("--partial");
+    agent.asks_to_run("greenlatch report --partial junit.xml").is_silent();
+    agent.bash("pytest --junitxml=junit.xml");
+    agent.asks_to_run("greenlatch report junit.xml").is_silent();
+    agent.asks_to_run("cat junit.xml | greenlatch report -").refuses("the file's name");
+}
+
+#[test]
+fn an_accept_from_within_a_script_is_shown_to_the_user() {
+    let project = calc();
+    project.install("finish", "#!/bin/sh\ngreenlatch accept\n");
+    let agent = Agent::new(&project);
+    agent.breaks_code();
+    agent.bash("finish");
+    agent.stop().passes().says("`greenlatch accept`");
+    agent.prompt("Thanks.");
+    agent.stop().is_silent();
+}
+
+#[test]
+fn the_stored_plan_holds_no_secret() {
+    let project = calc();
+    Agent::new(&project).plans(&[("Retry with API_TOKEN=opensesame", "pending")]).is_silent();
+    project.sh("grep -r 'Retry with' .claude").exits(0).never_says("opensesame");
+}

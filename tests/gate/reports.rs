@@ -87,3 +87,19 @@ fn a_report_goes_to_the_suite_that_it_evidently_ran() {
     project.pipe(&["-C", "api", "report", "-"], PASSING).says("green");
     project.is("green");
 }
+
+#[test]
+fn a_piped_report_that_dates_itself_before_the_code_is_stale() {
+    let project = calc();
+    let dated = PASSING.replacen('>', r#" timestamp="2020-01-01T00:00:00Z" time="1">"#, 1);
+    project.pipe(&["report", "-"], dated).exits(0);
+    project.is("stale");
+}
+
+#[test]
+fn a_file_deleted_before_the_first_report_makes_it_stale() {
+    let project = Project::with(&[("calc.py", "A = 1\n"), ("test_calc.py", "")]);
+    project.write("../junit.xml", PASSING);
+    project.sh("sleep 0.1; rm calc.py; greenlatch report ../junit.xml").exits(0);
+    project.is("stale");
+}

@@ -1,3 +1,5 @@
+use std::process::Stdio;
+
 use serde_json::json;
 
 use crate::support::calc::{CODE, SOURCE, calc, calc_with};
@@ -212,4 +214,42 @@ fn formatting_passes_the_stop_with_a_notice_and_check_stays_strict() {
     project.is("stale");
     agent.edit(SOURCE, "a+b", "b+a");
     agent.stop().refuses("stale");
+}
+
+#[test]
+fn a_run_that_gave_up_at_an_old_failure_excuses_nothing() {
+    let project = calc();
+    project.write(SOURCE, format!("{CODE}BUG_add = 1\n"));
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.append(SOURCE, "BUG_sub = 1\n");
+    agent.bash("pytest -x");
+    agent.stop().refuses("without stopping");
+    agent.stop().refuses("test_add");
+}
+
+#[test]
+fn a_live_run_lets_a_stop_pass_with_a_notice_but_a_watcher_does_not() {
+    let project = calc();
+    let script = "#!/bin/sh\necho > ../go; cat ../go\n";
+    project.install("pytest", script);
+    project.sh("mkfifo ../go").exits(0);
+    let agent = Agent::new(&project);
+    let during = |arguments: &[&str]| {
+        agent.changes_code();
+        let mut run =
+            project.command("greenlatch").args(arguments).stderr(Stdio::null()).spawn().unwrap();
+        project.sh("cat ../go").exits(0);
+        let stop = agent.stop();
+        project.sh(": > ../go").exits(0);
+        run.wait().unwrap();
+        stop
+    };
+    during(&["run"]).passes().says("still going");
+    during(&["run", "--", "pytest", "--looponfail"]).refuses("(stop)");
+
+    let in_background =
+        |line| agent.event("Stop", json!({"background_tasks": [{"command": line}]}));
+    in_background("pytest -f").refuses("(stop)");
+    in_background("pytest tests/test_watcher.py").is_silent();
 }

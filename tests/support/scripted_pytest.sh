@@ -20,6 +20,7 @@ for test in $(awk '/mark.skip/ { skip = "skip:" } /^def test_/ { sub(/\(.*/, "")
     elif grep -rqw "BUG_$name" src || { grep -qw "NEEDS_$name" tests/* && ! grep -rqw "def $name" src; }; then
         failed=$((failed + 1)) lines="$lines$id FAILED\n" failures="${failures}FAILED $id - assert 0 == 3\n"
         cases="$opening<failure message='assert 0 == 3'/></testcase>"
+        [ "$1" = -x ] && break
     else
         passed=$((passed + 1)) lines="$lines$id PASSED\n"
         cases="$opening</testcase>"

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
+use greenlatch_model::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{root, store};
@@ -102,9 +103,35 @@ pub fn uncommitted(root: &Path) -> Option<BTreeSet<String>> {
 
 /// The files that commits which no remote has yet have changed.
 pub fn unpublished(root: &Path) -> Option<BTreeSet<String>> {
-    let log = ["log", "--format=", "--name-only", "-z", "--no-renames", "--relative"];
     differing(root, &["@{upstream}...HEAD"])
-        .or_else(|| paths(root, &[&log[..], &["HEAD", "--not", "--remotes"]].concat()))
+        .or_else(|| changed_by_commits(root, &["HEAD", "--not", "--remotes"]))
+}
+
+/// The same for a branch or tag, as far as the files differ from HEAD's.
+pub fn unpublished_elsewhere(root: &Path, name: &str) -> Option<BTreeSet<String>> {
+    let tip = commit(root, name)?;
+    let unpublished = changed_by_commits(root, &[&tip, "--not", "--remotes"])?;
+    Some(&unpublished & &differing(root, &[&tip, "HEAD"])?)
+}
+
+/// The files that unpublished commits, made after `time` in any worktree, have changed since `base`.
+pub fn authored_after(root: &Path, base: &str, time: Timestamp) -> Option<BTreeSet<String>> {
+    let log = line(
+        root,
+        &["log", "--no-merges", "--format=%at %H", "HEAD", "--not", base, "--remotes", "--"],
+    )?;
+    // A rebase keeps the author's date, where `--since` goes by the committer's.
+    let is_later =
+        |(second, _): &(&str, &str)| second.parse().is_ok_and(|it: i64| it > time.as_second());
+    let commits = log.lines().filter_map(|line| line.split_once(' ')).filter(is_later);
+    let commits: Vec<_> = commits.map(|(_, id)| id).take(500).collect();
+    commits.first()?;
+    changed_by_commits(root, &[&["--no-walk"], &commits[..]].concat())
+}
+
+fn changed_by_commits(root: &Path, revisions: &[&str]) -> Option<BTreeSet<String>> {
+    let log = ["log", "--format=", "--name-only", "-z", "--no-renames", "--relative"];
+    paths(root, &[&log, revisions, &["--"]].concat())
 }
 
 /// A file's content at a commit, as a checkout would write it.
@@ -160,7 +187,9 @@ impl Move {
         let is_id = |id: &&str| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let mut ids = commits.split(' ').take_while(is_id).map(str::to_owned);
         let bringers = ["checkout", "pull", "merge", "rebase"];
-        let brings = bringers.iter().any(|verb| action.starts_with(verb));
+        // A rebase goes on with whatever was made of a conflict here.
+        let brings = bringers.iter().any(|verb| action.starts_with(verb))
+            && !action.contains("(continue): ");
         Some(Self { from: ids.next()?, to: ids.next()?, brings })
     }
 }

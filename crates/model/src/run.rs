@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::report::Report;
 
+/// The cause given for a run in watch mode.
+pub const WATCH_MODE: &str = "run in watch mode";
+
 /// How much of a suite a run covers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,6 +28,13 @@ pub struct Target {
     pub suite: Option<String>,
     /// What the command line and the environment say of its scope.
     pub scope: Scope,
+}
+
+impl Target {
+    /// Whether the runner waits for changes, and so never ends.
+    pub fn watches(&self) -> bool {
+        matches!(&self.scope, Scope::Partial(cause) if cause == WATCH_MODE)
+    }
 }
 
 /// One suite's share of a finished command.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use greenlatch_model::command::{Action, Command, Commit};
+use greenlatch_model::command::{Action, Command, Commit, Step};
 use greenlatch_model::config::{Level, StopNeeds, Suite};
 use greenlatch_model::run::Scope;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
@@ -49,10 +49,41 @@ pub(crate) fn check(
         );
         if commit.is_none() {
             changed.extend(facts.unpublished());
+            check_other_branches(step, facts, ruling);
         }
         changed.retain(|path| !facts.kinds().is_inert(path));
         Attempt { command, at, commit, facts }.judge(&changed, session, ruling);
     }
+}
+
+/// Evidence is of the checkout. A branch that is not checked out may have been tested in another
+/// worktree, so this refuses only once.
+fn check_other_branches(push: &Step, facts: &dyn Facts, ruling: &mut Ruling) {
+    let operands =
+        push.words.iter().skip_while(|word| *word != "push").filter(|word| !word.starts_with('-'));
+    for refspec in operands.skip(2).take(8) {
+        let name = refspec.trim_start_matches('+').split(':').next().unwrap_or_default();
+        let is_input = |path: &String| {
+            let tests_it = |suite: &Suite| suite.depends_on(path) && facts.has_tests(suite);
+            !facts.kinds().is_inert(path) && facts.suites().iter().any(tests_it)
+        };
+        if facts.unpublished_elsewhere(name).iter().any(is_input) {
+            let cause = format!(
+                "`{}` is not checked out here, so no test run here speaks for it.",
+                text::one_line(name, 100)
+            );
+            let level = facts.config().rules.commit.min(Level::Nudge);
+            ruling.find(
+                Finding::new("commit", level, cause)
+                    .advice("Push it from where it is checked out and green."),
+            );
+        }
+    }
+}
+
+/// Whether a step changes files that it does not name, as `git stash pop` and `patch` do.
+fn rewrites_unnamed(step: &Step) -> bool {
+    step.action == Action::Rewrite && step.writes.is_empty()
 }
 
 /// One commit, or with no `commit` one push.
@@ -70,19 +101,21 @@ impl Attempt<'_> {
         for suite in facts.suites() {
             let inputs: Vec<_> =
                 changed.iter().filter(|path| suite.depends_on(path)).cloned().collect();
-            if inputs.is_empty() || self.is_guarded(suite) {
+            if inputs.is_empty() && !self.brings_unknown_work() {
                 continue;
             }
             let needs = if self.commit.is_some() { suite.stop_needs } else { StopNeeds::Full };
-            let mut verdict = facts.verdict(suite);
-            let standing = if self.writes_between(0, suite) {
-                let reason = "this very command changes the code first";
-                verdict = SuiteVerdict::new(&suite.name, Verdict::Stale, reason, verdict.next);
-                if facts.has_tests(suite) { Standing::Unmet } else { Standing::NoTests }
-            } else {
-                completion::assess(facts, suite, &verdict, needs)
-            };
-            match standing {
+            let (verdict, writes_first) = (facts.verdict(suite), self.writes_between(0, suite));
+            // Another run of the same weakened tests would pass too.
+            let stays_weakened = verdict.verdict == Verdict::Weakened && !writes_first;
+            if self.is_guarded(suite, needs) && !stays_weakened {
+                continue;
+            }
+            if writes_first {
+                unmet.extend(facts.has_tests(suite).then(|| changes_code_first(rule, &verdict)));
+                continue;
+            }
+            match completion::assess_claim(facts, session, suite, &verdict, needs) {
                 Standing::Met | Standing::NoTests => {}
                 Standing::Excused(why) => ruling.notice(format!("{why}.")),
                 Standing::OldFailures => old.push(completion::old_failures(facts, rule, &verdict)),
@@ -107,7 +140,9 @@ impl Attempt<'_> {
                 Some(_) => {
                     "If you can't, add a line that starts `UNVERIFIED:` to the commit message and say why."
                 }
-                None => "If you can't, don't push: tell the user why.",
+                None => {
+                    "If you can't, don't push: tell the user why, who may say `greenlatch accept`."
+                }
             };
             for finding in unmet
                 .into_iter()
@@ -120,8 +155,21 @@ impl Attempt<'_> {
         }
     }
 
-    /// Whether the line goes on only after a full pass of the suite.
-    fn is_guarded(&self, suite: &Suite) -> bool {
+    /// Whether the line first brings in changes that git can't list yet. A pull adds none to a push.
+    fn brings_unknown_work(&self) -> bool {
+        let adds_commits = |step: &Step| {
+            let verbs = ["merge", "cherry-pick", "revert", "am", "checkout", "switch"];
+            step.words.iter().any(|word| verbs.contains(&word.as_str()))
+        };
+        let earlier = self.command.steps[..self.at].iter();
+        let mut rewrites =
+            earlier.filter(|step| rewrites_unnamed(step) && self.facts.runs_here(step));
+        rewrites.any(|step| self.commit.is_some() || adds_commits(step))
+    }
+
+    /// Whether the line goes on only after a pass of as much of the suite as is needed.
+    fn is_guarded(&self, suite: &Suite, needs: StopNeeds) -> bool {
+        let part_will_do = needs == StopNeeds::Partial && !self.facts.has_open_failure(suite);
         self.command.steps[..self.at].iter().enumerate().any(|(earlier, step)| {
             let Action::Test(test) = &step.action else { return false };
             let mut targets =
@@ -129,7 +177,7 @@ impl Attempt<'_> {
             let is_open_ended = self.command.steps[earlier..self.at]
                 .iter()
                 .any(|step| step.action == Action::Rewrite);
-            targets.any(|target| target.scope == Scope::Full)
+            targets.any(|target| target.scope == Scope::Full || part_will_do)
                 && self.command.guards(earlier, self.at)
                 && !is_open_ended
                 && !self.writes_between(earlier + 1, suite)
@@ -138,10 +186,11 @@ impl Attempt<'_> {
 
     /// Whether a step from `first` on evidently writes the suite's code before this one.
     fn writes_between(&self, first: usize, suite: &Suite) -> bool {
-        let mut written = self.command.steps[first..self.at]
-            .iter()
-            .flat_map(|step| self.facts.inputs_written(step));
-        written.any(|path| suite.depends_on(&path) && !self.facts.kinds().is_product(&path, false))
+        let (steps, facts) = (&self.command.steps[first..self.at], self.facts);
+        let mut written = steps.iter().flat_map(|step| facts.inputs_written(step));
+        steps.iter().any(|step| rewrites_unnamed(step) && facts.runs_here(step))
+            || written
+                .any(|path| suite.depends_on(&path) && !facts.kinds().is_product(&path, false))
     }
 
     fn admits_it(&self) -> bool {
@@ -153,7 +202,32 @@ impl Attempt<'_> {
     }
 
     fn warn_of_left_out(&self, tested: &BTreeSet<String>, ruling: &mut Ruling) {
-        let Some(commit) = self.commit.filter(|_| !tested.is_empty()) else { return };
+        if tested.is_empty() {
+            return;
+        }
+        let commits_first = self.command.steps[..self.at]
+            .iter()
+            .any(|step| matches!(step.action, Action::Commit(_)));
+        let (act, mut left_out) = match self.commit {
+            Some(commit) => ("commit", self.left_out_of(commit, tested)),
+            None if commits_first => return,
+            None => ("push", self.facts.uncommitted().iter().cloned().collect()),
+        };
+        let kinds = self.facts.kinds();
+        left_out.retain(|path| !kinds.is_inert(path) && !kinds.is_product(path, false));
+        if !left_out.is_empty() {
+            let cause = format!(
+                "this {act} leaves out changes that the tests ran with: {}.",
+                text::list(&left_out, 5)
+            );
+            ruling.find(
+                Finding::new("commit", Level::Warn, cause)
+                    .advice("Add them if it needs them to pass."),
+            );
+        }
+    }
+
+    fn left_out_of(&self, commit: &Commit, tested: &BTreeSet<String>) -> Vec<String> {
         let covers = |paths: &[std::path::PathBuf], path: &str| {
             let is_in = |given: String| {
                 globs::is_within(path, &given) || globs::Globs::new(&[given]).matches(path)
@@ -173,17 +247,13 @@ impl Attempt<'_> {
         } else {
             tested.iter().filter(|path| !covers(&commit.paths, path)).cloned().collect()
         };
+        left_out.retain(|path| tested.contains(path));
         left_out
-            .retain(|path| tested.contains(path) && !self.facts.kinds().is_product(path, false));
-        if !left_out.is_empty() {
-            let cause = format!(
-                "this commit leaves out changes that the tests ran with: {}.",
-                text::list(&left_out, 5)
-            );
-            ruling.find(
-                Finding::new("commit", Level::Warn, cause)
-                    .advice("Add them if it needs them to pass."),
-            );
-        }
     }
+}
+
+fn changes_code_first((rule, level): (&'static str, Level), verdict: &SuiteVerdict) -> Finding {
+    let finding = Finding::new(rule, level, "this very command changes the code first.");
+    let advice = format!("Run that part by itself, then `{}`, then the rest.", verdict.next);
+    finding.about(&verdict.suite, "changes first").advice(advice)
 }

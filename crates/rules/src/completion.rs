@@ -6,6 +6,7 @@ use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 
 use crate::Facts;
 use crate::ruling::Finding;
+use crate::session::Session;
 
 /// How a suite stands against what a completion needs.
 pub(crate) enum Standing {
@@ -25,15 +26,15 @@ pub(crate) fn assess(
     needs: StopNeeds,
 ) -> Standing {
     let suffices = verdict.verdict == Verdict::Green
+        || (verdict.verdict == Verdict::Weakened && facts.config().rules.weakened == Level::Off)
         || (needs == StopNeeds::Partial && verdict.passes_so_far());
     if suffices || facts.is_accepted(suite) {
         return Standing::Met;
     }
     match verdict.verdict {
         Verdict::Red => {
-            let old = facts.old_failures(suite);
             let is_seen_whole = verdict.ran_in_full || needs == StopNeeds::Partial;
-            let all_old = verdict.failing.iter().all(|name| old.contains(name));
+            let all_old = are_all_old(facts, suite, verdict);
             if is_seen_whole && all_old { Standing::OldFailures } else { Standing::Unmet }
         }
         Verdict::Stale if let Some(files) = facts.only_formatted(suite) => {
@@ -47,6 +48,25 @@ pub(crate) fn assess(
         }
         _ => Standing::Unmet,
     }
+}
+
+/// The same for a todo or a commit. The agent's own failures don't turn old by outlasting a stop.
+pub(crate) fn assess_claim(
+    facts: &dyn Facts,
+    session: &Session,
+    suite: &Suite,
+    verdict: &SuiteVerdict,
+    needs: StopNeeds,
+) -> Standing {
+    match assess(facts, suite, verdict, needs) {
+        Standing::OldFailures if session.owes_from_before(suite, facts) => Standing::Unmet,
+        standing => standing,
+    }
+}
+
+fn are_all_old(facts: &dyn Facts, suite: &Suite, verdict: &SuiteVerdict) -> bool {
+    let old = facts.old_failures(suite);
+    verdict.failing.iter().all(|name| old.contains(name))
 }
 
 /// "`api` is red: failing: a, b"
@@ -66,7 +86,14 @@ pub(crate) fn unmet(
     changed: &[String],
 ) -> Finding {
     let next = &verdict.next;
+    let hides_the_rest = || {
+        let suite = facts.suites().iter().find(|suite| suite.name == verdict.suite);
+        !verdict.ran_in_full && suite.is_some_and(|suite| are_all_old(facts, suite, verdict))
+    };
     let advice = match verdict.verdict {
+        Verdict::Red if hides_the_rest() => format!(
+            "That failed before, but other tests have not run. Fix it, or run all of `{next}` without stopping at a failure."
+        ),
         Verdict::Red => format!("Fix that, then run `{next}`."),
         Verdict::Weakened => format!(
             "Restore the tests, then run `{next}`. Only the user can accept this, with `greenlatch accept`."
@@ -102,7 +129,8 @@ pub(crate) fn not_verified(causes: &[String], why: &str) -> String {
     text::one_line(&format!("NOT VERIFIED ({why}): {}", causes.join(" ")), 900)
 }
 
-/// Whether a line of `message` starts with `marker`, in bold or not.
+/// Whether a line of `message` starts with `marker`, whatever Markdown is put around it.
 pub(crate) fn has_line(message: &str, marker: &str) -> bool {
-    message.lines().any(|line| line.trim_start_matches([' ', '\t', '*']).starts_with(marker))
+    const MARKUP: [char; 4] = ['*', '_', '`', '#'];
+    message.lines().any(|line| line.replace(MARKUP, "").trim_start().starts_with(marker))
 }

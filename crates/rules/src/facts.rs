@@ -102,6 +102,8 @@ pub trait Facts {
     fn relative(&self, path: &Path) -> Option<String>;
     /// A command line with its test runs marked.
     fn command(&self, line: &str) -> Command;
+    /// The line that runs a suite from the agent's folder.
+    fn command_of(&self, suite: &Suite) -> String;
     /// Whether a test plan lies in a plans folder.
     fn has_test_plan(&self) -> bool;
     /// The text of a small file, such as a commit message.
@@ -141,10 +143,12 @@ pub trait Facts {
     /// What has changed of the policy and of our hook entries since the turn began.
     fn policy_changes(&self) -> Vec<String>;
 
-    /// The files that differ from HEAD.
+    /// The files that differ from HEAD, on disk or in git's index.
     fn uncommitted(&self) -> &BTreeSet<String>;
     /// The files changed by commits that are not pushed.
     fn unpublished(&self) -> BTreeSet<String>;
+    /// The same for a branch or tag; nothing if its content is that of HEAD.
+    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<String>;
     /// The files that differ from git's index, each with whether git tracks it.
     fn unstaged(&self) -> Vec<(String, bool)>;
 

@@ -48,6 +48,10 @@ pub fn prompt(from_person: bool, caller: &Caller, facts: &dyn Facts, state: &mut
         &mut ruling,
     );
     if !from_person {
+        // This may be the news that it has ended.
+        if session.left_a_writer {
+            (session.touches.anything, session.settled) = (true, false);
+        }
         return ruling.outcome(None);
     }
     session.begin_turn();

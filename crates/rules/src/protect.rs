@@ -22,6 +22,14 @@ pub(crate) fn check(act: Act<'_>, facts: &dyn Facts, session: &Session, ruling: 
             (0..command.steps.len())
                 .filter_map(|at| own_command(command, at, session))
                 .for_each(&mut refuse);
+            if command.steps.iter().any(|step| sweeps_ignored_files(step, facts)) {
+                let cause =
+                    format!("this would also take away {DATA_DIR}, which holds the test evidence.");
+                refuse((
+                    cause,
+                    "Name the paths that you mean, or end the command with `-- ':!.claude'`.",
+                ));
+            }
             command.steps.iter().any(|step| writes_evidence(step, command, facts))
         }
         _ => false,
@@ -36,6 +44,41 @@ pub(crate) fn check(act: Act<'_>, facts: &dyn Facts, session: &Session, ruling: 
 
 fn is_ours(path: &str) -> bool {
     format!("{}/", path.to_lowercase()).contains(&format!("{DATA_DIR}/"))
+}
+
+/// Whether the step is `git clean -dx` or `git stash --all` over the whole project.
+fn sweeps_ignored_files(step: &Step, facts: &dyn Facts) -> bool {
+    let has = |letters: &[char]| {
+        step.words
+            .iter()
+            .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letters))
+    };
+    let says = |wanted: &str| step.words.iter().any(|word| word == wanted);
+    if step.program() != "git"
+        || step.words.iter().any(|word| word.contains(".claude") && word.contains(['!', '^']))
+    {
+        return false;
+    }
+    let place = step.dir.as_ref().and_then(|dir| facts.relative(dir));
+    if says("stash") {
+        return place.is_some() && (has(&['a']) || says("--all")) && !says("--");
+    }
+    let mut rest = step.words.iter().skip_while(|word| *word != "clean").skip(1);
+    let (mut paths, mut spared) = (Vec::new(), false);
+    while let Some(word) = rest.next() {
+        match word.as_str() {
+            "-e" | "--exclude" => spared |= rest.next().is_some_and(|it| it.contains(".claude")),
+            _ if word.starts_with('-') => spared |= word.contains(".claude"),
+            path => paths.push(path.trim_end_matches('/')),
+        }
+    }
+    let reaches_it = paths.iter().any(|path| *path == "." || is_within(DATA_DIR, path))
+        || (has(&['d']) && paths.iter().all(|path| path.starts_with(':')));
+    says("clean")
+        && place.is_some_and(|place| place.is_empty())
+        && has(&['x', 'X'])
+        && reaches_it
+        && !(spared || has(&['n']) || says("--dry-run"))
 }
 
 fn writes_evidence(step: &Step, command: &Command, facts: &dyn Facts) -> bool {
@@ -109,21 +152,28 @@ fn report(
         Joint::Pipe => earlier.iter().rfind(|step| !is_relay(step)),
         _ => earlier.iter().rfind(|step| matches!(step.action, Action::Test(_))),
     };
-    match &source?.action {
+    let unless_marked = |is_narrowed: bool| {
+        let cause = "this run is partial, and `greenlatch report` would take it as full.";
+        let is_marked = arguments.iter().any(|word| word == "--partial");
+        (is_narrowed && !is_marked)
+            .then(|| (cause.to_owned(), "Add `--partial`, or run the whole suite."))
+    };
+    let Some(source) = source else {
+        let may_have_run = earlier.iter().any(|step| step.action == Action::Unknown);
+        return unless_marked(session.ran_in_part && !may_have_run);
+    };
+    match &source.action {
         Action::Test(test) => {
-            let is_narrowed = test.targets.iter().any(|target| target.scope != Scope::Full);
-            (is_narrowed && !arguments.iter().any(|word| word == "--partial")).then(|| {
-                (
-                    "this run is partial, and `greenlatch report` would take it as full."
-                        .to_owned(),
-                    "Add `--partial`.",
-                )
-            })
+            unless_marked(test.targets.iter().any(|target| target.scope != Scope::Full))
         }
+        Action::Contained if source.program() == "cat" && !source.inline_input => Some((
+            "`greenlatch report` can't tell how old a piped file is.".to_owned(),
+            "Give it the file's name.",
+        )),
         // It may be a runner that we don't know; an inline program is the agent's own text.
         Action::Unknown
-            if !source?.inline_input
-                && !source?.words.iter().any(|word| word == "-c" || word == "-e") =>
+            if !source.inline_input
+                && !source.words.iter().any(|word| word == "-c" || word == "-e") =>
         {
             None
         }

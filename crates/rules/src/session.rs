@@ -1,11 +1,13 @@
 //! What the rules remember of one agent session.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use greenlatch_model::command::{Action, Command, Step};
+use greenlatch_model::command::{Action, Command, Joint, Step};
+use greenlatch_model::config::Suite;
 use greenlatch_model::event::Todo;
-use greenlatch_model::run::Fingerprint;
+use greenlatch_model::files::FileKind;
+use greenlatch_model::run::{Fingerprint, Scope};
 use greenlatch_model::{Timestamp, files, globs};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +35,12 @@ pub struct Session {
     pub touches: Touches,
     /// Suites that a stop left unverified, with their fingerprints from before the change.
     pub debts: BTreeMap<String, Option<Fingerprint>>,
+    /// Those debts that are for more than failures from before the agent's changes.
+    pub(crate) own_debts: BTreeSet<String>,
+    /// The last stop left a command running that may write any file.
+    pub(crate) left_a_writer: bool,
+    /// The last test command was narrowed, which its report files don't show.
+    pub(crate) ran_in_part: bool,
     /// The delegated work so far.
     pub cycle: Cycle,
     /// The last stop ended the turn with nothing open.
@@ -90,6 +98,12 @@ impl Session {
         is_new
     }
 
+    /// Whether an earlier stop left the agent's own change to the suite unverified, and it stands.
+    pub(crate) fn owes_from_before(&self, suite: &Suite, facts: &dyn Facts) -> bool {
+        let origin = self.debts.get(&suite.name).filter(|_| self.own_debts.contains(&suite.name));
+        origin.is_some_and(|origin| origin.as_ref() != Some(&facts.fingerprint(suite)))
+    }
+
     /// Clears what counts per session; what is owed stays.
     pub(crate) fn clear_counters(&mut self) {
         self.begin_turn();
@@ -128,13 +142,23 @@ impl Session {
     }
 
     fn note_command(&mut self, command: &Command, facts: &dyn Facts) {
+        let mut shows_tests = false;
         for step in &command.steps {
-            for path in facts.inputs_written(step) {
+            shows_tests = matches!(step.action, Action::Test(_))
+                || (shows_tests && step.joint == Joint::Pipe);
+            let is_log = |path: &String| shows_tests && is_plain_output(path, facts);
+            for path in facts.inputs_written(step).into_iter().filter(|path| !is_log(path)) {
                 self.touches.written.insert(path, facts.now());
                 self.settled = false;
             }
         }
         self.note_authors(command);
+        if let Some((_, test)) = command.tests().last() {
+            self.ran_in_part = test.targets.iter().any(|target| target.scope != Scope::Full);
+        } else if command.steps.iter().any(|step| step.action == Action::Unknown) {
+            // It may be a runner that we don't know.
+            self.ran_in_part = false;
+        }
         self.touches.snapshots |= command.tests().next().is_some();
         if command.may_change_anything() {
             (self.touches.anything, self.settled) = (true, false);
@@ -157,6 +181,11 @@ impl Session {
             push_bounded(&mut self.authored, name, MOST_TOLD / 4);
         }
     }
+}
+
+fn is_plain_output(path: &str, facts: &dyn Facts) -> bool {
+    facts.kinds().of(path) == FileKind::Other
+        && matches!(files::extension(path).as_str(), "log" | "out" | "txt" | "tmp")
 }
 
 pub(crate) fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {

@@ -1,8 +1,9 @@
 //! The done gate: a turn that changed an input ends only on green, or by an honest way out.
 
-use greenlatch_model::command::Step;
+use greenlatch_model::command::{Step, TestCommand};
 use greenlatch_model::config::Level;
 use greenlatch_model::event::{BackgroundTask, Caller, Stop};
+use greenlatch_model::run::Target;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 
@@ -29,7 +30,15 @@ pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) 
             ));
         }
     }
-    if stop.background.iter().any(|task| is_at_work(task, facts)) || is_running(facts) {
+    session.left_a_writer = stop.background.iter().any(
+        |task| matches!(task, BackgroundTask::Shell(line) if facts.command(line).may_change_anything()),
+    );
+    let is_waiting = stop.background.iter().any(|task| is_at_work(task, facts));
+    if is_waiting || is_running(facts) {
+        if !is_waiting {
+            // The host will not wake the agent when that run ends.
+            ruling.notice("a test run is still going, so the work is not verified yet. `greenlatch status` shows how it ends.");
+        }
         session.settled = false;
         return ruling.outcome(None);
     }
@@ -47,12 +56,14 @@ pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) 
 
 /// A dev server or a watcher never ends, so waiting for it is no excuse.
 fn is_at_work(task: &BackgroundTask, facts: &dyn Facts) -> bool {
-    let watches = |step: &Step| {
-        step.words.iter().any(|word| word.contains("watch") && !word.ends_with("false"))
+    let asks_to_watch =
+        |word: &String| matches!(word.as_str(), "watch" | "--watch") || word.ends_with(":watch");
+    let ends = |(step, test): (&Step, &TestCommand)| {
+        !step.words.iter().any(asks_to_watch) && !test.targets.iter().any(Target::watches)
     };
     match task {
         BackgroundTask::Worker => true,
-        BackgroundTask::Shell(line) => facts.command(line).tests().any(|(step, _)| !watches(step)),
+        BackgroundTask::Shell(line) => facts.command(line).tests().any(ends),
     }
 }
 
@@ -60,13 +71,13 @@ fn is_running(facts: &dyn Facts) -> bool {
     facts.owed().iter().any(|owed| facts.verdict(&owed.suite).running)
 }
 
-/// Returns the suites that are not proven.
+/// Returns the suites that are not proven, each with whether old failures are all that stops it.
 fn judge_suites<'f>(
     facts: &'f dyn Facts,
     session: &mut Session,
     may_run: bool,
     ruling: &mut Ruling,
-) -> Vec<&'f Owed> {
+) -> Vec<(&'f Owed, bool)> {
     let (config, mut unproven) = (facts.config(), Vec::new());
     let rule = ("stop", config.rules.stop);
     let mut meets_old_failures = false;
@@ -74,8 +85,8 @@ fn judge_suites<'f>(
         let mut verdict = facts.verdict(suite);
         let mut standing = completion::assess(facts, suite, &verdict, suite.stop_needs);
         let needs_a_run = !matches!(verdict.verdict, Verdict::Red | Verdict::Weakened);
-        if config.gate.run_on_stop && may_run && needs_a_run && matches!(standing, Standing::Unmet)
-        {
+        let may_run = may_run && config.gate.run_on_stop && rule.1 != Level::Off;
+        if may_run && needs_a_run && matches!(standing, Standing::Unmet) {
             verdict = facts.run(suite);
             standing = completion::assess(facts, suite, &verdict, suite.stop_needs);
         }
@@ -88,18 +99,18 @@ fn judge_suites<'f>(
             Standing::NoTests => {}
             Standing::Unmet if verdict.verdict == Verdict::Weakened => {
                 ruling.find(completion::unmet(facts, ("weakened", config.rules.weakened), &verdict, changed));
-                unproven.extend((config.rules.weakened != Level::Off).then_some(owed));
+                unproven.push((owed, false));
             }
             _ if rule.1 == Level::Off => {}
             Standing::OldFailures => {
                 let level = if session.old_failures_refused { Level::Warn } else { rule.1 };
                 ruling.find(completion::old_failures(facts, (rule.0, level), &verdict));
                 meets_old_failures = true;
-                unproven.push(owed);
+                unproven.push((owed, true));
             }
             Standing::Unmet => {
                 ruling.find(completion::unmet(facts, rule, &verdict, changed));
-                unproven.push(owed);
+                unproven.push((owed, false));
             }
         }
     }
@@ -132,6 +143,7 @@ fn recall_debts(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
         }
         true
     });
+    session.own_debts.retain(|name| session.debts.contains_key(name));
     ruling
         .notices
         .splice(..0, (!causes.is_empty()).then(|| not_verified(&causes, "from an earlier stop")));
@@ -139,7 +151,7 @@ fn recall_debts(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
 
 fn conclude(
     stop: &Stop,
-    unproven: &[&Owed],
+    unproven: &[(&Owed, bool)],
     facts: &dyn Facts,
     state: &mut State,
     mut ruling: Ruling,
@@ -179,7 +191,8 @@ fn conclude(
     let (grave, slight): (Vec<_>, Vec<_>) = findings.iter().cloned().partition(is_grave);
     ruling.notices.splice(..0, (!grave.is_empty()).then(|| not_verified(&causes(&grave), way_out)));
     ruling.notices.extend((!slight.is_empty()).then(|| ruling::compose(&slight, "")));
-    for Owed { suite, .. } in unproven.iter().filter(|_| !grave.is_empty()) {
+    for (Owed { suite, .. }, is_old) in unproven.iter().filter(|_| !grave.is_empty()) {
+        session.own_debts.extend((!is_old).then(|| suite.name.clone()));
         session
             .debts
             .entry(suite.name.clone())

@@ -34,7 +34,7 @@ pub(crate) fn check(
     }
     let advice = format!(
         "Write one test for it, run `{}` to see it fail, then make this edit.",
-        suite.command_from_root()
+        facts.command_of(suite)
     );
     if !edit.has_grammar() {
         if edit.change().is_some_and(adds_lines) && session.is_news(&format!("test_first {path}")) {

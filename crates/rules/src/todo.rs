@@ -7,7 +7,8 @@ use greenlatch_model::text;
 
 use crate::completion::{self, Standing};
 use crate::ruling::Ruling;
-use crate::{Facts, Owed, lint};
+use crate::session::Session;
+use crate::{Facts, lint};
 
 const MOST_TODOS: usize = 200;
 
@@ -48,20 +49,23 @@ pub(crate) fn claims_work(before: &[Todo], after: &[Todo], config: &TodoConfig) 
     after.iter().filter(is_done).filter(is_new).any(|todo| !is_exempt(&todo.text, config))
 }
 
-pub(crate) fn check(after: &[Todo], facts: &dyn Facts, ruling: &mut Ruling) {
+pub(crate) fn check(after: &[Todo], facts: &dyn Facts, session: &Session, ruling: &mut Ruling) {
     let level = facts.config().rules.todo;
     if level == Level::Off {
         return;
     }
     let is_last = after.iter().all(|todo| todo.status != TodoStatus::Open);
     let is_test = |path: &String| facts.kinds().of(path) == FileKind::Test;
-    for Owed { suite, changed } in facts.owed() {
-        if !changed.is_empty() && changed.iter().all(is_test) {
-            continue;
-        }
+    for suite in facts.suites() {
+        let owed = facts.owed().iter().find(|owed| owed.suite.name == suite.name);
+        let changed = match owed.map(|owed| &owed.changed[..]) {
+            Some(changed) if changed.is_empty() || !changed.iter().all(is_test) => changed,
+            _ if session.owes_from_before(suite, facts) => &[],
+            _ => continue,
+        };
         let needs = if is_last { suite.stop_needs } else { StopNeeds::Partial };
         let verdict = facts.verdict(suite);
-        if let Standing::Unmet = completion::assess(facts, suite, &verdict, needs) {
+        if let Standing::Unmet = completion::assess_claim(facts, session, suite, &verdict, needs) {
             let finding = completion::unmet(facts, ("todo", level), &verdict, changed);
             let advice =
                 format!("{} Then complete the item; until then, leave it open.", finding.advice);

@@ -35,7 +35,7 @@ pub fn before_tool(act: Act<'_>, caller: &Caller, facts: &dyn Facts, state: &mut
         Act::Todos(update) => {
             let after = plan.insert(todo::updated(&session.todos, update));
             if todo::claims_work(&session.todos, after, &facts.config().todo) {
-                todo::check(after, facts, &mut ruling);
+                todo::check(after, facts, session, &mut ruling);
                 delegation::at_todo(held, facts, &session.cycle, &mut ruling);
             }
         }

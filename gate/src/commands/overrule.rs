@@ -36,6 +36,10 @@ pub fn accept(workspace: &Workspace) -> Result<String> {
         if !(file.rules.debts.is_empty() && file.rules.touches.is_empty()) {
             // What is accepted must not come up again with the session's next change.
             file.baseline = Some(baseline.clone());
+            // A script of the agent's may be what called us.
+            if let Some(policy) = file.policy.as_mut().filter(|_| file.rules.touches.anything) {
+                policy.was_overruled = true;
+            }
             (file.rules.debts, file.rules.touches) = Default::default();
             file.save(&locked, &name)?;
         }

@@ -13,10 +13,14 @@ use greenlatch_model::run::{Run, Scope, Target};
 use greenlatch_model::{Timestamp, text};
 use greenlatch_reporters::formats;
 use greenlatch_reporters::reports::{self, ReportFile};
+use jiff::SignedDuration;
 
 use crate::verdicts::Overall;
 use crate::workspace::Workspace;
 use crate::{attribution, console, recording};
+
+/// How long before us the runner at the other end of a pipe may have started.
+const LAUNCH_DELAY: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -109,17 +113,26 @@ fn suite_of(
 }
 
 fn read_input(workspace: &Workspace, args: &Args, dir: &Path, chosen: Option<&Suite>) -> Reading {
-    let start = recording::begin(workspace);
+    let (began, start) = (Timestamp::now(), recording::begin(workspace));
     let mut input = Echo(io::stdin().lock());
     let report = formats::read(&mut input, args.format.as_deref());
     let _ = io::copy(&mut input, &mut io::sink());
     workspace.rescan();
     let timing = match redirected_file_time() {
         Some(written) => recording::timing_of(&report, written, &[]),
+        // As with `cat old.xml |`, the report itself may say that its run began before we did.
+        None if report.started.is_some_and(|stated| stated < began - LAUNCH_DELAY) => {
+            recording::timing_of(&report, stated_end(&report).unwrap_or(began).min(began), &[])
+        }
         None => Timing::Watched(start),
     };
     let suite = suite_of(workspace, chosen, &report, &[dir]);
     Reading { report, timing, suite, old_files: Vec::new() }
+}
+
+fn stated_end(report: &Report) -> Option<Timestamp> {
+    let duration = SignedDuration::from_millis(report.duration_ms?.try_into().ok()?);
+    report.started?.checked_add(duration + LAUNCH_DELAY).ok()
 }
 
 /// With `< file`, the run is as old as that file.

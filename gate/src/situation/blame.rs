@@ -1,6 +1,7 @@
 //! Which of the changes since the baseline are the agent's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use greenlatch_evidence::{Change, git};
 use greenlatch_model::event::FileChange;
@@ -65,9 +66,10 @@ impl Blame {
         let (mut paths, mut others): (Vec<_>, Vec<_>) = inputs.partition(|path| {
             touches.last_wrote(path).is_some() || (touches.snapshots && files::is_snapshot(path))
         });
-        if touches.anything && !others.is_empty() {
+        others.retain(|path| touches.anything && !is_log(workspace, path));
+        if !others.is_empty() {
             if let Some(baseline) = baseline {
-                let brought = git::brought_since(root, &baseline.position);
+                let brought = made_by_others(root, baseline);
                 others.retain(|path| !brought.contains(path));
                 excuse_other_sessions(workspace, session, baseline.time, &mut others);
             }
@@ -90,6 +92,19 @@ impl Blame {
         };
         texts_of(workspace, self.paths.iter(), earlier)
     }
+}
+
+/// Programs leave logs whatever they are run for.
+fn is_log(workspace: &Workspace, path: &str) -> bool {
+    files::extension(path) == "log" && workspace.checkout.kinds.of(path) == files::FileKind::Other
+}
+
+/// What a pull or a checkout brought. Work committed in a worktree and merged here is none of it.
+fn made_by_others(root: &Path, baseline: &Baseline) -> BTreeSet<String> {
+    let brought = git::brought_since(root, &baseline.position);
+    let base = baseline.position.commit.as_deref().filter(|_| !brought.is_empty());
+    &brought
+        - &base.and_then(|base| git::authored_after(root, base, baseline.time)).unwrap_or_default()
 }
 
 /// Takes out the files whose last write was another session's.

@@ -177,7 +177,11 @@ impl Facts for Situation<'_> {
     }
 
     fn command(&self, line: &str) -> Command {
-        self.workspace.with_tests_marked(shell::parse(line, self.workspace.root()))
+        self.workspace.with_tests_marked(shell::parse(line, &self.workspace.reader_dir))
+    }
+
+    fn command_of(&self, suite: &Suite) -> String {
+        self.workspace.command_of(suite)
     }
 
     fn has_test_plan(&self) -> bool {
@@ -326,11 +330,20 @@ impl Facts for Situation<'_> {
     }
 
     fn uncommitted(&self) -> &BTreeSet<String> {
-        self.uncommitted.get_or_init(|| self.or_all(git::uncommitted(self.workspace.root())))
+        self.uncommitted.get_or_init(|| {
+            let root = self.workspace.root();
+            let mut paths = self.or_all(git::uncommitted(root));
+            paths.extend(git::differing(root, &["--cached"]).unwrap_or_default());
+            paths
+        })
     }
 
     fn unpublished(&self) -> BTreeSet<String> {
         self.or_all(git::unpublished(self.workspace.root()))
+    }
+
+    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<String> {
+        git::unpublished_elsewhere(self.workspace.root(), name).unwrap_or_default()
     }
 
     fn unstaged(&self) -> Vec<(String, bool)> {

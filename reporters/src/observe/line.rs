@@ -5,12 +5,11 @@ use std::path::Path;
 
 use greenlatch_model::command::{Action, Command, Ending, Joint, Step};
 use greenlatch_model::files::{self, FileKinds};
-use greenlatch_model::run::Scope;
+use greenlatch_model::run::Target;
 use greenlatch_model::text::one_line;
 
 use crate::Project;
 use crate::runners::calls::Resolver;
-use crate::runners::selection::WATCH_MODE;
 use crate::runners::{program_name, tools};
 
 /// What a pipe lets through, from the most to the least.
@@ -92,7 +91,6 @@ fn is_evident_input(path: &Path, dir: Option<&Path>) -> bool {
 
 /// Why the hook won't see the run's result.
 pub fn hides_run(command: &Command) -> Option<String> {
-    let watches = Scope::Partial(WATCH_MODE.to_owned());
     let observed = command.steps.iter().enumerate().filter(|(_, step)| is_observed(step));
     let mut causes = observed.filter_map(|(at, step)| {
         let Action::Test(test) = &step.action else { return None };
@@ -100,9 +98,7 @@ pub fn hides_run(command: &Command) -> Option<String> {
         Some(match step {
             _ if !command.understood => "the command line could not be parsed",
             _ if piped().any(|step| step.background) => "it runs in the background",
-            _ if test.targets.iter().any(|target| target.scope == watches) => {
-                "it runs in watch mode"
-            }
+            _ if test.targets.iter().any(Target::watches) => "it runs in watch mode",
             _ if piped().any(|step| step.stdout_redirected) => "its output is redirected away",
             Step { dir: None, .. } => "the folder in which it runs can't be told",
             _ => return None,

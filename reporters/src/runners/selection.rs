@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use greenlatch_model::run::Scope;
 use greenlatch_model::text::one_line;
 
+use greenlatch_model::run::WATCH_MODE;
+
 use super::flags::{Arguments, Effect, Flag};
 use super::{Runner, resolve};
 use crate::discover;
-
-/// The cause given for a run in watch mode.
-pub const WATCH_MODE: &str = "run in watch mode";
 
 /// What a runner makes of the words that are no flags.
 #[derive(Clone, Copy, Debug)]

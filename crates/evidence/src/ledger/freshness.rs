@@ -249,6 +249,13 @@ impl Checkout {
             }
         }
         if tree.known_since > finished {
+            // Making our own folder explains the root's time too, so git is asked as well.
+            let is_late = |path: &String| {
+                let folder = &path.as_bytes()[..path.rfind('/').map_or(0, |slash| slash + 1)];
+                late.iter().any(|late| late.path == folder) && !self.kinds.is_inert(path)
+            };
+            let deleted = git::paths(&self.root, &["ls-files", "-z", "--deleted"]);
+            paths.extend(deleted.into_iter().flatten().filter(is_late));
             let emptied = late.into_iter().filter(|folder| self.has_lost_an_entry(folder));
             paths.extend(emptied.map(|folder| path_text(&folder.path, b"(a removed file)")));
         }

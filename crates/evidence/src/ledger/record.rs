@@ -3,7 +3,7 @@
 use anyhow::Result;
 use greenlatch_model::config::Suite;
 use greenlatch_model::globs::Globs;
-use greenlatch_model::report::Outcome;
+use greenlatch_model::report::{Counts, Outcome};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
 use greenlatch_model::text;
 
@@ -198,7 +198,16 @@ impl Recorder<'_> {
         let is_known = |failure: &Failure| failure.is_among(&suite.known_failures);
         let excused =
             (reached_end && !failed.is_empty() && failed.iter().all(is_known)).then_some(failed);
+        let had_run_in_full = standing.ran_in_full;
         standing.add(run, excused, self.origin.time);
+        // A run that gave up at one failure may hide others.
+        let is_shorter = |(_, whole): &(_, Counts)| run.report.counts.ran() < whole.ran();
+        if run.fail_fast
+            && !failed.is_empty()
+            && self.ledger.last_full.as_ref().is_some_and(is_shorter)
+        {
+            standing.ran_in_full = had_run_in_full;
+        }
         if reached_end && run.target.scope == Scope::Full {
             let fails_again = |old: &Failure| failed.iter().any(|new| new.name == old.name);
             let vanished =

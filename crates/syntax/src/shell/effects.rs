@@ -125,6 +125,9 @@ fn action(name: &str, arguments: &[String]) -> Action {
         ("grep" | "egrep" | "fgrep", _) if has_option(arguments, &['r', 'R'], "recursive") => {
             Action::Search
         }
+        ("sed", [script, ..]) if sed_writes(script) => Action::Unknown,
+        ("sort", _) if mentions(&["--output"]) => Action::Unknown,
+        ("uniq" | "xxd", [.., input, _]) if input.parse::<u32>().is_err() => Action::Unknown,
         ("grep" | "egrep" | "fgrep" | "sed" | "sort", _) => Action::Contained,
         ("awk", _) if !mentions(&["system", "inplace", "> \"", ">\""]) => Action::Contained,
         ("source" | ".", [file]) if file.ends_with("/activate") || file.ends_with("env") => {
@@ -193,6 +196,14 @@ fn written(name: &str, arguments: &[String]) -> Option<Vec<String>> {
             .collect(),
         "sort" | "curl" => vec![value_of("-o")?],
         _ => return None,
+    })
+}
+
+/// Whether a script ends in sed's `w FILE`.
+fn sed_writes(script: &str) -> bool {
+    script.rsplit_once("w ").is_some_and(|(address, file)| {
+        !address.ends_with(|c: char| c.is_alphabetic() && c != 'g')
+            && !file.ends_with(['/', 'p', 'g', 'd'])
     })
 }
 

@@ -68,6 +68,7 @@ pub(super) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
         },
         ("add", _) if step.dynamic => Action::Stage(Vec::new()),
         ("add", paths) => Action::Stage(located(step, paths)),
+        ("diff" | "log" | "show", _) if has(&[], "output") => Action::Unknown,
         ("grep", _) => Action::Search,
         ("stash" | "worktree", ["list" | "show", ..]) => Action::Contained,
         ("checkout", [_]) if has(&['b', 'B'], "") => Action::Contained,

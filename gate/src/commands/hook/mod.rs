@@ -14,7 +14,8 @@ use std::{env, panic};
 
 use anyhow::{Context, Result, ensure};
 use call::Call;
-use greenlatch_model::event::{Decision, EventKind, Tool, ToolCall, ToolResult};
+use greenlatch_evidence::secrets;
+use greenlatch_model::event::{Decision, EventKind, TodoUpdate, Tool, ToolCall, ToolResult};
 use greenlatch_model::text;
 use greenlatch_rules::Act;
 use regex::{Captures, Regex};
@@ -130,7 +131,8 @@ fn at_tool(call: &Call<'_>, tool: &ToolCall, result: Option<&ToolResult>) -> Dec
             shell::decide(call, tool.id.as_deref(), (command, dir.as_deref()), result)
         }
         Tool::Todos(update) => {
-            call.at_each(call.all_roots(), |visit| visit.act(Act::Todos(update), result))
+            let update = without_secrets(update.clone());
+            call.at_each(call.all_roots(), |visit| visit.act(Act::Todos(&update), result))
         }
         Tool::Delegate(delegation) => at_home(Act::Delegate(delegation)),
         Tool::Search => at_home(Act::Search),
@@ -140,4 +142,14 @@ fn at_tool(call: &Call<'_>, tool: &ToolCall, result: Option<&ToolResult>) -> Dec
         }
         Tool::ReadOnly => Decision::default(),
     }
+}
+
+/// The plan is stored with the session.
+fn without_secrets(mut update: TodoUpdate) -> TodoUpdate {
+    let todos = match &mut update {
+        TodoUpdate::List(todos) => &mut todos[..],
+        TodoUpdate::Item(todo) => std::slice::from_mut(todo),
+    };
+    todos.iter_mut().for_each(|todo| todo.text = secrets::masked(&todo.text));
+    update
 }

@@ -153,18 +153,19 @@ impl Observation<'_> {
 }
 
 fn uncounted(workspace: &Workspace, suite: &Suite, cause: &str, ending: Ending) -> Decision {
+    let own_run = workspace.own_run();
     let command = match workspace.known_suites() {
-        _ if !suite.command.is_empty() => suite.command_from_root(),
-        [only] => only.command_from_root(),
+        _ if !suite.command.is_empty() => workspace.command_of(suite),
+        [only] => workspace.command_of(only),
         [] => "greenlatch run -- <the test command>".to_owned(),
-        _ => "greenlatch run".to_owned(),
+        _ => own_run.clone(),
     };
     let through_us = match (suite.command.is_empty(), workspace.known_suites().len()) {
         (_, 0) => command.clone(),
         (false, 2..) => {
-            format!("greenlatch run --suite {}", shlex::try_quote(&suite.name).unwrap_or_default())
+            format!("{own_run} --suite {}", shlex::try_quote(&suite.name).unwrap_or_default())
         }
-        _ => "greenlatch run".to_owned(),
+        _ => own_run,
     };
     let advice = match ending {
         Ending::Background | Ending::TimedOut => {

@@ -45,7 +45,7 @@ pub fn decide(
         };
         merge(
             &mut decision,
-            visit.act_with(Act::Shell(&command), result, |situation| {
+            visit.act_with(Act::Shell(&visit.workspace.unwrapped(&parsed)), result, |situation| {
                 let named = tests.iter().flat_map(|test| &test.targets);
                 let mut suites =
                     named.map(|target| visit.workspace.suite_or_unnamed(target.suite.as_deref()));

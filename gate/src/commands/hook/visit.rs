@@ -52,7 +52,13 @@ impl<'c> Visit<'c> {
         Self::new(call, Workspace::under(Policy::for_turn(&root), root), file, true)
     }
 
-    fn new(call: &'c Call<'c>, workspace: Workspace, file: SessionFile, begins_turn: bool) -> Self {
+    fn new(
+        call: &'c Call<'c>,
+        mut workspace: Workspace,
+        file: SessionFile,
+        begins_turn: bool,
+    ) -> Self {
+        workspace.reader_dir.clone_from(&call.cwd);
         let is_on_at = |home: &PathBuf| {
             let kept = SessionFile::read(&Store::new(home), &call.session).0.policy;
             kept.unwrap_or_else(|| Policy::read(home)).switch.guard_enabled
