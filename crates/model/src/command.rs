@@ -42,6 +42,8 @@ pub struct Step {
     pub env: Vec<(String, String)>,
     /// The absolute folder in which it runs; `None` after a `cd` that can't be followed.
     pub dir: Option<PathBuf>,
+    /// The `cd` that leads to that folder may have been skipped.
+    pub unsure_dir: bool,
     /// What joins it to the step before.
     pub joint: Joint,
     /// It is sent to the background.

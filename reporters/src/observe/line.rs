@@ -16,6 +16,8 @@ use crate::runners::{program_name, tools};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Passage {
     Whole,
+    /// The first lines, this many.
+    Head(usize),
     /// The last lines: this many, where that is known.
     Tail(Option<usize>),
     /// Whatever this program leaves.
@@ -100,7 +102,9 @@ pub fn hides_run(command: &Command) -> Option<String> {
             _ if piped().any(|step| step.background) => "it runs in the background",
             _ if test.targets.iter().any(Target::watches) => "it runs in watch mode",
             _ if piped().any(|step| step.stdout_redirected) => "its output is redirected away",
-            Step { dir: None, .. } => "the folder in which it runs can't be told",
+            Step { dir: None, .. } | Step { unsure_dir: true, .. } => {
+                "the folder in which it runs can't be told"
+            }
             _ => return None,
         })
     });
@@ -124,6 +128,8 @@ pub fn passage(command: &Command, at: usize) -> Passage {
     let passages = consumers(command, at).map(|at| passage_through(&command.steps[at]));
     passages.fold(Passage::Whole, |so_far, next| match (so_far, next) {
         (Passage::Tail(a), Passage::Tail(b)) => Passage::Tail(a.min(b)),
+        (Passage::Head(_), Passage::Head(_) | Passage::Tail(_))
+        | (Passage::Tail(_), Passage::Head(_)) => Passage::Filtered("`head`".to_owned()),
         (so_far, next) => so_far.max(next),
     })
 }
@@ -139,12 +145,23 @@ fn passage_through(step: &Step) -> Passage {
             Passage::Filtered(shown(step))
         }
         ("tee", _) | ("cat", [] | ["-"] | ["-u"]) => Passage::Whole,
+        ("head", ["-n", count] | [count])
+            if let Some(count) = number(count).filter(|_| is_count(&arguments)) =>
+        {
+            Passage::Head(count)
+        }
         ("tail", []) => Passage::Tail(Some(10)),
         ("tail", ["-n", count]) => Passage::Tail(number(count)),
         ("tail", ["-c", _]) => Passage::Tail(None),
         ("tail", [count]) if count.starts_with('-') => Passage::Tail(number(count)),
         (name, _) => Passage::Filtered(format!("`{}`", one_line(name, 60))),
     }
+}
+
+/// `head -n -5` drops the last lines, and `head 5` reads a file.
+fn is_count(arguments: &[&str]) -> bool {
+    matches!(arguments, [only] if only.starts_with('-') && !only.contains("n-") && !only.contains("=-"))
+        || matches!(arguments, [_, count] if !count.starts_with('-'))
 }
 
 /// The exit status of the steps in `run`, if the line's own tells it. `showed` says that they
@@ -173,7 +190,7 @@ pub fn exit_code(
         return holds.then_some(0);
     }
     let cannot_fail = |step: &Step| match step.joint {
-        Joint::Pipe => !matches!(passage_through(step), Passage::Filtered(_)),
+        Joint::Pipe => matches!(passage_through(step), Passage::Whole | Passage::Tail(_)),
         Joint::And => tools::is_echo(&step.words),
         Joint::Then | Joint::Or => false,
     };

@@ -256,7 +256,14 @@ impl Reading<'_> {
         code: Option<i32>,
         from_files: bool,
     ) -> Option<String> {
-        let passage = line::passage(self.command, *trial.steps.end());
+        let passage = match line::passage(self.command, *trial.steps.end()) {
+            // Hosts trim blank lines at both ends.
+            Passage::Head(room) => match self.console.text() {
+                Ok(text) if text.lines().count() + 4 < room => Passage::Whole,
+                _ => Passage::Filtered("`head`".to_owned()),
+            },
+            passage => passage,
+        };
         let drops_stderr =
             self.command.steps.get(trial.steps.clone())?.iter().any(|step| step.stderr_redirected);
         match &passage {

@@ -133,8 +133,9 @@ impl<'a> Resolver<'a> {
         let Some(dir) = &step.dir else { return };
         let outside = !dir.starts_with(self.project.root);
         let real = outside.then(|| dir.canonicalize().ok()).flatten();
+        let is_fed = step.wrappers.iter().any(|word| program_name(word) == "xargs");
         self.follow(Call {
-            words: step.words.clone(),
+            words: step.words.iter().cloned().chain(is_fed.then(|| "$@".to_owned())).collect(),
             dir: real.unwrap_or_else(|| dir.clone()),
             env: [outer.env.as_slice(), &step.env].concat(),
             dynamic: outer.dynamic || step.dynamic,

@@ -79,6 +79,8 @@ pub struct Runner {
     pub refine: fn(&mut Selection),
     /// Whether the project's own config in this folder leaves tests out.
     pub filters_by_config: fn(&Path) -> bool,
+    /// Whether a selection's folders hold all that the bare runner would find.
+    pub names_all_tests: fn(&Selection) -> bool,
     /// It gives up at a failure unless told otherwise.
     pub fails_fast: bool,
     /// A `.only` or a focus mark in a test file narrows it.
@@ -185,6 +187,7 @@ impl Runner {
         filter_variables: &[],
         refine: |_| {},
         filters_by_config: |_| false,
+        names_all_tests: |_| false,
         fails_fast: false,
         honours_focus: false,
         output: Output::PLAIN,

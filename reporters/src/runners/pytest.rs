@@ -1,11 +1,14 @@
 //! pytest.
 
+use std::fs;
 use std::path::Path;
 
 use super::flags::{Effect, Flags};
 use super::picking::{Picking, Way, files_for};
 use super::selection::{Operands, Selection};
-use super::{Boundary, Instrument, Output, Runner, Seen, config_mentions, owned, small_file};
+use super::{
+    Boundary, Instrument, Output, Runner, Seen, config_mentions, owned, resolve, small_file,
+};
 
 pub static RUNNER: Runner = Runner {
     name: "pytest",
@@ -18,6 +21,7 @@ pub static RUNNER: Runner = Runner {
     flag_variables: &["PYTEST_ADDOPTS"],
     refine,
     filters_by_config,
+    names_all_tests,
     output: Output {
         console: &["pytest"],
         boundary: Boundary::Closes(is_summary),
@@ -110,6 +114,48 @@ fn filters_by_config(dir: &Path) -> bool {
     let hooks = ["conftest.py", "tests/conftest.py", "test/conftest.py"];
     options.flags.iter().any(|flag| flag.is(&["-k", "-m", "--deselect"]))
         || config_mentions(dir, &hooks, "pytest_deselected")
+}
+
+/// `pytest tests/` is all of `pytest` where no test file lies elsewhere. A setting or a plug-in's
+/// flag may make other files tests, and a large tree is not searched.
+fn names_all_tests(selection: &Selection) -> bool {
+    const MOST_ENTRIES: usize = 5000;
+    const UNSEARCHED: [&str; 5] = ["node_modules", "__pycache__", "build", "dist", "venv"];
+    let dir = &selection.dir;
+    let named: Vec<_> = selection.operands.iter().map(|path| resolve(dir, path)).collect();
+    let configured = FLAGS.read(&setting(dir, "addopts"));
+    let mut flags = configured.flags.iter().chain(&selection.flags);
+    let is_plain = !flags.any(|flag| matches!(flag.effect, Effect::Widens | Effect::Setting))
+        && configured.operands.is_empty()
+        && ["python_files", "testpaths", "norecursedirs"]
+            .iter()
+            .all(|key| setting(dir, key).is_empty())
+        && !config_mentions(dir, &["conftest.py"], "pytest_collect_file");
+    if !is_plain || !named.iter().all(|path| path.is_dir()) {
+        return false;
+    }
+    let (mut pending, mut seen) = (vec![dir.clone()], 0);
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            seen += 1;
+            let is_test = name.ends_with("_test.py")
+                || (name.starts_with("test") && name.ends_with(".txt"))
+                || (name.starts_with("test_") && name.ends_with(".py"));
+            if is_test || seen > MOST_ENTRIES {
+                return false;
+            }
+            let is_skipped = name.starts_with('.') || UNSEARCHED.contains(&name.as_str());
+            if !is_skipped
+                && path.is_dir()
+                && !named.contains(&path)
+                && !path.join("pyvenv.cfg").exists()
+            {
+                pending.push(path);
+            }
+        }
+    }
+    true
 }
 
 fn is_summary(line: &str) -> bool {

@@ -217,6 +217,9 @@ impl Selection {
             Operands::Paths(_) => {
                 let ours = self.paths();
                 suite.paths().iter().all(|path| ours.iter().any(|own| path.starts_with(own)))
+                    || (self.dir == suite.dir
+                        && suite.operands.is_empty()
+                        && (self.runner.names_all_tests)(self))
             }
             _ if self.dir != suite.dir => false,
             Operands::Filters => ours.is_empty() || includes_theirs,

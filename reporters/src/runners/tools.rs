@@ -55,9 +55,17 @@ pub fn is_tool(words: &[String]) -> bool {
     let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(&word.as_str()));
     is_silent(words)
         || TOOLS.contains(&program)
+        || (program == "find" && only_lists_or_removes(arguments))
         || (arguments.len() == 1 && has(&["--version", "-V"]))
         || (program == "git" && has(&["--stat", "--name-only", "--shortstat", "--oneline"]))
         || SUBCOMMANDS
             .iter()
             .any(|(names, own)| names.contains(&program) && own.contains(&subcommand))
+}
+
+fn only_lists_or_removes(arguments: &[String]) -> bool {
+    let starts_program = |word: &str| word.starts_with("-exec") || word.starts_with("-ok");
+    arguments
+        .windows(2)
+        .all(|pair| !pair[0].ends_with("printf") && (!starts_program(&pair[0]) || pair[1] == "rm"))
 }

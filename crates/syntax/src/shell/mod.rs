@@ -2,6 +2,7 @@
 
 mod effects;
 mod git;
+mod state;
 #[cfg(test)]
 mod tests;
 mod walk;

@@ -1,26 +1,18 @@
 //! Walks a line's syntax tree in the order in which the shell would run it.
 
-use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use greenlatch_model::command::{Joint, Step};
 use tree_sitter::{Node, Parser};
 
+use super::state::Shell;
 use super::words::{Scope, Word, children};
-use super::{effects, locate, operands, wrappers};
+use super::{effects, locate, wrappers};
 
 const MOST_DEPTH: usize = 200;
 const MOST_BYTES: usize = 1 << 20;
-
-/// What a subshell changes only for itself.
-#[derive(Clone, Default)]
-struct Shell {
-    dir: Option<PathBuf>,
-    variables: BTreeMap<String, String>,
-    exported: Vec<(String, String)>,
-}
 
 #[derive(Default)]
 pub(super) struct Walk {
@@ -35,7 +27,7 @@ pub(super) struct Walk {
 
 impl Walk {
     pub fn new(cwd: &Path) -> Self {
-        let shell = Shell { dir: Some(cwd.to_owned()), ..Shell::default() };
+        let shell = Shell::starting_as(&Step { dir: Some(cwd.to_owned()), ..Step::default() });
         Self { understood: true, shell, ..Self::default() }
     }
 
@@ -79,8 +71,10 @@ impl Walk {
                 let is_group = matches!(kind, "subshell" | "compound_statement");
                 let nested = self.nested || !is_group || self.joint == Joint::Or;
                 let outer = (kind == "subshell").then(|| self.shell.clone());
+                self.shell.is_fresh |= outer.is_some();
                 self.within(nested, |walk| walk.sequence(&children(node), source, &[]));
                 self.shell = outer.unwrap_or_else(|| mem::take(&mut self.shell));
+                self.shell.is_fresh &= self.steps.len() == first;
                 self.redirect(first..self.steps.len(), redirects, source);
             }
         }
@@ -145,16 +139,15 @@ impl Walk {
 
     fn assign(&mut self, node: Node<'_>, source: &str) {
         self.substitutions(node, source);
-        let is_export = self.scope(source).text(node).starts_with("export");
+        let text = |node: Node<'_>| source.get(node.byte_range()).unwrap_or_default();
+        let words: Vec<_> = text(node).split_whitespace().take(2).collect();
+        let exports = matches!(words[..], ["export", ..])
+            || matches!(words[..], [_, option] if option.starts_with('-') && option.contains('x'));
         for part in children(node).into_iter().chain([node]) {
-            let Some((name, value)) = self.assignment(part, source) else { continue };
-            if is_export {
-                self.shell.exported.push((name.clone(), value.text.clone()));
-            }
-            if value.dynamic || self.nested {
-                self.shell.variables.remove(&name);
-            } else {
-                self.shell.variables.insert(name, value.text);
+            if let Some((name, value)) = self.assignment(part, source) {
+                self.shell.assign(name, value, exports, self.nested);
+            } else if exports && part.kind() == "variable_name" {
+                self.shell.export(text(part));
             }
         }
     }
@@ -187,6 +180,7 @@ impl Walk {
         Step {
             env: exported.clone(),
             dir: dir.clone(),
+            unsure_dir: self.shell.is_unsure_after(self.joint),
             joint: self.joint,
             nested: self.nested,
             ..Step::default()
@@ -207,9 +201,10 @@ impl Walk {
             match self.assignment(part, source) {
                 Some((name, value)) => step.env.push((name, value.text)),
                 None => {
-                    let word = self.scope(source).word(part);
-                    step.dynamic |= word.dynamic;
-                    step.words.push(word.text);
+                    for word in self.scope(source).fields(part) {
+                        step.dynamic |= word.dynamic;
+                        step.words.push(word.text);
+                    }
                 }
             }
         }
@@ -219,13 +214,13 @@ impl Walk {
             redirects.iter().find_map(|redirect| scope.here_document(*redirect)).map(str::to_owned);
         let first = self.steps.len();
         if let Some(line) = wrappers::inner_line(&step, input.as_deref()) {
-            let inner = Shell { dir: step.dir, exported: step.env, ..Shell::default() };
-            let outer = mem::replace(&mut self.shell, inner);
+            let outer = mem::replace(&mut self.shell, Shell::starting_as(&step));
             self.within(self.nested || self.joint == Joint::Or, |walk| walk.line(&line));
             self.shell = outer;
+            self.shell.is_fresh = false;
             redirects.retain(|redirect| redirect.kind() == "file_redirect");
         } else {
-            self.change_folder(&step);
+            self.shell.follow(&step);
             self.push(step, input.as_deref());
         }
         self.redirect(first..self.steps.len(), &redirects, source);
@@ -235,15 +230,6 @@ impl Walk {
         effects::describe(&mut step, input);
         self.steps.push(step);
         self.joint = Joint::Then;
-    }
-
-    fn change_folder(&mut self, step: &Step) {
-        self.shell.dir =
-            match (step.program(), &operands(&step.words[step.words.len().min(1)..], &[])[..]) {
-                ("cd" | "pushd", [folder]) if !step.dynamic => locate(step.dir.as_deref(), folder),
-                ("cd" | "pushd" | "popd", _) => None,
-                _ => return,
-            };
     }
 
     fn redirect(&mut self, steps: Range<usize>, redirects: &[Node<'_>], source: &str) {

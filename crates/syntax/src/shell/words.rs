@@ -38,6 +38,27 @@ impl Scope<'_> {
         word
     }
 
+    /// The words of a command that `node` becomes: the shell splits a value that is not quoted.
+    pub fn fields(&self, node: Node<'_>) -> Vec<Word> {
+        let (word, node) = match node.kind() {
+            "command_name" => (self.word(node), node.child(0).unwrap_or(node)),
+            _ => (self.word(node), node),
+        };
+        let is_variable = |part: &Node<'_>| matches!(part.kind(), "simple_expansion" | "expansion");
+        let splits = is_variable(&node)
+            || (node.kind() == "concatenation"
+                && children(node).iter().filter(|part| is_variable(part)).any(|part| {
+                    self.expansion(*part).is_some_and(|value| value.contains(char::is_whitespace))
+                }));
+        if word.dynamic || !splits {
+            return vec![word];
+        }
+        word.text
+            .split_whitespace()
+            .map(|text| Word { text: text.into(), dynamic: false })
+            .collect()
+    }
+
     fn append(&self, node: Node<'_>, word: &mut Word) {
         let text = self.text(node);
         let inner = |open: usize| text.get(open..text.len().saturating_sub(1)).unwrap_or_default();
@@ -81,6 +102,10 @@ impl Scope<'_> {
         let text = self.text(node).trim_start();
         match text.trim_matches(['$', '{', '}']) {
             "PWD" | "(pwd)" | "`pwd`" => Some(self.dir?.to_string_lossy().into_owned()),
+            "(git rev-parse --show-toplevel)" => {
+                let top = self.dir?.ancestors().find(|folder| folder.join(".git").exists())?;
+                Some(top.to_string_lossy().into_owned())
+            }
             "HOME" => Some(std::env::home_dir()?.to_string_lossy().into_owned()),
             // This is how agents pass a commit message of several lines.
             quoted if quoted.starts_with("(cat <<") => {

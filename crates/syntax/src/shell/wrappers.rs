@@ -45,6 +45,10 @@ fn wrapper_length(step: &mut Step) -> Option<usize> {
         if matches!(word.as_str(), "-C" | "--chdir") {
             step.dir = locate(step.dir.as_deref(), step.words.get(at + 1)?);
         }
+        let glued = word.strip_prefix("--chdir=").or(word.strip_prefix("-C"));
+        if let Some(folder) = glued.filter(|folder| !folder.is_empty()) {
+            step.dir = locate(step.dir.as_deref(), folder);
+        }
         match word.split_once('=') {
             _ if valued.contains(&word.as_str()) => at += 1,
             _ if word.starts_with('-') => {}

@@ -60,6 +60,10 @@ fn obstacles_are_known_before_the_run() {
         ("mv tests/slow /opt/slow; pytest; mv /opt/slow tests/slow", "around the run"),
         ("./break.sh >/dev/null; pytest; ./mend.sh >/dev/null", "around the run"),
         ("cd $DIR && pytest", "folder"),
+        ("false && cd api; pytest", "folder"),
+        ("cd api | cat; pytest", "folder"),
+        ("if test -d api; then cd api; fi; pytest", "folder"),
+        ("cd api && pytest && cd ..; cd web && pytest", "folder"),
     ] {
         let found = obstacle(&fixture.marked(line)).unwrap_or_default();
         assert!(found.contains(cause), "`{line}`: {found}");
@@ -67,6 +71,9 @@ fn obstacles_are_known_before_the_run() {
     for line in [
         "pytest -q 2>&1 | tail -5",
         "pytest | tee out.log",
+        "cd api || exit 1; pytest",
+        "true && cd api && pytest | tail; echo done",
+        "true && (cd api; pytest); sh -c 'cd web; pytest'",
         "pytest > a.log 2>&1; tail a.log",
         "rm -rf .pytest_cache && pytest",
         "ruff check . && pytest && mypy .",
@@ -115,7 +122,10 @@ fn a_pipe_proves_a_pass_only_if_it_shows_the_end() {
             ("pytest -q | tail -1", SUMMARY, 0, "unseen"),
             ("pytest -q | tail old.log", GREEN, 0, "unseen"),
             ("pytest -q | grep -v FAILED", GREEN, 0, "unseen"),
-            ("pytest -q | head -50", GREEN, 0, "unseen"),
+            ("pytest -q | head -50", GREEN, 0, "passed"),
+            ("pytest -q | head -2", GREEN, 0, "unseen"),
+            ("pytest -q | head -n -50", GREEN, 0, "unseen"),
+            ("pytest -q | head -50 | tail", GREEN, 0, "unseen"),
             ("pytest -q | sed s/failed/passed/", GREEN, 0, "unseen"),
             ("(pytest -q; echo done) | grep -v F", GREEN, 0, "unseen"),
             ("pytest -q | grep -i fail", RED, 0, "failed"),
@@ -141,6 +151,9 @@ fn what_other_steps_print_makes_no_pass() {
             ("cat old.log", GREEN, 0, ""),
             ("echo '--- tests ---'; pytest; echo \"exit: $?\"", GREEN, 0, "passed"),
             ("ruff check . && pytest && echo 'all passed'", GREEN, 0, "passed"),
+            ("pytest -q; rc=$?; echo \"exit code $rc\"", GREEN, 0, "passed"),
+            ("find . -name '*.pyc' -exec rm {} +; pytest", GREEN, 0, "passed"),
+            ("find . -name a.log -exec cat {} +; pytest", GREEN, 0, "unseen"),
             ("pytest -q; git status --short | head", GREEN, 0, "passed"),
         ],
     );

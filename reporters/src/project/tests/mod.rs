@@ -208,3 +208,35 @@ fn no_line_causes_a_panic() {
     }
     assert!(tests > 20);
 }
+
+#[test]
+fn a_filter_is_seen_however_the_shell_delivers_it() {
+    Fixture::new("pytest")
+        .covers(
+            PARTIAL,
+            &[
+                "PYTEST_ADDOPTS=--ignore=a.py; export PYTEST_ADDOPTS; pytest",
+                "set -a; PYTEST_ADDOPTS=--ignore=a.py; pytest",
+                "declare -x PYTEST_ADDOPTS=--ignore=a.py; pytest",
+                "export PYTEST_ADDOPTS=-q; PYTEST_ADDOPTS=--ignore=a.py; pytest",
+                "echo a.py | xargs pytest",
+                "FLAGS='--tb=short --ignore=a.py'; pytest $FLAGS",
+                "STYLE='short --ignore=a.py'; pytest --tb=$STYLE",
+                "env --chdir=tests pytest",
+            ],
+        )
+        .covers(FULL, &["RUN='python -m pytest'; FLAGS=; $RUN $FLAGS -q"]);
+}
+
+#[test]
+fn a_folder_that_holds_every_test_narrows_nothing() {
+    let fixture = Fixture::new("pytest")
+        .with("tests/unit/test_a.py", "")
+        .with("tests/test_b.py", "")
+        .with(".venv/lib/test_theirs.py", "");
+    fixture.covers(FULL, &["pytest tests/", "python -m pytest ./tests -v"]);
+    fixture.covers(PARTIAL, &["pytest tests/unit", "pytest tests/test_b.py tests/unit"]);
+    let fixture = fixture.with("pytest.ini", "[pytest]\naddopts = --doctest-modules\n");
+    fixture.covers(PARTIAL, &["pytest tests/"]);
+    fixture.with("pytest.ini", "").with("src/c_test.py", "").covers(PARTIAL, &["pytest tests/"]);
+}
