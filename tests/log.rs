@@ -79,6 +79,18 @@ fn runs_and_decisions_are_listed_in_local_time() {
 }
 
 #[test]
+fn a_reported_run_and_a_refusal_reach_the_log() {
+    let config = "[[suite]]\nname = \"api\"\ncommand = \"pytest\"\n";
+    let project = Project::with(&[("greenlatch.toml", config), ("cart.py", "")]);
+    let xml = "<testsuite><testcase name='&lt;script>'><failure message='1 != 2'/></testcase>";
+    project.pipe(&["report", "-"], format!("{xml}</testsuite>")).exits(1);
+    let call = json!({"tool_name": "Bash", "tool_input": {"command": "greenlatch off"}});
+    project.pipe(&["hook"], call.to_string()).exits(2);
+    let log = project.greenlatch(&["log"]);
+    log.says("failed       api: 1 failed").says("<script>: 1 != 2").says("refused      protect: ");
+}
+
+#[test]
 fn text_shows_the_latest_and_json_shows_all() {
     let project = journalled((0..25).map(|n| decision("todo", "warned", &format!("item {n}."))));
     let text = project.greenlatch(&["log"]);

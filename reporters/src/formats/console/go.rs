@@ -17,6 +17,8 @@ const FOLLOWED_LIMIT: usize = 4096;
 pub struct Package {
     /// Each running test's output.
     running: BTreeMap<String, String>,
+    /// More ran at once than are followed, so any test may be running.
+    overflowed: bool,
     failed: BTreeMap<String, String>,
     /// Output outside any test.
     pub output: String,
@@ -27,11 +29,13 @@ impl Package {
     pub fn run(&mut self, test: &str) {
         if self.running.len() < FOLLOWED_LIMIT {
             self.running.insert(scan::clean(test), String::new());
+        } else {
+            self.overflowed = true;
         }
     }
 
     pub fn is_running(&self, test: &str) -> bool {
-        self.running.len() >= FOLLOWED_LIMIT || self.running.contains_key(test)
+        self.overflowed || self.running.contains_key(test)
     }
 
     pub fn say(&mut self, test: &str, line: &str) {

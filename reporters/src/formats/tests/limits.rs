@@ -82,3 +82,17 @@ fn a_long_progress_display_hides_nothing_after_it() {
     let report = read([&green[..], progress.as_bytes(), one_line.as_bytes()].concat());
     assert_eq!(failing(&report), ["applies 10% > discount"]);
 }
+
+#[test]
+fn thousands_of_parallel_go_tests_are_all_counted() {
+    let each = |line: &dyn Fn(u32) -> String| (0..5000).map(line).collect::<String>();
+    let text = each(&|n| format!("=== RUN   Test{n}\n"))
+        + &each(&|n| format!("--- PASS: Test{n} (0.00s)\n"))
+        + "PASS\nok  \tshop\t0.1s\n";
+    let event = |action, test| format!(r#"{{"Action":"{action}","Package":"shop"{test}}}"#) + "\n";
+    let events = |action| each(&|n| event(action, format!(r#","Test":"Test{n}""#)));
+    let json = events("run") + &events("pass") + &event("pass", String::new());
+    for report in [read(text), read(json)] {
+        assert_eq!((report.counts.passed, report.outcome(None)), (5000, Outcome::Passed));
+    }
+}
