@@ -119,3 +119,11 @@ fn what_a_verdict_rests_on_is_never_guessed() {
         assert!(matches!(outcome, Outcome::Unfinished(_)), "{json}");
     }
 }
+
+#[test]
+fn a_pytest_case_has_the_identity_that_the_console_gives_it() {
+    let xml = "<testcase classname='tests.test_cart.TestTax.TestEU' name='test_rate[a::b]'/>";
+    let console = read("tests/test_cart.py::TestTax::TestEU::test_rate[a::b] PASSED [100%]\n");
+    assert_eq!(console.tests[0].name, "test_rate[a::b]");
+    assert_eq!(suite("name='pytest'", xml).tests, console.tests);
+}

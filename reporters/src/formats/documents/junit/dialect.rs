@@ -41,7 +41,7 @@ impl Dialect {
             suites.iter().flat_map(|suite| [suite, ARROW]).chain([name]).collect()
         };
         match self {
-            Self::Pytest => naming::pytest(&node_id(class, name), state),
+            Self::Pytest => pytest_case(class, name),
             Self::Nextest => naming::rust(class, name, state),
             Self::Vitest => naming::nested(class, name, ARROW, state),
             Self::Bun => naming::case(file, name, &under(suites.get(1..).unwrap_or(&[])), state),
@@ -88,20 +88,22 @@ pub fn is_from_node(case: &Attributes) -> bool {
     case.classname == "test"
 }
 
-/// pytest's node id, from a dotted path in which the classes are the capitalised parts at the end.
-fn node_id(class: &str, name: &str) -> String {
+/// A test under pytest's node id. In the dotted path, the classes are the capitalised last parts.
+fn pytest_case(class: &str, name: &str) -> TestCase {
+    if class.is_empty() {
+        return naming::pytest(name, TestState::Passed);
+    }
     let mut module = class;
     while let Some((rest, last)) = module.rsplit_once('.')
         && last.starts_with(char::is_uppercase)
     {
         module = rest;
     }
-    let mut id = String::with_capacity(class.len() + name.len() + 8);
-    if !class.is_empty() {
-        id.push_str(&module.replace('.', "/"));
-        id.push_str(".py");
-        id.extend(class[module.len()..].split('.').flat_map(|part| [part, "::"]));
-    }
+    let mut id = String::with_capacity(2 * class.len() + name.len() + 8);
+    id.push_str(&module.replace('.', "/"));
+    id.push_str(".py");
+    let file_length = id.len();
+    id.extend(class[module.len()..].split('.').flat_map(|part| [part, "::"]));
     id.push_str(name);
-    id
+    naming::case(&id[..file_length], name, &id, TestState::Passed)
 }
