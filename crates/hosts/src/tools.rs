@@ -30,7 +30,9 @@ pub fn read(table: Table, name: &str, input: &Value) -> Tool {
     let serves = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(bare));
     match table.iter().chain(PLUG_INS).find(|(names, _)| serves(names)) {
         Some((_, reader)) => reader(input).unwrap_or(Tool::Unknown),
-        None if name.contains("context7") => Tool::FetchDocs,
+        None if ["context7", "websearch", "web_search"].iter().any(|it| name.contains(it)) => {
+            Tool::FetchDocs
+        }
         None => Tool::Unknown,
     }
 }

@@ -32,7 +32,7 @@ pub fn change(
     Some(FileChange { before: viewed(on_disk), after: viewed(after), path })
 }
 
-/// What rules see of a file: a notebook's code cells as text, and anything else unchanged.
+/// What rules see of a file: a notebook's cells as text, and anything else unchanged.
 pub fn view(path: &str, content: String) -> String {
     let is_notebook = path.rsplit_once('.').is_some_and(|(_, e)| e.eq_ignore_ascii_case("ipynb"));
     if is_notebook { notebook::code(&content).unwrap_or(content) } else { content }

@@ -5,17 +5,17 @@ use serde_json::{Value, json};
 
 use crate::payload::Fields;
 
-/// The code cells, with a blank line between them; `None` if `content` is no notebook.
+/// The cells, with a blank line between them and the prose as comments; `None`
+/// if `content` is no notebook.
 pub fn code(content: &str) -> Option<String> {
     let cells = cells(content)?;
     let source = |cell: &Value| {
         let lines = cell.items("source").iter().filter_map(Value::as_str);
         let text: String = cell.text(&["source"]).into_iter().chain(lines).collect();
-        format!("{}\n", text.trim_end())
+        let mark = if cell["cell_type"] == "code" { "" } else { "# " };
+        format!("{mark}{}\n", text.trim_end().replace('\n', &format!("\n{mark}")))
     };
-    let code: Vec<_> =
-        cells.iter().filter(|cell| cell["cell_type"] == "code").map(source).collect();
-    Some(code.join("\n"))
+    Some(cells.iter().map(source).collect::<Vec<_>>().join("\n"))
 }
 
 fn cells(content: &str) -> Option<Vec<Value>> {

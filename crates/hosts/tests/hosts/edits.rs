@@ -73,18 +73,18 @@ fn hunks() {
 #[test]
 fn a_notebook_is_its_code() {
     let notebook = json!({"cells": [
-        {"cell_type": "markdown", "id": "m", "source": "# Title"},
+        {"cell_type": "markdown", "id": "m", "source": "Title"},
         {"cell_type": "code", "id": "c", "source": ["x = 1\n", "y = 2"]},
     ]})
     .to_string();
-    assert_eq!(view("a.ipynb", notebook.clone()), "x = 1\ny = 2\n");
+    assert_eq!(view("a.ipynb", notebook.clone()), "# Title\n\nx = 1\ny = 2\n");
     assert_eq!(view("a.json", notebook.clone()), notebook);
     let cases = [
-        ("c", "replace", Some("z = 3\n")),
-        ("cell-1", "replace", Some("z = 3\n")),
-        ("m", "replace", Some("x = 1\ny = 2\n")),
-        ("m", "insert", Some("z = 3\n\nx = 1\ny = 2\n")),
-        ("c", "delete", Some("")),
+        ("c", "replace", Some("# Title\n\nz = 3\n")),
+        ("cell-1", "replace", Some("# Title\n\nz = 3\n")),
+        ("m", "replace", Some("# z = 3\n\nx = 1\ny = 2\n")),
+        ("m", "insert", Some("# Title\n\nz = 3\n\nx = 1\ny = 2\n")),
+        ("c", "delete", Some("# Title\n")),
         ("cell-9", "replace", None),
     ];
     for (id, mode, expected) in cases {
