@@ -44,3 +44,16 @@ fn what_could_not_be_checked_is_said() {
     project.sh("git clone -q --depth 1 file://$PWD ../shallow").exits(0);
     check(&project, "../shallow").exits(2).says("--unshallow");
 }
+
+#[test]
+fn a_branch_that_changes_the_suite_can_be_run_under_the_base() {
+    let project = on_a_branch("test_sub", "test_subtracts");
+    project.write("greenlatch.toml", SUITE.replace("pytest", "pytest -k add"));
+    let check = || project.greenlatch(&["check", "--base", "main"]);
+    project.greenlatch(&["run"]).exits(0);
+    check().exits(1).says("greenlatch run --base main");
+    project.greenlatch(&["run", "--base", "main"]).exits(0);
+    check().exits(0).says("differs");
+    project.write("src/calc.py", "BUG_add = 1\n");
+    project.greenlatch(&["run", "--base", "main"]).exits(1).says("test_add");
+}

@@ -1,6 +1,6 @@
 //! `greenlatch check`: the verdict on the tree as it stands.
 
-mod branch;
+pub mod branch;
 
 use std::path::Path;
 

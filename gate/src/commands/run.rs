@@ -19,13 +19,19 @@ pub struct Args {
     /// Run this suite, or count COMMAND for it alone
     #[arg(long, value_name = "NAME")]
     suite: Option<String>,
+    /// Take the config from REF, as `check --base` does
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
     /// The test command. Without one, every suite that is not green runs
     #[arg(trailing_var_arg = true)]
     command: Vec<OsString>,
 }
 
 pub fn run(args: Args, dir: &Path) -> Result<u8> {
-    let workspace = Workspace::open_leniently(dir)?;
+    let workspace = match &args.base {
+        Some(base) => super::check::branch::under_base(dir, base)?.0,
+        None => Workspace::open_leniently(dir)?,
+    };
     let named = args.suite.as_deref().filter(|_| workspace.fault.is_none());
     let suite = named.map(|name| workspace.suite_named(name)).transpose()?;
     match args.command.is_empty() {

@@ -19,7 +19,8 @@ use crate::situation::blame::{Earlier, texts_of};
 use crate::verdicts::Overall;
 use crate::workspace::{Workspace, project_root};
 
-pub fn check(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
+/// The project at `dir` under the config at `base`, and the commit at which HEAD left that.
+pub fn under_base(dir: &Path, base: &str) -> Result<(Workspace, String)> {
     let root = project_root(dir)?;
     let (tip, fork) = commits(&root, base)?;
     let mut policy = Policy::default();
@@ -27,6 +28,11 @@ pub fn check(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
     policy.config = config.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let workspace = Workspace::under(policy, root);
     workspace.ensure_sound().with_context(|| format!("the config at {base} can't be used"))?;
+    Ok((workspace, fork))
+}
+
+pub fn check(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
+    let (workspace, fork) = under_base(dir, base)?;
     workspace.checkout.store.ensure_writable()?;
 
     let paths = git::changed_since(workspace.root(), &fork);
@@ -37,13 +43,17 @@ pub fn check(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
     comparison.unchecked.extend(unread);
 
     let mut overall = Overall::of(workspace.verdicts());
-    if paths.contains(CONFIG_FILE) {
-        overall.mentions.push(format!("{CONFIG_FILE} has changed; the one at {base} was applied"));
+    if Policy::read(workspace.root()).config != workspace.policy.config {
+        overall.mentions.push(format!("{CONFIG_FILE} differs from {base}'s, which was applied"));
+        // A run under the branch's own config may not count.
+        if matches!(overall.verdict, Verdict::Missing | Verdict::Stale | Verdict::Partial) {
+            overall.next = format!("greenlatch run --base {base}");
+        }
     }
     let level = workspace.config.rules.weakened;
     if level == Level::Off {
         comparison = TestComparison::default();
-        overall.mentions.push(format!("the rule `weakened` is off at {base}"));
+        comparison.unchecked.push(format!("The rule `weakened` is off at {base}."));
     }
     if !comparison.weakenings.is_empty()
         && level > Level::Warn
