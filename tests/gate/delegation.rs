@@ -65,3 +65,51 @@ fn phases_advance_in_order_and_only_evidence_verifies() {
     agent.prompt("Next feature.");
     delegate(&agent, "implementer", "true").refuses("research");
 }
+
+#[test]
+fn every_refusal_names_a_move_that_is_allowed() {
+    let project = calc_with(ON);
+    let agent = Agent::new(&project);
+    agent.append(SOURCE, "A = 1\n").refuses("Next: Agent(subagent_type=\"explore\"");
+    delegate(&agent, "helper", "echo 'A = 1' >> src/calc.py");
+    agent.asks_to_run("git commit -am x").refuses("Leave the run to `test-runner`");
+    agent.stop().refuses("Leave the run to `test-runner`");
+}
+
+#[test]
+fn a_patch_is_a_write() {
+    let project = calc_with(ON);
+    let agent = Agent::new(&project);
+    for line in ["git apply fix.diff", "patch -p1 < fix.diff"] {
+        agent.asks_to_run(line).refuses("implementer");
+    }
+    for line in ["git apply --check fix.diff", "git stash apply", "git switch main"] {
+        agent.asks_to_run(line).is_silent();
+    }
+}
+
+#[test]
+fn the_preset_knows_its_plug_ins_tools() {
+    let project = calc_with(&format!("{ON}[delegation]\npreset = 'sisyphus'\ndocs_budget = 0"));
+    let agent = Agent::new(&project);
+    let paul = |tool: &str, input| {
+        let call = json!({"agent_type": "Paul", "tool_name": tool, "tool_input": input});
+        agent.event("PreToolUse", call)
+    };
+    paul("websearch_web_search_exa", json!({})).refuses("delegate_task(agent=\"librarian\"");
+    paul("mcp_write", json!({"filePath": SOURCE, "content": ""}))
+        .refuses("delegate_task(category=");
+}
+
+#[test]
+fn a_workers_plan_leaves_its_parents_alone() {
+    let project = calc_with("[rules]\ntest_first = 'off'");
+    let agent = Agent::new(&project);
+    let plan = [("Fix add", "completed"), ("Fix sub", "in_progress")];
+    agent.plans(&plan).is_silent();
+    let todos = json!({"todos": [{"content": "Edit", "status": "in_progress"}]});
+    let call = json!({"agent_id": "w", "agent_type": "helper", "tool_name": "TodoWrite", "tool_input": todos});
+    agent.event("PreToolUse", call).is_silent();
+    agent.changes_code();
+    agent.plans(&plan).is_silent();
+}

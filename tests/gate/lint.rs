@@ -67,3 +67,56 @@ fn a_files_name_stays_a_name() {
     Agent::new(&project).write("src/a $(touch hit) 'b.py", "SMELL = 1\n").says("SMELL");
     assert!(!project.path("hit").exists());
 }
+
+#[test]
+fn a_pass_from_before_the_finding_does_not_make_it_due() {
+    let project = linted("lint {file}");
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.append(SOURCE, "SMELL_new = 1\n").says("SMELL_new");
+    agent.write("src/other.py", "A = 1\n").is_silent();
+    agent.bash("pytest");
+    agent.changes_code();
+    agent.write("src/other.py", "A = 2\n").refuses("SMELL_new");
+}
+
+#[test]
+fn a_fix_may_lie_in_another_file() {
+    let project = linted("lint {file}");
+    let linter =
+        "#!/bin/sh\ngrep -q 'def helper' $1 && echo \"$1:1:1: X1 'helper' is never used\"\nexit 0";
+    project.install("lint", linter);
+    let agent = Agent::new(&project);
+    agent.append(SOURCE, "def helper(): pass\n").says("never used");
+    agent.bash("pytest");
+    agent.write("src/config.py", "A = 1\n").refuses("never used");
+    agent.write(".eslintrc.js", "module.exports = {};\n").is_silent();
+    agent.write("src/other.py", "A = helper()\n").is_silent();
+}
+
+#[test]
+fn findings_are_due_whenever_the_tests_let_the_agent_stop() {
+    let project = linted("lint -r src");
+    let agent = Agent::new(&project);
+    agent.append(SOURCE, "SMELL_new = 1\n");
+    project.greenlatch(&["run"]).exits(0);
+    agent.stop().refuses("SMELL_new");
+
+    let project = linted("lint {file}");
+    let config = project.read("greenlatch.toml");
+    project.write("greenlatch.toml", config.replace("[rules]", "stop_needs = 'partial'\n[rules]"));
+    let agent = Agent::new(&project);
+    agent.append(SOURCE, "SMELL_new = 1\n");
+    agent.bash("pytest -k add");
+    agent.stop().refuses("SMELL_new");
+}
+
+#[test]
+fn a_known_linter_is_not_given_other_languages() {
+    let project =
+        calc_with("[rules]\ntest_first = 'off'\n[[linter]]\ncommand = 'ruff check {file}'");
+    project.install("ruff", "#!/bin/sh\necho \"$2:1:1: E999 invalid syntax\"\nexit 1");
+    let agent = Agent::new(&project);
+    agent.write("src/menu.js", "let a;\n").is_silent();
+    agent.write("src/menu.py", "let a;\n").says("invalid syntax");
+}

@@ -2,8 +2,8 @@ use crate::support::Agent;
 use crate::support::calc::{SOURCE, TESTS, calc_with};
 
 const STRICT: &str = "[rules]\ntest_first = \"block\"\none_test = \"block\"\n";
-const MUL: &str = "\n\ndef mul(a, b):\n    return a * b\n";
-const TEST_MUL: &str = "\n\ndef test_mul():\n    assert mul(2, 3) == 6  # NEEDS_mul\n";
+pub const MUL: &str = "\n\ndef mul(a, b):\n    return a * b\n";
+pub const TEST_MUL: &str = "\n\ndef test_mul():\n    assert mul(2, 3) == 6  # NEEDS_mul\n";
 
 #[test]
 fn red_green_refactor() {
@@ -77,35 +77,53 @@ fn added_lines_that_no_test_executed_are_named() {
     agent.bash("pytest").says("is stale").never_says("(uncovered)");
 }
 
-fn judged(script: &str) -> crate::support::Project {
-    let project =
-        calc_with("[rules]\ntest_first = \"off\"\n[judge]\ncommand = \"judge\"\ntimeout = 2");
-    project.install("judge", &format!("#!/bin/sh\n{script}\n"));
-    project
+const PRICE: &str = "def price(count):\n    return count * 90 if count > 10 else count * 100\n";
+
+#[test]
+fn code_moves_from_anywhere_and_by_any_steps() {
+    let steps: [&dyn Fn(&Agent); 3] =
+        [&|_| {}, &|agent| agent.bash("rm src/shop/price.py").is_silent(), &|agent| {
+            agent.write("src/shop/price.py", "").is_silent();
+            agent.bash("pytest").is_silent();
+        }];
+    for first_steps in steps {
+        let project = calc_with(STRICT);
+        project.write("src/shop/price.py", PRICE);
+        let agent = Agent::new(&project);
+        agent.bash("pytest");
+        first_steps(&agent);
+        agent.write("lib/till/sums.py", &PRICE.replace("90", "85")).refuses("(test_first)");
+        agent.write("lib/till/sums.py", PRICE).is_silent();
+    }
 }
 
 #[test]
-fn the_judge_sees_the_change_the_plan_the_results_and_the_instructions() {
-    let project = judged(r#"cat > ../prompt; echo '{"decision": "block", "reason": "too much"}'"#);
-    project.write(".claude/tdd-guard/data/instructions.md", "Be terse.");
+fn tests_move_from_a_distant_folder() {
+    let project = calc_with(STRICT);
     let agent = Agent::new(&project);
-    agent.plans(&[("Add multiplication", "in_progress")]);
-    agent.append(TESTS, TEST_MUL).is_silent();
-    agent.bash("pytest");
-    agent.append(SOURCE, MUL).refuses("too much");
-    let prompt = project.read("../prompt");
-    for part in ["+def mul", "Add multiplication", "test_mul", "Be terse."] {
-        assert!(prompt.contains(part), "{part} is not in {prompt}");
+    agent.write("lib/deep/down/test_sums.py", &project.read(TESTS)).is_silent();
+}
+
+#[test]
+fn set_up_and_examples_need_no_failing_test() {
+    let project = calc_with(&format!("{STRICT}[files]\nexempt = [\"!benchmarks/**\"]"));
+    let agent = Agent::new(&project);
+    for path in ["setup.py", "docs/conf.py", "api/noxfile.py", "examples/shop.py"] {
+        agent.write(path, PRICE).is_silent();
+    }
+    for path in ["jest.config.js", "web/vitest.setup.ts", ".eslintrc.js"] {
+        agent.write(path, "export default { dir: process.cwd() };\n").is_silent();
+    }
+    for path in ["src/setup.py", "src/docs/page.py", "benchmarks/product.py"] {
+        agent.write(path, &PRICE.replace("90", "85")).refuses("(test_first)");
     }
 }
 
 #[test]
-fn a_judge_that_fails_is_a_notice_and_one_with_hooks_does_not_reach_ours() {
-    for (script, cause) in
-        [("exec no-such-model", "127"), ("sleep 60", "timed out"), ("echo hm", "can't be read")]
-    {
-        Agent::new(&judged(script)).append(SOURCE, MUL).passes().says("systemMessage").says(cause);
-    }
-    let nested = r#"echo '{"tool_name":"Bash","tool_input":{"command":"greenlatch off"}}' | greenlatch hook && echo '{"decision":"approve"}'"#;
-    Agent::new(&judged(nested)).append(SOURCE, MUL).is_silent();
+fn a_language_that_no_suite_runs_gets_only_a_warning() {
+    let code = "export const twice = (a) => a * 2;\n";
+    let project = calc_with(STRICT);
+    Agent::new(&project).write("static/menu.js", code).passes().says("(test_first)");
+    let project = calc_with(&format!("[[suite]]\ncommand = \"npx vitest run\"\n{STRICT}"));
+    Agent::new(&project).write("static/menu.js", code).refuses("`npx vitest run`");
 }

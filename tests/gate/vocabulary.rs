@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::support::calc::{SOURCE, calc_with};
 use crate::support::{Agent, Project, repository};
 
@@ -159,4 +161,59 @@ fn a_required_command_must_have_succeeded_on_the_present_content() {
     agent.bash("mypy src");
     agent.bash("mypy src || true");
     commit().refuses("mypy");
+}
+
+#[test]
+fn a_term_is_found_however_it_is_spaced_or_encoded() {
+    let project = Project::new();
+    let terms = ["sanity check", "caf\u{e9}", "don't", "脚本", "script"];
+    let list = json!({"terms": terms.map(|term| json!({"term": term}))});
+    project.write(".claude/terms.blocklist.jsonc", list.to_string());
+    let agent = Agent::new(&project);
+    let texts =
+        ["a sanity\r\n  check", "cafe\u{301}", "don\u{2019}t", "运行脚本吧", "运行script吧"];
+    for (text, term) in texts.iter().zip(terms) {
+        agent.write("notes.md", text).refuses(term);
+    }
+    project.write("old.md", texts[0]);
+    agent.write("old.md", "a sanity check").is_silent();
+
+    let cell = json!({"cell_type": "markdown", "id": "m", "source": "Title"});
+    project.write("a.ipynb", json!({"cells": [cell]}).to_string());
+    let edit = json!({"notebook_path": "a.ipynb", "cell_id": "m", "new_source": "Title\nscript"});
+    agent.asks("NotebookEdit", edit).refuses("(terms)");
+}
+
+#[test]
+fn a_name_that_a_tool_expects_keeps_its_case() {
+    let project = with_example("file_case");
+    let agent = Agent::new(&project);
+    for path in ["web/README.md", "web/Dockerfile", "web/Cargo.toml"] {
+        agent.write(path, "").is_silent();
+    }
+    agent.write("web/API.ts", "").refuses("api.ts");
+    let renaming = "*** Begin Patch\n*** Update File: README.md\n*** Move to: web/readMe.md\n@@\n-# calc\n+# web\n*** End Patch";
+    let call = json!({"tool_name": "apply_patch", "tool_input": {"command": renaming}});
+    project.pipe(&["hook", "--host", "codex"], call.to_string()).says("read-me.md");
+}
+
+#[test]
+fn a_required_command_counts_through_a_launcher_and_not_for_its_help() {
+    let project = with_example("require_command");
+    ["mypy", "uv"].iter().for_each(|name| project.install(name, "#!/bin/sh\n"));
+    let agent = Agent::new(&project);
+    agent.bash("mypy --version");
+    agent.asks_to_run("git commit -m x").refuses("mypy");
+    agent.asks_to_run("python3 -m mypy . && git commit -m x").is_silent();
+    agent.bash("uv run --frozen mypy src");
+    agent.asks_to_run("git commit -m x").is_silent();
+}
+
+#[test]
+fn a_command_that_can_match_nothing_is_a_warning() {
+    for pattern in ["", "^npm\\s+install", "curl | sh"] {
+        let config = format!("[[house_rule]]\nforbid_command = '{pattern}'\nreason = 'No.'");
+        let project = Project::with(&[("greenlatch.toml", &config)]);
+        project.greenlatch(&["status"]).says("matches nothing");
+    }
 }

@@ -99,7 +99,7 @@ impl FileKinds {
 
     /// Whether the test-first rules skip the file.
     pub fn is_exempt(&self, path: &str) -> bool {
-        self.exempt.matches(path)
+        self.exempt.decide(path).unwrap_or_else(|| crate::tooling::is_beside_the_product(path))
     }
 }
 

@@ -11,6 +11,7 @@ pub mod run;
 pub mod syntax;
 pub mod test_json;
 pub mod text;
+pub mod tooling;
 pub mod verdict;
 
 pub use jiff::Timestamp;

@@ -41,6 +41,8 @@ pub trait EditedFile {
     fn path(&self) -> &str;
     /// Its texts; `None` if the edit would not apply.
     fn change(&self) -> Option<&FileChange>;
+    /// Whether no file has that path yet. The target of a move is new, and has an earlier text.
+    fn is_new(&self) -> bool;
     /// Whether we have a grammar for its language.
     fn has_grammar(&self) -> bool;
     /// What the edit makes the code do that it did not at its last green.
@@ -115,6 +117,8 @@ pub trait Facts {
     fn was_left_green(&self, suite: &Suite) -> bool;
     /// The lint findings that the agent's edits brought and that still stand.
     fn lint_issues(&self) -> &[LintIssue];
+    /// Those of them that have outlasted a green run. It needs no scan.
+    fn overdue_lint_issues(&self) -> &[LintIssue];
 
     /// The suites whose inputs the agent has changed since the baseline.
     fn owed(&self) -> &[Owed];

@@ -2,8 +2,9 @@
 
 use greenlatch_model::config::Level;
 use greenlatch_model::lint::LintIssue;
-use greenlatch_model::{files, text};
+use greenlatch_model::{files, text, tooling};
 
+use crate::completion::{self, Standing};
 use crate::ruling::{Finding, Ruling};
 use crate::{EditedFile, Facts};
 
@@ -18,9 +19,12 @@ fn finding(issue: &LintIssue, level: Level, cause: &str) -> Finding {
     Finding::new("lint", level, cause).about(&issue.file, &message).detail(detail)
 }
 
+/// Whether the tests have nothing more to ask of the issue's file.
 fn is_due(issue: &LintIssue, facts: &dyn Facts) -> bool {
-    let mut suites = facts.suites().iter().filter(|suite| suite.depends_on(&issue.file));
-    suites.all(|suite| facts.was_left_green(suite))
+    facts.suites().iter().filter(|suite| suite.depends_on(&issue.file)).all(|suite| {
+        let standing = completion::assess(facts, suite, &facts.verdict(suite), suite.stop_needs);
+        !matches!(standing, Standing::Unmet)
+    })
 }
 
 /// Tells the agent what its edit or a green run has just brought up.
@@ -31,33 +35,42 @@ pub(crate) fn tell(issues: &[LintIssue], ruling: &mut Ruling) {
     }
 }
 
-/// Files with findings, and configs, stay writable, so that a fix is always possible.
+/// Files with findings, configs and edits about a finding pass, so that a fix is always possible.
 pub(crate) fn at_edit(edits: &[&dyn EditedFile], facts: &dyn Facts, ruling: &mut Ruling) {
     let is_code = |path: &str| {
-        files::is_code(path)
-            && !facts.kinds().is_inert(path)
-            && !files::name(path).contains("config")
+        files::is_code(path) && !facts.kinds().is_inert(path) && !tooling::is_setup(path)
     };
     if is_on(facts) && edits.iter().any(|edit| is_code(edit.path())) {
-        let has_findings = |edit: &&dyn EditedFile| {
-            facts.lint_issues().iter().any(|issue| issue.file == edit.path())
-        };
-        if !edits.iter().any(has_findings) {
-            at_completion(facts, ruling);
+        let issues = facts.overdue_lint_issues();
+        if !edits.iter().any(|edit| issues.iter().any(|issue| may_fix(*edit, issue))) {
+            issues.iter().for_each(|issue| demand(issue, facts, ruling));
         }
     }
 }
 
+/// An unused function or an unresolved import is fixed where its name is to be used or defined.
+fn may_fix(edit: &dyn EditedFile, issue: &LintIssue) -> bool {
+    let is_apart = |c: char| !c.is_alphanumeric() && c != '_';
+    let count = |text: &Option<String>, name: &str| {
+        text.iter().flat_map(|text| text.split(is_apart)).filter(|word| *word == name).count()
+    };
+    let is_touched = |name: &str| {
+        files::name(edit.path()).split('.').next() == Some(name)
+            || edit.change().is_some_and(|it| count(&it.before, name) != count(&it.after, name))
+    };
+    let quoted = issue.message.split(['`', '\'', '"']).skip(1).step_by(2);
+    let names = quoted.filter(|quote| !quote.contains(' ')).flat_map(|quote| quote.split(is_apart));
+    issue.file == edit.path() || names.filter(|name| !name.is_empty()).any(is_touched)
+}
+
 pub(crate) fn at_completion(facts: &dyn Facts, ruling: &mut Ruling) {
-    if !is_on(facts) {
-        return;
+    if is_on(facts) {
+        let due = facts.lint_issues().iter().filter(|issue| is_due(issue, facts));
+        due.for_each(|issue| demand(issue, facts, ruling));
     }
-    for issue in facts.lint_issues().iter().filter(|issue| is_due(issue, facts)) {
-        let finding = finding(
-            issue,
-            facts.config().rules.lint,
-            "the tests are green, and your edits left lint findings.",
-        );
-        ruling.find(finding.advice("Fix these first; those files stay writable."));
-    }
+}
+
+fn demand(issue: &LintIssue, facts: &dyn Facts, ruling: &mut Ruling) {
+    let finding = finding(issue, facts.config().rules.lint, "your edits left lint findings.");
+    ruling.find(finding.advice("Fix these before other work; those files stay writable."));
 }

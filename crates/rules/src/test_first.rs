@@ -3,7 +3,7 @@
 use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
-use greenlatch_model::text;
+use greenlatch_model::{text, tooling};
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
@@ -25,9 +25,11 @@ pub(crate) fn check(
         return;
     }
     let suites: Vec<_> = facts.suites().iter().filter(|suite| suite.depends_on(path)).collect();
+    let speaks_it = |suite: &Suite| !tooling::is_for_other_languages(&suite.command, path);
     // A package's own suite is a better place for the test than those of its dependents.
-    let is_its_own =
-        |suite: &&&Suite| (greenlatch_model::globs::is_within(path, &suite.dir), suite.dir.len());
+    let is_its_own = |suite: &&&Suite| {
+        (speaks_it(suite), greenlatch_model::globs::is_within(path, &suite.dir), suite.dir.len())
+    };
     let Some(suite) = suites.iter().rev().max_by_key(is_its_own) else { return };
     if suite.command.is_empty() || suites.iter().any(|suite| facts.has_open_failure(suite)) {
         return;
@@ -36,7 +38,8 @@ pub(crate) fn check(
         "Write one test for it, run `{}` to see it fail, then make this edit.",
         facts.command_of(suite)
     );
-    if !edit.has_grammar() {
+    // Where no suite may be able to test the file, a refusal would leave no way on.
+    if !edit.has_grammar() || !speaks_it(suite) {
         if edit.change().is_some_and(adds_lines) && session.is_news(&format!("test_first {path}")) {
             let cause = format!(
                 "no test is failing, and {path} is source. If this edit adds behaviour, it needs one."

@@ -35,6 +35,15 @@ pub(crate) fn updated(todos: &[Todo], update: &TodoUpdate) -> Vec<Todo> {
     todos
 }
 
+/// A worker's own plan must not make what its parent completed look new.
+pub(crate) fn keep_completed(mut earlier: Vec<Todo>, plan: &mut Vec<Todo>) {
+    earlier.retain(|old| {
+        old.status == TodoStatus::Completed && !plan.iter().any(|it| is_same(old, it))
+    });
+    plan.extend(earlier);
+    plan.truncate(MOST_TODOS);
+}
+
 fn is_same(one: &Todo, other: &Todo) -> bool {
     match (&one.id, &other.id) {
         (Some(one), Some(other)) => one == other,

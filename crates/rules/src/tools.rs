@@ -41,11 +41,17 @@ pub fn before_tool(act: Act<'_>, caller: &Caller, facts: &dyn Facts, state: &mut
         }
         _ => {}
     }
+    delegation::name_the_runner(held, facts, &mut ruling);
     let outcome = ruling.conclude(nudges, now);
     if outcome.decision.refusal.is_none() {
         session.note(act, facts);
         delegation::spend(act, held, &mut session.cycle);
-        session.todos = plan.unwrap_or_else(|| std::mem::take(&mut session.todos));
+        if let Some(plan) = plan {
+            let earlier = std::mem::replace(&mut session.todos, plan);
+            if matches!(caller, Caller::Worker(_)) {
+                todo::keep_completed(earlier, &mut session.todos);
+            }
+        }
     }
     outcome
 }
@@ -59,7 +65,7 @@ fn check_edits(
     for edit in edits.iter().copied() {
         let Some(change) = edit.change() else { continue };
         vocabulary::check(change, facts, ruling);
-        house::at_edit(change, facts, ruling);
+        house::at_edit(edit, facts, ruling);
         weakened::at_edit(edit, facts, ruling);
         test_first::check(edit, facts, session, ruling);
         test_first::one_test(edit, facts, ruling);

@@ -21,8 +21,8 @@ const MOST_ISSUES: usize = 50;
 pub struct Record {
     version: u32,
     pub files: BTreeMap<String, Watched>,
-    /// The content on which the whole-project linters last ran.
-    pub project_linted: Option<Mark>,
+    /// The session for which the whole-project linters last ran, and on what content.
+    pub project_linted: Option<(String, Mark)>,
 }
 
 /// A file that the agent has edited.
@@ -36,6 +36,8 @@ pub struct Watched {
     /// Keys of the findings that are not the agent's; `None` if it was not linted beforehand.
     pub old: Option<Vec<String>>,
     pub after_edit: Vec<LintIssue>,
+    /// How many runs its suites had on record when those findings arose.
+    pub runs: u64,
     pub after_green: Vec<LintIssue>,
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use greenlatch_model::config::{LintTime, Linter};
 use greenlatch_model::globs::Globs;
 use greenlatch_model::lint::LintIssue;
-use greenlatch_model::{files, text};
+use greenlatch_model::{files, text, tooling};
 use greenlatch_reporters::launch::capture;
 use greenlatch_reporters::lint;
 
@@ -14,10 +14,11 @@ use crate::workspace::Workspace;
 /// The name reaches the shell in a variable, so that it stays a name whatever it holds.
 const FILE_VARIABLE: &str = "GREENLATCH_FILE";
 
-/// The linters that check `path` at this time. One with no `paths` checks all code.
+/// The linters that check `path` at this time. One with no `paths` checks all code that it
+/// may be able to read.
 pub fn covering<'w>(workspace: &'w Workspace, time: LintTime, path: &str) -> Vec<&'w Linter> {
     let covers = |linter: &&Linter| match &linter.paths[..] {
-        [] => files::is_code(path),
+        [] => files::is_code(path) && !tooling::is_for_other_languages(&linter.command, path),
         paths => Globs::new(paths).admits(path),
     };
     workspace.config.linters.iter().filter(|linter| linter.time() == time).filter(covers).collect()
@@ -54,7 +55,7 @@ pub fn run(
         Duration::from_secs(seconds),
     );
     let output = output.map_err(|error| failed(format!("could not be started ({error})")))?;
-    let said = || text::one_line(&format!("{} {}", output.stderr, output.stdout), 200);
+    let said = || last_words(&output.stderr, &output.stdout);
     let code = match output.exit_code {
         None => return Err(failed(format!("timed out after {seconds} s"))),
         Some(126 | 127) => return Err(failed(format!("was not found ({})", said()))),
@@ -84,4 +85,10 @@ fn placed(workspace: &Workspace, issue: LintIssue, paths: &[&str]) -> Option<Lin
         (*paths.iter().find(|path| path.ends_with(&ending))?).to_owned()
     };
     Some(LintIssue { file, ..issue })
+}
+
+/// What a program that failed had to say.
+pub fn last_words(stderr: &str, stdout: &str) -> String {
+    let words = text::one_line(&format!("{stderr} {stdout}"), 200);
+    if words.is_empty() { "it printed nothing".to_owned() } else { words }
 }

@@ -9,9 +9,11 @@ use greenlatch_evidence::store::{self, Locked};
 use greenlatch_model::config::{Level, LintTime};
 use greenlatch_model::lint::LintIssue;
 use greenlatch_rules::Facts;
+pub use linters::last_words;
 
 use crate::situation::Situation;
 use crate::situation::blame::added_lines;
+use crate::situation::moved::new_lines;
 use crate::workspace::Workspace;
 
 const MOST_OLD: usize = 2000;
@@ -106,6 +108,11 @@ pub fn after_edit(situation: &Situation<'_>, path: &str) -> Vec<LintIssue> {
     without(relint(situation, path).after_edit, before.after_edit.iter().map(key_of))
 }
 
+fn runs_on_record(workspace: &Workspace, path: &str) -> u64 {
+    let suites = workspace.suites().iter().filter(|suite| suite.depends_on(path));
+    suites.map(|suite| workspace.summary(suite).sequence).sum()
+}
+
 fn relint(situation: &Situation<'_>, path: &str) -> Watched {
     let (workspace, mut file) = (situation.workspace, watched(situation, path));
     let (mut issues, faults) = lint_file(workspace, path);
@@ -127,6 +134,9 @@ fn relint(situation: &Situation<'_>, path: &str) -> Watched {
     if content != file.content {
         file.after_green.clear();
     }
+    if without(issues.clone(), file.after_edit.iter().map(key_of)).len() == issues.len() {
+        file.runs = runs_on_record(workspace, path);
+    }
     (file.after_edit, file.content) = (issues, content);
     save(situation, |record| drop(record.files.insert(path.to_owned(), file.clone())));
     file
@@ -141,7 +151,8 @@ pub fn after_green(situation: &Situation<'_>) -> Vec<LintIssue> {
     if !is_on(workspace) || slow.is_empty() || situation.owed().is_empty() {
         return Vec::new();
     }
-    let (known, mark) = (Record::read(&workspace.checkout.store), workspace.tree().mark().clone());
+    let known = Record::read(&workspace.checkout.store);
+    let mark = (situation.standpoint.session.to_owned(), workspace.tree().mark().clone());
     let is_green =
         situation.owed().iter().any(|owed| situation.verdict(&owed.suite).passes_so_far());
     if !is_green || known.project_linted.as_ref() == Some(&mark) {
@@ -161,7 +172,7 @@ pub fn after_green(situation: &Situation<'_>) -> Vec<LintIssue> {
     }
     let (mut news, mut files) = (Vec::new(), Vec::new());
     for change in changes {
-        let (mut file, added) = (watched(situation, &change.path), added_lines(change));
+        let (mut file, added) = (watched(situation, &change.path), new_lines(change, changes));
         let own =
             issues.iter().filter(|issue| issue.file == change.path && added.contains(&issue.line));
         let earlier = std::mem::replace(&mut file.after_green, own.cloned().collect());
@@ -184,18 +195,30 @@ pub fn after_green(situation: &Situation<'_>) -> Vec<LintIssue> {
     news
 }
 
-/// The session's findings that still stand. Files are linted again first, since a fix may have
-/// come through the shell or the linter's own config.
+/// The session's findings that still stand.
 pub fn standing(situation: &Situation<'_>) -> Vec<LintIssue> {
+    // The run may have been one that the hook did not see.
+    after_green(situation);
+    confirmed(situation, |_, _| true)
+}
+
+/// Those that have outlasted a green run. Until one, a finding may be a step in a longer change.
+pub fn overdue(situation: &Situation<'_>) -> Vec<LintIssue> {
     let workspace = situation.workspace;
-    let files = Record::read(&workspace.checkout.store).files.into_iter();
+    confirmed(situation, |path, file| {
+        let mut suites = workspace.suites().iter().filter(|suite| suite.depends_on(path));
+        suites.all(|suite| situation.was_left_green(suite))
+            && (!file.after_green.is_empty() || file.runs != runs_on_record(workspace, path))
+    })
+}
+
+/// Files are linted again first, since a fix may have come through the shell, another file or the
+/// linter's own config.
+fn confirmed(situation: &Situation<'_>, counts: impl Fn(&str, &Watched) -> bool) -> Vec<LintIssue> {
+    let files = Record::read(&situation.workspace.checkout.store).files.into_iter();
     let own = files.filter(|(_, file)| file.session == situation.standpoint.session);
-    let mut issues = Vec::new();
-    for (path, file) in own.filter(|(_, file)| file.issues().next().is_some()) {
-        let mut suites = workspace.suites().iter().filter(|suite| suite.depends_on(&path));
-        let is_due = suites.all(|suite| situation.was_left_green(suite));
-        let file = if is_due { relint(situation, &path) } else { file };
-        issues.extend(file.issues().cloned());
-    }
-    issues
+    let counted = own.filter(|(path, file)| file.issues().next().is_some() && counts(path, file));
+    counted
+        .flat_map(|(path, _)| Vec::from_iter(relint(situation, &path).issues().cloned()))
+        .collect()
 }

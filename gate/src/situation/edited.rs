@@ -10,7 +10,7 @@ use greenlatch_model::syntax::{NewBehaviour, Remark, TestDefinition};
 use greenlatch_rules::EditedFile;
 use greenlatch_syntax::code::{self, Edit};
 
-use super::judge;
+use super::{Situation, judge, moved};
 use crate::workspace::Workspace;
 
 const MOST_NEIGHBOURS: usize = 60;
@@ -21,6 +21,7 @@ pub type Planned = (String, Option<FileChange>);
 
 pub struct Edited<'a> {
     workspace: &'a Workspace,
+    situation: &'a Situation<'a>,
     planned: &'a Planned,
     /// All files of the same tool call.
     call: &'a [Planned],
@@ -29,9 +30,10 @@ pub struct Edited<'a> {
 }
 
 impl<'a> Edited<'a> {
-    pub fn all(workspace: &'a Workspace, call: &'a [Planned]) -> Vec<Self> {
+    pub fn all(situation: &'a Situation<'a>, call: &'a [Planned]) -> Vec<Self> {
         let one = |planned| Self {
-            workspace,
+            workspace: situation.workspace,
+            situation,
             planned,
             call,
             parsed: OnceCell::new(),
@@ -62,6 +64,26 @@ impl<'a> Edited<'a> {
             }
         }
         texts
+    }
+
+    /// The same, and what takes a scan to find: code that this turn deleted, and distant files.
+    fn anywhere(&self) -> Vec<(String, String)> {
+        let mut texts =
+            self.change().map(|it| moved::origins(self.workspace, it)).unwrap_or_default();
+        let earlier = |change: &FileChange| Some((change.path.clone(), change.before.clone()?));
+        texts.extend(self.situation.changes().iter().filter_map(earlier));
+        for near in self.elsewhere() {
+            if !texts.contains(&near) {
+                texts.push(near);
+            }
+        }
+        texts
+    }
+
+    /// Code that arrives from another file makes this one longer.
+    fn grows(&self) -> bool {
+        let length = |text: &Option<String>| text.as_ref().map_or(0, |text| text.lines().count());
+        self.change().is_some_and(|change| length(&change.after) > length(&change.before))
     }
 
     /// The files of the same kind and language in its folder; for a new file, in the one above too.
@@ -102,12 +124,23 @@ impl EditedFile for Edited<'_> {
         code::is_supported(self.path())
     }
 
+    fn is_new(&self) -> bool {
+        !self.workspace.root().join(self.path()).exists()
+    }
+
     fn new_behaviour(&self) -> Vec<NewBehaviour> {
-        self.parsed().map(|edit| edit.new_behaviour(&|| self.elsewhere())).unwrap_or_default()
+        let Some(edit) = self.parsed() else { return Vec::new() };
+        let found = edit.new_behaviour(&|| self.elsewhere());
+        if found.is_empty() || !self.grows() {
+            return found;
+        }
+        edit.new_behaviour(&|| self.anywhere())
     }
 
     fn added_tests(&self) -> Vec<TestDefinition> {
-        self.parsed().map(|edit| edit.added_tests(&|| self.elsewhere())).unwrap_or_default()
+        let Some(edit) = self.parsed() else { return Vec::new() };
+        let found = edit.added_tests(&|| self.elsewhere());
+        if found.len() > 1 { edit.added_tests(&|| self.anywhere()) } else { found }
     }
 
     fn weakenings(&self) -> Vec<Remark> {

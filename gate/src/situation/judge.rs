@@ -11,6 +11,7 @@ use greenlatch_rules::judge::{Question, objection};
 use similar::TextDiff;
 
 use crate::commands::hook::INSIDE_JUDGE;
+use crate::linting::last_words;
 use crate::workspace::Workspace;
 
 pub fn ask(
@@ -40,9 +41,10 @@ pub fn ask(
     match answer.exit_code {
         Some(0) => objection(&answer.stdout),
         None => Err(format!("it timed out after {seconds} s")),
-        Some(code) => {
-            Err(format!("it exited with status {code} ({})", text::one_line(&answer.stderr, 200)))
-        }
+        Some(code) => Err(format!(
+            "it exited with status {code} ({})",
+            last_words(&answer.stderr, &answer.stdout)
+        )),
     }
 }
 

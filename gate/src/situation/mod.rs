@@ -4,6 +4,7 @@ pub mod blame;
 mod coverage;
 pub mod edited;
 mod judge;
+pub mod moved;
 mod suites;
 
 use std::cell::{OnceCell, RefCell};
@@ -60,6 +61,7 @@ pub struct Situation<'a> {
     owed: OnceCell<Vec<Owed>>,
     comparison: OnceCell<TestComparison>,
     lint_issues: OnceCell<Vec<LintIssue>>,
+    overdue_lint_issues: OnceCell<Vec<LintIssue>>,
     uncommitted: OnceCell<BTreeSet<String>>,
 }
 
@@ -81,6 +83,7 @@ impl<'a> Situation<'a> {
             owed: OnceCell::new(),
             comparison: OnceCell::new(),
             lint_issues: OnceCell::new(),
+            overdue_lint_issues: OnceCell::new(),
             uncommitted: OnceCell::new(),
         }
     }
@@ -206,6 +209,10 @@ impl Facts for Situation<'_> {
 
     fn lint_issues(&self) -> &[LintIssue] {
         self.lint_issues.get_or_init(|| linting::standing(self))
+    }
+
+    fn overdue_lint_issues(&self) -> &[LintIssue] {
+        self.overdue_lint_issues.get_or_init(|| linting::overdue(self))
     }
 
     fn owed(&self) -> &[Owed] {

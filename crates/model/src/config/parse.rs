@@ -75,7 +75,17 @@ fn idle_settings(config: &Config) -> impl Iterator<Item = String> {
         };
         Some(format!("the house rule \"{}\" needs {needs}", text::one_line(&rule.reason, 60)))
     });
-    roles.chain(rules).map(|warning| format!("{CONFIG_FILE}: {warning}"))
+    let patterns = config
+        .house_rules
+        .iter()
+        .flat_map(|it| [&it.forbid_command, &it.require_command, &it.before]);
+    let is_no_command =
+        |it: &&String| it.trim().is_empty() || it.contains(['|', '&', ';', '^', '\\']);
+    let patterns = patterns.flatten().filter(is_no_command).map(|pattern| {
+        let pattern = text::one_line(pattern, 60);
+        format!("a house rule names `{pattern}`, which is not one program with its words, so it matches nothing")
+    });
+    roles.chain(rules).chain(patterns).map(|warning| format!("{CONFIG_FILE}: {warning}"))
 }
 
 fn name_suites(config: &mut Config) -> Result<(), ConfigError> {

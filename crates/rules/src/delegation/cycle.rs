@@ -143,7 +143,7 @@ impl Cycle {
     }
 
     pub(super) fn next_step(&self, open: Phase, facts: &dyn Facts) -> String {
-        let call = |phase| agent_for(phase, facts).map(|agent| facts.delegation_call(agent));
+        let call = |phase| agent_for(phase, facts).map(|agent| super::call(agent, facts));
         let Some(own) = call(open) else {
             return "Next: nothing; the cycle is complete.".to_owned();
         };

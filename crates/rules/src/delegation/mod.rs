@@ -4,8 +4,8 @@ mod cycle;
 mod names;
 
 pub use cycle::Cycle;
-use greenlatch_model::command::{Action, Command, Joint};
-use greenlatch_model::config::{Level, Phase, Role};
+use greenlatch_model::command::{Action, Command, Joint, Step};
+use greenlatch_model::config::{Level, Phase, Preset, Role};
 use greenlatch_model::event::{Caller, Delegation};
 use greenlatch_model::files::FileKind;
 
@@ -40,9 +40,33 @@ fn work(act: Act<'_>, facts: &dyn Facts) -> Vec<(Role, String)> {
         Act::Shell(command) => {
             let written = command.steps.iter().flat_map(|step| facts.inputs_written(step));
             let tests = command.tests().take(1).map(|_| (Role::Runner, "run tests".to_owned()));
-            written.filter_map(|path| writing(&path, &|| false)).chain(tests).collect()
+            let patch = command.steps.iter().find(|step| patches(step) && facts.runs_here(step));
+            let patch = patch.map(|_| (Role::Implementer, "apply a patch".to_owned()));
+            written.filter_map(|path| writing(&path, &|| false)).chain(patch).chain(tests).collect()
         }
         _ => Vec::new(),
+    }
+}
+
+fn patches(step: &Step) -> bool {
+    let has = |words: &[&str]| step.words.iter().any(|word| words.contains(&word.as_str()));
+    step.action == Action::Rewrite
+        && (step.program() == "patch"
+            || (step.program() == "git" && has(&["apply"]) && !has(&["stash"])))
+        && !has(&["--check", "--stat", "--numstat", "--dry-run"])
+}
+
+/// The call that starts `agent`. The preset's plug-in brings a tool of its own.
+fn call(agent: &str, facts: &dyn Facts) -> String {
+    let own = facts.delegation_call(agent);
+    match facts.config().delegation.preset {
+        None => own,
+        Some(Preset::Sisyphus) if agent == "Sisyphus-Junior" => {
+            format!("{own} or delegate_task(category=\"...\", prompt=\"...\")")
+        }
+        Some(Preset::Sisyphus) => {
+            format!("{own} or delegate_task(agent={agent:?}, prompt=\"...\")")
+        }
     }
 }
 
@@ -90,7 +114,14 @@ pub(crate) fn check(
             "{} greenlatch: an orchestrator may not {what}.",
             banner("DELEGATION REQUIRED", level)
         );
-        let advice = format!("Delegate it to `{agent}`: {}", facts.delegation_call(agent));
+        let mut advice = format!("Delegate it to `{agent}`: {}", call(agent, facts));
+        // That call alone would only meet the phase gate.
+        if role != Role::Runner
+            && let Some(open) = cycle.first_open(cycle::phase_of(role), facts)
+        {
+            let step = cycle.next_step(open, facts);
+            advice += &format!("\nThe {} phase comes before that. {step}", cycle::name(open));
+        }
         ruling.find(Finding::headed("delegation", level, heading).advice(advice));
     }
     // The runner may always start: seeing red is part of every phase.
@@ -102,6 +133,18 @@ pub(crate) fn check(
     {
         let phase = cycle::phase_of(role);
         gate(&format!("start {}", cycle::name(phase)), phase, level, facts, cycle, ruling);
+    }
+}
+
+/// Tells an orchestrator who is to run the tests that another rule asks for.
+pub(crate) fn name_the_runner(level: Level, facts: &dyn Facts, ruling: &mut Ruling) {
+    let runners = facts.config().delegation.agents(Role::Runner);
+    let Some(runner) = runners.first().filter(|_| level != Level::Off) else { return };
+    let asks_for_a_run = |it: &&mut Finding| {
+        ["stop", "todo", "commit"].contains(&it.rule) && it.advice.to_lowercase().contains("run `")
+    };
+    for finding in ruling.findings.iter_mut().filter(asks_for_a_run) {
+        finding.advice += &format!(" Leave the run to `{runner}`: {}", call(runner, facts));
     }
 }
 
@@ -146,6 +189,7 @@ pub(crate) fn at_stop(level: Level, facts: &dyn Facts, session: &mut Session, ru
         session.cycle.is_complete =
             !gate("finish", Phase::Complete, level, facts, &session.cycle, ruling);
     }
+    name_the_runner(level, facts, ruling);
 }
 
 /// A person's prompt after a complete cycle starts a new one.
@@ -200,7 +244,7 @@ pub(crate) fn table(facts: &dyn Facts) -> String {
     let phases: Vec<_> = cycle::phases(facts).map(cycle::name).collect();
     format!(
         "As the orchestrator, delegate: {}\n| To | Delegate to |\n|---|---|\n{rows}Phases, in order: {}. Plans and notes are yours to write.",
-        facts.delegation_call("AGENT"),
+        call("AGENT", facts),
         phases.join(" > ")
     )
 }

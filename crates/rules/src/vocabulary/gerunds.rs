@@ -12,6 +12,7 @@ use crate::ruling::{Finding, Ruling};
 const NO_GERUNDS: &[&str] = &[
     "awning",
     "beijing",
+    "boeing",
     "ceiling",
     "darling",
     "duckling",

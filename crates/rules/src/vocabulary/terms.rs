@@ -5,6 +5,7 @@ use greenlatch_model::config::Level;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::text;
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 
 use super::is_hump;
 use crate::ruling::{Finding, Ruling};
@@ -70,7 +71,7 @@ fn added<'l>(list: &'l Blocklist, path: &str, before: &str, after: &str) -> Vec<
         return terms;
     }
     // Building the fastest automaton would take longer than the search.
-    let patterns = terms.iter().map(|term| folded(term.term.trim()));
+    let patterns = terms.iter().map(|term| folded(&evened(term.term.trim())));
     let mut builder = AhoCorasick::builder();
     let Ok(automaton) =
         builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).dense_depth(2).build(patterns)
@@ -78,7 +79,7 @@ fn added<'l>(list: &'l Blocklist, path: &str, before: &str, after: &str) -> Vec<
         return Vec::new();
     };
     let count = |text: &str| {
-        let mut counts = vec![0_usize; terms.len()];
+        let (text, mut counts) = (&evened(text), vec![0_usize; terms.len()]);
         for found in automaton.find_overlapping_iter(&folded(text)) {
             let which = found.pattern().as_usize();
             let is_whole = [found.start(), found.end()]
@@ -98,19 +99,42 @@ fn added<'l>(list: &'l Blocklist, path: &str, before: &str, after: &str) -> Vec<
         .collect()
 }
 
-/// In lower case, with every offset where it was. A phrase may wrap over a line.
+/// One spelling for what reads the same. A phrase may wrap over a line, with any indent.
+fn evened(text: &str) -> String {
+    let mut even = String::with_capacity(text.len());
+    let mut push = |c: char| match c {
+        '\u{2019}' => even.push('\''),
+        _ if !c.is_whitespace() => even.push(c),
+        _ if even.ends_with(' ') => {}
+        _ => even.push(' '),
+    };
+    for line in text.split_inclusive('\n') {
+        match line.is_ascii() {
+            true => line.chars().for_each(&mut push),
+            false => line.nfc().for_each(&mut push),
+        }
+    }
+    even
+}
+
+/// In lower case, with every offset where it was.
 fn folded(text: &str) -> String {
     let fold = |c: char| match c {
-        '\n' | '\t' => ' ',
         _ if c.is_ascii() => c.to_ascii_lowercase(),
         _ => c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c),
     };
     text.chars().map(fold).collect()
 }
 
+/// Thai, Japanese and Chinese put no space between words, so any letter may end one.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}')
+}
+
 fn is_edge(text: &str, at: usize, splits_names: bool) -> bool {
     let is_accent = |c: char| ('\u{300}'..='\u{36f}').contains(&c);
     let is_word = |c: char| match splits_names {
+        _ if is_unspaced(c) => false,
         true => c.is_alphabetic() || is_accent(c),
         false => c.is_alphanumeric() || c == '_' || is_accent(c),
     };

@@ -72,7 +72,8 @@ fn in_project(visit: &Visit<'_>, written: &[Written<'_>], result: Option<&ToolRe
     };
     let own = written.iter().filter(|file| file.root.as_deref() == Some(root));
     let planned: Vec<Planned> = own.filter_map(plan).collect();
-    let edited = Edited::all(&visit.workspace, &planned);
+    let situation = Situation::new(&visit.workspace, &visit.file, visit.standpoint());
+    let edited = Edited::all(&situation, &planned);
     let edited: Vec<_> = edited.iter().map(|file| file as &dyn EditedFile).collect();
     let mut decision = visit.act_with(Act::Edit(&edited), result, |situation| {
         let paths = planned.iter().filter(|_| result != Some(&ToolResult::Failed));
@@ -81,7 +82,7 @@ fn in_project(visit: &Visit<'_>, written: &[Written<'_>], result: Option<&ToolRe
         Aftermath { lint_issues, turned_green: false }
     });
     if result.is_none() && decision.refusal.is_none() {
-        remember(visit, &planned);
+        remember(&situation, &planned);
         merge(&mut decision, config_fault(visit));
     }
     decision
@@ -95,9 +96,8 @@ fn on_disk(path: &Path) -> Option<Option<String>> {
 }
 
 /// Keeps what later edits are compared with: the files' texts and their lint findings.
-fn remember(visit: &Visit<'_>, planned: &[Planned]) {
-    let (checkout, rules) = (&visit.workspace.checkout, &visit.workspace.config.rules);
-    let situation = Situation::new(&visit.workspace, &visit.file, visit.standpoint());
+fn remember(situation: &Situation<'_>, planned: &[Planned]) {
+    let (checkout, rules) = (&situation.workspace.checkout, &situation.workspace.config.rules);
     for change in planned.iter().filter_map(|(_, change)| change.as_ref()) {
         let (path, before) = (&change.path, change.before.as_deref().unwrap_or_default());
         let is_compared = (rules.test_first != Level::Off || rules.one_test != Level::Off)
@@ -110,6 +110,6 @@ fn remember(visit: &Visit<'_>, planned: &[Planned]) {
                 .lock(BRIEF / 10)
                 .and_then(|locked| checkout.note_edit(&locked, path, before));
         }
-        linting::before_edit(&situation, path);
+        linting::before_edit(situation, path);
     }
 }

@@ -1,15 +1,18 @@
 //! The project's own rules on commands, content and file names.
 
+mod pattern;
+
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Case, HouseRule, Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::{files, text};
+use pattern::{fulfils, is_match, is_run};
 use regex::RegexBuilder;
 
-use crate::Facts;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
+use crate::{EditedFile, Facts};
 
 fn rules(facts: &dyn Facts) -> impl Iterator<Item = &HouseRule> {
     facts.config().house_rules.iter().filter(|rule| rule.level != Level::Off)
@@ -19,8 +22,8 @@ fn finding(rule: &HouseRule, file: &str, cause: String) -> Finding {
     Finding::new("house_rule", rule.level, cause).about(file, &rule.reason).detail(&rule.reason)
 }
 
-pub(crate) fn at_edit(change: &FileChange, facts: &dyn Facts, ruling: &mut Ruling) {
-    let FileChange { path, before, after: Some(after) } = change else { return };
+pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &dyn Facts, ruling: &mut Ruling) {
+    let Some(FileChange { path, before, after: Some(after) }) = edit.change() else { return };
     for rule in rules(facts).filter(|rule| Globs::new(&rule.paths).admits(path)) {
         if let Some(pattern) = rule.forbid_content.as_ref().filter(|_| path != files::CONFIG_FILE) {
             match added_match(pattern, before.as_deref().unwrap_or_default(), after) {
@@ -36,7 +39,7 @@ pub(crate) fn at_edit(change: &FileChange, facts: &dyn Facts, ruling: &mut Rulin
             }
         }
         if let Some(name) =
-            rule.file_case.filter(|_| before.is_none()).and_then(|case| recased(path, case))
+            rule.file_case.filter(|_| edit.is_new()).and_then(|case| recased(path, case))
         {
             let cause = format!("the name of the new file {path} is in the wrong case.");
             ruling.find(finding(rule, path, cause).advice(format!("Name it `{name}`.")));
@@ -57,9 +60,36 @@ fn added_match<'t>(
     Ok(found.iter().find(|text| !before.contains(**text)).or(found.last()).copied())
 }
 
+/// Whether a language or a tool knows the file by this very name.
+fn is_fixed_name(name: &str) -> bool {
+    const STEMS: &[&str] = &[
+        "Cargo",
+        "Dockerfile",
+        "Makefile",
+        "Gemfile",
+        "Rakefile",
+        "Procfile",
+        "Jenkinsfile",
+        "Justfile",
+        "CMakeLists",
+        "index",
+        "main",
+        "mod",
+        "lib",
+        "conftest",
+        "package",
+        "package-lock",
+        "tsconfig",
+        "pyproject",
+    ];
+    let stem = name.split('.').next().unwrap_or(name);
+    let is_notice = !files::is_code(name) && !stem.contains(char::is_lowercase);
+    is_notice || STEMS.contains(&stem) || (stem.starts_with("__") && stem.ends_with("__"))
+}
+
 /// The file's name in `case`, if it is not so already. Only the part before the first dot counts.
 fn recased(path: &str, case: Case) -> Option<String> {
-    let name = files::name(path);
+    let name = Some(files::name(path)).filter(|name| !is_fixed_name(name))?;
     let stem = name.split('.').next()?.trim_matches(['_', '[', ']']);
     let words = crate::vocabulary::parts(stem, char::is_alphanumeric).map(str::to_lowercase);
     let capital = |word: String| {
@@ -91,7 +121,7 @@ pub(crate) fn at_command(
             let folder =
                 || step.dir.as_ref().and_then(|dir| facts.relative(dir)).unwrap_or_default();
             if let Some(forbidden) = &rule.forbid_command
-                && is_match(forbidden, step)
+                && is_match(forbidden, &step.words, &step.wrappers)
                 && Globs::new(&rule.paths).admits(&folder())
             {
                 ruling.find(finding(
@@ -103,11 +133,11 @@ pub(crate) fn at_command(
             let (Some(required), Some(before)) = (&rule.require_command, &rule.before) else {
                 continue;
             };
-            if !is_match(before, step) || !facts.runs_here(step) {
+            if !is_run(before, step) || !facts.runs_here(step) {
                 continue;
             }
             let is_guard = |earlier: usize| {
-                is_match(required, &command.steps[earlier])
+                fulfils(required, &command.steps[earlier])
                     && command.guards(earlier, at)
                     && keeps_content(&command.steps[earlier + 1..at], facts)
             };
@@ -138,7 +168,7 @@ pub(crate) fn after_success(command: &Command, facts: &dyn Facts, session: &mut 
                 && !step.background
                 && step.joint != greenlatch_model::command::Joint::Or;
             let sets_the_status = (at == last && is_plain) || command.guards(at, last);
-            is_match(required, step)
+            fulfils(required, step)
                 && sets_the_status
                 && facts.runs_here(step)
                 && keeps_content(&command.steps[at + 1..], facts)
@@ -166,59 +196,9 @@ fn keeps_content(steps: &[Step], facts: &dyn Facts) -> bool {
     steps.iter().all(|step| step.action != Action::Rewrite && facts.inputs_written(step).is_empty())
 }
 
-/// Whether a step has the pattern's program, its words in order, and its options anywhere.
-fn is_match(pattern: &str, step: &Step) -> bool {
-    let wanted: Vec<_> = pattern.split_whitespace().collect();
-    let Some((program, wanted)) = wanted.split_first() else { return false };
-    let arguments = if step.program() == files::name(program) {
-        &step.words[1..]
-    } else if step.wrappers.iter().any(|word| word == program) {
-        &step.words[..]
-    } else {
-        return false;
-    };
-    let (options, words): (Vec<&str>, Vec<&str>) =
-        wanted.iter().partition(|word| word.starts_with('-'));
-    let has_option = |option: &&str| {
-        let is_cluster = |word: &str| word.starts_with('-') && !word.starts_with("--");
-        let has_letter =
-            |letter| arguments.iter().any(|word| is_cluster(word) && word.contains(letter));
-        arguments.iter().any(|word| word == option || word.split('=').next() == Some(option))
-            || (is_cluster(option) && option.chars().all(has_letter))
-    };
-    // The first word is the subcommand: only options and their values may come before it.
-    let may_be_value = |at: usize| at > 0 && arguments[at - 1].starts_with('-');
-    let is_subcommand = |at: &usize| {
-        !arguments[*at].starts_with('-')
-            && (words.first() == Some(&&*arguments[*at]) || !may_be_value(*at))
-    };
-    let mut rest =
-        arguments[(0..arguments.len()).find(is_subcommand).unwrap_or(arguments.len())..].iter();
-    options.iter().all(has_option)
-        && words.iter().take(1).all(|first| rest.next().is_some_and(|word| word == first))
-        && words.iter().skip(1).all(|wanted| rest.any(|word| word == wanted))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn patterns_match_words_and_options() {
-        for (pattern, line, expected) in [
-            ("git push --force", "/usr/bin/git -C x push origin --force", true),
-            ("git push --force", "git push --force-with-lease", false),
-            ("git push", "git commit -m push", false),
-            ("npm install", "npm run install", false),
-            ("rm -rf", "rm -f -r x", true),
-            ("rm -rf", "rm -f x", false),
-            ("npm", "echo npm", false),
-        ] {
-            let step =
-                Step { words: line.split(' ').map(String::from).collect(), ..Step::default() };
-            assert_eq!(is_match(pattern, &step), expected, "{pattern} on {line}");
-        }
-    }
 
     #[test]
     fn a_name_in_the_wrong_case_is_rewritten() {
