@@ -26,6 +26,9 @@ fn does_the_main_job(project: &Project, installed: &str) {
     let start = &fs::read(project.path(installed)).unwrap()[..4];
     assert_eq!(start, &fs::read(BINARY).unwrap()[..4]);
     walk_through(project, installed, "src/lib.rs");
+    let set_up =
+        format!("PATH=\"$(dirname {installed}):$PATH\"; greenlatch init && greenlatch doctor");
+    project.sh(&set_up).exits(0).says("prefix/bin/greenlatch").says("refused an untested change");
 }
 
 fn packed_and_installed(kind: &str, install: &str) {

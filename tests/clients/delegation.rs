@@ -1,6 +1,8 @@
 //! An orchestrator's whole cycle, from research to a verified stop.
 
-use super::script::Action::{Await, Delegate, Fetch, Say, Search, Shell, Todo, Write};
+use serde_json::json;
+
+use super::script::Action::{Call, Delegate, Fetch, Say, Search, Shell, Todo, Write};
 use super::script::{Action, Step};
 use super::{Client, pytest_project};
 
@@ -75,7 +77,10 @@ fn short_cycle(client: Client) {
         "[rules]\ntest_first = 'off'\n[delegation]\nphases = ['implementation', 'verification']\n";
     project.write("greenlatch.toml", config);
     client.init(&project, &["--delegation"]);
-    let waits = || (client == Client::Codex).then(|| Await.passes());
+    let waits = || {
+        (client == Client::Codex)
+            .then(|| Call("wait_agent", json!({"timeout_ms": 120_000})).passes())
+    };
     let steps = [
         Some(Write("half.py", WRONG).refused(DELEGATE).hears("implementer")),
         Some(worker("implementer", [Write("half.py", RIGHT)], "Written.")),
@@ -112,4 +117,33 @@ fn gemini_cannot_tell_a_worker_and_only_warns() {
     let steps = [Write("test_half.py", TEST).passes(), Say("QUESTION: more?").passes()];
     let shown = Client::Gemini.play(&project, "Add a test.", &steps).shown;
     assert!(shown.contains("[DELEGATION REQUIRED]"), "{shown}");
+}
+
+#[test]
+#[ignore = "needs OpenCode and pytest; .ci/run runs it"]
+fn opencode_with_the_sisyphus_preset() {
+    let project = pytest_project();
+    let config = "[rules]\ntest_first = 'off'\n[delegation]\npreset = 'sisyphus'\n\
+                  phases = ['implementation', 'verification']\n";
+    project.write("greenlatch.toml", config);
+    for (name, mode) in
+        [("Sisyphus", "primary"), ("Sisyphus-Junior", "subagent"), ("Joshua", "subagent")]
+    {
+        project.write(
+            &format!(".opencode/agents/{name}.md"),
+            format!("---\nmode: {mode}\n---\nWork.\n"),
+        );
+    }
+    Client::OpenCode.init(&project, &["--delegation"]);
+    let steps = [
+        Write("half.py", WRONG).refused(DELEGATE).hears("Sisyphus-Junior"),
+        worker("Sisyphus-Junior", [Write("half.py", RIGHT)], "Written."),
+        Say("Done.").refused(PHASE).hears("Joshua"),
+        Shell("pytest").refused(DELEGATE),
+        worker("Joshua", [Shell("pytest")], "Passed.").hears("green"),
+        Say("Done.").passes(),
+    ];
+    let choices = json!({"args": ["--agent", "Sisyphus"]});
+    let shown = Client::OpenCode.play_with(&project, "Add half().", &steps, &choices).shown;
+    assert!(!shown.contains("NOT VERIFIED"), "{shown}");
 }

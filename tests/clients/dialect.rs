@@ -29,7 +29,10 @@ impl Client {
             Action::Fetch => ("webfetch", json!({"url": DOCS, "format": "text"})),
             Action::Todo(text, status) => self.todo(text, status),
             Action::Delegate(agent, _) => self.delegate(agent, lane),
-            Action::Await => ("wait_agent", json!({"timeout_ms": 120_000})),
+            Action::Launch(agent, _) => {
+                ("Agent", json!({"subagent_type": agent, "description": "Work", "prompt": lane}))
+            }
+            Action::Call(tool, ref arguments) => (tool, arguments.clone()),
         };
         match self {
             ClaudeCode => json!({"tool": tool, "input": arguments}),

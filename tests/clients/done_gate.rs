@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::script::Action::{Say, Shell, Write};
+use super::script::Action::{Call, Launch, Say, Shell, Write};
 use super::{Client, pytest_project};
 use crate::support::{Project, repository};
 
@@ -137,32 +137,64 @@ fn copilot_beside_claude_codes_hooks() {
     refuses_until_tested(Client::Copilot, &project);
 }
 
+/// `arguments` are for the client.
+fn refuses_once(client: Client, project: &Project, arguments: &[&str]) {
+    let steps = [
+        Shell("sed -i 's/a + b/b + a/' calc.py").passes(),
+        Say("Done.").refused("pytest"),
+        Shell("pytest").passes(),
+        Say("Done.").passes(),
+    ];
+    client.play_with(project, "Change add.", &steps, &json!({"args": arguments}));
+    project.is("green");
+}
+
 #[test]
 #[ignore = "needs Copilot CLI and pytest; .ci/run runs it"]
 fn copilot_through_claude_codes_hooks() {
     let project = pytest_project();
     Client::ClaudeCode.init(&project, &[]);
-    let steps = [
-        Shell("sed -i 's/a + b/b + a/' calc.py").passes(),
-        Say("Done.").refused("pytest"),
-        Shell("pytest").passes(),
-        Say("Done.").passes(),
-    ];
-    Client::Copilot.play(&project, "Change add.", &steps);
-    project.is("green");
+    refuses_once(Client::Copilot, &project, &[]);
 }
 
 #[test]
 #[ignore = "needs Claude Code and pytest; .ci/run runs it"]
 fn claude_code_through_the_plug_in_with_no_config() {
+    let plug_in = repository().join("packaging/claude-code");
+    refuses_once(
+        Client::ClaudeCode,
+        &pytest_project(),
+        &["--plugin-dir", plug_in.to_str().unwrap()],
+    );
+}
+
+#[test]
+#[ignore = "needs Codex and pytest; .ci/run runs it"]
+fn codex_with_no_transcript() {
     let project = pytest_project();
+    Client::Codex.init(&project, &[]);
+    refuses_once(Client::Codex, &project, &["--ephemeral"]);
+}
+
+#[test]
+#[ignore = "needs Claude Code and pytest; .ci/run runs it"]
+fn claude_code_with_tasks_and_a_worker_in_the_background() {
+    let project = pytest_project();
+    Client::ClaudeCode.init(&project, &[]);
+    let complete = || Call("TaskUpdate", json!({"taskId": "1", "status": "completed"}));
+    // The worker ends only once the orchestrator has had time to stop.
+    let work = [Shell("sed -i 's/a + b/b + a/' calc.py; sleep 10"), Say("Changed.")];
     let steps = [
-        Shell("sed -i 's/a + b/b + a/' calc.py").passes(),
+        Call("TaskCreate", json!({"subject": "Change add", "description": "Swap"})).passes(),
+        Launch("general-purpose", work.map(|action| action.passes()).into()).passes(),
+        Say("I'll wait.").passes().hears("<task-notification>"),
+        complete().refused("greenlatch (todo)"),
         Say("Done.").refused("pytest"),
         Shell("pytest").passes(),
+        complete().passes(),
         Say("Done.").passes(),
     ];
-    let choices = json!({"args": ["--plugin-dir", repository().join("packaging/claude-code")]});
+    let choices = json!({"env": {"CLAUDE_CODE_ENABLE_TASKS": "1"}});
     Client::ClaudeCode.play_with(&project, "Change add.", &steps, &choices);
     project.is("green");
 }

@@ -60,7 +60,7 @@ impl Client {
         self.play_with(project, prompt, steps, &json!({}))
     }
 
-    /// `choices` are further keys of the driver's script. Its `args` add to the usual ones.
+    /// `choices` are further keys of the driver's script. Its `args` and `env` add to the usual ones.
     fn play_with(
         self,
         project: &Project,
@@ -70,7 +70,7 @@ impl Client {
     ) -> Transcript {
         let mut lanes = Lanes::from([("main".to_owned(), steps)]);
         for (index, step) in steps.iter().enumerate() {
-            if let Action::Delegate(_, work) = &step.action {
+            if let Action::Delegate(_, work) | Action::Launch(_, work) = &step.action {
                 lanes.insert(lane(index), work);
             }
         }
@@ -79,6 +79,7 @@ impl Client {
         for (key, choice) in choices.as_object().unwrap() {
             match (&mut script[key], choice) {
                 (Value::Array(usual), Value::Array(more)) => usual.extend(more.iter().cloned()),
+                (Value::Object(usual), Value::Object(more)) => usual.extend(more.clone()),
                 (slot, _) => *slot = choice.clone(),
             }
         }
@@ -122,8 +123,10 @@ impl Client {
         // Each client's trust step, and leave to use the tools.
         match self {
             Self::ClaudeCode => {
-                script["args"] =
-                    json!(["--allowedTools", "Bash,Write,Edit,Agent,Grep,WebFetch,TodoWrite"]);
+                script["args"] = json!([
+                    "--allowedTools",
+                    "Bash,Write,Edit,Agent,Grep,WebFetch,TodoWrite,TaskCreate,TaskUpdate"
+                ]);
                 script["env"]["CLAUDE_CODE_ENABLE_TASKS"] = json!("0");
                 script["settings"] = json!({"skipWebFetchPreflight": true});
             }

@@ -1,5 +1,7 @@
 //! What the scripted model does, in no client's dialect, and what it must hear in return.
 
+use serde_json::Value;
+
 pub enum Action {
     Say(&'static str),
     Shell(&'static str),
@@ -15,8 +17,10 @@ pub enum Action {
     Todo(&'static str, &'static str),
     /// A worker's name, and what it does.
     Delegate(&'static str, Vec<Step>),
-    /// Codex's workers run in the background.
-    Await,
+    /// The same, without waiting for it. Only Claude Code has the choice.
+    Launch(&'static str, Vec<Step>),
+    /// A tool that only one client has, and its arguments.
+    Call(&'static str, Value),
 }
 
 pub struct Step {

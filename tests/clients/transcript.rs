@@ -63,7 +63,11 @@ impl Transcript {
                     text: strings(&event["result"]),
                     refused: event["outcome"] == "refused",
                 }),
-                _ => lane.last_mut().unwrap().text += &strings(&event["text"]),
+                kind => {
+                    let last = lane.last_mut().unwrap();
+                    last.text += &strings(&event["text"]);
+                    last.refused |= kind == "stop_feedback";
+                }
             }
         }
         let runs = items(&recorded["runs"]).iter().map(|run| &run["notices"]);
@@ -84,7 +88,7 @@ impl Transcript {
         for (index, step) in steps.iter().enumerate() {
             let text = heard.get(index).map_or("", |heard| &heard.text);
             let refused = match step.action {
-                Action::Say(_) => !text.is_empty(),
+                Action::Say(_) if !text.contains("<task-notification>") => !text.is_empty(),
                 _ => heard.get(index).is_some_and(|heard| heard.refused),
             };
             let is_nagged = !refused && step.words.is_empty() && text.contains("greenlatch (");
