@@ -77,7 +77,7 @@ impl Mocha {
         let Some(title) = ["✔ ", "✓ ", "√ ", "- "].iter().find_map(|mark| text.strip_prefix(mark))
         else {
             self.marked_failure |= text.starts_with("1) ") && self.next_number == 0;
-            if indent % 2 == 0 && scan::numbered(text).is_none() {
+            if indent.is_multiple_of(2) && scan::numbered(text).is_none() {
                 self.outline.enter(indent, text);
             }
             return tally.say(text);
