@@ -180,7 +180,7 @@ impl<'a> Launch<'a> {
         };
         let stopped = match (exit.code, exit.signal, options.time_limit) {
             (None, _, Some(limit)) => {
-                Some(format!("it did not end within {} s", limit.as_secs_f32()))
+                Some(format!("it did not end within {:.0} s", limit.as_secs_f32().ceil()))
             }
             (_, Some(signal), _) => Some(format!("it was interrupted by signal {signal}")),
             _ => None,

@@ -33,10 +33,17 @@ class Redirector:
     """Follows the import hooks and links that editable installs use in place of a path."""
 
     def find_spec(
-        self, name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None
+        self,
+        name: str,
+        path: "Sequence[str] | None",
+        target: "ModuleType | None" = None,
     ) -> "ModuleSpec | None":
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
-        specs = (one.find_spec(name, path, target) for one in later if hasattr(one, "find_spec"))
+        specs = (
+            one.find_spec(name, path, target)
+            for one in later
+            if hasattr(one, "find_spec")
+        )
         spec = next(filter(None, specs), None)
         if spec is None:
             return None
@@ -53,9 +60,13 @@ class Redirector:
 def redirect() -> None:
     sys.path[:] = [in_copy(entry) for entry in sys.path]
     suite = os.environ["GREENLATCH_PROVE_SUITE"]
-    installed = next((at for at, entry in enumerate(sys.path) if is_installed(entry)), len(sys.path))
+    installed = next(
+        (at for at, entry in enumerate(sys.path) if is_installed(entry)), len(sys.path)
+    )
     is_package = os.path.exists(os.path.join(suite, "src", "__init__.py"))
-    sys.path[installed:installed] = [suite] if is_package else [os.path.join(suite, "src"), suite]
+    sys.path[installed:installed] = (
+        [suite] if is_package else [os.path.join(suite, "src"), suite]
+    )
     sys.meta_path.insert(0, Redirector())
 
 
