@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::support::Agent;
 use crate::support::calc::{SOURCE, TESTS, calc_with};
 
@@ -81,11 +83,15 @@ const PRICE: &str = "def price(count):\n    return count * 90 if count > 10 else
 
 #[test]
 fn code_moves_from_anywhere_and_by_any_steps() {
-    let steps: [&dyn Fn(&Agent); 3] =
-        [&|_| {}, &|agent| agent.bash("rm src/shop/price.py").is_silent(), &|agent| {
+    let steps: [&dyn Fn(&Agent); 4] = [
+        &|_| {},
+        &|agent| agent.bash("rm -r src/shop").is_silent(),
+        &|agent| agent.bash("rm src/shop/price.py").is_silent(),
+        &|agent| {
             agent.write("src/shop/price.py", "").is_silent();
             agent.bash("pytest").is_silent();
-        }];
+        },
+    ];
     for first_steps in steps {
         let project = calc_with(STRICT);
         project.write("src/shop/price.py", PRICE);
@@ -126,4 +132,26 @@ fn a_language_that_no_suite_runs_gets_only_a_warning() {
     Agent::new(&project).write("static/menu.js", code).passes().says("(test_first)");
     let project = calc_with(&format!("[[suite]]\ncommand = \"npx vitest run\"\n{STRICT}"));
     Agent::new(&project).write("static/menu.js", code).refuses("`npx vitest run`");
+}
+
+#[test]
+fn a_refactor_may_begin_far_from_the_code_that_it_changes() {
+    let project = calc_with(&format!("[[suite]]\ncommand = 'vitest'\n{STRICT}"));
+    project.write("src/shop/price.py", PRICE);
+    project.write("web/a/sums.js", "export function total(all) { return all.length * 2; }\n");
+    let caller =
+        "import * as sums from '../a/sums';\nexport const show = (all) => sums.total(all);\n";
+    project.write("web/b/page.js", caller);
+    let agent = Agent::new(&project);
+    agent.write("lib/till/bulk.py", "def is_bulk(count):\n    return count > 10\n").is_silent();
+    agent.edit("web/b/page.js", "total(all)", "total(all) + 7").refuses("(test_first)");
+    agent.edit("web/b/page.js", "sums.total", "sums.amount").is_silent();
+}
+
+#[test]
+fn straight_quotes_in_an_edit_stand_for_the_files_curly_ones() {
+    let project = calc_with(STRICT);
+    project.write(SOURCE, "def greet():\r\n    return \"say \u{201c}hi\u{201d} now\"\r\n");
+    let input = json!({"file_path": SOURCE, "old_string": "say \"hi\" now", "new_string": "say \"hi\" later"});
+    Agent::new(&project).asks("Edit", input).refuses("(test_first)");
 }

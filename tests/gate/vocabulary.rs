@@ -217,3 +217,16 @@ fn a_command_that_can_match_nothing_is_a_warning() {
         project.greenlatch(&["status"]).says("matches nothing");
     }
 }
+
+#[test]
+fn a_green_suite_is_a_success_of_its_command() {
+    let project = calc_with(
+        "[[house_rule]]\nrequire_command = 'pytest'\nbefore = 'make ship'\nreason = 'No.'",
+    );
+    let agent = Agent::new(&project);
+    agent.asks_to_run("make ship").refuses("`pytest`");
+    project.greenlatch(&["run"]).exits(0);
+    agent.asks_to_run("make ship").is_silent();
+    project.write(SOURCE, "A = 1\n");
+    agent.asks_to_run("make ship").refuses("`pytest`");
+}

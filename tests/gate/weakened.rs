@@ -75,3 +75,20 @@ fn a_removed_test_is_refused_unless_it_was_seen_to_pass() {
         };
     }
 }
+
+#[test]
+fn a_test_of_this_turn_may_be_redrafted_unless_it_is_failing() {
+    let surplus = "    assert add(2, 2) == 4\n";
+    let draft = format!("\n\ndef test_more():\n    assert add(0, 1) == 1\n{surplus}");
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.append(TESTS, &draft).is_silent();
+    agent.edit(TESTS, surplus, "").is_silent();
+    agent.edit(TESTS, "assert add(1, 2) == 3", "assert add(1, 2)").refuses("(weakened)");
+
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.append(TESTS, &format!("{draft}    # NEEDS_more\n")).is_silent();
+    agent.bash("pytest");
+    agent.edit(TESTS, surplus, "").refuses("(weakened)");
+}

@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::fs;
 
+use greenlatch_evidence::ledger::Insight;
 use greenlatch_hosts::edit::view;
 use greenlatch_model::event::{FileChange, Todo};
 use greenlatch_model::files;
 use greenlatch_model::syntax::{NewBehaviour, Remark, TestDefinition};
-use greenlatch_rules::EditedFile;
+use greenlatch_rules::{EditedFile, Facts};
 use greenlatch_syntax::code::{self, Edit};
 
 use super::{Situation, judge, moved};
@@ -66,12 +67,23 @@ impl<'a> Edited<'a> {
         texts
     }
 
-    /// The same, and what takes a scan to find: code that this turn deleted, and distant files.
+    /// The same, and what takes longer to find: distant files, and code that this turn deleted.
     fn anywhere(&self) -> Vec<(String, String)> {
         let mut texts =
             self.change().map(|it| moved::origins(self.workspace, it)).unwrap_or_default();
         let earlier = |change: &FileChange| Some((change.path.clone(), change.before.clone()?));
-        texts.extend(self.situation.changes().iter().filter_map(earlier));
+        let (touches, checkout) = (&self.situation.file.rules.touches, &self.workspace.checkout);
+        // Only a scan brings back a text that was not kept since the last green, or a folder's.
+        let is_lost = |path: &String| {
+            files::extension(path) == files::extension(self.path())
+                && checkout.kinds.of(path) == checkout.kinds.of(self.path())
+                && !checkout.is_edited_since_green(path)
+        };
+        if touches.edited.keys().chain(touches.written.keys()).any(is_lost)
+            || touches.written.keys().any(|path| !files::name(path).contains('.'))
+        {
+            texts.extend(self.situation.changes().iter().filter_map(earlier));
+        }
         for near in self.elsewhere() {
             if !texts.contains(&near) {
                 texts.push(near);
@@ -80,10 +92,23 @@ impl<'a> Edited<'a> {
         texts
     }
 
-    /// Code that arrives from another file makes this one longer.
-    fn grows(&self) -> bool {
-        let length = |text: &Option<String>| text.as_ref().map_or(0, |text| text.lines().count());
-        self.change().is_some_and(|change| length(&change.after) > length(&change.before))
+    /// Leaves out what concerns only tests that this turn wrote, unless one is failing: they are
+    /// drafts, and the user has lost nothing.
+    fn since_baseline(&self, mut found: Vec<Remark>) -> Vec<Remark> {
+        let (situation, path) = (self.situation, self.path());
+        let mut suites = situation.suites().iter().filter(|suite| suite.depends_on(path));
+        if found.is_empty() || suites.any(|suite| situation.has_open_failure(suite)) {
+            return found;
+        }
+        if let Some(earlier) = situation.changes().iter().find(|change| change.path == path) {
+            let after = self.change().and_then(|change| change.after.clone());
+            let mut changes = situation.changes().to_vec();
+            changes.retain(|change| change.path != path);
+            changes.push(FileChange { after, ..earlier.clone() });
+            let whole = self.workspace.compare_tests(&changes);
+            found.retain(|remark| whole.weakenings.iter().any(|it| it.test == remark.test));
+        }
+        found
     }
 
     /// The files of the same kind and language in its folder; for a new file, in the one above too.
@@ -131,7 +156,7 @@ impl EditedFile for Edited<'_> {
     fn new_behaviour(&self) -> Vec<NewBehaviour> {
         let Some(edit) = self.parsed() else { return Vec::new() };
         let found = edit.new_behaviour(&|| self.elsewhere());
-        if found.is_empty() || !self.grows() {
+        if found.is_empty() || !self.change().is_some_and(moved::may_span_files) {
             return found;
         }
         edit.new_behaviour(&|| self.anywhere())
@@ -145,7 +170,7 @@ impl EditedFile for Edited<'_> {
 
     fn weakenings(&self) -> Vec<Remark> {
         match self.parsed() {
-            Some(edit) => edit.weakenings(&self.workspace.checkout.kinds),
+            Some(edit) => self.since_baseline(edit.weakenings(&self.workspace.checkout.kinds)),
             None => self.change().map(code::narrowings).unwrap_or_default(),
         }
     }

@@ -1,19 +1,24 @@
 //! Code that seems new to a file, and came from another.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::fs;
 
+use aho_corasick::AhoCorasick;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files;
-use memchr::memmem;
 
 use super::blame::added_lines;
 use crate::workspace::Workspace;
 
-const MOST_SEARCHED: usize = 2000;
-const SEARCHED_BYTES: usize = 16 << 20;
-const MOST_ORIGINS: usize = 4;
-/// A shorter line, such as `return x`, may be anywhere.
-const TELLING_LENGTH: usize = 12;
+// The search is bounded, so that an edit costs no more in a huge repository than in a large one.
+const MOST_ENTRIES: usize = 4000;
+const MOST_SEARCHED: usize = 400;
+const SEARCHED_BYTES: usize = 4 << 20;
+const OUTPUT_FOLDERS: [&str; 5] = ["target", "build", "dist", "vendor", "venv"];
+const MOST_ORIGINS: usize = 6;
+const MOST_NAMES: usize = 8;
+/// Anything shorter, such as `x + 1` or `i`, may be anywhere.
+const TELLING_LENGTH: usize = 6;
 
 fn lines(text: &Option<String>) -> impl Iterator<Item = &str> {
     text.iter().flat_map(|text| text.lines()).map(str::trim)
@@ -32,27 +37,55 @@ pub fn new_lines(change: &FileChange, all: &[FileChange]) -> Vec<u32> {
     added
 }
 
-/// The files that hold most of the lines which `change` adds. The nearest are searched first.
-pub fn origins(workspace: &Workspace, change: &FileChange) -> Vec<(String, String)> {
-    let old: HashSet<_> = lines(&change.before).collect();
-    let added = lines(&change.after).filter(|it| it.len() >= TELLING_LENGTH && !old.contains(it));
-    let added: Vec<_> = added.take(40).map(memmem::Finder::new).collect();
-    if added.is_empty() {
+/// What the added lines say, without their first word: extracted code gains a `return`.
+fn added_code(change: &FileChange) -> Vec<String> {
+    if lines(&change.after).count() <= lines(&change.before).count() {
         return Vec::new();
     }
-    let (own, kinds) = (&change.path, &workspace.checkout.kinds);
-    let (ending, kind) = (files::extension(own), kinds.of(own));
-    let is_alike =
-        |path: &String| path != own && files::extension(path) == ending && kinds.of(path) == kind;
-    let mut paths: Vec<_> = workspace.tree().paths().filter(is_alike).collect();
-    paths.sort_by_cached_key(|path| {
-        std::cmp::Reverse(path.bytes().zip(own.bytes()).take_while(|(a, b)| a == b).count())
-    });
+    let old: HashSet<_> = lines(&change.before).collect();
+    let added = lines(&change.after).filter(|line| !old.contains(line));
+    let rests = added.map(|line| line.split_once(' ').map_or(line, |(_, rest)| rest));
+    let rests = rests.map(|rest| rest.trim_end_matches([';', ':', '{', ' ']));
+    rests.filter(|rest| rest.len() >= TELLING_LENGTH).take(40).map(str::to_owned).collect()
+}
+
+fn words(text: &Option<String>) -> BTreeSet<&str> {
+    let words = lines(text).flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.filter(|it| it.len() > 2 && it.starts_with(char::is_alphabetic)).collect()
+}
+
+/// Whether the change defines something or calls something new, as a step of a refactor that
+/// spans files does.
+pub fn may_span_files(change: &FileChange) -> bool {
+    let old: HashSet<_> = lines(&change.before).collect();
+    let (known, after) = (words(&change.before), change.after.as_deref().unwrap_or_default());
+    let is_used =
+        |name: &&str| ["(", " ="].iter().any(|use_| after.contains(&format!("{name}{use_}")));
+    let marks = ["def ", "fn ", "func ", "function ", "class ", "=>"];
+    lines(&change.after).any(|line| !old.contains(line) && marks.iter().any(|it| line.contains(it)))
+        || words(&change.after).difference(&known).take(200).any(is_used)
+}
+
+/// How the names that the change brings in or gives up may be defined.
+fn definitions(change: &FileChange) -> Vec<String> {
+    let (before, after) = (words(&change.before), words(&change.after));
+    let names = before.difference(&after).chain(after.difference(&before)).take(MOST_NAMES);
+    let forms = ["def _(", "fn _(", "func _(", "function _(", "class _", "_ =", " _("];
+    names.flat_map(|name| forms.map(|form| form.replace('_', name))).collect()
+}
+
+/// The files from which `change` may have taken code or a name. The nearest are searched first.
+pub fn origins(workspace: &Workspace, change: &FileChange) -> Vec<(String, String)> {
+    let clues = [added_code(change), definitions(change)].concat();
+    let Some(search) = AhoCorasick::new(&clues).ok().filter(|_| !clues.is_empty()) else {
+        return Vec::new();
+    };
     let (mut found, mut read) = (Vec::new(), 0);
-    for path in paths.into_iter().take(MOST_SEARCHED) {
+    for path in nearest_alike(workspace, &change.path) {
         let Some(text) = workspace.checkout.text(&path) else { continue };
         read += text.len();
-        let shared = added.iter().filter(|line| line.find(text.as_bytes()).is_some()).count();
+        let shared = search.find_overlapping_iter(&text).map(|it| it.pattern());
+        let shared = shared.collect::<HashSet<_>>().len();
         if shared > 0 {
             found.push((std::cmp::Reverse(shared), path, text));
         }
@@ -62,4 +95,39 @@ pub fn origins(workspace: &Workspace, change: &FileChange) -> Vec<(String, Strin
     }
     found.sort_by_key(|(shared, ..)| *shared);
     found.into_iter().take(MOST_ORIGINS).map(|(_, path, text)| (path, text)).collect()
+}
+
+/// The files of the same kind and language as `own`, from its folder outwards.
+fn nearest_alike(workspace: &Workspace, own: &str) -> Vec<String> {
+    let kinds = &workspace.checkout.kinds;
+    // JSX and its plain language share code.
+    let language = |path: &str| files::extension(path).replace("sx", "s");
+    let (own_language, own_kind) = (language(own), kinds.of(own));
+    let mut folders = VecDeque::from([files::parent(own).to_owned()]);
+    let (mut seen, mut found, mut room) = (HashSet::new(), Vec::new(), MOST_ENTRIES);
+    while let Some(folder) = folders.pop_front().filter(|_| room > 0 && found.len() < MOST_SEARCHED)
+    {
+        if !seen.insert(folder.clone()) {
+            continue;
+        }
+        let listed = fs::read_dir(workspace.root().join(&folder)).into_iter().flatten().flatten();
+        let mut entries: Vec<_> = listed.take(room).collect();
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        room -= entries.len();
+        for entry in entries {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let path = format!("{folder}/{name}").trim_start_matches('/').to_owned();
+            if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                let is_searched =
+                    !kinds.is_inert_folder(&path) && !OUTPUT_FOLDERS.contains(&&*name);
+                folders.extend(is_searched.then_some(path));
+            } else if language(&path) == own_language && path != own && kinds.of(&path) == own_kind
+            {
+                found.push(path);
+            }
+        }
+        folders.push_back(files::parent(&folder).to_owned());
+    }
+    found.truncate(MOST_SEARCHED);
+    found
 }

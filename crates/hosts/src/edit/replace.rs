@@ -39,10 +39,21 @@ fn replace(content: &str, Replacement { old, new, all }: &Replacement) -> Option
         let kept = &content[kept_from..place.start];
         let splits_break = content[place.start..].starts_with('\n');
         result += kept.strip_suffix('\r').filter(|_| splits_break).unwrap_or(kept);
-        result += &new;
+        result += &in_style_of(&content[place.clone()], old, &new);
         kept_from = place.end;
     }
     Some(result + &content[kept_from..])
+}
+
+/// Where straight quotes stood for the file's curly ones, the new text's stand for them too.
+fn in_style_of<'n>(found: &str, old: &str, new: &'n str) -> Cow<'n, str> {
+    let is_quote = |c: &char| matches!(straighten(*c), '"' | '\'');
+    let quotes = |text: &str| text.chars().filter(is_quote).collect::<Vec<_>>();
+    if found == old || quotes(old) != quotes(new) {
+        return Cow::Borrowed(new);
+    }
+    let mut own = quotes(found).into_iter();
+    new.chars().map(|c| if is_quote(&c) { own.next().unwrap_or(c) } else { c }).collect()
 }
 
 fn literally(content: &str, old: &str) -> Vec<Range<usize>> {

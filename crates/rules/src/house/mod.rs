@@ -6,6 +6,7 @@ use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Case, HouseRule, Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::globs::Globs;
+use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{files, text};
 use pattern::{fulfils, is_match, is_run};
 use regex::RegexBuilder;
@@ -141,10 +142,16 @@ pub(crate) fn at_command(
                     && command.guards(earlier, at)
                     && keeps_content(&command.steps[earlier + 1..at], facts)
             };
+            let is_green = |suite: &Suite| {
+                suite.command == *required
+                    && suite.paths == content_of(rule).paths
+                    && facts.verdict(suite).verdict == Verdict::Green
+            };
             let has_succeeded = || {
+                let noted = session.succeeded.get(&key(rule));
                 keeps_content(&command.steps[..at], facts)
-                    && session.succeeded.get(&key(rule))
-                        == Some(&facts.fingerprint(&content_of(rule)))
+                    && (noted == Some(&facts.fingerprint(&content_of(rule)))
+                        || facts.suites().iter().any(is_green))
             };
             if !(0..at).any(is_guard) && !has_succeeded() {
                 let cause = format!(

@@ -30,7 +30,7 @@ pub(super) fn fulfils(pattern: &str, step: &Step) -> bool {
 fn launched(line: &[String]) -> Option<&[String]> {
     let [program, next, ..] = line else { return None };
     let own_words = match (program_of(program), next.as_str()) {
-        ("uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pipx", "run")
+        ("uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "greenlatch", "run")
         | ("npm" | "pnpm" | "yarn" | "bundle", "exec" | "dlx") => 2,
         (python, "-m") if python.starts_with("python") => 2,
         ("npx" | "bunx" | "uvx" | "pnpm" | "yarn", _) => 1,
@@ -42,7 +42,8 @@ fn launched(line: &[String]) -> Option<&[String]> {
 
 /// Whether a command has the pattern's program, its words in order, and its options anywhere.
 pub(super) fn is_match(pattern: &str, line: &[String], wrappers: &[String]) -> bool {
-    let wanted: Vec<_> = pattern.split_whitespace().collect();
+    let wanted: Vec<_> =
+        pattern.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
     let Some((program, wanted)) = wanted.split_first() else { return false };
     let arguments = if line.first().is_some_and(|first| program_of(first) == program_of(program)) {
         &line[1..]
@@ -90,6 +91,7 @@ mod tests {
             ("rm -rf", "rm -f x", false),
             ("rm -rf", "rm -- -rf", false),
             ("find -delete", "find . -depth -ls", false),
+            ("git commit -m 'wip'", "git commit -m wip", true),
             ("npm", "echo npm", false),
         ] {
             let words: Vec<_> = line.split(' ').map(String::from).collect();
