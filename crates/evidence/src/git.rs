@@ -153,7 +153,7 @@ pub fn position(root: &Path) -> Position {
     let logged = || {
         let length = reflog(root)?.metadata().ok()?.len();
         let tail = reflog_from(root, length.saturating_sub(4096))?;
-        Some(Position { commit: Some(Move::parse(tail.lines().last()?)?.to), reflog: length })
+        Some(Position { commit: Some(Move::parse(tail.lines().next_back()?)?.to), reflog: length })
     };
     logged().unwrap_or_else(|| Position { commit: commit(root, "HEAD"), reflog: 0 })
 }
