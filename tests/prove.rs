@@ -271,3 +271,30 @@ fn go_with_a_panic_and_a_package_that_does_not_build() {
         ],
     );
 }
+
+#[test]
+#[ignore = "needs pytest and make; .ci/run runs it"]
+fn pytest_behind_make() {
+    let project = Project::with(&[
+        ("greenlatch.toml", "[[suite]]\ncommand = 'make test'\n"),
+        ("Makefile", "test:\n\tpytest -q\n"),
+        ("calc.py", "def add(a, b):\n    return a * b\n"),
+    ]);
+    project.write("calc.py", "def add(a, b):\n    return a + b\n");
+    project.write("test_calc.py", PY_TESTS);
+    let expected = [("test_zeros", "unproven", "too"), ("test_adds", "proven", "fails on the old")];
+    finds(&prove(&project, ""), &expected);
+}
+
+#[test]
+fn an_interrupt_leaves_nothing_behind() {
+    let project = crate_with_a_bug();
+    let waits = "#[test]\nfn waits() {\n\
+        std::fs::write(std::env::var(\"HOME\").unwrap() + \"/begun\", \"\").unwrap();\n\
+        std::thread::sleep(std::time::Duration::from_secs(100));\n}\n";
+    project.write("tests/slow.rs", waits);
+    let line = "mkdir ~/tmp; TMPDIR=~/tmp greenlatch prove & \
+                for _ in $(seq 1200); do test -e ~/begun && break; sleep .1; done; kill $!; wait $!";
+    project.sh(line).exits(130).says("interrupted");
+    project.sh("ls ~/tmp").never_says("greenlatch");
+}

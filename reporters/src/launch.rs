@@ -136,8 +136,7 @@ impl<'a> Launch<'a> {
 
     /// Runs it to its end. An error is our own fault; a command that can't start is a result.
     pub fn run(self, options: Options) -> anyhow::Result<Finished> {
-        let scratch = tempfile::Builder::new().prefix("greenlatch-").tempdir();
-        let scratch = scratch.context("can't make a temporary folder; check TMPDIR")?;
+        let scratch = scratch_folder()?;
         let (flags, delivery) =
             self.instrument(scratch.path()).map(|own| (own.flags, own.delivery)).unzip();
         let (render, file) = match delivery {
@@ -264,6 +263,14 @@ impl<'a> Launch<'a> {
         let runs = self.targets.iter().map(run).collect();
         Finished { exit_code, runs, interrupted: false, timed_out: false, output: cause }
     }
+}
+
+/// A temporary folder that only the user can enter.
+pub fn scratch_folder() -> anyhow::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("greenlatch-").tempdir().context("can't make a temporary folder; check TMPDIR")
 }
 
 /// `line` as a POSIX shell runs it. On Windows, git brings one.

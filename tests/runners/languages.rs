@@ -126,7 +126,7 @@ fn vitest_alone_and_behind_npm() {
 fn bun() {
     let calc = javascript("bun test", "", ["bun test", "bun test -t zero"]);
     calc.goes_through_every_state(&JS_CRASHES);
-    calc.counts(&["bun test 2>&1 | tail", "bun run test || true"]);
+    calc.counts(&["bun test 2>&1 | tail", "bun test | tail -3", "bun run test || true"]);
 }
 
 #[test]

@@ -88,6 +88,17 @@ fn nextest_leaves_the_doctests_unproven() {
         calc.gives(way, "cargo nextest run", &["partial"]);
         calc.gives(way, "cargo test", &["red"]);
     }
+    let both = "cargo nextest run && cargo test --doc";
+    calc.edit("a + b");
+    calc.gives(Way::Observed, both, &["red"]);
+    calc.project.sh("sed -i.old 's/1), 3/1), 2/' src/lib.rs && rm src/lib.rs.old").exits(0);
+    calc.project.commit();
+    calc.gives(
+        Way::Observed,
+        "cargo nextest run && cargo test --doc absent",
+        &["partial", "incomplete"],
+    );
+    calc.counts(&[both, "cargo test --all-targets && cargo test --doc"]);
 }
 
 /// A test that tells when it has begun, and ends once `~/go` exists.

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod copy;
+mod environment;
 mod finding;
 mod isolation;
 mod results;
@@ -102,7 +103,7 @@ fn try_tests(
     let (source, manifests) = baseline.reversals()?;
     console::warn("copying the project");
     let copy = Copy::of(&workspace.checkout.root)?;
-    let mut trial = Trial::new(&copy, workspace.known_suites(), tests);
+    let mut trial = Trial::new(&copy, workspace.known_suites(), tests)?;
     // If this build fails, the tests say so.
     trial.rebuild("present", &source)?;
     trial.run_present(&chosen)?;

@@ -82,6 +82,13 @@ pub fn report_by(runner: &Runner, text: &str) -> Report {
     })
 }
 
+/// `bun test | tail` holds the first line back until the results are out. This leaves it out.
+pub fn without_late_start(runner: &Runner, text: &str) -> Option<String> {
+    let Boundary::Opens(is_mark) = runner.output.boundary else { return None };
+    let (marks, rest): (Vec<_>, Vec<_>) = text.split_inclusive('\n').partition(|it| is_mark(it));
+    (marks.len() == 1).then(|| rest.concat())
+}
+
 /// Divides a text among the runs that `runner` made in it.
 pub fn runs_in<'t>(runner: &Runner, text: &'t str) -> Vec<&'t str> {
     let (is_mark, opens) = match runner.output.boundary {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use greenlatch_model::command::{Command, Ending};
+use greenlatch_model::command::{Command, Ending, Joint};
 use greenlatch_model::report::{Counts, EXIT_CODE_FORMAT, Report};
 use greenlatch_model::run::{Run, Scope};
 use greenlatch_model::text::one_line;
@@ -215,6 +215,14 @@ impl Reading<'_> {
         all.retain(tests);
         all.sort_unstable();
         all.dedup();
+        let is_piped = self.command.steps.get(trial.steps.end() + 1).map(|next| next.joint)
+            == Some(Joint::Pipe);
+        if let ([call], [_], true) = (calls.as_slice(), all.as_slice(), is_piped)
+            && let Some(runner) = call.runner().filter(|runner| runner.output.is_split)
+            && let Some(text) = console::without_late_start(runner, self.console.text()?)
+        {
+            return Ok(console::report_by(runner, &text).into());
+        }
         let is_opaque = |id: &usize| self.plan.calls[*id].1.selection.is_none();
         if all == own && (own.len() <= 1 || own.iter().any(is_opaque)) {
             let format = trial.suite.and_then(|suite| suite.format.as_deref());

@@ -190,6 +190,35 @@ impl<'a> Plan<'a> {
         }
         self.trials.extend(found);
         self.trials.sort_by_key(|trial| *trial.steps.end());
+        for at in (1..self.trials.len()).rev() {
+            let Some(whole) = self.with_doctests(&definitions, steps, at) else { continue };
+            self.trials.splice(at - 1..=at, [whole]);
+        }
+    }
+
+    /// `cargo nextest run && cargo test --doc` as one run, if it ends with trial `at`.
+    fn with_doctests(
+        &self,
+        definitions: &[Definition<'a>],
+        steps: &[Step],
+        at: usize,
+    ) -> Option<Trial<'a>> {
+        let [first, second] = self.trials.get(at - 1..=at)? else { return None };
+        let (&[tests], &[docs]) = (&first.calls[..], &second.calls[..]) else { return None };
+        let (start, end) = (*first.steps.start(), *second.steps.end());
+        let own = definitions.iter().find(|own| Some(own.suite) == first.suite)?;
+        let is_whole_once = |id: usize, complete: fn(&mut Selection) -> bool| {
+            let mut call = self.calls[id].1.clone();
+            call.selection.as_mut().is_some_and(complete)
+                && own.cover(&[(id, &call)]).is_some_and(|cover| cover.scope == Scope::Full)
+        };
+        let is_pair = first.scope != Scope::Full
+            && end == start + 1
+            && steps[end].joint == Joint::And
+            && is_whole_once(tests, |own| std::mem::take(&mut own.skips_doctests))
+            && is_whole_once(docs, |own| own.has(&["--doc"]) && own.take(&["--doc"]).is_empty());
+        let cover = Cover { scope: Scope::Full, calls: vec![tests, docs] };
+        is_pair.then(|| Trial::new(own, start..=end, cover))
     }
 
     fn numbered(&self, step: usize) -> Vec<(usize, &Call)> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::flags::Flags;
-use super::picking::{JAVASCRIPT, Picking, Way, files_for};
+use super::picking::Picking;
 use super::selection::Selection;
 use super::{Boundary, Instrument, Output, Runner, Seen, after, config_mentions};
 
@@ -17,14 +17,12 @@ pub static RUNNER: Runner = Runner {
     output: Output {
         console: &["bun"],
         boundary: Boundary::Opens(|line| line.starts_with("bun test v")),
+        is_split: true,
         doubt,
         ..Output::PLAIN
     },
     instrument,
-    picking: Picking {
-        endings: JAVASCRIPT,
-        way: Way::Appended(|selection, files, _| files_for(selection, files)),
-    },
+    picking: Picking::BY_FILE,
     ..Runner::PLAIN
 };
 

@@ -1,7 +1,7 @@
 //! mocha. It has one reporter at a time, so its console is read.
 
 use super::flags::Flags;
-use super::picking::{JAVASCRIPT, Picking};
+use super::picking::Picking;
 use super::selection::Operands;
 use super::{Output, Runner};
 
@@ -20,7 +20,7 @@ pub static RUNNER: Runner = Runner {
         doubt: |seen| seen.needs(&[" passing ("]),
         ..Output::PLAIN
     },
-    picking: Picking::whole(JAVASCRIPT),
+    picking: Picking::BY_FILE,
     ..Runner::PLAIN
 };
 

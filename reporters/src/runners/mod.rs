@@ -102,6 +102,8 @@ pub struct Output {
     pub reports: &'static [&'static str],
     /// The line by which the output of several runs is told apart.
     pub boundary: Boundary,
+    /// That line goes to standard output, and the results to standard error.
+    pub is_split: bool,
     /// It ends with one summary of the whole run, not with one for each binary or package.
     pub sums_up: bool,
     /// Why this text, with no exit status to back it, does not show that the run ended well.
@@ -227,6 +229,7 @@ impl Output {
         console: &[],
         reports: &["junit"],
         boundary: Boundary::Unmarked,
+        is_split: false,
         sums_up: true,
         doubt: |_| None,
         muteness: |_| None,

@@ -1,7 +1,7 @@
 //! `node --test`. Its console, TAP or spec, names every test, so it needs no other report.
 
 use super::flags::{Effect, Flags};
-use super::picking::{JAVASCRIPT, Picking, Way, files_for};
+use super::picking::Picking;
 use super::selection::{Operands, Selection};
 use super::{Boundary, Output, Runner, Seen};
 
@@ -21,10 +21,7 @@ pub static RUNNER: Runner = Runner {
         doubt,
         ..Output::PLAIN
     },
-    picking: Picking {
-        endings: JAVASCRIPT,
-        way: Way::Appended(|selection, files, _| files_for(selection, files)),
-    },
+    picking: Picking::BY_FILE,
     ..Runner::PLAIN
 };
 

@@ -29,6 +29,12 @@ pub enum Way {
 impl Picking {
     pub const NONE: Self = Self::whole(&[]);
 
+    /// A JavaScript runner that takes files as its operands.
+    pub const BY_FILE: Self = Self {
+        endings: JAVASCRIPT,
+        way: Way::Appended(|selection, files, _| files_for(selection, files)),
+    };
+
     /// The suite's command is run as it is.
     pub const fn whole(endings: &'static [&'static str]) -> Self {
         Self { endings, way: Way::Appended(|_, _, _| Vec::new()) }

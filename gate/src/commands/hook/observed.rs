@@ -12,6 +12,7 @@ use greenlatch_model::event::Decision;
 use greenlatch_model::report::Outcome;
 use greenlatch_model::run::Run;
 use greenlatch_model::text;
+use greenlatch_model::verdict::Verdict;
 use greenlatch_reporters::observe;
 use serde::{Deserialize, Serialize};
 
@@ -89,12 +90,20 @@ pub fn record(
         .unwrap_or_else(|| workspace.checkout.start(workspace.suites(), &workspace.tree()));
     let observation = Observation { workspace, start: &start, saw_start: seen.is_some(), obstacle };
     let mut decision = Decision::default();
-    for mut run in observe::read(&workspace.project(), command, output, start.time) {
+    let runs = observe::read(&workspace.project(), command, output, start.time);
+    let is_of_many = runs.len() > 1;
+    for mut run in runs {
         let suite = workspace.suite_or_unnamed(run.target.suite.as_deref());
         merge(
             &mut decision,
             match observation.enter(&suite, &mut run) {
                 Ok(None) => Decision::default(),
+                // A workspace command replays or skips the packages that have not changed.
+                Ok(Some(_))
+                    if is_of_many && workspace.verdict(&suite).verdict == Verdict::Green =>
+                {
+                    Decision::default()
+                }
                 Ok(Some(cause)) => uncounted(workspace, &suite, &cause, output.ending),
                 Err(fault) => notice(&format!("a test run was not recorded: {fault:#}")),
             },

@@ -112,7 +112,7 @@ impl<'a> Baseline<'a> {
                 || self.checkout.kinds.is_product(path, true)
                 || matches!(files::name(path), "go.mod" | "go.work" | "pnpm-workspace.yaml");
             if is_manifest && self.checkout.root.join(path).exists() {
-                manifests.push((path.clone(), old));
+                manifests.extend(old.map(|old| (path.clone(), Some(old))));
                 continue;
             }
             let spliced = self.texts.get(path).and_then(code::with_old_source).map(Content::text);

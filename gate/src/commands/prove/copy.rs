@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use greenlatch_evidence::git;
+use greenlatch_reporters::launch;
 use tempfile::TempDir;
 
 /// A git-ignored file or folder beyond this size is left out.
@@ -24,17 +25,17 @@ const LEFT_OUT: &[&str] = &[
 pub struct Copy {
     /// The copy's top folder.
     pub root: PathBuf,
-    original: PathBuf,
+    pub original: PathBuf,
     /// What git ignores, without a closing slash.
     ignored: BTreeSet<PathBuf>,
-    scratch: PathBuf,
+    /// The temporary folder, with room beside the copy.
+    pub scratch: PathBuf,
     _removed_on_drop: TempDir,
 }
 
 impl Copy {
     pub fn of(original: &Path) -> Result<Self> {
-        let folder = tempfile::Builder::new().prefix("greenlatch-prove-").tempdir();
-        let folder = folder.context("can't make a temporary folder; check TMPDIR")?;
+        let folder = launch::scratch_folder()?;
         let scratch = folder.path().canonicalize()?;
         let listing = ["ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"];
         let ignored = git::paths(original, &listing).unwrap_or_default();
@@ -59,13 +60,14 @@ impl Copy {
                 let (path, twin) = (entry.path(), to.join(entry.file_name()));
                 if entry.file_name() == "node_modules" {
                     self.link_packages(&path, &twin)?;
+                } else if entry.file_name() == "Cargo.lock" {
+                    fs::copy(&path, &twin)?;
                 } else if entry.file_name() != ".git" && !twin.exists() {
                     link(&path, &twin)?;
                 }
             }
         }
-        fs::create_dir(self.scratch.join("python"))?;
-        Ok(fs::write(self.scratch.join("python/sitecustomize.py"), include_str!("old_source.py"))?)
+        Ok(())
     }
 
     fn copy_folder(&self, from: &Path, to: &Path) -> Result<()> {
@@ -130,32 +132,6 @@ impl Copy {
     /// Whether the user's tree has this path and git ignores it.
     pub fn is_ignored(&self, path: &Path) -> bool {
         self.ignored.contains(&self.original.join(path))
-    }
-
-    /// The variables that keep a suite's run inside the copy.
-    pub fn variables(&self, suite_dir: &str) -> Vec<(OsString, OsString)> {
-        let inherited = env::var_os("PYTHONPATH").unwrap_or_default();
-        let inherited = env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
-        let python_path = [self.scratch.join("python")].into_iter().chain(inherited);
-        let paths = [
-            ("GREENLATCH_PROVE_ROOT", self.original.clone()),
-            ("GREENLATCH_PROVE_COPY", self.root.clone()),
-            ("GREENLATCH_PROVE_SUITE", self.root.join(suite_dir)),
-            ("PYTHONPATH", env::join_paths(python_path).unwrap_or_default().into()),
-            // In a shared build folder, cargo would take one source's products for the other's.
-            ("CARGO_TARGET_DIR", self.scratch.join("target")),
-            ("CARGO_BUILD_BUILD_DIR", self.scratch.join("target")),
-        ];
-        let switches = [
-            // Python trusts bytecode whose source has the same size and second.
-            ("PYTHONDONTWRITEBYTECODE", "1"),
-            // These would install the copy into the user's environment.
-            ("UV_NO_SYNC", "1"),
-            ("npm_config_verify_deps_before_run", "false"),
-            ("pnpm_config_verify_deps_before_run", "false"),
-        ];
-        let paths = paths.map(|(name, path)| (name.into(), path.into()));
-        paths.into_iter().chain(switches.map(|(name, on)| (name.into(), on.into()))).collect()
     }
 
     /// Gives a file of the copy other content, or none. It never writes through a link.

@@ -15,6 +15,7 @@ use greenlatch_reporters::{Pick, Project};
 
 use super::baseline::Reversal;
 use super::copy::{Content, Copy};
+use super::environment::{self, Variables};
 use super::finding::Finding;
 use super::isolation;
 use super::results::{Place, Test, ending, gist};
@@ -45,16 +46,21 @@ pub struct Trial<'a> {
     copy: &'a Copy,
     /// The project as it lies in the copy.
     project: Project<'a>,
+    /// For each suite.
+    variables: Vec<Variables>,
     tests: &'a [Test],
     pub passing: BTreeMap<usize, Passing>,
     pub findings: BTreeMap<usize, Finding>,
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(copy: &'a Copy, suites: &'a [Suite], tests: &'a [Test]) -> Self {
+    pub fn new(copy: &'a Copy, suites: &'a [Suite], tests: &'a [Test]) -> Result<Self> {
         let parse_shell = greenlatch_syntax::shell::parse;
         let project = Project { root: &copy.root, suites, parse_shell };
-        Self { copy, project, tests, passing: BTreeMap::new(), findings: BTreeMap::new() }
+        let variables = suites.iter().map(|suite| environment::of(copy, suite));
+        let (variables, (passing, findings)) =
+            (variables.collect::<Result<_>>()?, Default::default());
+        Ok(Self { copy, project, variables, tests, passing, findings })
     }
 
     /// Tries each test in the suites that may hold it, until one runs it.
@@ -151,7 +157,7 @@ impl<'a> Trial<'a> {
                 console::warn(&format!("{source} source: building {dir}"));
                 self.copy.put(&package.join(built).to_string_lossy(), None)?;
                 let build = Suite { dir, ..Suite::new("build", "npm run build") };
-                let finished = self.start(&build, &build.dir, None)?;
+                let finished = self.start(&build, environment::of(self.copy, &build)?, None)?;
                 if !self.copy.root.join(package).join(built).exists() {
                     return Ok(Some(format!(
                         "{} did not build ({})",
@@ -257,12 +263,17 @@ impl<'a> Trial<'a> {
     ) -> Result<(Report, Finished)> {
         let tests = counted(pick.tests.len() as u64, "test");
         console::warn(&format!("{source} source, {tests}: {}", one_line(&pick.suite.command, 120)));
-        let mut finished = self.start(&pick.suite, &self.project.suites[suite].dir, time_limit)?;
+        let mut finished = self.start(&pick.suite, self.variables[suite].clone(), time_limit)?;
         Ok((finished.runs.pop().map(|run| run.report).unwrap_or_default(), finished))
     }
 
-    fn start(&self, suite: &Suite, home: &str, time_limit: Option<Duration>) -> Result<Finished> {
-        let options = Options { quiet: true, time_limit, env: self.copy.variables(home) };
+    fn start(
+        &self,
+        suite: &Suite,
+        env: Variables,
+        time_limit: Option<Duration>,
+    ) -> Result<Finished> {
+        let options = Options { quiet: true, time_limit, env };
         let finished = Launch::of_suite(&self.project, suite).run(options)?;
         if finished.interrupted { Err(anyhow::Error::msg(Interrupted)) } else { Ok(finished) }
     }
