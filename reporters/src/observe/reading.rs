@@ -228,8 +228,9 @@ impl Reading<'_> {
             let format = trial.suite.and_then(|suite| suite.format.as_deref());
             return Ok(self.console.report_of_any(format).into());
         }
-        let mut parts =
-            own.iter().map(|id| self.part_of(*id, &all)).collect::<Result<Vec<_>, _>>()?;
+        // After `a && b` has failed at `a`, there is no part for `b`.
+        let part = |id: &usize| self.part_of(*id, &all).unwrap_or_else(Found::nothing);
+        let mut parts: Vec<_> = own.iter().map(part).collect();
         if parts.len() == 1 {
             return Ok(parts.remove(0));
         }

@@ -1,7 +1,7 @@
 //! Commands that run chosen tests of a suite, and few others.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
@@ -9,7 +9,7 @@ use greenlatch_model::files;
 use super::definition::Definition;
 use crate::Project;
 use crate::runners::calls::{Call, ends_with_step, quoted};
-use crate::runners::picking::Way;
+use crate::runners::picking::{Unit, Way};
 use crate::runners::selection::Selection;
 use crate::runners::{RUNNERS, Runner};
 
@@ -71,7 +71,7 @@ impl Project<'_> {
         let call = call_for(definition, file);
         let bare = || Some(Selection::new(runner_for(file)?, &[], &[], &definition.dir));
         let selection = call.and_then(|call| call.selection.clone()).or_else(bare)?;
-        let (dir, mut words) = unit(&selection, &self.root.join(file))?;
+        let Unit { dir, mut words } = unit(&selection, &self.root.join(file))?;
         let toolchain = call.and_then(|call| call.words.get(1)).filter(|it| it.starts_with('+'));
         words.splice(1..1, toolchain.cloned());
         let env = call.iter().flat_map(|call| &call.env);
@@ -113,13 +113,6 @@ impl Project<'_> {
         };
         added().map_or_else(|| command.to_owned(), |added| format!("{command} {added}"))
     }
-}
-
-/// What is built as one: a cargo target or a Go package.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Unit {
-    dir: PathBuf,
-    words: Vec<String>,
 }
 
 fn names<'a>(tests: &[Wanted<'a>]) -> Vec<&'a str> {

@@ -1,11 +1,11 @@
 //! `cargo test`. Its text is read as it is: JSON needs `RUSTC_BOOTSTRAP`, which causes rebuilds.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use cargo_metadata::{MetadataCommand, Target};
 
 use super::flags::{Effect, Flags};
-use super::picking::{Picking, Way, repeated};
+use super::picking::{Picking, Unit, Way, repeated};
 use super::selection::Selection;
 use super::{Boundary, Output, Runner, owned, resolve};
 use crate::discover;
@@ -95,7 +95,7 @@ pub const PICKING: Picking = Picking {
 };
 
 /// The target that starts at the file, or else those that start closest above it.
-fn unit(selection: &Selection, file: &Path) -> Option<(PathBuf, Vec<String>)> {
+fn unit(selection: &Selection, file: &Path) -> Option<Unit> {
     let metadata = MetadataCommand::new().current_dir(file.parent()?).no_deps().exec().ok()?;
     let closeness = |target: &Target| {
         let start = resolve(target.src_path.as_std_path(), ".");
@@ -122,5 +122,5 @@ fn unit(selection: &Selection, file: &Path) -> Option<(PathBuf, Vec<String>)> {
     let features = ["--all-features", "--no-default-features", "-F", "--features"];
     words.extend(repeated(selection, &features));
     words.extend(repeated(selection, &["--offline", "--target", "--release"]));
-    Some((package.manifest_path.parent()?.into(), words))
+    Some(Unit { dir: package.manifest_path.parent()?.into(), words })
 }

@@ -1,12 +1,12 @@
 //! `go test`.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 
 use super::flags::{Effect, Flags};
-use super::picking::{Picking, Way, repeated};
+use super::picking::{Picking, Unit, Way, repeated};
 use super::selection::{Operands, Selection};
 use super::{Delivery, Instrument, Output, Render, Runner, after, owned, resolve};
 
@@ -65,9 +65,10 @@ fn instrument(selection: &Selection, _: &Path) -> Option<Instrument> {
     (!selection.has(&["-json", "-args"])).then(|| Instrument { flags: owned(&["-json"]), delivery })
 }
 
-fn unit(selection: &Selection, file: &Path) -> Option<(PathBuf, Vec<String>)> {
+fn unit(selection: &Selection, file: &Path) -> Option<Unit> {
     let flags = repeated(selection, &["-tags", "-race", "-short", "-mod", "-ldflags"]);
-    Some((file.parent()?.to_owned(), [owned(&["go", "test", "-count=1"]), flags].concat()))
+    let words = [owned(&["go", "test", "-count=1"]), flags].concat();
+    Some(Unit { dir: file.parent()?.to_owned(), words })
 }
 
 fn filter(names: &[&str]) -> Vec<String> {

@@ -19,11 +19,18 @@ pub enum Way {
     Appended(fn(&Selection, &[String], &[&str]) -> Vec<String>),
     /// A command for each unit that is built, so that one's errors don't stop another's tests.
     ByUnit {
-        /// The folder and the command that build a file's unit, given what the suite selects.
-        unit: fn(&Selection, &Path) -> Option<(PathBuf, Vec<String>)>,
+        /// A file's unit, given what the suite selects.
+        unit: fn(&Selection, &Path) -> Option<Unit>,
         /// Words for the end of that command, given the tests' names.
         filter: fn(&[&str]) -> Vec<String>,
     },
+}
+
+/// What is built as one, a cargo target or a Go package: the folder and the words of its command.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unit {
+    pub dir: PathBuf,
+    pub words: Vec<String>,
 }
 
 impl Picking {

@@ -195,6 +195,6 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
 /// A node id that is not found would stop the whole run, so the names go through `-k`.
 fn pick(selection: &Selection, files: &[String], names: &[&str]) -> Vec<String> {
     let any = names.join(" or ");
-    let flags = ["-rA", "--continue-on-collection-errors", "--maxfail=0", "-k", &any];
+    let flags = ["--continue-on-collection-errors", "--maxfail=0", "-k", &any];
     [owned(&flags), files_for(selection, files)].concat()
 }

@@ -29,7 +29,7 @@ pub fn of(copy: &Copy, suite: &Suite) -> Result<Variables> {
     let inherited = env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
     // Behind `make test`, only this makes pytest name the tests that pass.
     let mut options = env::var_os("PYTEST_ADDOPTS").unwrap_or_default();
-    options.push(" -rA --continue-on-collection-errors");
+    options.push(" -vv --continue-on-collection-errors");
     let own: [(_, OsString); 7] = [
         ("GREENLATCH_PROVE_ROOT", copy.original.clone().into()),
         ("GREENLATCH_PROVE_COPY", copy.root.clone().into()),
