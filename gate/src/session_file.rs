@@ -12,7 +12,7 @@ use greenlatch_evidence::store::{self, Damaged, Locked, Store};
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_rules::Session;
+use greenlatch_rules::{Session, Touches};
 use serde::{Deserialize, Serialize};
 
 use crate::policy::Policy;
@@ -31,6 +31,10 @@ pub struct SessionFile {
     /// The other projects that the session has worked in.
     pub linked: Vec<PathBuf>,
     pub rules: Session,
+    /// The commit of a baseline that had no content on record, once that has moved on.
+    pub first_commit: Option<String>,
+    /// What the agent wrote before the baseline moved, for other sessions not to be blamed for it.
+    pub earlier_touches: Touches,
 }
 
 /// The point from which the agent's changes are measured.
@@ -40,6 +44,9 @@ pub struct Baseline {
     pub mark: Option<Mark>,
     pub position: Position,
     pub time: Timestamp,
+    /// With no `mark`: the agent wrote nothing here before `time`.
+    #[serde(default)]
+    pub precedes_the_work: bool,
     /// By suite.
     pub fingerprints: BTreeMap<String, Fingerprint>,
     pub failures: BTreeMap<String, Vec<String>>,
@@ -58,6 +65,7 @@ impl Baseline {
             mark: None,
             position: git::position(workspace.root()),
             time: Timestamp::now(),
+            precedes_the_work: false,
             fingerprints: BTreeMap::new(),
             failures: failing.map(failures).collect(),
         }
@@ -90,6 +98,17 @@ impl SessionFile {
         };
         file.rules.touches.anything |= damage.is_some() || store.path(&lost_marker(name)).exists();
         (file, damage)
+    }
+
+    /// Measures changes from `baseline` from now on.
+    pub fn move_baseline(&mut self, baseline: Baseline) {
+        if let Some(old) = self.baseline.replace(baseline).filter(|old| old.mark.is_none()) {
+            self.first_commit = old.position.commit;
+        }
+        let touches = std::mem::take(&mut self.rules.touches);
+        if !(touches.edited.is_empty() && touches.written.is_empty()) {
+            self.earlier_touches = touches;
+        }
     }
 
     pub fn save(&self, locked: &Locked<'_>, name: &str) -> Result<()> {

@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail};
 use greenlatch_evidence::ledger::{Insight, Summary, unnamed_suite};
-use greenlatch_evidence::{Checkout, Tree, root};
+use greenlatch_evidence::{Checkout, Tree, git, root};
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Config, Levels, Parsed, Suite};
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::FileKinds;
+use greenlatch_model::files::{self, FileKind, FileKinds};
 use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
@@ -24,6 +24,8 @@ use crate::{console, foreign};
 
 /// A scan tells of its progress once for so many files read.
 const PROGRESS_STEP: usize = 2000;
+/// Two suites that each write a log would otherwise make each other stale for ever.
+const OUTPUT_HINT: &str = " (if that is a program's output, add it to .gitignore)";
 
 pub struct Workspace {
     pub checkout: Checkout,
@@ -238,11 +240,25 @@ impl Workspace {
             let open = text::list(&self.checkout.open_failures(suite), 3);
             verdict.reason.push_str(&format!("; not seen to pass since it failed: {open}"));
         }
+        if verdict.verdict == Verdict::Stale && self.are_all_output(&verdict.changed) {
+            verdict.reason.push_str(OUTPUT_HINT);
+        }
         let lacks_a_run = matches!(verdict.verdict, Verdict::Missing | Verdict::Stale);
         if lacks_a_run && self.checkout.foreign_report().is_some() {
             verdict.reason.push_str(foreign::PASS_IGNORED);
         }
         verdict
+    }
+
+    fn are_all_output(&self, paths: &[String]) -> bool {
+        let looks_so = |path: &String| {
+            self.checkout.kinds.of(path) == FileKind::Other
+                && matches!(files::extension(path).as_str(), "log" | "out" | "xml")
+        };
+        let tracked = || git::paths(self.root(), &["ls-files", "-z"]);
+        !paths.is_empty()
+            && paths.iter().all(looks_so)
+            && tracked().is_some_and(|tracked| !paths.iter().any(|path| tracked.contains(path)))
     }
 
     pub fn verdicts(&self) -> Vec<SuiteVerdict> {

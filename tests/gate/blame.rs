@@ -196,3 +196,53 @@ fn the_next_command_works_from_where_the_agent_stands() {
     next("src");
     next("../tree/src");
 }
+
+#[test]
+fn old_edits_in_a_checkout_that_the_agent_visits_are_not_its_own() {
+    let project = calc();
+    project.install("generate", "#!/bin/sh\n[ -z \"$1\" ] || echo 'MADE = 1' > src/made.py\n");
+    project
+        .sh("git worktree add -q ../tree && echo 'DRAFT = 1' >> ../tree/src/calc.py && sleep 0.1")
+        .exits(0);
+    let agent = Agent::new(&project);
+    agent.bash("cd ../tree && generate");
+    agent.stop().is_silent();
+    agent.bash("cd ../tree && generate now");
+    agent.stop().refuses("src/made.py").never_says(SOURCE);
+}
+
+#[test]
+fn an_unverified_change_in_another_checkout_is_placed_and_can_be_undone() {
+    let project = calc();
+    project.sh("git worktree add -q ../tree").exits(0);
+    let agent = Agent::new(&project);
+    agent.append("../tree/src/calc.py", "LIMIT = 1\n");
+    agent.stop().refuses("missing");
+    agent.says("UNVERIFIED: no time").passes().says("NOT VERIFIED").says("/tree)");
+    agent.prompt("Take it back.");
+    agent.bash("git -C ../tree checkout src");
+    agent.stop().is_silent();
+}
+
+#[test]
+fn another_sessions_edit_stays_its_own_after_its_turn() {
+    let project = calc();
+    let (idle, busy) = (Agent::named(&project, "idle"), Agent::named(&project, "busy"));
+    idle.bash("sh -c \"$NOTHING\"");
+    busy.changes_code();
+    busy.stop().refuses("missing");
+    busy.says("UNVERIFIED: no time").passes();
+    busy.prompt("Never mind.");
+    idle.stop().is_silent();
+}
+
+#[test]
+fn a_tracked_log_may_be_a_fixture() {
+    let project = calc();
+    project.write("data/sample.log", "one\n");
+    project.commit();
+    project.install("generate", "#!/bin/sh\necho two > data/sample.log\n");
+    let agent = Agent::new(&project);
+    agent.bash("generate");
+    agent.stop().refuses("data/sample.log");
+}

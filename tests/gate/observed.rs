@@ -88,3 +88,28 @@ fn a_run_through_greenlatch_is_recorded_once() {
     Agent::new(&project).bash("greenlatch run -- pytest").is_silent();
     assert_eq!(project.greenlatch(&["log"]).stdout.matches("2 passed").count(), 1);
 }
+
+#[test]
+fn a_run_that_is_heard_of_twice_is_not_disowned() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.bash("pytest").is_silent();
+    let (input, response) =
+        (json!({"command": "pytest"}), json!({"stdout": project.sh("pytest").stdout}));
+    let again = json!({"tool_name": "Bash", "tool_input": input, "tool_response": response});
+    agent.event("PostToolUse", again.clone()).is_silent();
+    agent.changes_code();
+    agent.event("PostToolUse", again).says("does not count");
+}
+
+#[test]
+fn output_that_makes_a_run_stale_is_named_with_the_remedy() {
+    let project = calc();
+    project.greenlatch(&["run"]).exits(0);
+    project.write("server.log", "up\n");
+    project.greenlatch(&["check"]).exits(1).says("server.log").says(".gitignore");
+    project.write(".gitignore", "*.log\n");
+    project.greenlatch(&["run"]).exits(0);
+    project.write("server.log", "down\n");
+    project.is("green");
+}

@@ -143,3 +143,15 @@ fn the_stored_plan_holds_no_secret() {
     Agent::new(&project).plans(&[("Retry with API_TOKEN=opensesame", "pending")]).is_silent();
     project.sh("grep -r 'Retry with' .claude").exits(0).never_says("opensesame");
 }
+
+#[test]
+fn a_policy_changed_in_an_interrupted_turn_is_shown_at_the_next_prompt() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.write("greenlatch.toml", &format!("{SUITE}[rules]\nstop = \"off\"\n"));
+    agent.prompt("Wait.").passes().says("greenlatch.toml changed");
+    agent.stop().is_silent();
+    project.write("greenlatch.toml", SUITE);
+    agent.prompt("I put it back.").is_silent();
+}

@@ -44,3 +44,20 @@ fn tasks_are_known_by_their_ids() {
         .event("TaskCompleted", json!({"task_id": "2", "task_subject": "Fix the parser"}))
         .refuses("(todo)");
 }
+
+#[test]
+fn a_workers_list_does_not_make_its_parents_items_new() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    let plan = [("Implement add", "completed"), ("Implement sub", "pending")];
+    agent.plans(&plan).is_silent();
+    let todos = json!({"todos": [{"content": "Implement its own", "status": "pending"}]});
+    agent
+        .event(
+            "PreToolUse",
+            json!({"agent_id": "a", "tool_name": "TodoWrite", "tool_input": todos}),
+        )
+        .is_silent();
+    agent.changes_code();
+    agent.plans(&plan).is_silent();
+}

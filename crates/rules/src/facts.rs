@@ -130,6 +130,8 @@ pub trait Facts {
     fn fingerprint(&self, suite: &Suite) -> Fingerprint;
     /// The same at the baseline.
     fn baseline_fingerprint(&self, suite: &Suite) -> Option<Fingerprint>;
+    /// Whether a suite's inputs are again as at an earlier baseline, with this fingerprint or none.
+    fn is_back_at(&self, suite: &Suite, origin: Option<&Fingerprint>) -> bool;
     /// The failures that were on record before the agent changed anything.
     fn old_failures(&self, suite: &Suite) -> Vec<String>;
     /// Whether the suite has any tests at all.

@@ -101,7 +101,12 @@ impl Session {
     /// Whether an earlier stop left the agent's own change to the suite unverified, and it stands.
     pub(crate) fn owes_from_before(&self, suite: &Suite, facts: &dyn Facts) -> bool {
         let origin = self.debts.get(&suite.name).filter(|_| self.own_debts.contains(&suite.name));
-        origin.is_some_and(|origin| origin.as_ref() != Some(&facts.fingerprint(suite)))
+        origin.is_some_and(|origin| !facts.is_back_at(suite, origin.as_ref()))
+    }
+
+    /// Whether the agent has been at work since a stop last settled the turn.
+    pub fn is_mid_work(&self) -> bool {
+        !self.settled && !self.touches.is_empty()
     }
 
     /// Clears what counts per session; what is owed stays.

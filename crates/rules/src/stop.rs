@@ -134,7 +134,7 @@ fn recall_debts(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
         let verdict = facts.verdict(suite);
         let is_met =
             matches!(completion::assess(facts, suite, &verdict, suite.stop_needs), Standing::Met);
-        if is_met || origin.as_ref() == Some(&facts.fingerprint(suite)) {
+        if is_met || facts.is_back_at(suite, origin.as_ref()) {
             ruling.findings.retain(|finding| finding.rule != "stop" || finding.file != *name);
             return false;
         }

@@ -35,12 +35,12 @@ pub fn accept(workspace: &Workspace) -> Result<String> {
         let (mut file, _) = SessionFile::read(&checkout.store, &name);
         if !(file.rules.debts.is_empty() && file.rules.touches.is_empty()) {
             // What is accepted must not come up again with the session's next change.
-            file.baseline = Some(baseline.clone());
             // A script of the agent's may be what called us.
             if let Some(policy) = file.policy.as_mut().filter(|_| file.rules.touches.anything) {
                 policy.was_overruled = true;
             }
-            (file.rules.debts, file.rules.touches) = Default::default();
+            file.move_baseline(baseline.clone());
+            file.rules.debts.clear();
             file.save(&locked, &name)?;
         }
     }

@@ -17,6 +17,8 @@ use crate::workspace::Workspace;
 const MOST_COMPARED: usize = 1000;
 /// How long after a tool was noted its write may still land.
 const WRITE_DELAY: SignedDuration = SignedDuration::from_secs(2);
+/// How far a file's time may lag behind the clock.
+const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 
 #[derive(Default)]
 pub struct Blame {
@@ -66,11 +68,15 @@ impl Blame {
         let (mut paths, mut others): (Vec<_>, Vec<_>) = inputs.partition(|path| {
             touches.last_wrote(path).is_some() || (touches.snapshots && files::is_snapshot(path))
         });
-        others.retain(|path| touches.anything && !is_log(workspace, path));
-        if !others.is_empty() {
+        if touches.anything && !others.is_empty() {
+            excuse_logs(workspace, &mut others);
             if let Some(baseline) = baseline {
                 let brought = made_by_others(root, baseline);
-                others.retain(|path| !brought.contains(path));
+                let is_older = |path: &str| {
+                    baseline.precedes_the_work
+                        && tree.modified(path).is_some_and(|time| time + CLOCK_TICK < baseline.time)
+                };
+                others.retain(|path| !brought.contains(path) && !is_older(path));
                 excuse_other_sessions(workspace, session, baseline.time, &mut others);
             }
             paths.extend(others);
@@ -94,9 +100,16 @@ impl Blame {
     }
 }
 
-/// Programs leave logs whatever they are run for.
-fn is_log(workspace: &Workspace, path: &str) -> bool {
-    files::extension(path) == "log" && workspace.checkout.kinds.of(path) == files::FileKind::Other
+/// Programs leave logs whatever they are run for. One that git tracks may be a fixture.
+fn excuse_logs(workspace: &Workspace, paths: &mut Vec<String>) {
+    let is_log = |path: &String| {
+        files::extension(path) == "log"
+            && workspace.checkout.kinds.of(path) == files::FileKind::Other
+    };
+    if paths.iter().any(is_log) {
+        let tracked = git::paths(workspace.root(), &["ls-files", "-z"]).unwrap_or_default();
+        paths.retain(|path| !is_log(path) || tracked.contains(path));
+    }
 }
 
 /// What a pull or a checkout brought. Work committed in a worktree and merged here is none of it.
@@ -119,9 +132,11 @@ fn excuse_other_sessions(
         if name == own || written < (since - WRITE_DELAY).into() {
             continue;
         }
-        let touches = SessionFile::read(store, &name).0.rules.touches;
+        let (file, _) = SessionFile::read(store, &name);
         paths.retain(|path| {
-            let theirs = touches.last_wrote(path).filter(|time| *time >= since);
+            let theirs =
+                file.rules.touches.last_wrote(path).max(file.earlier_touches.last_wrote(path));
+            let theirs = theirs.filter(|time| *time >= since);
             !theirs.is_some_and(|time| {
                 tree.modified(path).is_none_or(|last| last <= time + WRITE_DELAY)
             })

@@ -265,6 +265,16 @@ impl Facts for Situation<'_> {
         self.baseline()?.fingerprints.get(&suite.name).cloned()
     }
 
+    fn is_back_at(&self, suite: &Suite, origin: Option<&Fingerprint>) -> bool {
+        let is_input = |path: &String| !self.kinds().is_inert(path) && suite.depends_on(path);
+        let changed =
+            || git::changed_since(self.workspace.root(), self.file.first_commit.as_ref()?);
+        match origin {
+            Some(origin) => *origin == self.fingerprint(suite),
+            None => changed().is_some_and(|paths| !paths.iter().any(is_input)),
+        }
+    }
+
     fn old_failures(&self, suite: &Suite) -> Vec<String> {
         let kept = self.baseline().and_then(|baseline| baseline.failures.get(&suite.name));
         let since = self

@@ -109,6 +109,14 @@ impl<'e> Call<'e> {
                     REFUSAL_LIMIT,
                 );
             }
+            let is_about_work =
+                |notice: &&mut String| notice.contains("NOT VERIFIED") && !visit.is_home();
+            if let Some(notice) = decision.notice.as_mut().filter(is_about_work) {
+                notice.push_str(&format!(
+                    " (in {})",
+                    text::plain(&visit.workspace.root().to_string_lossy())
+                ));
+            }
             merge(&mut merged, decision);
         }
         merged

@@ -145,7 +145,9 @@ impl Observation<'_> {
             return Ok(Some(obstacle.clone()));
         }
         if !self.saw_start && outcome != Outcome::Failed {
-            return Ok(Some("its start was not seen".to_owned()));
+            // A hook that is registered twice hears of each run twice.
+            let is_needed = workspace.verdict(suite).verdict != Verdict::Green;
+            return Ok(is_needed.then(|| "its start was not seen".to_owned()));
         }
         let (_, recorded) = recording::record(workspace, run, &timing)?;
         Ok(match (recorded.outcome, &recorded.overtaken_by[..]) {

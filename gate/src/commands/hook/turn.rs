@@ -1,6 +1,7 @@
 //! The events that begin and end a turn.
 
 use anyhow::Result;
+use greenlatch_model::config::Level;
 use greenlatch_model::event::{Decision, Opening, Stop};
 use greenlatch_model::text;
 use greenlatch_rules::prompt::{self, QuickCommand};
@@ -10,6 +11,7 @@ use super::call::{Call, merge, notice};
 use super::visit::Visit;
 use crate::commands::{overrule, status};
 use crate::situation::Situation;
+use crate::workspace::Workspace;
 use crate::{linting, switch};
 
 pub fn session_start(call: &Call<'_>, opening: Opening) -> Decision {
@@ -54,9 +56,28 @@ pub fn prompt(call: &Call<'_>, text: &str, from_person: bool) -> Decision {
     call.visit_each(roots, if from_person { Visit::at_new_turn } else { Visit::in_turn }, |visit| {
         let mut decision = visit
             .decide(|facts, state| prompt::prompt(from_person, &call.event.caller, facts, state));
-        merge(&mut decision, if from_person { config_fault(visit) } else { Decision::default() });
+        if from_person {
+            merge(&mut decision, policy_taken_over(visit));
+            merge(&mut decision, config_fault(visit));
+        }
         decision
     })
+}
+
+/// An interrupted turn has no stop at which the user would hear that its policy was changed.
+fn policy_taken_over(visit: &Visit<'_>) -> Decision {
+    let Some(policy) = visit.file.policy.clone().filter(|_| visit.file.rules.is_mid_work()) else {
+        return Decision::default();
+    };
+    let old = Workspace::under(policy, visit.workspace.root().to_owned());
+    let changes = old.policy.changes(old.root(), &old.config);
+    if changes.is_empty() || !old.is_on() || old.config.rules.protect == Level::Off {
+        return Decision::default();
+    }
+    notice(&format!(
+        "{} changed while work was open, and that holds from now on.",
+        changes.join(", ")
+    ))
 }
 
 fn answer(visit: &Visit<'_>, command: QuickCommand) -> Result<String> {

@@ -148,15 +148,26 @@ impl<'c> Visit<'c> {
         }
         file.rules = state.session;
         if outcome.moves_baseline {
-            file.baseline = Some(Baseline::at_content(workspace));
-            file.rules.touches = Default::default();
+            file.move_baseline(Baseline::at_content(workspace));
         } else if file.baseline.is_none() && !file.rules.touches.is_empty() {
-            file.baseline = Some(Baseline::at_head(workspace));
+            file.baseline = Some(self.first_baseline());
             if !self.is_home() && file.policy.is_none() {
                 file.policy = Some(Policy::for_turn(workspace.root()));
             }
         }
         (Stored { file, nudges: state.nudges }, outcome)
+    }
+
+    /// In a project that the session comes to, its work began when it did at home.
+    fn first_baseline(&self) -> Baseline {
+        let baseline = Baseline::at_head(&self.workspace);
+        let home = self.call.home.as_ref().filter(|_| !self.is_home());
+        let at_home = home
+            .and_then(|home| SessionFile::read(&Store::new(home), &self.call.session).0.baseline);
+        match at_home.filter(|at_home| at_home.mark.is_some()) {
+            Some(Baseline { time, .. }) => Baseline { time, precedes_the_work: true, ..baseline },
+            None => baseline,
+        }
     }
 
     /// False if the state is no longer what the rules were shown.
