@@ -4,7 +4,7 @@ use super::outline::{Unit, parameter_name, passed_parameters};
 use super::trace::{Frame, Role, Tracer};
 use super::values::{Form, Id, NOTHING, UNKNOWN};
 use super::vocabulary::*;
-use crate::code::tree::{Kind, Term};
+use crate::code::tree::{Kind, Term, format_style};
 
 /// How many calls deep the project's own functions are followed.
 const CALL_DEPTH: usize = 8;
@@ -241,7 +241,12 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         match arguments[..] {
             [] if is_free && among(made, EMPTY) => return self.values.make(Form::List, "", &[]),
             [] if !is_free && among(name, TRANSPARENT) && name != "ok" => return receiver,
+            [first, ..] if name == "dict" && self.values[first].form == Form::Pair => {
+                return self.values.make(Form::Record, "", &arguments);
+            }
             [only] if is_free && among(name, TRANSPARENT) => return only,
+            // The error that a stub returns.
+            [only] if is_text(only) && means_unwritten(&self.values[only].text) => return NOTHING,
             [_] if name == "defaultdict" => return self.values.make(Form::List, "", &[]),
             [only]
                 if among(made, &["set", "frozenset"]) && self.values[only].form == Form::List =>
@@ -268,18 +273,27 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
             }
             arguments.splice(at.., [text]);
         }
-        self.outside(name, receiver, arguments, term.line)
+        match name {
+            "new" if is_type && !term.at(0).is(Kind::Call) => {
+                self.outside(made, NOTHING, arguments, term.line)
+            }
+            _ => self.outside(name, receiver, arguments, term.line),
+        }
     }
 
     fn outside(&mut self, name: &str, receiver: Id, mut operands: Vec<Id>, line: u32) -> Id {
         operands.insert(0, receiver);
-        let value = self.values.make(Form::Access, name, &operands);
-        self.note(Role::Computed, value, line)
+        let value = self.values.access(name, &operands);
+        self.note(
+            if self.values.is_literal(value) { Role::Data } else { Role::Computed },
+            value,
+            line,
+        )
     }
 
     /// Fills in a format string's `{}`, `{0}`, `{name}` and `%s`.
     pub fn format(&mut self, format: Id, arguments: &[Id], line: u32) -> Id {
-        let text = self.values[format].text.clone();
+        let text = self.values[format].text.replace("%%", "\0");
         let mut unnamed = arguments.iter().copied();
         let mut pieces = Vec::new();
         let mut rest = text.as_str();
@@ -293,12 +307,12 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
                 (_, Ok(at)) => arguments.get(at).copied(),
                 _ => self.frame.locals.get(key).copied(),
             };
-            pieces.push(self.values.make(Form::Text, plain, &[]));
+            pieces.push(self.values.make(Form::Text, &plain.replace('\0', "%"), &[]));
             pieces.push(value.unwrap_or(UNKNOWN));
             pieces.push(self.values.make(Form::Text, style, &[]));
             rest = after;
         }
-        pieces.push(self.values.make(Form::Text, rest, &[]));
+        pieces.push(self.values.make(Form::Text, &rest.replace('\0', "%"), &[]));
         let joined = self.values.join(&pieces);
         self.note(Role::Data, joined, line)
     }
@@ -311,12 +325,12 @@ fn placeholder(text: &str) -> Option<(&str, &str, &str, &str)> {
         let closes = |c: char| if opener == "{" { c == '}' } else { c.is_ascii_alphabetic() };
         let (end, _) = rest.char_indices().take(40).find(|(_, c)| closes(*c))?;
         let inside = &rest[..end];
-        let is_plain = opener == "{" || matches!(&rest[..=end], "s" | "d" | "v");
         let (key, style) = match opener {
             "{" => inside.split_at(inside.find([':', '!']).unwrap_or(end)),
-            _ => ("", if is_plain { "" } else { &rest[..=end] }),
+            _ => ("", &rest[..=end]),
         };
-        (!inside.contains([' ', '{', '%'])).then_some((before, key, style, &rest[end + 1..]))
+        let is_placeholder = !inside.contains([' ', '{', '%', '"']);
+        is_placeholder.then_some((before, key, format_style(style), &rest[end + 1..]))
     })
 }
 

@@ -217,6 +217,14 @@ impl<'a> Tracer<'_, '_, 'a> {
         let mut lasting = outer;
         for arm in branch.rest() {
             let condition = self.condition(subject, arm);
+            // A helper's arms that these arguments rule out are no part of the caller.
+            let is_decided = |truth| {
+                self.stack.len() > 1 && condition.is_some_and(|id| self.values.is(id, truth))
+            };
+            if covered || is_decided("false") {
+                continue;
+            }
+            let condition = condition.filter(|_| !is_decided("true"));
             let (locals, excluded) = (self.frame.locals.clone(), self.guards.len());
             if let Some(condition) = condition {
                 self.test(condition, arm.line, 0);
@@ -342,6 +350,7 @@ impl<'a> Tracer<'_, '_, 'a> {
                 self.note(Role::Tested, condition, catch.line);
             }
             self.assume(condition, true);
+            self.trace.arms += 1;
             let error = self.values.make(Form::Slot, "error", &[]);
             self.frame.locals.insert(&catch.text, error);
             value = self.value(catch.at(1));

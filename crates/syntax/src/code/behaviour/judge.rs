@@ -73,6 +73,13 @@ impl<'j, 'a> Judge<'j, 'a> {
             if change.earlier.is_some() && self.is_restructured(change) {
                 facts.retain(|fact| !comparison.is_rewired(fact, &|name| self.is_familiar(name)));
             }
+            // A field that starts out blank is a declaration, wherever it is written.
+            if change.unit.is_constructor() && comparison.lost(Role::Outcome).next().is_none() {
+                facts.retain(|fact| match &values[fact.value] {
+                    store if store.form == Form::Store => !values.is_zero(store.operands[1]),
+                    _ => true,
+                });
+            }
             // Code that left one function for another in the same edit.
             for donor in changes
                 .iter()
@@ -115,9 +122,18 @@ impl<'j, 'a> Judge<'j, 'a> {
     }
 
     /// Whether the edit changes what is declared, as a refactor does and a fix in place does not.
-    fn is_restructured(&self, change: &Change) -> bool {
-        self.old.declared != self.new.declared
-            || change.earlier.is_some_and(|old| old.parameters() != change.unit.parameters())
+    fn is_restructured(&self, change: &Change<'j, 'a>) -> bool {
+        let locals = |unit: &Unit<'a>| -> HashSet<&'a str> {
+            let declarations =
+                unit.walk().filter(|term| term.is(Kind::Assign) && term.text == "let");
+            let targets =
+                declarations.map(|term| term.at(0)).filter(|target| target.is(Kind::Name));
+            targets.map(|name| &*name.text).collect()
+        };
+        let differs = |old: &Unit<'a>| {
+            old.parameters() != change.unit.parameters() || locals(old) != locals(change.unit)
+        };
+        self.old.declared != self.new.declared || change.earlier.is_some_and(differs)
     }
 
     /// Whether the name was in the old code, or is that of a class or a parameter.

@@ -61,6 +61,18 @@ impl<'m> Matcher<'m> {
             // The sides of a choice are judged on their own.
             (Form::Choice, _) => a.operands[1..].iter().any(|side| same(*side, old)),
             (_, Form::Choice) => b.operands[1..].iter().any(|side| same(new, *side)),
+            // A callback's steps are judged on their own, and its last may be handed back or not.
+            (Form::Closure, Form::Closure)
+                if [a, b].iter().any(|one| one.operands == [NOTHING]) =>
+            {
+                true
+            }
+            (Form::Access, Form::Operator) => {
+                self.key_of(b, a).is_some_and(|of| same(a.operands[0], of))
+            }
+            (Form::Operator, Form::Access) => {
+                self.key_of(a, b).is_some_and(|of| same(of, b.operands[0]))
+            }
             _ if a.form == b.form => self.same_parts(a, b, &same),
             // A keyword argument for a positional one.
             (Form::Pair, _) => same(a.operands[0], old),
@@ -73,6 +85,13 @@ impl<'m> Matcher<'m> {
         };
         self.known.borrow_mut().insert((new, old), verdict);
         verdict
+    }
+
+    /// For `x["name"]` and a field `name`, the `x`.
+    fn key_of(&self, index: &Value, field: &Value) -> Option<Id> {
+        let [whole, key] = index.operands[..] else { return None };
+        let is_same = self.values[key].text == field.text && field.operands.len() == 1;
+        (index.text == "[]" && is_same).then_some(whole)
     }
 
     fn same_parts(&self, a: &Value, b: &Value, same: &dyn Fn(Id, Id) -> bool) -> bool {
@@ -105,13 +124,20 @@ impl<'m> Matcher<'m> {
                     || was_module
                     || (!is_standard && self.same_name(&a.text, &b.text)))
                     && (has_moved || self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
-                    && (in_order(&new[1..], &old[1..]) || in_order(&known, &old[1..]) || shuffled())
+                    && (old.get(1..new.len()).is_some_and(|kept| in_order(&new[1..], kept))
+                        || in_order(&known, &old[1..])
+                        || shuffled())
             }
             Form::Pair => self.same_name(&a.text, &b.text) && in_order(new, old),
             Form::Record => new.iter().all(is_among),
             _ if a.text != b.text => false,
             Form::Operator if commutes(&a.text) && new.len() == 2 => {
                 in_order(new, old) || in_order(&[new[1], new[0]], old)
+            }
+            Form::Operator if commutes(&a.text) => {
+                let is_kept = |old: &Id| new.iter().any(|new| same(*new, *old));
+                let is_as_long = new.len() == old.len() || new.contains(&UNKNOWN);
+                is_as_long && new.iter().all(is_among) && old.iter().all(is_kept)
             }
             _ => in_order(new, old),
         }

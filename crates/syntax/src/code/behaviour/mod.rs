@@ -9,6 +9,7 @@ mod judge;
 mod matching;
 mod novelty;
 mod outline;
+mod rewrites;
 mod trace;
 mod values;
 mod vocabulary;

@@ -27,6 +27,11 @@ impl<'a> Unit<'a> {
         self.name == LOOSE
     }
 
+    pub fn is_constructor(&self) -> bool {
+        (self.name == self.owner && !self.is_loose())
+            || matches!(self.name, "__init__" | "constructor" | "initialize" | "__construct")
+    }
+
     pub fn walk(&self) -> impl Iterator<Item = &'a Term> {
         self.terms.iter().flat_map(|term| term.walk())
     }

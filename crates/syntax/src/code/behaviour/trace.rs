@@ -3,7 +3,7 @@
 //! Locals and constants are replaced by their values and the project's own functions by their
 //! bodies, so renaming, extracting and inlining leave the list as it was.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::outline::{Scope, Unit, parameter_name};
 use super::values::{Form, Id, NOTHING, UNKNOWN, Values};
@@ -47,6 +47,8 @@ pub struct Trace<'a> {
     pub loops: Vec<&'a str>,
     /// How many conditional arms there are.
     pub arms: usize,
+    /// The values that went into a longer chain of the same operator, which is judged for them.
+    pub links: HashSet<Id>,
     /// The units whose code was followed.
     pub entered: Vec<&'a Term>,
     /// It was too large to follow to its end.
@@ -260,6 +262,13 @@ impl<'a> Tracer<'_, '_, 'a> {
             _ => self.values.operator(operator, operands),
         };
         let (core, _) = self.values.signed(value);
+        let operands = operands.iter().map(|id| self.values.signed(*id).0);
+        let is_link = |id: &Id| {
+            *id != core
+                && self.values.is_chain(*id, &self.values[core].text)
+                && !self.values[core].operands.iter().any(|kept| self.values.signed(*kept).0 == *id)
+        };
+        self.trace.links.extend(operands.filter(is_link));
         if self.values.is_conjunction(core) {
             self.test(core, line, 0);
         }
@@ -372,7 +381,8 @@ impl<'a> Tracer<'_, '_, 'a> {
                 let otherwise = self.stored(place, otherwise, depth + 1);
                 self.values.choice(condition, then, otherwise)
             }
-            _ if place == value => NOTHING,
+            // A blank side is most often what a helper hands back beside an error.
+            _ if place == value || (depth > 0 && self.values.is_zero(value)) => NOTHING,
             _ => self.values.make(Form::Store, "", &[place, value]),
         }
     }

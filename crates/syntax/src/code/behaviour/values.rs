@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::vocabulary::{LENGTHS, among};
+
 /// A value's place in [`Values`]. Equal values have equal ids.
 pub type Id = usize;
 
@@ -148,6 +150,14 @@ impl Values {
             (">", &[a, b]) => return self.operator("<", &[b, a]),
             ("==", &[a, b] | &[b, a]) if self.is(b, "true") => return a,
             ("==", &[a, b] | &[b, a]) if self.is(b, "false") => return self.not(a),
+            ("==", &[a, b]) if self.is_literal(a) && self.is_literal(b) => {
+                return self.make(Form::Literal, &(a == b).to_string(), &[]);
+            }
+            // A length is never below zero, so each test for emptiness is the same.
+            ("==", &[a, b] | &[b, a]) if self.is_length(a) && self.is(b, "0") => ("<", [b, a]),
+            ("<", &[a, b]) if self.is_length(a) && self.is(b, "1") => {
+                ("<", [self.make(Form::Literal, "0", &[]), a])
+            }
             (".", _) => return self.join(operands),
             ("+", &[a, b]) if is_text(a) || is_text(b) => return self.join(operands),
             (">=", &[a, b]) | ("<=", &[b, a]) => ("<", [a, b]),
@@ -164,23 +174,65 @@ impl Values {
         let whole =
             |id: Id| self[id].text.parse::<i64>().ok().filter(|_| self[id].form == Form::Literal);
         let mut operands = operands.to_vec();
-        if let &[a, b] = operands.as_slice() {
-            let folded = match (operator, whole(a), whole(b)) {
-                ("+", Some(a), Some(b)) => a.checked_add(b),
-                ("-", Some(a), Some(b)) => a.checked_sub(b),
-                ("*", Some(a), Some(b)) => a.checked_mul(b),
-                ("*", Some(1), _) => return b,
-                ("*", _, Some(1)) | ("+" | "-", _, Some(0)) => return a,
-                _ => None,
-            };
-            if let Some(number) = folded {
-                return self.make(Form::Literal, &number.to_string(), &[]);
+        match (operator, &operands[..]) {
+            ("-", &[a, b]) if whole(b) == Some(0) => return a,
+            ("-", &[a, b]) if let Some(rest) = whole(a).and_then(|a| a.checked_sub(whole(b)?)) => {
+                return self.make(Form::Literal, &rest.to_string(), &[]);
             }
+            // A chain is one operation, however it is bracketed, with its whole numbers folded.
+            ("+" | "*" | "&&", [_, _]) => {
+                let links = |id: &Id| match self.is_chain(*id, operator) {
+                    true => self[*id].operands.clone(),
+                    false => vec![*id],
+                };
+                operands = operands.iter().flat_map(links).collect();
+                let neutral = i64::from(operator == "*");
+                let mut number = neutral;
+                operands.retain(|id| {
+                    let folded = whole(*id).and_then(|next| match operator {
+                        "+" => number.checked_add(next),
+                        "*" => number.checked_mul(next),
+                        _ => None,
+                    });
+                    number = folded.unwrap_or(number);
+                    folded.is_none()
+                });
+                if number != neutral || operands.is_empty() {
+                    operands.push(self.make(Form::Literal, &number.to_string(), &[]));
+                }
+                if let [only] = operands[..] {
+                    return only;
+                }
+            }
+            _ => {}
         }
         if commutes(operator) {
             operands.sort_unstable();
         }
         self.make(Form::Operator, operator, &operands)
+    }
+
+    /// Whether the value is a use of `operator` that another may lengthen.
+    pub fn is_chain(&self, id: Id, operator: &str) -> bool {
+        const MOST_LINKS: usize = 16;
+        let value = &self[id];
+        matches!(operator, "+" | "*" | "&&")
+            && (value.form, &*value.text) == (Form::Operator, operator)
+            && (2..MOST_LINKS).contains(&value.operands.len())
+    }
+
+    fn is_length(&self, id: Id) -> bool {
+        self[id].form == Form::Access && among(&self[id].text, LENGTHS)
+    }
+
+    /// A name, field or call. The length of a string that is written out is a number.
+    pub fn access(&mut self, name: &str, operands: &[Id]) -> Id {
+        match *operands {
+            [text] | [NOTHING, text] if self[text].form == Form::Text && among(name, LENGTHS) => {
+                self.make(Form::Literal, &self[text].text.len().to_string(), &[])
+            }
+            _ => self.make(Form::Access, name, operands),
+        }
     }
 
     /// Concatenation, templates and format calls alike.
@@ -218,7 +270,7 @@ impl Values {
         match entries.find(|entry| entry.form == Form::Pair && entry.text == name) {
             Some(entry) if self[object].form == Form::Record => entry.operands[0],
             _ if object == UNKNOWN => UNKNOWN,
-            _ => self.make(Form::Access, name, &[object]),
+            _ => self.access(name, &[object]),
         }
     }
 

@@ -18,6 +18,8 @@ pub const EMPTY: Words = &[
     "dictionary", "stringbuilder", "default", "emptylist", "vec", "string", "btreemap", "hash", "map",
 ];
 
+pub const LENGTHS: Words = &["len", "length", "size", "count", "strlen"];
+
 /// Calls that return their formatted arguments.
 pub const FORMATTERS: Words = &["format", "format!", "sprintf", "formatted"];
 
@@ -37,7 +39,7 @@ pub const DECLARATIONS: Words = &[
     "require", "requirerelative", "import", "typevar", "newtype", "paramspec", "namedtuple",
     "attrreader", "attrwriter", "attraccessor", "private", "public", "protected", "privateconstant",
     "privateclassmethod", "modulefunction", "sig", "getlogger", "typechecking", "serialversionuid",
-    "proptypes", "displayname", "autoload",
+    "proptypes", "displayname", "autoload", "struct",
 ];
 
 /// Base classes and generics whose use declares a type.

@@ -1,5 +1,6 @@
 //! Tests of the public functions.
 
+mod cases;
 mod edits;
 mod same;
 mod tables;

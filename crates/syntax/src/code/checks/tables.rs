@@ -1,57 +1,9 @@
 //! Scores the model-labelled tables in `cases/`.
 
-use std::path::Path;
-
-use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 
+use super::cases::{Case, load};
 use crate::code::{Edit, compare_tests};
-
-#[derive(Clone, Default)]
-pub struct Case {
-    label: String,
-    title: String,
-    pub changes: Vec<FileChange>,
-    elsewhere: Vec<FileChange>,
-}
-
-pub fn load(folder: &str) -> Vec<Case> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases").join(folder);
-    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    let texts = paths.iter().map(|path| std::fs::read_to_string(path).unwrap());
-    texts.flat_map(|text| cases_in(&text.replace("\r\n", "\n"))).collect()
-}
-
-fn cases_in(text: &str) -> Vec<Case> {
-    let mut sections = text.split("\n== ");
-    let default_path = sections.next().unwrap().trim().strip_prefix("@ ").unwrap();
-    let read = |section: &str| {
-        let mut files = section.split("\n@ ");
-        let first = files.next().unwrap();
-        let (heading, diff) = first.split_once('\n').unwrap_or((first, ""));
-        let (label, title) = heading.split_once(": ").unwrap();
-        let mut case = Case { label: label.into(), ..Case::default() };
-        case.changes.extend((!diff.is_empty()).then(|| apply(default_path, diff)));
-        for (path, diff) in files.map(|file| file.split_once('\n').unwrap()) {
-            match path.strip_prefix("elsewhere ") {
-                Some(path) => case.elsewhere.push(apply(path, diff)),
-                None => case.changes.push(apply(path, diff)),
-            }
-        }
-        case.title = format!("{}: {title}", case.changes[0].path);
-        case
-    };
-    sections.map(read).collect()
-}
-
-fn apply(path: &str, diff: &str) -> FileChange {
-    let side = |other: char| {
-        let lines = diff.trim_end().lines().filter(|line| !line.starts_with(other));
-        lines.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect::<String>()
-    };
-    super::change(path, &side('+'), &side('-'))
-}
 
 fn as_saved_on_windows(mut case: Case) -> Case {
     for text in case.changes.iter_mut().filter_map(|change| change.after.as_mut()) {

@@ -1,5 +1,6 @@
 //! Putting expressions and declarations together from their parts.
 
+use super::literals::{fragment, number, text};
 use super::parts::Parts;
 use super::{Kind, Term, control};
 use crate::code::languages::{Language, Shape};
@@ -21,10 +22,7 @@ pub fn assemble(language: &Language, shape: Shape, mut parts: Parts) -> Term {
             _ => parts.term(Kind::Literal, "null", Vec::new()),
         },
         Shape::Text => text(parts),
-        Shape::Fragment => {
-            let content = parts.source.replace("\\'", "'").replace("\\\"", "\"");
-            parts.term(Kind::Text, &content, Vec::new())
-        }
+        Shape::Fragment => fragment(parts),
         Shape::Prose => match parts.source.split_whitespace().collect::<Vec<_>>().join(" ") {
             words if words.is_empty() => Term::default(),
             words => parts.term(Kind::Text, &words, Vec::new()),
@@ -118,43 +116,6 @@ fn names(parts: &mut Parts, kind: Kind) -> Term {
     let content = parts.rest();
     let names = content.iter().flat_map(Term::names);
     parts.term(kind, "", names.map(|name| parts.term(Kind::Name, name, Vec::new())).collect())
-}
-
-/// One spelling for each value, whatever its separators, base and suffix.
-fn number(written: &str) -> String {
-    let digits = written.replace('_', "").to_ascii_lowercase();
-    for (prefix, radix) in [("0x", 16), ("0o", 8), ("0b", 2)] {
-        if let Some(digits) = digits.strip_prefix(prefix) {
-            let end = digits.find(|c: char| !c.is_digit(radix)).unwrap_or(digits.len());
-            let value = u128::from_str_radix(&digits[..end], radix);
-            return value.map_or_else(|_| written.to_owned(), |value| value.to_string());
-        }
-    }
-    let plain = digits.split(|c: char| c.is_alphabetic() && c != 'e').next().unwrap_or_default();
-    match (plain.parse::<u128>(), plain.parse::<f64>()) {
-        (Ok(whole), _) => whole.to_string(),
-        (_, Ok(real)) => real.to_string(),
-        _ => digits,
-    }
-}
-
-fn text(parts: &mut Parts) -> Term {
-    if parts.items.is_empty() {
-        let is_bare = parts.kind.ends_with("_symbol") || !parts.source.ends_with(['"', '`']);
-        let content = parts.source.trim_start_matches(':').trim_matches('\'');
-        return parts.term(Kind::Text, if is_bare { content } else { "" }, Vec::new());
-    }
-    let mut pieces: Vec<Term> = Vec::new();
-    for piece in parts.rest() {
-        match pieces.last_mut() {
-            Some(last) if last.is(Kind::Text) && piece.is(Kind::Text) => last.text += &piece.text,
-            _ => pieces.push(piece),
-        }
-    }
-    match pieces.as_slice() {
-        [only] if only.is(Kind::Text) => parts.term(Kind::Text, &only.text, Vec::new()),
-        _ => parts.term(Kind::Template, "", pieces),
-    }
 }
 
 /// A block without its docstrings, in which each mark has joined the item that follows it.

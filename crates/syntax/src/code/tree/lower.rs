@@ -125,11 +125,15 @@ impl<'t> Walk<'t> {
 
 /// Adds a doc comment's `@tag argument` lines as marks.
 fn tags(comment: &Parts, parent: &mut Parts) {
-    for tag in comment.source.strip_prefix("/**").unwrap_or_default().split('@').skip(1) {
+    let text = comment.source.strip_prefix("/**").unwrap_or_default();
+    let lines = text.lines().zip(comment.line..);
+    for (tag, line) in
+        lines.flat_map(|(text, at)| text.split('@').skip(1).map(move |tag| (tag, at)))
+    {
         let mut words = tag.split(|c: char| !(c.is_alphanumeric() || c == '_'));
         let name = words.next().unwrap_or_default();
         let argument = words.next().map(|word| comment.term(Kind::Text, word, Vec::new()));
         let term = comment.term(Kind::Mark, name, argument.into_iter().collect());
-        parent.items.push(Part { field: "", term });
+        parent.items.push(Part { field: "", term: Term { line, ..term } });
     }
 }

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod control;
+mod literals;
 mod lower;
 mod parts;
 mod term;
@@ -13,6 +14,7 @@ use greenlatch_model::text::without_bom;
 use tree_sitter::{InputEdit, Parser, Point, Tree};
 
 use super::languages::Language;
+pub use literals::format_style;
 pub use term::{Kind, Term};
 
 /// A file that parsed.

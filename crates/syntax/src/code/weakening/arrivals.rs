@@ -11,7 +11,7 @@ use crate::code::tree::Kind;
 const SMOKE: &[&str] = &[
     "not raise", "not throw", "not panic", "not crash", "not fail", "not error", "not hang",
     "t raise", "t throw", "t panic", "t crash", "no error", "no exception", "no panic", "smoke",
-    "compile", "without", "race", "crash", "stress", "concurrent", 
+    "compile", "without", "race", "crash", "stress", "concurrent", "benchmark",
 ];
 
 impl Review<'_, '_> {

@@ -59,7 +59,8 @@ impl Assertions<'_> {
             let owner = link.at(0);
             let is_free = !owner.exists()
                 || among(&owner.text, ASSERTERS)
-                || among(&owner.text, &["chai", "expect", "this", "softly", "g"]);
+                || (!owner.is(Kind::Call)
+                    && among(&owner.text, &["chai", "expect", "this", "softly", "g"]));
             let is_that = link.text == "That" && owner.exists();
             link.is(Kind::Call) && is_free && (among(&link.text, OPENERS) || is_that)
         };

@@ -63,6 +63,16 @@ impl<'c, 'a> Balance<'c, 'a> {
                 }
             }
         }
+        // An assertion that is written as it was stands, whatever became of the set-up before it.
+        losses.retain_mut(|loss| {
+            let Some(next) = successors[loss.test] else { return true };
+            let Some(at) = fresh[next].iter().position(|new| is_untouched(loss.check, new)) else {
+                return true;
+            };
+            let now = fresh[next].remove(at);
+            loss.outcome = Outcome::Changed(now);
+            is_constant(&now.claim.expected) && is_constant(&loss.check.claim.expected)
+        });
         let mut gains = Vec::new();
         for (test, checks) in fresh.into_iter().enumerate() {
             gains.extend(checks.into_iter().map(|check| Gain { test, check, is_used: false }));
@@ -79,7 +89,8 @@ impl<'c, 'a> Balance<'c, 'a> {
 
     /// How many pairs of checks there are to weigh.
     pub fn size(&self) -> usize {
-        self.losses.len() * self.gains.len()
+        let open = self.losses.iter().filter(|loss| matches!(loss.outcome, Outcome::Lost));
+        open.count() * self.gains.len()
     }
 
     /// Explains each loss as well as it can be, the surest explanations first.
@@ -104,7 +115,13 @@ impl<'c, 'a> Balance<'c, 'a> {
                 let mut gains = self.gains.iter().enumerate();
                 let found = gains.find_map(|(at, gain)| Some((at, step(self, loss, gain)?)));
                 if let Some((gain, outcome)) = found {
-                    (self.gains[gain].is_used, self.losses[at].outcome) = (true, outcome);
+                    // Another old test may need its own gain too.
+                    let home = self.gains[gain].test;
+                    let is_shared = self.successors[loss.test] != Some(home)
+                        && self.successors.contains(&Some(home))
+                        && !is_twin(loss.check, self.gains[gain].check);
+                    self.gains[gain].is_used |= !is_shared;
+                    self.losses[at].outcome = outcome;
                 }
             }
         }
@@ -355,6 +372,14 @@ impl<'c, 'a> Balance<'c, 'a> {
 
 fn is_twin(old: &Check, new: &Check) -> bool {
     new.reach <= old.reach && old.claim == new.claim
+}
+
+fn is_untouched(old: &Check, new: &Check) -> bool {
+    old.spelling == new.spelling
+        && new.reach <= old.reach
+        && new.strength >= old.strength
+        && (old.claim.relation, old.intent) == (new.claim.relation, new.intent)
+        && !new.claim.loosens(&old.claim)
 }
 
 /// Whether the check is a helper that we don't see, and that the old test did not call.

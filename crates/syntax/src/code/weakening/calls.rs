@@ -244,6 +244,25 @@ impl<'r, 'a> Reader<'r, 'a> {
         }
     }
 
+    /// A claim that one of the tests' own predicates holds says what the predicate does.
+    pub fn opened(&mut self, claim: Claim) -> Vec<Claim> {
+        let call = &claim.subject;
+        let is_asked = claim.relation == Relation::Truthy && call.is(Kind::Call);
+        let Some((function, _)) = self.helper(call).filter(|_| is_asked) else {
+            return vec![claim];
+        };
+        let answer = match function.body().statements() {
+            [only] if only.is(Kind::Return) => only.at(0),
+            [only] if matches!(only.kind, Kind::Operator | Kind::Call | Kind::Literal) => only,
+            _ => return vec![Claim { relation: Relation::Unknown, ..claim }],
+        };
+        let outer = self.locals.clone();
+        self.pass(function, call.rest());
+        let claims = self.asserted(answer, !claim.negated);
+        self.locals = outer;
+        claims
+    }
+
     fn helper(&self, call: &Term) -> Option<(&'a Term, &'r TestFile<'a>)> {
         let owner = call.at(0);
         let is_ours = !owner.exists()
@@ -259,6 +278,22 @@ impl<'r, 'a> Reader<'r, 'a> {
         };
         let mut files = [self.file].into_iter().chain(self.files.iter().filter(is_kin));
         files.find_map(|file| Some((file.helper(&call.text, call.line).filter(|_| is_ours)?, file)))
+    }
+
+    /// Gives the function's parameters their values.
+    fn pass(&mut self, function: &'a Term, arguments: &[Term]) {
+        for (at, parameter) in passed_parameters(function).iter().enumerate() {
+            let name = parameter.names().next().unwrap_or_default();
+            let keyword =
+                arguments.iter().find(|given| given.is(Kind::Pair) && given.at(0).text == name);
+            match keyword
+                .map(|pair| pair.at(1))
+                .or(arguments.get(at).filter(|given| !given.is(Kind::Pair)))
+            {
+                Some(value) => self.bind(parameter, value.clone()),
+                None => drop(self.locals.remove(name)),
+            }
+        }
     }
 
     fn enter(
@@ -283,18 +318,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             self.intent = Intent::Incidental;
         }
         self.file = file;
-        for (at, parameter) in passed_parameters(function).iter().enumerate() {
-            let name = parameter.names().next().unwrap_or_default();
-            let keyword =
-                arguments.iter().find(|given| given.is(Kind::Pair) && given.at(0).text == name);
-            match keyword
-                .map(|pair| pair.at(1))
-                .or(arguments.get(at).filter(|given| !given.is(Kind::Pair)))
-            {
-                Some(value) => self.bind(parameter, value.clone()),
-                None => drop(self.locals.remove(name)),
-            }
-        }
+        self.pass(function, &arguments);
         self.stack.push(function);
         self.within(Reach::Always, |reader| reader.statement(function.body()));
         self.stack.pop();

@@ -42,6 +42,8 @@ pub struct Check {
     pub line: u32,
     /// Its first line as written.
     pub written: String,
+    /// A digest of the statement, before any variable is replaced by its value.
+    pub spelling: u64,
 }
 
 impl Check {
@@ -137,6 +139,8 @@ impl<'a> Reader<'_, 'a> {
             .fuel
             .saturating_sub(claims.iter().map(|claim| claim.subject.walk().count() / 8).sum());
         let written = self.file.source.quote(term).lines().next().unwrap_or_default();
+        let spelling = term.digest();
+        let claims: Vec<Claim> = claims.into_iter().flat_map(|claim| self.opened(claim)).collect();
         for claim in claims {
             // Go's `if err != nil` guards a step, and goes when the step can no longer fail.
             let guards_step = claim.subject.is(Kind::Member)
@@ -159,6 +163,7 @@ impl<'a> Reader<'_, 'a> {
                 claim,
                 reach: self.reach,
                 intent,
+                spelling,
                 line: self.call_line.unwrap_or(term.line),
                 written: written.trim_end_matches([' ', '{', ';', ':']).to_owned(),
             });

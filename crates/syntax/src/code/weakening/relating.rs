@@ -28,7 +28,11 @@ impl Claim {
         let settles_for_one = among(&old.subject.text, &["all", "every", "allmatch"])
             && among(&self.subject.text, &["any", "some", "anymatch"])
             && self.subject.children == old.subject.children;
-        (self.is_as_firm_as(old) || is_fair_swap)
+        // A length and what is in the thing measured can't be ranked.
+        let looks_inside = measured(&old.subject) == Some(&self.subject)
+            && self.relation == Relation::Part
+            && !self.negated;
+        (self.is_as_firm_as(old) || is_fair_swap || looks_inside)
             && !(is_related(old, self) && self.loosens(old))
             && !is_bare
             && !settles_for_one

@@ -12,6 +12,7 @@ use super::pairing::{Entry, successors};
 use super::reading::{Check, Intent, Reach, read};
 use super::removal::Code;
 use super::suite::TestFile;
+use crate::code::testing::{RENAME_LIKENESS, likeness};
 use crate::code::tree::{Kind, Term};
 
 /// The most pairs of lost and gained checks that are weighed.
@@ -42,7 +43,15 @@ pub fn review<'a>(
     setting: &Setting,
 ) -> TestComparison {
     let (old, new) = (entries(before), entries(after));
-    let successors = successors([before, after], &old, &new);
+    let mut successors = successors([before, after], &old, &new);
+    // A namesake in another group is no successor of a test that went with its code.
+    for (entry, successor) in old.iter().zip(&mut successors) {
+        successor.take_if(|next| {
+            new[*next].test.definition.groups != entry.test.definition.groups
+                && likeness(entry.body(), new[*next].body()) < RENAME_LIKENESS
+                && setting.code.has_lost(&[entry.test.term], &HashSet::new())
+        });
+    }
     let found = TestComparison::default();
     let mut review =
         Review { old: &old, new: &new, after, successors: &successors, setting, found };
