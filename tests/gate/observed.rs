@@ -113,3 +113,10 @@ fn output_that_makes_a_run_stale_is_named_with_the_remedy() {
     project.write("server.log", "down\n");
     project.is("green");
 }
+
+#[test]
+fn the_briefing_does_not_name_a_command_whose_output_cannot_count() {
+    let project = crate::support::Project::with(&[("go.mod", "module a\n"), ("a_test.go", "")]);
+    let briefing = Agent::unseen(&project, "a").event("SessionStart", json!({}));
+    briefing.says("Test command: `greenlatch run`").never_says("go test");
+}

@@ -30,7 +30,9 @@ pub fn session_start(
 fn briefing(facts: &dyn Facts) -> Vec<String> {
     let (config, rules) = (facts.config(), &facts.config().rules);
     let known = facts.suites().iter().filter(|suite| !suite.command.is_empty());
-    let commands: Vec<_> = known.map(|suite| format!("`{}`", facts.command_of(suite))).collect();
+    let mut commands: Vec<_> =
+        known.map(|suite| format!("`{}`", facts.command_of(suite))).collect();
+    commands.dedup();
     let in_force = |rules: &[(Level, bool, &'static str)]| -> Vec<&str> {
         rules
             .iter()

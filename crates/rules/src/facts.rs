@@ -104,7 +104,7 @@ pub trait Facts {
     fn relative(&self, path: &Path) -> Option<String>;
     /// A command line with its test runs marked.
     fn command(&self, line: &str) -> Command;
-    /// The line that runs a suite from the agent's folder.
+    /// The line that runs a suite from the agent's folder, in a way that can count.
     fn command_of(&self, suite: &Suite) -> String;
     /// Whether a test plan lies in a plans folder.
     fn has_test_plan(&self) -> bool;

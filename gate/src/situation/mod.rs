@@ -184,7 +184,10 @@ impl Facts for Situation<'_> {
     }
 
     fn command_of(&self, suite: &Suite) -> String {
-        self.workspace.command_of(suite)
+        match self.workspace.project().is_observable(suite) {
+            true => self.workspace.command_of(suite),
+            false => self.workspace.own_run(),
+        }
     }
 
     fn has_test_plan(&self) -> bool {
