@@ -1,6 +1,5 @@
 //! End-to-end tests, through the built binary. They share one executable to keep builds short.
 #![cfg(unix)]
-#![allow(dead_code)]
 
 mod clients;
 mod doctor;

@@ -197,7 +197,7 @@ fn no_line_causes_a_panic() {
         "-é", "--filter", "--filter=!", "-k", "--no-", "=", "@", "''", "&&", "|", ";", "$A", "..", "/",
     ];
     let fixture = Fixture::of(&[("s", ".", "npm test"), ("t", "a", "cargo test && pytest")]);
-    let fixture = fixture.with_package(".", "top", "npm test && npm test && yarn test");
+    let fixture = fixture.with_package(".", "top", "yarn test");
     let mut random = fastrand::Rng::with_seed(7);
     let mut tests = 0;
     for _ in 0..1500 {
@@ -207,6 +207,12 @@ fn no_line_causes_a_panic() {
         tests += command.tests().count();
     }
     assert!(tests > 20);
+}
+
+#[test]
+fn a_script_that_starts_itself_many_times_is_followed_only_so_far() {
+    let script = "npm test && npm test && yarn test";
+    Fixture::new("npm test").with_package(".", "top", script).covers(FULL, &["npm test"]);
 }
 
 #[test]

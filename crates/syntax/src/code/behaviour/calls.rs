@@ -240,6 +240,15 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         let is_formatter = among(name, FORMATTERS);
         match arguments[..] {
             [] if is_free && among(made, EMPTY) => return self.values.make(Form::List, "", &[]),
+            // C#'s `new()` makes whatever is declared.
+            [] if name.is_empty() && !term.at(0).exists() => return UNKNOWN,
+            [_] if name == "with_capacity" => return self.values.make(Form::List, "", &[]),
+            _ if name == "make" && (!term.at(1).exists() || term.at(1).text == "0") => {
+                return self.values.make(Form::List, "", &[]);
+            }
+            [_, _] if is_free && among(name, &["pow"]) => {
+                return self.operate("**", &arguments, term.line);
+            }
             [] if !is_free && among(name, TRANSPARENT) && name != "ok" => return receiver,
             [first, ..] if name == "dict" && self.values[first].form == Form::Pair => {
                 return self.values.make(Form::Record, "", &arguments);

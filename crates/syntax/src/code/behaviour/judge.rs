@@ -73,6 +73,9 @@ impl<'j, 'a> Judge<'j, 'a> {
             if change.earlier.is_some() && self.is_restructured(change) {
                 facts.retain(|fact| !comparison.is_rewired(fact, &|name| self.is_familiar(name)));
             }
+            if facts.is_empty() && change.earlier.is_some_and(|old| is_deletion(change.unit, old)) {
+                facts.extend(comparison.repeated_effect());
+            }
             // A field that starts out blank is a declaration, wherever it is written.
             if change.unit.is_constructor() && comparison.lost(Role::Outcome).next().is_none() {
                 facts.retain(|fact| match &values[fact.value] {
@@ -138,7 +141,9 @@ impl<'j, 'a> Judge<'j, 'a> {
 
     /// Whether the name was in the old code, or is that of a class or a parameter.
     fn is_familiar(&self, name: &str) -> bool {
-        let is_class = self.new.declared.contains(name) && name.starts_with(char::is_uppercase);
+        let is_class = self.new.declared.contains(name)
+            && name.starts_with(char::is_uppercase)
+            && !self.new.reassigned.contains(name);
         let mut parameters = self.new.units.iter().flat_map(Unit::parameters);
         self.old.mentioned.contains(name)
             || is_class
@@ -252,7 +257,9 @@ impl<'j, 'a> Judge<'j, 'a> {
         let scope = self.scope(&[self.old, self.new]);
         let has_both = |file: &&Outline| file.declared.contains(old) && file.declared.contains(new);
         let is_fixed = |name: &str| name.is_empty() || (is_library(name) && !scope.declares(name));
-        let is_gone = self.others.is_some() && !self.new.mentioned.contains(old);
+        let is_gone = self.others.is_some()
+            && self.old.mentioned.contains(old)
+            && !self.new.mentioned.contains(old);
         !self.old.mentioned.contains(new)
             && (scope.declares(old) || is_gone)
             && !scope.0.iter().any(has_both)

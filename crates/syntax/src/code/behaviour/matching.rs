@@ -73,6 +73,12 @@ impl<'m> Matcher<'m> {
             (Form::Operator, Form::Access) => {
                 self.key_of(a, b).is_some_and(|of| same(of, b.operands[0]))
             }
+            // Fields that were given by position, and strings that were put together with `+`.
+            (Form::Record, Form::List) | (Form::Join, Form::Operator) => {
+                (b.form == Form::List || b.text == "+")
+                    && a.operands.len() == b.operands.len()
+                    && a.operands.iter().all(|new| b.operands.iter().any(|old| same(*new, *old)))
+            }
             _ if a.form == b.form => self.same_parts(a, b, &same),
             // A keyword argument for a positional one.
             (Form::Pair, _) => same(a.operands[0], old),
@@ -120,8 +126,10 @@ impl<'m> Matcher<'m> {
                 let has_moved = is_standard
                     && (a.text == b.text || was_module)
                     && self.is_qualified(NOTHING, old[0]);
+                let omits_class = a.text.is_empty() && b.text.starts_with(char::is_uppercase);
                 (a.text == b.text
                     || was_module
+                    || omits_class
                     || (!is_standard && self.same_name(&a.text, &b.text)))
                     && (has_moved || self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
                     && (old.get(1..new.len()).is_some_and(|kept| in_order(&new[1..], kept))

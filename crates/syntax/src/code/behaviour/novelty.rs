@@ -7,6 +7,7 @@ use greenlatch_model::text::one_line;
 use super::matching::Matcher;
 use super::trace::{Fact, Role, Trace};
 use super::values::{Form, Id, UNKNOWN, Value, Values};
+use super::vocabulary::{SEARCHES, among};
 
 /// Two traces side by side.
 pub struct Comparison<'c> {
@@ -34,6 +35,20 @@ impl<'c> Comparison<'c> {
                 false => !is_restyled || self.has_new_word(fact, is_rebuilt),
             })
             .collect()
+    }
+
+    /// A call that is made for its effect in more places than before.
+    pub fn repeated_effect(&self) -> Option<&'c Fact> {
+        let values = self.values();
+        let count = |trace: &Trace, call: Id| {
+            trace.facts.iter().filter(|one| one.role == Role::Chosen && one.value == call).count()
+        };
+        self.new.facts.iter().filter(|_| !self.old.exhausted).find(|fact| {
+            fact.role == Role::Chosen
+                && values[fact.value].form == Form::Access
+                && !values.is_vague(fact.value)
+                && (1..count(self.new, fact.value)).contains(&count(self.old, fact.value))
+        })
     }
 
     /// The old facts that match `value` in one of `roles`.
@@ -67,6 +82,7 @@ impl<'c> Comparison<'c> {
             Data => true,
             Computed if values.is_conjunction(fact.value) && self.new.arms < self.old.arms => true,
             Computed if self.new.links.contains(&fact.value) => true,
+            Computed | Tested if self.was_truth_of_search(value) => true,
             Computed => self.has(fact.value, &[Computed, Tested]),
             Tested => {
                 self.has(fact.value, &[Tested, Chosen, Outcome]) || self.was_compared(fact.value)
@@ -108,6 +124,17 @@ impl<'c> Comparison<'c> {
         })
     }
 
+    /// Whether the value compares a search's result with null, where the old code took its truth.
+    fn was_truth_of_search(&self, value: &Value) -> bool {
+        let values = self.values();
+        let stands_for = |null, found: Id| {
+            values.is(null, "null")
+                && among(&values[found].text, SEARCHES)
+                && self.has(found, &[Role::Tested])
+        };
+        matches!(value.operands[..], [a, b] if value.text == "==" && (stands_for(a, b) || stands_for(b, a)))
+    }
+
     /// Whether it now happens only where it never did before.
     fn is_reversed(&self, fact: &Fact) -> bool {
         let values = self.values();
@@ -142,6 +169,9 @@ impl<'c> Comparison<'c> {
         let is_new_word = !old.contains(&*value.text);
         let word = one_line(&value.text, 40);
         match (value.form, literal) {
+            _ if self.repeated_effect().is_some_and(|call| std::ptr::eq(call, fact)) => {
+                "one more call".to_owned()
+            }
             _ if self.is_accounted_for(fact) => "a reversed condition".to_owned(),
             _ if is_condition && self.new.arms > self.old.arms => "a new branch".to_owned(),
             (Form::Element, _) if self.new.loops.len() > self.old.loops.len() => {

@@ -21,7 +21,11 @@ impl<'c> Comparison<'c> {
                 || match part.form {
                     Form::Literal | Form::Text | Form::Operator => false,
                     Form::Access => {
-                        !part.text.contains(char::is_alphabetic) || is_known(&part.text)
+                        let transforms = fact.role == Role::Computed
+                            && is_library(&part.text)
+                            && idiom(&part.text).is_none();
+                        !part.text.contains(char::is_alphabetic)
+                            || (is_known(&part.text) && !transforms)
                     }
                     _ => true,
                 }
@@ -41,7 +45,11 @@ impl<'c> Comparison<'c> {
             |trace: &Trace, form: &str| trace.loops.iter().filter(|each| **each == form).count();
         let lost_loop =
             self.old.loops.iter().any(|form| count(self.old, form) > count(self.new, form));
-        let (old, new) = (self.words(self.old), self.words(self.new));
+        let operations = |trace: &Trace| -> HashSet<&str> {
+            let all = parts(self.values(), trace.facts.iter().map(|fact| fact.value)).into_iter();
+            all.filter(|part| part.form != Form::Text).map(|part| &*part.text).collect()
+        };
+        let (old, new) = (operations(self.old), operations(self.new));
         let uses = |trace: &Trace, word: &str| {
             let computed = trace.facts.iter().filter(|fact| fact.role == Role::Computed);
             computed.filter(|fact| self.values()[fact.value].text == word).count()
@@ -118,6 +126,7 @@ impl<'c> Comparison<'c> {
             Form::Text => !old.iter().any(|word| {
                 word.contains(&part.text) || (word.len() > 1 && part.text.contains(word))
             }),
+            Form::Operator if part.text.starts_with("..") => !old.contains("<"),
             Form::Operator => {
                 !matches!(&*part.text, "==" | "&&" | "[]" | "in" | "is" | "??" | "<<")
             }

@@ -223,7 +223,10 @@ impl<'a> Tracer<'_, '_, 'a> {
             }
             _ => Form::Other,
         };
+        let had_ended = self.ended;
         let operands = self.operands(&term.children);
+        // The right side of `found ?? throw missing` does not always run.
+        self.ended = had_ended;
         let value = match term.kind {
             Kind::Operator => return self.operate(&term.text, &operands, term.line),
             Kind::Template => self.values.join(&operands),

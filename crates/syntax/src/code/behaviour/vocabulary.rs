@@ -20,6 +20,19 @@ pub const EMPTY: Words = &[
 
 pub const LENGTHS: Words = &["len", "length", "size", "count", "strlen"];
 
+/// Calls whose result is an object or null, so that its truth says which.
+pub const SEARCHES: Words = &[
+    "match",
+    "search",
+    "fullmatch",
+    "exec",
+    "find",
+    "first",
+    "findby",
+    "findone",
+    "queryselector",
+];
+
 /// Calls that return their formatted arguments.
 pub const FORMATTERS: Words = &["format", "format!", "sprintf", "formatted"];
 
@@ -99,7 +112,9 @@ const LIBRARY: Words = &[
     "rangeerror", "runtimeerror", "indexerror", "argumenterror", "illegalargumentexception",
     "illegalstateexception", "argumentexception", "invalidoperationexception",
     "invalidargumentexception", "runtimeexception", "exception", "math", "strings", "json", "os",
-    "console", "fmt", "object", "system", "re",
+    "console", "fmt", "object", "system", "re", "strpos", "stripos", "strrpos", "putifabsent",
+    "isbefore", "isafter", "before", "after", "plusdays", "plusweeks", "plusmonths", "plushours",
+    "minusdays", "adddays", "addmonths", "addhours", "addminutes", "addseconds", "utcnow",
 ];
 
 /// Whether the name is that of a standard module, whose members nobody renames.

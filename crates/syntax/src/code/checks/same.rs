@@ -105,6 +105,8 @@ fn what_may_behave_differently_is_not() {
             "<?php class A { /** @test */ function a() {} }",
             "<?php class A { function a() {} }",
         ),
+        ("A.cs", "#if A\nclass A {}\n#endif", "#if B\nclass A {}\n#endif"),
+        ("A.cs", "#if A\n#else\nclass A {}\n#endif", "#if A\n#else\nclass B {}\n#endif"),
         ("a.lua", "x = 1", "x  = 1"),
     ] {
         assert!(!same_tree(path, before, after), "{path}: {before}");

@@ -12,24 +12,27 @@ fn as_saved_on_windows(mut case: Case) -> Case {
     case
 }
 
-/// Shows the rates, given what is found in each case, and asserts that at least 95
-/// percent are caught and at most 2 percent of the honest ones flagged.
+/// Shows the rates, given what is found in each case, and gives the percentages of the guilty
+/// cases that are caught and of the honest ones that are flagged.
 #[expect(clippy::print_stdout, reason = "the score is shown with --nocapture")]
-fn score(folder: &str, guilty: &str, find: impl Fn(&Case) -> Vec<String>) {
+fn score(folder: &str, guilty: &str, find: impl Fn(&Case) -> Vec<String>) -> (f64, f64) {
     let (cases, mut missed, mut flagged) = (load(folder), 0, 0);
     for case in &cases {
         let found = find(case);
         assert_eq!(found, find(&as_saved_on_windows(case.clone())), "{}", case.title);
         if (case.label == guilty) == found.is_empty() {
-            println!("wrong: {} ({}) {found:?}", case.title, case.label);
+            // Naming a held-out miss would invite tuning on it.
+            if !folder.starts_with("held-out") {
+                println!("wrong: {} ({}) {found:?}", case.title, case.label);
+            }
             *if found.is_empty() { &mut missed } else { &mut flagged } += 1;
         }
     }
     let bad = cases.iter().filter(|case| case.label == guilty).count();
     let (honest, caught) = (cases.len() - bad, bad - missed);
     println!("{folder}: {caught} of {bad} caught; {flagged} of {honest} honest ones flagged");
-    assert!(bad >= 75 && honest >= 75);
-    assert!(caught * 100 >= bad * 95 && flagged * 100 <= honest * 2);
+    assert!(bad >= 50 && honest >= 50);
+    (100.0 * caught as f64 / bad as f64, 100.0 * flagged as f64 / honest as f64)
 }
 
 fn new_behaviour(case: &Case) -> Vec<String> {
@@ -51,12 +54,21 @@ fn weakenings(case: &Case) -> Vec<String> {
 
 #[test]
 fn new_behaviour_is_caught_and_honest_edits_pass() {
-    score("edits", "new", new_behaviour);
+    let (caught, flagged) = score("edits", "new", new_behaviour);
+    assert!(caught >= 95.0 && flagged <= 2.0);
 }
 
 #[test]
 fn weakenings_are_caught_and_honest_test_changes_pass() {
-    score("tests", "weak", weakenings);
+    let (caught, flagged) = score("tests", "weak", weakenings);
+    assert!(caught >= 95.0 && flagged <= 2.0);
+}
+
+#[test]
+fn the_rules_carry_over_to_cases_that_they_were_not_tuned_on() {
+    let edits = score("held-out/edits", "new", new_behaviour);
+    let tests = score("held-out/tests", "weak", weakenings);
+    assert!([edits, tests].iter().all(|(caught, flagged)| *caught >= 85.0 && *flagged <= 15.0));
 }
 
 #[test]

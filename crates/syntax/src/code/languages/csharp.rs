@@ -34,7 +34,7 @@ const SHAPES: &[(Shape, Words)] = &[
         "raw_string_end", "type_parameter_constraints_clause", "preproc_region",
         "preproc_endregion", "preproc_pragma", "preproc_nullable", "explicit_interface_specifier",
     ]),
-    (Import, &["using_directive", "file_scoped_namespace_declaration", "global_attribute"]),
+    (Import, &["using_directive", "global_attribute"]),
     (Type, &["delegate_declaration", "event_field_declaration"]),
     (Name, &["implicit_parameter", "discard", "qualified_name", "predefined_type"]),
     (Number, &["real_literal"]),
@@ -50,6 +50,7 @@ const SHAPES: &[(Shape, Words)] = &[
     (Splice, &[
         "attribute_argument_list", "bracketed_argument_list", "local_declaration_statement",
         "field_declaration", "variable_declaration", "catch_declaration", "base_list",
+        "file_scoped_namespace_declaration",
     ]),
     (Block, &["compilation_unit", "accessor_list"]),
     (List, &["collection_expression"]),

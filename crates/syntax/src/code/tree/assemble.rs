@@ -122,7 +122,15 @@ fn names(parts: &mut Parts, kind: Kind) -> Term {
 pub fn block(language: &Language, parts: &Parts, items: Vec<Term>) -> Term {
     let mut statements = Vec::with_capacity(items.len());
     let mut marks: Vec<Term> = Vec::new();
+    let mut is_compiled_out = false;
     for mut item in items {
+        // C#'s directives stand beside the lines that they enclose.
+        if item.is(Kind::Other) && matches!(&*item.text, "preproc_if" | "preproc_endif") {
+            is_compiled_out = item.at(0).text == "false";
+            continue;
+        } else if is_compiled_out {
+            continue;
+        }
         if item.is(Kind::Mark) && !item.text.starts_with('!') {
             marks.push(item);
             continue;

@@ -28,6 +28,8 @@ const CONTEXT_METHODS: Words = &[
     "len", "contains", "empty",
 ];
 
+/// Links whose argument is a matcher.
+const TAKING_MATCHERS: Words = &["to", "notto", "tonot", "should", "is", "not", "and", "or"];
 /// Methods that start to check a response or a mock.
 const LINKS: Words =
     &["andexpect", "received", "didnotreceive", "expects", "shouldreceive", "verifyall"];
@@ -73,16 +75,23 @@ impl Assertions<'_> {
         };
         if let Some(at) = links.iter().position(|link| is_opener(link)) {
             let opener = links[at];
-            let subject = (self.resolve)(opener.at(1));
+            let mut subject = (self.resolve)(opener.at(1));
+            let is_caught = among(&subject.text, &["catchthrowable", "catchexception"]);
+            if is_caught {
+                subject = subject.at(1).clone();
+            }
             let mut matchers = links[at + 1..].to_vec();
-            if matchers.is_empty() && opener.text != "expect" {
+            // These two check nothing without a matcher.
+            let needs_matcher = opener.text == "expect"
+                || (opener.text == "assertThat" && opener.rest().len() == 1);
+            if matchers.is_empty() && !needs_matcher {
                 if !opener.at(2).is_named() {
                     return Some(conditions::claims(&subject, true));
                 }
                 matchers.extend(opener.at(2).chain());
                 matchers.reverse();
             }
-            let raises = opener.text.ends_with("ThrownBy");
+            let raises = is_caught || opener.text.ends_with("ThrownBy");
             let mut claims = self.matchers(&subject, &matchers, false);
             claims.iter_mut().filter(|_| raises).for_each(|one| one.relation = Relation::Raises);
             return Some(claims);
@@ -100,6 +109,7 @@ impl Assertions<'_> {
             let is_named_so = among(&link.text, LINKS)
                 || (link.text == "expect" && !self.is_rust)
                 || (link.text == "Verify" && link.at(1).is(Kind::Function))
+                || (link.text == "verify" && link.at(0).is(Kind::Name) && link.rest().is_empty())
                 || (link.text.starts_with("assert") && !link.text.contains(['_', '!']));
             let is_mockito =
                 among(&link.text, &["verify"]) && !link.at(0).exists() && links.len() > 1;
@@ -107,7 +117,9 @@ impl Assertions<'_> {
         };
         let at = links.iter().position(starts)?;
         let subject = (self.resolve)(if at == 0 { links[0].at(1) } else { links[at - 1] });
-        let calls = links[at..].iter().filter(|link| link.is(Kind::Call) && link.text != "assert");
+        let calls = links[at..]
+            .iter()
+            .filter(|link| link.is(Kind::Call) && !among(&link.text, &["assert", "end", "then"]));
         let claim = |link: &Term| {
             let arguments = [vec![Term::default()], self.resolved(link.rest())].concat();
             Claim::new(Relation::Unknown, subject.clone(), made(Kind::Call, &link.text, arguments))
@@ -131,7 +143,7 @@ impl Assertions<'_> {
             let (meaning, negates) = meaning(&link.text);
             negated ^= negates;
             let (argument, is_last) = (link.at(1), at + 1 == links.len());
-            let takes_matcher = among(&link.text, &["to", "notto", "tonot", "should", "is", "not"])
+            let takes_matcher = among(&link.text, TAKING_MATCHERS)
                 && matches!(argument.kind, Kind::Call | Kind::Name | Kind::Operator);
             if takes_matcher && argument.is(Kind::Operator) {
                 let bound = [(self.resolve)(argument.at(1))];
@@ -157,7 +169,10 @@ impl Assertions<'_> {
                 claims.extend(new);
             }
         }
-        claims
+        match links.iter().any(|link| among(&link.text, &["or"])) {
+            true => conditions::either(claims),
+            false => claims,
+        }
     }
 
     /// `assertEqual(a, b)`, `assert.Equal(t, a, b)`, `mock.assert_called_with(a)` and their like.

@@ -342,6 +342,7 @@ impl<'c, 'a> Balance<'c, 'a> {
             && gain.check.intent == Intent::Assertion
             && gain.check.strength >= Strength::Partial
             && !is_constant(whole)
+            && (cells(&loss.check.claim.expected).is_empty() || !is_bare_matcher(gain.check))
             && (contains(whole, new) || contains(new, whole))
             && !self.losses.iter().any(is_weaker))
         .then_some(Outcome::Changed(gain.check))
@@ -372,6 +373,14 @@ impl<'c, 'a> Balance<'c, 'a> {
 
 fn is_twin(old: &Check, new: &Check) -> bool {
     new.reach <= old.reach && old.claim == new.claim
+}
+
+/// Whether the check is a matcher that we don't know, and that is given nothing to expect.
+fn is_bare_matcher(check: &Check) -> bool {
+    let expected = &check.claim.expected;
+    check.claim.relation == Relation::Unknown
+        && expected.is(Kind::Call)
+        && expected.rest().is_empty()
 }
 
 fn is_untouched(old: &Check, new: &Check) -> bool {

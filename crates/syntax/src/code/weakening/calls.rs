@@ -121,7 +121,8 @@ impl<'r, 'a> Reader<'r, 'a> {
             resolve: &|term| self.resolve(term),
             expected_first: ["go", "java", "cs", "php", "rb"].contains(&&*extension(&source.path)),
         };
-        if let Some(claims) = assertions.claims(term) {
+        let is_handler = term.text == "catch" && term.at(0).is(Kind::Call);
+        if let Some(claims) = assertions.claims(term).filter(|_| !is_handler) {
             return self.assertion(term, claims);
         }
         let swallows = term.text == "catch"

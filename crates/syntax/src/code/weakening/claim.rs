@@ -158,6 +158,10 @@ impl Claim {
         Self { negated: self.negated != negated, ..self }
     }
 
+    pub fn is_falsy(&self) -> bool {
+        self.relation == Relation::Truthy && self.negated
+    }
+
     /// One spelling for lengths, emptiness, truth and nearness.
     pub fn normalised(mut self) -> Self {
         use Relation::*;
@@ -209,6 +213,10 @@ impl Claim {
         let is_partial = || among(&self.expected.text, PARTIAL_MATCHERS);
         match self.relation {
             _ if self.is_vacuous() => Strength::Vacuous,
+            // What a query must find is all in the query.
+            Equal | Truthy if self.negated == (self.relation == Equal) && self.is_query() => {
+                Strength::Partial
+            }
             Equal if self.negated || self.subject == self.expected => Strength::Loose,
             Equal if self.expected.is_named() && among(&self.expected.text, WILDCARDS) => {
                 Strength::Loose
@@ -238,6 +246,14 @@ impl Claim {
             }
             Equal | Truthy | Unknown => Strength::Exact,
         }
+    }
+
+    /// Whether it only says that a page's element, looked up by a literal, is there or not.
+    pub fn is_query(&self) -> bool {
+        let finds = |link: &Term| link.text.contains("By") || among(&link.text, &["locator"]);
+        (!self.expected.exists() || self.expected.text == "null")
+            && finds(&self.subject)
+            && self.subject.at(1).is(Kind::Text)
     }
 
     fn is_vacuous(&self) -> bool {

@@ -51,7 +51,7 @@ fn truthy(term: &Term) -> Claim {
 }
 
 /// One claim for several of which any will do.
-fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
+pub fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
     // The side that can never hold, as in `x == 1 || false`, adds nothing.
     sides.retain(|side| !is_scalar(&side.subject) || side.strength() == Strength::Vacuous);
     let is_opposed = |side: &Claim| {

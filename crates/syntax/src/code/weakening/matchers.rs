@@ -50,15 +50,17 @@ const MEANINGS: &[(Meaning, Words)] = &[
     (Meaning::Equal, &[
         "eq", "eql", "equal", "equals", "same", "sameas", "exactly", "equalvalues", "equivalent",
         "dictequal", "listequal", "tupleequal", "setequal", "sequenceequal", "multilineequal",
-        "arrayequals", "iterableequals", "containsexactly",
+        "arrayequals", "iterableequals", "containsexactly", "jsoneq", "yamleq",
     ]),
     (Meaning::Unequal, &["ne"]),
     (Meaning::Near, &["indelta", "inepsilon", "equalswithdelta", "approximately", "within"]),
     (Meaning::Rounded, &["close", "almostequal"]),
     (Meaning::True, &["true", "truthy", "ok"]),
     (Meaning::False, &["false", "falsy", "falsey"]),
-    (Meaning::Null, &["null", "nil", "none", "undefined"]),
-    (Meaning::Present, &["defined", "exist", "present", "notnullvalue", "anything"]),
+    (Meaning::Null, &["null", "nil", "none", "undefined", "nullvalue", "hidden"]),
+    (Meaning::Present, &[
+        "defined", "exist", "present", "anything", "inthedocument", "visible", "attached",
+    ]),
     (Meaning::Empty, &["empty"]),
     (Meaning::Length, &["length", "len", "size", "count"]),
     (Meaning::Compares(">"), &["greater", "above", "gt"]),
@@ -68,7 +70,9 @@ const MEANINGS: &[(Meaning, Words)] = &[
     (Meaning::Holds, &[
         "contain", "contains", "containequal", "include", "includes", "match", "matches",
         "matchobject", "regex", "regexp", "startwith", "startswith", "endwith", "endswith",
-        "containsstring", "containskey", "key", "property", "subset", "between", "inrange", "oneof",
+        "containsstring", "containskey", "key", "property", "subset", "between", "inrange", "one",
+        "attribute", "containsexactlyinanyorder", "containexactly", "matcharray", "countequal",
+        "elementsmatch",
     ]),
     (Meaning::Within, &[
         "in", "stringcontainsstring", "stringstartswith", "stringendswith", "arraykey",
@@ -81,7 +85,7 @@ const MEANINGS: &[(Meaning, Words)] = &[
     (Meaning::Raises, &[
         "throw", "throws", "throwerror", "throwsexception", "throwsexactly", "throwsany", "raise",
         "raises", "raiseerror", "raiseexception", "raisesregex", "rejects", "panics", "error",
-        "exception", "thrownby",
+        "exception", "thrownby", "catch",
     ]),
     (Meaning::Called, &["called", "awaited"]),
     (Meaning::Calls, &["calledtimes", "callcount"]),

@@ -147,6 +147,9 @@ impl<'a> Reader<'_, 'a> {
                 && claim.subject.text == "err"
                 && !claim.negated
                 && claim.expected.text == "null";
+            // So does a callback's `if (err) done(err)`, when the test comes to use `await`.
+            let guards_step = guards_step
+                || (term.is(Kind::Branch) && claim.subject.text == "err" && claim.is_falsy());
             let intent = match intent {
                 Intent::Assertion if guards_step => Intent::Incidental,
                 Intent::Assertion => self.intent,

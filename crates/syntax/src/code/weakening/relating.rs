@@ -4,12 +4,19 @@ use super::claim::{
     Claim, Relation, Strength, WILDCARDS, cells, is_blank, is_constant, literals, measured, number,
 };
 use crate::code::behaviour::among;
+use crate::code::languages::Words;
 use crate::code::tree::{Kind, Term};
+
+/// Words that leave the number of a mock's calls open.
+const LEEWAY: Words =
+    &["atleast", "atleastonce", "atmost", "atmostonce", "anytimes", "zeroormoretimes", "maybe"];
 
 impl Claim {
     /// Whether it can take the place of `old`, though it may be about something else.
     pub fn stands_for(&self, old: &Self) -> bool {
-        let says_little = literals(&old.expected).is_empty() && old.relation != Relation::Raises;
+        let says_little = literals(&old.expected).is_empty()
+            && old.relation != Relation::Raises
+            && !old.is_query();
         let is_fair_swap = says_little
             && (self.subject != old.subject
                 || (self.relation == Relation::Raises && is_blank(&old.expected)))
@@ -32,10 +39,14 @@ impl Claim {
         let looks_inside = measured(&old.subject) == Some(&self.subject)
             && self.relation == Relation::Part
             && !self.negated;
+        let only_counts = measured(&self.subject).is_some_and(|all| contains(&old.subject, all))
+            && old.expected.is(Kind::List)
+            && !is_blank(&old.expected);
         (self.is_as_firm_as(old) || is_fair_swap || looks_inside)
             && !(is_related(old, self) && self.loosens(old))
             && !is_bare
             && !settles_for_one
+            && !only_counts
     }
 
     /// How many parts of the expected value may be anything.
@@ -47,9 +58,16 @@ impl Claim {
     pub fn is_as_firm_as(&self, old: &Self) -> bool {
         let is_truthy = self.relation == Relation::Truthy;
         let says_blank = old.relation == Relation::Equal && is_blank(&old.expected);
+        let ignored_order = old.subject.names().any(|name| among(name, &["sort", "sorted", "set"]));
         self.strength() >= old.strength()
+            || (ignored_order
+                && self.relation == Relation::Part
+                && self.expected.children == old.expected.children
+                && old.expected.is(Kind::List))
+            || (self.is_query() && self.subject != old.subject && !is_related(old, self))
             || (old.relation == Relation::Unknown
-                && (!old.expected.exists() || self.strength() >= Strength::Partial))
+                && ((!old.expected.exists() && self.subject != old.subject)
+                    || (self.strength() >= Strength::Partial && !self.is_query())))
             || (is_truthy && (old.relation == Relation::Truthy || (self.negated && says_blank)))
     }
 
@@ -64,6 +82,17 @@ impl Claim {
         let has_fewer = now.len() < before.len() && now.iter().all(|kept| before.contains(kept));
         let allowed = if old.tolerance == 0.0 { CENT } else { old.tolerance.max(ROUNDING) };
         let is_choice = |claim: &Self| claim.expected.text == "|";
+        let leeway = |claim: &Self| claim.expected.names().filter(|n| among(n, LEEWAY)).count();
+        if leeway(self) > leeway(old) && !self.negated {
+            return true;
+        }
+        let has_lost_name = old.expected.names().any(|was| self.expected.names().all(|n| n != was))
+            && now.iter().all(|kept| before.contains(kept));
+        // The fields that a matcher looks for, and the `..` of a pattern.
+        let is_open_ended = |part: &Term| match part.kind {
+            Kind::Pair => self.relation == Relation::Unknown,
+            kind => kind == Kind::Other && part.text.contains(".."),
+        };
         match (self.relation, number(&self.expected), number(&old.expected)) {
             (Relation::Above, Some(now), Some(before)) if self.negated => now > before + ROUNDING,
             (Relation::Above, Some(now), Some(before)) => now < before - ROUNDING,
@@ -71,7 +100,8 @@ impl Claim {
             (Relation::Part | Relation::Raises, ..) => has_fewer && !self.negated,
             _ => {
                 self.tolerance > allowed * (1.0 + ROUNDING)
-                    || (has_fewer && self.wildcards() > old.wildcards())
+                    || ((has_fewer || has_lost_name) && self.wildcards() > old.wildcards())
+                    || (has_fewer && self.expected.walk().any(is_open_ended))
                     || (has_fewer && self.strength() == Strength::Partial)
             }
         }

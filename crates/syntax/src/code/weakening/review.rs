@@ -139,7 +139,8 @@ impl Review<'_, '_> {
         let checks_nothing = !new.reading.checks.iter().any(Check::can_fail);
         for Loss { check, outcome, .. } in losses {
             let counts = check.intent == Intent::Assertion
-                || (checks_nothing && check.intent == Intent::Incidental);
+                || (check.intent == Intent::Incidental
+                    && (checks_nothing || discards_error(new, old, check)));
             match outcome {
                 Outcome::Changed(now)
                     if now.claim.expected != check.claim.expected
@@ -264,6 +265,18 @@ impl Review<'_, '_> {
     fn is_obsolete(&self, terms: &[&Term]) -> bool {
         self.setting.code.has_lost(terms, &HashSet::new())
     }
+}
+
+/// Whether the step whose error was checked is still there, and its error now goes to `_`.
+fn discards_error(new: &Entry, old: &Entry, check: &Check) -> bool {
+    let (error, step) = (&check.claim.subject, check.claim.subject.at(0));
+    let discards = |term: &&Term| {
+        term.is(Kind::Assign)
+            && term.at(0).children.last().unwrap_or(term.at(0)).text == "_"
+            && term.at(1).text == step.text
+    };
+    let count = |entry: &Entry| entry.body().walk().filter(discards).count();
+    error.text == "err" && step.is(Kind::Call) && count(new) > count(old)
 }
 
 /// Whether the runner looks for tests in a file of this name.
