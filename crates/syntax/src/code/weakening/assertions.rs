@@ -31,8 +31,15 @@ const CONTEXT_METHODS: Words = &[
 /// Links whose argument is a matcher.
 const TAKING_MATCHERS: Words = &["to", "notto", "tonot", "should", "is", "not", "and", "or"];
 /// Methods that start to check a response or a mock.
-const LINKS: Words =
-    &["andexpect", "received", "didnotreceive", "expects", "shouldreceive", "verifyall"];
+const LINKS: Words = &[
+    "andexpect",
+    "andexpectall",
+    "received",
+    "didnotreceive",
+    "expects",
+    "shouldreceive",
+    "verifyall",
+];
 
 /// Reads the calls of one file.
 pub struct Assertions<'r> {
@@ -120,15 +127,19 @@ impl Assertions<'_> {
         let calls = links[at..]
             .iter()
             .filter(|link| link.is(Kind::Call) && !among(&link.text, &["assert", "end", "then"]));
-        let claim = |link: &Term| {
-            let arguments = [vec![Term::default()], self.resolved(link.rest())].concat();
-            Claim::new(Relation::Unknown, subject.clone(), made(Kind::Call, &link.text, arguments))
+        let claim = |name: &str, arguments: &[Term]| {
+            let arguments = [vec![Term::default()], self.resolved(arguments)].concat();
+            Claim::new(Relation::Unknown, subject.clone(), made(Kind::Call, name, arguments))
+        };
+        let of_link = |link: &&Term| match &*link.text {
+            "andExpectAll" => link.rest().chunks(1).map(|one| claim("andExpect", one)).collect(),
+            name => vec![claim(name, link.rest())],
         };
         // What sets a mock up reads as one sentence.
         let is_sentence = !links[at].text.starts_with("assert")
-            && !among(&links[at].text, &LINKS[..1])
+            && !among(&links[at].text, &LINKS[..2])
             && links[at].text != "expect";
-        let claims: Vec<Claim> = calls.copied().map(claim).collect();
+        let claims: Vec<Claim> = calls.flat_map(of_link).collect();
         if is_sentence {
             let expected = joined(claims.into_iter().map(|claim| claim.expected).collect());
             return Some(vec![Claim::new(Relation::Unknown, subject, expected)]);
@@ -154,7 +165,7 @@ impl Assertions<'_> {
                 let mut inner: Vec<&Term> = argument.chain().collect();
                 inner.reverse();
                 claims.extend(self.matchers(subject, &inner, negated));
-            } else if link.text == "rejects" {
+            } else if link.text == "rejects" || (link.text == "Throws" && !is_last) {
                 rejects = true;
             } else if let (Some(claim), "of", Some(distance)) =
                 (claims.last_mut(), &*link.text, number(links[at.saturating_sub(1)].at(1)))

@@ -365,7 +365,7 @@ impl<'c, 'a> Balance<'c, 'a> {
             self.successors[test].iter().flat_map(|next| &self.new[*next].reading.checks);
         remaining
             .filter(|new| {
-                new.can_fail() && new.reach <= check.reach && new.intent == Intent::Assertion
+                new.can_fail() && new.reach <= check.reach && new.intent != Intent::Possible
             })
             .any(|new| implies(&new.claim, &check.claim))
     }

@@ -130,6 +130,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             && term.at(1).is(Kind::Function);
         let reach = match &*term.text {
             "catch_unwind" if is_statement => Reach::Swallowed,
+            "ifPresent" => Reach::Sometimes,
             "setTimeout" if !self.waits() => Reach::Sometimes,
             _ if swallows => Reach::Swallowed,
             _ => Reach::Always,

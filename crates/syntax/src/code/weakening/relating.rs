@@ -39,6 +39,10 @@ impl Claim {
         let looks_inside = measured(&old.subject) == Some(&self.subject)
             && self.relation == Relation::Part
             && !self.negated;
+        let asks_less = self.relation == Relation::Unknown
+            && self.subject.text == old.subject.text
+            && self.subject.walk().any(|part| part.is(Kind::Pair))
+            && has_fewer_values(&self.subject, &old.subject);
         let only_counts = measured(&self.subject).is_some_and(|all| contains(&old.subject, all))
             && old.expected.is(Kind::List)
             && !is_blank(&old.expected);
@@ -47,6 +51,7 @@ impl Claim {
             && !is_bare
             && !settles_for_one
             && !only_counts
+            && !asks_less
     }
 
     /// How many parts of the expected value may be anything.
@@ -58,9 +63,8 @@ impl Claim {
     pub fn is_as_firm_as(&self, old: &Self) -> bool {
         let is_truthy = self.relation == Relation::Truthy;
         let says_blank = old.relation == Relation::Equal && is_blank(&old.expected);
-        let ignored_order = old.subject.names().any(|name| among(name, &["sort", "sorted", "set"]));
         self.strength() >= old.strength()
-            || (ignored_order
+            || (ignores_order(old)
                 && self.relation == Relation::Part
                 && self.expected.children == old.expected.children
                 && old.expected.is(Kind::List))
@@ -79,7 +83,7 @@ impl Claim {
             return false;
         }
         let (now, before) = (cells(&self.expected), cells(&old.expected));
-        let has_fewer = now.len() < before.len() && now.iter().all(|kept| before.contains(kept));
+        let has_fewer = has_fewer_values(&self.expected, &old.expected);
         let allowed = if old.tolerance == 0.0 { CENT } else { old.tolerance.max(ROUNDING) };
         let is_choice = |claim: &Self| claim.expected.text == "|";
         let leeway = |claim: &Self| claim.expected.names().filter(|n| among(n, LEEWAY)).count();
@@ -91,6 +95,7 @@ impl Claim {
         // The fields that a matcher looks for, and the `..` of a pattern.
         let is_open_ended = |part: &Term| match part.kind {
             Kind::Pair => self.relation == Relation::Unknown,
+            Kind::Call => part.text == "andExpect" && !now.is_empty(),
             kind => kind == Kind::Other && part.text.contains(".."),
         };
         match (self.relation, number(&self.expected), number(&old.expected)) {
@@ -106,6 +111,16 @@ impl Claim {
             }
         }
     }
+}
+
+fn ignores_order(claim: &Claim) -> bool {
+    claim.subject.names().any(|name| among(name, &["sort", "sorted", "set"]))
+}
+
+/// Whether `new` is `old` with some of its plain values left out.
+fn has_fewer_values(new: &Term, old: &Term) -> bool {
+    let (now, before) = (cells(new), cells(old));
+    now.len() < before.len() && now.iter().all(|kept| before.contains(kept))
 }
 
 pub fn contains(whole: &Term, part: &Term) -> bool {
@@ -155,7 +170,13 @@ pub fn implies(new: &Claim, old: &Claim) -> bool {
     let is_listed = |whole: &Term| {
         *whole == new.subject || (new.expected.is(Kind::List) && contains(&new.subject, whole))
     };
-    (is_equal && measured(&old.subject).is_some_and(is_listed))
+    let counts_calls = among(&old.subject.text, &["callcount"]) && is_listed(old.subject.at(0));
+    // Go's `v, ok := f()` became `v, err := f()`.
+    let is_error_now = (&*old.subject.text, &*new.subject.text) == ("1", "err")
+        && old.subject.children == new.subject.children
+        && (old.relation, old.negated) == (Relation::Truthy, new.negated);
+    (is_equal && (counts_calls || measured(&old.subject).is_some_and(is_listed)))
+        || is_error_now
         || (is_present && is_called)
         || (is_present && is_firmer && contains(&new.subject, &old.subject))
 }
