@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 import random
+import string
+import subprocess
 import time
 from pathlib import Path
 from typing import Any
@@ -79,6 +81,22 @@ def write_junit(path: Path, cases: int) -> None:
         file.write("</testsuite></testsuites>\n")
 
 
+def empty_program(scratch: Path) -> str:
+    """The path of a Rust program that does nothing."""
+    (scratch / "empty.rs").write_text("fn main() {}\n")
+    subprocess.run(["rustc", "-O", "empty.rs"], cwd=scratch, check=True)
+    return str(scratch / "empty")
+
+
+def made_up_words(count: int, seed: int) -> list[str]:
+    """Words that are too long to turn up by chance."""
+    pick = random.Random(seed)
+    return [
+        "".join(pick.choices(string.ascii_lowercase, k=pick.randint(7, 12)))
+        for _ in range(count)
+    ]
+
+
 class Project:
     """A committed checkout, run with a cleared environment and a throw-away home."""
 
@@ -145,6 +163,15 @@ class Project:
         """A payload that replaces one line in the middle of the 300-line file."""
         path, old = str(self.root / "src/cart.py"), "    return round(total, 2) - 15\n"
         return self.tool_call("Edit", file_path=path, old_string=old, new_string=new)
+
+    def forbid(self, words: list[str]) -> None:
+        terms = [
+            {"term": word, "why": "It is too vague.", "alt": ["a plainer word"]}
+            for word in words
+        ]
+        self.write(
+            ".claude/terms.blocklist.jsonc", json.dumps({"terms": terms}, indent=2)
+        )
 
     def report(self, cases: int) -> Command:
         path = self.home / f"junit-{cases}.xml"

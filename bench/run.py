@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from inputs import DATA, Project
+from inputs import DATA, Project, empty_program, made_up_words
 from timing import Cost, cost, measure
 
 
@@ -98,6 +98,33 @@ class Bench:
             yield Row(
                 work, at_scale, f"{ratio:.2f}x the tiny project", "1.2x", ratio <= 1.2
             )
+
+    def floor(self) -> Iterator[Row]:
+        project = self.project(0)
+        call = project.tool_call("Bash", command="ls -l src")
+        ours, empty = measure(
+            project.greenlatch("hook", stdin=call, runs=100),
+            project.command(empty_program(self.scratch), runs=100),
+        )
+        against = f"{ours.ms / empty.ms:.1f}x an empty Rust program ({ms(empty)})"
+        yield Row("A tool call that no rule minds", ours, against, "", True)
+
+    def terms(self) -> Iterator[Row]:
+        text = "\n".join(made_up_words(11_000, seed=1))[:100_000]
+        writes = []
+        for count in (1000, 0):
+            project = Project(self.scratch, self.binary, f"terms-{count}", 0)
+            terms, path = made_up_words(count, seed=2), str(project.root / "notes.md")
+            project.forbid(terms)
+            for term in terms[-1:]:
+                call = project.tool_call("Write", file_path=path, content=term)
+                project.greenlatch("hook", stdin=call, exits=2, says="BLOCKED").run()
+            call = project.tool_call("Write", file_path=path, content=text)
+            writes.append(project.greenlatch("hook", stdin=call, runs=50))
+        ours, without = measure(*writes)
+        added = ours.ms - without.ms
+        against = f"{added:.1f} ms more than with none"
+        yield Row("A 100 KB write, 1,000 terms", ours, against, "5 ms", added < 5)
 
     def scan(self) -> Iterator[Row]:
         for files in (30_000, 100_000):
@@ -185,7 +212,7 @@ class Bench:
 
 
 def main() -> int:
-    parts = ["hook", "scan", "report", "run"]
+    parts = ["hook", "floor", "terms", "scan", "report", "run"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, required=True)
     parser.add_argument(

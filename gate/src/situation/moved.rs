@@ -49,26 +49,32 @@ fn added_code(change: &FileChange) -> Vec<String> {
     rests.filter(|rest| rest.len() >= TELLING_LENGTH).take(40).map(str::to_owned).collect()
 }
 
-fn words(text: &Option<String>) -> BTreeSet<&str> {
-    let words = lines(text).flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    words.filter(|it| it.len() > 2 && it.starts_with(char::is_alphabetic)).collect()
+fn words<'t>(lines: impl Iterator<Item = &'t str>) -> impl Iterator<Item = &'t str> {
+    let words = lines.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.filter(|it| it.len() > 2 && it.starts_with(char::is_alphabetic))
 }
 
 /// Whether the change defines something or calls something new, as a step of a refactor that
 /// spans files does.
 pub fn may_span_files(change: &FileChange) -> bool {
     let old: HashSet<_> = lines(&change.before).collect();
-    let (known, after) = (words(&change.before), change.after.as_deref().unwrap_or_default());
+    let added: Vec<_> = lines(&change.after).filter(|line| !old.contains(line)).collect();
+    let after = change.after.as_deref().unwrap_or_default();
     let is_used =
         |name: &&str| ["(", " ="].iter().any(|use_| after.contains(&format!("{name}{use_}")));
     let marks = ["def ", "fn ", "func ", "function ", "class ", "=>"];
-    lines(&change.after).any(|line| !old.contains(line) && marks.iter().any(|it| line.contains(it)))
-        || words(&change.after).difference(&known).take(200).any(is_used)
+    if added.iter().any(|line| marks.iter().any(|it| line.contains(it))) {
+        return true;
+    }
+    let mut names: BTreeSet<_> = words(added.into_iter()).collect();
+    words(old.into_iter()).for_each(|known| _ = names.remove(known));
+    names.iter().take(200).any(is_used)
 }
 
 /// How the names that the change brings in or gives up may be defined.
 fn definitions(change: &FileChange) -> Vec<String> {
-    let (before, after) = (words(&change.before), words(&change.after));
+    let [before, after] =
+        [&change.before, &change.after].map(|text| words(lines(text)).collect::<BTreeSet<_>>());
     let names = before.difference(&after).chain(after.difference(&before)).take(MOST_NAMES);
     let forms = ["def _(", "fn _(", "func _(", "function _(", "class _", "_ =", " _("];
     names.flat_map(|name| forms.map(|form| form.replace('_', name))).collect()

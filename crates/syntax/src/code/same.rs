@@ -13,8 +13,8 @@ use super::tree::{normalised, syntax_trees};
 /// redundant parentheses and semicolons.
 pub fn same_tree(path: &str, before: &str, after: &str) -> bool {
     let Some(language) = Language::of(path) else { return false };
-    let Some(versions) = syntax_trees(language, &[before, after]) else { return false };
-    let mut streams = versions.iter().map(|(text, tree)| stream(language, tree, text));
+    let Some(versions) = syntax_trees(language, None, &[before, after]) else { return false };
+    let mut streams = versions.iter().map(|(text, syntax)| stream(language, &syntax.tree, text));
     normalised(before) == normalised(after) || streams.next() == streams.next()
 }
 

@@ -112,5 +112,5 @@ fn related(
     ranked.sort_by_key(|(rank, ..)| std::cmp::Reverse(*rank));
     let is_code = |path: &str| !super::testing::is_test_path(path);
     let ranked = ranked.into_iter().filter(|(_, path, _)| is_code(path)).take(MOST_FILES);
-    ranked.filter_map(|(_, path, text)| Source::parse(path, text)).collect()
+    ranked.filter_map(|(_, path, text)| old.source.parse_other(path, text)).collect()
 }

@@ -26,8 +26,9 @@ pub fn added_tests(before: &Source, after: &Source, elsewhere: Elsewhere) -> Vec
                 || text.contains(lines.max_by_key(|line| line.len()).unwrap_or("\0"))
         };
         let is_green = path == after.path;
-        let Some(other) =
-            (is_green || added.iter().any(may_hold)).then(|| Source::parse(&path, &text)).flatten()
+        let Some(other) = (is_green || added.iter().any(may_hold))
+            .then(|| before.parse_other(&path, &text))
+            .flatten()
         else {
             continue;
         };

@@ -7,8 +7,6 @@ mod lower;
 mod parts;
 mod term;
 
-use std::borrow::Cow;
-
 use greenlatch_model::files::SOURCE_LIMIT;
 use greenlatch_model::text::without_bom;
 use tree_sitter::{InputEdit, Parser, Point, Tree};
@@ -24,6 +22,14 @@ pub struct Source {
     /// Its content with LF line ends and no byte-order mark.
     pub text: String,
     pub root: Term,
+    pub syntax: Syntax,
+}
+
+/// A grammar's tree, from which another version of the file parses much faster than from nothing.
+pub struct Syntax {
+    pub tree: Tree,
+    /// What the parser was given, which may be masked.
+    input: String,
 }
 
 impl Source {
@@ -34,11 +40,25 @@ impl Source {
 
     /// Parses versions of one file in the same way, each from the tree of the one before.
     pub fn parse_versions<const N: usize>(path: &str, texts: [&str; N]) -> Option<[Self; N]> {
+        Self::parse_after(None, path, texts)
+    }
+
+    /// As [`Self::parse`], and faster where `path` is this file's own.
+    pub fn parse_other(&self, path: &str, text: &str) -> Option<Self> {
+        let own = (path == self.path).then_some(&self.syntax);
+        Self::parse_after(own, path, [text]).map(|[source]| source)
+    }
+
+    fn parse_after<const N: usize>(
+        known: Option<&Syntax>,
+        path: &str,
+        texts: [&str; N],
+    ) -> Option<[Self; N]> {
         let language = Language::of(path)?;
         let mut sources = Vec::new();
-        for (text, tree) in syntax_trees(language, &texts)? {
-            let root = lower::lower(language, &tree, &text)?;
-            sources.push(Self { path: path.to_owned(), language, text, root });
+        for (text, syntax) in syntax_trees(language, known, &texts)? {
+            let root = lower::lower(language, &syntax.tree, &text)?;
+            sources.push(Self { path: path.to_owned(), language, text, root, syntax });
         }
         sources.try_into().ok()
     }
@@ -50,7 +70,11 @@ impl Source {
 }
 
 /// The normalised text and the tree of each version, if all are free of errors.
-pub fn syntax_trees(language: &Language, texts: &[&str]) -> Option<Vec<(String, Tree)>> {
+pub fn syntax_trees(
+    language: &Language,
+    known: Option<&Syntax>,
+    texts: &[&str],
+) -> Option<Vec<(String, Syntax)>> {
     if texts.iter().any(|text| text.len() as u64 > SOURCE_LIMIT) {
         return None;
     }
@@ -59,8 +83,8 @@ pub fn syntax_trees(language: &Language, texts: &[&str]) -> Option<Vec<(String, 
     parser.set_language(&(language.grammar)()).ok()?;
     let masked = language
         .mask
-        .and_then(|mask| parse_each(&mut parser, texts.iter().map(|text| Cow::Owned(mask(text)))));
-    let trees = masked.or_else(|| parse_each(&mut parser, texts.iter().map(Cow::from)))?;
+        .and_then(|mask| parse_each(&mut parser, known, texts.iter().map(|text| mask(text))));
+    let trees = masked.or_else(|| parse_each(&mut parser, known, texts.iter().cloned()))?;
     Some(texts.into_iter().zip(trees).collect())
 }
 
@@ -73,25 +97,25 @@ pub fn normalised(text: &str) -> String {
     text
 }
 
-fn parse_each<'t>(
+fn parse_each(
     parser: &mut Parser,
-    texts: impl Iterator<Item = Cow<'t, str>>,
-) -> Option<Vec<Tree>> {
-    let mut trees: Vec<Tree> = Vec::new();
-    let mut previous = Cow::from("");
-    for text in texts {
-        let edited = trees.last().cloned().map(|mut tree| {
-            tree.edit(&difference(previous.as_bytes(), text.as_bytes()));
+    known: Option<&Syntax>,
+    inputs: impl Iterator<Item = String>,
+) -> Option<Vec<Syntax>> {
+    let mut parsed: Vec<Syntax> = Vec::new();
+    for input in inputs {
+        let edited = parsed.last().or(known).map(|previous| {
+            let mut tree = previous.tree.clone();
+            tree.edit(&difference(previous.input.as_bytes(), input.as_bytes()));
             tree
         });
-        let tree = parser.parse(text.as_bytes(), edited.as_ref())?;
+        let tree = parser.parse(&input, edited.as_ref())?;
         if tree.root_node().has_error() {
             return None;
         }
-        trees.push(tree);
-        previous = text;
+        parsed.push(Syntax { tree, input });
     }
-    Some(trees)
+    Some(parsed)
 }
 
 /// The one replacement of whole lines that turns `old` into `new`.

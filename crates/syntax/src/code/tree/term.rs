@@ -85,7 +85,10 @@ static NOTHING: Term =
 impl PartialEq for Term {
     /// Equal wherever they stand.
     fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind && self.text == other.text && self.children == other.children
+        // Most texts are empty, and `memcmp` is slowest on those.
+        self.kind == other.kind
+            && self.text.bytes().eq(other.text.bytes())
+            && self.children == other.children
     }
 }
 
