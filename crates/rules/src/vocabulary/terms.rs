@@ -1,6 +1,6 @@
 //! Forbidden terms: literal, matched as whole words in any case, in one pass over the text.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use foldhash::{HashMap, HashMapExt};
 use greenlatch_model::config::Level;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::text;
@@ -70,22 +70,17 @@ fn added<'l>(list: &'l Blocklist, path: &str, before: &str, after: &str) -> Vec<
     if terms.is_empty() {
         return terms;
     }
-    // Building the fastest automaton would take longer than the search.
-    let patterns = terms.iter().map(|term| folded(&evened(term.term.trim())));
-    let mut builder = AhoCorasick::builder();
-    let Ok(automaton) =
-        builder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).dense_depth(2).build(patterns)
-    else {
-        return Vec::new();
-    };
+    let spellings: Vec<_> = terms.iter().map(|term| folded(&evened(term.term.trim()))).collect();
+    let index = Index::of(&spellings);
     let count = |text: &str| {
         let (text, mut counts) = (&evened(text), vec![0_usize; terms.len()]);
-        for found in automaton.find_overlapping_iter(&folded(text)) {
-            let which = found.pattern().as_usize();
-            let is_whole = [found.start(), found.end()]
-                .iter()
-                .all(|at| is_edge(text, *at, terms[which].parts));
-            counts[which] += usize::from(is_whole);
+        let lower = folded(text);
+        for start in (0..text.len()).filter(|at| !is_mid_word(text.as_bytes(), *at)) {
+            for which in index.starting(&lower.as_bytes()[start..]) {
+                let ends = [start, start + spellings[which].len()];
+                let is_whole = ends.iter().all(|at| is_edge(text, *at, terms[which].parts));
+                counts[which] += usize::from(is_whole);
+            }
         }
         counts
     };
@@ -99,19 +94,52 @@ fn added<'l>(list: &'l Blocklist, path: &str, before: &str, after: &str) -> Vec<
         .collect()
 }
 
+/// Finds spellings by their start. An automaton would take longer to build than this to search.
+struct Index<'s> {
+    /// The length of the shortest spelling.
+    stem: usize,
+    lengths_by_stem: HashMap<&'s [u8], Vec<usize>>,
+    places: HashMap<&'s [u8], Vec<usize>>,
+}
+
+impl<'s> Index<'s> {
+    fn of(spellings: &'s [String]) -> Self {
+        let stem = spellings.iter().map(String::len).min().unwrap_or_default();
+        let table = || HashMap::with_capacity(spellings.len());
+        let mut index = Self { stem, lengths_by_stem: table(), places: table() };
+        for (place, spelling) in spellings.iter().map(String::as_bytes).enumerate() {
+            index.places.entry(spelling).or_default().push(place);
+            let lengths = index.lengths_by_stem.entry(&spelling[..stem]).or_default();
+            if !lengths.contains(&spelling.len()) {
+                lengths.push(spelling.len());
+            }
+        }
+        index
+    }
+
+    /// The places of the spellings with which `text` starts.
+    fn starting(&self, text: &[u8]) -> impl Iterator<Item = usize> {
+        let lengths = text.get(..self.stem).and_then(|stem| self.lengths_by_stem.get(stem));
+        let starts = lengths.into_iter().flatten().filter_map(|length| text.get(..*length));
+        starts.filter_map(|start| self.places.get(start)).flatten().copied()
+    }
+}
+
+/// A quick test that rules out most places where [`is_edge`] does.
+fn is_mid_word(text: &[u8], at: usize) -> bool {
+    at > 0 && text[at].is_ascii_lowercase() && text[at - 1].is_ascii_alphabetic()
+}
+
 /// One spelling for what reads the same. A phrase may wrap over a line, with any indent.
 fn evened(text: &str) -> String {
     let mut even = String::with_capacity(text.len());
-    let mut push = |c: char| match c {
-        '\u{2019}' => even.push('\''),
-        _ if !c.is_whitespace() => even.push(c),
-        _ if even.ends_with(' ') => {}
-        _ => even.push(' '),
-    };
-    for line in text.split_inclusive('\n') {
-        match line.is_ascii() {
-            true => line.chars().for_each(&mut push),
-            false => line.nfc().for_each(&mut push),
+    for (at, word) in text.split(char::is_whitespace).enumerate() {
+        if at > 0 && !even.ends_with(' ') {
+            even.push(' ');
+        }
+        match word.is_ascii() {
+            true => even.push_str(word),
+            false => even.extend(word.nfc().map(|c| if c == '\u{2019}' { '\'' } else { c })),
         }
     }
     even
@@ -119,6 +147,9 @@ fn evened(text: &str) -> String {
 
 /// In lower case, with every offset where it was.
 fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     let fold = |c: char| match c {
         _ if c.is_ascii() => c.to_ascii_lowercase(),
         _ => c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c),
@@ -178,6 +209,16 @@ mod tests {
         ] {
             assert_eq!(hits("", text), [""; 0], "{text}");
         }
+    }
+
+    #[test]
+    fn terms_that_share_a_start_or_overlap_are_each_found() {
+        let source = r#"{"terms": [{"term": "é"}, {"term": "go"}, {"term": "go on"}, {"term": "on"},
+            {"term": "GO"}, {"term": "gone"}, {"term": "go on and on"}]}"#;
+        let list: Blocklist = super::super::parse("list", Some(source)).unwrap();
+        let found: Vec<_> =
+            added(&list, "a.md", "", "è Go  on").iter().map(|it| &it.term).collect();
+        assert_eq!(found, ["go", "go on", "on", "GO"]);
     }
 
     #[test]
