@@ -1,5 +1,7 @@
 //! New behaviour needs a failing test, and tests come one at a time.
 
+use std::cell::LazyCell;
+
 use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
@@ -34,24 +36,26 @@ pub(crate) fn check(
     if suite.command.is_empty() || suites.iter().any(|suite| facts.has_open_failure(suite)) {
         return;
     }
-    let advice = format!(
-        "Write one test for it, run `{}` to see it fail, then make this edit.",
-        facts.command_of(suite)
-    );
+    let advice = LazyCell::new(|| {
+        format!(
+            "Write one test for it, run `{}` to see it fail, then make this edit.",
+            facts.command_of(suite)
+        )
+    });
     // Where no suite may be able to test the file, a refusal would leave no way on.
     if !edit.has_grammar() || !speaks_it(suite) {
         if edit.change().is_some_and(adds_lines) && session.is_news(&format!("test_first {path}")) {
             let cause = format!(
                 "no test is failing, and {path} is source. If this edit adds behaviour, it needs one."
             );
-            ruling.find(Finding::new("test_first", Level::Warn, cause).advice(advice));
+            ruling.find(Finding::new("test_first", Level::Warn, cause).advice(&*advice));
         }
         return;
     }
     let cause = format!("this edit adds behaviour to {path}, and no test is failing.");
     for new in edit.new_behaviour().iter().take(3) {
         let finding = Finding::new("test_first", level, &cause).about(path, "");
-        ruling.find(finding.detail(format!("line {}: {}", new.line, new.what)).advice(&advice));
+        ruling.find(finding.detail(format!("line {}: {}", new.line, new.what)).advice(&*advice));
     }
 }
 

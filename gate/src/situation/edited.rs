@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::fs;
+use std::mem::ManuallyDrop;
 
 use greenlatch_evidence::ledger::Insight;
 use greenlatch_hosts::edit::view;
@@ -26,7 +27,8 @@ pub struct Edited<'a> {
     planned: &'a Planned,
     /// All files of the same tool call.
     call: &'a [Planned],
-    parsed: OnceCell<Option<Edit<'a>>>,
+    /// Never freed: that takes a twentieth of the hook's time, just before it exits.
+    parsed: ManuallyDrop<OnceCell<Option<Edit<'a>>>>,
     objection: OnceCell<Result<Option<String>, String>>,
 }
 
@@ -37,7 +39,7 @@ impl<'a> Edited<'a> {
             situation,
             planned,
             call,
-            parsed: OnceCell::new(),
+            parsed: ManuallyDrop::default(),
             objection: OnceCell::new(),
         };
         call.iter().map(one).collect()

@@ -3,6 +3,7 @@
 use greenlatch_model::files::FileKinds;
 
 use super::cases::{Case, load};
+use crate::code::tree::Source;
 use crate::code::{Edit, compare_tests};
 
 fn as_saved_on_windows(mut case: Case) -> Case {
@@ -80,4 +81,22 @@ fn changed_expectations_are_mentioned() {
         compare_tests(&case.changes, &FileKinds::default()).changed_expectations.is_empty()
     });
     assert_eq!(cases.iter().map(|case| &*case.title).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_version_built_from_another_is_the_same_as_one_parsed_alone() {
+    let mut compared = 0;
+    for case in ["edits", "tests"].into_iter().flat_map(load) {
+        for change in &case.changes {
+            let (Some(before), Some(after)) = (&change.before, &change.after) else { continue };
+            let Some(earlier) = Source::parse(&change.path, before) else { continue };
+            let [alone, built] =
+                [Source::parse(&change.path, after), earlier.parse_other(&change.path, after)];
+            // Unlike `==`, the printed form has every line and span.
+            let printed = |source: Option<Source>| source.map(|it| format!("{:?}", it.root));
+            assert!(printed(alone) == printed(built), "{}", case.title);
+            compared += 1;
+        }
+    }
+    assert!(compared > 1000);
 }

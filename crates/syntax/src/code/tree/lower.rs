@@ -4,22 +4,24 @@ use tree_sitter::{Node, Tree, TreeCursor};
 
 use super::assemble::assemble;
 use super::parts::{Part, Parts};
+use super::reuse::Lowered;
 use super::{Kind, Term};
 use crate::code::languages::{Language, Shape};
 
 /// Deeper trees count as unparsed, which bounds every recursion over terms.
-const DEPTH_LIMIT: usize = 256;
+pub(super) const DEPTH_LIMIT: usize = 256;
 
 /// Fields that hold nothing but a type.
 const TYPE_FIELDS: [&str; 4] = ["type", "return_type", "returns", "result"];
 
 /// The file's statements as one block.
-pub fn lower(language: &Language, tree: &Tree, text: &str) -> Option<Term> {
+pub fn lower(language: &Language, tree: &Tree, text: &str, earlier: &Lowered) -> Option<Term> {
     let grammar = tree.language();
     let fields = (0..=grammar.field_count() as u16).map(|id| grammar.field_name_for_id(id));
     let mut walk = Walk {
         language,
         text,
+        earlier,
         cursor: tree.walk(),
         fields: fields.map(Option::unwrap_or_default).collect(),
         shapes: vec![None; grammar.node_kind_count()],
@@ -31,6 +33,7 @@ pub fn lower(language: &Language, tree: &Tree, text: &str) -> Option<Term> {
 struct Walk<'t> {
     language: &'t Language,
     text: &'t str,
+    earlier: &'t Lowered<'t>,
     cursor: TreeCursor<'t>,
     fields: Vec<&'t str>,
     shapes: Vec<Option<Shape>>,
@@ -97,12 +100,20 @@ impl<'t> Walk<'t> {
             _ if TYPE_FIELDS.contains(&field) && !keeps_type => {}
             Shape::Comment if self.language.marks_in_comments => tags(&self.parts(node), parent),
             Shape::Comment => {}
+            Shape::Function if self.reuse(parent, field, node, depth) => {}
             shape => {
                 let parts = self.children(node, shape, depth + 1)?;
                 self.add(parent, field, shape, parts);
             }
         }
         Some(())
+    }
+
+    /// Adds the function as an earlier version has it, if one does.
+    #[inline(never)]
+    fn reuse(&self, parent: &mut Parts<'t>, field: &'t str, node: Node<'t>, depth: usize) -> bool {
+        let term = self.earlier.copy(&self.parts(node), depth);
+        term.map(|term| parent.items.push(Part { field, term })).is_some()
     }
 
     /// Kept out of the recursion, whose frames stay small that way.

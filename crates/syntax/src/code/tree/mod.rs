@@ -5,6 +5,7 @@ mod control;
 mod literals;
 mod lower;
 mod parts;
+mod reuse;
 mod term;
 
 use greenlatch_model::files::SOURCE_LIMIT;
@@ -13,6 +14,7 @@ use tree_sitter::{InputEdit, Parser, Point, Tree};
 
 use super::languages::Language;
 pub use literals::format_style;
+use reuse::Lowered;
 pub use term::{Kind, Term};
 
 /// A file that parsed.
@@ -22,7 +24,7 @@ pub struct Source {
     /// Its content with LF line ends and no byte-order mark.
     pub text: String,
     pub root: Term,
-    pub syntax: Syntax,
+    syntax: Syntax,
 }
 
 /// A grammar's tree, from which another version of the file parses much faster than from nothing.
@@ -45,19 +47,20 @@ impl Source {
 
     /// As [`Self::parse`], and faster where `path` is this file's own.
     pub fn parse_other(&self, path: &str, text: &str) -> Option<Self> {
-        let own = (path == self.path).then_some(&self.syntax);
+        let own = (path == self.path).then_some(self);
         Self::parse_after(own, path, [text]).map(|[source]| source)
     }
 
     fn parse_after<const N: usize>(
-        known: Option<&Syntax>,
+        known: Option<&Self>,
         path: &str,
         texts: [&str; N],
     ) -> Option<[Self; N]> {
         let language = Language::of(path)?;
-        let mut sources = Vec::new();
-        for (text, syntax) in syntax_trees(language, known, &texts)? {
-            let root = lower::lower(language, &syntax.tree, &text)?;
+        let mut sources: Vec<Self> = Vec::new();
+        for (text, syntax) in syntax_trees(language, known.map(|it| &it.syntax), &texts)? {
+            let earlier = Lowered::of(sources.last().or(known));
+            let root = lower::lower(language, &syntax.tree, &text, &earlier)?;
             sources.push(Self { path: path.to_owned(), language, text, root, syntax });
         }
         sources.try_into().ok()
