@@ -106,8 +106,9 @@ class Bench:
             project.greenlatch("hook", stdin=call, runs=100),
             project.command(empty_program(self.scratch), runs=100),
         )
-        against = f"{ours.ms / empty.ms:.1f}x an empty Rust program ({ms(empty)})"
-        yield Row("A tool call that no rule minds", ours, against, "", True)
+        ratio = ours.ms / empty.ms
+        against = f"{ratio:.1f}x an empty Rust program ({ms(empty)})"
+        yield Row("The hook at its cheapest", ours, against, "2x", ratio < 2)
 
     def terms(self) -> Iterator[Row]:
         text = "\n".join(made_up_words(11_000, seed=1))[:100_000]
