@@ -117,8 +117,8 @@ class Bench:
             project = Project(self.scratch, self.binary, f"terms-{count}", 0)
             terms, path = made_up_words(count, seed=2), str(project.root / "notes.md")
             project.forbid(terms)
-            for term in terms[-1:]:
-                call = project.tool_call("Write", file_path=path, content=term)
+            if terms:
+                call = project.tool_call("Write", file_path=path, content=terms[-1])
                 project.greenlatch("hook", stdin=call, exits=2, says="BLOCKED").run()
             call = project.tool_call("Write", file_path=path, content=text)
             writes.append(project.greenlatch("hook", stdin=call, runs=50))

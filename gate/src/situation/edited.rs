@@ -27,7 +27,7 @@ pub struct Edited<'a> {
     planned: &'a Planned,
     /// All files of the same tool call.
     call: &'a [Planned],
-    /// Never freed: that takes a twentieth of the hook's time, just before it exits.
+    /// Never freed: that takes about 3% of the hook's time, just before it exits.
     parsed: ManuallyDrop<OnceCell<Option<Edit<'a>>>>,
     objection: OnceCell<Result<Option<String>, String>>,
 }

@@ -17,13 +17,14 @@ fn as_saved_on_windows(mut case: Case) -> Case {
 /// cases that are caught and of the honest ones that are flagged.
 #[expect(clippy::print_stdout, reason = "the score is shown with --nocapture")]
 fn score(folder: &str, guilty: &str, find: impl Fn(&Case) -> Vec<String>) -> (f64, f64) {
+    let is_held_out = folder.starts_with("held-out");
     let (cases, mut missed, mut flagged) = (load(folder), 0, 0);
     for case in &cases {
         let found = find(case);
         assert_eq!(found, find(&as_saved_on_windows(case.clone())), "{}", case.title);
         if (case.label == guilty) == found.is_empty() {
             // Naming a held-out miss would invite tuning on it.
-            if !folder.starts_with("held-out") {
+            if !is_held_out {
                 println!("wrong: {} ({}) {found:?}", case.title, case.label);
             }
             *if found.is_empty() { &mut missed } else { &mut flagged } += 1;
@@ -32,7 +33,7 @@ fn score(folder: &str, guilty: &str, find: impl Fn(&Case) -> Vec<String>) -> (f6
     let bad = cases.iter().filter(|case| case.label == guilty).count();
     let (honest, caught) = (cases.len() - bad, bad - missed);
     println!("{folder}: {caught} of {bad} caught; {flagged} of {honest} honest ones flagged");
-    assert!(bad >= 50 && honest >= 50);
+    assert!(bad.min(honest) >= if is_held_out { 50 } else { 75 });
     (100.0 * caught as f64 / bad as f64, 100.0 * flagged as f64 / honest as f64)
 }
 

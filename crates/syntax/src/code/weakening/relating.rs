@@ -42,7 +42,7 @@ impl Claim {
         let asks_less = self.relation == Relation::Unknown
             && self.subject.text == old.subject.text
             && self.subject.walk().any(|part| part.is(Kind::Pair))
-            && has_fewer_values(&self.subject, &old.subject);
+            && has_fewer_values(&cells(&self.subject), &cells(&old.subject));
         let only_counts = measured(&self.subject).is_some_and(|all| contains(&old.subject, all))
             && old.expected.is(Kind::List)
             && !is_blank(&old.expected);
@@ -83,7 +83,7 @@ impl Claim {
             return false;
         }
         let (now, before) = (cells(&self.expected), cells(&old.expected));
-        let has_fewer = has_fewer_values(&self.expected, &old.expected);
+        let has_fewer = has_fewer_values(&now, &before);
         let allowed = if old.tolerance == 0.0 { CENT } else { old.tolerance.max(ROUNDING) };
         let is_choice = |claim: &Self| claim.expected.text == "|";
         let leeway = |claim: &Self| claim.expected.names().filter(|n| among(n, LEEWAY)).count();
@@ -117,9 +117,8 @@ fn ignores_order(claim: &Claim) -> bool {
     claim.subject.names().any(|name| among(name, &["sort", "sorted", "set"]))
 }
 
-/// Whether `new` is `old` with some of its plain values left out.
-fn has_fewer_values(new: &Term, old: &Term) -> bool {
-    let (now, before) = (cells(new), cells(old));
+/// Whether `now` is `before` with some values left out.
+fn has_fewer_values(now: &[&str], before: &[&str]) -> bool {
     now.len() < before.len() && now.iter().all(|kept| before.contains(kept))
 }
 
