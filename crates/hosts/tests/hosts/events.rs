@@ -170,24 +170,28 @@ fn a_closing_message_comes_from_the_transcript_if_it_must() {
 }
 
 #[test]
-fn copilots_closing_message_is_not_that_of_an_earlier_stop() {
-    let file = tempfile::NamedTempFile::new().unwrap();
+fn copilots_closing_message_is_waited_for() {
     let turn = |text: &str, timestamp: &str| {
         let said = json!({"type": "assistant.message", "data": {"content": text}});
         format!("{said}\n{}\n", json!({"type": "hook.start", "timestamp": timestamp}))
     };
     let turns = [turn("early", "1970-01-01T00:00:01Z"), turn("late", "1970-01-01T00:00:02Z")];
     for timestamp in [json!(2000), json!("1970-01-01T00:00:02.000Z")] {
-        fs::write(&file, &turns[0]).unwrap();
-        let stop = json!({
-            "hook_event_name": "Stop", "transcriptPath": file.path(), "timestamp": timestamp,
-        });
-        std::thread::scope(|scope| {
-            let reading = scope.spawn(|| event("copilot", &stop));
-            std::thread::sleep(std::time::Duration::from_millis(50));
-            fs::write(&file, turns.concat()).unwrap();
-            shows(reading.join().unwrap(), r#"message: "late""#);
-        });
+        for so_far in [None, Some(""), Some(&*turns[0])] {
+            let session = tempfile::tempdir().unwrap();
+            let file = session.path().join("events.jsonl");
+            if let Some(text) = so_far {
+                fs::write(&file, text).unwrap();
+            }
+            let stop =
+                json!({"hook_event_name": "Stop", "transcriptPath": file, "timestamp": timestamp});
+            std::thread::scope(|scope| {
+                let reading = scope.spawn(|| event("copilot", &stop));
+                std::thread::sleep(std::time::Duration::from_millis(50));
+                fs::write(&file, turns.concat()).unwrap();
+                shows(reading.join().unwrap(), r#"message: "late""#);
+            });
+        }
     }
 }
 

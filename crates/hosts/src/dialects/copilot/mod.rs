@@ -195,8 +195,10 @@ fn output(result: &str) -> CommandOutput {
 }
 
 /// Until the transcript has caught up with the stop, its last message may be an earlier stop's.
+/// Before the first batch there is only the session's folder.
 fn closing_message(payload: &Value) -> Option<String> {
-    let path = payload.path(&["transcriptPath", "transcript_path"]).filter(|p| p.is_file())?;
+    let path = payload.path(&["transcriptPath", "transcript_path"])?;
+    path.parent().filter(|folder| folder.is_dir())?;
     let is_current =
         || transcript::last(&path, "\"timestamp\"", |line| time(&line)) >= time(payload);
     for _ in (0..TRANSCRIPT_POLLS).take_while(|_| !is_current()) {
