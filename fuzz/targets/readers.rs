@@ -3,7 +3,8 @@
 
 use greenlatch_model::report::TestState;
 use greenlatch_model::text::{MESSAGE_LIMIT, plain};
-use greenlatch_reporters::{formats, lint};
+use greenlatch_formats as formats;
+use greenlatch_reporters::lint;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let report = formats::read(bytes, None);

@@ -5,11 +5,11 @@ use std::fs::File;
 use anyhow::Result;
 use greenlatch_evidence::journal::Happening;
 use greenlatch_evidence::ledger::{Entry, TEST_JSON};
+use greenlatch_formats as formats;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::DATA_DIR;
 use greenlatch_model::report::{Counts, Outcome, Report, TestState};
 use greenlatch_model::run::{Run, Scope, Target};
-use greenlatch_reporters::formats;
 
 use crate::workspace::Workspace;
 use crate::{attribution, recording};

@@ -17,7 +17,8 @@ use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_reporters::{Project, discover};
-use greenlatch_syntax::{code, shell};
+use greenlatch_shell as shell;
+use greenlatch_syntax::code;
 
 use crate::policy::Policy;
 use crate::{console, foreign};
@@ -136,7 +137,7 @@ impl Workspace {
     }
 
     pub fn project(&self) -> Project<'_> {
-        Project { root: self.root(), suites: self.known_suites(), parse_shell: shell::parse }
+        Project { root: self.root(), suites: self.known_suites() }
     }
 
     /// The line that runs a suite from the reader's folder. In another, it would run a part or fail.

@@ -108,7 +108,7 @@ impl<'a> Launch<'a> {
     ) -> Self {
         let readable: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
         let line = quoted(readable.iter().map(AsRef::as_ref));
-        let mut command = (project.parse_shell)(&line, cwd);
+        let mut command = greenlatch_shell::parse(&line, cwd);
         command.text = line;
         let plan = Plan::of_request(*project, &command, suite);
         plan.mark(&mut command);

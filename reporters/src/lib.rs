@@ -3,7 +3,6 @@
 
 pub mod coverage;
 pub mod discover;
-pub mod formats;
 pub mod launch;
 pub mod lint;
 pub mod observe;

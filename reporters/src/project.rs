@@ -28,8 +28,6 @@ pub struct Project<'a> {
     pub root: &'a Path,
     /// Its suites.
     pub suites: &'a [Suite],
-    /// Parses a shell line that starts in a folder.
-    pub parse_shell: fn(&str, &Path) -> Command,
 }
 
 impl<'a> Project<'a> {
@@ -99,7 +97,7 @@ impl<'a> Project<'a> {
             let targets = |suite| Plan::of_suite(*self, suite, &step.env).1.targets();
             return Some(suites.flat_map(targets).collect());
         }
-        let mut inner = (self.parse_shell)(&quoted(words), &dir);
+        let mut inner = greenlatch_shell::parse(&quoted(words), &dir);
         for own in &mut inner.steps {
             own.env.splice(..0, step.env.iter().cloned());
             own.dynamic |= step.dynamic;

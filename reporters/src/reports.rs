@@ -13,8 +13,8 @@ use greenlatch_model::globs::Globs;
 use greenlatch_model::report::Report;
 use ignore::WalkBuilder;
 
-use crate::formats;
 use crate::runners::resolve;
+use greenlatch_formats as formats;
 
 /// The endings of files in a folder that must be readable reports.
 const REPORT_ENDINGS: [&str; 6] = ["xml", "json", "jsonl", "ndjson", "tap", "trx"];

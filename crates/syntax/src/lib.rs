@@ -1,4 +1,3 @@
 //! Facts from syntax trees. Nothing here does I/O.
 
 pub mod code;
-pub mod shell;

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use greenlatch_evidence::ledger::{Start, Timing};
 use greenlatch_evidence::store::{self, PATIENT};
 use greenlatch_evidence::{root, secrets};
+use greenlatch_formats as formats;
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::run::{Run, Scope, Target};
-use greenlatch_reporters::formats;
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::Workspace;

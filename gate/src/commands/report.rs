@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use greenlatch_evidence::ledger::{Timing, unnamed_suite};
 use greenlatch_evidence::root;
+use greenlatch_formats as formats;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Outcome, Report};
 use greenlatch_model::run::{Run, Scope, Target};
 use greenlatch_model::{Timestamp, text};
-use greenlatch_reporters::formats;
 use greenlatch_reporters::reports::{self, ReportFile};
 use jiff::SignedDuration;
 

@@ -29,7 +29,8 @@ use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_reporters::launch::{Launch, Options};
 use greenlatch_rules::{Facts, Owed, TermList, Uncovered};
-use greenlatch_syntax::{code, shell};
+use greenlatch_shell as shell;
+use greenlatch_syntax::code;
 
 use crate::session_file::{Baseline, SessionFile};
 use crate::workspace::Workspace;

@@ -7,9 +7,9 @@ use std::path::Path;
 use greenlatch_model::report::Report;
 use greenlatch_model::text::plain;
 
-use crate::formats;
 use crate::runners::workspaces::{self, Member, Section};
 use crate::runners::{Boundary, Runner};
+use greenlatch_formats as formats;
 
 /// Output that must be divided or searched is held in memory, up to this size.
 const MOST_HELD: u64 = 64 << 20;

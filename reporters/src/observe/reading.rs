@@ -9,12 +9,13 @@ use greenlatch_model::text::one_line;
 
 use super::console::{self, Console};
 use super::line::{self, Passage};
+use crate::Project;
 use crate::project::{Plan, Trial};
 use crate::reports::{self, Since};
 use crate::runners::calls::Call;
 use crate::runners::selection::Selection;
 use crate::runners::{Runner, Seen, resolve, tools};
-use crate::{Project, formats};
+use greenlatch_formats as formats;
 
 /// How make, just and the package managers tell that what they ran has failed.
 #[rustfmt::skip]

@@ -41,7 +41,7 @@ pub struct Cover {
 impl<'a> Definition<'a> {
     pub fn of(project: Project, suite: &'a Suite) -> Self {
         let dir = resolve(project.root, &suite.dir);
-        let Command { steps, .. } = (project.parse_shell)(&suite.command, &dir);
+        let Command { steps, .. } = greenlatch_shell::parse(&suite.command, &dir);
         let with_calls = |step: Step| {
             let mut calls = Resolver::calls(project, &step);
             calls.retain(|call| call.member.is_none());

@@ -63,13 +63,12 @@ impl Fixture {
     }
 
     pub fn project(&self) -> Project<'_> {
-        let parse_shell = greenlatch_syntax::shell::parse;
-        Project { root: &self.root, suites: &self.suites, parse_shell }
+        Project { root: &self.root, suites: &self.suites }
     }
 
     /// A line typed at the root, with its tests marked.
     pub fn marked(&self, line: &str) -> Command {
-        let mut command = greenlatch_syntax::shell::parse(line, &self.root);
+        let mut command = greenlatch_shell::parse(line, &self.root);
         self.project().mark_tests(&mut command);
         command
     }

@@ -112,7 +112,7 @@ impl<'a> Plan<'a> {
         env: &[(String, String)],
     ) -> (Command, Self) {
         let definition = Definition::of(project, suite);
-        let mut command = (project.parse_shell)(&suite.command, &definition.dir);
+        let mut command = greenlatch_shell::parse(&suite.command, &definition.dir);
         command.steps.iter_mut().for_each(|step| drop(step.env.splice(..0, env.iter().cloned())));
         let mut plan = Self::of(Project { suites: slice::from_ref(suite), ..project }, &command);
         let own = plan.trials.iter().find(|trial| trial.suite.is_some());

@@ -197,7 +197,7 @@ impl Request {
 }
 
 fn follow_script(resolver: &mut Resolver, script: &str, call: &Call) {
-    let command = (resolver.project.parse_shell)(script, &call.dir);
+    let command = greenlatch_shell::parse(script, &call.dir);
     for (index, step) in command.steps.iter().enumerate() {
         let takes_flags = index + 1 == command.steps.len() && ends_with_step(script, step);
         let separators = call.separators.clone().filter(|_| takes_flags);

@@ -7,7 +7,7 @@ use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::event::{Decision, ToolResult};
 use greenlatch_model::files::CONFIG_FILE;
 use greenlatch_rules::{Act, Aftermath, Facts};
-use greenlatch_syntax::shell;
+use greenlatch_shell as shell;
 
 use super::call::{Call, merge};
 use super::observed::{self, Pending};

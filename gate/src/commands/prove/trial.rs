@@ -55,8 +55,7 @@ pub struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(copy: &'a Copy, suites: &'a [Suite], tests: &'a [Test]) -> Result<Self> {
-        let parse_shell = greenlatch_syntax::shell::parse;
-        let project = Project { root: &copy.root, suites, parse_shell };
+        let project = Project { root: &copy.root, suites };
         let variables = suites.iter().map(|suite| environment::of(copy, suite));
         let (variables, (passing, findings)) =
             (variables.collect::<Result<_>>()?, Default::default());

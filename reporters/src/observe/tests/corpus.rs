@@ -37,7 +37,7 @@ fn each_case(mut check: impl FnMut(&str, &Case, &Fixture, &str)) {
         let paths = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
         paths.filter(|path| path.is_dir()).collect::<Vec<_>>()
     };
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/formats/corpus");
     let cases: Vec<_> = folders(&corpus).iter().flat_map(|runner| folders(runner)).collect();
     assert!(cases.len() > 100);
     for dir in cases {

@@ -35,7 +35,7 @@ fn check(fixture: &Fixture, rows: &[(&str, &str, i32, &str)]) {
 }
 
 fn capture(case: &str) -> String {
-    let path = format!("{}/corpus/{case}/output.txt", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/../crates/formats/corpus/{case}/output.txt", env!("CARGO_MANIFEST_DIR"));
     std::fs::read_to_string(path).unwrap()
 }
 

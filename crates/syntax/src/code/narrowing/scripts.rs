@@ -6,7 +6,7 @@ use greenlatch_model::command::Joint;
 
 use super::settings::Setting;
 use crate::code::languages::Words;
-use crate::shell;
+use greenlatch_shell as shell;
 
 /// How many scripts deep one script is followed into others.
 const DEPTH: usize = 3;

@@ -1,0 +1,174 @@
+//! `go test`'s console, and the accounting of a package that it shares with `go test -json`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
+use greenlatch_model::report::{TestCase, TestState};
+
+use super::Console;
+use crate::tally::Tally;
+use crate::{naming, scan};
+
+/// The most running or failed tests of a package that are followed.
+const FOLLOWED_LIMIT: usize = 4096;
+
+/// One package's tests.
+#[derive(Default)]
+pub struct Package {
+    /// Each running test's output.
+    running: BTreeMap<String, String>,
+    /// More ran at once than are followed, so any test may be running.
+    overflowed: bool,
+    failed: BTreeMap<String, String>,
+    /// Output outside any test.
+    pub output: String,
+    pub has_passes: bool,
+}
+
+impl Package {
+    pub fn run(&mut self, test: &str) {
+        if self.running.len() < FOLLOWED_LIMIT {
+            self.running.insert(scan::clean(test), String::new());
+        } else {
+            self.overflowed = true;
+        }
+    }
+
+    pub fn is_running(&self, test: &str) -> bool {
+        self.overflowed || self.running.contains_key(test)
+    }
+
+    pub fn say(&mut self, test: &str, line: &str) {
+        let message = self.running.get_mut(test).or(self.failed.get_mut(test));
+        scan::append(message.unwrap_or(&mut self.output), line);
+    }
+
+    pub fn result(&mut self, package: &str, test: &str, state: TestState, tally: &mut Tally) {
+        let output = self.running.remove(test).unwrap_or_default();
+        self.has_passes |= state == TestState::Passed;
+        if state == TestState::Failed && self.failed.len() < FOLLOWED_LIMIT {
+            self.failed.insert(scan::clean(test), output);
+        } else {
+            tally.record(naming::nested(package, test, "/", state));
+        }
+    }
+
+    /// The package has ended, with the verdict `ok` if it got one.
+    pub fn finish(self, package: &str, ok: Option<bool>, tally: &mut Tally) {
+        // A test fails with its subtests.
+        let tests = self.failed.keys();
+        let parents: BTreeSet<_> =
+            tests.flat_map(|test| test.match_indices('/').map(|(at, _)| &test[..at])).collect();
+        for (test, output) in self.failed.iter().filter(|(test, _)| !parents.contains(&***test)) {
+            let message = Some(output.clone()).filter(|output| !output.is_empty());
+            tally.record(TestCase {
+                message,
+                ..naming::nested(package, test, "/", TestState::Failed)
+            });
+        }
+        // A benchmark gets no verdict.
+        let stuck = self.running.iter().rfind(|(test, _)| !test.starts_with("Benchmark"));
+        if let Some((test, _)) = stuck {
+            tally.unfinished(format!("{test} started and never finished"));
+        }
+        if ok == Some(false) && self.failed.is_empty() {
+            tally.error(package, stuck.map_or("", |(_, output)| output));
+            tally.say(&self.output);
+        }
+        tally.hush();
+    }
+}
+
+#[derive(Default)]
+pub struct Go {
+    package: Package,
+    /// The test that output belongs to.
+    current: String,
+    verbose: bool,
+    /// A package passed without naming a test.
+    has_silent_pass: bool,
+    has_named_pass: bool,
+    has_failure: bool,
+    /// The compiler's messages follow a line such as `# example.com/shop`.
+    in_build_output: bool,
+}
+
+impl Console for Go {
+    fn line(&mut self, line: &str, tally: &mut Tally) {
+        if let Some((verb, test)) = line.strip_prefix("=== ").and_then(|it| it.split_once(' ')) {
+            let test = test.trim_start();
+            if verb == "RUN" && is_test(test) {
+                self.verbose = true;
+                self.package.run(test);
+                tally.open();
+            }
+            test.clone_into(&mut self.current);
+        } else if let Some((state, test)) = result(line) {
+            // A test can print a result, but not start the test that it is for.
+            if line.starts_with("--- FAIL") || !self.verbose || self.package.is_running(test) {
+                tally.open();
+                self.package.result("", test, state, tally);
+                test.clone_into(&mut self.current);
+            }
+        } else if let Some((ok, package, remark)) = package_line(line) {
+            self.finish_package(ok, package, remark, tally);
+        } else if line == "FAIL" && tally.is_recognised() && !tally.is_open() && !self.has_failure {
+            tally.error("run", "a package failed before the output shown");
+        } else if line.starts_with("# ") {
+            self.in_build_output = true;
+        } else if tally.is_open()
+            || line.starts_with("panic: ")
+            || (self.in_build_output && line.contains(".go:"))
+        {
+            self.package.say(&self.current, line);
+        }
+    }
+
+    fn end(&mut self, tally: &mut Tally) {
+        mem::take(&mut self.package).finish("", None, tally);
+        if self.has_silent_pass && !self.has_named_pass {
+            tally.unfinished("go test shows that tests ran only with -v or -json");
+        }
+    }
+}
+
+impl Go {
+    fn finish_package(&mut self, ok: bool, name: &str, remark: &str, tally: &mut Tally) {
+        let mut package = mem::take(&mut self.package);
+        self.has_named_pass |= package.has_passes;
+        self.has_silent_pass |= ok && !self.verbose && !remark.contains("[no test");
+        self.has_failure |= !ok || !package.failed.is_empty();
+        scan::append(&mut package.output, remark);
+        tally.open();
+        package.finish(name, Some(ok), tally);
+        tally.name_module(name);
+        tally.close_as_named();
+        tally.took(remark.split(['\t', ' ']).next().and_then(scan::duration));
+        self.in_build_output = false;
+    }
+}
+
+fn is_test(name: &str) -> bool {
+    ["Test", "Example", "Fuzz", "Benchmark"].iter().any(|kind| name.starts_with(kind))
+}
+
+/// The state and the test of `--- PASS: TestAdd (0.00s)`, which may follow a test's own output.
+pub fn result(line: &str) -> Option<(TestState, &str)> {
+    let (text, _) = line.strip_suffix("s)")?.rsplit_once(" (")?;
+    let (word, test) = text.rsplit_once("--- ")?.1.split_once(": ")?;
+    let state = match word {
+        "PASS" => TestState::Passed,
+        "FAIL" => TestState::Failed,
+        "SKIP" => TestState::Skipped,
+        _ => return None,
+    };
+    is_test(test).then_some((state, test))
+}
+
+/// Whether a package passed, its path and the rest of its line.
+fn package_line(line: &str) -> Option<(bool, &str, &str)> {
+    let passed = line.strip_prefix("ok  \t").or_else(|| line.strip_prefix("?   \t"));
+    let rest = passed.or_else(|| line.strip_prefix("FAIL\t"))?;
+    let (package, remark) = rest.split_once(['\t', ' '])?;
+    Some((passed.is_some(), package, remark))
+}

@@ -1,0 +1,130 @@
+//! nextest's console.
+
+use greenlatch_model::report::{Counts, TestCase, TestState};
+
+use super::Console;
+use super::cargo::Cargo;
+use crate::naming;
+use crate::scan::{self, Figures};
+use crate::tally::Tally;
+
+/// Statuses are right-aligned to this column, and tests' own output is not.
+const STATUS_WIDTH: usize = 12;
+
+#[derive(Default)]
+pub struct Nextest {
+    cargo: Cargo,
+    /// The latest attempt, which is the test's result unless another follows.
+    attempts: Vec<TestCase>,
+    in_stderr: bool,
+    /// Statuses after the summary repeat earlier ones.
+    summarised: bool,
+}
+
+impl Console for Nextest {
+    fn line(&mut self, line: &str, tally: &mut Tally) {
+        let text = line.trim_ascii_start();
+        if text.starts_with("Nextest run ID ") || is_start(text) {
+            self.summarised = false;
+            return tally.open();
+        }
+        match status_line(line) {
+            Some(("Summary", time, rest)) => self.summary(time, rest, tally),
+            Some((status, _, rest)) => self.status(status, rest, tally),
+            None if !tally.is_open() => drop(self.cargo.line(line, tally)),
+            None if text.starts_with("stderr ─") || text.starts_with("output ─") => {
+                self.in_stderr = true;
+            }
+            None if text.starts_with("──") => self.in_stderr = false,
+            None if self.in_stderr || text.starts_with("(test ") => {
+                match self.attempts.last_mut() {
+                    Some(attempt) => scan::append(attempt.message.get_or_insert_default(), text),
+                    None => tally.say(text),
+                }
+            }
+            None => {}
+        }
+        if line.starts_with("error: test run failed") && tally.named().failed == 0 {
+            tally.recognise();
+            tally.error("run", line);
+        }
+    }
+}
+
+impl Nextest {
+    fn status(&mut self, status: &str, rest: &str, tally: &mut Tally) {
+        let rest =
+            rest.strip_prefix('(').and_then(|it| it.split_once(") ")).map_or(rest, |it| it.1);
+        let Some((binary, path)) = rest.split_once(' ') else { return };
+        let word = status.rsplit(' ').next().unwrap_or(status);
+        let retried = status.starts_with("TRY ");
+        let state = match word {
+            "PASS" | "LEAK" | "TIMEOUT-PASS" | "TMPASS" => TestState::Passed,
+            "SKIP" => TestState::Skipped,
+            "FAIL" | "XFAIL" | "TIMEOUT" | "TMT" | "ABORT" | "LEAK-FAIL" | "LKFAIL" | "FL+LK"
+            | "ABRT" | "SEGV" | "KILL" => TestState::Failed,
+            _ if word.starts_with("SIG") || status == "FAIL + LEAK" => TestState::Failed,
+            _ => return,
+        };
+        let state = if status == "FAIL + LEAK" { TestState::Failed } else { state };
+        let mut test = naming::rust(binary, path.trim_start(), state);
+        self.in_stderr = false;
+        let is_same = |it: &TestCase| it.module == test.module && it.full_name == test.full_name;
+        let earlier = self.attempts.iter().position(is_same).map(|at| self.attempts.remove(at));
+        match state {
+            TestState::Failed if self.summarised => {
+                tally.failure(TestCase { message: earlier.and_then(|it| it.message), ..test });
+            }
+            _ if self.summarised => {}
+            TestState::Failed if retried => {
+                self.attempts.extend((self.attempts.len() < 1000).then_some(test));
+            }
+            TestState::Failed => {
+                tally.open();
+                self.attempts.clear();
+                tally.failure(test);
+            }
+            _ => {
+                test.flaky = retried;
+                tally.open();
+                tally.record(test);
+            }
+        }
+    }
+
+    fn summary(&mut self, time: &str, rest: &str, tally: &mut Tally) {
+        let Some((head, list)) = rest.split_once(" run: ") else { return };
+        let Some((finished, of)) = scan::leading_number(head) else { return };
+        // Remarks such as `(1 slow, 1 flaky)` are part of the number before them.
+        let list: String = list.split(['(', ')']).step_by(2).collect();
+        let Some(figures) = Figures::parse(&list, ",").filter(|it| it.has(&["skipped"])) else {
+            return;
+        };
+        let passed = figures.of(&["passed"]);
+        let failed = finished.saturating_sub(passed).max(figures.of(&["failed", "timed out"]));
+        if let Some((all, _)) = of.strip_prefix('/').and_then(scan::leading_number) {
+            tally.unfinished(format!("only {finished} of {all} tests were run"));
+        }
+        tally.open();
+        tally.close(Counts { passed, failed, skipped: figures.of(&["skipped"]) });
+        tally.took(scan::duration(time));
+        self.summarised = true;
+    }
+}
+
+fn is_start(text: &str) -> bool {
+    let rest = text.strip_prefix("Starting ").and_then(scan::leading_number);
+    rest.is_some_and(|(_, rest)| rest.contains(" across ") && rest.contains(" binar"))
+}
+
+/// The status, the time and the rest of `    PASS [   0.008s] rest`.
+fn status_line(line: &str) -> Option<(&str, &str, &str)> {
+    let (status, rest) = match line.split_at_checked(STATUS_WIDTH) {
+        Some((status, rest)) if rest.starts_with(" [") => (status, &rest[2..]),
+        // A tool that trims its output takes the first line's indentation.
+        _ if line.starts_with("Summary [") => ("Summary", &line["Summary [".len()..]),
+        _ => return None,
+    };
+    let (time, rest) = rest.split_once("] ")?;
+    (time.trim().is_empty() || time.ends_with('s')).then_some((status.trim_start(), time, rest))
+}

@@ -1,0 +1,280 @@
+//! JUnit XML, streamed.
+
+mod dialect;
+mod xml;
+
+use std::collections::HashMap;
+use std::mem;
+
+use greenlatch_model::report::{Report, TestCase, TestState};
+use quick_xml::events::{BytesStart, Event};
+
+use self::dialect::Dialect;
+use self::xml::Attributes;
+use super::Head;
+use crate::console::node::record_top_level;
+use crate::input::Input;
+use crate::merge::total;
+use crate::scan;
+use crate::tally::Tally;
+
+const DEPTH_LIMIT: usize = 256;
+const CUT_OFF: &str = "the XML report is cut off";
+
+/// What an open element is to the report.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Element {
+    Suite,
+    Case,
+    Failure,
+    Other,
+}
+
+/// The test case being read.
+struct Case {
+    test: TestCase,
+    /// node:test's stand-in for a file can only be at the top.
+    top_level_in_node: bool,
+    /// node:test adds the failure of a todo test, which does not count.
+    todo: bool,
+}
+
+#[derive(Default)]
+struct Junit {
+    tally: Tally,
+    dialect: Dialect,
+    open: Vec<Element>,
+    suites: Vec<String>,
+    cases: Vec<Case>,
+    /// The `message` attribute and the text of the open failure.
+    headline: String,
+    text: String,
+    /// The sum of the innermost suites' `tests`, which only pytest gets right.
+    declared: u64,
+    declares_failures: bool,
+    lists_failures: bool,
+}
+
+pub fn starts(head: &Head) -> bool {
+    matches!(head, Head::Xml)
+}
+
+pub fn read(input: &mut Input) -> Result<Report, String> {
+    let mut junit = Junit { tally: Tally::for_document(), ..Junit::default() };
+    let mut reader = quick_xml::Reader::from_reader(input);
+    let mut buffer = Vec::new();
+    loop {
+        let in_failure = junit.open.last() == Some(&Element::Failure);
+        xml::pass_text(reader.get_mut(), in_failure.then_some(&mut junit.text));
+        buffer.clear();
+        let (element, ends) = match reader.read_event_into(&mut buffer) {
+            Ok(Event::Start(element)) => (Some(element), false),
+            Ok(Event::Empty(element)) => (Some(element), true),
+            Ok(Event::End(_)) => (None, true),
+            Ok(Event::Comment(comment)) => {
+                junit.comment(&comment);
+                continue;
+            }
+            Ok(Event::DocType(declaration)) => {
+                let cause = "the XML has a DTD, which is not accepted";
+                let is_report = declaration.trim_start().get(..4) != Some("html");
+                if !is_report {
+                    return Err(cause.into());
+                }
+                reader.get_mut().drain();
+                return Ok(Report::unreadable(cause));
+            }
+            Ok(Event::Eof) => return Ok(junit.finish(Some(CUT_OFF))),
+            Ok(_) => continue,
+            Err(quick_xml::Error::Syntax(_)) if reader.get_mut().peek(1).is_empty() => {
+                return Ok(junit.finish(Some(CUT_OFF)));
+            }
+            Err(error) => {
+                let report = junit.finish(Some(&format!("the XML is malformed: {error}")));
+                return Ok(Report { unreadable: total(report.counts) == 0, ..report });
+            }
+        };
+        if let Some(element) = element {
+            if junit.open.len() >= DEPTH_LIMIT {
+                let cause = format!("the XML is nested deeper than {DEPTH_LIMIT} levels");
+                // What follows would be taken for further reports.
+                reader.get_mut().drain();
+                return Ok(Report::unreadable(cause));
+            }
+            let tag = element.local_name().into_inner();
+            let is_foreign = junit.open.is_empty() && !matches!(tag, "testsuites" | "testsuite");
+            // Passing over a root of another name would let its suites be read one by one, or not.
+            if is_foreign && !xml::shows_test_case(reader.get_mut()) {
+                return Err(scan::clean(&format!("the XML's root is <{tag}>, not <testsuites>")));
+            }
+            junit.start(&element, if is_foreign { "testsuites" } else { tag });
+        }
+        if ends {
+            junit.end();
+            if junit.open.is_empty() {
+                return Ok(junit.finish(None));
+            }
+        }
+    }
+}
+
+impl Junit {
+    fn start(&mut self, element: &BytesStart, tag: &str) {
+        let kind = match tag {
+            "testsuites" | "testsuite" => self.start_suite(&Attributes::of(element), tag),
+            "testcase" => self.start_case(&Attributes::of(element)),
+            "failure" | "error" => {
+                self.lists_failures = true;
+                let failure = Attributes::of(element);
+                self.headline = scan::clean(&failure.message);
+                // PHPUnit 9 lists a test with no assertion as an error, and passes it.
+                let is_risky = failure.kind == "PHPUnit\\Framework\\RiskyTestError";
+                if is_risky { Element::Other } else { Element::Failure }
+            }
+            "skipped" | "flakyFailure" | "flakyError" | "rerunFailure" | "rerunError" => {
+                self.mark(tag, &Attributes::of(element));
+                Element::Other
+            }
+            _ => Element::Other,
+        };
+        self.open.push(kind);
+    }
+
+    fn start_suite(&mut self, suite: &Attributes, tag: &str) -> Element {
+        if self.dialect == Dialect::Plain && self.suites.is_empty() {
+            self.dialect = Dialect::of(suite);
+        }
+        self.declares_failures |= suite.counts_failures;
+        self.tally.dated(scan::moment(&suite.timestamp));
+        // Most roots add up the times of suites that may have run side by side.
+        if tag == "testsuite" || matches!(self.dialect, Dialect::Nextest | Dialect::Jest) {
+            self.took(&suite.time);
+        }
+        if tag == "testsuites" {
+            return Element::Other;
+        }
+        self.declared = self.declared.saturating_add(suite.tests.unwrap_or(u64::MAX));
+        self.suites.push(scan::clean(&suite.name));
+        Element::Suite
+    }
+
+    fn start_case(&mut self, case: &Attributes) -> Element {
+        self.took(&case.time);
+        if case.name.is_empty() && case.classname.is_empty() && self.dialect == Dialect::Pytest {
+            self.tally.unfinished("pytest was interrupted in the middle of a test");
+            return Element::Other;
+        }
+        let mut test = self.dialect.identify(case, &self.suites);
+        match &*case.status.to_ascii_lowercase() {
+            "" => {}
+            "notrun" | "disabled" | "skipped" | "ignored" => test.state = TestState::Skipped,
+            "fail" | "failed" | "failure" | "error" | "errored" => test.state = TestState::Failed,
+            _ => {}
+        }
+        let top_level_in_node = self.suites.is_empty() && dialect::is_from_node(case);
+        self.cases.push(Case { test, top_level_in_node, todo: false });
+        Element::Case
+    }
+
+    fn mark(&mut self, tag: &str, attributes: &Attributes) {
+        let Some(case) = self.cases.last_mut() else { return };
+        if tag != "skipped" {
+            case.test.flaky = true;
+            self.lists_failures = true;
+        } else if attributes.kind == "todo" {
+            (case.todo, case.test.state) = (true, TestState::Skipped);
+        } else if case.test.state == TestState::Passed {
+            case.test.state = TestState::Skipped;
+        }
+    }
+
+    /// node:test keeps its totals in comments.
+    fn comment(&mut self, comment: &str) {
+        if let Some(("fail" | "cancelled", count)) = comment.trim().split_once(' ') {
+            self.declares_failures |= scan::number(count) > Some(0);
+        }
+    }
+
+    fn took(&mut self, seconds: &str) {
+        self.tally.took(seconds.parse().ok().and_then(scan::from_seconds));
+    }
+
+    fn end(&mut self) {
+        match self.open.pop() {
+            Some(Element::Suite) => drop(self.suites.pop()),
+            Some(Element::Case) => self.end_case(),
+            Some(Element::Failure) => self.end_failure(),
+            Some(Element::Other) | None => {}
+        }
+    }
+
+    fn end_failure(&mut self) {
+        let (headline, text) = (mem::take(&mut self.headline), mem::take(&mut self.text));
+        let headline = if text.contains(headline.trim()) { "" } else { &headline };
+        match self.cases.last_mut() {
+            Some(case) if case.todo => {}
+            Some(case) => {
+                case.test.state = TestState::Failed;
+                let message = case.test.message.get_or_insert_default();
+                scan::append(message, headline);
+                scan::append(message, &text);
+            }
+            None => {
+                self.tally.error(self.suites.last().map_or("run", String::as_str), headline);
+                self.tally.say(&text);
+            }
+        }
+    }
+
+    fn end_case(&mut self) {
+        let Some(Case { mut test, top_level_in_node, .. }) = self.cases.pop() else { return };
+        if test.state == TestState::Failed {
+            self.lists_failures = true;
+            test.message.take_if(|message| message.is_empty());
+            let message = test.message.as_deref().unwrap_or_default();
+            if let Some(name) = self.dialect.non_test(&test, message) {
+                return self.tally.error(&name, message);
+            }
+        }
+        if top_level_in_node {
+            record_top_level(test, &mut self.tally);
+        } else {
+            self.tally.record(test);
+        }
+    }
+
+    fn finish(mut self, cut: Option<&str>) -> Report {
+        if let Some(cause) = cut {
+            self.tally.unfinished(cause);
+            // A failure that has begun is one, but a case that has begun is no pass.
+            if self.open.contains(&Element::Failure) {
+                self.end_failure();
+            }
+            if self.cases.last().is_some_and(|case| case.test.state == TestState::Failed) {
+                self.end_case();
+            }
+        } else if self.declares_failures && !self.lists_failures {
+            self.tally.error("run", "the report counts failures that it does not list");
+        }
+        let mut report = self.tally.finish_as_named();
+        if self.dialect == Dialect::Pytest && total(report.counts) > self.declared {
+            fold_reruns(&mut report);
+        }
+        report
+    }
+}
+
+/// pytest writes each failed attempt at a repeated test as a case that looks like a pass.
+fn fold_reruns(report: &mut Report) {
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for test in mem::take(&mut report.tests) {
+        match places.insert(test.full_name.clone(), report.tests.len()) {
+            Some(place) if report.tests[place].state == TestState::Passed => {
+                places.insert(test.full_name.clone(), place);
+                report.counts.passed -= 1;
+                report.tests[place] = TestCase { flaky: test.state == TestState::Passed, ..test };
+            }
+            _ => report.tests.push(test),
+        }
+    }
+}

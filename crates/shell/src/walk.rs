@@ -1,0 +1,279 @@
+//! Walks a line's syntax tree in the order in which the shell would run it.
+
+use std::mem;
+use std::ops::Range;
+use std::path::Path;
+
+use greenlatch_model::command::{Joint, Step};
+use tree_sitter::{Node, Parser};
+
+use crate::state::Shell;
+use crate::words::{Scope, Word, children};
+use crate::{effects, locate, wrappers};
+
+const MOST_DEPTH: usize = 200;
+const MOST_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+pub(crate) struct Walk {
+    pub steps: Vec<Step>,
+    pub understood: bool,
+    shell: Shell,
+    /// What joins the next step to the last.
+    joint: Joint,
+    nested: bool,
+    depth: usize,
+}
+
+impl Walk {
+    pub fn new(cwd: &Path) -> Self {
+        let shell = Shell::starting_as(&Step { dir: Some(cwd.to_owned()), ..Step::default() });
+        Self { understood: true, shell, ..Self::default() }
+    }
+
+    pub fn line(&mut self, source: &str) {
+        let mut parser = Parser::new();
+        let ready = source.len() <= MOST_BYTES
+            && parser.set_language(&tree_sitter_bash::LANGUAGE.into()).is_ok();
+        match ready.then(|| parser.parse(source, None)).flatten() {
+            Some(tree) => {
+                self.understood &= !tree.root_node().has_error();
+                self.node(tree.root_node(), source, &[]);
+            }
+            None => self.understood = false,
+        }
+    }
+
+    fn scope<'a>(&'a self, source: &'a str) -> Scope<'a> {
+        Scope { source, variables: &self.shell.variables, dir: self.shell.dir.as_deref() }
+    }
+
+    /// `redirects` are those that follow the node.
+    fn node<'t>(&mut self, node: Node<'t>, source: &str, redirects: &[Node<'t>]) {
+        if self.depth >= MOST_DEPTH {
+            self.understood = false;
+            return;
+        }
+        self.depth += 1;
+        let first = self.steps.len();
+        match node.kind() {
+            "comment" => {}
+            "command" => self.command(node, source, redirects),
+            // The grammar hangs the last command's redirections on the whole list.
+            "program" | "list" | "pipeline" | "ERROR" => {
+                self.sequence(&children(node), source, redirects)
+            }
+            "redirected_statement" => self.redirected(node, source, redirects),
+            "variable_assignment" | "variable_assignments" | "declaration_command" => {
+                self.assign(node, source)
+            }
+            kind => {
+                let is_group = matches!(kind, "subshell" | "compound_statement");
+                let nested = self.nested || !is_group || self.joint == Joint::Or;
+                let outer = (kind == "subshell").then(|| self.shell.clone());
+                self.shell.is_fresh |= outer.is_some();
+                self.within(nested, |walk| walk.sequence(&children(node), source, &[]));
+                self.shell = outer.unwrap_or_else(|| mem::take(&mut self.shell));
+                self.shell.is_fresh &= self.steps.len() == first;
+                self.redirect(first..self.steps.len(), redirects, source);
+            }
+        }
+        self.depth -= 1;
+    }
+
+    fn within(&mut self, nested: bool, act: impl FnOnce(&mut Self)) {
+        let outer = mem::replace(&mut self.nested, nested);
+        act(self);
+        self.nested = outer;
+    }
+
+    fn sequence<'t>(&mut self, parts: &[Node<'t>], source: &str, redirects: &[Node<'t>]) {
+        let mut statement = self.steps.len();
+        for (rank, part) in parts.iter().enumerate() {
+            match part.kind() {
+                "&&" => self.joint = Joint::And,
+                "||" => self.joint = Joint::Or,
+                "|" | "|&" => self.joint = Joint::Pipe,
+                "&" => self.steps[statement..].iter_mut().for_each(|step| step.background = true),
+                _ if part.is_named() => {
+                    let follows_statement = rank > 0
+                        && !matches!(
+                            parts[rank - 1].kind(),
+                            "&&" | "||" | "|" | "|&" | "(" | "{" | "!" | "$(" | "`"
+                        );
+                    if follows_statement && self.steps.len() > statement {
+                        self.joint = Joint::Then;
+                    }
+                    statement = self.steps.len();
+                    self.node(*part, source, if rank + 1 == parts.len() { redirects } else { &[] });
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn redirected<'t>(&mut self, node: Node<'t>, source: &str, outer: &[Node<'t>]) {
+        // Whatever follows `<<END` on its line is a child of that redirection.
+        let (mut redirects, mut rest) = (outer.to_vec(), Vec::new());
+        for redirect in children(node).into_iter().filter(is_redirect) {
+            redirects.push(redirect);
+            if redirect.kind() == "heredoc_redirect" {
+                let is_own = |part: &Node<'_>| {
+                    part.kind().starts_with("heredoc") || part.kind().starts_with("<<")
+                };
+                let parts = children(redirect).into_iter().filter(|part| !is_own(part));
+                let (more, statements): (Vec<_>, Vec<_>) = parts.partition(is_redirect);
+                redirects.extend(more);
+                rest.extend(statements);
+            }
+        }
+        match node.child_by_field_name("body") {
+            Some(body) => self.node(body, source, &redirects),
+            None => {
+                self.push(Step { words: vec![":".to_owned()], ..self.blank() }, None);
+                self.redirect(self.steps.len() - 1..self.steps.len(), &redirects, source);
+            }
+        }
+        self.sequence(&rest, source, &[]);
+    }
+
+    fn assign(&mut self, node: Node<'_>, source: &str) {
+        self.substitutions(node, source);
+        let text = |node: Node<'_>| source.get(node.byte_range()).unwrap_or_default();
+        let words: Vec<_> = text(node).split_whitespace().take(2).collect();
+        let exports = matches!(words[..], ["export", ..])
+            || matches!(words[..], [_, option] if option.starts_with('-') && option.contains('x'));
+        for part in children(node).into_iter().chain([node]) {
+            if let Some((name, value)) = self.assignment(part, source) {
+                self.shell.assign(name, value, exports, self.nested);
+            } else if exports && part.kind() == "variable_name" {
+                self.shell.export(text(part));
+            }
+        }
+    }
+
+    fn assignment(&self, node: Node<'_>, source: &str) -> Option<(String, Word)> {
+        let scope = self.scope(source);
+        let name =
+            node.child_by_field_name("name").filter(|_| node.kind() == "variable_assignment")?;
+        let value = node.child_by_field_name("value").map(|value| scope.word(value));
+        Some((scope.text(name).to_owned(), value.unwrap_or_default()))
+    }
+
+    /// Walks the commands that are run to make up the words of `node`.
+    fn substitutions(&mut self, node: Node<'_>, source: &str) {
+        let mut pending = children(node);
+        while let Some(part) = pending.pop() {
+            if matches!(part.kind(), "command_substitution" | "process_substitution") {
+                let (first, joint, shell) = (self.steps.len(), self.joint, self.shell.clone());
+                self.node(part, source, &[]);
+                self.steps[first..].iter_mut().for_each(|step| step.stdout_redirected = true);
+                (self.joint, self.shell) = (joint, shell);
+            } else {
+                pending.extend(children(part));
+            }
+        }
+    }
+
+    fn blank(&self) -> Step {
+        let Shell { dir, exported, .. } = &self.shell;
+        Step {
+            env: exported.clone(),
+            dir: dir.clone(),
+            unsure_dir: self.shell.is_unsure_after(self.joint),
+            joint: self.joint,
+            nested: self.nested,
+            ..Step::default()
+        }
+    }
+
+    fn command<'t>(&mut self, node: Node<'t>, source: &str, outer: &[Node<'t>]) {
+        self.substitutions(node, source);
+        let (mut redirects, mut parts): (Vec<_>, Vec<_>) =
+            children(node).into_iter().partition(is_redirect);
+        redirects.extend(outer);
+        // Words after a redirection's target are the command's.
+        for redirect in &redirects {
+            parts.extend(redirect.children_by_field_name("destination", &mut node.walk()).skip(1));
+        }
+        let mut step = self.blank();
+        for part in parts {
+            match self.assignment(part, source) {
+                Some((name, value)) => step.env.push((name, value.text)),
+                None => {
+                    for word in self.scope(source).fields(part) {
+                        step.dynamic |= word.dynamic;
+                        step.words.push(word.text);
+                    }
+                }
+            }
+        }
+        wrappers::strip(&mut step);
+        let scope = self.scope(source);
+        let input =
+            redirects.iter().find_map(|redirect| scope.here_document(*redirect)).map(str::to_owned);
+        let first = self.steps.len();
+        if let Some(line) = wrappers::inner_line(&step, input.as_deref()) {
+            let outer = mem::replace(&mut self.shell, Shell::starting_as(&step));
+            self.within(self.nested || self.joint == Joint::Or, |walk| walk.line(&line));
+            self.shell = outer;
+            self.shell.is_fresh = false;
+            redirects.retain(|redirect| redirect.kind() == "file_redirect");
+        } else {
+            self.shell.follow(&step);
+            self.push(step, input.as_deref());
+        }
+        self.redirect(first..self.steps.len(), &redirects, source);
+    }
+
+    fn push(&mut self, mut step: Step, input: Option<&str>) {
+        effects::describe(&mut step, input);
+        self.steps.push(step);
+        self.joint = Joint::Then;
+    }
+
+    fn redirect(&mut self, steps: Range<usize>, redirects: &[Node<'_>], source: &str) {
+        for redirect in redirects {
+            let scope = self.scope(source);
+            let part = |name| redirect.child_by_field_name(name);
+            let stream = part("descriptor").map_or("1", |number| scope.text(number)).to_owned();
+            let target = part("destination").map(|word| scope.word(word)).unwrap_or_default();
+            let operator = children(*redirect).into_iter().find(|part| !part.is_named());
+            let operator = operator.map_or("", |operator| operator.kind());
+            for step in &mut self.steps[steps.clone()] {
+                step.inline_input |= operator.starts_with("<<");
+                if operator.contains('>') {
+                    redirect_output(step, &stream, operator, &target);
+                }
+            }
+        }
+    }
+}
+
+fn redirect_output(step: &mut Step, stream: &str, operator: &str, target: &Word) {
+    match (operator, target.text.as_str()) {
+        (">&", "1") | (_, "/dev/stdout") => {
+            step.stderr_redirected |= stream == "2" && step.stdout_redirected;
+            step.stderr_in_log |= stream == "2" && step.log.is_some();
+        }
+        (">&", "2") | (_, "/dev/stderr") => {}
+        (_, path) => {
+            let both = operator.starts_with('&') || (operator == ">&" && stream == "1");
+            let is_log = !(path.starts_with("/dev/") || target.dynamic || operator.ends_with(">>"));
+            if both || stream == "1" {
+                let is_first = !step.stdout_redirected;
+                step.log = locate(step.dir.as_deref(), path).filter(|_| is_log && is_first);
+            }
+            step.stderr_in_log = both;
+            step.stdout_redirected |= both || stream == "1";
+            step.stderr_redirected |= both || stream == "2";
+            if !path.starts_with("/dev/") && !path.is_empty() {
+                effects::write(step, path, target.dynamic);
+            }
+        }
+    }
+}
+
+fn is_redirect(node: &Node<'_>) -> bool {
+    node.kind().ends_with("_redirect")
+}
