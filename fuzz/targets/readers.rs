@@ -1,10 +1,10 @@
-//! Any bytes as a runner's or a linter's output: no panic, and a report that is safe to store.
+//! Any bytes as a runner's, a linter's or a coverage tool's output: no panic, and a report that is
+//! safe to store.
 #![no_main]
 
+use greenlatch_formats::{self as formats, coverage, lint};
 use greenlatch_model::report::TestState;
 use greenlatch_model::text::{MESSAGE_LIMIT, plain};
-use greenlatch_formats as formats;
-use greenlatch_reporters::lint;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let report = formats::read(bytes, None);
@@ -19,4 +19,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert!(text.chars().count() <= MESSAGE_LIMIT && plain(text) == *text, "{text:?}");
     }
     lint::read(&String::from_utf8_lossy(bytes));
+    let _ = coverage::read(bytes);
 });

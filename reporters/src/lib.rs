@@ -4,7 +4,6 @@
 pub mod coverage;
 pub mod discover;
 pub mod launch;
-pub mod lint;
 pub mod observe;
 mod project;
 pub mod reports;

@@ -12,6 +12,12 @@ pub const TOO_LARGE: &str = "the report is larger than the limit of 1 GiB";
 const LINE_LIMIT: usize = 64 * 1024;
 const BUFFER_SIZE: usize = 64 * 1024;
 
+/// Decodes UTF-16 by its byte-order mark, and anything else as UTF-8 with bad bytes replaced.
+pub fn decoded<R: Read>(source: R) -> DecodeReaderBytes<R, Vec<u8>> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(source)
+}
+
 /// A buffered stream that never fails: a read error ends it and is kept for the report.
 pub struct Input<'a> {
     source: DecodeReaderBytes<&'a mut dyn Read, Vec<u8>>,
@@ -28,15 +34,9 @@ pub struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// Decodes UTF-16 by its byte-order mark, and anything else as UTF-8 with bad bytes replaced.
     pub fn new(source: &'a mut dyn Read, document_limit: u64) -> Self {
-        let source = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .strip_bom(true)
-            .build(source);
         Self {
-            source,
+            source: decoded(source),
             buffer: vec![0; BUFFER_SIZE].into(),
             start: 0,
             end: 0,

@@ -1,12 +1,14 @@
-//! Readers for what test runners write.
+//! Readers for what test runners, linters and coverage tools write. They know no project.
 //!
-//! One pass over the input serves every format: each line goes to every console reader, and a
+//! One pass over a runner's output serves every format: each line goes to every console reader, and a
 //! line that starts an XML or JSON report hands the stream to that report's reader.
 
 mod console;
+pub mod coverage;
 mod documents;
 mod input;
 mod json;
+pub mod lint;
 mod merge;
 mod naming;
 mod scan;

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use greenlatch_formats::lint;
 use greenlatch_model::config::{LintTime, Linter};
 use greenlatch_model::globs::Globs;
 use greenlatch_model::lint::LintIssue;
 use greenlatch_model::{files, text, tooling};
 use greenlatch_reporters::launch::capture;
-use greenlatch_reporters::lint;
 
 use crate::workspace::Workspace;
 

@@ -34,7 +34,8 @@ pub fn uncovered<'a>(
             changes().iter().filter(|it| is_source(&it.path) && changed.contains(&it.path))
         {
             let mut lines =
-                measured.unexecuted(workspace.root(), &suite.dir, &change.path).unwrap_or_default();
+                coverage::unexecuted(&measured, workspace.root(), &suite.dir, &change.path)
+                    .unwrap_or_default();
             if !lines.is_empty() {
                 let added = new_lines(change, changes());
                 lines.retain(|line| added.contains(line));

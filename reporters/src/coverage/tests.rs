@@ -1,4 +1,4 @@
-//! `samples/` holds real tools' coverage of a function whose line 4 no test reaches.
+//! The samples are real tools' coverage of a function whose line 4 no test reaches.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +10,8 @@ const GO: &str = "package cart\nfunc Total(n int) int { if n > 9 {\n\t\t// bulk\
     \t\treturn n - 1\n\t}\n\treturn n\n}\n";
 
 fn sample(name: &str) -> String {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/coverage/samples");
+    let folder =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../crates/formats/src/coverage/samples");
     fs::read_to_string(folder.join(name)).unwrap()
 }
 
@@ -23,7 +24,8 @@ fn project() -> Fixture {
 }
 
 fn unexecuted(project: &Fixture, coverage: &str, path: &str) -> Option<Vec<u32>> {
-    read(&project.write("coverage.dat", coverage)).unwrap().unexecuted(&project.root, ".", path)
+    let coverage = read(&project.write("coverage.dat", coverage)).unwrap();
+    super::unexecuted(&coverage, &project.root, ".", path)
 }
 
 #[test]

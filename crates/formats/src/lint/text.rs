@@ -3,7 +3,7 @@
 
 use greenlatch_model::lint::{LintIssue, Severity};
 
-use super::{Place, severity};
+use super::issue::{Place, severity};
 
 pub fn read(output: &str) -> Option<Vec<LintIssue>> {
     let mut issues: Vec<LintIssue> = Vec::new();

@@ -4,7 +4,7 @@ use greenlatch_model::lint::{LintIssue, Severity};
 use percent_encoding::percent_decode_str;
 use serde_json::{Deserializer, Value};
 
-use super::{Place, severity};
+use super::issue::{Place, severity};
 
 /// Gives a document's findings, or `None` if it is another linter's.
 type Reader = fn(&Value) -> Option<Vec<LintIssue>>;

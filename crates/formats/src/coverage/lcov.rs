@@ -4,7 +4,7 @@ use std::io::BufRead;
 
 use anyhow::{Context, ensure};
 
-use super::{Coverage, Stretch};
+use super::lines::{Coverage, LineRange};
 
 pub fn starts(head: &str) -> bool {
     head.lines().any(|line| line.trim_start().starts_with("SF:"))
@@ -12,7 +12,7 @@ pub fn starts(head: &str) -> bool {
 
 pub fn read(input: &mut dyn BufRead) -> anyhow::Result<Coverage> {
     let mut coverage = Coverage::default();
-    let mut record: Option<(String, Vec<Stretch>)> = None;
+    let mut record: Option<(String, Vec<LineRange>)> = None;
     for (index, line) in input.lines().enumerate() {
         let line = line?;
         let line = line.trim();
@@ -21,11 +21,10 @@ pub fn read(input: &mut dyn BufRead) -> anyhow::Result<Coverage> {
             record = Some((name.to_owned(), Vec::new()));
         } else if let (Some(data), Some((_, lines))) = (line.strip_prefix("DA:"), &mut record) {
             let mut fields = data.split(',');
-            let stretch =
-                fields.next().zip(fields.next()).and_then(|(at, count)| Stretch::line(at, count));
-            lines.push(
-                stretch.with_context(|| format!("line {} is not `DA:line,count`", index + 1))?,
-            );
+            let range =
+                fields.next().zip(fields.next()).and_then(|(at, count)| LineRange::line(at, count));
+            lines
+                .push(range.with_context(|| format!("line {} is not `DA:line,count`", index + 1))?);
         } else if let Some((name, lines)) = record.take_if(|_| line == "end_of_record") {
             coverage.file(&name).extend(lines);
         }

@@ -7,7 +7,7 @@ use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Coverage, Stretch};
+use super::lines::{Coverage, LineRange};
 
 /// Clover's XML has the same root, without a rate.
 pub fn starts(head: &str) -> bool {
@@ -31,7 +31,7 @@ pub fn read(input: &mut dyn BufRead) -> anyhow::Result<Coverage> {
                     "line" => {
                         let (number, hits) =
                             (attribute(&element, "number")?, attribute(&element, "hits")?);
-                        let line = Stretch::line(&number, &hits);
+                        let line = LineRange::line(&number, &hits);
                         coverage
                             .file(&file)
                             .push(line.with_context(|| format!("a line of {file} has no count"))?);
