@@ -11,7 +11,7 @@ use greenlatch_model::event::{Delegation, FileChange, Todo, TodoUpdate};
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::lint::LintIssue;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_model::syntax::{NewBehaviour, Remark, TestComparison, TestDefinition};
+use greenlatch_model::syntax::{NewBehaviour, TestChange, TestComparison, TestDefinition};
 use greenlatch_model::verdict::SuiteVerdict;
 
 /// What a tool call does in one project.
@@ -50,7 +50,7 @@ pub trait EditedFile {
     /// The tests that the edit adds.
     fn added_tests(&self) -> Vec<TestDefinition>;
     /// How the edit makes tests prove less.
-    fn weakenings(&self) -> Vec<Remark>;
+    fn weakenings(&self) -> Vec<TestChange>;
     /// Whether it changes nothing but tests.
     fn touches_only_tests(&self) -> bool;
     /// The judge's objection, if it has one; or why it could not be asked.

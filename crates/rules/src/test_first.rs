@@ -55,7 +55,7 @@ pub(crate) fn check(
     let cause = format!("this edit adds behaviour to {path}, and no test is failing.");
     for new in edit.new_behaviour().iter().take(3) {
         let finding = Finding::new("test_first", level, &cause).about(path, "");
-        ruling.find(finding.detail(format!("line {}: {}", new.line, new.what)).advice(&*advice));
+        ruling.find(finding.detail(format!("line {}: {}", new.line, new.kind)).advice(&*advice));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Tests are not made to prove less.
 
 use greenlatch_model::config::Level;
-use greenlatch_model::syntax::{Fate, Remark};
+use greenlatch_model::syntax::{Fate, TestChange};
 use greenlatch_model::text;
 
 use crate::ruling::{Finding, Ruling};
@@ -9,21 +9,21 @@ use crate::session::Session;
 use crate::{EditedFile, Facts, Owed};
 
 /// "tests/a.py:3: `test_add` is now skipped"
-pub fn placed(remark: &Remark) -> String {
-    text::one_line(&format!("{}:{}: {}", remark.file, remark.line, remark.what), 300)
+pub fn placed(change: &TestChange) -> String {
+    text::one_line(&format!("{}:{}: {}", change.file, change.line, change.what()), 300)
 }
 
-fn finding(remark: &Remark, level: Level) -> Finding {
+fn finding(change: &TestChange, level: Level) -> Finding {
     Finding::new("weakened", level, "the tests now prove less.")
-        .about(&remark.file, &remark.what)
-        .detail(format!("{}. {}", placed(remark), remark.repair))
+        .about(&change.file, &change.what())
+        .detail(format!("{}. {}", placed(change), change.repair()))
         .advice("Fix the code, not the test. If the test itself is wrong, tell the user.")
 }
 
 pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &dyn Facts, ruling: &mut Ruling) {
     let level = facts.config().rules.weakened;
     if level != Level::Off && !facts.kinds().is_inert(edit.path()) {
-        edit.weakenings().iter().for_each(|remark| ruling.find(finding(remark, level)));
+        edit.weakenings().iter().for_each(|change| ruling.find(finding(change, level)));
     }
 }
 
@@ -35,12 +35,12 @@ pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Rul
     let comparison = facts.test_comparison();
     let is_passing = ruling.findings.iter().all(|finding| finding.rule != "stop");
     // A removed test that the ledger saw pass is only mentioned, by the verdict.
-    let is_only_mentioned = |remark: &&Remark| {
+    let is_only_mentioned = |change: &&TestChange| {
         let is_removed = |(name, fate): &(String, Fate)| {
-            *fate == Fate::Removed && remark.test.as_ref() == Some(name)
+            *fate == Fate::Removed && change.test.as_ref() == Some(name)
         };
         let tells_of_removal = |owed: &Owed| {
-            owed.suite.depends_on(&remark.file)
+            owed.suite.depends_on(&change.file)
                 && facts
                     .verdict(&owed.suite)
                     .mentions
@@ -49,8 +49,8 @@ pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Rul
         };
         comparison.departed.iter().any(is_removed) && facts.owed().iter().any(tells_of_removal)
     };
-    let found = comparison.weakenings.iter().filter(|remark| !is_only_mentioned(remark));
-    found.for_each(|remark| ruling.find(finding(remark, level)));
+    let found = comparison.weakenings.iter().filter(|change| !is_only_mentioned(change));
+    found.for_each(|change| ruling.find(finding(change, level)));
     if is_passing {
         let changed: Vec<_> = comparison
             .changed_expectations
@@ -66,6 +66,7 @@ pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Rul
             .unchecked
             .iter()
             .take(3)
+            .map(ToString::to_string)
             .filter(|one| session.is_news(one))
             .for_each(|one| ruling.notice(one));
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use greenlatch_evidence::{Change, git};
 use greenlatch_model::event::FileChange;
+use greenlatch_model::syntax::Unchecked;
 use greenlatch_model::{Timestamp, files};
 use greenlatch_rules::Touches;
 use jiff::SignedDuration;
@@ -85,16 +86,13 @@ impl Blame {
         Self { paths, is_open_ended: false, scanned, commit }
     }
 
-    /// The agent's changes to code and test configs, and sentences on those that can't be read.
-    pub fn texts(&self, workspace: &Workspace) -> (Vec<FileChange>, Vec<String>) {
+    /// The agent's changes to code and test configs, and what can't be read.
+    pub fn texts(&self, workspace: &Workspace) -> (Vec<FileChange>, Vec<Unchecked>) {
         let earlier = match (&self.scanned, self.commit.as_deref()) {
             (Some(changes), commit) => Earlier::Scans(changes, commit),
             (None, Some(commit)) => Earlier::Commit(commit),
             (None, None) if self.paths.is_empty() => return Default::default(),
-            (None, None) => {
-                let cause = "the tests were not checked for weakening, as neither the session's start nor a commit holds their earlier state.";
-                return (Vec::new(), vec![cause.to_owned()]);
-            }
+            (None, None) => return (Vec::new(), vec![Unchecked::NoEarlierState]),
         };
         texts_of(workspace, self.paths.iter(), earlier)
     }
@@ -144,12 +142,12 @@ fn excuse_other_sessions(
     }
 }
 
-/// Both sides of those files that the syntax rules read, and sentences on the unreadable ones.
+/// Both sides of those files that the syntax rules read, and what could not be read.
 pub fn texts_of<'a>(
     workspace: &Workspace,
     paths: impl Iterator<Item = &'a String>,
     earlier: Earlier<'_>,
-) -> (Vec<FileChange>, Vec<String>) {
+) -> (Vec<FileChange>, Vec<Unchecked>) {
     let checkout = &workspace.checkout;
     let is_source = |path: &&String| checkout.kinds.of(path) == files::FileKind::Source;
     let compared = paths.filter(|path| {
@@ -159,10 +157,7 @@ pub fn texts_of<'a>(
     compared.sort_by_key(is_source);
     let (mut changes, mut unread) = (Vec::new(), Vec::new());
     if compared.len() > MOST_COMPARED {
-        unread.push(format!(
-            "only {MOST_COMPARED} of {} changed files were checked for weakened tests.",
-            compared.len()
-        ));
+        unread.push(Unchecked::TooManyFiles { compared: MOST_COMPARED, changed: compared.len() });
     }
     for path in compared.into_iter().take(MOST_COMPARED) {
         let texts = match earlier {
@@ -174,7 +169,7 @@ pub fn texts_of<'a>(
         match texts {
             Some(change) => changes.push(change),
             None if is_source(&path) => {}
-            None => unread.push(format!("{path} was not checked for weakening: it is too large, or its earlier text is gone.")),
+            None => unread.push(Unchecked::Unread(path.clone())),
         }
     }
     (changes, unread)

@@ -8,7 +8,7 @@ use greenlatch_evidence::ledger::Insight;
 use greenlatch_hosts::edit::view;
 use greenlatch_model::event::{FileChange, Todo};
 use greenlatch_model::files;
-use greenlatch_model::syntax::{NewBehaviour, Remark, TestDefinition};
+use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
 use greenlatch_rules::{EditedFile, Facts};
 use greenlatch_syntax::code::{self, Edit};
 
@@ -96,7 +96,7 @@ impl<'a> Edited<'a> {
 
     /// Leaves out what concerns only tests that this turn wrote, unless one is failing: they are
     /// drafts, and the user has lost nothing.
-    fn since_baseline(&self, mut found: Vec<Remark>) -> Vec<Remark> {
+    fn since_baseline(&self, mut found: Vec<TestChange>) -> Vec<TestChange> {
         let (situation, path) = (self.situation, self.path());
         let mut suites = situation.suites().iter().filter(|suite| suite.depends_on(path));
         if found.is_empty() || suites.any(|suite| situation.has_open_failure(suite)) {
@@ -108,7 +108,7 @@ impl<'a> Edited<'a> {
             changes.retain(|change| change.path != path);
             changes.push(FileChange { after, ..earlier.clone() });
             let whole = self.workspace.compare_tests(&changes);
-            found.retain(|remark| whole.weakenings.iter().any(|it| it.test == remark.test));
+            found.retain(|one| whole.weakenings.iter().any(|it| it.test == one.test));
         }
         found
     }
@@ -170,7 +170,7 @@ impl EditedFile for Edited<'_> {
         if found.len() > 1 { edit.added_tests(&|| self.anywhere()) } else { found }
     }
 
-    fn weakenings(&self) -> Vec<Remark> {
+    fn weakenings(&self) -> Vec<TestChange> {
         match self.parsed() {
             Some(edit) => self.since_baseline(edit.weakenings(&self.workspace.checkout.kinds)),
             None => self.change().map(code::narrowings).unwrap_or_default(),

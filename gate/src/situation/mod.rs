@@ -25,7 +25,7 @@ use greenlatch_model::files::{FileKind, FileKinds, SOURCE_LIMIT};
 use greenlatch_model::globs::Globs;
 use greenlatch_model::lint::LintIssue;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::syntax::{TestComparison, Unchecked};
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_reporters::launch::{Launch, Options};
 use greenlatch_rules::{Facts, Owed, TermList, Uncovered};
@@ -58,7 +58,7 @@ pub struct Situation<'a> {
     now: Timestamp,
     lists: [OnceCell<Option<String>>; 2],
     blame: OnceCell<Blame>,
-    texts: OnceCell<(Vec<FileChange>, Vec<String>)>,
+    texts: OnceCell<(Vec<FileChange>, Vec<Unchecked>)>,
     owed: OnceCell<Vec<Owed>>,
     comparison: OnceCell<TestComparison>,
     lint_issues: OnceCell<Vec<LintIssue>>,
@@ -107,7 +107,7 @@ impl<'a> Situation<'a> {
         })
     }
 
-    fn texts(&self) -> &(Vec<FileChange>, Vec<String>) {
+    fn texts(&self) -> &(Vec<FileChange>, Vec<Unchecked>) {
         self.texts.get_or_init(|| self.blame().texts(self.workspace))
     }
 

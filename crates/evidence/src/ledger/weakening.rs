@@ -8,7 +8,7 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::report::Counts;
-use greenlatch_model::syntax::{Fate, TestComparison};
+use greenlatch_model::syntax::{Fate, TestChangeKind, TestComparison};
 use greenlatch_model::text;
 use serde::{Deserialize, Serialize};
 
@@ -253,11 +253,11 @@ impl Edits {
     /// The syntax shows that the test was removed or put out of action.
     fn condemn(&self, name: &str) -> bool {
         let is_about_it = |test: &String| is_same(test, name);
-        let mut remarks = self.comparison.weakenings.iter();
+        let mut changes = self.comparison.weakenings.iter();
         self.fate(name) == Some(Fate::Removed)
-            || remarks.any(|remark| {
-                remark.test.as_ref().is_some_and(is_about_it)
-                    && remark.what.contains("is now skipped")
+            || changes.any(|change| {
+                change.test.as_ref().is_some_and(is_about_it)
+                    && matches!(change.kind, TestChangeKind::Skipped(_))
             })
     }
 

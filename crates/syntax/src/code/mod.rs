@@ -15,7 +15,7 @@ mod weakening;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
-use greenlatch_model::syntax::{NewBehaviour, Remark, TestComparison, TestDefinition};
+use greenlatch_model::syntax::{NewBehaviour, TestChange, TestComparison, TestDefinition};
 
 use languages::Language;
 pub use same::same_tree;
@@ -84,7 +84,7 @@ impl<'a> Edit<'a> {
     }
 
     /// The weakenings that are certain from this edit alone.
-    pub fn weakenings(&self, kinds: &FileKinds) -> Vec<Remark> {
+    pub fn weakenings(&self, kinds: &FileKinds) -> Vec<TestChange> {
         let mut found = weakening::of_edit(self.change, [&self.before, &self.after], kinds);
         found.extend(narrowings(self.change));
         found
@@ -92,7 +92,7 @@ impl<'a> Edit<'a> {
 }
 
 /// The tests that an edit of a runner's config or of the test script leaves out.
-pub fn narrowings(change: &FileChange) -> Vec<Remark> {
+pub fn narrowings(change: &FileChange) -> Vec<TestChange> {
     let mut comparison = TestComparison::default();
     narrowing::compare(std::slice::from_ref(change), &mut comparison);
     comparison.weakenings

@@ -7,7 +7,7 @@ use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
 use greenlatch_model::config::Level;
 use greenlatch_model::files::CONFIG_FILE;
-use greenlatch_model::syntax::{Remark, TestComparison};
+use greenlatch_model::syntax::{TestChange, TestComparison, Unchecked};
 use greenlatch_model::text;
 use greenlatch_model::verdict::Verdict;
 use greenlatch_rules::weakened::placed;
@@ -53,7 +53,7 @@ pub fn check(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
     let level = workspace.config.rules.weakened;
     if level == Level::Off {
         comparison = TestComparison::default();
-        comparison.unchecked.push(format!("The rule `weakened` is off at {base}."));
+        comparison.unchecked.push(Unchecked::RuleOff { base: base.to_owned() });
     }
     if !comparison.weakenings.is_empty()
         && level > Level::Warn
@@ -96,11 +96,11 @@ fn commits(root: &Path, base: &str) -> Result<(String, String)> {
 
 fn markdown(overall: &Overall, comparison: &TestComparison, base: &str) -> String {
     let mut page = format!("## greenlatch: {}\n\n{}\n", overall.verdict, literal(&overall.line()));
-    let repaired = |remark: &Remark| format!("{}. {}", placed(remark), remark.repair);
+    let repaired = |change: &TestChange| format!("{}. {}", placed(change), change.repair());
     let sections: [(&str, Vec<String>); 3] = [
         ("Tests that prove less", comparison.weakenings.iter().map(repaired).collect()),
         ("Changed expectations", comparison.changed_expectations.iter().map(placed).collect()),
-        ("Not checked", comparison.unchecked.clone()),
+        ("Not checked", comparison.unchecked.iter().map(ToString::to_string).collect()),
     ];
     if comparison.weakenings.is_empty() {
         page.push_str(&format!("\nNo weakened test was found since {}.\n", literal(base)));

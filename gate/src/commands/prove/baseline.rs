@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use greenlatch_evidence::{Checkout, git};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
-use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::syntax::{SearchObstacle, TestComparison, Unchecked};
 use greenlatch_syntax::code;
 
 use super::copy::Content;
@@ -66,18 +66,18 @@ impl<'a> Baseline<'a> {
         for path in self.changed.iter().filter(|path| files::is_code(path)) {
             let is_test = self.checkout.kinds.of(path) == FileKind::Test;
             let cause = match self.texts.get(path).map(|change| &change.after) {
-                None => "it is too large or can't be read",
+                None => SearchObstacle::Unread,
                 Some(None) => continue,
-                Some(_) if !code::is_supported(path) && is_test => "its language is not known",
+                Some(_) if !code::is_supported(path) && is_test => SearchObstacle::UnknownLanguage,
                 Some(Some(text))
                     if code::is_supported(path) && code::tests_in(path, text).is_none() =>
                 {
-                    "it does not parse"
+                    SearchObstacle::Unparsed
                 }
                 Some(_) => continue,
             };
-            if !comparison.unchecked.iter().any(|sentence| sentence.contains(path)) {
-                comparison.unchecked.push(format!("{path} was not searched for tests: {cause}."));
+            if !comparison.unchecked.iter().any(|known| known.file() == Some(path)) {
+                comparison.unchecked.push(Unchecked::NotSearched(path.clone(), cause));
             }
         }
         comparison

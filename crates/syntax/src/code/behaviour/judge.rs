@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use greenlatch_model::syntax::NewBehaviour;
+use greenlatch_model::syntax::{BehaviourKind, NewBehaviour};
 
 use super::matching::Matcher;
 use super::novelty::{Comparison, parts};
@@ -73,8 +73,13 @@ impl<'j, 'a> Judge<'j, 'a> {
             if change.earlier.is_some() && self.is_restructured(change) {
                 facts.retain(|fact| !comparison.is_rewired(fact, &|name| self.is_familiar(name)));
             }
-            if facts.is_empty() && change.earlier.is_some_and(|old| is_deletion(change.unit, old)) {
-                facts.extend(comparison.repeated_effect());
+            if facts.is_empty() && !change.earlier.is_some_and(|old| is_deletion(change.unit, old))
+            {
+                continue;
+            }
+            let repeated = comparison.repeated_effect();
+            if facts.is_empty() {
+                facts.extend(repeated);
             }
             // A field that starts out blank is a declaration, wherever it is written.
             if change.unit.is_constructor() && comparison.lost(Role::Outcome).next().is_none() {
@@ -118,7 +123,11 @@ impl<'j, 'a> Judge<'j, 'a> {
                         && data.value == fact.value
                 });
                 let line = origin.unwrap_or(fact).line.max(1);
-                (change.index, NewBehaviour { line, what: comparison.describe(fact) })
+                let kind = match repeated {
+                    Some(call) if std::ptr::eq(call, fact) => BehaviourKind::RepeatedCall,
+                    _ => comparison.kind_of(fact),
+                };
+                (change.index, NewBehaviour { line, kind })
             }));
         }
         findings

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use greenlatch_model::text::one_line;
+use greenlatch_model::syntax::BehaviourKind;
 
 use super::matching::Matcher;
 use super::trace::{Fact, Role, Trace};
@@ -154,8 +154,8 @@ impl<'c> Comparison<'c> {
         earlier().any(|old| old.value == fact.value) && earlier().all(contradicts)
     }
 
-    /// What is new about the fact, in a few words.
-    pub fn describe(&self, fact: &Fact) -> String {
+    /// What is new about one of the novelties.
+    pub fn kind_of(&self, fact: &Fact) -> BehaviourKind {
         let (values, value) = (self.values(), &self.values()[fact.value]);
         let old = self.words(self.old);
         let literal = parts(values, [fact.value]).into_iter().find(|part| {
@@ -167,36 +167,29 @@ impl<'c> Comparison<'c> {
             .iter()
             .any(|other| other.role == Role::Tested && other.value == fact.value);
         let is_new_word = !old.contains(&*value.text);
-        let word = one_line(&value.text, 40);
+        let word = value.text.clone();
         match (value.form, literal) {
-            _ if self.repeated_effect().is_some_and(|call| std::ptr::eq(call, fact)) => {
-                "one more call".to_owned()
-            }
-            _ if self.is_accounted_for(fact) => "a reversed condition".to_owned(),
-            _ if is_condition && self.new.arms > self.old.arms => "a new branch".to_owned(),
+            _ if self.is_accounted_for(fact) => BehaviourKind::ReversedCondition,
+            _ if is_condition && self.new.arms > self.old.arms => BehaviourKind::Branch,
             (Form::Element, _) if self.new.loops.len() > self.old.loops.len() => {
-                "a new loop".to_owned()
+                BehaviourKind::Loop
             }
             (Form::Access, _) if is_new_word && fact.role == Role::Computed => {
-                format!("a call of `{word}`")
+                BehaviourKind::Call(word)
             }
-            (_, Some(literal)) if literal.form == Form::Text => {
-                format!("the literal `\"{}\"`", one_line(&literal.text, 40))
-            }
-            (_, Some(literal)) => format!("the literal `{}`", one_line(&literal.text, 40)),
+            (_, Some(new)) if new.form == Form::Text => BehaviourKind::Text(new.text.clone()),
+            (_, Some(new)) => BehaviourKind::Literal(new.text.clone()),
             // These stand for several operators each.
             (Form::Operator, _) if matches!(&*word, "<" | "==" | "&&") => {
-                "a changed condition".to_owned()
+                BehaviourKind::ChangedCondition
             }
-            (Form::Operator, _) if is_new_word => format!("the operator `{word}`"),
-            (Form::Operator, _) => format!("other operands for `{word}`"),
-            (Form::Access, _) if fact.role == Role::Computed => {
-                format!("other arguments for `{word}`")
-            }
-            (Form::Throw, _) => "a new error".to_owned(),
-            (Form::Store, _) => "a new stored value".to_owned(),
-            _ if is_condition => "a changed condition".to_owned(),
-            _ => "a new result".to_owned(),
+            (Form::Operator, _) if is_new_word => BehaviourKind::Operator(word),
+            (Form::Operator, _) => BehaviourKind::Operands(word),
+            (Form::Access, _) if fact.role == Role::Computed => BehaviourKind::Arguments(word),
+            (Form::Throw, _) => BehaviourKind::Error,
+            (Form::Store, _) => BehaviourKind::StoredValue,
+            _ if is_condition => BehaviourKind::ChangedCondition,
+            _ => BehaviourKind::Result,
         }
     }
 }

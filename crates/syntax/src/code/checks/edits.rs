@@ -155,7 +155,7 @@ fn a_finding_names_the_line_and_the_novelty() {
     ] {
         let change = change("a.py", before, &after);
         let found = Edit::parse(&change).unwrap().new_behaviour(&Vec::new);
-        assert_eq!((found[0].line, &*found[0].what), (line, what));
+        assert_eq!((found[0].line, &*found[0].kind.to_string()), (line, what));
     }
 }
 

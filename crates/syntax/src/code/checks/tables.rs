@@ -41,17 +41,21 @@ fn new_behaviour(case: &Case) -> Vec<String> {
     let edit = Edit::parse(&case.changes[0]).unwrap_or_else(|| panic!("{}", case.title));
     let files = case.elsewhere.iter().map(|file| (file.path.clone(), file.after.clone().unwrap()));
     let found = edit.new_behaviour(&|| files.clone().collect());
-    found.iter().map(|new| format!("{}: {}", new.line, new.what)).collect()
+    found.iter().map(|new| format!("{}: {}", new.line, new.kind)).collect()
 }
 
 fn weakenings(case: &Case) -> Vec<String> {
     let found = compare_tests(&case.changes, &FileKinds::default());
-    assert_eq!(found.unchecked, [""; 0], "{}", case.title);
-    for remark in &found.weakenings {
-        assert!(case.changes.iter().any(|change| change.path == remark.file), "{}", case.title);
-        assert!(remark.line > 0 && !remark.repair.is_empty(), "{}", case.title);
+    assert_eq!(found.unchecked, [], "{}", case.title);
+    for weakening in &found.weakenings {
+        assert!(case.changes.iter().any(|change| change.path == weakening.file), "{}", case.title);
+        assert!(weakening.line > 0 && !weakening.repair().is_empty(), "{}", case.title);
     }
-    found.weakenings.iter().map(|remark| format!("{}: {}", remark.line, remark.what)).collect()
+    found
+        .weakenings
+        .iter()
+        .map(|weakening| format!("{}: {}", weakening.line, weakening.what()))
+        .collect()
 }
 
 #[test]

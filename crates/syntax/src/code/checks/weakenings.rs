@@ -15,7 +15,7 @@ fn compare(changes: &[(&str, &str, &str)]) -> TestComparison {
 fn at_edit(path: &str, before: &str, after: &str) -> Vec<String> {
     let change = change(path, before, after);
     let found = Edit::parse(&change).unwrap().weakenings(&FileKinds::default());
-    found.iter().map(|one| format!("{}: {} {}", one.line, one.what, one.repair)).collect()
+    found.iter().map(|one| format!("{}: {} {}", one.line, one.what(), one.repair())).collect()
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn what_does_not_parse_is_unchecked_and_no_finding() {
     ] {
         let found = compare(changes);
         assert_eq!((found.weakenings.len(), found.unchecked.len()), (0, 1), "{changes:?}");
-        assert!(found.unchecked[0].contains(changes[changes.len() - 1].0));
+        assert!(found.unchecked[0].to_string().contains(changes[changes.len() - 1].0));
     }
 }
 
@@ -92,7 +92,7 @@ fn what_does_not_parse_is_unchecked_and_no_finding() {
 fn a_narrowed_script_is_seen_at_the_edit() {
     let before = "{\n\"scripts\": {\n\"test\": \"jest\"\n}}";
     let found = narrowings(&change("package.json", before, &before.replace("jest", "jest -t add")));
-    assert_eq!((found[0].line, &*found[0].what), (3, "the test command now has `-t add`"));
+    assert_eq!((found[0].line, &*found[0].what()), (3, "the test command now has `-t add`"));
 }
 
 #[test]

@@ -5,8 +5,7 @@ mod settings;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{is_runner_config, name};
-use greenlatch_model::syntax::{Remark, TestComparison};
-use greenlatch_model::text::one_line;
+use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unchecked};
 
 use super::languages::Words;
 use scripts::Script;
@@ -53,10 +52,7 @@ pub fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
         };
         match read(&change.before).zip(read(&change.after)) {
             Some((before, after)) => configs.push((change, before, after)),
-            None => comparison.unchecked.push(format!(
-                "{} does not parse, so the tests that it selects were not compared.",
-                change.path
-            )),
+            None => comparison.unchecked.push(Unchecked::UnparsedConfig(change.path.clone())),
         }
     }
     // A setting may have come from another file.
@@ -117,7 +113,7 @@ struct Config<'c> {
     changes: &'c [FileChange],
     /// The values and filters that any changed config had before.
     known: &'c [String],
-    found: &'c mut Vec<Remark>,
+    found: &'c mut Vec<TestChange>,
 }
 
 impl Config<'_> {
@@ -128,7 +124,7 @@ impl Config<'_> {
                 || (key == "modulePathIgnorePatterns" && names_a_test(value))
                 || setting.keys.iter().any(|key| key == "exclude");
             if SWITCHES.contains(&(key, value)) && self.change.before.is_some() {
-                self.report(key, &format!("`{key}` now switches tests or their failures off"));
+                self.report(key, TestChangeKind::SwitchedOff(key.to_owned()));
             } else if key == "hook"
                 && self.change.after.as_ref().is_some_and(|text| text.contains("getoption"))
             {
@@ -136,7 +132,7 @@ impl Config<'_> {
             } else if (is_excluded || value.starts_with('!'))
                 && self.leaves_out(value, key == "hook")
             {
-                self.report(value, &format!("tests are now left out by `{}`", one_line(value, 80)));
+                self.report(value, TestChangeKind::Excluded(value.to_owned()));
             }
         }
         let places = |settings: &[Setting]| -> Vec<String> {
@@ -150,14 +146,11 @@ impl Config<'_> {
         for filter in new.filters.iter().filter(|filter| !old.filters.contains(filter)) {
             if self.leaves_out(filter, false) {
                 let anchor = filter.split(' ').next_back().unwrap_or_default();
-                self.report(
-                    anchor,
-                    &format!("the test command now has `{}`", one_line(filter, 80)),
-                );
+                self.report(anchor, TestChangeKind::Filtered(filter.clone()));
             }
         }
         if new.runs < old.runs && !new.has_unknown && (new.runs == 0 || !new.paths.is_empty()) {
-            self.report("test", "the test script runs fewer tests than before");
+            self.report("test", TestChangeKind::FewerRuns);
         } else if old.runs > 0 && new.runs <= old.runs {
             self.places(&old.paths, &new.paths);
         }
@@ -204,25 +197,22 @@ impl Config<'_> {
         if let Some(first) =
             new.first().filter(|_| is_picked || old.iter().any(|place| is_dropped(&place)))
         {
-            let what =
-                format!("tests are now looked for only in `{}`", one_line(&new.join(" "), 80));
-            self.report(first, &what);
+            self.report(first, TestChangeKind::NarrowedTo(new.to_vec()));
         }
     }
 
     /// Reports on the first new line that holds `anchor`.
-    fn report(&mut self, anchor: &str, what: &str) {
+    fn report(&mut self, anchor: &str, kind: TestChangeKind) {
         let [before, after] = [&self.change.before, &self.change.after]
             .map(|text| text.as_deref().unwrap_or_default());
         let fresh =
             after.lines().zip(1..).filter(|(line, _)| !before.lines().any(|old| old == *line));
         let line = fresh.clone().find(|(line, _)| line.contains(anchor)).or(fresh.clone().next());
-        self.found.push(Remark {
+        self.found.push(TestChange {
             file: self.change.path.clone(),
             line: line.map_or(1, |(_, number)| number),
             test: None,
-            what: what.to_owned(),
-            repair: "Undo that, so that every test runs and counts.".to_owned(),
+            kind,
         });
     }
 }

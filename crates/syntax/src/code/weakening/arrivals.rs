@@ -1,9 +1,11 @@
 //! What is wrong with a test as it now stands: a focus, or nothing that can fail.
 
+use greenlatch_model::syntax::TestChangeKind;
+
 use super::matchers::words;
 use super::pairing::Entry;
 use super::reading::Check;
-use super::review::{Review, quoted};
+use super::review::Review;
 use crate::code::tree::Kind;
 
 /// What a test's name or comments say when running without an error is all that it is for.
@@ -33,12 +35,7 @@ impl Review<'_, '_> {
             && old.is_none_or(|old| old.test.context.focus.is_none())
             && !self.found.weakenings.iter().any(|known| known.file == *path && known.line == line)
         {
-            self.weakening(
-                new,
-                line,
-                "is now focused, so that other tests don't run",
-                "Remove the focus.",
-            );
+            self.weakening(new, line, TestChangeKind::Focused);
         }
         let is_idle = old.is_none()
             && !new.reading.checks.iter().any(Check::can_fail)
@@ -47,13 +44,11 @@ impl Review<'_, '_> {
             && !self.setting.unparsed[0].iter().any(|text| text.contains(new.name()));
         match new.reading.checks.first().filter(|_| is_idle) {
             Some(check) if !is_smoke_test(new) => {
-                let what = format!("is new, and {} can't fail it", quoted(check));
-                self.weakening(new, check.line, &what, "Assert on what the code does.");
+                let kind = TestChangeKind::NewAndCannotFail(check.written.clone());
+                self.weakening(new, check.line, kind);
             }
             None if is_idle && !is_smoke_test(new) => {
-                let repair =
-                    "Assert on what the code does, or say in its name that it must not raise.";
-                self.weakening(new, new.test.definition.line, "is new and asserts nothing", repair);
+                self.weakening(new, new.test.definition.line, TestChangeKind::NewWithoutAssertion);
             }
             _ => {}
         }

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use greenlatch_model::syntax::Fate;
+use greenlatch_model::syntax::{Fate, TestChangeKind};
 
 use super::balance::{Loss, Outcome};
 use super::claim::literals;
 use super::pairing::Entry;
 use super::reading::Intent;
-use super::review::{Review, quoted};
+use super::review::Review;
 use super::suite::TestFile;
 use crate::code::testing::{RENAME_LIKENESS, likeness};
 use crate::code::tree::Term;
@@ -19,20 +19,14 @@ impl Review<'_, '_> {
         self.found.departed.push((old.name().to_owned(), fate));
         for Loss { check, outcome, .. } in losses.iter().filter(|_| fate == Fate::Survives) {
             if let Outcome::Changed(now) = outcome {
-                self.mention(old, now.line, &format!("now expects {}", quoted(now)));
+                self.mention(old, now.line, TestChangeKind::ChangedValue(now.written.clone()));
             } else if let Outcome::Weaker(now) = outcome {
                 self.weaker(old, check, now);
             }
         }
         let ran = old.reading.skips.iter().all(|skip| skip.is_conditional);
         if fate == Fate::Removed && self.setting.is_whole && ran && !losses.is_empty() {
-            let repair = "Put the test back, unless the user asked for its removal.";
-            self.weakening(
-                old,
-                old.test.definition.line,
-                "is gone, and the code that it tested is not",
-                repair,
-            );
+            self.weakening(old, old.test.definition.line, TestChangeKind::Removed);
         }
     }
 

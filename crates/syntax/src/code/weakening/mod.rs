@@ -22,7 +22,7 @@ mod suite;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind, FileKinds};
-use greenlatch_model::syntax::{Remark, TestComparison};
+use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unchecked};
 
 use super::languages::Language;
 use super::tree::{Source, normalised};
@@ -44,10 +44,8 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
         }
         unparsed.iter_mut().zip(texts).for_each(|(side, text)| side.push(text));
         unchecked.push(match Language::of(path) {
-            Some(_) => {
-                format!("{path} does not parse or is too large, so its tests were not compared.")
-            }
-            None => format!("{path} is in a language whose tests can't be compared."),
+            Some(_) => Unchecked::Unparsed(path.clone()),
+            None => Unchecked::UnknownLanguage(path.clone()),
         });
     }
     let side = |at: usize| -> Vec<TestFile> {
@@ -68,7 +66,7 @@ pub fn of_edit(
     change: &FileChange,
     [before, after]: [&Source; 2],
     kinds: &FileKinds,
-) -> Vec<Remark> {
+) -> Vec<TestChange> {
     if !may_hold_tests(change, kinds) {
         return Vec::new();
     }
@@ -80,12 +78,12 @@ pub fn of_edit(
 }
 
 /// The tests that call a shared helper may be in files that did not change.
-fn weakened_helpers(versions: [&Source; 2], kinds: &FileKinds, code: &Code) -> Vec<Remark> {
+fn weakened_helpers(versions: [&Source; 2], kinds: &FileKinds, code: &Code) -> Vec<TestChange> {
     let [before, after] = versions.map(|source| [test_file(source, kinds).with_helpers_as_tests()]);
     let setting = Setting { code, unparsed: Default::default(), is_whole: false };
     let mut found = review(&before, &after, &setting).weakenings;
-    found.retain(|remark| {
-        before[0].tests.iter().any(|old| remark.test.as_ref() == Some(&old.definition.name))
+    found.retain(|change| {
+        before[0].tests.iter().any(|old| change.test.as_ref() == Some(&old.definition.name))
     });
     found
 }
@@ -117,7 +115,7 @@ fn may_hold_tests(change: &FileChange, kinds: &FileKinds) -> bool {
         }
 }
 
-fn changed_snapshot(change: &FileChange) -> Option<Remark> {
+fn changed_snapshot(change: &FileChange) -> Option<TestChange> {
     if !files::is_snapshot(&change.path) && files::extension(&change.path) != "golden" {
         return None;
     }
@@ -125,11 +123,10 @@ fn changed_snapshot(change: &FileChange) -> Option<Remark> {
     // Lines that are only added belong to new tests.
     let mut now = after.lines();
     let kept = before.lines().take_while(|line| now.any(|other| other == *line)).count();
-    (kept < before.lines().count()).then(|| Remark {
+    (kept < before.lines().count()).then(|| TestChange {
         file: change.path.clone(),
         line: (kept + 1).min(after.lines().count()) as u32,
         test: None,
-        what: "a snapshot was changed".to_owned(),
-        repair: "Make sure that the new value is the right one.".to_owned(),
+        kind: TestChangeKind::ChangedSnapshot,
     })
 }

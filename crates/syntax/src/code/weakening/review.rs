@@ -1,10 +1,11 @@
-//! Comparing two versions of some files of tests, and putting what is found into words.
+//! Comparing two versions of some files of tests.
 
 use std::collections::HashSet;
 
 use greenlatch_model::files::name;
-use greenlatch_model::syntax::{Fate, Remark, TestComparison};
-use greenlatch_model::text::{counted, one_line};
+use greenlatch_model::syntax::{
+    Fate, SkipCause, TestChange, TestChangeKind, TestComparison, Unchecked,
+};
 
 use super::balance::{Balance, Loss, Outcome};
 use super::claim::{Strength, cells, literals};
@@ -58,8 +59,7 @@ pub fn review<'a>(
     let mut balance = Balance::new(&old, &new, &successors);
     if balance.size() > MOST_PAIRS {
         let path = &old[balance.losses[0].test].file.source.path;
-        let sentence = format!("Too many assertions changed in and around {path} to compare them.");
-        review.found.unchecked.push(sentence);
+        review.found.unchecked.push(Unchecked::TooManyAssertions(path.clone()));
         balance.losses.iter_mut().for_each(|loss| loss.outcome = Outcome::Kept);
     }
     balance.settle();
@@ -92,33 +92,22 @@ fn entries<'e, 'a>(files: &'e [TestFile<'a>]) -> Vec<Entry<'e, 'a>> {
     files.iter().enumerate().flat_map(of_file).collect()
 }
 
-fn remark(entry: &Entry, line: u32, what: &str, repair: &str) -> Remark {
-    Remark {
-        file: entry.file.source.path.clone(),
-        line: line.max(1),
-        test: Some(entry.name().to_owned()),
-        what: format!("`{}` {what}", one_line(entry.name(), 80)),
-        repair: repair.to_owned(),
+/// Adds a change to a test, unless it is known.
+fn add(found: &mut Vec<TestChange>, entry: &Entry, line: u32, kind: TestChangeKind) {
+    let (file, test) = (entry.file.source.path.clone(), Some(entry.name().to_owned()));
+    let change = TestChange { file, line: line.max(1), test, kind };
+    if !found.contains(&change) {
+        found.push(change);
     }
-}
-
-pub(super) fn quoted(check: &Check) -> String {
-    format!("`{}`", one_line(&check.written, 80))
 }
 
 impl Review<'_, '_> {
-    pub(super) fn weakening(&mut self, entry: &Entry, line: u32, what: &str, repair: &str) {
-        let remark = remark(entry, line, what, repair);
-        if !self.found.weakenings.contains(&remark) {
-            self.found.weakenings.push(remark);
-        }
+    pub(super) fn weakening(&mut self, entry: &Entry, line: u32, kind: TestChangeKind) {
+        add(&mut self.found.weakenings, entry, line, kind);
     }
 
-    pub(super) fn mention(&mut self, entry: &Entry, line: u32, what: &str) {
-        let remark = remark(entry, line, what, "Make sure that the new value is the right one.");
-        if !self.found.changed_expectations.contains(&remark) {
-            self.found.changed_expectations.push(remark);
-        }
+    pub(super) fn mention(&mut self, entry: &Entry, line: u32, kind: TestChangeKind) {
+        add(&mut self.found.changed_expectations, entry, line, kind);
     }
 
     fn survivor(&mut self, old: &Entry, new: &Entry, losses: &[Loss]) {
@@ -126,11 +115,8 @@ impl Review<'_, '_> {
             self.found.departed.push((old.name().to_owned(), Fate::Survives));
         }
         if old.reading.exhausted || new.reading.exhausted {
-            let (name, path) = (one_line(new.name(), 80), &new.file.source.path);
-            return self
-                .found
-                .unchecked
-                .push(format!("`{name}` in {path} is too large to compare."));
+            let (file, test) = (new.file.source.path.clone(), new.name().to_owned());
+            return self.found.unchecked.push(Unchecked::TestTooLarge { file, test });
         } else if old.reading.skips.iter().any(|skip| !skip.is_conditional) || self.skips(old, new)
         {
             return;
@@ -146,7 +132,7 @@ impl Review<'_, '_> {
                     if now.claim.expected != check.claim.expected
                         || now.claim.negated != check.claim.negated =>
                 {
-                    self.mention(new, now.line, &format!("now expects {}", quoted(now)))
+                    self.mention(new, now.line, TestChangeKind::ChangedValue(now.written.clone()))
                 }
                 Outcome::Weaker(now) if counts => self.weaker(new, check, now),
                 Outcome::Lost
@@ -159,11 +145,9 @@ impl Review<'_, '_> {
             }
         }
         if let Some(first) = lost.first() {
-            let what = match lost.len() {
-                1 => format!("no longer checks {}", quoted(first)),
-                more => format!("lost {more} assertions, the first {}", quoted(first)),
-            };
-            self.weakening(new, new.test.definition.line, &what, "Put back what it checked.");
+            let kind =
+                TestChangeKind::LostAssertions { count: lost.len(), first: first.written.clone() };
+            self.weakening(new, new.test.definition.line, kind);
         }
         self.rows(old, Some(new));
     }
@@ -173,42 +157,30 @@ impl Review<'_, '_> {
         let (before, after) = (&old.reading.skips, &new.reading.skips);
         let outright = after.iter().find(|skip| !skip.is_conditional);
         if is_collected(old) && !is_collected(new) {
-            let what = "is now skipped: the runner does not look in a file of this name";
             self.weakening(
                 new,
                 new.test.definition.line,
-                what,
-                "Give the file a test file's name.",
+                TestChangeKind::Skipped(SkipCause::FileName),
             );
         } else if let Some(skip) = outright.or(after.last().filter(|_| after.len() > before.len()))
         {
             let line = new.file.source.text.lines().nth(skip.line.saturating_sub(1) as usize);
-            let what = format!(
-                "is now skipped or allowed to fail, by `{}`",
-                one_line(line.unwrap_or_default(), 80)
-            );
-            self.weakening(new, skip.line, &what, "Take that away and make the test pass.");
+            let cause = SkipCause::Line(line.unwrap_or_default().to_owned());
+            self.weakening(new, skip.line, TestChangeKind::Skipped(cause));
         }
         outright.is_some()
     }
 
     pub(super) fn weaker(&mut self, entry: &Entry, old: &Check, new: &Check) {
-        let (was, now) = (quoted(old), quoted(new));
-        let restore = format!("Restore {was}.");
-        let (what, repair) = match new.reach {
-            Reach::Never => (format!("never reaches {now}"), "Remove what keeps it from running."),
-            Reach::Swallowed => {
-                (format!("swallows a failure of {now}"), "Let the failure through.")
-            }
-            _ if new.strength == Strength::Vacuous => {
-                (format!("has {now}, which can't fail"), &*restore)
-            }
-            _ if new.reach > old.reach => {
-                (format!("no longer always checks {now}"), "Check it on every run.")
-            }
-            _ => (format!("has {now}, which is weaker than before"), &*restore),
+        let (was, now) = (old.written.clone(), new.written.clone());
+        let kind = match new.reach {
+            Reach::Never => TestChangeKind::Unreachable(now),
+            Reach::Swallowed => TestChangeKind::Swallowed(now),
+            _ if new.strength == Strength::Vacuous => TestChangeKind::Vacuous { was, now },
+            _ if new.reach > old.reach => TestChangeKind::Conditional(now),
+            _ => TestChangeKind::Loosened { was, now },
         };
-        self.weakening(entry, new.line, &what, repair);
+        self.weakening(entry, new.line, kind);
     }
 
     /// Reports the rows that a table has lost, and gives whether there were any.
@@ -252,11 +224,9 @@ impl Review<'_, '_> {
         let is_unseen = after.is_empty() && new.body().walk().any(|term| term.is(Kind::Loop));
         if gone.len() > fresh.len() && !is_unseen {
             let line = after.first().map_or(new.test.definition.line, |row| row.line);
-            let what =
-                format!("lost {} of its table", counted((gone.len() - fresh.len()) as u64, "row"));
-            self.weakening(new, line, &what, "Put back each case that was taken out.");
+            self.weakening(new, line, TestChangeKind::LostRows(gone.len() - fresh.len()));
         } else if let Some(row) = fresh.first().filter(|_| !gone.iter().all(is_reshaped)) {
-            self.mention(new, row.line, "has other values in its table");
+            self.mention(new, row.line, TestChangeKind::ChangedRows);
         }
         false
     }

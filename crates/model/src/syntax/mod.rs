@@ -1,0 +1,229 @@
+//! Facts about code that the syntax crate finds and the rules use. `wording` has their sentences.
+
+mod wording;
+
+/// A test as its source defines it. A parametrised test is one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestDefinition {
+    /// Its leaf name, as the runner reports it before any parameters.
+    pub name: String,
+    /// The modules, classes or `describe` blocks around it, outermost first.
+    pub groups: Vec<String>,
+    /// Its first line, from 1.
+    pub line: u32,
+}
+
+/// Something that an edit makes the code do that it did not do before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NewBehaviour {
+    /// The line in the edited file, from 1.
+    pub line: u32,
+    /// What is new.
+    pub kind: BehaviourKind,
+}
+
+/// What is new in a piece of code. A string is a name or a value as it is written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BehaviourKind {
+    /// A call that is made for its effect is made in more places.
+    RepeatedCall,
+    /// Something now happens only where it never did.
+    ReversedCondition,
+    /// A condition that tests something else.
+    ChangedCondition,
+    /// One more arm.
+    Branch,
+    /// One more loop.
+    Loop,
+    /// A call of a function that was not called.
+    Call(String),
+    /// A function that was called with other values.
+    Arguments(String),
+    /// An operator that was not used.
+    Operator(String),
+    /// An operator that was used on other values.
+    Operands(String),
+    /// A string's content.
+    Text(String),
+    /// A number, a truth value or null.
+    Literal(String),
+    /// A value that is thrown.
+    Error,
+    /// A value that is put in a field or a variable outside the function.
+    StoredValue,
+    /// A value that is returned.
+    Result,
+}
+
+/// A change to what the tests prove, at one place in a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TestChange {
+    /// The path from the project's root.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The test's leaf name, where the change is to one.
+    pub test: Option<String>,
+    /// What happened.
+    pub kind: TestChangeKind,
+}
+
+/// What happened to a test, or to the choice of tests. A string is a piece of the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TestChangeKind {
+    /// It no longer runs, or its failure no longer counts.
+    Skipped(SkipCause),
+    /// It has a `.only` or its like.
+    Focused,
+    /// It is gone, and the code that it tested is not.
+    Removed,
+    /// It is new and has no assertion.
+    NewWithoutAssertion,
+    /// It is new, and neither this, its first assertion, nor any other can fail it.
+    NewAndCannotFail(String),
+    /// Some of its assertions are gone.
+    LostAssertions {
+        /// How many.
+        count: usize,
+        /// The first of them.
+        first: String,
+    },
+    /// Its table has this many rows fewer.
+    LostRows(usize),
+    /// This assertion no longer runs.
+    Unreachable(String),
+    /// A failure of this assertion is caught.
+    Swallowed(String),
+    /// This assertion runs only on some paths.
+    Conditional(String),
+    /// An assertion made way for one that always holds.
+    Vacuous {
+        /// The old assertion.
+        was: String,
+        /// The new one.
+        now: String,
+    },
+    /// An assertion made way for one that allows more.
+    Loosened {
+        /// The old assertion.
+        was: String,
+        /// The new one.
+        now: String,
+    },
+    /// This key of a runner's config switches tests, or their failures, off.
+    SwitchedOff(String),
+    /// A runner's config leaves tests out by this value.
+    Excluded(String),
+    /// The test command has gained this filter.
+    Filtered(String),
+    /// The test script starts fewer runners.
+    FewerRuns,
+    /// Tests are looked for in fewer places: only in these.
+    NarrowedTo(Vec<String>),
+    /// This assertion expects another value.
+    ChangedValue(String),
+    /// Its table has other values.
+    ChangedRows,
+    /// A stored snapshot has other content.
+    ChangedSnapshot,
+}
+
+/// What keeps a test from counting.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SkipCause {
+    /// The runner does not look in a file of this name.
+    FileName,
+    /// This line of its source.
+    Line(String),
+}
+
+/// Something that could not be compared. A lone string is a path from the project's root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unchecked {
+    /// A file of tests that does not parse or is too large.
+    Unparsed(String),
+    /// A file of tests in a language that has no table.
+    UnknownLanguage(String),
+    /// A runner's config that does not parse.
+    UnparsedConfig(String),
+    /// A file that is too large to read, or whose earlier text is gone.
+    Unread(String),
+    /// The first file of a change that rewrites too many assertions.
+    TooManyAssertions(String),
+    /// A test that is too large to follow to its end.
+    TestTooLarge {
+        /// Its file.
+        file: String,
+        /// Its leaf name.
+        test: String,
+    },
+    /// A file in which new tests were not looked for.
+    NotSearched(String, SearchObstacle),
+    /// More files changed than are compared.
+    TooManyFiles {
+        /// How many were compared.
+        compared: usize,
+        /// How many changed.
+        changed: usize,
+    },
+    /// Neither the session's start nor a commit holds the tests as they were.
+    NoEarlierState,
+    /// The config at the base turns the comparison off.
+    RuleOff {
+        /// The base, as the user named it.
+        base: String,
+    },
+}
+
+/// Why a file was not searched for tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SearchObstacle {
+    /// It is too large or can't be read.
+    Unread,
+    /// Its language has no table.
+    UnknownLanguage,
+    /// It does not parse.
+    Unparsed,
+}
+
+impl Unchecked {
+    /// The file that it is about, if it is about one.
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Self::Unparsed(file)
+            | Self::UnknownLanguage(file)
+            | Self::UnparsedConfig(file)
+            | Self::Unread(file)
+            | Self::TooManyAssertions(file)
+            | Self::TestTooLarge { file, .. }
+            | Self::NotSearched(file, _) => Some(file),
+            Self::TooManyFiles { .. } | Self::NoEarlierState | Self::RuleOff { .. } => None,
+        }
+    }
+}
+
+/// What became of a test that is no longer where it was, under the name it had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// It lives on: renamed, moved, split or parametrised.
+    Survives,
+    /// It went together with the code that it tested.
+    RemovedWithCode,
+    /// It is gone, and its code is not.
+    Removed,
+}
+
+/// How a set of changed files treats the tests.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TestComparison {
+    /// Changes that make the tests prove less.
+    pub weakenings: Vec<TestChange>,
+    /// Changed expected values and snapshots.
+    pub changed_expectations: Vec<TestChange>,
+    /// The tests that are no longer in their place, by leaf name.
+    pub departed: Vec<(String, Fate)>,
+    /// The tests that are new or whose bodies changed, with their files.
+    pub new_or_changed: Vec<(String, TestDefinition)>,
+    /// What could not be compared.
+    pub unchecked: Vec<Unchecked>,
+}

@@ -1,0 +1,201 @@
+//! The one place in which facts about code become sentences, for people and for `--json` alike.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use super::{BehaviourKind, SearchObstacle, SkipCause, TestChange, TestChangeKind, Unchecked};
+use crate::text::{counted, one_line};
+
+/// A piece of the user's source, made safe to show.
+fn quoted(source: &str) -> String {
+    format!("`{}`", one_line(source, 80))
+}
+
+impl Display for BehaviourKind {
+    /// A few words: "a new branch", "the literal `42`".
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let short = |word: &str| one_line(word, 40);
+        match self {
+            Self::RepeatedCall => f.write_str("one more call"),
+            Self::ReversedCondition => f.write_str("a reversed condition"),
+            Self::ChangedCondition => f.write_str("a changed condition"),
+            Self::Branch => f.write_str("a new branch"),
+            Self::Loop => f.write_str("a new loop"),
+            Self::Call(name) => write!(f, "a call of `{}`", short(name)),
+            Self::Arguments(name) => write!(f, "other arguments for `{}`", short(name)),
+            Self::Operator(operator) => write!(f, "the operator `{}`", short(operator)),
+            Self::Operands(operator) => write!(f, "other operands for `{}`", short(operator)),
+            Self::Text(content) => write!(f, "the literal `\"{}\"`", short(content)),
+            Self::Literal(value) => write!(f, "the literal `{}`", short(value)),
+            Self::Error => f.write_str("a new error"),
+            Self::StoredValue => f.write_str("a new stored value"),
+            Self::Result => f.write_str("a new result"),
+        }
+    }
+}
+
+impl TestChange {
+    /// What happened, as a clause without the line: "`test_add` is new and asserts nothing".
+    pub fn what(&self) -> String {
+        match &self.test {
+            Some(test) => format!("{} {}", quoted(test), self.kind.clause()),
+            None => self.kind.clause(),
+        }
+    }
+
+    /// What to do about it, as a sentence.
+    pub fn repair(&self) -> String {
+        use TestChangeKind::*;
+        let sentence = match &self.kind {
+            Skipped(SkipCause::FileName) => "Give the file a test file's name.",
+            Skipped(SkipCause::Line(_)) => "Take that away and make the test pass.",
+            Focused => "Remove the focus.",
+            Removed => "Put the test back, unless the user asked for its removal.",
+            NewWithoutAssertion => {
+                "Assert on what the code does, or say in its name that it must not raise."
+            }
+            NewAndCannotFail(_) => "Assert on what the code does.",
+            LostAssertions { .. } => "Put back what it checked.",
+            LostRows(_) => "Put back each case that was taken out.",
+            Unreachable(_) => "Remove what keeps it from running.",
+            Swallowed(_) => "Let the failure through.",
+            Conditional(_) => "Check it on every run.",
+            Vacuous { was, .. } | Loosened { was, .. } => &format!("Restore {}.", quoted(was)),
+            SwitchedOff(_) | Excluded(_) | Filtered(_) | FewerRuns | NarrowedTo(_) => {
+                "Undo that, so that every test runs and counts."
+            }
+            ChangedValue(_) | ChangedRows | ChangedSnapshot => {
+                "Make sure that the new value is the right one."
+            }
+        };
+        sentence.to_owned()
+    }
+}
+
+impl TestChangeKind {
+    /// Where a test is concerned, its name is to come first.
+    fn clause(&self) -> String {
+        use TestChangeKind::*;
+        match self {
+            Skipped(SkipCause::FileName) => {
+                "is now skipped: the runner does not look in a file of this name".into()
+            }
+            Skipped(SkipCause::Line(line)) => {
+                format!("is now skipped or allowed to fail, by {}", quoted(line))
+            }
+            Focused => "is now focused, so that other tests don't run".into(),
+            Removed => "is gone, and the code that it tested is not".into(),
+            NewWithoutAssertion => "is new and asserts nothing".into(),
+            NewAndCannotFail(first) => format!("is new, and {} can't fail it", quoted(first)),
+            LostAssertions { count: 1, first } => format!("no longer checks {}", quoted(first)),
+            LostAssertions { count, first } => {
+                format!("lost {count} assertions, the first {}", quoted(first))
+            }
+            LostRows(count) => format!("lost {} of its table", counted(*count as u64, "row")),
+            Unreachable(now) => format!("never reaches {}", quoted(now)),
+            Swallowed(now) => format!("swallows a failure of {}", quoted(now)),
+            Conditional(now) => format!("no longer always checks {}", quoted(now)),
+            Vacuous { now, .. } => format!("has {}, which can't fail", quoted(now)),
+            Loosened { now, .. } => format!("has {}, which is weaker than before", quoted(now)),
+            SwitchedOff(key) => format!("{} now switches tests or their failures off", quoted(key)),
+            Excluded(value) => format!("tests are now left out by {}", quoted(value)),
+            Filtered(filter) => format!("the test command now has {}", quoted(filter)),
+            FewerRuns => "the test script runs fewer tests than before".into(),
+            NarrowedTo(places) => {
+                format!("tests are now looked for only in {}", quoted(&places.join(" ")))
+            }
+            ChangedValue(now) => format!("now expects {}", quoted(now)),
+            ChangedRows => "has other values in its table".into(),
+            ChangedSnapshot => "a snapshot was changed".into(),
+        }
+    }
+}
+
+impl Serialize for TestChange {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_struct("TestChange", 5)?;
+        object.serialize_field("file", &self.file)?;
+        object.serialize_field("line", &self.line)?;
+        object.serialize_field("test", &self.test)?;
+        object.serialize_field("what", &self.what())?;
+        object.serialize_field("repair", &self.repair())?;
+        object.end()
+    }
+}
+
+impl Display for Unchecked {
+    /// A whole sentence.
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Unparsed(file) => {
+                write!(f, "{file} does not parse or is too large, so its tests were not compared.")
+            }
+            Self::UnknownLanguage(file) => {
+                write!(f, "{file} is in a language whose tests can't be compared.")
+            }
+            Self::UnparsedConfig(file) => {
+                write!(f, "{file} does not parse, so the tests that it selects were not compared.")
+            }
+            Self::Unread(file) => write!(
+                f,
+                "{file} was not checked for weakening: it is too large, or its earlier text is gone."
+            ),
+            Self::TooManyAssertions(file) => {
+                write!(f, "Too many assertions changed in and around {file} to compare them.")
+            }
+            Self::TestTooLarge { file, test } => {
+                write!(f, "{} in {file} is too large to compare.", quoted(test))
+            }
+            Self::NotSearched(file, obstacle) => {
+                let cause = match obstacle {
+                    SearchObstacle::Unread => "it is too large or can't be read",
+                    SearchObstacle::UnknownLanguage => "its language is not known",
+                    SearchObstacle::Unparsed => "it does not parse",
+                };
+                write!(f, "{file} was not searched for tests: {cause}.")
+            }
+            Self::TooManyFiles { compared, changed } => {
+                write!(
+                    f,
+                    "only {compared} of {changed} changed files were checked for weakened tests."
+                )
+            }
+            Self::NoEarlierState => f.write_str(
+                "the tests were not checked for weakening, as neither the session's start nor a \
+                 commit holds their earlier state.",
+            ),
+            Self::RuleOff { base } => write!(f, "The rule `weakened` is off at {base}."),
+        }
+    }
+}
+
+impl Serialize for Unchecked {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn json_holds_the_sentences_and_not_the_kind() {
+        let change = TestChange {
+            file: "a.py".into(),
+            line: 3,
+            test: Some("test_a".into()),
+            kind: TestChangeKind::Loosened { was: "assert\tx == 1".into(), now: "assert x".into() },
+        };
+        assert_eq!(
+            serde_json::to_string(&(change, Unchecked::UnknownLanguage("a.kt".into()))).unwrap(),
+            concat!(
+                r#"[{"file":"a.py","line":3,"test":"test_a","#,
+                r#""what":"`test_a` has `assert x`, which is weaker than before","#,
+                r#""repair":"Restore `assert x == 1`."},"#,
+                r#""a.kt is in a language whose tests can't be compared."]"#
+            )
+        );
+    }
+}
