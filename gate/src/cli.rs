@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use greenlatch_engine::{overrule, status};
 
 use crate::commands::{
-    check, completions, doctor, hook, init, log, overrule, plugin, prove, report, run, status,
-    uninstall,
+    check, completions, doctor, hook, init, log, open, plugin, prove, report, run,
 };
+use crate::console;
 
 /// Lets a coding agent finish only on a real pass of the code as it stands.
 #[derive(Parser)]
@@ -44,9 +45,9 @@ enum Command {
     /// Show that the new and changed tests fail on the old source
     Prove(prove::Args),
     /// Check the set-up, and say how to repair it
-    Doctor(doctor::Args),
+    Doctor,
     /// Take our entries out of the agents' settings
-    Uninstall(uninstall::Args),
+    Uninstall(init::Target),
     /// Print the completion script for a shell
     Completions(completions::Args),
     /// Answer an agent's hook event, given as JSON on standard input
@@ -68,16 +69,21 @@ pub fn run() -> Result<u8> {
         Command::Run(args) => run::run(args, &dir),
         Command::Report(args) => report::run(args, &dir),
         Command::Check(args) => check::run(args, &dir),
-        Command::Status => status::run(&dir),
-        Command::On => overrule::turn(&dir, true),
-        Command::Off => overrule::turn(&dir, false),
-        Command::Accept => overrule::run_accept(&dir),
+        Command::Status => answer(&status::of_project(&open(&dir)?)?),
+        Command::On => answer(overrule::turn(&dir, true)?),
+        Command::Off => answer(overrule::turn(&dir, false)?),
+        Command::Accept => answer(&overrule::accept(&open(&dir)?)?),
         Command::Hook(args) => hook::run(args, Some(dir)),
         Command::Plugin(args) => plugin::run(args, &dir),
         Command::Log(args) => log::run(args, &dir),
         Command::Prove(args) => prove::run(args, &dir),
-        Command::Doctor(args) => doctor::run(args, &dir),
-        Command::Uninstall(args) => uninstall::run(args, &dir),
+        Command::Doctor => doctor::run(&dir),
+        Command::Uninstall(args) => init::uninstall(args, &dir),
         Command::Completions(args) => completions::run(args),
     }
+}
+
+fn answer(text: &str) -> Result<u8> {
+    console::say(text);
+    Ok(0)
 }

@@ -1,18 +1,8 @@
-//! The `greenlatch` binary: one module for each subcommand, and the wiring between the crates.
+//! The `greenlatch` binary: arguments, printing and exit codes. The work is the engine's.
 
-mod attribution;
 mod cli;
 mod commands;
 mod console;
-mod foreign;
-mod linting;
-mod policy;
-mod recording;
-mod session_file;
-mod situation;
-mod switch;
-mod verdicts;
-mod workspace;
 
 use std::process::ExitCode;
 

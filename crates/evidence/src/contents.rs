@@ -16,9 +16,9 @@ use crate::{Checkout, git};
 
 const CONTENTS: &str = "contents";
 const EDITED: &str = "edited.json";
-const MOST_FILES: usize = 2000;
-const MOST_BYTES: u64 = 32 << 20;
-const MOST_EDITED: usize = 200;
+const MAX_FILES: usize = 2000;
+const MAX_BYTES: u64 = 32 << 20;
+const MAX_EDITED: usize = 200;
 
 /// For each file that a tool has edited since the last green, the name of its content back then.
 type Edited = BTreeMap<String, String>;
@@ -86,13 +86,13 @@ impl Checkout {
         paths: impl Iterator<Item = &'a str>,
     ) {
         let mut crossed_a_mark = false;
-        for path in paths.filter(|path| is_compared(path)).take(MOST_FILES / 2) {
+        for path in paths.filter(|path| is_compared(path)).take(MAX_FILES / 2) {
             let kept = self.bytes(path).and_then(|bytes| keep(locked, &bytes).ok());
             // Hashes are even, so this trims once in 64 files without a counter.
             crossed_a_mark |= kept.is_some_and(|hash| hash[0] < 4);
         }
         if crossed_a_mark {
-            locked.trim(CONTENTS, MOST_FILES, MOST_BYTES);
+            locked.trim(CONTENTS, MAX_FILES, MAX_BYTES);
         }
     }
 
@@ -104,7 +104,7 @@ impl Checkout {
     /// Keeps a file's text from before its first edit since the last green.
     pub fn note_edit(&self, locked: &Locked<'_>, path: &str, before: &str) -> Result<()> {
         let mut edited: Edited = self.store.read_or_default(EDITED);
-        if edited.len() < MOST_EDITED && !edited.contains_key(path) {
+        if edited.len() < MAX_EDITED && !edited.contains_key(path) {
             edited.insert(path.to_owned(), name_of(&keep(locked, before.as_bytes())?));
             locked.write(EDITED, &edited)?;
         }

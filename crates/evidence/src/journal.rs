@@ -11,11 +11,11 @@ use crate::store::{Locked, Store, VERSION, Versioned, read_plain};
 
 const CURRENT: &str = "journal.jsonl";
 const PREVIOUS: &str = "journal.previous.jsonl";
-const MOST_BYTES: u64 = 256 << 10;
+const MAX_BYTES: u64 = 256 << 10;
 
 /// Something that happened.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct JournalEntry {
     /// When.
     pub time: Timestamp,
     /// What.
@@ -62,10 +62,10 @@ pub struct RunEntry {
 impl Locked<'_> {
     /// Adds to the journal. A line that can't be written is not worth a fault.
     pub fn note(&self, happening: Happening) {
-        let data = Entry { time: Timestamp::now(), happening };
+        let data = JournalEntry { time: Timestamp::now(), happening };
         let Ok(line) = serde_json::to_string(&Versioned { version: VERSION, data }) else { return };
         let current = self.store.path(CURRENT);
-        if fs::metadata(&current).is_ok_and(|file| file.len() > MOST_BYTES) {
+        if fs::metadata(&current).is_ok_and(|file| file.len() > MAX_BYTES) {
             let _ = fs::rename(&current, self.store.path(PREVIOUS));
         }
         // The break comes first, so that a torn line never swallows the next one.
@@ -76,9 +76,9 @@ impl Locked<'_> {
 
 impl Store {
     /// The journal, oldest first.
-    pub fn journal(&self) -> Vec<Entry> {
+    pub fn journal(&self) -> Vec<JournalEntry> {
         let text = [PREVIOUS, CURRENT].map(|name| read_plain(&self.path(name)).unwrap_or_default());
-        let entry = |line| serde_json::from_slice::<Versioned<Entry>>(line).ok();
+        let entry = |line| serde_json::from_slice::<Versioned<JournalEntry>>(line).ok();
         let entries =
             text.iter().flat_map(|text| text.split(|byte| *byte == b'\n')).filter_map(entry);
         entries.map(|entry| entry.data).collect()

@@ -4,7 +4,7 @@ use greenlatch_model::config::Level;
 use greenlatch_model::event::{Caller, Opening};
 use greenlatch_model::text;
 
-use crate::ruling::{Outcome, Ruling};
+use crate::ruling::{Response, Ruling};
 use crate::session::State;
 use crate::{Facts, TermList, delegation};
 
@@ -14,7 +14,7 @@ pub fn session_start(
     caller: &Caller,
     facts: &dyn Facts,
     state: &mut State,
-) -> Outcome {
+) -> Response {
     if opening != Opening::Compacted {
         state.session.clear_counters();
     }
@@ -24,7 +24,7 @@ pub fn session_start(
         ruling.context.push(delegation::table(facts));
     }
     let moves_baseline = opening != Opening::Compacted && state.session.touches.is_empty();
-    Outcome { moves_baseline, ..ruling.outcome(None) }
+    Response { moves_baseline, ..ruling.outcome(None) }
 }
 
 fn briefing(facts: &dyn Facts) -> Vec<String> {

@@ -9,7 +9,7 @@ use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_model::{globs, text};
 
 use crate::Facts;
-use crate::completion::{self, Standing, has_line, not_verified};
+use crate::completion::{self, Assessment, has_line, not_verified};
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
 
@@ -116,10 +116,12 @@ impl Attempt<'_> {
                 continue;
             }
             match completion::assess_claim(facts, session, suite, &verdict, needs) {
-                Standing::Met | Standing::NoTests => {}
-                Standing::Excused(why) => ruling.notice(format!("{why}.")),
-                Standing::OldFailures => old.push(completion::old_failures(facts, rule, &verdict)),
-                Standing::Unmet => unmet.push(completion::unmet(facts, rule, &verdict, &inputs)),
+                Assessment::Met | Assessment::NoTests => {}
+                Assessment::Excused(why) => ruling.notice(format!("{why}.")),
+                Assessment::OldFailures => {
+                    old.push(completion::old_failures(facts, rule, &verdict))
+                }
+                Assessment::Unmet => unmet.push(completion::unmet(facts, rule, &verdict, &inputs)),
             }
         }
         let summaries =

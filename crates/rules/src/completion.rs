@@ -9,7 +9,7 @@ use crate::ruling::Finding;
 use crate::session::Session;
 
 /// How a suite stands against what a completion needs.
-pub(crate) enum Standing {
+pub(crate) enum Assessment {
     Met,
     /// It will do, and the user should know why.
     Excused(String),
@@ -24,29 +24,29 @@ pub(crate) fn assess(
     suite: &Suite,
     verdict: &SuiteVerdict,
     needs: StopNeeds,
-) -> Standing {
+) -> Assessment {
     let suffices = verdict.verdict == Verdict::Green
         || (verdict.verdict == Verdict::Weakened && facts.config().rules.weakened == Level::Off)
         || (needs == StopNeeds::Partial && verdict.passes_so_far());
     if suffices || facts.is_accepted(suite) {
-        return Standing::Met;
+        return Assessment::Met;
     }
     match verdict.verdict {
         Verdict::Red => {
             let is_seen_whole = verdict.ran_in_full || needs == StopNeeds::Partial;
             let all_old = are_all_old(facts, suite, verdict);
-            if is_seen_whole && all_old { Standing::OldFailures } else { Standing::Unmet }
+            if is_seen_whole && all_old { Assessment::OldFailures } else { Assessment::Unmet }
         }
         Verdict::Stale if let Some(files) = facts.only_formatted(suite) => {
-            Standing::Excused(format!(
+            Assessment::Excused(format!(
                 "only the formatting of {} changed since the tests passed; they were not run again",
                 text::list(&files, 3)
             ))
         }
         Verdict::Missing | Verdict::Stale | Verdict::Incomplete if !facts.has_tests(suite) => {
-            Standing::NoTests
+            Assessment::NoTests
         }
-        _ => Standing::Unmet,
+        _ => Assessment::Unmet,
     }
 }
 
@@ -57,10 +57,10 @@ pub(crate) fn assess_claim(
     suite: &Suite,
     verdict: &SuiteVerdict,
     needs: StopNeeds,
-) -> Standing {
+) -> Assessment {
     match assess(facts, suite, verdict, needs) {
-        Standing::OldFailures if session.owes_from_before(suite, facts) => Standing::Unmet,
-        standing => standing,
+        Assessment::OldFailures if session.owes_from_before(suite, facts) => Assessment::Unmet,
+        assessment => assessment,
     }
 }
 

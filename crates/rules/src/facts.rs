@@ -59,7 +59,7 @@ pub trait EditedFile {
 
 /// A suite whose inputs the agent has changed.
 #[derive(Clone, Debug)]
-pub struct Owed {
+pub struct ChangedSuite {
     /// The suite.
     pub suite: Suite,
     /// Those inputs; empty if they can't be named.
@@ -121,7 +121,7 @@ pub trait Facts {
     fn overdue_lint_issues(&self) -> &[LintIssue];
 
     /// The suites whose inputs the agent has changed since the baseline.
-    fn owed(&self) -> &[Owed];
+    fn changed_suites(&self) -> &[ChangedSuite];
     /// The verdict on the content as it stands.
     fn verdict(&self, suite: &Suite) -> SuiteVerdict;
     /// Runs the suite, and gives the verdict after that.

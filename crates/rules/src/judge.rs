@@ -10,7 +10,7 @@ use crate::session::Session;
 use crate::{EditedFile, Facts, test_first};
 
 const PRINCIPLES: &str = "Code is added only to make a failing test pass, and no more of it than that test needs. Refactoring that keeps behaviour is fine while the tests pass. So are stubs that let a test load.";
-const MOST_CHANGE: usize = 20_000;
+const MAX_CHANGE: usize = 20_000;
 
 /// What the judge is shown.
 pub struct Question<'a> {
@@ -49,7 +49,7 @@ impl Question<'_> {
         };
         let todos: String =
             self.todos.iter().filter(|todo| todo.status != TodoStatus::Dropped).map(item).collect();
-        let change = text::shorten(self.change, MOST_CHANGE);
+        let change = text::shorten(self.change, MAX_CHANGE);
         format!(
             "You review one change by a coding agent for test-driven discipline. Use no tools.\n\n\
              ## Principles\n{principles}\n\n## The agent's plan\n{todos}\n## Latest test results\n{results}\n\n\

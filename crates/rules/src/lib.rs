@@ -22,9 +22,9 @@ mod vocabulary;
 pub mod weakened;
 
 pub use briefing::session_start;
-pub use facts::{Act, EditedFile, Facts, Owed, TermList, Uncovered};
+pub use facts::{Act, ChangedSuite, EditedFile, Facts, TermList, Uncovered};
 pub use nudges::Nudges;
-pub use ruling::{Outcome, Said};
+pub use ruling::{LogItem, Response};
 pub use session::{Session, State, Touches};
 pub use stop::stop;
 pub use tools::{Aftermath, after_tool, before_tool, worker_stop};

@@ -4,7 +4,7 @@ use greenlatch_model::config::Level;
 use greenlatch_model::lint::LintIssue;
 use greenlatch_model::{files, text, tooling};
 
-use crate::completion::{self, Standing};
+use crate::completion::{self, Assessment};
 use crate::ruling::{Finding, Ruling};
 use crate::{EditedFile, Facts};
 
@@ -22,8 +22,8 @@ fn finding(issue: &LintIssue, level: Level, cause: &str) -> Finding {
 /// Whether the tests have nothing more to ask of the issue's file.
 fn is_due(issue: &LintIssue, facts: &dyn Facts) -> bool {
     facts.suites().iter().filter(|suite| suite.depends_on(&issue.file)).all(|suite| {
-        let standing = completion::assess(facts, suite, &facts.verdict(suite), suite.stop_needs);
-        !matches!(standing, Standing::Unmet)
+        let assessment = completion::assess(facts, suite, &facts.verdict(suite), suite.stop_needs);
+        !matches!(assessment, Assessment::Unmet)
     })
 }
 

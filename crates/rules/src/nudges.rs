@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 const WINDOW_SECONDS: i64 = 300;
 const MEMORY_SECONDS: i64 = 3600;
-const MOST_RECORDS: usize = 5000;
+const MAX_RECORDS: usize = 5000;
 
 /// When each rule, file and subject was last refused, by their SHA-256.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ impl Nudges {
 
     pub(crate) fn record(&mut self, key: String, now: Timestamp) {
         let now = now.as_second();
-        let memory = if self.0.len() < MOST_RECORDS { MEMORY_SECONDS } else { WINDOW_SECONDS };
+        let memory = if self.0.len() < MAX_RECORDS { MEMORY_SECONDS } else { WINDOW_SECONDS };
         self.0.retain(|_, refused| (now - *refused).abs() <= memory);
         self.0.insert(key, now);
     }

@@ -2,7 +2,7 @@
 
 use greenlatch_model::event::Caller;
 
-use crate::ruling::{Outcome, Ruling};
+use crate::ruling::{Response, Ruling};
 use crate::session::{Session, State};
 use crate::{Facts, delegation};
 
@@ -39,7 +39,12 @@ pub fn is_echo(prompt: &str, session: &Session) -> bool {
 }
 
 /// Takes note of a prompt. Only a person's begins a turn.
-pub fn prompt(from_person: bool, caller: &Caller, facts: &dyn Facts, state: &mut State) -> Outcome {
+pub fn prompt(
+    from_person: bool,
+    caller: &Caller,
+    facts: &dyn Facts,
+    state: &mut State,
+) -> Response {
     let (session, mut ruling) = (&mut state.session, Ruling::default());
     delegation::tell_verdict(
         delegation::level_for(caller, facts),
@@ -57,5 +62,5 @@ pub fn prompt(from_person: bool, caller: &Caller, facts: &dyn Facts, state: &mut
     session.begin_turn();
     delegation::at_prompt(facts, &mut session.cycle);
     let moves_baseline = std::mem::take(&mut session.settled) || session.touches.is_empty();
-    Outcome { moves_baseline, ..ruling.outcome(None) }
+    Response { moves_baseline, ..ruling.outcome(None) }
 }

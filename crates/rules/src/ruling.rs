@@ -75,7 +75,7 @@ pub(crate) struct Ruling {
 
 /// A rule's word, for the journal.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Said {
+pub struct LogItem {
     /// The rule.
     pub rule: &'static str,
     /// `refused`, `warned` or `let through`.
@@ -86,11 +86,11 @@ pub struct Said {
 
 /// What became of an event.
 #[derive(Clone, Debug, Default)]
-pub struct Outcome {
+pub struct Response {
     /// The answer.
     pub decision: Decision,
     /// What each rule said.
-    pub said: Vec<Said>,
+    pub log: Vec<LogItem>,
     /// From now on, changes are measured from the content as it stands.
     pub moves_baseline: bool,
 }
@@ -111,30 +111,30 @@ impl Ruling {
     }
 
     /// Applies the levels, for any event but a stop.
-    pub fn conclude(mut self, nudges: &mut Nudges, now: Timestamp) -> Outcome {
+    pub fn conclude(mut self, nudges: &mut Nudges, now: Timestamp) -> Response {
         let (mut refusing, rest): (Vec<_>, Vec<_>) = std::mem::take(&mut self.findings)
             .into_iter()
             .partition(|one| one.refuses(nudges, now));
         let warning: Vec<_> = rest.into_iter().filter(|one| one.level == Level::Warn).collect();
-        let said = [said(&refusing, "refused"), said(&warning, "warned")].concat();
+        let log = [log_items(&refusing, "refused"), log_items(&warning, "warned")].concat();
         if refusing.is_empty() {
             self.context.extend((!warning.is_empty()).then(|| compose(&warning, "")));
-            return Outcome { said, ..self.outcome(None) };
+            return Response { log, ..self.outcome(None) };
         }
         record_nudges(&refusing, nudges, now);
         let retry_passes = refusing.iter().all(|finding| finding.level == Level::Nudge);
         refusing.extend(warning);
         let refusal = compose(&refusing, if retry_passes { RETRY } else { "" });
-        Outcome { said, ..self.outcome(Some(refusal)) }
+        Response { log, ..self.outcome(Some(refusal)) }
     }
 
-    pub fn outcome(self, refusal: Option<String>) -> Outcome {
+    pub fn outcome(self, refusal: Option<String>) -> Response {
         let joined = |lines: Vec<String>| {
             (!lines.is_empty()).then(|| text::shorten(&text::plain(&lines.join("\n")), 2 * LIMIT))
         };
         let decision =
             Decision { refusal, context: joined(self.context), notice: joined(self.notices) };
-        Outcome { decision, ..Outcome::default() }
+        Response { decision, ..Response::default() }
     }
 }
 
@@ -144,9 +144,9 @@ pub(crate) fn record_nudges(findings: &[Finding], nudges: &mut Nudges, now: Time
     }
 }
 
-pub(crate) fn said(findings: &[Finding], outcome: &'static str) -> Vec<Said> {
-    let said = |one: &Finding| Said { rule: one.rule, outcome, reason: one.summary() };
-    findings.iter().take(5).map(said).collect()
+pub(crate) fn log_items(findings: &[Finding], outcome: &'static str) -> Vec<LogItem> {
+    let item = |one: &Finding| LogItem { rule: one.rule, outcome, reason: one.summary() };
+    findings.iter().take(5).map(item).collect()
 }
 
 /// One message within the limit. Details give way first, so that causes and next steps survive.

@@ -15,8 +15,8 @@ use crate::delegation::Cycle;
 use crate::nudges::digest;
 use crate::{Act, Facts, Nudges};
 
-const MOST_PATHS: usize = 300;
-const MOST_TOLD: usize = 200;
+const MAX_PATHS: usize = 300;
+const MAX_TOLD: usize = 200;
 
 /// All that a decision may change.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -93,7 +93,7 @@ impl Session {
         let key = digest(&[subject])[..12].to_owned();
         let is_new = !self.told.contains(&key);
         if is_new {
-            push_bounded(&mut self.told, key, MOST_TOLD);
+            push_bounded(&mut self.told, key, MAX_TOLD);
         }
         is_new
     }
@@ -140,7 +140,7 @@ impl Session {
         }
         let Touches { edited, written, anything, .. } = &mut self.touches;
         for paths in [edited, written] {
-            while paths.len() > MOST_PATHS && paths.pop_first().is_some() {
+            while paths.len() > MAX_PATHS && paths.pop_first().is_some() {
                 *anything = true;
             }
         }
@@ -183,7 +183,7 @@ impl Session {
     fn note_author(&mut self, path: &Path) {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         if !files::is_code(&name) && !self.authored.contains(&name) {
-            push_bounded(&mut self.authored, name, MOST_TOLD / 4);
+            push_bounded(&mut self.authored, name, MAX_TOLD / 4);
         }
     }
 }

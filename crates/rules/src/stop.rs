@@ -7,18 +7,18 @@ use greenlatch_model::run::Target;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 
-use crate::completion::{self, Standing, has_line, not_verified};
+use crate::completion::{self, Assessment, has_line, not_verified};
 use crate::nudges::digest;
-use crate::ruling::{self, Finding, LIMIT, Outcome, Ruling};
+use crate::ruling::{self, Finding, LIMIT, Response, Ruling};
 use crate::session::{Session, State};
-use crate::{Facts, Owed, delegation, lint, test_first, weakened};
+use crate::{ChangedSuite, Facts, delegation, lint, test_first, weakened};
 
 const WAYS_OUT: &str = "If you can't, end your message with a line that starts `UNVERIFIED:` and says why; to ask the user something, use a line that starts `QUESTION:`.";
 /// How much of a refusal is kept, to know it again when a host hands it back as a prompt.
 const REMEMBERED: usize = 60;
 
 /// Decides whether the agent may end its turn.
-pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) -> Outcome {
+pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) -> Response {
     let mut ruling = Ruling::default();
     let session = &mut state.session;
     if facts.config().rules.protect != Level::Off {
@@ -44,7 +44,7 @@ pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) 
     }
     let asks = has_line(&stop.message, "QUESTION:");
     let unproven = judge_suites(facts, session, !asks, &mut ruling);
-    if !facts.owed().is_empty() {
+    if !facts.changed_suites().is_empty() {
         weakened::at_stop(facts, session, &mut ruling);
         test_first::at_stop(facts, session, &mut ruling);
         lint::at_completion(facts, &mut ruling);
@@ -68,7 +68,7 @@ fn is_at_work(task: &BackgroundTask, facts: &dyn Facts) -> bool {
 }
 
 fn is_running(facts: &dyn Facts) -> bool {
-    facts.owed().iter().any(|owed| facts.verdict(&owed.suite).running)
+    facts.changed_suites().iter().any(|owed| facts.verdict(&owed.suite).running)
 }
 
 /// Returns the suites that are not proven, each with whether old failures are all that stops it.
@@ -77,38 +77,38 @@ fn judge_suites<'f>(
     session: &mut Session,
     may_run: bool,
     ruling: &mut Ruling,
-) -> Vec<(&'f Owed, bool)> {
+) -> Vec<(&'f ChangedSuite, bool)> {
     let (config, mut unproven) = (facts.config(), Vec::new());
     let rule = ("stop", config.rules.stop);
     let mut meets_old_failures = false;
-    for owed @ Owed { suite, changed } in facts.owed() {
+    for owed @ ChangedSuite { suite, changed } in facts.changed_suites() {
         let mut verdict = facts.verdict(suite);
-        let mut standing = completion::assess(facts, suite, &verdict, suite.stop_needs);
+        let mut assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
         let needs_a_run = !matches!(verdict.verdict, Verdict::Red | Verdict::Weakened);
         let may_run = may_run && config.gate.run_on_stop && rule.1 != Level::Off;
-        if may_run && needs_a_run && matches!(standing, Standing::Unmet) {
+        if may_run && needs_a_run && matches!(assessment, Assessment::Unmet) {
             verdict = facts.run(suite);
-            standing = completion::assess(facts, suite, &verdict, suite.stop_needs);
+            assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
         }
-        match standing {
-            Standing::Met => mention(&verdict, session, ruling),
-            Standing::Excused(why) => ruling.notice(format!("{why}.")),
-            Standing::NoTests if session.is_news("no tests") => ruling.notice(
+        match assessment {
+            Assessment::Met => mention(&verdict, session, ruling),
+            Assessment::Excused(why) => ruling.notice(format!("{why}.")),
+            Assessment::NoTests if session.is_news("no tests") => ruling.notice(
                 "no tests were found, so changes are not verified. If there are some, name their command in a [[suite]] in greenlatch.toml.",
             ),
-            Standing::NoTests => {}
-            Standing::Unmet if verdict.verdict == Verdict::Weakened => {
+            Assessment::NoTests => {}
+            Assessment::Unmet if verdict.verdict == Verdict::Weakened => {
                 ruling.find(completion::unmet(facts, ("weakened", config.rules.weakened), &verdict, changed));
                 unproven.push((owed, false));
             }
             _ if rule.1 == Level::Off => {}
-            Standing::OldFailures => {
+            Assessment::OldFailures => {
                 let level = if session.old_failures_refused { Level::Warn } else { rule.1 };
                 ruling.find(completion::old_failures(facts, (rule.0, level), &verdict));
                 meets_old_failures = true;
                 unproven.push((owed, true));
             }
-            Standing::Unmet => {
+            Assessment::Unmet => {
                 ruling.find(completion::unmet(facts, rule, &verdict, changed));
                 unproven.push((owed, false));
             }
@@ -133,12 +133,12 @@ fn recall_debts(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
         };
         let verdict = facts.verdict(suite);
         let is_met =
-            matches!(completion::assess(facts, suite, &verdict, suite.stop_needs), Standing::Met);
+            matches!(completion::assess(facts, suite, &verdict, suite.stop_needs), Assessment::Met);
         if is_met || facts.is_back_at(suite, origin.as_ref()) {
             ruling.findings.retain(|finding| finding.rule != "stop" || finding.file != *name);
             return false;
         }
-        if facts.owed().iter().all(|owed| owed.suite.name != *name) {
+        if facts.changed_suites().iter().all(|owed| owed.suite.name != *name) {
             causes.push(format!("{}.", completion::state(facts, &verdict)));
         }
         true
@@ -151,11 +151,11 @@ fn recall_debts(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
 
 fn conclude(
     stop: &Stop,
-    unproven: &[(&Owed, bool)],
+    unproven: &[(&ChangedSuite, bool)],
     facts: &dyn Facts,
     state: &mut State,
     mut ruling: Ruling,
-) -> Outcome {
+) -> Response {
     let (State { session, nudges }, now) = (state, facts.now());
     let findings = std::mem::take(&mut ruling.findings);
     let refusing: Vec<_> =
@@ -171,7 +171,10 @@ fn conclude(
             "the agent has a question, and its work is not verified yet: {}",
             causes(&findings).join(" ")
         ));
-        return Outcome { said: ruling::said(&refusing, "let through"), ..ruling.outcome(None) };
+        return Response {
+            log: ruling::log_items(&refusing, "let through"),
+            ..ruling.outcome(None)
+        };
     } else if session.blocks > 0 && has_line(&stop.message, "UNVERIFIED:") {
         "the agent says so"
     } else if session.blocks >= facts.config().gate.max_blocks {
@@ -180,8 +183,8 @@ fn conclude(
         ruling::record_nudges(&refusing, nudges, now);
         let refusal = refuse(&refusing, session);
         ruling.notices.retain(|notice| !notice.starts_with("NOT VERIFIED"));
-        return Outcome {
-            said: ruling::said(&refusing, "refused"),
+        return Response {
+            log: ruling::log_items(&refusing, "refused"),
             ..ruling.outcome(Some(refusal))
         };
     };
@@ -191,7 +194,7 @@ fn conclude(
     let (grave, slight): (Vec<_>, Vec<_>) = findings.iter().cloned().partition(is_grave);
     ruling.notices.splice(..0, (!grave.is_empty()).then(|| not_verified(&causes(&grave), way_out)));
     ruling.notices.extend((!slight.is_empty()).then(|| ruling::compose(&slight, "")));
-    for (Owed { suite, .. }, is_old) in unproven.iter().filter(|_| !grave.is_empty()) {
+    for (ChangedSuite { suite, .. }, is_old) in unproven.iter().filter(|_| !grave.is_empty()) {
         session.own_debts.extend((!is_old).then(|| suite.name.clone()));
         session
             .debts
@@ -199,8 +202,8 @@ fn conclude(
             .or_insert_with(|| facts.baseline_fingerprint(suite));
     }
     session.settled = true;
-    Outcome {
-        said: ruling::said(&findings, "let through"),
+    Response {
+        log: ruling::log_items(&findings, "let through"),
         moves_baseline: !grave.is_empty(),
         ..ruling.outcome(None)
     }

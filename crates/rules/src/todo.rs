@@ -5,12 +5,12 @@ use greenlatch_model::event::{Todo, TodoStatus, TodoUpdate};
 use greenlatch_model::files::FileKind;
 use greenlatch_model::text;
 
-use crate::completion::{self, Standing};
+use crate::completion::{self, Assessment};
 use crate::ruling::Ruling;
 use crate::session::Session;
 use crate::{Facts, lint};
 
-const MOST_TODOS: usize = 200;
+const MAX_TODOS: usize = 200;
 
 /// The plan after an update.
 pub(crate) fn updated(todos: &[Todo], update: &TodoUpdate) -> Vec<Todo> {
@@ -30,7 +30,7 @@ pub(crate) fn updated(todos: &[Todo], update: &TodoUpdate) -> Vec<Todo> {
             todos
         }
     };
-    todos.drain(..todos.len().saturating_sub(MOST_TODOS));
+    todos.drain(..todos.len().saturating_sub(MAX_TODOS));
     todos.iter_mut().for_each(|todo| todo.text = text::one_line(&todo.text, 200));
     todos
 }
@@ -41,7 +41,7 @@ pub(crate) fn keep_completed(mut earlier: Vec<Todo>, plan: &mut Vec<Todo>) {
         old.status == TodoStatus::Completed && !plan.iter().any(|it| is_same(old, it))
     });
     plan.extend(earlier);
-    plan.truncate(MOST_TODOS);
+    plan.truncate(MAX_TODOS);
 }
 
 fn is_same(one: &Todo, other: &Todo) -> bool {
@@ -66,7 +66,7 @@ pub(crate) fn check(after: &[Todo], facts: &dyn Facts, session: &Session, ruling
     let is_last = after.iter().all(|todo| todo.status != TodoStatus::Open);
     let is_test = |path: &String| facts.kinds().of(path) == FileKind::Test;
     for suite in facts.suites() {
-        let owed = facts.owed().iter().find(|owed| owed.suite.name == suite.name);
+        let owed = facts.changed_suites().iter().find(|owed| owed.suite.name == suite.name);
         let changed = match owed.map(|owed| &owed.changed[..]) {
             Some(changed) if changed.is_empty() || !changed.iter().all(is_test) => changed,
             _ if session.owes_from_before(suite, facts) => &[],
@@ -74,14 +74,15 @@ pub(crate) fn check(after: &[Todo], facts: &dyn Facts, session: &Session, ruling
         };
         let needs = if is_last { suite.stop_needs } else { StopNeeds::Partial };
         let verdict = facts.verdict(suite);
-        if let Standing::Unmet = completion::assess_claim(facts, session, suite, &verdict, needs) {
+        if let Assessment::Unmet = completion::assess_claim(facts, session, suite, &verdict, needs)
+        {
             let finding = completion::unmet(facts, ("todo", level), &verdict, changed);
             let advice =
                 format!("{} Then complete the item; until then, leave it open.", finding.advice);
             ruling.find(finding.advice(advice));
         }
     }
-    if !facts.owed().is_empty() {
+    if !facts.changed_suites().is_empty() {
         lint::at_completion(facts, ruling);
     }
 }

@@ -5,7 +5,7 @@ use greenlatch_model::config::Level;
 use greenlatch_model::event::{Caller, Delegation, Todo, TodoUpdate, ToolResult, Worker};
 use greenlatch_model::lint::LintIssue;
 
-use crate::ruling::{Outcome, Ruling};
+use crate::ruling::{Response, Ruling};
 use crate::session::{Session, State};
 use crate::{
     Act, EditedFile, Facts, commit, delegation, house, judge, lint, protect, test_first, todo,
@@ -13,7 +13,12 @@ use crate::{
 };
 
 /// Decides on a tool call that is about to run.
-pub fn before_tool(act: Act<'_>, caller: &Caller, facts: &dyn Facts, state: &mut State) -> Outcome {
+pub fn before_tool(
+    act: Act<'_>,
+    caller: &Caller,
+    facts: &dyn Facts,
+    state: &mut State,
+) -> Response {
     let (State { session, nudges }, now) = (state, facts.now());
     let (mut ruling, held) = (Ruling::default(), delegation::level_for(caller, facts));
     delegation::check(act, held, facts, &session.cycle, &mut ruling);
@@ -89,7 +94,7 @@ pub fn after_tool(
     caller: &Caller,
     facts: &dyn Facts,
     state: &mut State,
-) -> Outcome {
+) -> Response {
     let (session, mut ruling) = (&mut state.session, Ruling::default());
     session.note(act, facts);
     match (act, result) {
@@ -126,8 +131,8 @@ pub fn after_tool(
 }
 
 /// Takes note of a subagent that has finished.
-pub fn worker_stop(worker: &Worker, facts: &dyn Facts, state: &mut State) -> Outcome {
+pub fn worker_stop(worker: &Worker, facts: &dyn Facts, state: &mut State) -> Response {
     let worker = Delegation { agent: Some(worker.name.clone()), category: None };
     delegation::finished(&worker, facts, &mut state.session.cycle);
-    Outcome::default()
+    Response::default()
 }

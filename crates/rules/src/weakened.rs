@@ -6,7 +6,7 @@ use greenlatch_model::text;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts, Owed};
+use crate::{ChangedSuite, EditedFile, Facts};
 
 /// "tests/a.py:3: `test_add` is now skipped"
 pub fn placed(change: &TestChange) -> String {
@@ -29,7 +29,9 @@ pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &dyn Facts, ruling: &mut Rul
 
 pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
     let level = facts.config().rules.weakened;
-    if level == Level::Off || facts.owed().iter().all(|owed| facts.is_accepted(&owed.suite)) {
+    if level == Level::Off
+        || facts.changed_suites().iter().all(|owed| facts.is_accepted(&owed.suite))
+    {
         return;
     }
     let comparison = facts.test_comparison();
@@ -39,7 +41,7 @@ pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Rul
         let is_removed = |(name, fate): &(String, Fate)| {
             *fate == Fate::Removed && change.test.as_ref() == Some(name)
         };
-        let tells_of_removal = |owed: &Owed| {
+        let tells_of_removal = |owed: &ChangedSuite| {
             owed.suite.depends_on(&change.file)
                 && facts
                     .verdict(&owed.suite)
@@ -47,7 +49,8 @@ pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Rul
                     .iter()
                     .any(|one| one.starts_with("removed: "))
         };
-        comparison.departed.iter().any(is_removed) && facts.owed().iter().any(tells_of_removal)
+        comparison.departed.iter().any(is_removed)
+            && facts.changed_suites().iter().any(tells_of_removal)
     };
     let found = comparison.weakenings.iter().filter(|change| !is_only_mentioned(change));
     found.for_each(|change| ruling.find(finding(change, level)));

@@ -8,7 +8,7 @@ use greenlatch_model::command::{Joint, Step};
 use tree_sitter::{Node, Parser};
 
 use crate::state::Shell;
-use crate::words::{Scope, Word, children};
+use crate::words::{Environment, Word, children};
 use crate::{effects, locate, wrappers};
 
 const MOST_DEPTH: usize = 200;
@@ -44,8 +44,8 @@ impl Walk {
         }
     }
 
-    fn scope<'a>(&'a self, source: &'a str) -> Scope<'a> {
-        Scope { source, variables: &self.shell.variables, dir: self.shell.dir.as_deref() }
+    fn scope<'a>(&'a self, source: &'a str) -> Environment<'a> {
+        Environment { source, variables: &self.shell.variables, dir: self.shell.dir.as_deref() }
     }
 
     /// `redirects` are those that follow the node.

@@ -6,7 +6,7 @@ use std::path::Path;
 use tree_sitter::Node;
 
 /// What expansions can draw on.
-pub(crate) struct Scope<'a> {
+pub(crate) struct Environment<'a> {
     pub source: &'a str,
     pub variables: &'a BTreeMap<String, String>,
     pub dir: Option<&'a Path>,
@@ -23,7 +23,7 @@ pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.children(&mut node.walk()).collect()
 }
 
-impl Scope<'_> {
+impl Environment<'_> {
     pub fn text(&self, node: Node<'_>) -> &str {
         self.source.get(node.byte_range()).unwrap_or_default()
     }

@@ -1,14 +1,16 @@
 //! `greenlatch check`: the verdict on the tree as it stands.
 
-pub mod branch;
-
 use std::path::Path;
 
 use anyhow::Result;
+use greenlatch_engine::branch::{self, placed};
+use greenlatch_engine::{Overall, status};
+use greenlatch_model::syntax::{TestChange, TestComparison};
+use greenlatch_model::text;
+use serde_json::json;
 
+use super::{exit_code, open};
 use crate::console;
-use crate::verdicts::Overall;
-use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args, dir: &Path) -> Result<u8> {
     let checked = match &args.base {
-        Some(base) => branch::check(dir, base, args.json),
+        Some(base) => check_branch(dir, base, args.json),
         None => check(dir, args.json),
     };
     if let (Err(fault), true) = (&checked, args.json) {
@@ -32,9 +34,58 @@ pub fn run(args: Args, dir: &Path) -> Result<u8> {
 }
 
 fn check(dir: &Path, as_json: bool) -> Result<u8> {
-    let workspace = Workspace::open(dir)?;
-    workspace.checkout.store.ensure_writable()?;
-    let overall = Overall::of(workspace.verdicts());
+    let overall = status::check(&open(dir)?)?;
     console::say(&if as_json { serde_json::to_string(&overall)? } else { overall.line() });
-    Ok(overall.exit_code())
+    Ok(exit_code(&overall))
+}
+
+fn check_branch(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
+    let (workspace, fork) = branch::under_base(dir, base)?;
+    let (overall, comparison) = branch::check(&workspace, base, &fork)?;
+    if as_json {
+        let mut object = serde_json::to_value(&overall)?;
+        object["base"] = json!(fork);
+        object["weakenings"] = json!(comparison.weakenings);
+        object["changed_expectations"] = json!(comparison.changed_expectations);
+        object["unchecked"] = json!(comparison.unchecked);
+        console::say(&object.to_string());
+    } else {
+        console::say(&markdown(&overall, &comparison, base));
+    }
+    Ok(exit_code(&overall))
+}
+
+fn markdown(overall: &Overall, comparison: &TestComparison, base: &str) -> String {
+    let mut page = format!("## greenlatch: {}\n\n{}\n", overall.verdict, literal(&overall.line()));
+    let repaired = |change: &TestChange| format!("{}. {}", placed(change), change.repair());
+    let sections: [(&str, Vec<String>); 3] = [
+        ("Tests that prove less", comparison.weakenings.iter().map(repaired).collect()),
+        ("Changed expectations", comparison.changed_expectations.iter().map(placed).collect()),
+        ("Not checked", comparison.unchecked.iter().map(ToString::to_string).collect()),
+    ];
+    if comparison.weakenings.is_empty() {
+        page.push_str(&format!("\nNo weakened test was found since {}.\n", literal(base)));
+    }
+    for (heading, items) in sections.iter().filter(|(_, items)| !items.is_empty()) {
+        page.push_str(&format!("\n### {heading}\n\n"));
+        page.extend(items.iter().map(|item| format!("- {}\n", literal(item))));
+    }
+    page.trim_end().to_owned()
+}
+
+/// Text that Markdown shows as it is. An underscore inside a word is no markup.
+fn literal(words: &str) -> String {
+    let characters: Vec<_> = text::one_line(words, 2000).chars().collect();
+    let is_letter = |at: Option<usize>| {
+        at.and_then(|at| characters.get(at)).is_some_and(|c| c.is_alphanumeric())
+    };
+    let escaped = characters.iter().enumerate().map(|(at, c)| match c {
+        '<' => "&lt;".to_owned(),
+        '>' => "&gt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        '_' if is_letter(at.checked_sub(1)) && is_letter(Some(at + 1)) => c.to_string(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => format!("\\{c}"),
+        _ => c.to_string(),
+    });
+    escaped.collect()
 }

@@ -1,157 +1,30 @@
-//! `greenlatch doctor`: finds out whether the gate would work, and says how to repair it.
-
-mod hooks;
-pub mod programs;
-mod rehearsal;
-mod waits;
+//! `greenlatch doctor`
 
 use std::path::Path;
 
 use anyhow::Result;
-use greenlatch_evidence::store::Store;
-use greenlatch_model::config::{self, Config, Level, Suite};
-use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
+use greenlatch_engine::doctor::{self, Diagnosis};
 use greenlatch_model::text::{counted, one_line};
-use greenlatch_reporters::discover;
 
-use super::init::plan;
-use crate::workspace::project_root;
-use crate::{console, policy, switch};
+use crate::console;
 
-/// Commands that the shell itself provides.
-const BUILT_IN: [&str; 9] = [".", "cd", "exec", "exit", "export", "for", "if", "set", "source"];
-
-#[derive(clap::Args)]
-pub struct Args {}
-
-/// Prints each finding as it is made.
-#[derive(Default)]
-struct Findings {
-    problems: u64,
-}
-
-impl Findings {
-    fn line(label: &str, text: &str) {
-        console::say(&format!("{label:<8} {}", one_line(text, 600)));
-    }
-
-    fn sound(&self, text: &str) {
-        Self::line("ok", text);
-    }
-
-    fn note(&self, text: &str) {
-        Self::line("note", text);
-    }
-
-    fn problem(&mut self, text: &str, repair: &str) {
-        self.problems += 1;
-        Self::line("problem", text);
-        Self::line("", &format!("Repair: {repair}"));
-    }
-}
-
-pub fn run(_: Args, dir: &Path) -> Result<u8> {
-    let root = project_root(dir)?;
-    let mut findings = Findings::default();
-    let config = check_config(&root, &mut findings);
-    if let Some(config) = &config {
-        check_suites(&root, config, &mut findings);
-        check_term_lists(&root, config, &mut findings);
-    }
-    check_state(&root, &mut findings);
-    let binary = hooks::check(&root, dir, &config.unwrap_or_default(), &mut findings);
-    rehearsal::play(&binary.map_or_else(std::env::current_exe, Ok)?, &mut findings);
-    console::say(&match findings.problems {
+pub fn run(dir: &Path) -> Result<u8> {
+    let problems = doctor::run(dir, show)?;
+    console::say(&match problems {
         0 => "The set-up is sound.".to_owned(),
-        problems => format!("Found {}.", counted(problems, "problem")),
+        _ => format!("Found {}.", counted(problems, "problem")),
     });
-    Ok(u8::from(findings.problems > 0))
+    Ok(u8::from(problems > 0))
 }
 
-fn check_config(root: &Path, findings: &mut Findings) -> Option<Config> {
-    let parsed = match plan::read(&root.join(CONFIG_FILE)) {
-        Ok(Some(text)) => config::parse(&text).map_err(|error| error.to_string()),
-        Ok(None) => {
-            findings.note(&format!("There is no {CONFIG_FILE}, so the defaults hold."));
-            return Some(Config::default());
+fn show(diagnosis: Diagnosis<'_>) {
+    let line = |label, text: &str| console::say(&format!("{label:<8} {}", one_line(text, 600)));
+    match diagnosis {
+        Diagnosis::Sound(text) => line("ok", text),
+        Diagnosis::Note(text) => line("note", text),
+        Diagnosis::Problem(text, repair) => {
+            line("problem", text);
+            line("", &format!("Repair: {repair}"));
         }
-        Err(error) => Err(format!("{CONFIG_FILE}: {error}")),
-    };
-    let repair = format!("correct {CONFIG_FILE}, or delete it and run `greenlatch init`.");
-    let parsed = parsed.inspect_err(|error| findings.problem(error, &repair)).ok()?;
-    for warning in &parsed.warnings {
-        findings.problem(warning, &format!("correct that in {CONFIG_FILE}."));
-    }
-    if parsed.warnings.is_empty() {
-        findings.sound(&format!("{CONFIG_FILE} is valid."));
-    }
-    if parsed.config.rules.stop < Level::Nudge {
-        findings.note("With this level for the `stop` rule, no stop is refused.");
-    }
-    Some(parsed.config)
-}
-
-fn check_suites(root: &Path, config: &Config, findings: &mut Findings) {
-    let suites =
-        if config.suites.is_empty() { discover::suites(root) } else { config.suites.clone() };
-    if suites.is_empty() {
-        let repair = format!("add a [[suite]] with the test command to {CONFIG_FILE}.");
-        findings.problem("No tests were found, so nothing is verified.", &repair);
-    }
-    for Suite { name, command, dir, .. } in &suites {
-        if root.join(dir).is_dir() {
-            check_command(&format!("Suite {name}"), command, &root.join(dir), findings);
-        } else {
-            let repair = format!("correct its `dir` in {CONFIG_FILE}.");
-            findings.problem(&format!("Suite {name}: there is no folder {dir}."), &repair);
-        }
-    }
-    for linter in &config.linters {
-        check_command("Linter", &linter.command, root, findings);
-    }
-    if let Some(judge) = &config.judge {
-        check_command("Judge", &judge.command, root, findings);
-    }
-}
-
-fn check_term_lists(root: &Path, config: &Config, findings: &mut Findings) {
-    for list in policy::TERM_LISTS {
-        let (path, text) =
-            (policy::list_path(config, list), policy::list_on_disk(root, config, list));
-        if let Some(Err(fault)) = text.map(|text| greenlatch_rules::check_list(list, path, &text)) {
-            findings.problem(&fault, &format!("correct {path}."));
-        }
-    }
-}
-
-fn check_command(owner: &str, command: &str, dir: &Path, findings: &mut Findings) {
-    let program = programs::first_word(command).unwrap_or_default();
-    if program.is_empty()
-        || BUILT_IN.contains(&program.as_str())
-        || program.contains(['$', '(', '{', '~'])
-    {
-        findings.note(&format!("{owner}: only the shell can tell whether `{command}` exists."));
-    } else if programs::for_shell(&program, dir).is_some() {
-        findings.sound(&format!("{owner}: `{program}` exists."));
-    } else {
-        let repair = format!("install it, activate its environment, or correct {CONFIG_FILE}.");
-        findings.problem(&format!("{owner}: `{program}` was not found."), &repair);
-    }
-}
-
-fn check_state(root: &Path, findings: &mut Findings) {
-    let data = root.join(DATA_DIR);
-    let nearest = data.ancestors().find(|dir| dir.symlink_metadata().is_ok()).unwrap_or(root);
-    match tempfile::tempfile_in(nearest) {
-        Ok(_) => findings.sound(&format!("{DATA_DIR} is writable.")),
-        Err(error) => findings.problem(
-            &format!("{DATA_DIR} can't be written: {}.", error.kind()),
-            &format!("make {} a folder that you can write to.", nearest.display()),
-        ),
-    }
-    match switch::read(&Store::new(root)) {
-        Ok(switch) if switch.guard_enabled => {}
-        Ok(_) => findings.problem("greenlatch is off in this project.", "run `greenlatch on`."),
-        Err(fault) => findings.problem(&format!("{fault:#}."), "correct or delete that file."),
     }
 }

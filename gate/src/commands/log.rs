@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use greenlatch_engine::project_root;
 use greenlatch_evidence::{Checkout, root};
 use greenlatch_model::files::{DATA_DIR, FileKinds};
 use greenlatch_model::text;
@@ -14,7 +15,6 @@ use jiff::tz::TimeZone;
 
 use self::row::Row;
 use crate::console;
-use crate::workspace::project_root;
 
 const SHOWN_IN_A_TERMINAL: usize = 20;
 

@@ -1,22 +1,13 @@
-//! `greenlatch plugin`: what the runners' plug-ins call at the start and the end of a run.
+//! `greenlatch plugin`
 
+use std::io;
 use std::path::Path;
-use std::{env, io};
 
-use anyhow::{Context, Result};
-use greenlatch_evidence::ledger::{Start, Timing};
-use greenlatch_evidence::store::{self, PATIENT};
-use greenlatch_evidence::{root, secrets};
-use greenlatch_formats as formats;
-use greenlatch_model::Timestamp;
-use greenlatch_model::config::Suite;
-use greenlatch_model::run::{Run, Scope, Target};
-use serde::{Deserialize, Serialize};
+use anyhow::Result;
+use greenlatch_engine::plugin;
 
-use crate::workspace::Workspace;
-use crate::{console, foreign, recording};
-
-const BEGUN: &str = "plugins";
+use super::open;
+use crate::console;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -46,82 +37,17 @@ pub enum Args {
     },
 }
 
-#[derive(Serialize, Deserialize)]
-struct Begun {
-    start: Start,
-    targets: Vec<Target>,
-    command: String,
-    fail_fast: bool,
-    honours_focus: bool,
-}
-
 pub fn run(args: Args, dir: &Path) -> Result<u8> {
     match args {
-        Args::Begin { runner, pid, arguments } => begin(dir, &runner, pid, &arguments),
-        Args::Finish { token, exit_code, partial } => finish(dir, &token, exit_code, partial),
+        Args::Begin { .. } if !plugin::is_wanted(dir) => {}
+        Args::Begin { runner, pid, arguments } => {
+            let token = plugin::begin(&open(dir)?, dir, &runner, pid, &arguments)?;
+            token.iter().for_each(|token| console::say(token));
+        }
+        Args::Finish { token, exit_code, partial } => {
+            let report = plugin::read(io::stdin().lock());
+            plugin::finish(&open(dir)?, &token, &report, exit_code, partial)?;
+        }
     }
-    .map(|()| 0)
-}
-
-/// Whether a plug-in has recorded a run of the suite that began after `time`.
-pub fn has_recorded_since(workspace: &Workspace, suite: &Suite, time: Timestamp) -> bool {
-    let began = workspace.checkout.store.read::<Timestamp>(&last_run_file(suite));
-    began.ok().flatten().is_some_and(|began| began >= time)
-}
-
-fn last_run_file(suite: &Suite) -> String {
-    format!("suites/{}.plugin.json", store::key(&suite.name))
-}
-
-fn file_of(token: &str) -> String {
-    format!("{BEGUN}/{}", store::key(token))
-}
-
-fn begin(dir: &Path, runner: &str, pid: u32, arguments: &[String]) -> Result<()> {
-    let under_run = env::var_os("GREENLATCH_RUN");
-    if root::of_folder(dir).is_none_or(|root| under_run.is_some_and(|ours| root == ours)) {
-        return Ok(());
-    }
-    let workspace = Workspace::open(dir)?;
-    let targets = workspace.project().targets_of(runner, arguments, dir);
-    if targets.is_empty() {
-        return Ok(());
-    }
-    let gives_up = |word: &String| {
-        let is_cluster = word.starts_with('-') && word.len() <= 4 && !word.starts_with("--");
-        ["--maxfail", "--bail", "--exitfirst"].iter().any(|flag| word.starts_with(flag))
-            || (is_cluster && word.contains(if runner == "pytest" { 'x' } else { 'b' }))
-    };
-    let words = [runner].into_iter().chain(arguments.iter().map(String::as_str));
-    let begun = Begun {
-        start: recording::begin(&workspace),
-        targets,
-        command: secrets::masked(&shlex::try_join(words)?),
-        fail_fast: arguments.iter().any(gives_up),
-        honours_focus: runner != "pytest",
-    };
-    recording::announce(&workspace, &begun.start, &begun.targets, &begun.command, pid)?;
-    let locked = workspace.checkout.store.lock(PATIENT)?;
-    locked.trim(BEGUN, 64, u64::MAX);
-    locked.write(&file_of(&begun.start.id), &begun)?;
-    console::say(&begun.start.id);
-    Ok(())
-}
-
-fn finish(dir: &Path, token: &str, exit_code: Option<i32>, partial: Option<String>) -> Result<()> {
-    let report = formats::read(io::stdin().lock(), Some(foreign::FORMAT));
-    let workspace = Workspace::open(dir)?;
-    let store = &workspace.checkout.store;
-    let begun = store.read::<Begun>(&file_of(token))?;
-    let Begun { start, targets, command, fail_fast, honours_focus } =
-        begun.context("this run is not recorded, as its start is no longer on record")?;
-    let (began, timing) = (start.time, Timing::Watched(start));
-    for mut target in targets {
-        target.scope = partial.clone().map_or(target.scope, Scope::Partial);
-        let run = Run::reported(target, report.clone(), exit_code);
-        let mut run = Run { command: command.clone(), fail_fast, honours_focus, ..run };
-        let (suite, _) = recording::record(&workspace, &mut run, &timing)?;
-        store.lock(PATIENT)?.write(&last_run_file(&suite), &began)?;
-    }
-    store.lock(PATIENT)?.remove(&file_of(token))
+    Ok(0)
 }

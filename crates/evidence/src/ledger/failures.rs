@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::Moment;
 use crate::store;
 
-const MOST_FAILURES: usize = 200;
-const MOST_MESSAGES: usize = 5;
+const MAX_FAILURES: usize = 200;
+const MAX_MESSAGES: usize = 5;
 const NAME_LIMIT: usize = 400;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,7 +116,7 @@ pub(super) fn of_run(run: &Run, origin: &Origin) -> Vec<Failure> {
         message: test.message.clone(),
         origin: origin.clone(),
     });
-    let mut failures: Vec<_> = errors.chain(failed).take(MOST_FAILURES).collect();
+    let mut failures: Vec<_> = errors.chain(failed).take(MAX_FAILURES).collect();
     let named = failures.iter().filter(|failure| failure.is_test()).count() as u64;
     if report.counts.failed > named {
         let rest = text::counted(report.counts.failed - named, "unnamed failure");
@@ -141,7 +141,7 @@ pub(super) fn merge(failures: &mut Vec<Failure>, new: &[Failure]) {
     };
     failures.retain(|old| !new.iter().any(|new| repeats(old, new)));
     failures.splice(..0, new.iter().cloned());
-    keep_first(failures, MOST_FAILURES, MOST_MESSAGES);
+    keep_first(failures, MAX_FAILURES, MAX_MESSAGES);
 }
 
 pub(super) fn condense(failures: &mut Vec<Failure>) {

@@ -23,7 +23,7 @@ const UNKNOWN_FILES: &str = "some inputs";
 const CLOCK_WENT_BACK: &str = "the clock";
 /// How far a file server's clock may be ahead of ours.
 const CLOCK_SLACK: Duration = Duration::from_secs(5);
-const MOST_REWRITTEN: usize = 200;
+const MAX_REWRITTEN: usize = 200;
 
 /// The state of things when a run began.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -187,7 +187,7 @@ impl Checkout {
         let is_rewritten = |path: &&String| {
             globs.admits(path) && tree.modified(path).is_some_and(|time| during.contains(&time))
         };
-        let paths = edited.into_iter().filter(is_rewritten).take(MOST_REWRITTEN);
+        let paths = edited.into_iter().filter(is_rewritten).take(MAX_REWRITTEN);
         self.without_products(paths.cloned().collect(), |_| true)
     }
 

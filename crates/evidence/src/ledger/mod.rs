@@ -1,16 +1,16 @@
 //! The runs on record, keyed by the content that they ran on, and the verdict that follows.
 //!
 //! Each suite has a ledger that verdicts read, a summary small enough for every edit to read, and a
-//! roster of its tests that only a new run reads.
+//! list of its tests that only a new run reads.
 
 mod failures;
 mod freshness;
 mod record;
-mod roster;
+mod results;
 mod running;
-mod standing;
 mod summary;
 mod test_json;
+mod test_list;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -27,10 +27,10 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::report::Counts;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::TestComparison;
-pub use record::{Entry, Recorded};
+pub use record::{Recorded, RunContext};
+use results::ContentResults;
 use running::Running;
 use serde::{Deserialize, Serialize};
-use standing::Standing;
 pub use summary::Summary;
 pub use test_json::{Foreign, TEST_JSON};
 use weakening::Weakening;
@@ -62,7 +62,8 @@ struct Ledger {
     /// How many runs were recorded. It orders them where a clock can't be trusted.
     sequence: u64,
     /// One for each content that was tested, the latest last.
-    standings: Vec<Standing>,
+    #[serde(rename = "standings")]
+    by_content: Vec<ContentResults>,
     /// Failures, on any content, that have not been seen to pass since.
     open: Vec<Failure>,
     weakened: Vec<Weakening>,
@@ -137,9 +138,9 @@ impl Checkout {
 
     /// The names of the failures on some content.
     pub fn failures_on(&self, suite: &Suite, fingerprint: &Fingerprint) -> Vec<String> {
-        let standings = self.ledger(suite).unwrap_or_default().standings.into_iter();
+        let by_content = self.ledger(suite).unwrap_or_default().by_content.into_iter();
         let failures =
-            standings.filter(|one| one.fingerprint == *fingerprint).flat_map(|one| one.failures);
+            by_content.filter(|one| one.fingerprint == *fingerprint).flat_map(|one| one.failures);
         failures.map(|failure| failure.shown()).collect()
     }
 
@@ -148,12 +149,12 @@ impl Checkout {
         let (mut ledger, fingerprint) =
             (self.ledger(suite).unwrap_or_default(), tree.fingerprint(suite));
         ledger.weakened.clear();
-        match ledger.standings.iter_mut().find(|standing| standing.fingerprint == fingerprint) {
-            Some(standing) if standing.ran_in_full => standing.weakened.clear(),
+        match ledger.by_content.iter_mut().find(|results| results.fingerprint == fingerprint) {
+            Some(results) if results.ran_in_full => results.weakened.clear(),
             _ => {
                 // The edit is accepted before any run saw it, so the next run has nothing to miss.
                 (ledger.last_full, ledger.open) = (None, Vec::new());
-                locked.remove(&file_name(suite, roster::ROSTER))?;
+                locked.remove(&file_name(suite, test_list::TEST_LIST))?;
             }
         }
         ledger.accepted = Some(fingerprint);

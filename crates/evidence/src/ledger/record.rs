@@ -8,8 +8,8 @@ use greenlatch_model::run::{Fingerprint, Run, Scope};
 use greenlatch_model::text;
 
 use super::failures::{self, Failure, Origin, Showing, base_name};
-use super::roster::{ROSTER, Rosters};
-use super::standing::Standing;
+use super::results::ContentResults;
+use super::test_list::{TEST_LIST, TestLists};
 use super::weakening::Review;
 use super::wording::{journal_entry, make_storable};
 use super::{
@@ -19,13 +19,13 @@ use crate::journal::Happening;
 use crate::store::{self, Locked, PATIENT};
 use crate::{Checkout, Tree};
 
-const MOST_STANDINGS: usize = 32;
-const MOST_SEEN_RED: usize = 500;
-const MOST_NAMES: usize = 50;
-const MOST_SUITE_FILES: usize = 3000;
+const MAX_CONTENTS: usize = 32;
+const MAX_SEEN_RED: usize = 500;
+const MAX_NAMES: usize = 50;
+const MAX_SUITE_FILES: usize = 3000;
 
 /// The circumstances of a run.
-pub struct Entry<'a> {
+pub struct RunContext<'a> {
     /// Its suite.
     pub suite: &'a Suite,
     /// When it took place.
@@ -50,24 +50,24 @@ pub struct Recorded {
 struct Recorder<'a> {
     checkout: &'a Checkout,
     locked: Locked<'a>,
-    entry: &'a Entry<'a>,
+    context: &'a RunContext<'a>,
     ledger: Ledger,
     origin: Origin,
 }
 
 impl Checkout {
     /// Records a run. Its text is masked and bounded in place, and its scope may widen.
-    pub fn record(&self, run: &mut Run, entry: &Entry<'_>) -> Result<Recorded> {
+    pub fn record(&self, run: &mut Run, context: &RunContext<'_>) -> Result<Recorded> {
         make_storable(run);
-        self.try_record(run, entry).inspect_err(|_| self.mark_lost(entry.suite))
+        self.try_record(run, context).inspect_err(|_| self.mark_lost(context.suite))
     }
 
     pub(super) fn mark_lost(&self, suite: &Suite) {
         let _ = self.store.open_for_append(&lost_marker(suite));
     }
 
-    fn try_record(&self, run: &mut Run, entry: &Entry<'_>) -> Result<Recorded> {
-        let Entry { suite, timing, tree, .. } = *entry;
+    fn try_record(&self, run: &mut Run, context: &RunContext<'_>) -> Result<Recorded> {
+        let RunContext { suite, timing, tree, .. } = *context;
         let mut overtaken_by = self.overtaken_by(suite, timing, tree);
         let rewritten = self.rewritten(suite, timing, tree);
         let moment = self.moment(tree);
@@ -82,7 +82,7 @@ impl Checkout {
         let was_lost = self.store.path(lost).exists();
         if was_lost {
             // The lost run may have failed on any content.
-            ledger.standings.iter_mut().for_each(|standing| standing.full_pass = None);
+            ledger.by_content.iter_mut().for_each(|results| results.full_pass = None);
         }
         ledger.sequence += 1;
         let origin = Origin {
@@ -94,19 +94,19 @@ impl Checkout {
             ran: run.report.counts.ran(),
             full: run.target.scope == Scope::Full,
         };
-        let mut recorder = Recorder { checkout: self, locked, entry, ledger, origin };
+        let mut recorder = Recorder { checkout: self, locked, context, ledger, origin };
         let flaky = recorder.enter(run, &overtaken_by)?;
         let Recorder { locked, ledger, origin, .. } = recorder;
         self.save(&locked, suite, &ledger)?;
         if was_lost && timing.follows_the_loss(suite) {
             locked.remove(lost)?;
         }
-        match entry.foreign {
+        match context.foreign {
             Some(foreign) => foreign.acknowledge(&locked)?,
             None => test_json::write_finished(
                 &locked,
                 run,
-                entry,
+                context,
                 origin.time,
                 overtaken_by.is_empty(),
             )?,
@@ -115,7 +115,7 @@ impl Checkout {
         locked.note(Happening::Run(journal_entry(run, suite, &recorded, &origin, flaky)));
         if ledger.sequence % 32 == 1 {
             locked.remove_old_drafts();
-            locked.trim("suites", MOST_SUITE_FILES, u64::MAX);
+            locked.trim("suites", MAX_SUITE_FILES, u64::MAX);
         }
         Ok(recorded)
     }
@@ -124,7 +124,7 @@ impl Checkout {
 impl Recorder<'_> {
     /// Returns the tests that turned out flaky.
     fn enter(&mut self, run: &mut Run, overtaken_by: &[String]) -> Result<Vec<String>> {
-        let Entry { suite, timing, tree, .. } = *self.entry;
+        let RunContext { suite, timing, tree, .. } = *self.context;
         let failed = failures::of_run(run, &self.origin);
         self.end_running(run);
         let is_fresh = overtaken_by.is_empty();
@@ -141,7 +141,7 @@ impl Recorder<'_> {
             ledger.seen_red.retain(|seen| seen != name);
             ledger.seen_red.push(name.to_owned());
         }
-        ledger.seen_red.drain(..ledger.seen_red.len().saturating_sub(MOST_SEEN_RED));
+        ledger.seen_red.drain(..ledger.seen_red.len().saturating_sub(MAX_SEEN_RED));
         let is_superseded =
             ledger.last.as_ref().is_some_and(|last| last.finished > timing.started());
         if is_fresh || !is_superseded {
@@ -150,7 +150,7 @@ impl Recorder<'_> {
                 command: run.command.clone(),
                 counts: run.report.counts,
                 finished: self.origin.time,
-                overtaken_by: overtaken_by.iter().take(MOST_NAMES).cloned().collect(),
+                overtaken_by: overtaken_by.iter().take(MAX_NAMES).cloned().collect(),
             });
         }
         Ok(flaky)
@@ -158,55 +158,55 @@ impl Recorder<'_> {
 
     /// Takes this run off the running ones, and enters those that were killed as such.
     fn end_running(&mut self, run: &Run) {
-        let Ledger { running, standings, .. } = &mut self.ledger;
-        if let Timing::Watched(start) = self.entry.timing {
+        let Ledger { running, by_content, .. } = &mut self.ledger;
+        if let Timing::Watched(start) = self.context.timing {
             running.retain(|other| other.id != start.id);
         }
         let says_nothing = run.partly_seen && run.report.outcome(run.exit_code) != Outcome::Failed;
         for killed in running.extract_if(.., |other| !says_nothing && !other.is_alive()) {
-            let same = standings.iter_mut().find(|one| one.fingerprint == killed.fingerprint);
-            if let Some(standing) = same.filter(|_| killed.is_full) {
-                standing.full_pass = None;
-                standing.trouble = Some(super::verdict::KILLED.to_owned());
+            let same = by_content.iter_mut().find(|one| one.fingerprint == killed.fingerprint);
+            if let Some(results) = same.filter(|_| killed.is_full) {
+                results.full_pass = None;
+                results.trouble = Some(super::verdict::KILLED.to_owned());
             }
         }
     }
 
     fn enter_fresh(&mut self, run: &mut Run, failed: &[Failure]) -> Result<Vec<String>> {
-        let Entry { suite, timing, tree, .. } = *self.entry;
-        let mut standing = self.take_standing(tree.fingerprint(suite), run, failed);
-        let by_packages = self.covers_the_changes(run, &standing);
+        let RunContext { suite, timing, tree, .. } = *self.context;
+        let mut results = self.take_results(tree.fingerprint(suite), run, failed);
+        let by_packages = self.covers_the_changes(run, &results);
         if by_packages {
             run.target.scope = Scope::Full;
         }
 
-        let showing = Showing::new(run, standing.failures.iter().chain(&self.ledger.open));
+        let showing = Showing::new(run, results.failures.iter().chain(&self.ledger.open));
         let is_earlier = |failure: &Failure| timing.follows(suite, &failure.origin);
-        let closed = standing.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
+        let closed = results.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
         let closed: Vec<_> = closed.filter(Failure::is_test).collect();
         let retried = run.report.tests.iter().filter(|test| test.flaky);
         let flaky: Vec<_> = (closed.into_iter().map(|failure| failure.full_name))
             .chain(retried.map(|test| text::one_line(&test.full_name, 200)))
-            .take(MOST_NAMES)
+            .take(MAX_NAMES)
             .collect();
-        standing.flaky.retain(|name| !flaky.contains(name));
-        standing.flaky.splice(..0, flaky.iter().cloned());
-        standing.flaky.truncate(MOST_NAMES);
-        failures::merge(&mut standing.failures, failed);
+        results.flaky.retain(|name| !flaky.contains(name));
+        results.flaky.splice(..0, flaky.iter().cloned());
+        results.flaky.truncate(MAX_NAMES);
+        failures::merge(&mut results.failures, failed);
 
         let reached_end = reached_its_end(run, failed);
         let is_known = |failure: &Failure| failure.is_among(&suite.known_failures);
         let excused =
             (reached_end && !failed.is_empty() && failed.iter().all(is_known)).then_some(failed);
-        let had_run_in_full = standing.ran_in_full;
-        standing.add(run, excused, self.origin.time);
+        let had_run_in_full = results.ran_in_full;
+        results.add(run, excused, self.origin.time);
         // A run that gave up at one failure may hide others.
         let is_shorter = |(_, whole): &(_, Counts)| run.report.counts.ran() < whole.ran();
         if run.fail_fast
             && !failed.is_empty()
             && self.ledger.last_full.as_ref().is_some_and(is_shorter)
         {
-            standing.ran_in_full = had_run_in_full;
+            results.ran_in_full = had_run_in_full;
         }
         if reached_end && run.target.scope == Scope::Full {
             let fails_again = |old: &Failure| failed.iter().any(|new| new.name == old.name);
@@ -215,68 +215,67 @@ impl Recorder<'_> {
             let tests = vanished.filter(Failure::is_test);
             let vanished: Vec<_> =
                 tests.map(|old| (seems_passed(&showing, run, &old), old)).collect();
-            self.review(run, &vanished, by_packages, &mut standing)?;
+            self.review(run, &vanished, by_packages, &mut results)?;
         } else {
             self.ledger.open.retain(|old| !(is_earlier(old) && showing.closes(old)));
         }
 
-        let is_green = standing.has_full_pass(&suite.known_failures)
-            && standing.trouble.is_none()
-            && standing.weakened.is_empty()
-            && standing.failures.iter().all(is_known);
+        let is_green = results.has_full_pass(&suite.known_failures)
+            && results.trouble.is_none()
+            && results.weakened.is_empty()
+            && results.failures.iter().all(is_known);
         if is_green {
             self.ledger.last_green = Some((self.origin.moment.clone(), definition_key(suite)));
             let inputs = Globs::new(&suite.paths);
             self.checkout.forget_edits(&self.locked, |path| inputs.admits(path))?;
         }
-        let standings = &mut self.ledger.standings;
-        standings.drain(..standings.len().saturating_sub(MOST_STANDINGS - 1));
+        let by_content = &mut self.ledger.by_content;
+        by_content.drain(..by_content.len().saturating_sub(MAX_CONTENTS - 1));
         // Of old contents it is enough to know that they were red.
-        for old in standings.iter_mut().rev().skip(2) {
+        for old in by_content.iter_mut().rev().skip(2) {
             failures::condense(&mut old.failures);
         }
-        standings.push(standing);
+        by_content.push(results);
         Ok(flaky)
     }
 
     /// What is known of the content that the run left. A run that writes a log ends on other content
     /// than it began on, yet it tested the same code: neither side may forget the other's failures.
-    fn take_standing(
+    fn take_results(
         &mut self,
         fingerprint: Fingerprint,
         run: &Run,
         failed: &[Failure],
-    ) -> Standing {
-        let Entry { suite, timing, tree, .. } = *self.entry;
-        let standings = &mut self.ledger.standings;
-        let known = standings.extract_if(.., |standing| standing.fingerprint == fingerprint).next();
-        let mut standing = known.unwrap_or_else(|| Standing::new(fingerprint));
+    ) -> ContentResults {
+        let RunContext { suite, timing, tree, .. } = *self.context;
+        let by_content = &mut self.ledger.by_content;
+        let known = by_content.extract_if(.., |results| results.fingerprint == fingerprint).next();
+        let mut results = known.unwrap_or_else(|| ContentResults::new(fingerprint));
         let began_on = timing.began_on(suite);
-        if let Some(before) = standings.iter_mut().find(|one| Some(&one.fingerprint) == began_on) {
+        if let Some(before) = by_content.iter_mut().find(|one| Some(&one.fingerprint) == began_on) {
             if self.checkout.wrote_only_output(suite, timing, tree) {
-                failures::merge(&mut standing.failures, &before.failures);
-                let Standing { fingerprint, failures, .. } = standing;
-                standing = Standing { fingerprint, failures, ..before.clone() };
+                failures::merge(&mut results.failures, &before.failures);
+                let ContentResults { fingerprint, failures, .. } = results;
+                results = ContentResults { fingerprint, failures, ..before.clone() };
             }
             failures::merge(&mut before.failures, failed);
             if run.report.outcome(run.exit_code) != Outcome::Passed {
                 before.add(run, None, self.origin.time);
             }
         }
-        standing
+        results
     }
 
     /// Whether the packages that passed are all that the changes since the last green can affect.
-    fn covers_the_changes(&self, run: &Run, standing: &Standing) -> bool {
-        let Entry { suite, tree, insight, .. } = *self.entry;
+    fn covers_the_changes(&self, run: &Run, results: &ContentResults) -> bool {
+        let RunContext { suite, tree, insight, .. } = *self.context;
         let Scope::Packages(packages) = &run.target.scope else { return false };
         let affected = || {
             let changes = tree.changes_for(suite, &self.ledger.last_green_for(suite)?.mark)?;
             let paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
             insight.affected_packages(suite, &paths).filter(|_| !paths.is_empty())
         };
-        let has_passed =
-            |name: &String| packages.contains(name) || standing.packages.contains(name);
+        let has_passed = |name: &String| packages.contains(name) || results.packages.contains(name);
         run.report.outcome(run.exit_code) == Outcome::Passed
             && affected().is_some_and(|affected| affected.iter().all(has_passed))
     }
@@ -286,11 +285,11 @@ impl Recorder<'_> {
         run: &Run,
         vanished: &[(bool, Failure)],
         by_packages: bool,
-        standing: &mut Standing,
+        results: &mut ContentResults,
     ) -> Result<()> {
-        let Entry { suite, tree, insight, .. } = *self.entry;
-        let file = file_name(suite, ROSTER);
-        let rosters = Rosters::read(&self.locked, &file, &run.report)?;
+        let RunContext { suite, tree, insight, .. } = *self.context;
+        let file = file_name(suite, TEST_LIST);
+        let lists = TestLists::read(&self.locked, &file, &run.report)?;
         let review = Review {
             checkout: self.checkout,
             suite,
@@ -298,19 +297,19 @@ impl Recorder<'_> {
             insight,
             counts: run.report.counts,
             by_packages,
-            rosters: &rosters,
+            lists: &lists,
             edits: Default::default(),
         };
         let mentions = review.apply(&mut self.ledger, vanished);
         if !mentions.is_empty() {
-            standing.mentions = mentions;
+            results.mentions = mentions;
         }
-        standing.weakened = self.ledger.weakened.iter().map(|one| one.what.clone()).collect();
+        results.weakened = self.ledger.weakened.iter().map(|one| one.what.clone()).collect();
         if by_packages {
             return Ok(());
         }
         self.ledger.last_full = Some((self.origin.moment.clone(), run.report.counts));
-        rosters.save(&self.locked, &file)
+        lists.save(&self.locked, &file)
     }
 }
 

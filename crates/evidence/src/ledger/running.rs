@@ -10,7 +10,7 @@ use super::{Start, test_json};
 use crate::store::PATIENT;
 use crate::{Checkout, Tree};
 
-const MOST_RUNNING: usize = 64;
+const MAX_RUNNING: usize = 64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Running {
@@ -56,7 +56,7 @@ impl Checkout {
             Running { id, fingerprint, time: start.time, is_full, pid, birth: birth(pid) };
         // A watcher that begins again has given up its last run.
         ledger.running.retain(|earlier| earlier.pid != pid || !earlier.is_alive());
-        ledger.running.drain(..ledger.running.len().saturating_sub(MOST_RUNNING));
+        ledger.running.drain(..ledger.running.len().saturating_sub(MAX_RUNNING));
         ledger.running.push(running.clone());
         self.save(&locked, suite, &ledger)?;
         test_json::write_begun(&locked, suite, command, &running)

@@ -14,36 +14,36 @@ use greenlatch_model::test_json::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::results::NOTHING_RAN;
 use super::running::Running;
-use super::standing::NOTHING_RAN;
-use super::{Entry, Timing};
+use super::{RunContext, Timing};
 use crate::scan::Stamp;
 use crate::store::Locked;
 use crate::{Checkout, secrets};
 
 /// The file's name in the data folder.
 pub const TEST_JSON: &str = "test.json";
-const SEALS: &str = "seals.json";
+const STAMPS: &str = "seals.json";
 
 /// Marks one version of `test.json` as known to the ledger.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Seal {
+struct ReportStamp {
     size: u64,
     modified: i64,
     /// When its run began, if that run has ended.
     started: Option<Timestamp>,
 }
 
-impl Seal {
+impl ReportStamp {
     fn of(file: &File, started: Option<Timestamp>) -> io::Result<Self> {
         let Stamp { size, modified, .. } = Stamp::of(&file.metadata()?);
         Ok(Self { size, modified, started })
     }
 
-    /// The last seal is kept too, for a crash before the new file lands.
+    /// The last stamp is kept too, for a crash before the new file lands.
     fn add(self, locked: &Locked<'_>) -> Result<()> {
-        let last = locked.store.read_or_default::<Vec<Self>>(SEALS).pop();
-        locked.write(SEALS, &last.into_iter().chain([self]).collect::<Vec<_>>())
+        let last = locked.store.read_or_default::<Vec<Self>>(STAMPS).pop();
+        locked.write(STAMPS, &last.into_iter().chain([self]).collect::<Vec<_>>())
     }
 }
 
@@ -54,29 +54,33 @@ pub struct Foreign {
     pub path: PathBuf,
     /// When it was written.
     pub modified: Timestamp,
-    seal: Seal,
+    stamp: ReportStamp,
 }
 
 impl Foreign {
     /// Records that the file has been dealt with.
     pub fn acknowledge(&self, locked: &Locked<'_>) -> Result<()> {
-        self.seal.clone().add(locked)
+        self.stamp.clone().add(locked)
     }
 }
 
 impl Checkout {
-    /// The present `test.json`, if it is foreign. A seal adds no pass, so size and time will do.
+    /// The present `test.json`, if it is foreign. A stamp adds no pass, so size and time will do.
     pub fn foreign_report(&self) -> Option<Foreign> {
         let path = self.store.path(TEST_JSON);
-        let look = || Seal::of(&File::open(path.is_file().then_some(&path)?).ok()?, None).ok();
-        let seal = look()?;
-        let is_it = |known: &Seal| (known.size, known.modified) == (seal.size, seal.modified);
+        let look =
+            || ReportStamp::of(&File::open(path.is_file().then_some(&path)?).ok()?, None).ok();
+        let stamp = look()?;
+        let is_it =
+            |known: &ReportStamp| (known.size, known.modified) == (stamp.size, stamp.modified);
         // A second look tells a foreign file from one of ours that was replaced meanwhile.
-        if self.store.read_or_default::<Vec<Seal>>(SEALS).iter().any(is_it) || !is_it(&look()?) {
+        if self.store.read_or_default::<Vec<ReportStamp>>(STAMPS).iter().any(is_it)
+            || !is_it(&look()?)
+        {
             return None;
         }
         let modified = Timestamp::try_from(fs::metadata(&path).ok()?.modified().ok()?).ok()?;
-        Some(Foreign { path, modified, seal })
+        Some(Foreign { path, modified, stamp })
     }
 }
 
@@ -109,15 +113,18 @@ pub(super) fn write_begun(
 pub(super) fn write_finished(
     locked: &Locked<'_>,
     run: &Run,
-    entry: &Entry<'_>,
+    context: &RunContext<'_>,
     finished: Timestamp,
     is_fresh: bool,
 ) -> Result<()> {
-    let (report, started) = (&run.report, entry.timing.started());
+    let (report, started) = (&run.report, context.timing.started());
     let outcome = report.outcome(run.exit_code);
-    if let (Timing::Watched(_), Outcome::Passed) = (entry.timing, &outcome) {
-        let shown =
-            locked.store.read_or_default::<Vec<Seal>>(SEALS).pop().and_then(|seal| seal.started);
+    if let (Timing::Watched(_), Outcome::Passed) = (context.timing, &outcome) {
+        let shown = locked
+            .store
+            .read_or_default::<Vec<ReportStamp>>(STAMPS)
+            .pop()
+            .and_then(|stamp| stamp.started);
         // A slow pass must not hide a run that began after it.
         if shown.is_some_and(|shown| started < shown && shown <= finished) {
             return Ok(());
@@ -138,9 +145,9 @@ pub(super) fn write_finished(
     };
     errors.extend(cause.map(|cause| UnhandledError { name: "run", message: cause.into() }));
     let fingerprint = if is_fresh {
-        entry.tree.fingerprint(entry.suite).0
+        context.tree.fingerprint(context.suite).0
     } else {
-        entry.timing.began_on(entry.suite).map(ToString::to_string).unwrap_or_default()
+        context.timing.began_on(context.suite).map(ToString::to_string).unwrap_or_default()
     };
     let file = TestJson {
         test_modules: modules(report),
@@ -150,7 +157,7 @@ pub(super) fn write_finished(
             version: VERSION,
             counts: report.counts,
             fingerprint: &fingerprint,
-            suite: &entry.suite.name,
+            suite: &context.suite.name,
             command: &run.command,
             scope: scope(run.target.scope == Scope::Full),
             exit_code: run.exit_code,
@@ -181,6 +188,6 @@ fn modules(report: &Report) -> Vec<Module<'_>> {
 
 fn write(locked: &Locked<'_>, file: &TestJson<'_>, started: Option<Timestamp>) -> Result<()> {
     let draft = locked.draft(TEST_JSON, |to| Ok(serde_json::to_writer(to, file)?))?;
-    Seal::of(draft.as_file(), started)?.add(locked)?;
+    ReportStamp::of(draft.as_file(), started)?.add(locked)?;
     locked.land(draft, TEST_JSON)
 }

@@ -4,7 +4,7 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 
-use super::standing::Standing;
+use super::results::ContentResults;
 use super::{Ledger, lost_marker};
 use crate::{Checkout, Tree};
 
@@ -46,8 +46,8 @@ fn judge(ledger: &Ledger, suite: &Suite, tree: &Tree) -> SuiteVerdict {
     let (alive, killed): (Vec<_>, Vec<_>) = ledger.running.iter().partition(|run| run.is_alive());
     verdict.running = !alive.is_empty();
 
-    if let Some(standing) = ledger.standings.iter().find(|one| one.fingerprint == fingerprint) {
-        describe(&mut verdict, standing, suite);
+    if let Some(results) = ledger.by_content.iter().find(|one| one.fingerprint == fingerprint) {
+        describe(&mut verdict, results, suite);
     } else if let Some(last) = &ledger.last {
         let since = tree.changes_for(suite, &last.mark).into_iter().flatten();
         verdict.changed =
@@ -73,27 +73,27 @@ fn judge(ledger: &Ledger, suite: &Suite, tree: &Tree) -> SuiteVerdict {
     verdict
 }
 
-fn describe(verdict: &mut SuiteVerdict, standing: &Standing, suite: &Suite) {
+fn describe(verdict: &mut SuiteVerdict, results: &ContentResults, suite: &Suite) {
     let (known, failures): (Vec<_>, Vec<_>) =
-        standing.failures.iter().partition(|failure| failure.is_among(&suite.known_failures));
+        results.failures.iter().partition(|failure| failure.is_among(&suite.known_failures));
     verdict.failing = failures.iter().map(|failure| failure.shown()).collect();
     verdict.first_message = failures.first().and_then(|failure| failure.message.clone());
-    (verdict.counts, verdict.finished) = (Some(standing.counts), Some(standing.finished));
-    verdict.packages = standing.packages.clone();
-    verdict.ran_in_full = standing.ran_in_full;
-    verdict.mentions = standing.mentions.clone();
+    (verdict.counts, verdict.finished) = (Some(results.counts), Some(results.finished));
+    verdict.packages = results.packages.clone();
+    verdict.ran_in_full = results.ran_in_full;
+    verdict.mentions = results.mentions.clone();
     let known: Vec<_> = known.iter().map(|failure| failure.full_name.clone()).collect();
-    for (what, names) in [("flaky", &standing.flaky), ("known failures", &known)] {
+    for (what, names) in [("flaky", &results.flaky), ("known failures", &known)] {
         if !names.is_empty() {
             verdict.mentions.push(format!("{what}: {}", text::list(names, 5)));
         }
     }
     (verdict.verdict, verdict.reason) = if !failures.is_empty() {
         (Verdict::Red, format!("failing: {}", text::list(&verdict.failing, 5)))
-    } else if let Some(trouble) = &standing.trouble {
+    } else if let Some(trouble) = &results.trouble {
         (Verdict::Incomplete, text::one_line(trouble, 300))
-    } else if !standing.has_full_pass(&suite.known_failures) {
-        let cause = standing.narrowed.as_deref().unwrap_or("cut short at a known failure");
+    } else if !results.has_full_pass(&suite.known_failures) {
+        let cause = results.narrowed.as_deref().unwrap_or("cut short at a known failure");
         (
             Verdict::Partial,
             format!(
@@ -101,9 +101,9 @@ fn describe(verdict: &mut SuiteVerdict, standing: &Standing, suite: &Suite) {
                 text::one_line(cause, 200)
             ),
         )
-    } else if !standing.weakened.is_empty() {
-        (Verdict::Weakened, text::list(&standing.weakened, 4))
+    } else if !results.weakened.is_empty() {
+        (Verdict::Weakened, text::list(&results.weakened, 4))
     } else {
-        (Verdict::Green, format!("{} passed", text::counted(standing.counts.passed, "test")))
+        (Verdict::Green, format!("{} passed", text::counted(results.counts.passed, "test")))
     };
 }

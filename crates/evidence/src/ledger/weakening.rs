@@ -13,12 +13,12 @@ use greenlatch_model::text;
 use serde::{Deserialize, Serialize};
 
 use super::failures::{Failure, base_name};
-use super::roster::{Earlier, Roster, Rosters};
+use super::test_list::{Earlier, TestList, TestLists};
 use super::{Insight, Ledger, Moment};
 use crate::{Checkout, Tree, git};
 
-const MOST_WEAKENINGS: usize = 100;
-const MOST_COMPARED: usize = 300;
+const MAX_WEAKENINGS: usize = 100;
+const MAX_COMPARED: usize = 300;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Weakening {
@@ -48,7 +48,7 @@ pub(super) struct Review<'a> {
     pub counts: Counts,
     /// The run left out packages that the changes can't affect.
     pub by_packages: bool,
-    pub rosters: &'a Rosters<'a>,
+    pub lists: &'a TestLists<'a>,
     pub edits: EditsCache,
 }
 
@@ -68,7 +68,7 @@ impl Review<'_> {
         }
         let mut mentions = Vec::new();
         if let Some((since, counts)) = &before {
-            match (&self.rosters.now, &self.rosters.earlier) {
+            match (&self.lists.now, &self.lists.earlier) {
                 (Some(_), Earlier::Same) => {}
                 (Some(now), Earlier::Other(earlier)) => {
                     self.by_names((now, earlier), since, *counts, &mut found, &mut mentions)
@@ -80,7 +80,7 @@ impl Review<'_> {
         for weakening in found {
             let name = |weakening: &Weakening| weakening.test.clone().map(|(name, _)| name);
             let is_new = ledger.weakened.iter().all(|known| name(known) != name(&weakening));
-            if is_new && ledger.weakened.len() < MOST_WEAKENINGS {
+            if is_new && ledger.weakened.len() < MAX_WEAKENINGS {
                 ledger.weakened.push(weakening);
             }
         }
@@ -88,7 +88,7 @@ impl Review<'_> {
     }
 
     fn now(&self, name: &str) -> Option<(u32, u32)> {
-        self.rosters.now.as_ref().map(|roster| roster.get(name).copied().unwrap_or_default())
+        self.lists.now.as_ref().map(|list| list.get(name).copied().unwrap_or_default())
     }
 
     fn is_restored(&self, weakening: &Weakening) -> bool {
@@ -115,13 +115,13 @@ impl Review<'_> {
         counts: Counts,
     ) -> Option<Weakening> {
         let (name, since) = (base_name(&failure.name), &failure.origin.moment);
-        let ran_before = self.rosters.ran_before(name).unwrap_or(1);
+        let ran_before = self.lists.ran_before(name).unwrap_or(1);
         let more_skipped = self.counts.skipped > counts.skipped;
         let (is_missing, is_skipped) = match self.now(name) {
             Some((ran, skipped)) => (ran < ran_before, skipped > 0),
             None => (!seems_passed, more_skipped),
         };
-        if !is_missing && self.rosters.now.is_some() {
+        if !is_missing && self.lists.now.is_some() {
             return None;
         }
         let edits = self.edits_since(since);
@@ -148,7 +148,7 @@ impl Review<'_> {
 
     fn by_names(
         &self,
-        (now, earlier): (&Roster<&str>, &Roster<String>),
+        (now, earlier): (&TestList<&str>, &TestList<String>),
         since: &Moment,
         counts: Counts,
         found: &mut Vec<Weakening>,
@@ -162,7 +162,7 @@ impl Review<'_> {
         for (name, (ran_before, is_skipped)) in lost.collect::<BTreeMap<_, _>>() {
             let edits = self.edits_since(since);
             let is_hidden = edits.fate(name).is_none() && edits.condemn(name);
-            let is_looked_into = found.len() + environment.len() < MOST_COMPARED;
+            let is_looked_into = found.len() + environment.len() < MAX_COMPARED;
             if is_hidden || (is_skipped && is_looked_into && edits.reach(name, self.checkout)) {
                 let what = format!("`{}` ran before and is now skipped", text::one_line(name, 120));
                 let test = Some((name.to_owned(), ran_before));
@@ -226,7 +226,7 @@ impl Review<'_> {
         let commit = since.position.commit.as_deref();
         let files: BTreeMap<_, _> = (own.enumerate())
             .map(|(rank, change)| {
-                let texts = (rank < MOST_COMPARED).then(|| self.checkout.texts(change, commit));
+                let texts = (rank < MAX_COMPARED).then(|| self.checkout.texts(change, commit));
                 (change.path.clone(), texts.flatten())
             })
             .collect();

@@ -7,7 +7,7 @@ use greenlatch_model::text::{self, MESSAGE_LIMIT};
 
 use super::Recorded;
 use super::failures::{self, Failure, Origin};
-use super::standing::NOTHING_RAN;
+use super::results::NOTHING_RAN;
 use crate::journal::RunEntry;
 use crate::secrets::Secrets;
 

@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use super::cache::{self, Cache};
 use crate::tree::{Change, Folder, Step, Tree, path_text};
 
-const MOST_STEPS: usize = 1000;
-const MOST_CHANGES: usize = 20_000;
+const MAX_STEPS: usize = 1000;
+const MAX_CHANGES: usize = 20_000;
 /// More files than this at once are a checkout, and git has their contents.
-const MOST_KEPT: usize = 200;
+const MAX_KEPT: usize = 200;
 
 /// Gives `tree` its past, and returns the files whose present content is worth keeping.
 pub(super) fn extend(tree: &mut Tree, cache: Cache<'_>, now: i64) -> Vec<String> {
     if cache.folders.is_empty() {
         tree.known_since = now;
-        let is_small = tree.files().nth(MOST_KEPT).is_none();
+        let is_small = tree.files().nth(MAX_KEPT).is_none();
         return if is_small { tree.paths().collect() } else { Vec::new() };
     }
     (tree.steps, tree.known_since) = (cache.steps, cache.known_since);
@@ -22,16 +22,16 @@ pub(super) fn extend(tree: &mut Tree, cache: Cache<'_>, now: i64) -> Vec<String>
         return Vec::new();
     }
     let changes = differences(&cache.folders, &tree.folders);
-    let kept = if changes.len() <= MOST_KEPT { &changes[..] } else { &[] };
+    let kept = if changes.len() <= MAX_KEPT { &changes[..] } else { &[] };
     let kept = kept.iter().map(|change| change.path.clone()).collect();
     tree.steps.push(Step { from: cache.mark, time: now, changes });
 
     let mut total = 0;
     let within_bounds = |step: &&Step| {
         total += step.changes.len();
-        total <= MOST_CHANGES
+        total <= MAX_CHANGES
     };
-    let recent = tree.steps.iter().rev().take(MOST_STEPS).take_while(within_bounds).count();
+    let recent = tree.steps.iter().rev().take(MAX_STEPS).take_while(within_bounds).count();
     if let Some(dropped) = tree.steps.drain(..tree.steps.len() - recent).next_back() {
         tree.known_since = dropped.time;
     }

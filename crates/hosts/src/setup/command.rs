@@ -1,6 +1,6 @@
 //! The hook's command line: writing ours, and recognising one in a settings file.
 
-use super::{Hooks, Scope};
+use super::{Hooks, SettingsScope};
 use crate::{HOSTS, Host};
 
 /// Words that may stand before a program without making the command something else.
@@ -48,7 +48,7 @@ impl Program {
 }
 
 /// The arguments of our command for one of `host`'s events.
-pub fn arguments<'a>(host: &dyn Host, scope: Scope, event: &'a str) -> Vec<&'a str> {
+pub fn arguments<'a>(host: &dyn Host, scope: SettingsScope, event: &'a str) -> Vec<&'a str> {
     let mut arguments = vec!["hook"];
     if host.name() != HOSTS[0].name() {
         arguments.extend(["--host", host.name()]);
@@ -56,7 +56,7 @@ pub fn arguments<'a>(host: &dyn Host, scope: Scope, event: &'a str) -> Vec<&'a s
     if host.layout().hooks == Hooks::Flat {
         arguments.extend(["--event", event]);
     }
-    if scope == Scope::User {
+    if scope == SettingsScope::User {
         arguments.push("--configured-only");
     }
     arguments

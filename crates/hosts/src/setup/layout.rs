@@ -10,7 +10,7 @@ use super::AgentFormat;
 
 /// Whom a registration is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum SettingsScope {
     /// Everyone who works on the project.
     Project,
     /// This user, in this project.
@@ -19,7 +19,7 @@ pub enum Scope {
     User,
 }
 
-impl Scope {
+impl SettingsScope {
     /// Every scope.
     pub const ALL: [Self; 3] = [Self::Project, Self::Local, Self::User];
 
@@ -90,18 +90,18 @@ pub struct UserFolder {
 
 impl Layout {
     /// The host's folder for `scope`; `None` if the user has no home folder.
-    pub fn folder_for(&self, scope: Scope, root: &Path) -> Option<PathBuf> {
+    pub fn folder_for(&self, scope: SettingsScope, root: &Path) -> Option<PathBuf> {
         let UserFolder { variable, below, default } = self.user_folder;
         match (scope, env::var_os(variable).filter(|value| !value.is_empty())) {
-            (Scope::User, Some(moved)) => Some(Path::new(&moved).join(below)),
-            (Scope::User, None) => Some(env::home_dir()?.join(default)),
+            (SettingsScope::User, Some(moved)) => Some(Path::new(&moved).join(below)),
+            (SettingsScope::User, None) => Some(env::home_dir()?.join(default)),
             _ => Some(root.join(self.folder)),
         }
     }
 
     /// The hook file for `scope`, if the host has one.
-    pub fn hook_file(&self, scope: Scope, root: &Path) -> Option<PathBuf> {
-        let file = if scope == Scope::Local { self.local_file? } else { self.file };
+    pub fn hook_file(&self, scope: SettingsScope, root: &Path) -> Option<PathBuf> {
+        let file = if scope == SettingsScope::Local { self.local_file? } else { self.file };
         Some(self.folder_for(scope, root)?.join(file))
     }
 }

@@ -14,9 +14,9 @@ use std::path::Path;
 pub use agents::{AgentFormat, Definition, definitions};
 use anyhow::{Result, bail};
 pub use command::Program;
-pub use layout::{Hooks, Layout, Scope, Tolerance, UserFolder, Wait};
+pub use layout::{Hooks, Layout, SettingsScope, Tolerance, UserFolder, Wait};
 use serde_json::json;
-pub use settings::{Entry, Settings};
+pub use settings::{HookEntry, Settings};
 
 use crate::{HOSTS, Host};
 
@@ -25,7 +25,7 @@ const PLUG_IN_HEADER: &str = "// Written by `greenlatch init`";
 
 /// The text of `host`'s hook file with our entries in it. Entries that are there already stay as
 /// the user left them.
-pub fn register(host: &dyn Host, scope: Scope, text: Option<&str>) -> Result<String> {
+pub fn register(host: &dyn Host, scope: SettingsScope, text: Option<&str>) -> Result<String> {
     let layout = host.layout();
     if let Hooks::PlugIn(source) = layout.hooks {
         if text.is_some_and(|text| !is_our_plug_in(text)) {
@@ -33,7 +33,7 @@ pub fn register(host: &dyn Host, scope: Scope, text: Option<&str>) -> Result<Str
         }
         let arguments = |scope| json!(command::arguments(host, scope, "")).to_string();
         let spaced = |scope| arguments(scope).replace(',', ", ");
-        let source = source.replace(&spaced(Scope::Project), &spaced(scope));
+        let source = source.replace(&spaced(SettingsScope::Project), &spaced(scope));
         let current = text.filter(|text| text.lines().eq(source.lines()));
         return Ok(current.map_or(source, str::to_owned));
     }
@@ -77,8 +77,10 @@ fn is_our_plug_in(text: &str) -> bool {
 
 /// Whether a hook file of `host`, in the project at `root` or the user's, would call us there.
 pub fn is_registered(host: &dyn Host, root: &Path) -> bool {
-    let applies = |scope: &Scope| *scope != Scope::User || root.join("greenlatch.toml").exists();
-    let files = Scope::ALL.into_iter().filter(applies);
+    let applies = |scope: &SettingsScope| {
+        *scope != SettingsScope::User || root.join("greenlatch.toml").exists()
+    };
+    let files = SettingsScope::ALL.into_iter().filter(applies);
     let files = files.filter_map(|scope| host.layout().hook_file(scope, root));
     let mut texts = files.filter_map(|path| fs::read_to_string(path).ok());
     texts.any(|text| calls_us(&text) && flaw(host, &text).is_none())
@@ -112,7 +114,7 @@ fn describe(layout: &Layout, text: &str) -> Vec<String> {
     let is_skipped = !entries.is_empty() && settings.flaw(layout).is_some();
     entries
         .iter()
-        .map(Entry::to_string)
+        .map(HookEntry::to_string)
         .chain(settings.switches(layout))
         .chain(is_skipped.then(|| "skipped".to_owned()))
         .collect()

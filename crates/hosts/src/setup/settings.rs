@@ -35,7 +35,7 @@ pub struct Settings {
 
 /// One hook command in a settings file.
 #[derive(Debug, PartialEq)]
-pub struct Entry {
+pub struct HookEntry {
     /// The event that it is registered for.
     pub event: String,
     /// The command line.
@@ -44,7 +44,7 @@ pub struct Entry {
     pub options: Map<String, Value>,
 }
 
-impl Entry {
+impl HookEntry {
     /// The key that keeps the entry from some calls of its event, or from answering them.
     pub fn restriction(&self) -> Option<&'static str> {
         let is_open = |value: &Value| {
@@ -55,7 +55,7 @@ impl Entry {
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for HookEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} runs `{}`", self.event, self.command)?;
         self.options.iter().try_for_each(|(key, value)| write!(f, ", {key} {value}"))
@@ -79,7 +79,7 @@ impl Settings {
     }
 
     /// The entries that run `program`.
-    pub fn entries(&self, program: Program) -> Vec<Entry> {
+    pub fn entries(&self, program: Program) -> Vec<HookEntry> {
         let commands = self.commands().into_iter().map(|(entry, _)| entry);
         commands.filter(|entry| program.is_part_of(&entry.command)).collect()
     }
@@ -191,7 +191,7 @@ impl Settings {
         matches!(compact(&self.root).as_str(), "{}" | r#"{"version":1}"#)
     }
 
-    fn commands(&self) -> Vec<(Entry, CstObject)> {
+    fn commands(&self) -> Vec<(HookEntry, CstObject)> {
         let events = self.top.object_value("hooks").map(|hooks| hooks.properties());
         let mut found = Vec::new();
         for event in events.unwrap_or_default() {
@@ -222,7 +222,7 @@ fn objects(list: Option<CstArray>) -> Vec<CstObject> {
     list.iter().flat_map(CstArray::elements).filter_map(|node| node.as_object()).collect()
 }
 
-fn entry(event: &str, matcher: Option<Value>, node: &CstObject) -> Option<Entry> {
+fn entry(event: &str, matcher: Option<Value>, node: &CstObject) -> Option<HookEntry> {
     let value = node.to_serde_value()?;
     let program = value.text(&["command", "bash"])?;
     let arguments = value.items("args").iter().filter_map(Value::as_str);
@@ -231,7 +231,7 @@ fn entry(event: &str, matcher: Option<Value>, node: &CstObject) -> Option<Entry>
     options.retain(|key, _| !matches!(key.as_str(), "type" | "command" | "bash" | "args"));
     options.extend(matcher.map(|matcher| ("matcher".to_owned(), matcher)));
     options.sort_keys();
-    Some(Entry { event: event.to_owned(), command, options })
+    Some(HookEntry { event: event.to_owned(), command, options })
 }
 
 /// Removes a command from an event's `list`, with its group if that has no other.

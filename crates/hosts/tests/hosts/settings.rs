@@ -1,6 +1,6 @@
 use std::fs;
 
-use greenlatch_hosts::setup::{self, Program, Scope, Settings};
+use greenlatch_hosts::setup::{self, Program, Settings, SettingsScope};
 use greenlatch_hosts::{HOSTS, named};
 use greenlatch_model::config::{DelegationConfig, Preset};
 
@@ -17,7 +17,7 @@ const THEIRS: &str = r#"{
 "#;
 
 fn register(text: &str) -> anyhow::Result<String> {
-    setup::register(HOSTS[0], Scope::Project, Some(text))
+    setup::register(HOSTS[0], SettingsScope::Project, Some(text))
 }
 
 fn unregister(program: Program, text: &str) -> Option<String> {
@@ -32,9 +32,9 @@ fn with_stop_hooks(commands: &[&str]) -> String {
 #[test]
 fn twice_is_once_and_removal_leaves_nothing() {
     for host in HOSTS {
-        for scope in [Scope::Project, Scope::User] {
+        for scope in [SettingsScope::Project, SettingsScope::User] {
             let once = setup::register(host, scope, None).unwrap();
-            assert_eq!(once.contains("--configured-only"), scope == Scope::User);
+            assert_eq!(once.contains("--configured-only"), scope == SettingsScope::User);
             assert_eq!(setup::register(host, scope, Some(&once)).unwrap(), once);
             assert_eq!(setup::unregister(host, Program::Greenlatch, &once).unwrap(), None);
         }
@@ -65,7 +65,9 @@ fn what_cannot_be_merged_is_an_error_with_its_cause() {
         let error = register(text).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
-    assert!(setup::register(named("opencode").unwrap(), Scope::Project, Some("mine")).is_err());
+    assert!(
+        setup::register(named("opencode").unwrap(), SettingsScope::Project, Some("mine")).is_err()
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use greenlatch_model::verdict::SuiteVerdict;
 use serde::{Deserialize, Serialize};
 
 use crate::Facts;
-use crate::completion::{self, Standing};
+use crate::completion::{self, Assessment};
 use crate::session::push_bounded;
 
 const PHASES: [Phase; 5] = [
@@ -75,15 +75,16 @@ pub(super) fn phases(facts: &dyn Facts) -> impl Iterator<Item = Phase> {
 /// The verdicts that verification rests on: those of the changed suites, else of all.
 pub(super) fn verdicts(facts: &dyn Facts) -> Vec<(&Suite, SuiteVerdict)> {
     let is_owed = |suite: &&Suite| {
-        facts.owed().is_empty() || facts.owed().iter().any(|owed| owed.suite.name == suite.name)
+        facts.changed_suites().is_empty()
+            || facts.changed_suites().iter().any(|owed| owed.suite.name == suite.name)
     };
     facts.suites().iter().filter(is_owed).map(|suite| (suite, facts.verdict(suite))).collect()
 }
 
 fn shortfall(facts: &dyn Facts) -> Option<String> {
     verdicts(facts).into_iter().find_map(|(suite, verdict)| {
-        let standing = completion::assess(facts, suite, &verdict, suite.stop_needs);
-        matches!(standing, Standing::Unmet | Standing::OldFailures)
+        let assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
+        matches!(assessment, Assessment::Unmet | Assessment::OldFailures)
             .then(|| completion::state(facts, &verdict))
     })
 }

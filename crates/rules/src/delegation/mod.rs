@@ -184,7 +184,7 @@ pub(crate) fn at_todo(level: Level, facts: &dyn Facts, cycle: &Cycle, ruling: &m
 }
 
 pub(crate) fn at_stop(level: Level, facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
-    let is_accepted = || facts.owed().iter().all(|owed| facts.is_accepted(&owed.suite));
+    let is_accepted = || facts.changed_suites().iter().all(|owed| facts.is_accepted(&owed.suite));
     if level != Level::Off && facts.is_home() && !is_accepted() {
         session.cycle.is_complete =
             !gate("finish", Phase::Complete, level, facts, &session.cycle, ruling);

@@ -1,6 +1,6 @@
 //! A journal entry in the words that the terminal and the page share.
 
-use greenlatch_evidence::journal::{Entry, Happening, RunEntry};
+use greenlatch_evidence::journal::{Happening, JournalEntry, RunEntry};
 use greenlatch_model::report::Counts;
 use jiff::Zoned;
 use jiff::tz::TimeZone;
@@ -35,7 +35,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    pub fn of(entry: &'a Entry, zone: &TimeZone) -> Self {
+    pub fn of(entry: &'a JournalEntry, zone: &TimeZone) -> Self {
         let time = entry.time.to_zoned(zone.clone());
         match &entry.happening {
             Happening::Run(run) => Self::of_run(time, run),

@@ -48,7 +48,7 @@ fn state_stays_bounded_after_ten_thousand_runs() {
         let suite = &Suite::new(format!("suite {}", number % 4), "pytest");
         let mut run =
             full(&format!("alpha t{number} {}", if number % 3 == 0 { "!beta" } else { "beta" }));
-        let entry = Entry { suite, timing, tree, insight: &project, foreign: None };
+        let entry = RunContext { suite, timing, tree, insight: &project, foreign: None };
         project.checkout.record(&mut run, &entry).unwrap();
     }
     let measure = |line| project.sh(line).trim().parse::<u64>().unwrap();

@@ -17,7 +17,7 @@ use greenlatch_model::run::{Run, Scope, Target};
 use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 
-use super::{Entry, Insight, Recorded, Start, TEST_JSON, Timing};
+use super::{Insight, Recorded, RunContext, Start, TEST_JSON, Timing};
 use crate::testing::Scratch;
 
 const FILES: &[(&str, &str)] =
@@ -81,7 +81,7 @@ impl Project {
 
     fn try_record(&self, timing: &Timing, mut run: Run) -> Result<Recorded> {
         let tree = &self.checkout.scan();
-        let entry = Entry { suite: &self.suite, timing, tree, insight: self, foreign: None };
+        let entry = RunContext { suite: &self.suite, timing, tree, insight: self, foreign: None };
         self.checkout.record(&mut run, &entry)
     }
 

@@ -1,0 +1,83 @@
+//! `check --base`: a branch's tests against those of the commit that it left.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use greenlatch_evidence::git;
+use greenlatch_evidence::ledger::Insight;
+use greenlatch_model::config::Level;
+use greenlatch_model::files::CONFIG_FILE;
+use greenlatch_model::syntax::{TestComparison, Unchecked};
+use greenlatch_model::text;
+use greenlatch_model::verdict::Verdict;
+pub use greenlatch_rules::weakened::placed;
+
+use crate::facts::blame::{Earlier, texts_of};
+use crate::policy::Policy;
+use crate::status;
+use crate::verdicts::Overall;
+use crate::workspace::{Workspace, project_root};
+
+/// The project at `dir` under the config at `base`, and the commit at which HEAD left that.
+pub fn under_base(dir: &Path, base: &str) -> Result<(Workspace, String)> {
+    let root = project_root(dir)?;
+    let (tip, fork) = commits(&root, base)?;
+    let mut policy = Policy::default();
+    let config = git::content(&root, &tip, CONFIG_FILE);
+    policy.config = config.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let workspace = Workspace::under(policy, root);
+    workspace.ensure_sound().with_context(|| format!("the config at {base} can't be used"))?;
+    Ok((workspace, fork))
+}
+
+/// The verdict, and how the tests differ from those at `fork`, where the branch left `base`.
+pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, TestComparison)> {
+    let mut overall = status::check(workspace)?;
+
+    let paths = git::changed_since(workspace.root(), fork);
+    let paths = paths.with_context(|| format!("git can't compare the tree with {base}"))?;
+    let inputs = paths.iter().filter(|path| !workspace.checkout.kinds.is_inert(path));
+    let (changes, unread) = texts_of(workspace, inputs, Earlier::Commit(fork));
+    let mut comparison = workspace.compare_tests(&changes);
+    comparison.unchecked.extend(unread);
+
+    if Policy::read(workspace.root()).config != workspace.policy.config {
+        overall.mentions.push(format!("{CONFIG_FILE} differs from {base}'s, which was applied"));
+        // A run under the branch's own config may not count.
+        if matches!(overall.verdict, Verdict::Missing | Verdict::Stale | Verdict::Partial) {
+            overall.next = format!("greenlatch run --base {base}");
+        }
+    }
+    let level = workspace.config.rules.weakened;
+    if level == Level::Off {
+        comparison = TestComparison::default();
+        comparison.unchecked.push(Unchecked::RuleOff { base: base.to_owned() });
+    }
+    if !comparison.weakenings.is_empty()
+        && level > Level::Warn
+        && overall.verdict < Verdict::Weakened
+    {
+        overall.verdict = Verdict::Weakened;
+        overall.reason =
+            text::list(&comparison.weakenings.iter().map(placed).collect::<Vec<_>>(), 4);
+    }
+    Ok((overall, comparison))
+}
+
+/// The commit that `base` names, and the one at which HEAD left it.
+fn commits(root: &Path, base: &str) -> Result<(String, String)> {
+    let unchecked = "so the tests could not be compared";
+    git::line(root, &["rev-parse", "--git-dir"])
+        .with_context(|| format!("this is no git checkout, {unchecked}"))?;
+    git::commit(root, "HEAD").with_context(|| format!("there is no commit yet, {unchecked}"))?;
+    let advice = || match git::line(root, &["rev-parse", "--is-shallow-repository"]).as_deref() {
+        Some("true") => "; this clone is shallow, so run `git fetch --unshallow`",
+        _ => "",
+    };
+    let tip = git::commit(root, base)
+        .with_context(|| format!("git knows no commit `{base}`, {unchecked}{}", advice()))?;
+    let fork = git::line(root, &["merge-base", &tip, "HEAD"]).with_context(|| {
+        format!("`{base}` shares no history with HEAD, {unchecked}{}", advice())
+    })?;
+    Ok((tip, fork))
+}

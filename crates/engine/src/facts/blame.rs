@@ -1,0 +1,192 @@
+//! Which of the changes since the baseline are the agent's.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use greenlatch_evidence::{Change, git};
+use greenlatch_model::event::FileChange;
+use greenlatch_model::syntax::Unchecked;
+use greenlatch_model::{Timestamp, files};
+use greenlatch_rules::Touches;
+use jiff::SignedDuration;
+use similar::{ChangeTag, TextDiff};
+
+use crate::session_file::{self, Baseline, SessionFile};
+use crate::workspace::Workspace;
+
+/// No more files than this are read for the syntax rules.
+const MAX_COMPARED: usize = 1000;
+/// How long after a tool was noted its write may still land.
+const WRITE_DELAY: SignedDuration = SignedDuration::from_secs(2);
+/// How far a file's time may lag behind the clock.
+const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
+
+#[derive(Default)]
+pub struct Blame {
+    /// The inputs that the agent changed.
+    pub paths: Vec<String>,
+    /// It may have changed others, which neither the scans nor git can name.
+    pub is_open_ended: bool,
+    /// By path, where the scans reach back to the baseline.
+    scanned: Option<BTreeMap<String, Change>>,
+    commit: Option<String>,
+}
+
+/// Where the earlier side of a change comes from.
+#[derive(Clone, Copy)]
+pub enum Earlier<'a> {
+    Commit(&'a str),
+    /// What the scans kept, and the commit that was HEAD then.
+    Scans(&'a BTreeMap<String, Change>, Option<&'a str>),
+}
+
+impl Blame {
+    pub fn of(
+        workspace: &Workspace,
+        session: &str,
+        baseline: Option<&Baseline>,
+        touches: &Touches,
+    ) -> Self {
+        if touches.is_empty() {
+            return Self::default();
+        }
+        let (root, tree) = (workspace.root(), workspace.tree());
+        let commit = baseline.map_or_else(|| git::position(root), |it| it.position.clone()).commit;
+        let scanned = baseline.and_then(|baseline| tree.changes_since(baseline.mark.as_ref()?));
+        let scanned: Option<BTreeMap<_, _>> = scanned.map(|changes| {
+            changes.into_iter().map(|change| (change.path.clone(), change)).collect()
+        });
+        let changed = match (&scanned, &commit) {
+            (Some(changes), _) => Some(changes.keys().cloned().collect()),
+            (None, Some(commit)) => git::changed_since(root, commit),
+            (None, None) => git::uncommitted(root),
+        };
+        let Some(changed) = changed else {
+            let paths = touches.edited.keys().chain(touches.written.keys()).cloned().collect();
+            return Self { paths, is_open_ended: touches.anything, ..Self::default() };
+        };
+        let inputs = changed.into_iter().filter(|path| !workspace.checkout.kinds.is_inert(path));
+        let (mut paths, mut others): (Vec<_>, Vec<_>) = inputs.partition(|path| {
+            touches.last_wrote(path).is_some() || (touches.snapshots && files::is_snapshot(path))
+        });
+        if touches.anything && !others.is_empty() {
+            excuse_logs(workspace, &mut others);
+            if let Some(baseline) = baseline {
+                let brought = made_by_others(root, baseline);
+                let is_older = |path: &str| {
+                    baseline.precedes_the_work
+                        && tree.modified(path).is_some_and(|time| time + CLOCK_TICK < baseline.time)
+                };
+                others.retain(|path| !brought.contains(path) && !is_older(path));
+                excuse_other_sessions(workspace, session, baseline.time, &mut others);
+            }
+            paths.extend(others);
+            paths.sort();
+        }
+        Self { paths, is_open_ended: false, scanned, commit }
+    }
+
+    /// The agent's changes to code and test configs, and what can't be read.
+    pub fn texts(&self, workspace: &Workspace) -> (Vec<FileChange>, Vec<Unchecked>) {
+        let earlier = match (&self.scanned, self.commit.as_deref()) {
+            (Some(changes), commit) => Earlier::Scans(changes, commit),
+            (None, Some(commit)) => Earlier::Commit(commit),
+            (None, None) if self.paths.is_empty() => return Default::default(),
+            (None, None) => return (Vec::new(), vec![Unchecked::NoEarlierState]),
+        };
+        texts_of(workspace, self.paths.iter(), earlier)
+    }
+}
+
+/// Programs leave logs whatever they are run for. One that git tracks may be a fixture.
+fn excuse_logs(workspace: &Workspace, paths: &mut Vec<String>) {
+    let is_log = |path: &String| {
+        files::extension(path) == "log"
+            && workspace.checkout.kinds.of(path) == files::FileKind::Other
+    };
+    if paths.iter().any(is_log) {
+        let tracked = git::paths(workspace.root(), &["ls-files", "-z"]).unwrap_or_default();
+        paths.retain(|path| !is_log(path) || tracked.contains(path));
+    }
+}
+
+/// What a pull or a checkout brought. Work committed in a worktree and merged here is none of it.
+fn made_by_others(root: &Path, baseline: &Baseline) -> BTreeSet<String> {
+    let brought = git::brought_since(root, &baseline.position);
+    let base = baseline.position.commit.as_deref().filter(|_| !brought.is_empty());
+    &brought
+        - &base.and_then(|base| git::authored_after(root, base, baseline.time)).unwrap_or_default()
+}
+
+/// Takes out the files whose last write was another session's.
+fn excuse_other_sessions(
+    workspace: &Workspace,
+    own: &str,
+    since: Timestamp,
+    paths: &mut Vec<String>,
+) {
+    let (store, tree) = (&workspace.checkout.store, workspace.tree());
+    for (written, name) in session_file::newest_first(store) {
+        if name == own || written < (since - WRITE_DELAY).into() {
+            continue;
+        }
+        let (file, _) = SessionFile::read(store, &name);
+        paths.retain(|path| {
+            let theirs =
+                file.rules.touches.last_wrote(path).max(file.earlier_touches.last_wrote(path));
+            let theirs = theirs.filter(|time| *time >= since);
+            !theirs.is_some_and(|time| {
+                tree.modified(path).is_none_or(|last| last <= time + WRITE_DELAY)
+            })
+        });
+    }
+}
+
+/// Both sides of those files that the syntax rules read, and what could not be read.
+pub fn texts_of<'a>(
+    workspace: &Workspace,
+    paths: impl Iterator<Item = &'a String>,
+    earlier: Earlier<'_>,
+) -> (Vec<FileChange>, Vec<Unchecked>) {
+    let checkout = &workspace.checkout;
+    let is_source = |path: &&String| checkout.kinds.of(path) == files::FileKind::Source;
+    let compared = paths.filter(|path| {
+        files::is_code(path) || files::is_runner_config(path) || files::is_snapshot(path)
+    });
+    let mut compared: Vec<_> = compared.collect();
+    compared.sort_by_key(is_source);
+    let (mut changes, mut unread) = (Vec::new(), Vec::new());
+    if compared.len() > MAX_COMPARED {
+        unread.push(Unchecked::TooManyFiles { compared: MAX_COMPARED, changed: compared.len() });
+    }
+    for path in compared.into_iter().take(MAX_COMPARED) {
+        let texts = match earlier {
+            Earlier::Commit(commit) => checkout.texts_since_commit(path, commit),
+            Earlier::Scans(scanned, commit) => {
+                scanned.get(path).and_then(|change| checkout.texts(change, commit))
+            }
+        };
+        match texts {
+            Some(change) => changes.push(change),
+            None if is_source(&path) => {}
+            None => unread.push(Unchecked::Unread(path.clone())),
+        }
+    }
+    (changes, unread)
+}
+
+/// The lines, from 1, that a change adds. One that only moved or was indented is not added.
+pub fn added_lines(change: &FileChange) -> Vec<u32> {
+    let [before, after] = [&change.before, &change.after]
+        .map(|text| text.iter().flat_map(|text| text.lines()).map(str::trim).collect::<Vec<_>>());
+    let diff = TextDiff::configure()
+        .timeout(std::time::Duration::from_secs(1))
+        .diff_slices(&before, &after);
+    let of = |tag| diff.iter_all_changes().filter(move |line| line.tag() == tag);
+    let mut removed: Vec<_> = of(ChangeTag::Delete).map(|line| line.value()).collect();
+    let mut has_moved = |text| {
+        removed.iter().position(|old| *old == text).map(|at| removed.swap_remove(at)).is_some()
+    };
+    let added = of(ChangeTag::Insert).filter(|line| !has_moved(line.value()));
+    added.filter_map(|line| u32::try_from(line.new_index()? + 1).ok()).collect()
+}

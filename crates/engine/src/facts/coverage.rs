@@ -1,0 +1,95 @@
+//! The agent's added lines that no test executed.
+
+use std::path::{Path, PathBuf};
+
+use greenlatch_evidence::journal::{Happening, RunEntry};
+use greenlatch_model::config::Suite;
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::{Timestamp, text};
+use greenlatch_reporters::coverage::{self, Coverage};
+use greenlatch_rules::{ChangedSuite, Uncovered};
+
+use super::moved::new_lines;
+use crate::workspace::Workspace;
+
+/// `changes` is asked only where there is fresh coverage.
+pub fn uncovered<'a>(
+    workspace: &Workspace,
+    owed: &[ChangedSuite],
+    changes: impl Fn() -> &'a [FileChange],
+) -> Uncovered {
+    let mut uncovered = Uncovered::default();
+    let is_source = |path: &String| workspace.checkout.kinds.of(path) == FileKind::Source;
+    for ChangedSuite { suite, changed } in
+        owed.iter().filter(|owed| owed.changed.iter().any(is_source))
+    {
+        let measured = match measured(workspace, suite, changed) {
+            Ok(Some(measured)) => measured,
+            Ok(None) => continue,
+            Err(cause) => {
+                uncovered.unchecked.push(format!("coverage was not checked: {cause}."));
+                continue;
+            }
+        };
+        for change in
+            changes().iter().filter(|it| is_source(&it.path) && changed.contains(&it.path))
+        {
+            let mut lines =
+                coverage::unexecuted(&measured, workspace.root(), &suite.dir, &change.path)
+                    .unwrap_or_default();
+            if !lines.is_empty() {
+                let added = new_lines(change, changes());
+                lines.retain(|line| added.contains(line));
+            }
+            if !lines.is_empty() && uncovered.lines.iter().all(|(path, _)| *path != change.path) {
+                uncovered.lines.push((change.path.clone(), lines));
+            }
+        }
+    }
+    uncovered
+}
+
+/// The suite's newest coverage, or why it says nothing of the present content.
+fn measured(
+    workspace: &Workspace,
+    suite: &Suite,
+    changed: &[String],
+) -> Result<Option<Coverage>, String> {
+    let (dir, runs) = (workspace.root().join(&suite.dir), runs_of(workspace, suite));
+    let named = runs.last().map(|(_, run)| named_by(&run.command, &dir)).unwrap_or_default();
+    let candidates = coverage::find(&dir).into_iter().take(1).chain(named);
+    let Some(file) = candidates.max_by_key(|file| modified(file)) else { return Ok(None) };
+    let (name, written) = (workspace.relative(&file).unwrap_or_default(), modified(&file));
+    let tree = workspace.tree();
+    if let Some(newer) = changed.iter().find(|it| files::is_code(it) && tree.modified(it) > written)
+    {
+        return Err(format!("{name} is stale, as {} changed after it", text::one_line(newer, 200)));
+    }
+    // The run that wrote it is the first to be recorded afterwards.
+    let writer = runs.iter().find(|(recorded, _)| Some(*recorded) >= written);
+    if writer.is_some_and(|(_, run)| run.remark.is_some()) {
+        return Err(format!("{name} is not from a full run"));
+    }
+    coverage::read(&file).map(Some).map_err(|error| format!("{error:#}"))
+}
+
+fn runs_of(workspace: &Workspace, suite: &Suite) -> Vec<(Timestamp, RunEntry)> {
+    let journal = workspace.checkout.store.journal().into_iter();
+    let runs = journal.filter_map(|entry| match entry.happening {
+        Happening::Run(run) if run.suite == suite.name => Some((entry.time, run)),
+        _ => None,
+    });
+    runs.collect()
+}
+
+/// The coverage files among a command's words, as in `--cov-report=lcov:out/lines.info`.
+fn named_by(command: &str, dir: &Path) -> Vec<PathBuf> {
+    let words = command.split([' ', '=', ':', '"', '\'']).filter(|word| !files::is_code(word));
+    let files = words.map(|word| dir.join(word)).filter(|file| file.is_file());
+    files.filter(|file| coverage::read(file).is_ok()).collect()
+}
+
+fn modified(file: &Path) -> Option<Timestamp> {
+    Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()
+}

@@ -1,0 +1,189 @@
+//! One file of an edit, as the rules see it.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::mem::ManuallyDrop;
+
+use greenlatch_evidence::ledger::Insight;
+use greenlatch_hosts::edit::view;
+use greenlatch_model::event::{FileChange, Todo};
+use greenlatch_model::files;
+use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
+use greenlatch_rules::{EditedFile, Facts};
+use greenlatch_syntax::code::{self, Edit};
+
+use super::{SessionFacts, judge, moved};
+use crate::workspace::Workspace;
+
+const MAX_NEIGHBOURS: usize = 60;
+const NEIGHBOUR_BYTES: usize = 1 << 20;
+
+/// A file's path, and its texts unless the edit would not apply.
+pub type Planned = (String, Option<FileChange>);
+
+pub struct Edited<'a> {
+    workspace: &'a Workspace,
+    facts: &'a SessionFacts<'a>,
+    planned: &'a Planned,
+    /// All files of the same tool call.
+    call: &'a [Planned],
+    /// Never freed: that takes about 3% of the hook's time, just before it exits.
+    parsed: ManuallyDrop<OnceCell<Option<Edit<'a>>>>,
+    objection: OnceCell<Result<Option<String>, String>>,
+}
+
+impl<'a> Edited<'a> {
+    pub fn all(facts: &'a SessionFacts<'a>, call: &'a [Planned]) -> Vec<Self> {
+        let one = |planned| Self {
+            workspace: facts.workspace,
+            facts,
+            planned,
+            call,
+            parsed: ManuallyDrop::default(),
+            objection: OnceCell::new(),
+        };
+        call.iter().map(one).collect()
+    }
+
+    fn parsed(&self) -> Option<&Edit<'a>> {
+        self.parsed.get_or_init(|| Edit::parse(self.planned.1.as_ref()?)).as_ref()
+    }
+
+    /// Where code that seems new may have come from.
+    fn elsewhere(&self) -> Vec<(String, String)> {
+        let mut texts = self.workspace.checkout.texts_at_green();
+        let others = self.call.iter().filter(|(path, _)| path != self.path());
+        texts.extend(
+            others.filter_map(|(path, change)| {
+                Some((path.clone(), change.as_ref()?.before.clone()?))
+            }),
+        );
+        let mut room = NEIGHBOUR_BYTES;
+        for path in self.neighbours().into_iter().take(MAX_NEIGHBOURS) {
+            let text = self.workspace.checkout.text(&path).filter(|text| text.len() <= room);
+            if let Some(text) = text {
+                room -= text.len();
+                texts.push((path.clone(), view(&path, text)));
+            }
+        }
+        texts
+    }
+
+    /// The same, and what takes longer to find: distant files, and code that this turn deleted.
+    fn anywhere(&self) -> Vec<(String, String)> {
+        let mut texts =
+            self.change().map(|it| moved::origins(self.workspace, it)).unwrap_or_default();
+        let earlier = |change: &FileChange| Some((change.path.clone(), change.before.clone()?));
+        let (touches, checkout) = (&self.facts.file.rules.touches, &self.workspace.checkout);
+        // Only a scan brings back a text that was not kept since the last green, or a folder's.
+        let is_lost = |path: &String| {
+            files::extension(path) == files::extension(self.path())
+                && checkout.kinds.of(path) == checkout.kinds.of(self.path())
+                && !checkout.is_edited_since_green(path)
+        };
+        if touches.edited.keys().chain(touches.written.keys()).any(is_lost)
+            || touches.written.keys().any(|path| !files::name(path).contains('.'))
+        {
+            texts.extend(self.facts.changes().iter().filter_map(earlier));
+        }
+        for near in self.elsewhere() {
+            if !texts.contains(&near) {
+                texts.push(near);
+            }
+        }
+        texts
+    }
+
+    /// Leaves out what concerns only tests that this turn wrote, unless one is failing: they are
+    /// drafts, and the user has lost nothing.
+    fn since_baseline(&self, mut found: Vec<TestChange>) -> Vec<TestChange> {
+        let (facts, path) = (self.facts, self.path());
+        let mut suites = facts.suites().iter().filter(|suite| suite.depends_on(path));
+        if found.is_empty() || suites.any(|suite| facts.has_open_failure(suite)) {
+            return found;
+        }
+        if let Some(earlier) = facts.changes().iter().find(|change| change.path == path) {
+            let after = self.change().and_then(|change| change.after.clone());
+            let mut changes = facts.changes().to_vec();
+            changes.retain(|change| change.path != path);
+            changes.push(FileChange { after, ..earlier.clone() });
+            let whole = self.workspace.compare_tests(&changes);
+            found.retain(|one| whole.weakenings.iter().any(|it| it.test == one.test));
+        }
+        found
+    }
+
+    /// The files of the same kind and language in its folder; for a new file, in the one above too.
+    fn neighbours(&self) -> Vec<String> {
+        let (own, kinds) = (self.path(), &self.workspace.checkout.kinds);
+        let folder = files::parent(own);
+        let is_new = self.change().is_some_and(|change| change.before.is_none());
+        let above = (is_new && !folder.is_empty()).then(|| files::parent(folder));
+        let mut paths = Vec::new();
+        for folder in [folder].into_iter().chain(above) {
+            let entries =
+                fs::read_dir(self.workspace.root().join(folder)).into_iter().flatten().flatten();
+            let names =
+                entries.take(2000).map(|entry| entry.file_name().to_string_lossy().into_owned());
+            let alike = names.filter(|name| files::extension(name) == files::extension(own));
+            let mut found: Vec<_> = alike
+                .map(|name| format!("{folder}/{name}").trim_start_matches('/').to_owned())
+                .collect();
+            found.sort();
+            paths.extend(
+                found.into_iter().filter(|path| path != own && kinds.of(path) == kinds.of(own)),
+            );
+        }
+        paths
+    }
+}
+
+impl EditedFile for Edited<'_> {
+    fn path(&self) -> &str {
+        &self.planned.0
+    }
+
+    fn change(&self) -> Option<&FileChange> {
+        self.planned.1.as_ref()
+    }
+
+    fn has_grammar(&self) -> bool {
+        code::is_supported(self.path())
+    }
+
+    fn is_new(&self) -> bool {
+        !self.workspace.root().join(self.path()).exists()
+    }
+
+    fn new_behaviour(&self) -> Vec<NewBehaviour> {
+        let Some(edit) = self.parsed() else { return Vec::new() };
+        let found = edit.new_behaviour(&|| self.elsewhere());
+        if found.is_empty() || !self.change().is_some_and(moved::may_span_files) {
+            return found;
+        }
+        edit.new_behaviour(&|| self.anywhere())
+    }
+
+    fn added_tests(&self) -> Vec<TestDefinition> {
+        let Some(edit) = self.parsed() else { return Vec::new() };
+        let found = edit.added_tests(&|| self.elsewhere());
+        if found.len() > 1 { edit.added_tests(&|| self.anywhere()) } else { found }
+    }
+
+    fn weakenings(&self) -> Vec<TestChange> {
+        match self.parsed() {
+            Some(edit) => self.since_baseline(edit.weakenings(&self.workspace.checkout.kinds)),
+            None => self.change().map(code::narrowings).unwrap_or_default(),
+        }
+    }
+
+    fn touches_only_tests(&self) -> bool {
+        self.parsed().is_some_and(Edit::touches_only_tests)
+    }
+
+    fn objection(&self, todos: &[Todo]) -> Result<Option<String>, String> {
+        let ask =
+            || self.change().map_or(Ok(None), |change| judge::ask(self.workspace, change, todos));
+        self.objection.get_or_init(ask).clone()
+    }
+}

@@ -1,0 +1,89 @@
+//! The events of shell commands.
+
+use std::path::{Path, PathBuf};
+
+use greenlatch_evidence::root;
+use greenlatch_model::command::{Action, Command, Step};
+use greenlatch_model::event::{Decision, ToolResult};
+use greenlatch_model::files::CONFIG_FILE;
+use greenlatch_rules::{Act, Aftermath, Facts};
+use greenlatch_shell as shell;
+
+use super::call::{Call, merge};
+use super::observed::{self, Pending};
+use crate::linting;
+
+pub fn decide(
+    call: &Call<'_>,
+    id: Option<&str>,
+    (line, dir): (&str, Option<&Path>),
+    result: Option<&ToolResult>,
+) -> Decision {
+    let name = Pending::name(call, id.unwrap_or(line));
+    // By the time it returns, the line may have moved the agent to another folder.
+    let earlier = result.and_then(|_| Pending::take(call, &name));
+    let dir = earlier.as_ref().map_or_else(
+        || root::resolve(&call.cwd.join(dir.unwrap_or(Path::new("")))),
+        |it| it.dir.clone(),
+    );
+    let parsed = shell::parse(line, &dir);
+    let mut pending = earlier.unwrap_or_else(|| Pending::new(dir));
+
+    let mut decision = call.at_each(roots(call, &parsed), |handler| {
+        let command = handler.workspace.with_tests_marked(parsed.clone());
+        let is_here = |step: &Step| {
+            step.dir
+                .as_ref()
+                .map_or(handler.is_home(), |dir| handler.workspace.relative(dir).is_some())
+        };
+        let tests: Vec<_> =
+            command.tests().filter(|(step, _)| is_here(step)).map(|(_, test)| test).collect();
+        let is_observed = tests.iter().any(|test| !test.records_itself);
+        let mut decision = match result {
+            Some(ToolResult::Output(output)) if is_observed => {
+                observed::record(handler, &command, output, &pending)
+            }
+            _ => Decision::default(),
+        };
+        merge(
+            &mut decision,
+            handler.act_with(Act::Shell(&handler.workspace.unwrapped(&parsed)), result, |facts| {
+                let named = tests.iter().flat_map(|test| &test.targets);
+                let mut suites =
+                    named.map(|target| handler.workspace.suite_or_unnamed(target.suite.as_deref()));
+                let turned_green = suites.any(|suite| facts.was_left_green(&suite));
+                let lint_issues =
+                    if turned_green { linting::after_green(facts) } else { Vec::new() };
+                Aftermath { lint_issues, turned_green }
+            }),
+        );
+        if is_observed && result.is_none() && decision.refusal.is_none() {
+            pending.begin(&handler.workspace);
+        }
+        if handler.is_on() { decision } else { Decision::default() }
+    });
+    if result.is_none() && decision.refusal.is_none() {
+        merge(&mut decision, pending.keep(call, &name));
+    }
+    decision
+}
+
+/// The projects in which a line acts. Merely running some program in another checkout is not
+/// taken as work on it, unless it has a config.
+fn roots(call: &Call<'_>, command: &Command) -> Vec<PathBuf> {
+    let mut roots = call.nearest_roots();
+    for step in &command.steps {
+        let acts = !matches!(step.action, Action::Contained | Action::Search);
+        let dir = step.dir.as_ref().filter(|dir| acts && **dir != call.cwd);
+        let is_work = |root: &PathBuf| {
+            step.action != Action::Unknown
+                || root.join(CONFIG_FILE).is_file()
+                || call.all_roots().contains(root)
+        };
+        roots.extend(dir.and_then(|dir| call.root_of(&root::resolve(dir))).filter(is_work));
+        roots.extend(
+            step.writes.iter().take(100).filter_map(|path| call.root_of(&root::resolve(path))),
+        );
+    }
+    roots
+}

@@ -1,0 +1,134 @@
+//! `greenlatch init`: finds the suites, writes the config and registers the hooks.
+
+mod config_file;
+mod migration;
+pub(crate) mod plan;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use greenlatch_hosts::setup::{self, SettingsScope};
+use greenlatch_hosts::{HOSTS, Host};
+use greenlatch_model::config::Config;
+use greenlatch_model::files::CONFIG_FILE;
+use greenlatch_model::text::one_line;
+use greenlatch_reporters::discover;
+
+use self::config_file::ConfigFile;
+use self::plan::Plan;
+use super::doctor::programs;
+use crate::Tell;
+use crate::workspace::project_root;
+
+/// What `init` sets up besides the defaults.
+pub struct Options {
+    /// Block new behaviour without a failing test, and several new tests at once.
+    pub strict: bool,
+    /// Turn `delegation` on, and define an agent for each role.
+    pub delegation: bool,
+    /// Take over from tdd-guard.
+    pub migrate: bool,
+}
+
+/// The files that `init` and `uninstall` work on.
+pub struct Destination {
+    /// The hosts; with none, the command's default.
+    pub hosts: Vec<&'static dyn Host>,
+    /// Which of their settings files.
+    pub scope: SettingsScope,
+    /// Show the changes and write nothing.
+    pub dry_run: bool,
+}
+
+impl Destination {
+    /// The project's root. The user's own settings need none.
+    pub(crate) fn root(&self, dir: &Path) -> Result<Option<PathBuf>> {
+        match project_root(dir) {
+            Err(_) if self.scope == SettingsScope::User => Ok(None),
+            root => root.map(Some),
+        }
+    }
+}
+
+/// Sets up the project at `dir`.
+pub fn run(args: &Options, target: &Destination, dir: &Path, tell: Tell) -> Result<()> {
+    let project = target.root(dir)?;
+    let root = project.as_deref().unwrap_or(dir);
+    let scope = target.scope;
+    let mut hosts = target.hosts.clone();
+    if hosts.is_empty() {
+        hosts.push(HOSTS[0]);
+    }
+    let mut plan = Plan::new(root);
+    let mut notes = Vec::new();
+    let config = match project {
+        Some(_) => configure(args, root, &mut plan, &mut notes)?,
+        None => Config::default(),
+    };
+    notes.extend(migration::hooks(root, scope, args.migrate, &mut plan)?);
+    for host in hosts {
+        let layout = host.layout();
+        let file = layout.hook_file(scope, root).with_context(|| {
+            format!("{} has no settings file for{}; leave that out", layout.title, scope.option())
+        })?;
+        plan.edit(&file, |text| setup::register(host, scope, text).map(Some))?;
+        if let Some(flaw) = plan.read(&file)?.and_then(|text| setup::flaw(host, &text)) {
+            notes.push(format!("Warning: {}: {flaw}. Remove that.", plan::shown(&file, root)));
+        }
+        if let Some(folder) = layout.folder_for(scope, root).filter(|_| args.delegation) {
+            for agent in setup::definitions(layout, &config.delegation) {
+                plan.create(&folder.join("agents").join(agent.file), agent.text);
+            }
+        }
+        notes.push(format!("{}: {}", layout.title, layout.trust));
+    }
+    if programs::for_host("greenlatch", root).is_none() {
+        notes.push(format!("The hooks won't find greenlatch. {}", programs::INSTALL));
+    }
+    if !plan.carry_out(target.dry_run, tell)? {
+        tell("Already set up; nothing changed.");
+    }
+    notes.iter().for_each(|note| tell(note));
+    tell("`greenlatch doctor` checks the set-up.");
+    Ok(())
+}
+
+/// Plans the new or changed `greenlatch.toml`, and returns what it will say.
+fn configure(
+    args: &Options,
+    root: &Path,
+    plan: &mut Plan,
+    notes: &mut Vec<String>,
+) -> Result<Config> {
+    let path = root.join(CONFIG_FILE);
+    let existing = plan.read(&path)?;
+    let is_new = existing.is_none();
+    let mut file = ConfigFile::parse(existing.unwrap_or_else(|| {
+        let found = discover::for_init(root);
+        let text = config_file::draft(&found);
+        notes.extend(found.notes);
+        text
+    }))?;
+    if args.strict {
+        file.set("rules", "test_first", "block");
+        file.set("rules", "one_test", "block");
+    }
+    if args.delegation {
+        file.set("rules", "delegation", "block");
+    }
+    notes.extend(migration::reporters(root, is_new || args.migrate, &mut file));
+    if args.migrate {
+        notes.extend(migration::settings(root, &mut file));
+    }
+    let text = file.text();
+    let parsed = greenlatch_model::config::parse(&text)?;
+    plan.edit(&path, |_| Ok(Some(text)))?;
+    notes.extend(parsed.warnings);
+    notes.extend(parsed.config.suites.iter().map(|suite| {
+        one_line(&format!("Suite {}: `{}`", suite.name, suite.command_from_root()), 300)
+    }));
+    if is_new && parsed.config.suites.is_empty() {
+        notes.push(format!("No tests were found. Name their command in {CONFIG_FILE}."));
+    }
+    Ok(parsed.config)
+}

@@ -1,0 +1,30 @@
+//! The use cases: a hook event, a run, `prove`, `init`. This is the only crate in which the others
+//! meet. It prints nothing: a use case returns values, and tells of its progress through a callback.
+
+mod attribution;
+pub mod branch;
+pub mod doctor;
+mod facts;
+mod foreign;
+pub mod hook;
+pub mod init;
+mod linting;
+pub mod overrule;
+pub mod plugin;
+mod policy;
+pub mod prove;
+mod recording;
+pub mod report;
+pub mod run;
+mod session_file;
+pub mod status;
+mod switch;
+pub mod uninstall;
+mod verdicts;
+mod workspace;
+
+pub use verdicts::Overall;
+pub use workspace::{Workspace, project_root};
+
+/// Takes a line for the user, as soon as there is one.
+pub type Tell = fn(&str);

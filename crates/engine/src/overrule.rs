@@ -1,0 +1,55 @@
+//! `greenlatch on`, `off` and `accept`: the user's word.
+
+use std::path::Path;
+
+use anyhow::Result;
+use greenlatch_evidence::journal::Happening;
+use greenlatch_evidence::store::{PATIENT, Store};
+use greenlatch_model::verdict::Verdict;
+
+use crate::session_file::{self, Baseline, SessionFile};
+use crate::verdicts::Overall;
+use crate::workspace::{Workspace, project_root};
+use crate::{linting, switch};
+
+/// Turns the rules on or off in the project at `dir`, and says so.
+pub fn turn(dir: &Path, on: bool) -> Result<&'static str> {
+    switch::set(&Store::new(&project_root(dir)?), on)
+}
+
+/// Takes the tests and the content as they stand, and says what came of that.
+pub fn accept(workspace: &Workspace) -> Result<String> {
+    workspace.ensure_sound()?;
+    let (checkout, before) = (&workspace.checkout, Overall::of(workspace.verdicts()));
+    let baseline = Baseline::at_content(workspace);
+    let (tree, locked) = (workspace.tree(), checkout.store.lock(PATIENT)?);
+    for suite in workspace.suites() {
+        checkout.accept(&locked, suite, &tree)?;
+    }
+    for (_, name) in session_file::newest_first(&checkout.store).into_iter().rev() {
+        let (mut file, _) = SessionFile::read(&checkout.store, &name);
+        if !(file.rules.debts.is_empty() && file.rules.touches.is_empty()) {
+            // What is accepted must not come up again with the session's next change.
+            // A script of the agent's may be what called us.
+            if let Some(policy) = file.policy.as_mut().filter(|_| file.rules.touches.anything) {
+                policy.was_overruled = true;
+            }
+            file.move_baseline(baseline.clone());
+            file.rules.debts.clear();
+            file.save(&locked, &name)?;
+        }
+    }
+    checkout.keep_uncommitted(&tree, &locked);
+    linting::forget(&locked)?;
+    let (rule, outcome) = ("user".to_owned(), "accept".to_owned());
+    locked.note(Happening::Decision { rule, outcome, reason: before.line() });
+    drop(locked);
+    let after = Overall::of(workspace.verdicts());
+    Ok(match after.verdict {
+        Verdict::Green => format!("Accepted. The verdict is {}.", after.line()),
+        _ => format!(
+            "Accepted: the agent may finish on this content. The verdict stays {}",
+            after.line()
+        ),
+    })
+}

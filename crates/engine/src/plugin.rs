@@ -1,0 +1,110 @@
+//! `greenlatch plugin`: what the runners' plug-ins call at the start and the end of a run.
+
+use std::env;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use greenlatch_evidence::ledger::{Start, Timing};
+use greenlatch_evidence::store::{self, PATIENT};
+use greenlatch_evidence::{root, secrets};
+use greenlatch_formats as formats;
+use greenlatch_model::Timestamp;
+use greenlatch_model::config::Suite;
+use greenlatch_model::report::Report;
+use greenlatch_model::run::{Run, Scope, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::workspace::Workspace;
+use crate::{foreign, recording};
+
+const BEGUN: &str = "plugins";
+
+#[derive(Serialize, Deserialize)]
+struct Begun {
+    start: Start,
+    targets: Vec<Target>,
+    command: String,
+    fail_fast: bool,
+    honours_focus: bool,
+}
+
+/// Whether a plug-in has recorded a run of the suite that began after `time`.
+pub(crate) fn has_recorded_since(workspace: &Workspace, suite: &Suite, time: Timestamp) -> bool {
+    let began = workspace.checkout.store.read::<Timestamp>(&last_run_file(suite));
+    began.ok().flatten().is_some_and(|began| began >= time)
+}
+
+fn last_run_file(suite: &Suite) -> String {
+    format!("suites/{}.plugin.json", store::key(&suite.name))
+}
+
+fn file_of(token: &str) -> String {
+    format!("{BEGUN}/{}", store::key(token))
+}
+
+/// Whether a plug-in's run in `dir` is to be recorded. One under `greenlatch run` already is.
+pub fn is_wanted(dir: &Path) -> bool {
+    let under_run = env::var_os("GREENLATCH_RUN");
+    root::of_folder(dir).is_some_and(|root| under_run.is_none_or(|ours| root != ours))
+}
+
+/// Marks the start of a run by process `pid`. Returns its token, unless it is of no suite.
+pub fn begin(
+    workspace: &Workspace,
+    dir: &Path,
+    runner: &str,
+    pid: u32,
+    arguments: &[String],
+) -> Result<Option<String>> {
+    let targets = workspace.project().targets_of(runner, arguments, dir);
+    if targets.is_empty() {
+        return Ok(None);
+    }
+    let gives_up = |word: &String| {
+        let is_cluster = word.starts_with('-') && word.len() <= 4 && !word.starts_with("--");
+        ["--maxfail", "--bail", "--exitfirst"].iter().any(|flag| word.starts_with(flag))
+            || (is_cluster && word.contains(if runner == "pytest" { 'x' } else { 'b' }))
+    };
+    let words = [runner].into_iter().chain(arguments.iter().map(String::as_str));
+    let begun = Begun {
+        start: recording::begin(workspace),
+        targets,
+        command: secrets::masked(&shlex::try_join(words)?),
+        fail_fast: arguments.iter().any(gives_up),
+        honours_focus: runner != "pytest",
+    };
+    recording::announce(workspace, &begun.start, &begun.targets, &begun.command, pid)?;
+    let locked = workspace.checkout.store.lock(PATIENT)?;
+    locked.trim(BEGUN, 64, u64::MAX);
+    locked.write(&file_of(&begun.start.id), &begun)?;
+    Ok(Some(begun.start.id))
+}
+
+/// Reads what a plug-in sends at the end of its run.
+pub fn read(input: impl Read) -> Report {
+    formats::read(input, Some(foreign::FORMAT))
+}
+
+/// Records the run that began with `token`. `partial` is what narrowed it, besides its arguments.
+pub fn finish(
+    workspace: &Workspace,
+    token: &str,
+    report: &Report,
+    exit_code: Option<i32>,
+    partial: Option<String>,
+) -> Result<()> {
+    let store = &workspace.checkout.store;
+    let begun = store.read::<Begun>(&file_of(token))?;
+    let Begun { start, targets, command, fail_fast, honours_focus } =
+        begun.context("this run is not recorded, as its start is no longer on record")?;
+    let (began, timing) = (start.time, Timing::Watched(start));
+    for mut target in targets {
+        target.scope = partial.clone().map_or(target.scope, Scope::Partial);
+        let run = Run::reported(target, report.clone(), exit_code);
+        let mut run = Run { command: command.clone(), fail_fast, honours_focus, ..run };
+        let (suite, _) = recording::record(workspace, &mut run, &timing)?;
+        store.lock(PATIENT)?.write(&last_run_file(&suite), &began)?;
+    }
+    store.lock(PATIENT)?.remove(&file_of(token))
+}

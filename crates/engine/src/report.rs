@@ -1,0 +1,179 @@
+//! `greenlatch report`: records a run from what its runner wrote.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use greenlatch_evidence::ledger::{Timing, unnamed_suite};
+use greenlatch_evidence::root;
+use greenlatch_formats as formats;
+use greenlatch_model::config::Suite;
+use greenlatch_model::report::{Outcome, Report};
+use greenlatch_model::run::{Run, Scope, Target};
+use greenlatch_model::{Timestamp, text};
+use greenlatch_reporters::reports::{self, ReportFile};
+use jiff::SignedDuration;
+
+use crate::verdicts::Overall;
+use crate::workspace::Workspace;
+use crate::{Tell, attribution, recording};
+
+/// How long before us the runner at the other end of a pipe may have started.
+const LAUNCH_DELAY: SignedDuration = SignedDuration::from_secs(1);
+
+/// What the caller knows of a run, besides its reports.
+pub struct Options<'a> {
+    /// The reports' format, where it is not to be recognised.
+    pub format: Option<&'a str>,
+    /// The runner's exit status.
+    pub exit_code: Option<i32>,
+    /// The suite that ran.
+    pub suite: Option<&'a str>,
+    /// Only some of the suite's tests ran.
+    pub partial: bool,
+}
+
+/// Where the reports are.
+pub enum Source<'a> {
+    /// Files, or folders of them.
+    Files(&'a [PathBuf]),
+    /// A stream, and when the file behind it was written if it is no pipe.
+    Stream(&'a mut dyn Read, Option<Timestamp>),
+}
+
+/// A run as its reports tell it.
+struct Reading {
+    report: Report,
+    timing: Timing,
+    suite: Suite,
+    /// Shards that were left out for being older than the code.
+    old_files: Vec<String>,
+}
+
+/// Records a run that was made in `dir`. Returns how it ended, or `None` if there was no report.
+pub fn record(
+    workspace: &Workspace,
+    source: Source<'_>,
+    args: &Options<'_>,
+    dir: &Path,
+    tell: Tell,
+) -> Result<Option<Outcome>> {
+    let chosen = args.suite.map(|name| workspace.suite_named(name)).transpose()?;
+    let Reading { report, timing, suite, old_files } = match source {
+        Source::Stream(input, written) => {
+            read_input(workspace, (input, written), args.format, dir, chosen)
+        }
+        Source::Files(files) => read_files(workspace, files, args.format, dir, chosen),
+    };
+    let scope = match (args.partial, old_files.is_empty()) {
+        (true, _) => Scope::Partial("reported with --partial".to_owned()),
+        (_, false) => Scope::Partial(format!(
+            "left out as older than the code: {}",
+            text::list(&old_files, 5)
+        )),
+        _ => Scope::Full,
+    };
+    let target = Target { suite: Some(suite.name.clone()), scope };
+    let mut run = Run::reported(target, report, args.exit_code);
+    let (suite, recorded) = recording::record(workspace, &mut run, &timing)?;
+
+    let verdict = workspace.verdict(&suite);
+    let trouble = run.report.unfinished.as_ref().map(|cause| text::one_line(cause, 300));
+    let remarks = trouble.into_iter().chain(old_files.iter().map(|old| format!("{old} is old")));
+    for remark in
+        remarks.filter(|remark| !verdict.reason.contains(remark.trim_end_matches(" is old")))
+    {
+        tell(&remark);
+    }
+    tell(&match workspace.suites().contains(&suite) {
+        true => Overall::of(vec![verdict]).line(),
+        false => "recorded, but for no suite; name the one that ran with --suite".to_owned(),
+    });
+    Ok((!run.report.unreadable).then_some(recorded.outcome))
+}
+
+fn suite_of(
+    workspace: &Workspace,
+    chosen: Option<&Suite>,
+    report: &Report,
+    places: &[&Path],
+) -> Suite {
+    let found = || match attribution::candidates(workspace, report, places)[..] {
+        [only] => only.clone(),
+        _ => unnamed_suite(),
+    };
+    chosen.cloned().unwrap_or_else(found)
+}
+
+fn read_input(
+    workspace: &Workspace,
+    (mut input, written): (&mut dyn Read, Option<Timestamp>),
+    format: Option<&str>,
+    dir: &Path,
+    chosen: Option<&Suite>,
+) -> Reading {
+    let (began, start) = (Timestamp::now(), recording::begin(workspace));
+
+    let report = formats::read(&mut input, format);
+    let _ = io::copy(&mut input, &mut io::sink());
+    workspace.rescan();
+    let timing = match written {
+        Some(written) => recording::timing_of(&report, written, &[]),
+        // As with `cat old.xml |`, the report itself may say that its run began before we did.
+        None if report.started.is_some_and(|stated| stated < began - LAUNCH_DELAY) => {
+            recording::timing_of(&report, stated_end(&report).unwrap_or(began).min(began), &[])
+        }
+        None => Timing::Watched(start),
+    };
+    let suite = suite_of(workspace, chosen, &report, &[dir]);
+    Reading { report, timing, suite, old_files: Vec::new() }
+}
+
+fn stated_end(report: &Report) -> Option<Timestamp> {
+    let duration = SignedDuration::from_millis(report.duration_ms?.try_into().ok()?);
+    report.started?.checked_add(duration + LAUNCH_DELAY).ok()
+}
+
+fn read_files(
+    workspace: &Workspace,
+    files: &[PathBuf],
+    format: Option<&str>,
+    dir: &Path,
+    chosen: Option<&Suite>,
+) -> Reading {
+    workspace.take_in_foreign();
+    let paths: Vec<_> = files.iter().map(|file| dir.join(file)).collect();
+    let mut files = reports::read_files(&paths, format);
+    let inside = files.iter().filter_map(|file| workspace.relative(&file.path));
+    let (inside, tree): (Vec<_>, _) = (inside.collect(), workspace.rescan());
+    let telling = files.iter().max_by_key(|file| (!file.report.unreadable, file.modified));
+    let suite = telling.map_or_else(unnamed_suite, |file| {
+        suite_of(workspace, chosen, &file.report, &[&file.path, dir])
+    });
+    let name = |file: &ReportFile| {
+        root::relative(dir, &file.path).unwrap_or_else(|| file.path.display().to_string())
+    };
+
+    let mut old_files = Vec::new();
+    if files.len() > 1 {
+        let is_old = |file: &ReportFile| {
+            let timing = recording::timing_of(&file.report, file.modified, &inside);
+            !workspace.checkout.overtaken_by(&suite, &timing, &tree).is_empty()
+        };
+        let (old, fresh): (Vec<_>, Vec<_>) = files.into_iter().partition(is_old);
+        (old_files, files) = if fresh.is_empty() {
+            (Vec::new(), old)
+        } else {
+            (old.iter().map(name).collect(), fresh)
+        };
+    }
+    let starts = files.iter().map(|file| recording::start_of(&file.report, file.modified));
+    let timing = Timing::Reported {
+        started: starts.min().unwrap_or_else(Timestamp::now),
+        finished: files.iter().map(|file| file.modified).max().unwrap_or_else(Timestamp::now),
+        files: inside,
+    };
+    let report = formats::merge(files.into_iter().map(|file| (name(&file), file.report)).collect());
+    Reading { report, timing, suite, old_files }
+}

@@ -1,0 +1,77 @@
+//! `greenlatch run`: runs tests, passes their output on, and records them.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use greenlatch_model::report::Outcome;
+use greenlatch_model::text;
+use greenlatch_model::verdict::Verdict;
+use greenlatch_reporters::launch::{Launch, Options};
+
+use crate::recording;
+use crate::verdicts::Overall;
+use crate::workspace::Workspace;
+
+/// Runs a command in `dir`, for the suite of this name or those that it evidently runs. Returns its
+/// exit status, and a line on what that means for the project.
+pub fn command(
+    workspace: &Workspace,
+    words: &[OsString],
+    dir: &Path,
+    suite: Option<&str>,
+) -> Result<(i32, String)> {
+    let named = suite.filter(|_| workspace.fault.is_none());
+    let suite = named.map(|name| workspace.suite_named(name)).transpose()?;
+    let launch = Launch::new(&workspace.project(), words, dir, suite);
+    let ran = recording::launch(workspace, launch, Options::default())?;
+    let fault = ran.fault.map(|fault| format!("{fault:#}")).or_else(|| workspace.fault.clone());
+    let (counted, stray): (Vec<_>, Vec<_>) =
+        ran.recorded.iter().partition(|(suite, _)| workspace.suites().contains(suite));
+    let line = match (fault, &stray[..]) {
+        (Some(fault), _) => format!("no verdict on this run: {fault}"),
+        (None, [(_, run), ..]) if counted.is_empty() => {
+            let ending = match &run.outcome {
+                Outcome::Unfinished(cause) => format!(" ({})", text::one_line(cause, 200)),
+                _ => String::new(),
+            };
+            let overall = Overall::of(workspace.verdicts()).line();
+            format!("this run{ending} is of no known suite; the project is {overall}")
+        }
+        _ if counted.is_empty() => {
+            format!(
+                "this command runs no tests; the project is {}",
+                Overall::of(workspace.verdicts()).line()
+            )
+        }
+        _ => {
+            Overall::of(counted.iter().map(|(suite, _)| workspace.verdict(suite)).collect()).line()
+        }
+    };
+    Ok((ran.exit_code, line))
+}
+
+/// Runs the suite of this name, or else all that are not green, and gives their verdict.
+pub fn suites(workspace: &Workspace, name: Option<&str>) -> Result<Overall> {
+    workspace.ensure_sound()?;
+    let chosen = name.map(|name| workspace.suite_named(name)).transpose()?;
+    workspace.checkout.store.ensure_writable()?;
+    let suites = chosen.map_or(workspace.known_suites(), std::slice::from_ref);
+    ensure!(
+        !suites.is_empty(),
+        "no test suite was found; give the command, as in `greenlatch run -- make test`, or add a [[suite]] to greenlatch.toml"
+    );
+    for suite in suites {
+        if chosen.is_none() && workspace.verdict(suite).verdict == Verdict::Green {
+            continue;
+        }
+        let launch = Launch::of_suite(&workspace.project(), suite);
+        let ran = recording::launch(workspace, launch, Options::default())?;
+        ran.fault.map_or(Ok(()), Err)?;
+        if ran.interrupted {
+            break;
+        }
+    }
+    Ok(Overall::of(suites.iter().map(|suite| workspace.verdict(suite)).collect()))
+}

@@ -1,0 +1,142 @@
+//! What is kept of one agent session in one project.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use greenlatch_evidence::Mark;
+use greenlatch_evidence::git::{self, Position};
+use greenlatch_evidence::store::{self, Damaged, Locked, Store};
+use greenlatch_model::Timestamp;
+use greenlatch_model::config::Suite;
+use greenlatch_model::run::Fingerprint;
+use greenlatch_rules::{Session, Touches};
+use serde::{Deserialize, Serialize};
+
+use crate::policy::Policy;
+use crate::workspace::Workspace;
+
+const SESSIONS: &str = "sessions";
+const MAX_SESSIONS: usize = 200;
+const MAX_OLD_FAILURES: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionFile {
+    pub baseline: Option<Baseline>,
+    /// The policy that the turn began with.
+    pub policy: Option<Policy>,
+    /// The other projects that the session has worked in.
+    pub linked: Vec<PathBuf>,
+    pub rules: Session,
+    /// The commit of a baseline that had no content on record, once that has moved on.
+    pub first_commit: Option<String>,
+    /// What the agent wrote before the baseline moved, for other sessions not to be blamed for it.
+    pub earlier_touches: Touches,
+}
+
+/// The point from which the agent's changes are measured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {
+    /// The content; `None` where the session was first seen at an event that may not scan.
+    pub mark: Option<Mark>,
+    pub position: Position,
+    pub time: Timestamp,
+    /// With no `mark`: the agent wrote nothing here before `time`.
+    #[serde(default)]
+    pub precedes_the_work: bool,
+    /// By suite.
+    pub fingerprints: BTreeMap<String, Fingerprint>,
+    pub failures: BTreeMap<String, Vec<String>>,
+}
+
+impl Baseline {
+    /// The commit alone, for which no scan is needed.
+    pub fn at_head(workspace: &Workspace) -> Self {
+        let failing = workspace.suites().iter().filter(|it| workspace.summary(it).has_open_failure);
+        let failures = |suite: &Suite| {
+            let mut names = workspace.checkout.open_failures(suite);
+            names.truncate(MAX_OLD_FAILURES);
+            (suite.name.clone(), names)
+        };
+        Self {
+            mark: None,
+            position: git::position(workspace.root()),
+            time: Timestamp::now(),
+            precedes_the_work: false,
+            fingerprints: BTreeMap::new(),
+            failures: failing.map(failures).collect(),
+        }
+    }
+
+    /// The content as it stands.
+    pub fn at_content(workspace: &Workspace) -> Self {
+        let tree = workspace.tree();
+        let fingerprint = |suite: &Suite| (suite.name.clone(), tree.fingerprint(suite));
+        let fingerprints = workspace.suites().iter().map(fingerprint).collect();
+        Self { mark: Some(tree.mark().clone()), fingerprints, ..Self::at_head(workspace) }
+    }
+}
+
+/// The name of a session's file in the data folder.
+pub fn name_of(session: &str) -> String {
+    format!("{SESSIONS}/{}.json", store::key(session))
+}
+
+fn lost_marker(name: &str) -> String {
+    format!("{name}.lost")
+}
+
+impl SessionFile {
+    /// Where a note of the agent's doings was lost, it may have changed anything.
+    pub fn read(store: &Store, name: &str) -> (Self, Option<Damaged>) {
+        let (mut file, damage) = match store.read::<Self>(name) {
+            Ok(file) => (file.unwrap_or_default(), None),
+            Err(damage) => (Self::default(), Some(damage)),
+        };
+        file.rules.touches.anything |= damage.is_some() || store.path(&lost_marker(name)).exists();
+        (file, damage)
+    }
+
+    /// Measures changes from `baseline` from now on.
+    pub fn move_baseline(&mut self, baseline: Baseline) {
+        if let Some(old) = self.baseline.replace(baseline).filter(|old| old.mark.is_none()) {
+            self.first_commit = old.position.commit;
+        }
+        let touches = std::mem::take(&mut self.rules.touches);
+        if !(touches.edited.is_empty() && touches.written.is_empty()) {
+            self.earlier_touches = touches;
+        }
+    }
+
+    pub fn save(&self, locked: &Locked<'_>, name: &str) -> Result<()> {
+        if !locked.store.path(name).exists() {
+            locked.trim(SESSIONS, MAX_SESSIONS, u64::MAX);
+        }
+        locked.write(name, self)?;
+        locked.remove(&lost_marker(name))
+    }
+
+    /// Leaves an empty file, for which neither the lock nor free space is needed.
+    pub fn mark_lost(store: &Store, name: &str) {
+        let _ = fs::create_dir_all(store.path(SESSIONS));
+        let _ = File::create(store.path(&lost_marker(name)));
+    }
+}
+
+/// The sessions' files with when each was last written, the newest first.
+pub fn newest_first(store: &Store) -> Vec<(SystemTime, String)> {
+    let names = store.names_in(SESSIONS).into_iter().filter(|name| name.ends_with(".json"));
+    let dated = |name: String| Some((store.path(&name).metadata().ok()?.modified().ok()?, name));
+    let mut files: Vec<_> = names.filter_map(dated).collect();
+    files.sort_unstable_by(|one, other| other.cmp(one));
+    files
+}
+
+/// The commit at which the newest session's open changes began.
+pub fn latest_baseline_commit(store: &Store) -> Option<String> {
+    let (file, _) = SessionFile::read(store, &newest_first(store).first()?.1);
+    file.baseline.filter(|_| !file.rules.touches.is_empty())?.position.commit
+}

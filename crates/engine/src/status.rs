@@ -1,0 +1,96 @@
+//! `greenlatch check` and `status`: how the project stands.
+
+use anyhow::Result;
+use greenlatch_hosts::HOSTS;
+use greenlatch_model::config::{Level, Suite};
+use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::{Timestamp, text};
+use greenlatch_rules::Facts;
+
+use crate::facts::{SessionFacts, SessionInfo};
+use crate::policy::{TERM_LISTS, list_path};
+use crate::session_file::{self, SessionFile};
+use crate::verdicts::Overall;
+use crate::workspace::Workspace;
+
+/// The verdict on the tree as it stands.
+pub fn check(workspace: &Workspace) -> Result<Overall> {
+    workspace.checkout.store.ensure_writable()?;
+    Ok(Overall::of(workspace.verdicts()))
+}
+
+/// Each suite's state and that of the newest session, for a person.
+pub fn of_project(workspace: &Workspace) -> Result<String> {
+    let newest = session_file::newest_first(&workspace.checkout.store).into_iter().next();
+    let session = newest.map(|(_, name)| name).unwrap_or_else(|| session_file::name_of(""));
+    describe(workspace, SessionInfo { session: &session, host: HOSTS[0], is_home: true })
+}
+
+pub(crate) fn describe(workspace: &Workspace, info: SessionInfo<'_>) -> Result<String> {
+    workspace.ensure_sound()?;
+    workspace.checkout.store.ensure_writable()?;
+    let mut lines = Vec::new();
+    if !workspace.is_on() {
+        lines.push("greenlatch is off; `greenlatch on` turns it on.".to_owned());
+    }
+    for suite in workspace.suites() {
+        lines.extend(describe_suite(workspace, suite));
+    }
+    let (file, _) = SessionFile::read(&workspace.checkout.store, info.session);
+    let facts = SessionFacts::new(workspace, &file, info);
+    if workspace.config.rules.delegation != Level::Off {
+        lines.push(file.rules.cycle.describe(&facts));
+    }
+    lines.extend(list_faults(&facts));
+    Ok(lines.join("\n"))
+}
+
+/// What is wrong with the term lists.
+pub(crate) fn list_faults(facts: &dyn Facts) -> Vec<String> {
+    let fault = |list| {
+        let path = list_path(facts.config(), list);
+        greenlatch_rules::check_list(list, path, facts.term_list(list)?).err()
+    };
+    TERM_LISTS.into_iter().filter_map(fault).collect()
+}
+
+fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
+    let verdict = workspace.verdict(suite);
+    let name = if suite.name.is_empty() { "tests" } else { &suite.name };
+    let last_run = verdict.finished.zip(verdict.counts).map(|(finished, counts)| {
+        let (passed, failed, skipped) = (counts.passed, counts.failed, counts.skipped);
+        format!("{}: {passed} passed, {failed} failed, {skipped} skipped", age(finished))
+    });
+    let listed = |items: &[String]| (!items.is_empty()).then(|| text::list(items, 10));
+    let details = [
+        ("last run", last_run),
+        ("failing", listed(&verdict.failing)),
+        ("message", verdict.first_message.clone()),
+        ("changed", listed(&verdict.changed)),
+        ("note", listed(&verdict.mentions)),
+        ("phase", phase(workspace, suite, &verdict).map(str::to_owned)),
+        ("next", (verdict.verdict != Verdict::Green).then(|| verdict.next.clone())),
+    ];
+    let heading = text::one_line(&format!("{name}: {} ({})", verdict.verdict, verdict.reason), 400);
+    let details = details.into_iter().filter_map(|(label, detail)| {
+        Some(format!("  {:<9} {}", format!("{label}:"), text::one_line(&detail?, 600)))
+    });
+    [heading].into_iter().chain(details).collect()
+}
+
+/// Where the suite is in the cycle of red, green, refactor.
+fn phase(workspace: &Workspace, suite: &Suite, verdict: &SuiteVerdict) -> Option<&'static str> {
+    match verdict.verdict {
+        _ if verdict.open_failure => Some("red"),
+        Verdict::Green => Some("green"),
+        _ => workspace.checkout.last_green(suite).map(|_| "refactor"),
+    }
+}
+
+fn age(time: Timestamp) -> String {
+    let seconds = u64::try_from(Timestamp::now().as_second() - time.as_second()).unwrap_or(0);
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let (length, unit) =
+        units.into_iter().find(|(length, _)| seconds >= *length).unwrap_or((1, "second"));
+    format!("{} ago", text::counted(seconds / length, unit))
+}

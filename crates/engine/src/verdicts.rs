@@ -1,0 +1,80 @@
+//! All suites' verdicts as one, and as a line for a person.
+
+use greenlatch_model::text;
+use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use serde::Serialize;
+
+/// What `check --json` prints.
+#[derive(Serialize)]
+pub struct Overall {
+    /// The worst suite's.
+    pub verdict: Verdict,
+    /// Why, as a clause.
+    pub reason: String,
+    /// The command to run next.
+    pub next: String,
+    pub(crate) changed: Vec<String>,
+    pub(crate) failing: Vec<String>,
+    pub(crate) mentions: Vec<String>,
+    pub(crate) suites: Vec<SuiteVerdict>,
+}
+
+impl Overall {
+    /// The worst suite speaks for all.
+    pub(crate) fn of(suites: Vec<SuiteVerdict>) -> Self {
+        let Some(worst) = suites.iter().rev().max_by_key(|suite| suite.verdict) else {
+            return Self::fault("there is no suite".to_owned());
+        };
+        let reason = match suites.len() {
+            1 => worst.reason.clone(),
+            all if worst.verdict == Verdict::Green => format!("all {all} suites passed"),
+            _ => {
+                let open = suites.iter().filter(|suite| suite.verdict != Verdict::Green);
+                let said =
+                    open.map(|it| format!("`{}` is {}: {}", it.suite, it.verdict, it.reason));
+                said.collect::<Vec<_>>().join("; ")
+            }
+        };
+        let gathered = |part: fn(&SuiteVerdict) -> &Vec<String>| {
+            let mut seen = std::collections::HashSet::new();
+            suites.iter().flat_map(part).filter(|item| seen.insert(*item)).cloned().collect()
+        };
+        Self {
+            verdict: worst.verdict,
+            reason,
+            next: worst.next.clone(),
+            changed: gathered(|suite| &suite.changed),
+            failing: gathered(|suite| &suite.failing),
+            mentions: gathered(|suite| &suite.mentions),
+            suites,
+        }
+    }
+
+    /// For when we can't judge.
+    pub fn fault(reason: String) -> Self {
+        Self {
+            verdict: Verdict::Incomplete,
+            reason,
+            next: "greenlatch doctor".to_owned(),
+            changed: Vec::new(),
+            failing: Vec::new(),
+            mentions: Vec::new(),
+            suites: Vec::new(),
+        }
+    }
+
+    /// "stale: a.py changed since the last run. Next: pytest"
+    pub fn line(&self) -> String {
+        let mut line = format!("{}: {}", self.verdict, self.reason);
+        if !self.mentions.is_empty() {
+            line.push_str(&format!("; {}", text::list(&self.mentions, 3)));
+        }
+        line = text::one_line(&line, 1200);
+        match self.verdict {
+            Verdict::Green => line,
+            _ => {
+                format!("{}. Next: {}", line.trim_end_matches('.'), text::one_line(&self.next, 300))
+            }
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! One project under one policy: its config, its suites, and its content, scanned when first asked.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail};
+use greenlatch_evidence::ledger::{Insight, Summary, unnamed_suite};
+use greenlatch_evidence::{Checkout, Tree, git, root};
+use greenlatch_model::command::{Action, Command, Step};
+use greenlatch_model::config::{Config, Levels, Parsed, Suite};
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{self, FileKind, FileKinds};
+use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::text;
+use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_reporters::{Project, discover};
+use greenlatch_shell as shell;
+use greenlatch_syntax::code;
+
+use crate::foreign;
+use crate::policy::Policy;
+
+/// Two suites that each write a log would otherwise make each other stale for ever.
+const OUTPUT_HINT: &str = " (if that is a program's output, add it to .gitignore)";
+
+/// One project under one policy.
+pub struct Workspace {
+    pub(crate) checkout: Checkout,
+    pub(crate) config: Config,
+    pub(crate) policy: Policy,
+    /// Why the config can't be used. Every rule but `protect` is then off.
+    pub(crate) fault: Option<String>,
+    /// Sentences on settings that have no effect.
+    pub warnings: Vec<String>,
+    /// Is told how many files a scan has read so far, and `None` when it has ended.
+    pub scan_progress: fn(Option<usize>),
+    /// The folder in which whoever reads a verdict's next command will type it.
+    pub(crate) reader_dir: PathBuf,
+    suites: OnceCell<Vec<Suite>>,
+    tree: RefCell<Option<Rc<Tree>>>,
+    has_looked_for_foreign: Cell<bool>,
+}
+
+/// The root of the project in which a command was started.
+pub fn project_root(dir: &Path) -> Result<PathBuf> {
+    if !dir.is_dir() {
+        bail!("there is no folder {}", dir.display());
+    }
+    root::of_folder(dir).context("this folder can't be a project; go to one, or set up all your projects with `greenlatch init --user`")
+}
+
+impl Workspace {
+    /// The project at or above `dir`, even if its config is broken.
+    pub fn open(dir: &Path) -> Result<Self> {
+        let root = project_root(dir)?;
+        Ok(Self::under(Policy::read(&root), root))
+    }
+
+    pub(crate) fn under(policy: Policy, root: PathBuf) -> Self {
+        let (Parsed { config, warnings }, fault) = match policy.parse() {
+            Ok(parsed) => (parsed, None),
+            Err(fault) => {
+                let config = Config { rules: Levels::only_protect(), ..Config::default() };
+                (Parsed { config, warnings: Vec::new() }, Some(fault))
+            }
+        };
+        Self {
+            reader_dir: root.clone(),
+            checkout: Checkout::new(root, FileKinds::new(&config.files)),
+            config,
+            policy,
+            fault,
+            warnings,
+            scan_progress: |_| {},
+            suites: OnceCell::new(),
+            tree: RefCell::default(),
+            has_looked_for_foreign: Cell::new(false),
+        }
+    }
+
+    /// Fails if the config is broken.
+    pub fn ensure_sound(&self) -> Result<()> {
+        self.fault.as_ref().map_or(Ok(()), |fault| bail!("{fault}"))
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.checkout.root
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        self.policy.switch.guard_enabled
+    }
+
+    /// The suites. Where none is known, a nameless one stands in, so that runs are still recorded.
+    pub(crate) fn suites(&self) -> &[Suite] {
+        if !self.config.suites.is_empty() {
+            return &self.config.suites;
+        }
+        self.suites.get_or_init(|| {
+            let kept = Some(self.policy.detected_suites.clone()).filter(|kept| !kept.is_empty());
+            let suites = kept.unwrap_or_else(|| discover::suites(self.root()));
+            if suites.is_empty() { vec![unnamed_suite()] } else { suites }
+        })
+    }
+
+    /// The suites that have a command.
+    pub(crate) fn known_suites(&self) -> &[Suite] {
+        match self.suites() {
+            [only] if *only == unnamed_suite() => &[],
+            suites => suites,
+        }
+    }
+
+    /// The suite that `--suite` names.
+    pub(crate) fn suite_named(&self, name: &str) -> Result<&Suite> {
+        self.known_suites().iter().find(|suite| suite.name == name).with_context(|| {
+            let names: Vec<_> = self.known_suites().iter().map(|suite| &suite.name).collect();
+            match names.is_empty() {
+                true => format!("there is no suite `{name}`; add a [[suite]] to greenlatch.toml"),
+                false => format!("there is no suite `{name}`; there is {}", text::list(&names, 20)),
+            }
+        })
+    }
+
+    /// The suite under which a run for the suite of this name, or for none, is recorded.
+    pub(crate) fn suite_or_unnamed(&self, name: Option<&str>) -> Suite {
+        let named = self.suites().iter().find(|suite| Some(suite.name.as_str()) == name);
+        named.cloned().unwrap_or_else(unnamed_suite)
+    }
+
+    pub(crate) fn project(&self) -> Project<'_> {
+        Project { root: self.root(), suites: self.known_suites() }
+    }
+
+    /// The line that runs a suite from the reader's folder. In another, it would run a part or fail.
+    pub(crate) fn command_of(&self, suite: &Suite) -> String {
+        let dir = root::resolve(&self.root().join(&suite.dir));
+        let dir = match root::relative(&self.reader_dir, &dir) {
+            _ if self.reader_dir == self.root() => suite.dir.clone(),
+            Some(below) if below.is_empty() => ".".to_owned(),
+            _ => dir.to_string_lossy().into_owned(),
+        };
+        Suite { dir, ..suite.clone() }.command_from_root()
+    }
+
+    /// The line that runs this project's suites through us, from the reader's folder.
+    pub(crate) fn own_run(&self) -> String {
+        let is_inside = self.relative(&self.reader_dir).is_some();
+        let dir = if is_inside { ".".into() } else { self.root().to_string_lossy() };
+        Suite { dir: dir.into_owned(), ..Suite::new("", "greenlatch run") }.command_from_root()
+    }
+
+    /// `command` with the steps marked that run this project's tests.
+    pub(crate) fn with_tests_marked(&self, mut command: Command) -> Command {
+        self.project().mark_tests(&mut command);
+        command
+    }
+
+    /// The same, with what `greenlatch run -- …` does besides testing as steps of its own, so that
+    /// wrapping a command hides it from no rule.
+    pub(crate) fn unwrapped(&self, parsed: &Command) -> Command {
+        let marked = self.with_tests_marked(parsed.clone());
+        let mut command = Command { steps: Vec::new(), ..marked.clone() };
+        for (typed, step) in parsed.steps.iter().zip(marked.steps) {
+            if let Some(line) = wrapped_line(typed) {
+                let dir = typed.dir.as_deref().unwrap_or(self.root());
+                let inner = self.with_tests_marked(shell::parse(&line, dir));
+                command.understood &= inner.understood;
+                let others =
+                    inner.steps.into_iter().filter(|it| !matches!(it.action, Action::Test(_)));
+                command.steps.extend(others.map(|it| Step {
+                    joint: step.joint,
+                    nested: true,
+                    ..it
+                }));
+            }
+            command.steps.push(step);
+        }
+        command
+    }
+
+    /// An absolute path as seen from the root, unless it lies outside or in a nested project.
+    pub(crate) fn relative(&self, path: &Path) -> Option<String> {
+        let path = root::resolve(path);
+        let relative = root::relative(self.root(), &path)?;
+        root::marked(&path).is_none_or(|owner| owner == self.root()).then_some(relative)
+    }
+
+    /// The inputs, as the last scan saw them.
+    pub(crate) fn tree(&self) -> Rc<Tree> {
+        let scanned = self.tree.borrow().clone();
+        scanned.unwrap_or_else(|| self.rescan())
+    }
+
+    pub(crate) fn rescan(&self) -> Rc<Tree> {
+        let progress = self.scan_progress;
+        let tree = Rc::new(self.checkout.scan_with(&|files| progress(Some(files))));
+        progress(None);
+        self.tree.replace(Some(Rc::clone(&tree)));
+        tree
+    }
+
+    /// Enters what another tool has left in `test.json`, before it is judged or overwritten.
+    pub(crate) fn take_in_foreign(&self) {
+        if !self.has_looked_for_foreign.replace(true) {
+            // Where it can't be entered, the ledger marks the run as lost.
+            let _ = foreign::take_in(self);
+        }
+    }
+
+    /// How a suite's runs have gone, with no scan unless a foreign report waits.
+    pub(crate) fn summary(&self, suite: &Suite) -> Summary {
+        self.take_in_foreign();
+        self.checkout.summary(suite)
+    }
+
+    pub(crate) fn verdict(&self, suite: &Suite) -> SuiteVerdict {
+        self.take_in_foreign();
+        let mut verdict = self.checkout.verdict(suite, &self.tree());
+        if verdict.verdict != Verdict::Green && !self.project().is_observable(suite) {
+            verdict.next = self.own_run();
+        } else if !suite.command.is_empty() {
+            verdict.next = self.command_of(suite);
+        }
+        if verdict.verdict == Verdict::Partial && verdict.open_failure {
+            let open = text::list(&self.checkout.open_failures(suite), 3);
+            verdict.reason.push_str(&format!("; not seen to pass since it failed: {open}"));
+        }
+        if verdict.verdict == Verdict::Stale && self.are_all_output(&verdict.changed) {
+            verdict.reason.push_str(OUTPUT_HINT);
+        }
+        let lacks_a_run = matches!(verdict.verdict, Verdict::Missing | Verdict::Stale);
+        if lacks_a_run && self.checkout.foreign_report().is_some() {
+            verdict.reason.push_str(foreign::PASS_IGNORED);
+        }
+        verdict
+    }
+
+    fn are_all_output(&self, paths: &[String]) -> bool {
+        let looks_so = |path: &String| {
+            self.checkout.kinds.of(path) == FileKind::Other
+                && matches!(files::extension(path).as_str(), "log" | "out" | "xml")
+        };
+        let tracked = || git::paths(self.root(), &["ls-files", "-z"]);
+        !paths.is_empty()
+            && paths.iter().all(looks_so)
+            && tracked().is_some_and(|tracked| !paths.iter().any(|path| tracked.contains(path)))
+    }
+
+    pub(crate) fn verdicts(&self) -> Vec<SuiteVerdict> {
+        self.suites().iter().map(|suite| self.verdict(suite)).collect()
+    }
+}
+
+/// The command that a `greenlatch run` step is given.
+fn wrapped_line(step: &Step) -> Option<String> {
+    let Action::Greenlatch(arguments) = &step.action else { return None };
+    let mut words = arguments.iter().map(String::as_str).peekable();
+    words.next().filter(|subcommand| *subcommand == "run")?;
+    while let Some(option) = words.next_if(|word| word.starts_with('-')) {
+        match option {
+            "--" => break,
+            "--suite" => drop(words.next()),
+            _ => {}
+        }
+    }
+    words.peek()?;
+    shlex::try_join(words).ok()
+}
+
+impl Insight for Workspace {
+    fn compare_tests(&self, changes: &[FileChange]) -> TestComparison {
+        code::compare_tests(changes, &self.checkout.kinds)
+    }
+
+    fn affected_packages(&self, suite: &Suite, changed: &[String]) -> Option<Vec<String>> {
+        discover::cargo::affected_packages(self.root(), &self.root().join(&suite.dir), changed)
+    }
+}

@@ -1,0 +1,94 @@
+//! All that the runs on one content add up to.
+
+use greenlatch_model::Timestamp;
+use greenlatch_model::report::{Counts, Outcome};
+use greenlatch_model::run::{Fingerprint, Run, Scope};
+use serde::{Deserialize, Serialize};
+
+use super::failures::Failure;
+
+pub(super) const NOTHING_RAN: &str = "no test passed: none ran, or all were skipped";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct ContentResults {
+    pub fingerprint: Fingerprint,
+    pub counts: Counts,
+    pub finished: Timestamp,
+    /// A full run passed, but for these of the user's known failures.
+    pub full_pass: Option<Vec<Failure>>,
+    pub ran_in_full: bool,
+    /// What narrowed the last pass that was not full.
+    pub narrowed: Option<String>,
+    pub packages: Vec<String>,
+    pub failures: Vec<Failure>,
+    /// Why the last run proved nothing.
+    pub trouble: Option<String>,
+    pub flaky: Vec<String>,
+    pub weakened: Vec<String>,
+    pub mentions: Vec<String>,
+}
+
+impl ContentResults {
+    pub fn new(fingerprint: Fingerprint) -> Self {
+        Self {
+            fingerprint,
+            counts: Counts::default(),
+            finished: Timestamp::default(),
+            full_pass: None,
+            ran_in_full: false,
+            narrowed: None,
+            packages: Vec::new(),
+            failures: Vec::new(),
+            trouble: None,
+            flaky: Vec::new(),
+            weakened: Vec::new(),
+            mentions: Vec::new(),
+        }
+    }
+
+    /// Adds a run's outcome. `excused` are its failures, if all of them are known ones.
+    pub fn add(&mut self, run: &Run, excused: Option<&[Failure]>, finished: Timestamp) {
+        let is_full = run.target.scope == Scope::Full;
+        let has_passed = self.full_pass.is_some() || self.narrowed.is_some();
+        let outcome =
+            if excused.is_some() { Outcome::Passed } else { run.report.outcome(run.exit_code) };
+        self.trouble = match outcome {
+            Outcome::Passed => {
+                self.add_pass(&run.target.scope, excused.unwrap_or_default());
+                None
+            }
+            Outcome::Failed => None,
+            // Such runs say nothing against what is known.
+            _ if run.partly_seen && has_passed => return,
+            Outcome::NothingRan if !is_full && has_passed => return,
+            Outcome::NothingRan => Some(NOTHING_RAN.to_owned()),
+            Outcome::Unfinished(cause) => Some(cause),
+        };
+        if is_full && self.trouble.is_some() {
+            self.full_pass = None;
+        }
+        self.ran_in_full |= is_full && self.trouble.is_none();
+        if is_full || self.full_pass.is_none() {
+            (self.counts, self.finished) = (run.report.counts, finished);
+        }
+    }
+
+    fn add_pass(&mut self, scope: &Scope, excused: &[Failure]) {
+        match scope {
+            Scope::Full => self.full_pass = Some(excused.to_vec()),
+            Scope::Partial(cause) => self.narrowed = Some(cause.clone()),
+            Scope::Packages(packages) => {
+                self.packages.extend_from_slice(packages);
+                self.packages.sort();
+                self.packages.dedup();
+                let names = greenlatch_model::text::list(&self.packages, 5);
+                self.narrowed = Some(format!("limited to the packages {names}"));
+            }
+        }
+    }
+
+    pub fn has_full_pass(&self, known_failures: &[String]) -> bool {
+        let is_known = |failure: &Failure| failure.is_among(known_failures);
+        self.full_pass.as_ref().is_some_and(|excused| excused.iter().all(is_known))
+    }
+}
