@@ -4,7 +4,8 @@ use std::mem;
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::{Console, PARTIAL_SUMMARY};
+use super::Console;
+use super::summary::PARTIAL_SUMMARY;
 use crate::naming::{self, ARROW};
 use crate::scan;
 use crate::tally::Tally;

@@ -2,8 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::{Console, PARTIAL_SUMMARY, aftermath};
-use crate::merge::total;
+use super::{Console, aftermath, summary};
 use crate::naming;
 use crate::scan::{self, Figures, Outline};
 use crate::tally::Tally;
@@ -14,9 +13,12 @@ pub struct Jest {
     file_failed: bool,
     /// The groups above the line at hand, while in the verbose listing of a file's tests.
     listing: Option<Outline>,
-    /// Whether the `Test Suites:` line, once seen, counts a failure.
-    suites_failed: Option<bool>,
+    /// The counts and the total of the `Test Suites:` line.
+    files: Option<(Counts, u64)>,
     counts: Option<Counts>,
+    /// A summary that may be the running totals, which a terminal redraws. Those have whole
+    /// seconds, as the final one has only by chance.
+    provisional: Option<Counts>,
 }
 
 impl Console for Jest {
@@ -36,10 +38,19 @@ impl Console for Jest {
             self.bullet(title.trim_start(), tally);
         } else if indent == 0 && !line.is_empty() {
             self.summary(line, tally);
+        } else if line.starts_with(" RUNS ") {
+            tally.hush();
         } else if self.listing.is_some() {
             self.listed(indent, text, tally);
         } else {
             tally.say(line.strip_prefix("    ").unwrap_or(line));
+        }
+    }
+
+    fn end(&mut self, tally: &mut Tally) {
+        if let Some(counts) = self.provisional {
+            tally.open_ended("jest's last summary may be its running totals");
+            self.close(counts, tally);
         }
     }
 }
@@ -83,14 +94,20 @@ impl Jest {
         }
     }
 
+    fn close(&mut self, counts: Counts, tally: &mut Tally) {
+        summary::close(self.files, counts, tally);
+        *self = Self::default();
+    }
+
     fn summary(&mut self, line: &str, tally: &mut Tally) {
         tally.hush();
-        if let Some((counts, all)) = line.strip_prefix("Test Suites: ").and_then(figures) {
+        if let Some(counts) = self.provisional.take_if(|_| line.starts_with("Ran all test suites"))
+        {
+            self.close(counts, tally);
+        }
+        if let Some(files) = line.strip_prefix("Test Suites: ").and_then(figures) {
             tally.open();
-            self.suites_failed = Some(counts.failed > 0);
-            if total(counts) < all {
-                tally.unfinished(format!("only {} of {all} test files were run", total(counts)));
-            }
+            (self.files, self.provisional) = (Some(files), None);
         } else if let Some((counts, all)) = line.strip_prefix("Tests: ").and_then(figures) {
             tally.open();
             tally.announce(Some(all));
@@ -98,16 +115,11 @@ impl Jest {
         } else if let Some(time) = line.strip_prefix("Time: ")
             && let Some(counts) = self.counts.take()
         {
-            match self.suites_failed {
-                None => tally.unfinished(PARTIAL_SUMMARY),
-                Some(true) if counts.failed == 0 && !tally.has_errors() => {
-                    tally.error("test file", "a test file failed outside its tests");
-                }
-                Some(_) => {}
-            }
-            tally.close(counts);
             tally.took(time.split(',').next().and_then(scan::duration));
-            *self = Self::default();
+            match scan::leading_number(time.trim_start()) {
+                Some((_, rest)) if !rest.starts_with('.') => self.provisional = Some(counts),
+                _ => self.close(counts, tally),
+            }
         } else if let Some(rest) = line.strip_prefix("Ran all test suites ") {
             if !rest.starts_with("in ") {
                 tally.narrowed(line.trim_end_matches('.'));

@@ -15,6 +15,7 @@ pub mod node;
 mod phpunit;
 mod pytest;
 pub mod rspec;
+mod summary;
 mod tap;
 mod unittest;
 mod vitest;
@@ -58,6 +59,3 @@ pub const FORMATS: &[Format] = &[
     format::<minitest::Minitest>("minitest"),
     format::<phpunit::Phpunit>("phpunit"),
 ];
-
-/// The cause given for a summary whose first lines are missing.
-const PARTIAL_SUMMARY: &str = "the output shows only part of the run's summary";

@@ -19,10 +19,25 @@ pub struct Nextest {
     in_stderr: bool,
     /// Statuses after the summary repeat earlier ones.
     summarised: bool,
+    /// Under the progress bar of a terminal, rows are padded to its width and have no line ends.
+    has_bar: bool,
 }
 
 impl Console for Nextest {
     fn line(&mut self, line: &str, tally: &mut Tally) {
+        self.has_bar |= is_bar(line);
+        if !self.has_bar {
+            return self.row(line, tally);
+        }
+        let mut rest = line;
+        while let Some(row) = take_row(&mut rest).filter(|row| !is_bar(row)) {
+            self.row(&row, tally);
+        }
+    }
+}
+
+impl Nextest {
+    fn row(&mut self, line: &str, tally: &mut Tally) {
         let text = line.trim_ascii_start();
         if text.starts_with("Nextest run ID ") || is_start(text) {
             self.summarised = false;
@@ -49,24 +64,20 @@ impl Console for Nextest {
             tally.error("run", line);
         }
     }
-}
 
-impl Nextest {
     fn status(&mut self, status: &str, rest: &str, tally: &mut Tally) {
-        let rest =
-            rest.strip_prefix('(').and_then(|it| it.split_once(") ")).map_or(rest, |it| it.1);
-        let Some((binary, path)) = rest.split_once(' ') else { return };
+        let Some((binary, path)) = without_counter(rest).split_once(' ') else { return };
         let word = status.rsplit(' ').next().unwrap_or(status);
         let retried = status.starts_with("TRY ");
         let state = match word {
+            _ if status == "FAIL + LEAK" => TestState::Failed,
             "PASS" | "LEAK" | "TIMEOUT-PASS" | "TMPASS" => TestState::Passed,
             "SKIP" => TestState::Skipped,
             "FAIL" | "XFAIL" | "TIMEOUT" | "TMT" | "ABORT" | "LEAK-FAIL" | "LKFAIL" | "FL+LK"
             | "ABRT" | "SEGV" | "KILL" => TestState::Failed,
-            _ if word.starts_with("SIG") || status == "FAIL + LEAK" => TestState::Failed,
+            _ if word.starts_with("SIG") => TestState::Failed,
             _ => return,
         };
-        let state = if status == "FAIL + LEAK" { TestState::Failed } else { state };
         let mut test = naming::rust(binary, path.trim_start(), state);
         self.in_stderr = false;
         let is_same = |it: &TestCase| it.module == test.module && it.full_name == test.full_name;
@@ -110,6 +121,28 @@ impl Nextest {
         tally.took(scan::duration(time));
         self.summarised = true;
     }
+}
+
+/// `     Running [ 00:00:07] ...`, which has a clock where a status has its seconds.
+fn is_bar(row: &str) -> bool {
+    matches!(row.as_bytes().get(STATUS_WIDTH..), Some([b' ', b'[', _, _, _, b':', _, _, b':', ..]))
+}
+
+/// Takes the text up to the next padding, and aligns it again if it is a status.
+fn take_row(padded: &mut &str) -> Option<String> {
+    let text = Some(padded.trim_start()).filter(|text| !text.is_empty())?;
+    let width = text[..text.floor_char_boundary(STATUS_WIDTH + 2)].find(" [");
+    // A status has padding of its own, in its time and its counter.
+    let after_time = width.and_then(|_| text.split_once("] ")).map_or(text, |(_, rest)| rest);
+    let name = without_counter(after_time);
+    *padded = &name[name.find("  ").unwrap_or(name.len())..];
+    let indent = " ".repeat(width.map_or(0, |width| STATUS_WIDTH - width));
+    Some(indent + &text[..text.len() - padded.len()])
+}
+
+/// What follows a counter such as `( 3/20)`.
+fn without_counter(text: &str) -> &str {
+    text.strip_prefix('(').and_then(|rest| rest.split_once(") ")).map_or(text, |(_, rest)| rest)
 }
 
 fn is_start(text: &str) -> bool {

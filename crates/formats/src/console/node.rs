@@ -2,7 +2,8 @@
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::{Console, PARTIAL_SUMMARY};
+use super::Console;
+use super::summary::PARTIAL_SUMMARY;
 use crate::naming::{self, ARROW};
 use crate::scan::{self, Outline};
 use crate::tally::Tally;

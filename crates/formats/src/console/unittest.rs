@@ -2,7 +2,8 @@
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::{Console, PARTIAL_SUMMARY};
+use super::Console;
+use super::summary::PARTIAL_SUMMARY;
 use crate::naming;
 use crate::scan::{self, Figures};
 use crate::tally::Tally;

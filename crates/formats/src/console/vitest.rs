@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::{Console, PARTIAL_SUMMARY};
-use crate::merge::total;
+use super::{Console, summary};
 use crate::naming::{self, ARROW};
 use crate::scan::{self, Figures};
 use crate::tally::Tally;
@@ -15,8 +14,8 @@ pub struct Vitest {
     /// Leaf names from the listing of failed tests, to tell where a full name's leaf starts.
     failed_titles: HashSet<String>,
     in_failed_suites: bool,
-    /// Whether the `Test Files` line, once seen, counts a failure.
-    files_failed: Option<bool>,
+    /// The counts and the total of the `Test Files` line.
+    files: Option<(Counts, u64)>,
     counts: Option<Counts>,
 }
 
@@ -43,8 +42,8 @@ impl Console for Vitest {
         if !starts.iter().any(|start| text.starts_with(start)) {
             return tally.say(line);
         }
-        let (word, rest) =
-            text.split_once("  ").or_else(|| text.split_once(' ')).unwrap_or_default();
+        let labelled = text.split_once("  ");
+        let (word, rest) = labelled.or_else(|| text.split_once(' ')).unwrap_or_default();
         match word {
             "RUN" | "DEV" if rest.strip_prefix('v').and_then(scan::leading_number).is_some() => {
                 *self = Self::default();
@@ -58,6 +57,8 @@ impl Console for Vitest {
             _ if tally.is_open() && text.starts_with(['✓', '×', '↓']) => {
                 self.listed(text, tally)
             }
+            // The running totals that a terminal redraws have one space after their labels.
+            "Test" | "Tests" | "Duration" if labelled.is_none() => tally.say(line),
             _ => self.summary(word, rest.trim_start(), tally),
         }
     }
@@ -115,14 +116,10 @@ impl Vitest {
 
     fn summary(&mut self, label: &str, rest: &str, tally: &mut Tally) {
         match (label, figures(rest)) {
-            ("Test Files", Some((counts, all))) => {
+            ("Test Files", files @ Some(_)) => {
                 tally.reopen();
                 tally.open();
-                self.files_failed = Some(counts.failed > 0);
-                if total(counts) < all {
-                    tally
-                        .unfinished(format!("only {} of {all} test files finished", total(counts)));
-                }
+                self.files = files;
             }
             ("Tests", Some((counts, all))) => {
                 tally.open();
@@ -136,14 +133,7 @@ impl Vitest {
             }
             ("Duration", _) => {
                 let Some(counts) = self.counts.take() else { return };
-                match self.files_failed.take() {
-                    None => tally.unfinished(PARTIAL_SUMMARY),
-                    Some(true) if counts.failed == 0 && !tally.has_errors() => {
-                        tally.error("test file", "a test file failed outside its tests");
-                    }
-                    Some(_) => {}
-                }
-                tally.close(counts);
+                summary::close(self.files.take(), counts, tally);
                 tally.hush();
                 tally.took(rest.split(' ').next().and_then(scan::duration));
             }

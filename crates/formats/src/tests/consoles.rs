@@ -62,3 +62,22 @@ fn mochas_failure_mark_needs_its_count_or_the_exit_status() {
     assert!(is_unfinished(output, None));
     assert_eq!(read(output).outcome(Some(0)), Outcome::Passed);
 }
+
+#[test]
+fn jests_running_totals_are_no_summary() {
+    let totals =
+        |files| format!("Test Suites: {files} total\nTests: 1 passed, 1 total\nTime: 2 s\n");
+    let (half, all) = (totals("1 passed, 1 of 2"), totals("2 passed, 2"));
+    assert!(is_unfinished(&half, Some(0)));
+    assert!(is_unfinished(&all, None));
+    assert_eq!(read(&all).outcome(Some(0)), Outcome::Passed);
+    let report = read(half + &all + "Ran all test suites.\n");
+    assert_eq!((is_green(&report), report.counts.passed), (true, 1));
+}
+
+#[test]
+fn vitests_running_totals_are_no_summary() {
+    let totals =
+        " RUN  v5.1.2 /shop\n Test Files 1 passed (1)\n      Tests 2 passed (2)\n   Duration 9ms\n";
+    assert!(is_unfinished(totals, Some(0)));
+}
