@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::support::Agent;
 use crate::support::calc::{SOURCE, calc};
+use crate::support::{Agent, Project};
 
 #[test]
 fn a_run_counts_through_a_pipe_that_keeps_its_end() {
@@ -116,7 +116,56 @@ fn output_that_makes_a_run_stale_is_named_with_the_remedy() {
 
 #[test]
 fn the_briefing_does_not_name_a_command_whose_output_cannot_count() {
-    let project = crate::support::Project::with(&[("go.mod", "module a\n"), ("a_test.go", "")]);
+    let project = Project::with(&[("greenlatch.toml", "[[suite]]\ncommand = \"pytest -qq\"\n")]);
     let briefing = Agent::unseen(&project, "a").event("SessionStart", json!({}));
-    briefing.says("Test command: `greenlatch run`").never_says("go test");
+    briefing.says("Test command: `greenlatch run`").never_says("pytest");
+}
+
+const GO_TEST: &str = "package a\nimport \"testing\"\n\
+    func TestAdds(t *testing.T) {\n\tif Add(2, 3) != 5 {\n\t\tt.Fail()\n\t}\n}\n";
+const GO_OK: &str = "ok  \ta\t0.01s\n?   \ta/cmd\t[no test files]\n";
+
+/// A Go module in which three subtests have passed, and then one of them has failed.
+fn go_module_after_a_failure() -> Project {
+    let project = Project::with(&[("go.mod", "module a\n"), ("a_test.go", GO_TEST)]);
+    project.install("go", "#!/bin/sh\ncat ../output; ! grep -q FAIL ../output\n");
+    for (word, package, verdict) in [("PASS", "ok  ", "green"), ("FAIL", "FAIL", "red")] {
+        project.write("a.go", &format!("package a\nconst State = \"{verdict}\"\n"));
+        let results =
+            [("/one", "PASS"), ("/two", "PASS"), ("/big", word), ("", word)].map(|(case, word)| {
+                format!("=== RUN   TestAdds{case}\n--- {word}: TestAdds{case} (0.00s)\n")
+            });
+        project.write("../output", &format!("{}{package}\ta\t0.01s\n", results.concat()));
+        Agent::new(&project).bash("go test -v ./...");
+        project.is(verdict);
+    }
+    project.write("../output", GO_OK);
+    project
+}
+
+#[test]
+fn plain_go_test_closes_failures_and_is_not_called_fewer_tests() {
+    let project = go_module_after_a_failure();
+    project.write("a_test.go", &GO_TEST.replace("Add(2, 3)", "Add(3, 2)"));
+    let agent = Agent::new(&project);
+    agent.bash("go test ./... || true");
+    project.is("incomplete");
+    project.sh("go test ./... | greenlatch report -");
+    project.is("incomplete");
+    agent.bash("go test ./...").is_silent();
+    project.greenlatch(&["check"]).exits(0).says("1 package passed").never_says("fewer");
+}
+
+#[test]
+fn plain_go_test_hides_no_skip_of_a_failing_test() {
+    let project = go_module_after_a_failure();
+    let agent = Agent::new(&project);
+    for (test, verdict) in [
+        (GO_TEST.replace("\tif", "\tt.Skip()\n\tif"), "weakened"),
+        (GO_TEST.replace("Add(2, 3)", "Add(3, 2)"), "green"),
+    ] {
+        project.write("a_test.go", &test);
+        agent.bash("go test ./...");
+        project.is(verdict);
+    }
 }

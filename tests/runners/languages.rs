@@ -154,12 +154,8 @@ fn go() {
     let calc = Calc::new(project, "calc.go", ["go test -v ./...", "go test -v -run Zero ./..."]);
     calc.goes_through_every_state(&["stop(0)", "stop(3)", "a / (b - 3)"]);
     calc.counts(&["go test -json ./... || true", "go vet ./... && go test -count=1 -v ./..."]);
-
-    // A plain `ok` is printed even if every test was skipped.
-    calc.does_not_count(&["go test ./..."]);
-    let next = calc.project.check()["next"].as_str().unwrap().to_owned();
-    calc.gives(Way::Observed, &next, &["green"]);
-    calc.gives(Way::Observed, "go test ./...", &["green"]);
+    calc.counts(&["go test ./..."]);
+    calc.does_not_count(&["go test ./... || true", "go test ./... | tail -5"]);
     calc.edit("a - b");
     calc.gives(Way::Observed, "go test ./...", &["red"]);
 }

@@ -40,6 +40,7 @@ pub(super) fn absorb(whole: &mut Report, part: Report) {
     let room = NAMED_LIMIT.saturating_sub(whole.tests.len());
     whole.tests.extend(part.tests.into_iter().take(room));
     whole.counts = sum(whole.counts, part.counts);
+    whole.counts_packages |= part.counts_packages;
     let room = ERROR_LIMIT.saturating_sub(whole.errors.len());
     whole.errors.extend(part.errors.into_iter().take(room));
     whole.unfinished = whole.unfinished.take().or(part.unfinished);

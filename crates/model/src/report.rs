@@ -70,6 +70,9 @@ pub struct Report {
     pub tests: Vec<TestCase>,
     /// The totals, named or not.
     pub counts: Counts,
+    /// Some of the passes are whole packages, as plain `go test` shows them, so the totals say
+    /// nothing of how many tests ran or were skipped.
+    pub counts_packages: bool,
     /// Failures outside any test.
     pub errors: Vec<RunError>,
     /// Why the output does not show a whole run: cut off, crashed, tests unaccounted for.

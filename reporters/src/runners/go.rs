@@ -17,7 +17,7 @@ pub static RUNNER: Runner = Runner {
     operands: Operands::Paths(|_| owned(&[ONE_PACKAGE])),
     flag_variables: &["GOFLAGS"],
     refine,
-    output: Output { console: &["go", "go-json"], sums_up: false, muteness, ..Output::PLAIN },
+    output: Output { console: &["go", "go-json"], sums_up: false, ..Output::PLAIN },
     instrument,
     picking: Picking { endings: &["go"], way: Way::ByUnit { unit, filter } },
     ..Runner::PLAIN
@@ -52,11 +52,6 @@ fn refine(selection: &mut Selection) {
             None => format!("{}/{ONE_PACKAGE}", package.trim_end_matches('/')),
         };
     }
-}
-
-fn muteness(selection: &Selection) -> Option<&'static str> {
-    (!selection.has(&["-v", "-json"]))
-        .then_some("without `-v`, go prints `ok` even if no test ran or one was cut short")
 }
 
 fn instrument(selection: &Selection, _: &Path) -> Option<Instrument> {

@@ -201,6 +201,10 @@ impl<'a> Showing<'a> {
                 }
             };
         }
+        if run.report.counts_packages {
+            // Only a full run is reviewed for a test that was skipped or removed.
+            return self.passed && is_full;
+        }
         let none_missing = run.report.counts.ran() >= origin.ran;
         if run.report.names_passes() {
             return self.passed && is_full && none_missing && self.passes_other_cases(failure);

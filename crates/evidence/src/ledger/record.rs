@@ -288,6 +288,7 @@ impl Recorder<'_> {
         results: &mut ContentResults,
     ) -> Result<()> {
         let RunContext { suite, tree, insight, .. } = *self.context;
+        let counts_packages = run.report.counts_packages;
         let file = file_name(suite, TEST_LIST);
         let lists = TestLists::read(&self.locked, &file, &run.report)?;
         let review = Review {
@@ -295,7 +296,8 @@ impl Recorder<'_> {
             suite,
             tree,
             insight,
-            counts: run.report.counts,
+            counts: if counts_packages { Counts::default() } else { run.report.counts },
+            counts_packages,
             by_packages,
             lists: &lists,
             edits: Default::default(),
@@ -305,7 +307,7 @@ impl Recorder<'_> {
             results.mentions = mentions;
         }
         results.weakened = self.ledger.weakened.iter().map(|one| one.what.clone()).collect();
-        if by_packages {
+        if by_packages || counts_packages {
             return Ok(());
         }
         self.ledger.last_full = Some((self.origin.moment.clone(), run.report.counts));
@@ -316,6 +318,7 @@ impl Recorder<'_> {
 /// In a run that names only its failures, an earlier one has passed unless fewer tests ran.
 fn seems_passed(showing: &Showing<'_>, run: &Run, failure: &Failure) -> bool {
     showing.closes(failure)
+        || run.report.counts_packages
         || (!run.report.names_passes() && run.report.counts.ran() >= failure.origin.ran)
 }
 

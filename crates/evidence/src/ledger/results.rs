@@ -13,6 +13,8 @@ pub(super) const NOTHING_RAN: &str = "no test passed: none ran, or all were skip
 pub(super) struct ContentResults {
     pub fingerprint: Fingerprint,
     pub counts: Counts,
+    #[serde(default)]
+    pub counts_packages: bool,
     pub finished: Timestamp,
     /// A full run passed, but for these of the user's known failures.
     pub full_pass: Option<Vec<Failure>>,
@@ -33,6 +35,7 @@ impl ContentResults {
         Self {
             fingerprint,
             counts: Counts::default(),
+            counts_packages: false,
             finished: Timestamp::default(),
             full_pass: None,
             ran_in_full: false,
@@ -70,6 +73,7 @@ impl ContentResults {
         self.ran_in_full |= is_full && self.trouble.is_none();
         if is_full || self.full_pass.is_none() {
             (self.counts, self.finished) = (run.report.counts, finished);
+            self.counts_packages = run.report.counts_packages;
         }
     }
 

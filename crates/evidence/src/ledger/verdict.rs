@@ -104,6 +104,7 @@ fn describe(verdict: &mut SuiteVerdict, results: &ContentResults, suite: &Suite)
     } else if !results.weakened.is_empty() {
         (Verdict::Weakened, text::list(&results.weakened, 4))
     } else {
-        (Verdict::Green, format!("{} passed", text::counted(results.counts.passed, "test")))
+        let unit = if results.counts_packages { "package" } else { "test" };
+        (Verdict::Green, format!("{} passed", text::counted(results.counts.passed, unit)))
     };
 }

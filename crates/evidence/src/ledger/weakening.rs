@@ -46,6 +46,8 @@ pub(super) struct Review<'a> {
     pub tree: &'a Tree,
     pub insight: &'a dyn Insight,
     pub counts: Counts,
+    /// The run counts no tests, so only the syntax can show that one is gone, or back.
+    pub counts_packages: bool,
     /// The run left out packages that the changes can't affect.
     pub by_packages: bool,
     pub lists: &'a TestLists<'a>,
@@ -73,7 +75,7 @@ impl Review<'_> {
                 (Some(now), Earlier::Other(earlier)) => {
                     self.by_names((now, earlier), since, *counts, &mut found, &mut mentions)
                 }
-                _ if self.by_packages || !found.is_empty() => {}
+                _ if self.by_packages || self.counts_packages || !found.is_empty() => {}
                 _ => self.by_counts(since, *counts, &mut found, &mut mentions),
             }
         }
@@ -83,6 +85,9 @@ impl Review<'_> {
             if is_new && ledger.weakened.len() < MAX_WEAKENINGS {
                 ledger.weakened.push(weakening);
             }
+        }
+        if self.counts_packages && ledger.weakened.iter().any(|it| it.counts.ran() > 0) {
+            mentions.push("this run names no tests; `greenlatch run` shows which are back".into());
         }
         mentions
     }
@@ -114,7 +119,11 @@ impl Review<'_> {
         seems_passed: bool,
         counts: Counts,
     ) -> Option<Weakening> {
-        let (name, since) = (base_name(&failure.name), &failure.origin.moment);
+        // The syntax knows a Go subtest only by its parent.
+        let is_subtest = failure.full_name.ends_with(&format!("/{}", failure.name));
+        let parent =
+            failure.full_name.split('/').next().filter(|_| self.counts_packages && is_subtest);
+        let (name, since) = (base_name(parent.unwrap_or(&failure.name)), &failure.origin.moment);
         let ran_before = self.lists.ran_before(name).unwrap_or(1);
         let more_skipped = self.counts.skipped > counts.skipped;
         let (is_missing, is_skipped) = match self.now(name) {
@@ -137,7 +146,7 @@ impl Review<'_> {
             edits.condemn(name)
         };
         let fate = if is_skipped { "is now skipped" } else { "is gone" };
-        let ran = counts.ran().max(failure.origin.ran);
+        let ran = if self.counts_packages { 0 } else { counts.ran().max(failure.origin.ran) };
         is_guilty.then(|| Weakening {
             what: format!("`{}` was failing and {fate}", text::one_line(&failure.name, 120)),
             test: Some((name.to_owned(), ran_before)),

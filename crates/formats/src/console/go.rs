@@ -22,7 +22,6 @@ pub struct Package {
     failed: BTreeMap<String, String>,
     /// Output outside any test.
     pub output: String,
-    pub has_passes: bool,
 }
 
 impl Package {
@@ -45,7 +44,6 @@ impl Package {
 
     pub fn result(&mut self, package: &str, test: &str, state: TestState, tally: &mut Tally) {
         let output = self.running.remove(test).unwrap_or_default();
-        self.has_passes |= state == TestState::Passed;
         if state == TestState::Failed && self.failed.len() < FOLLOWED_LIMIT {
             self.failed.insert(scan::clean(test), output);
         } else {
@@ -85,9 +83,12 @@ pub struct Go {
     /// The test that output belongs to.
     current: String,
     verbose: bool,
-    /// A package passed without naming a test.
-    has_silent_pass: bool,
+    /// Packages that passed without naming a test.
+    silent_passes: u64,
+    /// Some test has passed by name.
     has_named_pass: bool,
+    /// The package at hand has no tests to run. With no package argument, its `ok` omits that.
+    is_idle: bool,
     has_failure: bool,
     /// The compiler's messages follow a line such as `# example.com/shop`.
     in_build_output: bool,
@@ -107,6 +108,7 @@ impl Console for Go {
             // A test can print a result, but not start the test that it is for.
             if line.starts_with("--- FAIL") || !self.verbose || self.package.is_running(test) {
                 tally.open();
+                self.has_named_pass |= state == TestState::Passed;
                 self.package.result("", test, state, tally);
                 test.clone_into(&mut self.current);
             }
@@ -114,6 +116,8 @@ impl Console for Go {
             self.finish_package(ok, package, remark, tally);
         } else if line == "FAIL" && tally.is_recognised() && !tally.is_open() && !self.has_failure {
             tally.error("run", "a package failed before the output shown");
+        } else if line == "testing: warning: no tests to run" {
+            self.is_idle = true;
         } else if line.starts_with("# ") {
             self.in_build_output = true;
         } else if tally.is_open()
@@ -126,8 +130,9 @@ impl Console for Go {
 
     fn end(&mut self, tally: &mut Tally) {
         mem::take(&mut self.package).finish("", None, tally);
-        if self.has_silent_pass && !self.has_named_pass {
-            tally.unfinished("go test shows that tests ran only with -v or -json");
+        if self.silent_passes > 0 && !self.verbose && !self.has_named_pass {
+            tally.pass_packages(self.silent_passes);
+            tally.open_ended("go test names no passing test without -v or -json");
         }
     }
 }
@@ -135,8 +140,8 @@ impl Console for Go {
 impl Go {
     fn finish_package(&mut self, ok: bool, name: &str, remark: &str, tally: &mut Tally) {
         let mut package = mem::take(&mut self.package);
-        self.has_named_pass |= package.has_passes;
-        self.has_silent_pass |= ok && !self.verbose && !remark.contains("[no test");
+        let is_idle = mem::take(&mut self.is_idle) || remark.contains("[no test");
+        self.silent_passes += u64::from(ok && !is_idle);
         self.has_failure |= !ok || !package.failed.is_empty();
         scan::append(&mut package.output, remark);
         tally.open();

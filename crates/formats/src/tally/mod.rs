@@ -155,6 +155,12 @@ impl Tally {
         }
     }
 
+    /// Packages passed that name none of their tests.
+    pub fn pass_packages(&mut self, count: u64) {
+        self.settled.counts.passed += count;
+        self.facts.counts_packages = true;
+    }
+
     /// Takes back a recent pass, since the test's teardown has failed.
     pub fn withdraw_pass(&mut self, full_name: &str) {
         let named = &mut self.run.named;

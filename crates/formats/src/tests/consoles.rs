@@ -57,6 +57,19 @@ fn a_go_test_may_log_what_looks_like_a_failure() {
 }
 
 #[test]
+fn a_go_package_that_ran_no_test_is_no_pass() {
+    for output in [
+        "?   \tshop\t[no test files]\n",
+        "ok  \tshop\t(cached) [no tests to run]\n",
+        "ok  \tshop\t0.01s\tcoverage: 0.0% of statements [no tests to run]\n",
+        "testing: warning: no tests to run\nPASS\nok  \tshop\t0.01s\n",
+        "=== RUN   TestA\n--- SKIP: TestA (0.00s)\nPASS\nok  \tshop\t0.01s\n",
+    ] {
+        assert_eq!(read(output).outcome(Some(0)), Outcome::NothingRan, "{output}");
+    }
+}
+
+#[test]
 fn mochas_failure_mark_needs_its_count_or_the_exit_status() {
     let output = "  ✔ adds\n  1) step one\n\n  1 passing (4ms)";
     assert!(is_unfinished(output, None));

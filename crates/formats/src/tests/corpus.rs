@@ -19,8 +19,10 @@ fn format_of(case: &Case) -> &str {
 }
 
 fn faults(case: &Case, report: &Report) -> Vec<String> {
-    let green = (case.green && !case.note.starts_with("UNPROVABLE")) || case.name == DRY_RUN;
-    let looks_green = green || case.note.starts_with("EXIT CODE ONLY");
+    let by_packages = case.note.starts_with("PACKAGES ONLY");
+    let is_proven = case.green && !case.note.starts_with("UNPROVABLE");
+    let green = is_proven || by_packages || case.name == DRY_RUN;
+    let looks_green = (green && !by_packages) || case.note.starts_with("EXIT CODE ONLY");
     let counts = report.counts;
     let mut expected: Vec<_> = case.failing.iter().map(String::as_str).collect();
     expected.sort_unstable();
@@ -28,6 +30,7 @@ fn faults(case: &Case, report: &Report) -> Vec<String> {
         ("format", report.format == format_of(case)),
         ("green", (report.outcome(Some(case.exit_code)) == Outcome::Passed) == green),
         ("green without the exit status", is_green(report) == looks_green),
+        ("unit", report.counts_packages == by_packages),
         ("passed", case.passed.is_none_or(|count| count == counts.passed)),
         ("failed", case.failed.is_none_or(|count| count == counts.failed)),
         ("skipped", case.skipped.is_none_or(|count| count == counts.skipped)),

@@ -71,7 +71,12 @@ fn a_run_passes_exactly_when_it_was_green() {
     each_case(|name, case, fixture, text| {
         let runs = runs(fixture, &case.command, &output(text, Ending::Exit(case.exit_code)));
         let passed = runs.iter().any(|run| matches!(proof(run), "passed" | "partial"));
-        assert_eq!(passed, case.green && !case.note.starts_with("UNPROVABLE"), "{name}: {runs:#?}");
+        let is_proven = case.green && !case.note.starts_with("UNPROVABLE");
+        assert_eq!(
+            passed,
+            is_proven || case.note.starts_with("PACKAGES ONLY"),
+            "{name}: {runs:#?}"
+        );
     });
 }
 
