@@ -65,11 +65,11 @@ pub fn read_files(paths: &[PathBuf], format: Option<&str>) -> Vec<ReportFile> {
 /// A report file, which has a size limit. A pipe or a device tells no size in advance.
 pub(crate) fn read_file(path: &Path, format: Option<&str>) -> Report {
     let too_large = || Report::unreadable(formats::TOO_LARGE);
-    if fs::metadata(path).is_ok_and(|file| file.len() > formats::DOCUMENT_LIMIT) {
+    if fs::metadata(path).is_ok_and(|file| file.len() > formats::MAX_DOCUMENT_SIZE) {
         return too_large();
     }
     read_with(path, |file| {
-        let mut file = file.take(formats::DOCUMENT_LIMIT + 1);
+        let mut file = file.take(formats::MAX_DOCUMENT_SIZE + 1);
         let report = formats::read(&mut file, format);
         if file.limit() == 0 { too_large() } else { report }
     })

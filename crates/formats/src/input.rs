@@ -5,11 +5,11 @@ use std::io::{self, BufRead, Read};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 /// The most bytes that one XML or JSON report may have.
-pub const DOCUMENT_LIMIT: u64 = 1 << 30;
+pub const MAX_DOCUMENT_SIZE: u64 = 1 << 30;
 /// The cause given for a report beyond that.
 pub const TOO_LARGE: &str = "the report is larger than the limit of 1 GiB";
 /// How much of a console line is kept.
-const LINE_LIMIT: usize = 64 * 1024;
+const MAX_LINE_SIZE: usize = 64 * 1024;
 const BUFFER_SIZE: usize = 64 * 1024;
 
 /// Decodes UTF-16 by its byte-order mark, and anything else as UTF-8 with bad bytes replaced.
@@ -27,14 +27,14 @@ pub struct Input<'a> {
     ended: bool,
     /// Bytes taken from the source so far.
     fetched: u64,
-    document_limit: u64,
+    max_document_size: u64,
     document_start: Option<u64>,
     /// Why the stream ended before its end.
     pub failure: Option<String>,
 }
 
 impl<'a> Input<'a> {
-    pub fn new(source: &'a mut dyn Read, document_limit: u64) -> Self {
+    pub fn new(source: &'a mut dyn Read, max_document_size: u64) -> Self {
         Self {
             source: decoded(source),
             buffer: vec![0; BUFFER_SIZE].into(),
@@ -42,7 +42,7 @@ impl<'a> Input<'a> {
             end: 0,
             ended: false,
             fetched: 0,
-            document_limit,
+            max_document_size,
             document_start: None,
             failure: None,
         }
@@ -61,7 +61,10 @@ impl<'a> Input<'a> {
         self.buffer.copy_within(self.start..self.end, 0);
         (self.start, self.end) = (0, self.end - self.start);
         while self.end < wanted && !self.ended {
-            if self.document_start.is_some_and(|start| self.fetched - start > self.document_limit) {
+            if self
+                .document_start
+                .is_some_and(|start| self.fetched - start > self.max_document_size)
+            {
                 return self.fail(TOO_LARGE.to_owned());
             }
             match self.source.read(&mut self.buffer[self.end..]) {
@@ -115,16 +118,21 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Replaces `line` with the start of the next line, and moves past the whole of it. Returns
-    /// whether it has an end: LF, CRLF, or the CR with which a progress display rewrites it.
-    pub fn next_line(&mut self, line: &mut Vec<u8>) -> bool {
-        line.clear();
-        let ends = self.skip_until(|bytes| memchr::memchr2(b'\n', b'\r', bytes), line, LINE_LIMIT);
-        // A terminal turns CRLF into CRCRLF.
-        let is_doubled = self.peek(3).starts_with(b"\r\r\n");
-        let is_pair = self.peek(2).starts_with(b"\r\n");
-        self.consume(1 + usize::from(is_pair) + 2 * usize::from(is_doubled));
-        ends
+    /// Moves past the next line, and returns its start and whether it has an end: LF, CRLF, or the
+    /// CR with which a progress display rewrites it. One that is not at hand is copied to `spill`.
+    pub fn next_line<'s>(&'s mut self, spill: &'s mut Vec<u8>) -> (&'s [u8], bool) {
+        let find = |bytes: &[u8]| memchr::memchr2(b'\n', b'\r', bytes);
+        let at_hand = &self.buffer[self.start..self.end];
+        if let Some(length) = find(at_hand).filter(|length| length + 3 <= at_hand.len()) {
+            let line = self.start..self.start + length;
+            self.start = line.end + line_end_length(&at_hand[length..]);
+            return (&self.buffer[line], true);
+        }
+        spill.clear();
+        let has_end = self.skip_until(find, spill, MAX_LINE_SIZE);
+        let length = line_end_length(self.peek(3));
+        self.consume(length);
+        (spill, has_end)
     }
 
     /// Reads to the end, so that the writer of a pipe is not cut off.
@@ -132,6 +140,15 @@ impl<'a> Input<'a> {
         while !self.peek(1).is_empty() {
             self.start = self.end;
         }
+    }
+}
+
+fn line_end_length(bytes: &[u8]) -> usize {
+    match bytes {
+        // A terminal turns CRLF into CRCRLF.
+        [b'\r', b'\r', b'\n', ..] => 3,
+        [b'\r', b'\n', ..] => 2,
+        _ => 1,
     }
 }
 

@@ -1,5 +1,6 @@
 //! JSON as runners write it: cut short, with raw escape bytes, or with half a surrogate pair.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
@@ -12,24 +13,33 @@ use super::scan;
 use super::tally::Tally;
 
 /// The members of an object, as far as they can be read.
-#[derive(Default)]
-pub struct Fields(Vec<(String, Value)>);
+pub struct Fields<'a, V = Value>(Vec<(Key<'a>, V)>);
 
-impl Fields {
+#[derive(serde::Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'a, V: Deserialize<'a> + Default> Fields<'a, V> {
     /// Reads the object that `bytes` start with. A member that is cut off has the value null.
-    pub fn of(bytes: &[u8]) -> Self {
-        let mut fields = Self::default();
+    pub fn read(bytes: &'a [u8]) -> Self {
+        let mut fields = Self(Vec::with_capacity(8));
         // What was read before an error is the result.
         let _ = serde_json::Deserializer::from_slice(bytes).deserialize_map(&mut fields);
         fields
     }
 
-    pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.iter().find(|(known, _)| known == key).map(|(_, value)| value)
+    pub fn get(&self, key: &str) -> Option<&V> {
+        self.0.iter().find(|(known, _)| known.0 == key).map(|(_, value)| value)
     }
 
     pub fn has(&self, key: &str) -> bool {
         self.get(key).is_some()
+    }
+}
+
+impl<'a> Fields<'a> {
+    /// The members with their values.
+    pub fn of(bytes: &'a [u8]) -> Self {
+        Self::read(bytes)
     }
 
     /// A string member, or nothing.
@@ -47,7 +57,7 @@ impl Fields {
     }
 }
 
-impl<'de> Visitor<'de> for &mut Fields {
+impl<'de, V: Deserialize<'de> + Default> Visitor<'de> for &mut Fields<'de, V> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -59,7 +69,7 @@ impl<'de> Visitor<'de> for &mut Fields {
             match map.next_value() {
                 Ok(value) => self.0.push((key, value)),
                 Err(error) => {
-                    self.0.push((key, Value::Null));
+                    self.0.push((key, V::default()));
                     return Err(error);
                 }
             }

@@ -1,7 +1,7 @@
 //! Readers for what test runners, linters and coverage tools write. They know no project.
 //!
-//! One pass over a runner's output serves every format: each line goes to every console reader, and a
-//! line that starts an XML or JSON report hands the stream to that report's reader.
+//! One pass over a runner's output serves every format: each line goes to the console readers that
+//! it can concern, and one that starts an XML or JSON report hands the stream to that report's.
 
 mod console;
 pub mod coverage;
@@ -21,7 +21,7 @@ use std::io::Read;
 
 use greenlatch_model::report::Report;
 
-pub use input::{DOCUMENT_LIMIT, TOO_LARGE};
+pub use input::{MAX_DOCUMENT_SIZE, TOO_LARGE};
 pub use merge::merge;
 
 /// The name of every format, as [`read`] takes it.
@@ -35,7 +35,7 @@ pub fn names() -> Vec<&'static str> {
 /// Without a `format`, every format is recognised from the content, and the output of several
 /// runners makes one report. With one, all others are noise.
 pub fn read(mut input: impl Read, format: Option<&str>) -> Report {
-    let mut input = input::Input::new(&mut input, DOCUMENT_LIMIT);
+    let mut input = input::Input::new(&mut input, MAX_DOCUMENT_SIZE);
     if let Some(unknown) = format.filter(|name| !names().contains(name)) {
         input.drain();
         let known = names().join(", ");

@@ -4,9 +4,9 @@ use greenlatch_model::report::{Counts, Report};
 use greenlatch_model::text;
 
 /// The most errors outside tests that a report lists.
-pub(super) const ERROR_LIMIT: usize = 200;
+pub(super) const MAX_ERRORS: usize = 200;
 /// The most tests that a report names, beyond which it only counts them.
-const NAMED_LIMIT: usize = 2_000_000;
+const MAX_NAMED_TESTS: usize = 2_000_000;
 
 /// Makes one run of named reports, such as the shards of a CI job.
 ///
@@ -37,11 +37,11 @@ pub(super) fn absorb(whole: &mut Report, part: Report) {
     if whole.format.is_empty() {
         whole.format = part.format;
     }
-    let room = NAMED_LIMIT.saturating_sub(whole.tests.len());
+    let room = MAX_NAMED_TESTS.saturating_sub(whole.tests.len());
     whole.tests.extend(part.tests.into_iter().take(room));
     whole.counts = sum(whole.counts, part.counts);
     whole.counts_packages |= part.counts_packages;
-    let room = ERROR_LIMIT.saturating_sub(whole.errors.len());
+    let room = MAX_ERRORS.saturating_sub(whole.errors.len());
     whole.errors.extend(part.errors.into_iter().take(room));
     whole.unfinished = whole.unfinished.take().or(part.unfinished);
     whole.open_ended = whole.open_ended.take().or(part.open_ended);

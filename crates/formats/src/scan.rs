@@ -1,17 +1,74 @@
 //! Small parsers for the pieces that runners' lines are made of.
 
+use std::ops::Range;
+
 use greenlatch_model::Timestamp;
 use greenlatch_model::text::{self, MESSAGE_LIMIT};
 use jiff::SignedDuration;
 
 /// A duration beyond this is a writer's mistake.
-const LONGEST_RUN_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
+const MAX_RUN_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 
 /// Whether `text` may hold something that [`text::plain`] removes. Quick, since nearly none does.
-pub fn has_controls(text: &str) -> bool {
+fn has_controls(text: &str) -> bool {
     // 0xc2 and 0xe2 lead the C1 controls and the direction marks.
     let suspect = |byte: u8| (byte < 0x20 && byte != b'\t') || matches!(byte, 0x7f | 0xc2 | 0xe2);
-    text.bytes().fold(false, |found, byte| found | suspect(byte))
+    !is_printable_ascii(text) && text.bytes().fold(false, |found, byte| found | suspect(byte))
+}
+
+/// Tests eight bytes at a time: one outside `' '..='~'` sets a top bit in one of the terms.
+fn is_printable_ascii(text: &str) -> bool {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let Some(last) = text.as_bytes().last_chunk() else {
+        return text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    };
+    let flags = |word: &[u8; 8]| {
+        let word = u64::from_ne_bytes(*word);
+        word | word.wrapping_sub(ONES * 0x20) | word.wrapping_add(ONES)
+    };
+    let words = text.as_bytes().as_chunks().0.iter();
+    words.fold(flags(last), |all, word| all | flags(word)) & (ONES * 0x80) == 0
+}
+
+/// [`text::plain`] of a line without its byte-order mark, with a short cut for colours.
+pub fn plain<'a>(line: &'a str, buffer: &'a mut String) -> &'a str {
+    if is_printable_ascii(line) {
+        return line;
+    }
+    buffer.clear();
+    let mut rest = text::without_bom(line);
+    while let Some(escape) = memchr::memchr(0x1b, rest.as_bytes()) {
+        let Some(after) = after_colour(&rest[escape..]) else { break };
+        buffer.push_str(&rest[..escape]);
+        rest = after;
+    }
+    buffer.push_str(rest);
+    if has_controls(buffer) {
+        *buffer = text::plain(buffer);
+    }
+    buffer
+}
+
+fn after_colour(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("\x1b[")?;
+    rest[rest.bytes().position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?..].strip_prefix('m')
+}
+
+/// `starts_with`, for a long list of starts: it rules most of them out with no call.
+#[inline]
+pub fn starts(text: &str, start: &str) -> bool {
+    text.as_bytes().first() == start.as_bytes().first() && text.starts_with(start)
+}
+
+/// `split_once`, for a separator that most lines lack: `contains` tells that far sooner.
+#[inline]
+pub fn split<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
+    text.contains(separator).then(|| text.split_once(separator))?
+}
+
+/// Whether a message can take no more.
+pub fn is_full(message: &str) -> bool {
+    message.len() >= MESSAGE_LIMIT && message.ends_with('…')
 }
 
 /// `text` made safe and short enough to store.
@@ -25,8 +82,7 @@ pub fn clean(text: &str) -> String {
 
 /// Adds a line to a message, up to the limit for messages.
 pub fn append(message: &mut String, line: &str) {
-    let full = message.len() >= MESSAGE_LIMIT && message.ends_with('…');
-    if full || line.trim().is_empty() {
+    if is_full(message) || line.trim().is_empty() {
         return;
     }
     if message.is_empty() {
@@ -46,7 +102,9 @@ pub fn number(text: &str) -> Option<u64> {
 }
 
 /// The number that `text` starts with, and the rest.
+#[inline]
 pub fn leading_number(text: &str) -> Option<(u64, &str)> {
+    text.as_bytes().first().filter(|first| first.is_ascii_digit())?;
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     Some((digits.parse().ok()?, rest))
 }
@@ -63,6 +121,7 @@ pub fn indented(line: &str) -> (usize, &str) {
 }
 
 /// The title in a line such as `=== title ===`.
+#[inline]
 pub fn framed(line: &str, frame: char) -> Option<&str> {
     let inner = line.strip_prefix(frame)?.strip_suffix(frame)?.trim_matches(frame);
     inner.strip_prefix(' ')?.strip_suffix(' ')
@@ -105,7 +164,7 @@ impl<'a> Figures<'a> {
 
 /// Milliseconds from a number of seconds, if that is a sensible duration.
 pub fn from_seconds(seconds: f64) -> Option<u64> {
-    (0.0..LONGEST_RUN_SECONDS).contains(&seconds).then_some((seconds * 1000.0) as u64)
+    (0.0..MAX_RUN_SECONDS).contains(&seconds).then_some((seconds * 1000.0) as u64)
 }
 
 /// Milliseconds from `1.5s`, `20 ms` or `3 seconds`.
@@ -143,27 +202,42 @@ pub fn moment(text: &str) -> Option<Timestamp> {
 
 /// The titles above an indented line of a tree of tests.
 #[derive(Default)]
-pub struct Outline(Vec<(usize, String)>);
+pub struct Outline {
+    /// The titles end to end, since every line of a stack trace is entered as one.
+    text: String,
+    /// Each title's indentation, and its place in `text`.
+    titles: Vec<(usize, Range<usize>)>,
+}
 
 impl Outline {
-    const DEPTH_LIMIT: usize = 32;
+    const MAX_DEPTH: usize = 32;
 
-    /// Leaves the titles that a line at `indent` is not under, and returns the one level with it.
-    pub fn leave(&mut self, indent: usize) -> Option<String> {
-        let kept = self.0.iter().take_while(|(depth, _)| *depth < indent).count();
-        self.0.drain(kept..).next().filter(|(depth, _)| *depth == indent).map(|(_, title)| title)
+    /// The title level with a line at `indent`.
+    pub fn title_at(&self, indent: usize) -> Option<&str> {
+        let (_, place) = self.titles.iter().find(|(depth, _)| *depth == indent)?;
+        Some(&self.text[place.clone()])
+    }
+
+    /// Leaves the titles that a line at `indent` is not under.
+    pub fn leave(&mut self, indent: usize) {
+        while let Some((_, place)) = self.titles.pop_if(|(depth, _)| *depth >= indent) {
+            self.text.truncate(place.start);
+        }
     }
 
     pub fn enter(&mut self, indent: usize, title: &str) {
         self.leave(indent);
-        if self.0.len() < Self::DEPTH_LIMIT {
-            self.0.push((indent, title[..title.floor_char_boundary(MESSAGE_LIMIT)].to_owned()));
+        if self.titles.len() < Self::MAX_DEPTH {
+            let start = self.text.len();
+            self.text.push_str(&title[..title.floor_char_boundary(MESSAGE_LIMIT)]);
+            self.titles.push((indent, start..self.text.len()));
         }
     }
 
     /// The titles and then `leaf`.
     pub fn path(&self, leaf: &str, separator: &str) -> String {
-        self.0.iter().flat_map(|(_, title)| [title, separator]).chain([leaf]).collect()
+        let titles = self.titles.iter().map(|(_, place)| &self.text[place.clone()]);
+        titles.flat_map(|title| [title, separator]).chain([leaf]).collect()
     }
 }
 
@@ -175,16 +249,16 @@ pub struct Notes {
 }
 
 impl Notes {
-    const LIMIT: usize = 1000;
+    const MAX_ENTRIES: usize = 1000;
 
     pub fn start(&mut self, title: &str) {
-        self.writing = self.entries.len() < Self::LIMIT;
+        self.writing = self.entries.len() < Self::MAX_ENTRIES;
         if self.writing {
             self.entries.push((clean(title), String::new()));
         }
     }
 
-    pub fn say(&mut self, line: &str) {
+    pub fn append_message(&mut self, line: &str) {
         if self.writing
             && let Some((_, message)) = self.entries.last_mut()
         {

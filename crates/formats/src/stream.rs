@@ -1,9 +1,9 @@
 //! Shares one stream out among the readers, and makes one report of what they found.
 
+use std::borrow::Cow;
 use std::io::BufRead;
 
 use greenlatch_model::report::{Report, RunError};
-use greenlatch_model::text;
 
 use super::console::{self, Console, aftermath};
 use super::documents::{self, Head};
@@ -29,6 +29,10 @@ struct Stream {
     listeners: Vec<Listener>,
     /// The listener whose run is in progress.
     owner: Option<usize>,
+    /// The listeners, one bit each, that the next line goes to even if it is no cue for them.
+    busy: u64,
+    /// Those that listen at all.
+    wanted: u64,
     documents: Option<Report>,
     /// Why something that looked like a structured report was none.
     foreign: Option<String>,
@@ -39,26 +43,28 @@ struct Stream {
 /// Reads all of `input` in the given format, or in any.
 pub fn read(input: &mut Input, format: Option<&str>) -> Report {
     let wanted = |name: &str| format.is_none_or(|format| format == name);
-    let listeners = console::FORMATS.iter().filter(|format| wanted(format.name)).map(|format| {
+    let listeners = console::FORMATS.iter().map(|format| {
         let (name, reader) = (format.name, (format.start)());
         Listener { name, reader, tally: Tally::for_console(), independent: false }
     });
-    let mut stream = Stream { listeners: listeners.collect(), ..Stream::default() };
-    let (mut line, mut empty, mut at_boundary, mut is_torn) = (Vec::new(), true, true, false);
+    let bits = console::FORMATS.iter().enumerate().map(|(at, it)| u64::from(wanted(it.name)) << at);
+    let (listeners, wanted_set) = (listeners.collect(), bits.sum());
+    let mut stream = Stream { listeners, busy: u64::MAX, wanted: wanted_set, ..Stream::default() };
+    let (mut spill, mut plain) = (Vec::new(), String::new());
+    let (mut empty, mut at_boundary, mut is_torn) = (true, true, false);
     while !input.peek(1).is_empty() {
         // A report inside a run is a test's output.
         if stream.owner.is_none() && stream.try_document(input, at_boundary, wanted) {
             (empty, at_boundary) = (false, true);
             continue;
         }
-        let has_end = input.next_line(&mut line);
+        let (line, has_end) = input.next_line(&mut spill);
         if !line.trim_ascii().is_empty() {
             (empty, at_boundary) = (false, false);
         }
-        let line = String::from_utf8_lossy(&line);
-        let line = text::without_bom(&line);
-        let plain = scan::has_controls(line).then(|| text::plain(line));
-        let line = plain.as_deref().unwrap_or(line).trim_end();
+        // The strict check is much faster.
+        let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
+        let line = scan::plain(&line, &mut plain).trim_end();
         stream.line(line);
         is_torn = !has_end && aftermath::is_torn(line);
     }
@@ -106,8 +112,14 @@ impl Stream {
 
     fn line(&mut self, line: &str) {
         let outer = self.owner;
-        for (index, listener) in self.listeners.iter_mut().enumerate() {
+        let mut due = (std::mem::take(&mut self.busy) | console::CUES.readers(line)) & self.wanted;
+        while due != 0 {
+            let index = due.trailing_zeros() as usize;
+            due &= due - 1;
+            let listener = &mut self.listeners[index];
             listener.reader.line(line, &mut listener.tally);
+            let is_busy = listener.tally.is_busy() || listener.reader.is_busy(&listener.tally);
+            self.busy |= u64::from(is_busy) << index;
             if listener.tally.take_activity() && outer.is_none_or(|owner| owner == index) {
                 listener.independent = true;
                 if listener.tally.is_open() {

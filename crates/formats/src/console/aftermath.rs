@@ -65,7 +65,7 @@ pub fn late_failure(line: &str) -> Option<RunError> {
     find(LATE, "after the tests", line.trim_start()).filter(|_| !is_prose)
 }
 
-#[inline]
+#[inline(always)]
 fn find(signs: &[(&str, &str)], name: &str, line: &str) -> Option<RunError> {
     let found = signs.iter().any(|(start, more)| line.starts_with(start) && line.contains(more));
     found.then(|| RunError { name: name.to_owned(), message: scan::clean(line) })

@@ -4,7 +4,7 @@ use std::mem;
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use super::summary::PARTIAL_SUMMARY;
 use crate::naming::{self, ARROW};
 use crate::scan;
@@ -25,6 +25,14 @@ pub struct Bun {
 }
 
 impl Console for Bun {
+    fn cues() -> Cues {
+        Some(&["bun test", "(", "1 ", "Ran "])
+    }
+
+    fn is_busy(&self, tally: &Tally) -> bool {
+        tally.is_recognised()
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let text = line.trim_ascii_start();
         if line.starts_with("bun test v") {
@@ -59,7 +67,7 @@ impl Bun {
         tally.open();
         let test = naming::case(&self.file, name, full_name, state);
         tally.record(TestCase { flaky: attempt.is_some(), ..test });
-        tally.say(&message);
+        tally.append_message(&message);
     }
 
     fn figure(&mut self, count: u64, label: &str, line: &str, tally: &mut Tally) {
@@ -84,7 +92,7 @@ impl Bun {
         let heading = line.strip_prefix("::group::").unwrap_or(line).strip_suffix(':');
         if let Some(file) = heading.filter(|file| naming::is_script(file)) {
             self.file = scan::clean(naming::file(file));
-            tally.hush();
+            tally.end_message();
         } else if line == "# Unhandled error between tests" {
             tally.error(if self.file.is_empty() { "unhandled error" } else { &self.file }, "");
         } else if line.starts_with("error: regex ") && line.contains(" matched 0 tests") {
@@ -93,7 +101,7 @@ impl Bun {
         } else if line.starts_with("  ^ this test ")
             || (tally.has_errors() && line.starts_with("error"))
         {
-            tally.say(line);
+            tally.append_message(line);
         } else if !self.message.is_empty()
             || line.starts_with("error: ")
             || line.contains("Error: ")
@@ -119,7 +127,7 @@ impl Bun {
             failed: failed.unwrap_or(0).saturating_sub(self.errors),
             skipped: self.skipped,
         });
-        tally.hush();
+        tally.end_message();
         self.in_recap = false;
     }
 }

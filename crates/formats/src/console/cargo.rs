@@ -23,6 +23,9 @@ impl Cargo {
     /// Takes in a line, and returns whether it tells of a failure.
     pub fn line(&mut self, line: &str, tally: &mut Tally) -> bool {
         let (indent, text) = scan::indented(line);
+        if !self.is_busy() && !matches!(text.as_bytes(), [b'R' | b'D' | b'e', ..]) {
+            return false;
+        }
         if indent > 0 {
             self.note_target(text);
         }
@@ -41,8 +44,8 @@ impl Cargo {
         let builds = ["error: could not compile ", "error: failed to run custom build command"];
         if builds.iter().any(|start| line.starts_with(start)) {
             tally.error("build", &std::mem::take(&mut self.diagnostics));
-            tally.say(line);
-            tally.hush();
+            tally.append_message(line);
+            tally.end_message();
             return true;
         }
         let starts_error = line.starts_with("error[") || line.starts_with("error: ");
@@ -51,6 +54,11 @@ impl Cargo {
             scan::append(&mut self.diagnostics, line);
         }
         false
+    }
+
+    /// Whether a line that is not cargo's own can change anything.
+    pub fn is_busy(&self) -> bool {
+        self.has_just_named || self.in_diagnostic
     }
 
     /// A binary has announced its tests.

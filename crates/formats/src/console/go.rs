@@ -5,12 +5,12 @@ use std::mem;
 
 use greenlatch_model::report::{TestCase, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use crate::tally::Tally;
 use crate::{naming, scan};
 
 /// The most running or failed tests of a package that are followed.
-const FOLLOWED_LIMIT: usize = 4096;
+const MAX_TRACKED_TESTS: usize = 4096;
 
 /// One package's tests.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub struct Package {
 
 impl Package {
     pub fn run(&mut self, test: &str) {
-        if self.running.len() < FOLLOWED_LIMIT {
+        if self.running.len() < MAX_TRACKED_TESTS {
             self.running.insert(scan::clean(test), String::new());
         } else {
             self.overflowed = true;
@@ -37,14 +37,21 @@ impl Package {
         self.overflowed || self.running.contains_key(test)
     }
 
-    pub fn say(&mut self, test: &str, line: &str) {
-        let message = self.running.get_mut(test).or(self.failed.get_mut(test));
+    /// Whether more of this test's output would be dropped.
+    pub fn is_full(&self, test: &str) -> bool {
+        scan::is_full(
+            self.running.get(test).or_else(|| self.failed.get(test)).unwrap_or(&self.output),
+        )
+    }
+
+    pub fn append_message(&mut self, test: &str, line: &str) {
+        let message = self.running.get_mut(test).or_else(|| self.failed.get_mut(test));
         scan::append(message.unwrap_or(&mut self.output), line);
     }
 
     pub fn result(&mut self, package: &str, test: &str, state: TestState, tally: &mut Tally) {
         let output = self.running.remove(test).unwrap_or_default();
-        if state == TestState::Failed && self.failed.len() < FOLLOWED_LIMIT {
+        if state == TestState::Failed && self.failed.len() < MAX_TRACKED_TESTS {
             self.failed.insert(scan::clean(test), output);
         } else {
             tally.record(naming::nested(package, test, "/", state));
@@ -71,9 +78,9 @@ impl Package {
         }
         if ok == Some(false) && self.failed.is_empty() {
             tally.error(package, stuck.map_or("", |(_, output)| output));
-            tally.say(&self.output);
+            tally.append_message(&self.output);
         }
-        tally.hush();
+        tally.end_message();
     }
 }
 
@@ -95,6 +102,14 @@ pub struct Go {
 }
 
 impl Console for Go {
+    fn cues() -> Cues {
+        Some(&["=== ", "*)", "ok", "? ", "FAIL", "testing:", "# ", "panic:"])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.in_build_output
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         if let Some((verb, test)) = line.strip_prefix("=== ").and_then(|it| it.split_once(' ')) {
             let test = test.trim_start();
@@ -114,7 +129,7 @@ impl Console for Go {
             }
         } else if let Some((ok, package, remark)) = package_line(line) {
             self.finish_package(ok, package, remark, tally);
-        } else if line == "FAIL" && tally.is_recognised() && !tally.is_open() && !self.has_failure {
+        } else if line == "FAIL" && self.shows_only_passes(tally) {
             tally.error("run", "a package failed before the output shown");
         } else if line == "testing: warning: no tests to run" {
             self.is_idle = true;
@@ -124,7 +139,7 @@ impl Console for Go {
             || line.starts_with("panic: ")
             || (self.in_build_output && line.contains(".go:"))
         {
-            self.package.say(&self.current, line);
+            self.package.append_message(&self.current, line);
         }
     }
 
@@ -138,6 +153,11 @@ impl Console for Go {
 }
 
 impl Go {
+    /// Whether whole packages have been seen, and none of them has failed.
+    fn shows_only_passes(&self, tally: &Tally) -> bool {
+        tally.is_recognised() && !tally.is_open() && !self.has_failure
+    }
+
     fn finish_package(&mut self, ok: bool, name: &str, remark: &str, tally: &mut Tally) {
         let mut package = mem::take(&mut self.package);
         let is_idle = mem::take(&mut self.is_idle) || remark.contains("[no test");

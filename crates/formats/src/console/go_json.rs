@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use greenlatch_model::report::TestState;
 
-use super::Console;
 use super::go::{self, Package};
+use super::reader::{Console, Cues};
 use crate::json::Fields;
 use crate::scan;
 use crate::tally::Tally;
 
 /// The most packages that are followed at once.
-const PACKAGE_LIMIT: usize = 1024;
+const MAX_PACKAGES: usize = 1024;
 
 #[derive(Default)]
 pub struct GoJson {
@@ -21,7 +21,16 @@ pub struct GoJson {
 }
 
 impl Console for GoJson {
+    fn cues() -> Cues {
+        Some(&["{", "FAIL"])
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
+        if let Some((package, test)) = output_of(line)
+            && self.packages.get(package).is_some_and(|package| package.is_full(test))
+        {
+            return tally.open();
+        }
         if !line.starts_with('{') || !line.contains("\"Action\"") {
             // Before Go 1.24, a build failure is plain text among the events.
             if let Some(package) = line.strip_prefix("FAIL\t").filter(|it| it.ends_with(" failed]"))
@@ -65,7 +74,7 @@ impl GoJson {
         };
         tally.open();
         if !self.packages.contains_key(name) {
-            if self.packages.len() >= PACKAGE_LIMIT {
+            if self.packages.len() >= MAX_PACKAGES {
                 return tally.unfinished("too many packages have no result");
             }
             tally.dated(scan::moment(event.text("Time")));
@@ -76,7 +85,7 @@ impl GoJson {
             None => {
                 let output = event.text("Output").trim_end();
                 if !output.starts_with("=== ") && go::result(output).is_none() {
-                    package.say(test, output);
+                    package.append_message(test, output);
                 }
             }
             Some(state) if test.is_empty() => {
@@ -95,4 +104,16 @@ impl GoJson {
             }
         }
     }
+}
+
+/// The package and the test of an output event in go's own spelling, without parsing its text.
+fn output_of(line: &str) -> Option<(&str, &str)> {
+    fn member<'a>(text: &'a str, start: &str) -> Option<(&'a str, &'a str)> {
+        let text = text.strip_prefix(start)?;
+        let (value, rest) = text.split_at(memchr::memchr3(b'"', b'\\', b'\t', text.as_bytes())?);
+        Some((value, rest.strip_prefix("\",")?))
+    }
+    let (_, rest) = member(line, r#"{"Time":""#)?;
+    let (package, rest) = member(rest, r#""Action":"output","Package":""#)?;
+    Some((package, member(rest, r#""Test":""#)?.0))
 }

@@ -2,7 +2,8 @@
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::{Console, aftermath, summary};
+use super::reader::{Console, Cues};
+use super::{aftermath, summary};
 use crate::naming;
 use crate::scan::{self, Figures, Outline};
 use crate::tally::Tally;
@@ -22,6 +23,14 @@ pub struct Jest {
 }
 
 impl Console for Jest {
+    fn cues() -> Cues {
+        Some(&["PASS", "FAIL", "●", "Test", "Time:", "Ran ", "No tests"])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.listing.is_some()
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let (indent, text) = scan::indented(line);
         if indent <= 1
@@ -30,7 +39,7 @@ impl Console for Jest {
             (self.file, self.file_failed) = (naming::file(file).to_owned(), failed);
             self.listing = Some(Outline::default());
             tally.open();
-            tally.hush();
+            tally.end_message();
         } else if let Some(title) =
             text.strip_prefix("● ").filter(|it| indent == 2 || it.starts_with(' '))
         {
@@ -39,11 +48,11 @@ impl Console for Jest {
         } else if indent == 0 && !line.is_empty() {
             self.summary(line, tally);
         } else if line.starts_with(" RUNS ") {
-            tally.hush();
+            tally.end_message();
         } else if self.listing.is_some() {
             self.listed(indent, text, tally);
         } else {
-            tally.say(line.strip_prefix("    ").unwrap_or(line));
+            tally.append_message(line.strip_prefix("    ").unwrap_or(line));
         }
     }
 
@@ -76,7 +85,7 @@ impl Jest {
         } else {
             tally.record(test)
         }
-        tally.hush();
+        tally.end_message();
     }
 
     fn bullet(&mut self, title: &str, tally: &mut Tally) {
@@ -84,7 +93,7 @@ impl Jest {
             tally.open();
             tally.unfinished(format!("jest ended early: {title}"));
         } else if title == "Console" || !self.file_failed || !tally.is_open() {
-            tally.hush();
+            tally.end_message();
         } else if title == "Test suite failed to run" {
             tally.error(&self.file, "");
         } else {
@@ -100,7 +109,7 @@ impl Jest {
     }
 
     fn summary(&mut self, line: &str, tally: &mut Tally) {
-        tally.hush();
+        tally.end_message();
         if let Some(counts) = self.provisional.take_if(|_| line.starts_with("Ran all test suites"))
         {
             self.close(counts, tally);

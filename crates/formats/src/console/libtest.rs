@@ -2,8 +2,8 @@
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::Console;
 use super::cargo::Cargo;
+use super::reader::{Console, Cues};
 use crate::merge::total;
 use crate::naming;
 use crate::scan::{self, Figures};
@@ -26,6 +26,26 @@ pub struct Libtest {
 }
 
 impl Console for Libtest {
+    fn cues() -> Cues {
+        Some(&[
+            "{ ",
+            "Running",
+            "Doc-tests",
+            "error",
+            ".",
+            "i",
+            "F",
+            "test",
+            "running",
+            "failures:",
+            "successes:",
+        ])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.cargo.is_busy() || self.section.is_some() || self.interrupted.is_some()
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         self.json |= line.starts_with("{ \"type\": \"suite\"") && !tally.is_recognised();
         if let Some(summary) = line.strip_prefix("test result: ") {
@@ -61,9 +81,9 @@ impl Console for Libtest {
             && let Some(name) = line.strip_suffix(" --- FAILED")
         {
             tally.failure(naming::rust(&self.cargo.target, name, TestState::Failed));
-            tally.hush();
+            tally.end_message();
         } else if line.starts_with("Caused by:") || line.starts_with("  process didn't exit") {
-            tally.say(line);
+            tally.append_message(line);
         }
     }
 
@@ -95,7 +115,7 @@ impl Libtest {
         } else {
             tally.record(test);
         }
-        tally.hush();
+        tally.end_message();
     }
 
     fn flush(&mut self, tally: &mut Tally) {
@@ -112,7 +132,7 @@ impl Libtest {
             let failures = line == "failures:";
             self.section = Some(if failures { TestState::Failed } else { TestState::Passed });
             self.listed = failures.then(Vec::new);
-            tally.hush();
+            tally.end_message();
         } else if let Some(name) = heading {
             self.listed = None;
             if self.section == Some(TestState::Failed) && tally.is_open() {
@@ -121,7 +141,7 @@ impl Libtest {
         } else if let (Some(listed), Some(name)) = (&mut self.listed, line.strip_prefix("    ")) {
             listed.extend((listed.len() < 10_000).then(|| scan::clean(name)));
         } else if !line.starts_with("note: run with `RUST_BACKTRACE") {
-            tally.say(line);
+            tally.append_message(line);
         }
     }
 
@@ -138,9 +158,10 @@ impl Libtest {
             skipped: figures.of(&["ignored"]),
         };
         let in_failures = self.section == Some(TestState::Failed) && tally.named().failed > 0;
-        let imitation = tally.announced().is_some_and(|all| all != total(counts))
-            || (tally.is_open() && in_failures && counts.failed == 0);
-        if imitation {
+        let miscounts = tally.announced().is_some_and(|all| all != total(counts));
+        let denies_failure = tally.is_open() && in_failures && counts.failed == 0;
+        // A test has printed it.
+        if miscounts || denies_failure {
             return;
         }
         self.flush(tally);
@@ -154,7 +175,7 @@ impl Libtest {
             tally.failure(naming::rust(&self.cargo.target, &name, TestState::Failed));
         }
         tally.close(counts);
-        tally.hush();
+        tally.end_message();
         self.section = None;
         if let filtered @ 1.. = figures.of(&["filtered out"])
             && !tally.is_open()

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::Console;
 use super::cargo::Cargo;
+use super::reader::{Console, Cues};
 use crate::json::Fields;
 use crate::merge::total;
 use crate::tally::Tally;
 use crate::{naming, scan};
 
-const RUNNING_LIMIT: usize = 4096;
+const MAX_RUNNING_TESTS: usize = 4096;
 
 #[derive(Default)]
 pub struct LibtestJson {
@@ -23,6 +23,14 @@ pub struct LibtestJson {
 }
 
 impl Console for LibtestJson {
+    fn cues() -> Cues {
+        Some(&["{", "Running", "Doc-tests", "error"])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.cargo.is_busy()
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         // Uncaptured output can precede an event on its line.
         let start = match line.as_bytes() {
@@ -71,7 +79,7 @@ impl LibtestJson {
             "ok" => TestState::Passed,
             "failed" => TestState::Failed,
             "ignored" => TestState::Skipped,
-            "started" if self.running.len() < RUNNING_LIMIT => {
+            "started" if self.running.len() < MAX_RUNNING_TESTS => {
                 self.running.insert(scan::clean(name));
                 return;
             }
@@ -81,7 +89,9 @@ impl LibtestJson {
         let (binary, path) = name.split_once('$').unwrap_or((&self.cargo.target, name));
         tally.open();
         tally.record(TestCase { flaky: attempt.is_some(), ..naming::rust(binary, path, state) });
-        ["stdout", "message", "reason"].iter().for_each(|key| tally.say(event.text(key)));
+        ["stdout", "message", "reason"]
+            .iter()
+            .for_each(|key| tally.append_message(event.text(key)));
     }
 
     fn summary(&mut self, event: &Fields, tally: &mut Tally) {

@@ -2,7 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use crate::naming;
 use crate::scan::{self, Figures};
 use crate::tally::Tally;
@@ -14,6 +14,14 @@ pub struct Minitest {
 }
 
 impl Console for Minitest {
+    fn cues() -> Cues {
+        Some(&["1 ", "1)", "Failure:", "Error:", "Run options:"])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.after_heading
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let heading = scan::numbered(line).unwrap_or(line);
         let after_heading =
@@ -27,12 +35,12 @@ impl Console for Minitest {
             }
         } else if let Some(counts) = summary(line) {
             tally.close(counts);
-            tally.hush();
+            tally.end_message();
         } else if after_heading && let Some(title) = line.strip_suffix(':') {
             let title = title.rsplit_once(" [").map_or(title, |(title, _)| title);
             identify(title, TestState::Failed).into_iter().for_each(|test| tally.failure(test));
         } else if line.is_empty() {
-            tally.hush();
+            tally.end_message();
         } else if !tally.is_open() {
         } else if let Some(rest) = line.strip_prefix("Finished in ") {
             tally.took(rest.split(',').next().and_then(scan::duration));
@@ -41,7 +49,7 @@ impl Console for Minitest {
         } else if let Some(test) = verbose_result(line) {
             tally.record(test);
         } else {
-            tally.say(line);
+            tally.append_message(line);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use crate::naming;
 use crate::scan::{self, Outline};
 use crate::tally::Tally;
@@ -24,6 +24,14 @@ pub struct Mocha {
 }
 
 impl Console for Mocha {
+    fn cues() -> Cues {
+        Some(&[" ", "1 "])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.in_summary
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let (indent, text) = scan::indented(line);
         let figure = scan::leading_number(text).filter(|_| matches!(indent, 0 | 2));
@@ -80,12 +88,12 @@ impl Mocha {
             if indent.is_multiple_of(2) && scan::numbered(text).is_none() {
                 self.outline.enter(indent, text);
             }
-            return tally.say(text);
+            return tally.append_message(text);
         };
         let pending = text.starts_with('-');
         // After the summary, a dash starts a line of a diff.
         if pending && self.next_number > 0 {
-            return tally.say(text);
+            return tally.append_message(text);
         }
         if text.starts_with('✔') && tally.is_recognised() && !text.contains('.') {
             tally.open();

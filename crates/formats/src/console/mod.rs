@@ -3,6 +3,7 @@
 pub mod aftermath;
 mod bun;
 mod cargo;
+mod cues;
 mod go;
 mod go_json;
 mod jest;
@@ -14,31 +15,27 @@ mod nextest;
 pub mod node;
 mod phpunit;
 mod pytest;
+mod reader;
 pub mod rspec;
 mod summary;
 mod tap;
 mod unittest;
 mod vitest;
 
-use super::tally::Tally;
+use std::sync::LazyLock;
 
-/// A reader of one format. It sees every line of the stream, other runners' lines included.
-pub trait Console {
-    /// The next line, without escape sequences or trailing space.
-    fn line(&mut self, line: &str, tally: &mut Tally);
-
-    /// The stream has ended.
-    fn end(&mut self, _tally: &mut Tally) {}
-}
+use cues::CueIndex;
+pub use reader::Console;
 
 /// A line-based format.
 pub struct Format {
     pub name: &'static str,
     pub start: fn() -> Box<dyn Console>,
+    cues: fn() -> reader::Cues,
 }
 
 const fn format<Reader: Console + Default + 'static>(name: &'static str) -> Format {
-    Format { name, start: || Box::<Reader>::default() }
+    Format { name, start: || Box::<Reader>::default(), cues: Reader::cues }
 }
 
 pub const FORMATS: &[Format] = &[
@@ -59,3 +56,9 @@ pub const FORMATS: &[Format] = &[
     format::<minitest::Minitest>("minitest"),
     format::<phpunit::Phpunit>("phpunit"),
 ];
+
+/// Which of [`FORMATS`] a line is a cue for.
+pub static CUES: LazyLock<CueIndex> =
+    LazyLock::new(|| CueIndex::new(FORMATS.iter().map(|format| (format.cues)())));
+
+const _: () = assert!(FORMATS.len() <= u64::BITS as usize, "a format is one bit of a u64");

@@ -2,8 +2,8 @@
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::Console;
 use super::cargo::Cargo;
+use super::reader::{Console, Cues};
 use crate::naming;
 use crate::scan::{self, Figures};
 use crate::tally::Tally;
@@ -24,6 +24,14 @@ pub struct Nextest {
 }
 
 impl Console for Nextest {
+    fn cues() -> Cues {
+        Some(&["Nextest", "Starting", "Summary", "Running", "Doc-tests", "error", "@["])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.has_bar || self.cargo.is_busy()
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         self.has_bar |= is_bar(line);
         if !self.has_bar {
@@ -54,7 +62,7 @@ impl Nextest {
             None if self.in_stderr || text.starts_with("(test ") => {
                 match self.attempts.last_mut() {
                     Some(attempt) => scan::append(attempt.message.get_or_insert_default(), text),
-                    None => tally.say(text),
+                    None => tally.append_message(text),
                 }
             }
             None => {}

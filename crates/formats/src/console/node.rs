@@ -2,7 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use super::summary::PARTIAL_SUMMARY;
 use crate::naming::{self, ARROW};
 use crate::scan::{self, Outline};
@@ -80,7 +80,7 @@ impl Groups {
         if failed || explained {
             self.failed_at = Some(indent);
         }
-        tally.hush();
+        tally.end_message();
         match (is_group, failed) {
             (true, true) if !explained => tally.error(&test.full_name, ""),
             (true, _) => {}
@@ -104,10 +104,18 @@ pub struct Spec {
 }
 
 impl Console for Spec {
+    fn cues() -> Cues {
+        Some(&["ℹ", "▶", "✔", "✖", "﹣", "⚠"])
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let (indent, text) = scan::indented(line);
         if !text.starts_with(['ℹ', '▶', '✔', '✖', '﹣', '⚠']) {
-            return if indent > 0 || line.is_empty() { tally.say(text) } else { tally.hush() };
+            return if indent > 0 || line.is_empty() {
+                tally.append_message(text)
+            } else {
+                tally.end_message()
+            };
         }
         let Some((mark, rest)) = text.split_once(' ') else { return };
         let directive = rest.find("ms) # ").map(|at| &rest[..at + 3]);
@@ -140,7 +148,8 @@ impl Spec {
     fn result(&mut self, indent: usize, name: &str, state: TestState, tally: &mut Tally) {
         self.in_recap = false;
         tally.open();
-        let is_group = self.groups.outline.leave(indent).is_some_and(|title| title == name);
+        let is_group = self.groups.outline.title_at(indent) == Some(name);
+        self.groups.outline.leave(indent);
         let test = naming::case("", name, &self.groups.outline.path(name, ARROW), state);
         if self.groups.result(indent, test, is_group, tally) {
             self.files.passed += u64::from(state == TestState::Passed);

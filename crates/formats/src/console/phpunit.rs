@@ -2,7 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use crate::naming;
 use crate::scan::{self, Figures};
 use crate::tally::Tally;
@@ -14,6 +14,10 @@ pub struct Phpunit {
 }
 
 impl Console for Phpunit {
+    fn cues() -> Cues {
+        Some(&["PHPUnit", "OK", "Tests:", "No tests", "There", "1)"])
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         if line.starts_with("PHPUnit ") && line.contains(" by Sebastian Bergmann") {
             self.in_failures = false;
@@ -27,7 +31,7 @@ impl Console for Phpunit {
         } else if line.starts_with("There was ") || line.starts_with("There were ") {
             let kinds = [" failure:", " failures:", " error:", " errors:"];
             self.in_failures = kinds.iter().any(|kind| line.ends_with(kind));
-            tally.hush();
+            tally.end_message();
         } else if let Some(title) = scan::numbered(line).filter(|_| self.in_failures) {
             // The data set's values follow its name.
             let values =
@@ -37,11 +41,11 @@ impl Console for Phpunit {
                 tally.failure(naming::case(class, name, title, TestState::Failed));
             }
         } else if matches!(line, "FAILURES!" | "ERRORS!" | "--") {
-            tally.hush();
+            tally.end_message();
         } else if tally.is_open() {
             match progress(line) {
                 Some(all) => tally.announce(Some(all)),
-                None => tally.say(line),
+                None => tally.append_message(line),
             }
         }
     }

@@ -4,7 +4,8 @@ use std::mem;
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::{Console, aftermath};
+use super::aftermath;
+use super::reader::{Console, Cues};
 use crate::merge::total;
 use crate::naming;
 use crate::scan::{self, Figures, Notes};
@@ -48,6 +49,20 @@ pub struct Pytest {
 }
 
 impl Console for Pytest {
+    #[rustfmt::skip]
+    fn cues() -> Cues {
+        Some(&[
+            "=", "!", "_", "1 ", "1/", "no tests", "INTERNALERROR", "ImportError", "[gw",
+            "FAILED", "ERROR", "PASSED", "SUBFAIL",
+            // Progress marks, and the ends of a verbose result.
+            ".", "s", "x", "X", "*.", "*s", "*x", "*X", "*]", "*D", "*R", "*L", "*S", "*N", "*)",
+        ])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.section != Section::Progress
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let heading = scan::framed(line, '=');
         if self.summary(heading.unwrap_or(line), tally) {
@@ -73,7 +88,7 @@ impl Console for Pytest {
             && let Some(error) = aftermath::coverage_failure(line)
         {
             tally.error(&error.name, &error.message);
-            return tally.hush();
+            return tally.end_message();
         }
         match self.section {
             Section::Progress => self.progress(line, tally),
@@ -116,19 +131,19 @@ impl Pytest {
             tally.announce(announcement(line));
         }
         let (text, complete) = split_progress(line);
-        let marks = text.rsplit_once(' ').map_or(text, |(_, marks)| marks);
+        let marks = complete.and_then(|_| text.rsplit(' ').next()).unwrap_or_default();
         let is_marks = |text: &str| text.bytes().all(|mark| b".FEsxXRu,-".contains(&mark));
         if let Some((id, word)) = verbose_result(text) {
             tally.open();
             self.result(id, word, tally);
-            tally.hush();
-        } else if complete.is_some() && is_marks(marks) && !marks.is_empty() {
+            tally.end_message();
+        } else if !marks.is_empty() && is_marks(marks) {
             tally.open();
             self.shows_failure |= marks.contains(['F', 'E']);
         } else if complete.is_none() && text.bytes().all(|mark| b".sxX".contains(&mark)) {
             self.bare_marks += text.len() as u64;
         } else if line.starts_with("E   ") {
-            tally.say(line);
+            tally.append_message(line);
         } else if scan::framed(line, '_').is_some() && !tally.is_open() {
             // The output's head is cut off.
             self.traceback(line, tally);
@@ -163,7 +178,7 @@ impl Pytest {
             self.notes.stop();
         } else if line.starts_with(['E', '>']) || (!line.starts_with(' ') && line.contains(".py:"))
         {
-            self.notes.say(line);
+            self.notes.append_message(line);
         } else if split_progress(line).1.is_some() && !tally.is_open() {
             // That heading was not pytest's.
             self.section = Section::Progress;
@@ -173,8 +188,9 @@ impl Pytest {
 
     /// A line such as `FAILED id - reason`.
     fn short_line(&mut self, line: &str, tally: &mut Tally) {
-        let Some(word) =
-            ["FAILED ", "ERROR ", "PASSED ", "SUBFAIL"].into_iter().find(|it| line.starts_with(it))
+        let Some(word) = ["FAILED ", "ERROR ", "PASSED ", "SUBFAIL"]
+            .into_iter()
+            .find(|it| scan::starts(line, it))
         else {
             return;
         };
@@ -202,8 +218,8 @@ impl Pytest {
         let title = id.split_once("::").map_or(id, |(_, title)| title);
         let (path, parameters) = title.split_at(title.find('[').unwrap_or(title.len()));
         let note = self.notes.take(&(path.replace("::", ".") + parameters));
-        tally.say(note.as_deref().unwrap_or(reason));
-        tally.hush();
+        tally.append_message(note.as_deref().unwrap_or(reason));
+        tally.end_message();
     }
 
     /// Without the short summary, the tracebacks' titles are the only names.
@@ -220,7 +236,7 @@ impl Pytest {
                 let name = &title[path.rfind('.').map_or(0, |at| at + 1)..];
                 tally.failure(naming::case("", name, &title, TestState::Failed));
             }
-            tally.say(&message);
+            tally.append_message(&message);
         }
     }
 
@@ -242,7 +258,8 @@ impl Pytest {
         // A file that skips itself has no mark.
         let shows_end =
             self.reached_end || (counts.passed..=total(counts)).contains(&self.bare_marks);
-        if tally.announced().is_none() && !shows_end && counts.passed > 0 && failures == 0 {
+        let is_pass = counts.passed > 0 && failures == 0;
+        if is_pass && tally.announced().is_none() && !shows_end {
             let cause = "the output does not show that pytest reached [100%]";
             if self.has_mixed_marks { tally.open_ended(cause) } else { tally.unfinished(cause) }
         }
@@ -269,7 +286,8 @@ impl Pytest {
 
 /// The figures and the milliseconds of `1 failed, 2 passed in 61.50s (0:01:01)`.
 fn parse_summary(text: &str) -> Option<(Figures<'_>, u64)> {
-    if !text.starts_with(|c: char| c.is_ascii_digit()) && !text.starts_with("no tests ") {
+    let counts = scan::leading_number(text).is_some_and(|(_, rest)| rest.starts_with([' ', '/']));
+    if !counts && !text.starts_with("no tests ") {
         return None;
     }
     let (list, time) = text.rsplit_once(" in ")?;
@@ -282,17 +300,15 @@ fn parse_summary(text: &str) -> Option<(Figures<'_>, u64)> {
 
 /// The number of tests to run, from `collected 5 items / 2 deselected / 3 selected` or xdist's line.
 fn announcement(line: &str) -> Option<u64> {
-    if !line.contains(" item") {
-        return None;
-    }
     let line = line.strip_prefix("collecting ... ").unwrap_or(line);
     if let Some(list) = line.strip_prefix("collected ") {
         let figures = Figures::parse(list, " / ")?;
-        return Some(figures.of(&["item", "items"]).saturating_sub(figures.of(&["deselected"])));
+        let selected = figures.of(&["item", "items"]).saturating_sub(figures.of(&["deselected"]));
+        return line.contains(" item").then_some(selected);
     }
     let (_, rest) = scan::leading_number(line)?;
     let items = rest.strip_prefix(" workers [").or_else(|| rest.strip_prefix(" worker ["))?;
-    Some(scan::leading_number(items)?.0)
+    line.contains(" item").then_some(scan::leading_number(items)?.0)
 }
 
 /// A line without its `[ 50%]` or `[2/4]`, and whether that says that all tests have run.
@@ -322,7 +338,7 @@ fn verbose_result(text: &str) -> Option<(&str, &str)> {
     if !text.ends_with(['D', 'R', 'L', 'S', 'N', ')']) {
         return None;
     }
-    let (file, _) = text.split_once("::").filter(|(file, _)| !file.contains(' '))?;
+    let (file, _) = scan::split(text, "::").filter(|(file, _)| !file.contains(' '))?;
     let mut spaces = text.match_indices(' ').map(|(at, _)| (&text[..at], &text[at + 1..]));
     let (id, word) = spaces.find_map(|(id, rest)| {
         let word = WORDS.into_iter().find(|word| rest.starts_with(word))?;

@@ -2,7 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use crate::naming;
 use crate::scan::{self, Figures, Notes};
 use crate::tally::Tally;
@@ -48,6 +48,25 @@ impl Progress {
 }
 
 impl Console for Rspec {
+    fn cues() -> Cues {
+        Some(&[
+            "Run",
+            "include",
+            "All",
+            "An error",
+            "RSpec",
+            "rspec",
+            "Finished",
+            "Failures:",
+            "1 ",
+            "*)",
+        ])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.in_failures || matches!(self.progress, Progress::Awaited | Progress::Marks(_))
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         note_filter(line, &mut self.filter);
         self.progress = self.progress.after(line);
@@ -61,8 +80,8 @@ impl Console for Rspec {
                 tally.open();
             }
             tally.failure(naming::case(file, name, full_name, TestState::Failed));
-            tally.say(&self.notes.take(full_name).unwrap_or_default());
-            tally.hush();
+            tally.append_message(&self.notes.take(full_name).unwrap_or_default());
+            tally.end_message();
         } else if line.starts_with("An error occurred ")
             && (line.contains("` hook") || line.contains(".rb"))
         {
@@ -74,7 +93,7 @@ impl Console for Rspec {
             tally.unfinished("the run was interrupted");
         } else if let Some(rest) = line.strip_prefix("Finished in ") {
             self.in_failures = false;
-            tally.hush();
+            tally.end_message();
             tally.took(rest.split_once(" (files took").and_then(|(time, _)| scan::duration(time)));
         } else {
             self.detail(line, tally);
@@ -89,15 +108,15 @@ impl Rspec {
         } else if self.in_failures {
             match scan::numbered(line).filter(|_| scan::indented(line).0 == 2) {
                 Some(title) => self.notes.start(title),
-                None => self.notes.say(line.trim_start()),
+                None => self.notes.append_message(line.trim_start()),
             }
         } else if let Some((name, _)) =
-            line.strip_suffix(')').and_then(|it| it.split_once(" (FAILED - "))
+            line.strip_suffix(')').and_then(|it| scan::split(it, " (FAILED - "))
         {
             self.descriptions
                 .extend((self.descriptions.len() < 1000).then(|| scan::clean(name.trim())));
         } else {
-            tally.say(line);
+            tally.append_message(line);
         }
     }
 
@@ -117,7 +136,7 @@ impl Rspec {
             failed,
             skipped,
         });
-        tally.hush();
+        tally.end_message();
         self.filter.take().iter().for_each(|sign| tally.narrowed(sign));
     }
 }

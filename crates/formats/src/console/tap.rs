@@ -2,8 +2,8 @@
 
 use greenlatch_model::report::{TestCase, TestState};
 
-use super::Console;
 use super::node::{Groups, Totals};
+use super::reader::{Console, Cues};
 use crate::naming::{self, ARROW};
 use crate::scan;
 use crate::tally::Tally;
@@ -28,6 +28,14 @@ pub struct Tap {
 }
 
 impl Console for Tap {
+    fn cues() -> Cues {
+        Some(&["TAP", "ok", "not ok", "1..", "# ", "---", "Bail out!"])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.yaml.is_some() || self.held.is_some()
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let (indent, text) = scan::indented(line);
         if let Some(depth) = self.yaml.filter(|depth| indent >= *depth || text.is_empty()) {
@@ -35,7 +43,7 @@ impl Console for Tap {
                 "..." if indent == depth => self.yaml = None,
                 "type: 'suite'" => self.held = None,
                 _ if text.starts_with("duration_ms:") => {}
-                _ => tally.say(&line[depth.min(indent)..]),
+                _ => tally.append_message(&line[depth.min(indent)..]),
             }
             return;
         }
@@ -70,7 +78,7 @@ impl Console for Tap {
         } else if text.starts_with("Bail out!") && tally.is_recognised() {
             tally.error("run", text);
         } else if indent > 0 {
-            tally.say(text);
+            tally.append_message(text);
         }
     }
 
@@ -110,7 +118,7 @@ impl Tap {
         } else if point.state == TestState::Failed || has_children {
             self.groups.result(indent, test, has_children, tally);
         } else {
-            tally.hush();
+            tally.end_message();
             self.held = Some((indent, test));
         }
         if indent == 0 {
@@ -135,10 +143,10 @@ impl Tap {
     fn comment(&mut self, indent: usize, comment: &str, tally: &mut Tally) {
         if let Some(title) = comment.strip_prefix("Subtest: ") {
             self.groups.outline.enter(indent, &unescape(title));
-            return tally.hush();
+            return tally.end_message();
         }
         let Some((counts, whole)) = self.totals.line(comment, tally).filter(|_| indent == 0) else {
-            return tally.say(comment);
+            return tally.append_message(comment);
         };
         // The tail of node:test's output has totals in place of the missing points.
         let is_tail =

@@ -2,7 +2,7 @@
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::Console;
+use super::reader::{Console, Cues};
 use super::summary::PARTIAL_SUMMARY;
 use crate::naming;
 use crate::scan::{self, Figures};
@@ -26,6 +26,14 @@ pub struct Unittest {
 }
 
 impl Console for Unittest {
+    fn cues() -> Cues {
+        Some(&["==", "Ran ", "test", ".", "s", "x", "F", "E", "u"])
+    }
+
+    fn is_busy(&self, _: &Tally) -> bool {
+        self.after_rule || self.ran.is_some() || self.current.is_some()
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         if line.is_empty() {
             return;
@@ -39,7 +47,7 @@ impl Console for Unittest {
         if let Some((ran, milliseconds)) = ran_line(line) {
             self.ran = Some(ran);
             tally.open();
-            tally.hush();
+            tally.end_message();
             tally.took(Some(milliseconds));
         } else if after_rule && let Some(test) = failure_heading(line) {
             self.failure(test, tally);
@@ -56,7 +64,7 @@ impl Console for Unittest {
             let count = |marks: &[char]| line.matches(marks).count() as u64;
             self.marked = Counts { passed: count(&['.']), failed: 0, skipped: count(&['s', 'x']) };
         } else if !self.progress(line, tally) && !self.after_rule && !is_rule(line, b'-') {
-            tally.say(line);
+            tally.append_message(line);
         }
     }
 }
@@ -70,7 +78,11 @@ impl Unittest {
             self.current = Some(test);
         }
         let Some(test) = &self.current else { return false };
-        let word = line.rsplit_once(" ... ").map_or(line, |(_, word)| word);
+        let word = line
+            .contains(" ... ")
+            .then(|| line.rsplit_once(" ... "))
+            .flatten()
+            .map_or(line, |(_, word)| word);
         let state = match word {
             "ok" => Some(TestState::Passed),
             "expected failure" => Some(TestState::Skipped),

@@ -4,10 +4,17 @@ use std::collections::HashSet;
 
 use greenlatch_model::report::{Counts, TestCase, TestState};
 
-use super::{Console, summary};
+use super::reader::{Console, Cues};
+use super::summary;
 use crate::naming::{self, ARROW};
 use crate::scan::{self, Figures};
 use crate::tally::Tally;
+
+#[rustfmt::skip]
+const STARTS: &[&str] = &[
+    "RUN ", "DEV ", "RERUN ", "FAIL ", "Test", "Errors ", "Type ", "Duration ", "No ",
+    "✓ ", "× ", "↓ ", "⎯",
+];
 
 #[derive(Default)]
 pub struct Vitest {
@@ -20,27 +27,17 @@ pub struct Vitest {
 }
 
 impl Console for Vitest {
+    fn cues() -> Cues {
+        Some(STARTS)
+    }
+
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let (indent, text) = scan::indented(line);
         if text.starts_with('⎯') {
             return self.rule(text.trim_matches(['⎯', ' ']), tally);
         }
-        let starts = [
-            "RUN ",
-            "DEV ",
-            "RERUN ",
-            "FAIL ",
-            "Test",
-            "Errors ",
-            "Type ",
-            "Duration ",
-            "No ",
-            "✓ ",
-            "× ",
-            "↓ ",
-        ];
-        if !starts.iter().any(|start| text.starts_with(start)) {
-            return tally.say(line);
+        if !STARTS.iter().any(|start| scan::starts(text, start)) {
+            return tally.append_message(line);
         }
         let labelled = text.split_once("  ");
         let (word, rest) = labelled.or_else(|| text.split_once(' ')).unwrap_or_default();
@@ -58,7 +55,7 @@ impl Console for Vitest {
                 self.listed(text, tally)
             }
             // The running totals that a terminal redraws have one space after their labels.
-            "Test" | "Tests" | "Duration" if labelled.is_none() => tally.say(line),
+            "Test" | "Tests" | "Duration" if labelled.is_none() => tally.append_message(line),
             _ => self.summary(word, rest.trim_start(), tally),
         }
     }
@@ -66,7 +63,7 @@ impl Console for Vitest {
 
 impl Vitest {
     fn rule(&mut self, title: &str, tally: &mut Tally) {
-        tally.hush();
+        tally.end_message();
         let errors =
             ["Unhandled Rejection", "Uncaught Exception", "Unhandled Error", "Startup Error"];
         if title.starts_with("Failed ") {
@@ -134,10 +131,10 @@ impl Vitest {
             ("Duration", _) => {
                 let Some(counts) = self.counts.take() else { return };
                 summary::close(self.files.take(), counts, tally);
-                tally.hush();
+                tally.end_message();
                 tally.took(rest.split(' ').next().and_then(scan::duration));
             }
-            _ => tally.say(&[label, rest].join(" ")),
+            _ => tally.append_message(&[label, rest].join(" ")),
         }
     }
 }

@@ -4,7 +4,7 @@ use greenlatch_model::Timestamp;
 use greenlatch_model::report::{Report, TestCase, TestState};
 use serde::Deserialize;
 
-use super::Head;
+use super::head::Head;
 use crate::input::Input;
 use crate::json::{self, Count, Measure, Text};
 use crate::merge::total;
@@ -93,5 +93,5 @@ fn enter(file: &File, test: &Test, from_vitest: bool, tally: &mut Tally) {
     let messages = test.failure_messages.as_deref().unwrap_or_default();
     let flaky = test.invocations.0 > 1 || (from_vitest && !messages.is_empty());
     tally.record(TestCase { flaky, ..naming::case(&file.name, &test.title, &full_name, state) });
-    messages.iter().for_each(|message| tally.say(message));
+    messages.iter().for_each(|message| tally.append_message(message));
 }

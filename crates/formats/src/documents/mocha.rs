@@ -3,7 +3,7 @@
 use greenlatch_model::report::{Report, TestCase, TestState};
 use serde::Deserialize;
 
-use super::Head;
+use super::head::Head;
 use crate::input::Input;
 use crate::json::{self, Count, Measure, Text};
 use crate::tally::Tally;
@@ -43,8 +43,7 @@ struct Error {
 }
 
 pub fn starts(head: &Head) -> bool {
-    let Head::Json(fields) = head else { return false };
-    fields.get("stats").is_some_and(|stats| stats.get("passes").is_some())
+    head.get("stats").is_some_and(|stats| stats.get("passes").is_some())
 }
 
 pub fn read(input: &mut Input) -> Result<Report, String> {
@@ -66,7 +65,7 @@ fn account(document: Document, tally: &mut Tally) {
                 let case = naming::case(&test.file, &test.title, &test.full_title, state);
                 tally.record(TestCase { flaky: test.current_retry.0 > 0, ..case });
             }
-            tally.say(&test.err.unwrap_or_default().message);
+            tally.append_message(&test.err.unwrap_or_default().message);
         }
     }
     tally.dated(scan::moment(&stats.start));

@@ -1,5 +1,6 @@
 //! Formats that are one XML or JSON document.
 
+mod head;
 mod jest;
 mod junit;
 mod mocha;
@@ -9,7 +10,7 @@ mod tdd_guard;
 use greenlatch_model::report::Report;
 
 use super::input::Input;
-use super::json::Fields;
+pub use head::Head;
 
 /// A structured format.
 pub struct Format {
@@ -27,30 +28,3 @@ pub const FORMATS: &[Format] = &[
     Format { name: "mocha-json", starts: mocha::starts, read: mocha::read },
     Format { name: "rspec-json", starts: rspec::starts, read: rspec::read },
 ];
-
-/// How a document starts.
-pub enum Head {
-    Xml,
-    /// With an object's first members.
-    Json(Fields),
-}
-
-impl Head {
-    /// The start of the document in `bytes`. A comment starts one only `at_boundary`.
-    pub fn of(bytes: &[u8], at_boundary: bool) -> Option<Self> {
-        match bytes {
-            [b'{', ..] => Some(Self::Json(Fields::of(bytes))),
-            [b'<', rest @ ..] => {
-                let starts: [&[u8]; 3] = [b"?xml", b"testsuite", b"!DOCTYPE"];
-                let is_xml = starts.iter().any(|start| rest.starts_with(start));
-                (is_xml || (at_boundary && rest.starts_with(b"!--"))).then_some(Self::Xml)
-            }
-            _ => None,
-        }
-    }
-
-    /// Whether it is an object with one of these keys.
-    fn has_any(&self, keys: &[&str]) -> bool {
-        matches!(self, Self::Json(fields) if keys.iter().any(|key| fields.has(key)))
-    }
-}

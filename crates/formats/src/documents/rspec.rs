@@ -3,7 +3,7 @@
 use greenlatch_model::report::{Report, TestState};
 use serde::Deserialize;
 
-use super::Head;
+use super::head::Head;
 use crate::console::rspec::note_filter;
 use crate::input::Input;
 use crate::json::{self, Count, Measure, Text};
@@ -72,14 +72,14 @@ fn account(Document { messages, examples, summary }: Document, tally: &mut Tally
         let (name, full_name) = (&example.description, &example.full_description);
         tally.record(naming::case(naming::file(file), name, full_name, state));
         if let Some(exception) = example.exception {
-            tally.say(&exception.class);
-            tally.say(&exception.message);
+            tally.append_message(&exception.class);
+            tally.append_message(&exception.message);
         }
     }
     let counts = tally.named();
     if summary.errors_outside_of_examples_count.0 > 0 || summary.failure_count.0 > counts.failed {
         tally.error("outside of examples", "");
-        messages.iter().for_each(|message| tally.say(message));
+        messages.iter().for_each(|message| tally.append_message(message));
     }
     if summary.example_count.0 > total(counts) {
         let (seen, all) = (total(counts), summary.example_count.0);

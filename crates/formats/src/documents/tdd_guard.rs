@@ -3,7 +3,7 @@
 use greenlatch_model::report::{Report, TestCase, TestState};
 use serde::Deserialize;
 
-use super::Head;
+use super::head::Head;
 use crate::input::Input;
 use crate::json::{self, Text};
 use crate::naming;
@@ -86,7 +86,7 @@ fn enter(module: &str, test: &Test, tally: &mut Tally) {
         let case = naming::case(module, &test.name, full_name, state);
         tally.record(TestCase { flaky: test.flaky == Some(true), ..case });
     }
-    test.errors.iter().flatten().for_each(|error| tally.say(&error.message));
+    test.errors.iter().flatten().for_each(|error| tally.append_message(&error.message));
 }
 
 /// tdd-guard's reporters make up a failed test for a file that does not load or build.

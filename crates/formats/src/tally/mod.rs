@@ -13,7 +13,7 @@ use greenlatch_model::Timestamp;
 use greenlatch_model::report::{Counts, Report, RunError, TestCase, TestState};
 
 use self::run::{Results, Run};
-use super::merge::ERROR_LIMIT;
+use super::merge::MAX_ERRORS;
 use super::scan;
 
 /// How many bytes of names and messages are kept. Past that, tests are only counted.
@@ -21,7 +21,7 @@ const CONSOLE_BUDGET: usize = 32 << 20;
 const DOCUMENT_BUDGET: usize = 256 << 20;
 /// The part of the budget that only failures may use.
 const FAILURE_RESERVE: usize = 8 << 20;
-const NESTING_LIMIT: usize = 8;
+const MAX_NESTED_RUNS: usize = 8;
 /// How far back a search among recent results goes.
 const RECENT: usize = 256;
 
@@ -64,7 +64,7 @@ impl Tally {
 
     /// A run's first line.
     pub fn begin(&mut self) {
-        if self.is_open() && self.suspended.len() < NESTING_LIMIT {
+        if self.is_open() && self.suspended.len() < MAX_NESTED_RUNS {
             self.suspended.push(mem::take(&mut self.run));
         } else {
             self.settle();
@@ -134,7 +134,7 @@ impl Tally {
         self.run.inner = Results::default();
     }
 
-    /// One test's result. Lines given to [`Self::say`] then explain it, if it failed.
+    /// One test's result. Lines given to [`Self::append_message`] then explain it, if it failed.
     pub fn record(&mut self, test: TestCase) {
         self.leave_closed_run();
         self.push(test);
@@ -191,18 +191,18 @@ impl Tally {
         }
     }
 
-    /// A failure outside any test. Lines given to [`Self::say`] then explain it further.
+    /// A failure outside any test. Lines given to [`Self::append_message`] then explain it further.
     pub fn error(&mut self, name: &str, message: &str) {
         let errors = &mut self.facts.errors;
         self.focus = None;
-        if errors.len() < ERROR_LIMIT && errors.iter().all(|error| error.name != name) {
+        if errors.len() < MAX_ERRORS && errors.iter().all(|error| error.name != name) {
             self.focus = Some(Focus::Error(errors.len()));
             errors.push(RunError { name: scan::clean(name), message: scan::clean(message.trim()) });
         }
     }
 
     /// Adds to the message of the latest failure or error.
-    pub fn say(&mut self, line: &str) {
+    pub fn append_message(&mut self, line: &str) {
         let message = match self.focus {
             Some(_) if self.budget == 0 || line.is_empty() => return,
             Some(Focus::Test(index)) => self.run.named.tests[index].message.get_or_insert_default(),
@@ -214,7 +214,7 @@ impl Tally {
         self.budget = self.budget.saturating_sub(message.len().saturating_sub(before));
     }
 
-    /// Directs [`Self::say`] to the first unexplained failure of this leaf name.
+    /// Directs [`Self::append_message`] to the first unexplained failure of this leaf name.
     pub fn explain(&mut self, name: &str) {
         let tests = &self.run.named.tests;
         let failures = self.run.failures.values().take(RECENT).copied();
@@ -224,7 +224,7 @@ impl Tally {
     }
 
     /// The latest message has ended.
-    pub fn hush(&mut self) {
+    pub fn end_message(&mut self) {
         self.focus = None;
     }
 
@@ -256,6 +256,11 @@ impl Tally {
 
     pub fn is_open(&self) -> bool {
         self.run.opened && self.run.summary.is_none()
+    }
+
+    /// Whether a run or a message is in progress, which any line may belong to.
+    pub fn is_busy(&self) -> bool {
+        self.is_open() || self.focus.is_some()
     }
 
     pub fn is_recognised(&self) -> bool {

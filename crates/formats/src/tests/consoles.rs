@@ -94,3 +94,21 @@ fn vitests_running_totals_are_no_summary() {
         " RUN  v5.1.2 /shop\n Test Files 1 passed (1)\n      Tests 2 passed (2)\n   Duration 9ms\n";
     assert!(is_unfinished(totals, Some(0)));
 }
+
+#[test]
+fn a_dated_log_line_is_no_summary_of_pytest() {
+    assert!(read("2026-01-05 INFO test data collected in 0.25s\n").unreadable);
+    assert_eq!(read("1/2 tests collected (1 deselected) in 0.25s\n").format, "pytest");
+}
+
+#[test]
+fn a_flood_of_go_output_events_hides_no_result() {
+    let event = |action, rest| {
+        format!(r#"{{"Time":"","Action":"{action}","Package":"shop","Test":"TestA",{rest}}}"#)
+            + "\n"
+    };
+    let flood = event("output", r#""Output":"a log line\n""#).repeat(500);
+    let report = read(event("run", r#""A":0"#) + &flood + &event("fail", r#""Elapsed":0"#));
+    assert_eq!(failing(&report), ["TestA"]);
+    assert!(report.tests[0].message.as_ref().unwrap().ends_with('…'));
+}

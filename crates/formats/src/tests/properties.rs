@@ -7,6 +7,9 @@ use greenlatch_model::report::{Outcome, Report, TestState};
 use greenlatch_model::text::{MESSAGE_LIMIT, plain};
 
 use super::{Case, case, cases, is_green, read};
+use crate::console::{CUES, FORMATS};
+use crate::scan;
+use crate::tally::Tally;
 
 /// Captures that start with a whole passing run, and the text that first shows more. Only an exit
 /// status tells a cut before that from a real pass.
@@ -180,5 +183,60 @@ fn garbled_input_gives_a_sound_report() {
                 assert!(text.chars().count() <= MESSAGE_LIMIT && plain(text) == *text, "{text:?}");
             }
         }
+    }
+}
+
+#[test]
+fn no_reader_misses_anything_in_the_lines_that_it_is_spared() {
+    let (mut random, cases) = (Rng::with_seed(6), cases());
+    for round in 0..3 * cases.len() {
+        let Case { name, bytes, .. } = &cases[round % cases.len()];
+        let text = plain(&String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n"));
+        // Leaving lines out brings the rest to a reader in other states.
+        let is_kept = |_: &&str| round < cases.len() || random.u8(..4) > 0;
+        let lines: Vec<_> = text.lines().map(str::trim_end).filter(is_kept).collect();
+        for (index, format) in FORMATS.iter().enumerate() {
+            let report = |is_spared: bool| {
+                let (mut reader, mut tally) = ((format.start)(), Tally::for_console());
+                for line in &lines {
+                    let is_cue = CUES.readers(line) & (1 << index) != 0;
+                    if !is_spared || is_cue || tally.is_busy() || reader.is_busy(&tally) {
+                        reader.line(line, &mut tally);
+                    }
+                }
+                reader.end(&mut tally);
+                (tally.is_recognised(), tally.finish())
+            };
+            assert_eq!(report(true), report(false), "{} on {name}, round {round}", format.name);
+        }
+    }
+}
+
+#[test]
+fn the_short_cut_for_colours_strips_the_same() {
+    let pieces = [
+        "\x1b[1;31m",
+        "\x1b[m",
+        "\x1b[",
+        "\x1b[2K",
+        "\x1b]0;",
+        "\x07",
+        "\x1b",
+        "m",
+        "3",
+        "\t",
+        "\x1f",
+        "\x7f",
+        " ~",
+        "é",
+        "✓",
+        "\u{9b}",
+        "\u{202e}",
+        "a log line",
+    ];
+    let (mut random, mut buffer) = (Rng::with_seed(7), String::new());
+    for _ in 0..20_000 {
+        let line: String = (0..random.u8(..8)).filter_map(|_| random.choice(pieces)).collect();
+        assert_eq!(scan::plain(&line, &mut buffer), plain(&line), "{line:?}");
     }
 }

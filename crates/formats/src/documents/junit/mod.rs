@@ -11,14 +11,14 @@ use quick_xml::events::{BytesStart, Event};
 
 use self::dialect::Dialect;
 use self::xml::Attributes;
-use super::Head;
+use super::head::Head;
 use crate::console::node::record_top_level;
 use crate::input::Input;
 use crate::merge::total;
 use crate::scan;
 use crate::tally::Tally;
 
-const DEPTH_LIMIT: usize = 256;
+const MAX_DEPTH: usize = 256;
 const CUT_OFF: &str = "the XML report is cut off";
 
 /// What an open element is to the report.
@@ -95,8 +95,8 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
             }
         };
         if let Some(element) = element {
-            if junit.open.len() >= DEPTH_LIMIT {
-                let cause = format!("the XML is nested deeper than {DEPTH_LIMIT} levels");
+            if junit.open.len() >= MAX_DEPTH {
+                let cause = format!("the XML is nested deeper than {MAX_DEPTH} levels");
                 // What follows would be taken for further reports.
                 reader.get_mut().drain();
                 return Ok(Report::unreadable(cause));
@@ -221,7 +221,7 @@ impl Junit {
             }
             None => {
                 self.tally.error(self.suites.last().map_or("run", String::as_str), headline);
-                self.tally.say(&text);
+                self.tally.append_message(&text);
             }
         }
     }

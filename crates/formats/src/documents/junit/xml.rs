@@ -9,7 +9,7 @@ use quick_xml::events::BytesStart;
 use crate::input::Input;
 
 /// How much of an element's text is kept, in bytes.
-const TEXT_LIMIT: usize = 4 * MESSAGE_LIMIT;
+const MAX_TEXT_SIZE: usize = 4 * MESSAGE_LIMIT;
 
 /// The attributes that matter on any element. Absent ones are empty.
 #[derive(Default)]
@@ -98,7 +98,7 @@ pub fn pass_text(input: &mut Input, mut kept: Option<&mut String>) {
     const CDATA: &[u8] = b"<![CDATA[";
     let mut bytes = Vec::new();
     loop {
-        let room = kept.as_ref().map_or(0, |kept| TEXT_LIMIT.saturating_sub(kept.len()));
+        let room = kept.as_ref().map_or(0, |kept| MAX_TEXT_SIZE.saturating_sub(kept.len()));
         input.skip_to(b'<', &mut bytes, room);
         let escaped = bytes.len();
         let has_cdata = input.peek(CDATA.len()).starts_with(CDATA);

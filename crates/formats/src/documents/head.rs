@@ -1,0 +1,39 @@
+//! The start of a document, by which its format is told before any of it is consumed.
+
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::json::Fields;
+
+/// How a document starts.
+pub enum Head<'a> {
+    Xml,
+    /// An object's first bytes and the keys in them. A JSON log line is ruled out by those alone.
+    Json(&'a [u8], Fields<'a, IgnoredAny>),
+}
+
+impl<'a> Head<'a> {
+    /// The start of the document in `bytes`. A comment starts one only `at_boundary`.
+    pub fn of(bytes: &'a [u8], at_boundary: bool) -> Option<Self> {
+        match bytes {
+            [b'{', ..] => Some(Self::Json(bytes, Fields::read(bytes))),
+            [b'<', rest @ ..] => {
+                let starts: [&[u8]; 3] = [b"?xml", b"testsuite", b"!DOCTYPE"];
+                let is_xml = starts.iter().any(|start| rest.starts_with(start));
+                (is_xml || (at_boundary && rest.starts_with(b"!--"))).then_some(Self::Xml)
+            }
+            _ => None,
+        }
+    }
+
+    /// The value of an object's member.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        let Self::Json(bytes, keys) = self else { return None };
+        keys.has(key).then(|| Fields::of(bytes).get(key).cloned())?
+    }
+
+    /// Whether it is an object with one of these keys.
+    pub fn has_any(&self, keys: &[&str]) -> bool {
+        keys.iter().any(|key| self.get(key).is_some())
+    }
+}
