@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use greenlatch_model::report::TestState;
+use serde::Deserialize;
 
 use super::go::{self, Package};
 use super::reader::{Console, Cues};
@@ -26,9 +27,13 @@ impl Console for GoJson {
     }
 
     fn line(&mut self, line: &str, tally: &mut Tally) {
-        if let Some((package, test)) = output_of(line)
-            && self.packages.get(package).is_some_and(|package| package.is_full(test))
+        if let Some((package, test, json)) = output_of(line)
+            && let Some(package) = self.packages.get_mut(package)
         {
+            if !package.is_full(test) {
+                let text = String::deserialize(&mut serde_json::Deserializer::from_str(json));
+                note_output(package, test, &text.unwrap_or_default());
+            }
             return tally.open();
         }
         if !line.starts_with('{') || !line.contains("\"Action\"") {
@@ -82,12 +87,7 @@ impl GoJson {
         let package = self.packages.entry(name.to_owned()).or_default();
         match state {
             None if action == "run" => package.run(test),
-            None => {
-                let output = event.text("Output").trim_end();
-                if !output.starts_with("=== ") && go::result(output).is_none() {
-                    package.append_message(test, output);
-                }
-            }
+            None => note_output(package, test, event.text("Output")),
             Some(state) if test.is_empty() => {
                 let package = self.packages.remove(name).unwrap_or_default();
                 package.finish(name, Some(state != TestState::Failed), tally);
@@ -106,8 +106,15 @@ impl GoJson {
     }
 }
 
-/// The package and the test of an output event in go's own spelling, without parsing its text.
-fn output_of(line: &str) -> Option<(&str, &str)> {
+fn note_output(package: &mut Package, test: &str, output: &str) {
+    let output = output.trim_end();
+    if !output.starts_with("=== ") && go::result(output).is_none() {
+        package.append_message(test, output);
+    }
+}
+
+/// The package, the test and the unparsed text of an output event in go's own spelling.
+fn output_of(line: &str) -> Option<(&str, &str, &str)> {
     fn member<'a>(text: &'a str, start: &str) -> Option<(&'a str, &'a str)> {
         let text = text.strip_prefix(start)?;
         let (value, rest) = text.split_at(memchr::memchr3(b'"', b'\\', b'\t', text.as_bytes())?);
@@ -115,5 +122,6 @@ fn output_of(line: &str) -> Option<(&str, &str)> {
     }
     let (_, rest) = member(line, r#"{"Time":""#)?;
     let (package, rest) = member(rest, r#""Action":"output","Package":""#)?;
-    Some((package, member(rest, r#""Test":""#)?.0))
+    let (test, rest) = member(rest, r#""Test":""#)?;
+    Some((package, test, rest.strip_prefix(r#""Output":"#)?))
 }
