@@ -48,7 +48,11 @@ fn markup_everywhere() -> Project {
         "suite": MARKUP, "command": MARKUP, "remark": MARKUP,
         "failures": [[MARKUP, MARKUP]], "flaky": [MARKUP],
     });
-    journalled([run("failed", [0, 1], fields), decision(MARKUP, MARKUP, MARKUP)])
+    journalled([
+        run("failed", [0, 1], fields),
+        decision(MARKUP, MARKUP, MARKUP),
+        decision("stop", "refused", MARKUP),
+    ])
 }
 
 fn log_in(zone: &str, project: &Project, arguments: &[&str]) -> Output {

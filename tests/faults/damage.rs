@@ -66,14 +66,55 @@ fn removed() {
     spoil_each_file(|_| None);
 }
 
+/// Any reporter may replace `test.json`, so a later version's is no more than another tool's.
 #[test]
-fn from_a_newer_version() {
-    spoil_each_file(|mut bytes| {
-        for sign in [&br#""version":1"#[..], b"greenlatch inputs 1"] {
-            if let Some(at) = bytes.windows(sign.len()).position(|window| window == sign) {
-                bytes[at + sign.len() - 1] = b'9';
-            }
+fn a_test_json_from_a_newer_version() {
+    let subject = Subject::green();
+    subject.break_code();
+    subject.under(&[], RUN).exits(1);
+    let path = subject.data("test.json");
+    fs::write(&path, as_newer(&fs::read(&path).unwrap()).unwrap()).unwrap();
+    subject.is_not_green(&[]);
+    subject.stop_is_not_silent(&[]);
+    subject.heals();
+}
+
+fn as_newer(bytes: &[u8]) -> Option<Vec<u8>> {
+    [&br#""version":"#[..], b"greenlatch inputs "].iter().find_map(|sign| {
+        let at = bytes.windows(sign.len()).position(|window| window == *sign)? + sign.len();
+        Some([&bytes[..at], b"9", &bytes[at + 1..]].concat())
+    })
+}
+
+#[test]
+fn a_file_from_a_newer_version_is_left_alone_and_named_and_blocks_nothing() {
+    let subject = Subject::green();
+    subject.break_code();
+    subject.under(&[], RUN).exits(1);
+    let (restore, mut tried) = (subject.save_state(), 0);
+    for name in subject.state_files().iter().filter(|name| *name != "test.json") {
+        let _context = NamedOnPanic(name);
+        subject.write("src/calc.py", BROKEN_CODE);
+        restore();
+        let path = subject.data(name);
+        let Some(newer) = as_newer(&fs::read(&path).unwrap()) else { continue };
+        fs::write(&path, &newer).unwrap();
+        tried += 1;
+        let check = subject.is_not_green(&[]);
+        let stop = subject.hook(&[], json!({"hook_event_name": "Stop"}));
+        if name.starts_with("journal") {
+            subject.under(&[], &["log"]).exits(0).says(name).says("newer");
+        } else {
+            stop.passes().says("NOT VERIFIED").says(name).says("newer");
+            assert!(name.starts_with("sessions/") || check.text().contains(name), "{check:?}");
         }
-        Some(bytes)
-    });
+        subject.may_edit(&[]);
+        subject.write("src/calc.py", CODE);
+        subject.under(&[], RUN).exits(0);
+        subject.under(&[], &["accept"]);
+        assert!(fs::read(&path).unwrap().starts_with(&newer));
+        fs::remove_file(&path).unwrap();
+        subject.heals();
+    }
+    assert_eq!(tried, 8);
 }

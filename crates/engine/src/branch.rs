@@ -5,14 +5,15 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
-use greenlatch_model::config::Level;
+
 use greenlatch_model::files::CONFIG_FILE;
-use greenlatch_model::syntax::{TestComparison, Unchecked};
-use greenlatch_model::text;
+use greenlatch_model::syntax::TestComparison;
+
 use greenlatch_model::verdict::Verdict;
+use greenlatch_rules::weakened;
 pub use greenlatch_rules::weakened::placed;
 
-use crate::facts::blame::{Earlier, texts_of};
+use crate::blame::{Earlier, texts_of};
 use crate::policy::Policy;
 use crate::status;
 use crate::verdicts::Overall;
@@ -48,18 +49,9 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
             overall.next = format!("greenlatch run --base {base}");
         }
     }
-    let level = workspace.config.rules.weakened;
-    if level == Level::Off {
-        comparison = TestComparison::default();
-        comparison.unchecked.push(Unchecked::RuleOff { base: base.to_owned() });
-    }
-    if !comparison.weakenings.is_empty()
-        && level > Level::Warn
-        && overall.verdict < Verdict::Weakened
-    {
-        overall.verdict = Verdict::Weakened;
-        overall.reason =
-            text::list(&comparison.weakenings.iter().map(placed).collect::<Vec<_>>(), 4);
+    let weakened = weakened::in_branch(&mut comparison, &workspace.config, base);
+    if let Some(reason) = weakened.filter(|_| overall.verdict < Verdict::Weakened) {
+        (overall.verdict, overall.reason) = (Verdict::Weakened, reason);
     }
     Ok((overall, comparison))
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use greenlatch_evidence::store::Store;
-use greenlatch_model::config::{self, Config, Level, Suite};
+use greenlatch_model::config::{self, Config, Level, Suite, TermList};
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 
 use greenlatch_reporters::discover;
@@ -114,9 +114,8 @@ fn check_suites(root: &Path, config: &Config, findings: &mut Findings) {
 }
 
 fn check_term_lists(root: &Path, config: &Config, findings: &mut Findings) {
-    for list in policy::TERM_LISTS {
-        let (path, text) =
-            (policy::list_path(config, list), policy::list_on_disk(root, config, list));
+    for list in TermList::ALL {
+        let (path, text) = (list.path(&config.terms), policy::list_on_disk(root, config, list));
         if let Some(Err(fault)) = text.map(|text| greenlatch_rules::check_list(list, path, &text)) {
             findings.problem(&fault, &format!("correct {path}."));
         }

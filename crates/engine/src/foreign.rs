@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use anyhow::Result;
-use greenlatch_evidence::journal::Happening;
+
 use greenlatch_evidence::ledger::{RunContext, TEST_JSON};
 use greenlatch_formats as formats;
 use greenlatch_model::config::Suite;
@@ -15,9 +15,18 @@ use crate::workspace::Workspace;
 use crate::{attribution, recording};
 
 pub const FORMAT: &str = "tdd-guard";
-pub const PASS_IGNORED: &str = " (another tool wrote test.json; its passes count only under `[compat] tdd_guard_reporters = true`, for a suite that it evidently ran)";
 
-pub fn take_in(workspace: &Workspace) -> Result<()> {
+impl Workspace {
+    /// Enters what another tool has left in `test.json`, before it is judged or overwritten.
+    pub(crate) fn take_in_foreign(&self) {
+        if !self.has_looked_for_foreign.replace(true) {
+            // Where it can't be entered, the ledger marks the run as lost.
+            let _ = take_in(self);
+        }
+    }
+}
+
+fn take_in(workspace: &Workspace) -> Result<()> {
     let Some(foreign) = workspace.checkout.foreign_report() else { return Ok(()) };
     let mut report = formats::read(File::open(&foreign.path)?, Some(FORMAT));
     if let Some(cause) = &mut report.unfinished {
@@ -55,13 +64,9 @@ pub fn take_in(workspace: &Workspace) -> Result<()> {
 
 /// The file does not say whether its run was filtered, so it must hold as many tests as before.
 fn scope(workspace: &Workspace, suite: &Suite, report: &Report) -> Scope {
-    let mut journal = workspace.checkout.store.journal().into_iter().rev();
-    let last_full = journal.find_map(|entry| match entry.happening {
-        Happening::Run(run) if run.suite == suite.name && run.remark.is_none() => {
-            Some(run.counts.ran()).filter(|ran| *ran > 0)
-        }
-        _ => None,
-    });
+    let runs = workspace.checkout.store.journalled_runs().map(|(_, run)| run);
+    let full = runs.filter(|run| run.suite == suite.name && run.caveat.is_none());
+    let last_full = full.map(|run| run.counts.ran()).rfind(|ran| *ran > 0);
     match last_full {
         Some(before) if report.counts.ran() < before => Scope::Partial(format!(
             "tdd-guard's reporter shows {} of the {before} tests that ran before",

@@ -2,13 +2,17 @@
 //! meet. It prints nothing: a use case returns values, and tells of its progress through a callback.
 
 mod attribution;
+mod blame;
 pub mod branch;
 pub mod doctor;
 mod facts;
 mod foreign;
 pub mod hook;
 pub mod init;
+mod jobs;
+mod judge;
 mod linting;
+mod moved;
 pub mod overrule;
 pub mod plugin;
 mod policy;

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use greenlatch_evidence::journal::Happening;
-use greenlatch_evidence::store::{PATIENT, Store};
+
+use greenlatch_evidence::store::{PATIENT, Store, Unusable};
+use greenlatch_model::rule::{Effect, RuleId};
 use greenlatch_model::verdict::Verdict;
 
 use crate::session_file::{self, Baseline, SessionFile};
@@ -22,27 +23,29 @@ pub fn accept(workspace: &Workspace) -> Result<String> {
     workspace.ensure_sound()?;
     let (checkout, before) = (&workspace.checkout, Overall::of(workspace.verdicts()));
     let baseline = Baseline::at_content(workspace);
-    let (tree, locked) = (workspace.tree(), checkout.store.lock(PATIENT)?);
-    for suite in workspace.suites() {
+    let (tree, suites) = (workspace.tree(), workspace.suites());
+    let uncommitted = checkout.uncommitted_inputs(&tree);
+    let locked = checkout.store.lock(PATIENT)?;
+    for suite in suites {
         checkout.accept(&locked, suite, &tree)?;
     }
     for (_, name) in session_file::newest_first(&checkout.store).into_iter().rev() {
-        let (mut file, _) = SessionFile::read(&checkout.store, &name);
-        if !(file.rules.debts.is_empty() && file.rules.touches.is_empty()) {
+        let (mut file, fault) = SessionFile::read(&checkout.store, &name);
+        let has_changes = !(file.rules.unverified.is_empty() && file.rules.touches.is_empty());
+        if has_changes && !matches!(fault, Some(Unusable::Newer(_))) {
             // What is accepted must not come up again with the session's next change.
             // A script of the agent's may be what called us.
             if let Some(policy) = file.policy.as_mut().filter(|_| file.rules.touches.anything) {
                 policy.was_overruled = true;
             }
             file.move_baseline(baseline.clone());
-            file.rules.debts.clear();
+            file.rules.unverified.clear();
             file.save(&locked, &name)?;
         }
     }
-    checkout.keep_uncommitted(&tree, &locked);
+    checkout.keep_contents(&locked, &uncommitted);
     linting::forget(&locked)?;
-    let (rule, outcome) = ("user".to_owned(), "accept".to_owned());
-    locked.note(Happening::Decision { rule, outcome, reason: before.line() });
+    locked.note_decision(RuleId::User, Effect::Accept, &before.line());
     drop(locked);
     let after = Overall::of(workspace.verdicts());
     Ok(match after.verdict {

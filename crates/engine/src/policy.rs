@@ -9,16 +9,14 @@ use anyhow::Result;
 use greenlatch_evidence::Checkout;
 use greenlatch_evidence::store::{self, Locked, Store};
 use greenlatch_hosts::setup;
-use greenlatch_model::config::{self, Config, Parsed, Suite};
+use greenlatch_model::config::{self, Config, Parsed, Suite, TermList};
 use greenlatch_model::files::CONFIG_FILE;
 use greenlatch_reporters::discover;
-use greenlatch_rules::TermList;
 use serde::{Deserialize, Serialize};
 
 use crate::switch::{self, Switch};
 
 const LISTS: &str = "lists";
-pub const TERM_LISTS: [TermList; 2] = [TermList::Blocklist, TermList::GerundsAllowlist];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,21 +36,14 @@ pub struct Policy {
     hook_entries: Vec<String>,
 }
 
-pub fn list_path(config: &Config, list: TermList) -> &str {
-    match list {
-        TermList::Blocklist => &config.terms.blocklist,
-        TermList::GerundsAllowlist => &config.terms.gerunds_allowlist,
-    }
-}
-
 pub fn list_on_disk(root: &Path, config: &Config, list: TermList) -> Option<String> {
-    let path = root.join(list_path(config, list));
+    let path = root.join(list.path(&config.terms));
     let bytes = path.is_file().then(|| fs::read(path).ok())??;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn list_keys(root: &Path, config: &Config) -> [Option<String>; 2] {
-    TERM_LISTS.map(|list| list_on_disk(root, config, list).map(|text| store::key(&text)))
+    TermList::ALL.map(|list| list_on_disk(root, config, list).map(|text| store::key(&text)))
 }
 
 impl Policy {
@@ -100,7 +91,7 @@ impl Policy {
 
     /// Stores the term lists, which are too large for a file that every event reads.
     pub fn keep_lists(&self, root: &Path, config: &Config, locked: &Locked<'_>) -> Result<()> {
-        for (list, key) in TERM_LISTS.into_iter().zip(&self.list_keys) {
+        for (list, key) in TermList::ALL.into_iter().zip(&self.list_keys) {
             let text = key.as_ref().and_then(|_| list_on_disk(root, config, list));
             if let Some(text) = text {
                 locked.write(&format!("{LISTS}/{}", store::key(&text)), &text)?;
@@ -112,7 +103,7 @@ impl Policy {
 
     /// A term list as it was at the turn's start, else as it is.
     pub fn list(&self, checkout: &Checkout, config: &Config, list: TermList) -> Option<String> {
-        let key = self.list_keys[usize::from(list != TERM_LISTS[0])].as_ref();
+        let key = self.list_keys[list as usize].as_ref();
         let kept = key.and_then(|key| checkout.store.read(&format!("{LISTS}/{key}")).ok()?);
         let is_sound = |text: &String| greenlatch_rules::check_list(list, "", text).is_ok();
         let on_disk = list_on_disk(&checkout.root, config, list);
@@ -130,8 +121,8 @@ impl Policy {
             (now.switch.guard_enabled != self.switch.guard_enabled, "the on/off switch"),
             (now.switch.ignore_patterns != self.switch.ignore_patterns, "ignorePatterns"),
             (self.was_overruled, "the content taken by `greenlatch accept`"),
-            (keys[0] != self.list_keys[0], list_path(config, TERM_LISTS[0])),
-            (keys[1] != self.list_keys[1], list_path(config, TERM_LISTS[1])),
+            (keys[0] != self.list_keys[0], TermList::Blocklist.path(&config.terms)),
+            (keys[1] != self.list_keys[1], TermList::GerundsAllowlist.path(&config.terms)),
         ];
         let named = differences.into_iter().filter(|(differs, _)| *differs);
         let mut changes: Vec<_> = named.map(|(_, name)| name.to_owned()).collect();

@@ -11,6 +11,7 @@ use greenlatch_formats as formats;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Outcome, Report};
 use greenlatch_model::run::{Run, Scope, Target};
+use greenlatch_model::verdict::{Reason, Trouble, Verdict};
 use greenlatch_model::{Timestamp, text};
 use greenlatch_reporters::reports::{self, ReportFile};
 use jiff::SignedDuration;
@@ -21,6 +22,7 @@ use crate::{Tell, attribution, recording};
 
 /// How long before us the runner at the other end of a pipe may have started.
 const LAUNCH_DELAY: SignedDuration = SignedDuration::from_secs(1);
+const MAX_NAMED: usize = 5;
 
 /// What the caller knows of a run, besides its reports.
 pub struct Options<'a> {
@@ -70,7 +72,7 @@ pub fn record(
         (true, _) => Scope::Partial("reported with --partial".to_owned()),
         (_, false) => Scope::Partial(format!(
             "left out as older than the code: {}",
-            text::list(&old_files, 5)
+            text::list(&old_files, MAX_NAMED)
         )),
         _ => Scope::Full,
     };
@@ -79,13 +81,13 @@ pub fn record(
     let (suite, recorded) = recording::record(workspace, &mut run, &timing)?;
 
     let verdict = workspace.verdict(&suite);
-    let trouble = run.report.unfinished.as_ref().map(|cause| text::one_line(cause, 300));
-    let remarks = trouble.into_iter().chain(old_files.iter().map(|old| format!("{old} is old")));
-    for remark in
-        remarks.filter(|remark| !verdict.reason.contains(remark.trim_end_matches(" is old")))
-    {
-        tell(&remark);
+    // What the verdict's own reason says is not said twice.
+    let is_unfinished = matches!(verdict.reason, Reason::Incomplete(Trouble::Unfinished(_)));
+    if let Some(cause) = run.report.unfinished.as_ref().filter(|_| !is_unfinished) {
+        tell(&text::one_line(cause, 300));
     }
+    let named = if verdict.verdict == Verdict::Partial && !args.partial { MAX_NAMED } else { 0 };
+    old_files.iter().skip(named).for_each(|old| tell(&format!("{old} is old")));
     tell(&match workspace.suites().contains(&suite) {
         true => Overall::of(vec![verdict]).line(),
         false => "recorded, but for no suite; name the one that ran with --suite".to_owned(),

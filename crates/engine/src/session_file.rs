@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use anyhow::Result;
 use greenlatch_evidence::Mark;
 use greenlatch_evidence::git::{self, Position};
-use greenlatch_evidence::store::{self, Damaged, Locked, Store};
+use greenlatch_evidence::store::{self, Locked, Store, Unusable};
+use greenlatch_hosts::Host;
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::run::Fingerprint;
@@ -21,6 +22,16 @@ use crate::workspace::Workspace;
 const SESSIONS: &str = "sessions";
 const MAX_SESSIONS: usize = 200;
 const MAX_OLD_FAILURES: usize = 200;
+
+/// The session on whose behalf a project is looked at.
+#[derive(Clone, Copy)]
+pub struct SessionInfo<'a> {
+    /// The name of its file.
+    pub session: &'a str,
+    pub host: &'static dyn Host,
+    /// It lives in that project.
+    pub is_home: bool,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,7 +65,7 @@ pub struct Baseline {
 
 impl Baseline {
     /// The commit alone, for which no scan is needed.
-    pub fn at_head(workspace: &Workspace) -> Self {
+    fn at_head(workspace: &Workspace) -> Self {
         let failing = workspace.suites().iter().filter(|it| workspace.summary(it).has_open_failure);
         let failures = |suite: &Suite| {
             let mut names = workspace.checkout.open_failures(suite);
@@ -68,6 +79,15 @@ impl Baseline {
             precedes_the_work: false,
             fingerprints: BTreeMap::new(),
             failures: failing.map(failures).collect(),
+        }
+    }
+
+    /// For a session that first writes here. If it has a baseline at its home, its work began then.
+    pub fn first(workspace: &Workspace, at_home: Option<Self>) -> Self {
+        let baseline = Self::at_head(workspace);
+        match at_home.filter(|at_home| at_home.mark.is_some()) {
+            Some(Self { time, .. }) => Self { time, precedes_the_work: true, ..baseline },
+            None => baseline,
         }
     }
 
@@ -91,7 +111,7 @@ fn lost_marker(name: &str) -> String {
 
 impl SessionFile {
     /// Where a note of the agent's doings was lost, it may have changed anything.
-    pub fn read(store: &Store, name: &str) -> (Self, Option<Damaged>) {
+    pub fn read(store: &Store, name: &str) -> (Self, Option<Unusable>) {
         let (mut file, damage) = match store.read::<Self>(name) {
             Ok(file) => (file.unwrap_or_default(), None),
             Err(damage) => (Self::default(), Some(damage)),

@@ -5,11 +5,11 @@ use greenlatch_hosts::HOSTS;
 use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_model::{Timestamp, text};
-use greenlatch_rules::Facts;
+use greenlatch_rules::{JobResults, list_faults};
 
-use crate::facts::{SessionFacts, SessionInfo};
-use crate::policy::{TERM_LISTS, list_path};
-use crate::session_file::{self, SessionFile};
+use crate::facts::SessionFacts;
+
+use crate::session_file::{self, SessionFile, SessionInfo};
 use crate::verdicts::Overall;
 use crate::workspace::Workspace;
 
@@ -37,21 +37,13 @@ pub(crate) fn describe(workspace: &Workspace, info: SessionInfo<'_>) -> Result<S
         lines.extend(describe_suite(workspace, suite));
     }
     let (file, _) = SessionFile::read(&workspace.checkout.store, info.session);
-    let facts = SessionFacts::new(workspace, &file, info);
+    let (facts, done) = (SessionFacts::new(workspace, &file, info), JobResults::default());
+    let facts = facts.views(&done);
     if workspace.config.rules.delegation != Level::Off {
         lines.push(file.rules.cycle.describe(&facts));
     }
     lines.extend(list_faults(&facts));
     Ok(lines.join("\n"))
-}
-
-/// What is wrong with the term lists.
-pub(crate) fn list_faults(facts: &dyn Facts) -> Vec<String> {
-    let fault = |list| {
-        let path = list_path(facts.config(), list);
-        greenlatch_rules::check_list(list, path, facts.term_list(list)?).err()
-    };
-    TERM_LISTS.into_iter().filter_map(fault).collect()
 }
 
 fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
@@ -67,7 +59,7 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
         ("failing", listed(&verdict.failing)),
         ("message", verdict.first_message.clone()),
         ("changed", listed(&verdict.changed)),
-        ("note", listed(&verdict.mentions)),
+        ("note", (!verdict.mentions.is_empty()).then(|| text::list(&verdict.mentions, 10))),
         ("phase", phase(workspace, suite, &verdict).map(str::to_owned)),
         ("next", (verdict.verdict != Verdict::Green).then(|| verdict.next.clone())),
     ];

@@ -4,9 +4,10 @@ use std::fs;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
-use greenlatch_evidence::journal::Happening;
+
 use greenlatch_evidence::store::{PATIENT, Store};
 use greenlatch_model::files::DATA_DIR;
+use greenlatch_model::rule::{Effect, RuleId};
 use greenlatch_model::text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -50,10 +51,9 @@ pub fn set(store: &Store, on: bool) -> Result<&'static str> {
     keys.insert("guardEnabled".to_owned(), on.into());
     locked.write_json(FILE, &keys)?;
     let (outcome, sentence) = match on {
-        true => ("on", "greenlatch is on."),
-        false => ("off", "greenlatch is off in this project until `greenlatch on`."),
+        true => (Effect::On, "greenlatch is on."),
+        false => (Effect::Off, "greenlatch is off in this project until `greenlatch on`."),
     };
-    let (rule, reason) = ("user".to_owned(), sentence.to_owned());
-    locked.note(Happening::Decision { rule, outcome: outcome.to_owned(), reason });
+    locked.note_decision(RuleId::User, outcome, sentence);
     Ok(sentence)
 }

@@ -26,7 +26,7 @@ impl Overall {
             return Self::fault("there is no suite".to_owned());
         };
         let reason = match suites.len() {
-            1 => worst.reason.clone(),
+            1 => worst.reason.to_string(),
             all if worst.verdict == Verdict::Green => format!("all {all} suites passed"),
             _ => {
                 let open = suites.iter().filter(|suite| suite.verdict != Verdict::Green);
@@ -35,32 +35,26 @@ impl Overall {
                 said.collect::<Vec<_>>().join("; ")
             }
         };
-        let gathered = |part: fn(&SuiteVerdict) -> &Vec<String>| {
+        let gathered = |part: fn(&SuiteVerdict) -> Vec<String>| {
             let mut seen = std::collections::HashSet::new();
-            suites.iter().flat_map(part).filter(|item| seen.insert(*item)).cloned().collect()
+            suites.iter().flat_map(part).filter(|item| seen.insert(item.clone())).collect()
         };
         Self {
             verdict: worst.verdict,
             reason,
             next: worst.next.clone(),
-            changed: gathered(|suite| &suite.changed),
-            failing: gathered(|suite| &suite.failing),
-            mentions: gathered(|suite| &suite.mentions),
+            changed: gathered(|suite| suite.changed.clone()),
+            failing: gathered(|suite| suite.failing.clone()),
+            mentions: gathered(|suite| suite.mentions.iter().map(ToString::to_string).collect()),
             suites,
         }
     }
 
     /// For when we can't judge.
     pub fn fault(reason: String) -> Self {
-        Self {
-            verdict: Verdict::Incomplete,
-            reason,
-            next: "greenlatch doctor".to_owned(),
-            changed: Vec::new(),
-            failing: Vec::new(),
-            mentions: Vec::new(),
-            suites: Vec::new(),
-        }
+        let (verdict, next) = (Verdict::Incomplete, "greenlatch doctor".to_owned());
+        let (changed, failing, mentions, suites) = Default::default();
+        Self { verdict, reason, next, changed, failing, mentions, suites }
     }
 
     /// "stale: a.py changed since the last run. Next: pytest"

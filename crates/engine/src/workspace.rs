@@ -7,11 +7,12 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use greenlatch_evidence::ledger::{Insight, Summary, unnamed_suite};
-use greenlatch_evidence::{Checkout, Tree, git, root};
+use greenlatch_evidence::{Checkout, Tree, root};
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Config, Levels, Parsed, Suite};
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::{self, FileKind, FileKinds};
+use greenlatch_model::files::FileKinds;
+use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
@@ -19,11 +20,7 @@ use greenlatch_reporters::{Project, discover};
 use greenlatch_shell as shell;
 use greenlatch_syntax::code;
 
-use crate::foreign;
 use crate::policy::Policy;
-
-/// Two suites that each write a log would otherwise make each other stale for ever.
-const OUTPUT_HINT: &str = " (if that is a program's output, add it to .gitignore)";
 
 /// One project under one policy.
 pub struct Workspace {
@@ -40,7 +37,7 @@ pub struct Workspace {
     pub(crate) reader_dir: PathBuf,
     suites: OnceCell<Vec<Suite>>,
     tree: RefCell<Option<Rc<Tree>>>,
-    has_looked_for_foreign: Cell<bool>,
+    pub(crate) has_looked_for_foreign: Cell<bool>,
 }
 
 /// The root of the project in which a command was started.
@@ -202,14 +199,6 @@ impl Workspace {
         tree
     }
 
-    /// Enters what another tool has left in `test.json`, before it is judged or overwritten.
-    pub(crate) fn take_in_foreign(&self) {
-        if !self.has_looked_for_foreign.replace(true) {
-            // Where it can't be entered, the ledger marks the run as lost.
-            let _ = foreign::take_in(self);
-        }
-    }
-
     /// How a suite's runs have gone, with no scan unless a foreign report waits.
     pub(crate) fn summary(&self, suite: &Suite) -> Summary {
         self.take_in_foreign();
@@ -217,36 +206,31 @@ impl Workspace {
     }
 
     pub(crate) fn verdict(&self, suite: &Suite) -> SuiteVerdict {
+        self.verdict_given(suite, &|| None)
+    }
+
+    /// The verdict where only the `affected` packages must pass, with the reader's next command.
+    pub(crate) fn verdict_given(
+        &self,
+        suite: &Suite,
+        affected: &dyn Fn() -> Option<Vec<String>>,
+    ) -> SuiteVerdict {
         self.take_in_foreign();
-        let mut verdict = self.checkout.verdict(suite, &self.tree());
+        let mut verdict = self.checkout.verdict(suite, &self.tree(), affected);
         if verdict.verdict != Verdict::Green && !self.project().is_observable(suite) {
             verdict.next = self.own_run();
         } else if !suite.command.is_empty() {
             verdict.next = self.command_of(suite);
         }
-        if verdict.verdict == Verdict::Partial && verdict.open_failure {
-            let open = text::list(&self.checkout.open_failures(suite), 3);
-            verdict.reason.push_str(&format!("; not seen to pass since it failed: {open}"));
-        }
-        if verdict.verdict == Verdict::Stale && self.are_all_output(&verdict.changed) {
-            verdict.reason.push_str(OUTPUT_HINT);
-        }
-        let lacks_a_run = matches!(verdict.verdict, Verdict::Missing | Verdict::Stale);
-        if lacks_a_run && self.checkout.foreign_report().is_some() {
-            verdict.reason.push_str(foreign::PASS_IGNORED);
-        }
         verdict
     }
 
-    fn are_all_output(&self, paths: &[String]) -> bool {
-        let looks_so = |path: &String| {
-            self.checkout.kinds.of(path) == FileKind::Other
-                && matches!(files::extension(path).as_str(), "log" | "out" | "xml")
-        };
-        let tracked = || git::paths(self.root(), &["ls-files", "-z"]);
-        !paths.is_empty()
-            && paths.iter().all(looks_so)
-            && tracked().is_some_and(|tracked| !paths.iter().any(|path| tracked.contains(path)))
+    pub(crate) fn fingerprint(&self, suite: &Suite) -> Fingerprint {
+        self.tree().fingerprint(suite)
+    }
+
+    pub(crate) fn is_input(&self, suite: &Suite, path: &str) -> bool {
+        !self.checkout.kinds.is_inert(path) && suite.depends_on(path)
     }
 
     pub(crate) fn verdicts(&self) -> Vec<SuiteVerdict> {

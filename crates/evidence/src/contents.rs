@@ -1,31 +1,28 @@
 //! Earlier contents of changed files, which the syntax rules compare against. They are kept by
 //! hash, within bounds; git supplies those that were committed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Write;
 
 use anyhow::Result;
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::{self, SOURCE_LIMIT};
+use greenlatch_model::files::{SOURCE_LIMIT, is_compared};
+use greenlatch_model::globs::is_within;
 
 use crate::secrets::Secrets;
 use crate::store::Locked;
-use crate::tree::{Change, Hash, Tree, hex, short};
+use crate::tree::{Change, Content, Hash, Mark, Tree, hex, short};
 use crate::{Checkout, git};
 
 const CONTENTS: &str = "contents";
-const EDITED: &str = "edited.json";
+pub(crate) const EDITED: &str = "edited.json";
 const MAX_FILES: usize = 2000;
 const MAX_BYTES: u64 = 32 << 20;
 const MAX_EDITED: usize = 200;
 
 /// For each file that a tool has edited since the last green, the name of its content back then.
 type Edited = BTreeMap<String, String>;
-
-fn is_compared(path: &str) -> bool {
-    files::is_code(path) || files::is_runner_config(path) || files::is_snapshot(path)
-}
 
 fn hash_of(bytes: &[u8]) -> Hash {
     short(blake3::hash(bytes))
@@ -73,20 +70,41 @@ impl Checkout {
         Some(FileChange { path: path.to_owned(), before, after })
     }
 
-    /// Keeps the contents that git could not give back later.
-    pub fn keep_uncommitted(&self, tree: &Tree, locked: &Locked<'_>) {
-        let paths = git::uncommitted(&self.root).unwrap_or_else(|| tree.paths().collect());
-        let inputs = paths.iter().map(String::as_str).filter(|path| !self.kinds.is_inert(path));
-        self.keep_contents(locked, inputs);
+    /// What has changed in these files and folders since the content was `mark` and HEAD `commit`.
+    /// It reads them and the last scan's cache, and does not walk the tree.
+    pub fn texts_without_scan(
+        &self,
+        written: &[&str],
+        mark: Option<&Mark>,
+        commit: Option<&str>,
+    ) -> Vec<FileChange> {
+        let tree = self.last_scan();
+        let scanned = mark.and_then(|mark| tree.changes_since(mark));
+        let known = tree.paths().chain(scanned.iter().flatten().map(|change| change.path.clone()));
+        let inside = known.filter(|path| written.iter().any(|place| is_within(path, place)));
+        let paths: BTreeSet<_> =
+            inside.chain(written.iter().map(|&path| path.to_owned())).collect();
+        let texts = |path: String| {
+            let Some(scanned) = &scanned else { return self.texts_since_commit(&path, commit?) };
+            let seen = scanned.iter().find(|change| change.path == path);
+            let before = seen.map_or_else(|| Some(tree.file(&path)?.content), |seen| seen.before);
+            let after = self.root.join(&path).exists().then(Content::default);
+            self.texts(&Change { path, before, after }, commit)
+        };
+        let compared = paths.into_iter().filter(|path| is_compared(path)).take(MAX_EDITED);
+        compared.filter_map(texts).filter(|change| change.before != change.after).collect()
     }
 
-    pub(crate) fn keep_contents<'a>(
-        &self,
-        locked: &Locked<'_>,
-        paths: impl Iterator<Item = &'a str>,
-    ) {
+    /// The inputs whose content git could not give back later.
+    pub fn uncommitted_inputs(&self, tree: &Tree) -> Vec<String> {
+        let paths = git::uncommitted(&self.root).unwrap_or_else(|| tree.paths().collect());
+        paths.into_iter().filter(|path| !self.kinds.is_inert(path)).collect()
+    }
+
+    /// Keeps the present contents of these files.
+    pub fn keep_contents(&self, locked: &Locked<'_>, paths: &[String]) {
         let mut crossed_a_mark = false;
-        for path in paths.filter(|path| is_compared(path)).take(MAX_FILES / 2) {
+        for path in paths.iter().filter(|path| is_compared(path)).take(MAX_FILES / 2) {
             let kept = self.bytes(path).and_then(|bytes| keep(locked, &bytes).ok());
             // Hashes are even, so this trims once in 64 files without a counter.
             crossed_a_mark |= kept.is_some_and(|hash| hash[0] < 4);

@@ -1,53 +1,16 @@
 //! What git knows of a checkout. Git is optional, so every answer can be "no idea".
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 use greenlatch_model::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{root, store};
-
-/// What a folder's `.git` makes of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Nesting {
-    Repository,
-    Worktree,
-    Submodule,
-}
-
-pub(crate) fn nesting(folder: &Path) -> Option<Nesting> {
-    let own = folder.join(".git");
-    let directory = directory_of(folder)?;
-    Some(if directory == own {
-        Nesting::Repository
-    } else if directory.join("commondir").exists() {
-        Nesting::Worktree
-    } else if directory.iter().any(|part| part == "modules") {
-        Nesting::Submodule
-    } else {
-        Nesting::Repository
-    })
-}
-
-/// Where git keeps its own files for the checkout whose top is `top`.
-pub(crate) fn directory_of(top: &Path) -> Option<PathBuf> {
-    let own = top.join(".git");
-    if fs::metadata(&own).ok()?.is_dir() {
-        return Some(own);
-    }
-    let pointer = store::read_plain(&own).ok()?;
-    Some(top.join(pointer.strip_prefix(b"gitdir:")?.trim_ascii().to_path_lossy()))
-}
-
-/// The top of the checkout that holds `root`, and its git directory.
-pub(crate) fn locate(root: &Path) -> Option<(&Path, PathBuf)> {
-    root::candidates(root).find_map(|top| Some((top, directory_of(top)?)))
-}
+use crate::root::locate;
 
 /// What a git command prints, if it succeeds. It never takes the user's index lock.
 pub fn output(root: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
@@ -83,6 +46,11 @@ pub fn commit(root: &Path, name: &str) -> Option<String> {
 pub fn differing(root: &Path, revisions: &[&str]) -> Option<BTreeSet<String>> {
     let diff = ["diff", "--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff"];
     paths(root, &[&diff, revisions, &["--"]].concat())
+}
+
+/// The files that git tracks.
+pub fn tracked(root: &Path) -> Option<BTreeSet<String>> {
+    paths(root, &["ls-files", "-z"])
 }
 
 /// The files that git would track and does not yet.

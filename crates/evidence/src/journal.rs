@@ -5,9 +5,12 @@ use std::io::Write;
 
 use greenlatch_model::Timestamp;
 use greenlatch_model::report::Counts;
+use greenlatch_model::rule::{DecisionEntry, Effect, RuleId};
 use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, Display};
 
-use crate::store::{Locked, Store, VERSION, Versioned, read_plain};
+use crate::store::{Locked, Store, Unusable, read_plain};
+use crate::version::{self, VERSION, Versioned};
 
 const CURRENT: &str = "journal.jsonl";
 const PREVIOUS: &str = "journal.previous.jsonl";
@@ -30,14 +33,7 @@ pub enum Happening {
     /// A test run was recorded.
     Run(RunEntry),
     /// A rule spoke, or the user overruled one.
-    Decision {
-        /// The rule's name.
-        rule: String,
-        /// `refused`, `warned`, `noticed`, or the user's command.
-        outcome: String,
-        /// What was said.
-        reason: String,
-    },
+    Decision(DecisionEntry),
 }
 
 /// A recorded run.
@@ -47,10 +43,10 @@ pub struct RunEntry {
     pub suite: String,
     /// The command.
     pub command: String,
-    /// `passed`, `failed` or `incomplete`.
-    pub outcome: String,
+    /// How it ended.
+    pub outcome: RunResult,
     /// What kept it from being a full pass of the content, besides failures.
-    pub remark: Option<String>,
+    pub caveat: Option<Caveat>,
     /// Its totals.
     pub counts: Counts,
     /// The first failures, by name and message.
@@ -59,13 +55,49 @@ pub struct RunEntry {
     pub flaky: Vec<String>,
 }
 
+/// How a recorded run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum RunResult {
+    Passed,
+    Failed,
+    Incomplete,
+}
+
+/// Why a run says less than its result suggests, with the cause in words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "lowercase")]
+pub enum Caveat {
+    /// It ran only some of the tests.
+    #[strum(to_string = "partial: {0}")]
+    Partial(String),
+    /// The inputs changed under it.
+    #[strum(to_string = "stale: {0}")]
+    Stale(String),
+    /// It proves nothing.
+    #[strum(to_string = "{0}")]
+    Unfinished(String),
+}
+
 impl Locked<'_> {
+    /// Adds a decision to the journal.
+    pub fn note_decision(&self, rule: RuleId, outcome: Effect, reason: &str) {
+        let reason = crate::secrets::masked(reason);
+        self.note(Happening::Decision(DecisionEntry { rule, outcome, reason }));
+    }
+
     /// Adds to the journal. A line that can't be written is not worth a fault.
     pub fn note(&self, happening: Happening) {
         let data = JournalEntry { time: Timestamp::now(), happening };
         let Ok(line) = serde_json::to_string(&Versioned { version: VERSION, data }) else { return };
         let current = self.store.path(CURRENT);
         if fs::metadata(&current).is_ok_and(|file| file.len() > MAX_BYTES) {
+            // Making room would drop a later version's lines.
+            if self.store.newer_journal().is_some() {
+                return;
+            }
             let _ = fs::rename(&current, self.store.path(PREVIOUS));
         }
         // The break comes first, so that a torn line never swallows the next one.
@@ -77,10 +109,30 @@ impl Locked<'_> {
 impl Store {
     /// The journal, oldest first.
     pub fn journal(&self) -> Vec<JournalEntry> {
-        let text = [PREVIOUS, CURRENT].map(|name| read_plain(&self.path(name)).unwrap_or_default());
-        let entry = |line| serde_json::from_slice::<Versioned<JournalEntry>>(line).ok();
-        let entries =
-            text.iter().flat_map(|text| text.split(|byte| *byte == b'\n')).filter_map(entry);
-        entries.map(|entry| entry.data).collect()
+        let entries = |name| self.journal_lines(name, |line| version::decode(name, line));
+        [PREVIOUS, CURRENT].into_iter().flat_map(entries).collect()
+    }
+
+    /// The runs in the journal, oldest first, each with when it was recorded.
+    pub fn journalled_runs(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (Timestamp, RunEntry)> + use<> {
+        self.journal().into_iter().filter_map(|entry| match entry.happening {
+            Happening::Run(run) => Some((entry.time, run)),
+            Happening::Decision(_) => None,
+        })
+    }
+
+    /// A file of the journal with lines from a later version, which are not shown.
+    pub fn newer_journal(&self) -> Option<Unusable> {
+        let newer = |name: &str| {
+            self.journal_lines(name, |line| version::is_newer(line).then(|| name.to_owned())).pop()
+        };
+        [PREVIOUS, CURRENT].into_iter().find_map(newer).map(Unusable::Newer)
+    }
+
+    fn journal_lines<T>(&self, name: &str, read: impl Fn(&[u8]) -> Option<T>) -> Vec<T> {
+        let text = read_plain(&self.path(name)).unwrap_or_default();
+        text.split(|byte| *byte == b'\n').filter_map(read).collect()
     }
 }

@@ -1,17 +1,18 @@
 //! Which project a path belongs to.
 
-use std::env;
 use std::path::{Component, Path, PathBuf};
+use std::{env, fs};
 
+use bstr::ByteSlice;
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 
-use crate::git::{self, Nesting};
+use crate::store;
 
 /// The nearest folder at or above `path` that holds a config or is the top of a checkout.
 pub fn marked(path: &Path) -> Option<PathBuf> {
     let is_marked = |folder: &Path| {
         folder.join(CONFIG_FILE).is_file()
-            || matches!(git::nesting(folder), Some(Nesting::Repository | Nesting::Worktree))
+            || matches!(nesting(folder), Some(Nesting::Repository | Nesting::Worktree))
     };
     candidates(path).find(|folder| is_marked(folder)).map(Path::to_owned)
 }
@@ -34,7 +35,7 @@ pub fn launch() -> Option<PathBuf> {
 }
 
 /// `path` and the folders above it, short of the home folder and the top of the file system.
-pub(crate) fn candidates(path: &Path) -> impl Iterator<Item = &Path> {
+fn candidates(path: &Path) -> impl Iterator<Item = &Path> {
     let home = env::home_dir().map(|home| resolve(&home));
     path.ancestors().take_while(move |at| at.parent().is_some() && Some(*at) != home.as_deref())
 }
@@ -59,4 +60,41 @@ pub fn resolve(path: &Path) -> PathBuf {
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
     let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy());
     Some(parts.collect::<Vec<_>>().join("/"))
+}
+
+/// What a folder's `.git` makes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Nesting {
+    Repository,
+    Worktree,
+    Submodule,
+}
+
+pub(crate) fn nesting(folder: &Path) -> Option<Nesting> {
+    let own = folder.join(".git");
+    let directory = directory_of(folder)?;
+    Some(if directory == own {
+        Nesting::Repository
+    } else if directory.join("commondir").exists() {
+        Nesting::Worktree
+    } else if directory.iter().any(|part| part == "modules") {
+        Nesting::Submodule
+    } else {
+        Nesting::Repository
+    })
+}
+
+/// Where git keeps its own files for the checkout whose top is `top`.
+pub(crate) fn directory_of(top: &Path) -> Option<PathBuf> {
+    let own = top.join(".git");
+    if fs::metadata(&own).ok()?.is_dir() {
+        return Some(own);
+    }
+    let pointer = store::read_plain(&own).ok()?;
+    Some(top.join(pointer.strip_prefix(b"gitdir:")?.trim_ascii().to_path_lossy()))
+}
+
+/// The top of the checkout that holds `root`, and its git directory.
+pub(crate) fn locate(root: &Path) -> Option<(&Path, PathBuf)> {
+    candidates(root).find_map(|top| Some((top, directory_of(top)?)))
 }

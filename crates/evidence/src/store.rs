@@ -9,12 +9,14 @@ use std::{fmt, mem, thread};
 
 use anyhow::{Context, Result, bail};
 use greenlatch_model::files::DATA_DIR;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use greenlatch_model::verdict::Trouble;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
-/// The version of every file that only we read.
-pub const VERSION: u32 = 1;
+pub use crate::version::VERSION;
+use crate::version::{self, Versioned};
+
 /// How long a run's record waits for the lock.
 pub const PATIENT: Duration = Duration::from_secs(5);
 /// How long an event that the agent waits on does.
@@ -34,26 +36,32 @@ pub struct Store {
 
 /// A state file that can't be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Damaged {
-    /// Its name in the data folder.
-    pub name: String,
-    /// What is wrong with it, as a predicate.
-    pub cause: String,
+pub enum Unusable {
+    /// What is wrong with it, as a sentence that names it.
+    Damaged(String),
+    /// The name of a file that a later version wrote. It is left as it is.
+    Newer(String),
 }
 
-impl fmt::Display for Damaged {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{DATA_DIR}/{} {}", self.name, self.cause)
+impl From<Unusable> for Trouble {
+    fn from(unusable: Unusable) -> Self {
+        match unusable {
+            Unusable::Damaged(fault) => Self::Damaged(fault),
+            Unusable::Newer(name) => Self::Newer(format!("{DATA_DIR}/{name}")),
+        }
     }
 }
 
-impl std::error::Error for Damaged {}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Versioned<T> {
-    pub version: u32,
-    pub data: T,
+impl fmt::Display for Unusable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Damaged(fault) => formatter.write_str(fault),
+            newer => Trouble::from(newer.clone()).fmt(formatter),
+        }
+    }
 }
+
+impl std::error::Error for Unusable {}
 
 /// A file name for any text, such as a suite's name or a session's id.
 pub fn key(text: &str) -> String {
@@ -72,20 +80,26 @@ impl Store {
     }
 
     /// Reads a state file, if there is one.
-    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Damaged> {
-        let damaged = |cause| Damaged { name: name.to_owned(), cause };
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Unusable> {
+        let damaged = |cause| Unusable::Damaged(format!("{DATA_DIR}/{name} {cause}"));
         let bytes = match read_plain(&self.path(name)) {
             Ok(bytes) => bytes,
             Err(error) if is_absent(&error) => return Ok(None),
             Err(error) => return Err(damaged(format!("can't be read ({error})"))),
         };
-        if let Ok(Versioned { version: VERSION, data }) = serde_json::from_slice(&bytes) {
-            return Ok(Some(data));
+        match version::decode(name, &bytes) {
+            None if version::is_newer(&bytes) => Err(Unusable::Newer(name.to_owned())),
+            data => data.map(Some).ok_or_else(|| damaged("is damaged".to_owned())),
         }
-        Err(damaged(match serde_json::from_slice::<Versioned<Option<IgnoredAny>>>(&bytes) {
-            Ok(file) if file.version > VERSION => "is from a newer greenlatch".to_owned(),
-            _ => "is damaged".to_owned(),
-        }))
+    }
+
+    /// Fails if a later version wrote the file.
+    pub fn ensure_not_newer(&self, name: &str) -> Result<(), Unusable> {
+        if version::is_newer_file(&self.path(name)) {
+            Err(Unusable::Newer(name.to_owned()))
+        } else {
+            Ok(())
+        }
     }
 
     /// Reads a state file whose loss does no harm.
@@ -164,6 +178,7 @@ impl Locked<'_> {
 
     /// Removes a state file, if there is one.
     pub fn remove(&self, name: &str) -> Result<()> {
+        self.store.ensure_not_newer(name)?;
         match fs::remove_file(self.store.path(name)) {
             Err(error) if !is_absent(&error) => Err(error).with_context(|| cannot_write(name)),
             _ => Ok(()),
@@ -185,7 +200,7 @@ impl Locked<'_> {
     pub(crate) fn remove_old_drafts(&self) {
         for (rank, (modified, _, name)) in self.newest_first(DRAFTS).into_iter().enumerate() {
             if rank >= 8 || modified.elapsed().is_ok_and(|age| age > HOUR) {
-                let _ = self.remove(&name);
+                let _ = fs::remove_file(self.store.path(&name));
             }
         }
     }
@@ -205,6 +220,7 @@ impl Locked<'_> {
         name: &str,
         fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
     ) -> Result<()> {
+        self.store.ensure_not_newer(name)?;
         self.land(self.draft(name, fill)?, name)
     }
 

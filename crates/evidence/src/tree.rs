@@ -10,7 +10,7 @@ use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use crate::scan::{Stamp, nanoseconds};
+use crate::stamp::{Stamp, nanoseconds};
 
 pub(crate) type Hash = [u8; 16];
 
@@ -178,11 +178,14 @@ impl Tree {
 
     /// When an input was last written.
     pub fn modified(&self, path: &str) -> Option<Timestamp> {
+        Timestamp::from_nanosecond(self.file(path)?.stamp.changed.into()).ok()
+    }
+
+    pub(crate) fn file(&self, path: &str) -> Option<&File> {
         let (folder, name) = path.as_bytes().split_at(path.rfind('/').map_or(0, |slash| slash + 1));
         let at = self.folders.binary_search_by(|known| known.path[..].cmp(folder)).ok()?;
         let files = &self.folders[at].files;
-        let file = &files[files.binary_search_by(|file| file.name[..].cmp(name)).ok()?];
-        Timestamp::from_nanosecond(file.stamp.changed.into()).ok()
+        files.get(files.binary_search_by(|file| file.name[..].cmp(name)).ok()?)
     }
 }
 

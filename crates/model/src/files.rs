@@ -170,6 +170,11 @@ pub fn is_runner_config(path: &str) -> bool {
     NAMES.contains(&name(path)) || STEMS.iter().any(|stem| name(path).starts_with(stem))
 }
 
+/// Whether the syntax rules compare the file with its earlier text.
+pub fn is_compared(path: &str) -> bool {
+    is_code(path) || is_runner_config(path) || is_snapshot(path)
+}
+
 fn is_test(path: &str) -> bool {
     let name = name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);

@@ -7,6 +7,7 @@ pub mod files;
 pub mod globs;
 pub mod lint;
 pub mod report;
+pub mod rule;
 pub mod run;
 pub mod syntax;
 pub mod test_json;

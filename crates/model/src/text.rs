@@ -1,5 +1,9 @@
 //! Making text from tests and users safe and short enough to show.
 
+use std::fmt::{self, Display};
+
+use serde::{Deserialize, Serialize};
+
 /// The longest failure message that is stored, in characters.
 pub const MESSAGE_LIMIT: usize = 2000;
 
@@ -26,13 +30,31 @@ pub fn one_line(text: &str, limit: usize) -> String {
     shorten(&plain(text).split_whitespace().collect::<Vec<_>>().join(" "), limit)
 }
 
-/// The first `most` items on one line, and how many more there are.
-pub fn list(items: &[impl AsRef<str>], most: usize) -> String {
-    let shown: Vec<_> = items.iter().take(most).map(|item| one_line(item.as_ref(), 120)).collect();
-    match items.len().saturating_sub(most) {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+/// The first items of a list, each on one short line, and how many more there are.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Names {
+    first: Vec<String>,
+    more: usize,
+}
+
+impl Names {
+    /// Keeps the first `most` items.
+    pub fn new(items: &[impl Display], most: usize) -> Self {
+        let first = items.iter().take(most).map(|item| one_line(&item.to_string(), 120)).collect();
+        Self { first, more: items.len().saturating_sub(most) }
     }
+}
+
+impl Display for Names {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.first.join(", "))?;
+        if self.more > 0 { write!(f, " and {} more", self.more) } else { Ok(()) }
+    }
+}
+
+/// The first `most` items on one line, and how many more there are.
+pub fn list(items: &[impl Display], most: usize) -> String {
+    Names::new(items, most).to_string()
 }
 
 /// "1 test", "2 tests".

@@ -1,37 +1,42 @@
 //! Tells the agent the rules at the start, so that it need not learn them from refusals.
 
-use greenlatch_model::config::Level;
+use greenlatch_model::config::{Level, TermList};
 use greenlatch_model::event::{Caller, Opening};
 use greenlatch_model::text;
 
-use crate::ruling::{Response, Ruling};
+use crate::response::Response;
+use crate::ruling::Ruling;
 use crate::session::State;
-use crate::{Facts, TermList, delegation};
+use crate::{Facts, delegation, list_faults};
 
-/// Briefs the agent. A compaction may fall inside a turn, so it clears nothing.
+/// Briefs the agent. A compaction may fall inside a turn, so it clears nothing. The user hears
+/// once of the config's `warnings`.
 pub fn session_start(
     opening: Opening,
     caller: &Caller,
-    facts: &dyn Facts,
+    warnings: &[String],
+    facts: &Facts,
     state: &mut State,
 ) -> Response {
     if opening != Opening::Compacted {
         state.session.clear_counters();
     }
     let mut ruling = Ruling::default();
+    let faults = warnings.iter().cloned().chain(list_faults(facts));
+    faults.filter(|fault| state.session.is_news(fault)).for_each(|fault| ruling.notice(fault));
     ruling.context.extend(briefing(facts));
     if delegation::level_for(caller, facts) != Level::Off {
         ruling.context.push(delegation::table(facts));
     }
     let moves_baseline = opening != Opening::Compacted && state.session.touches.is_empty();
-    Response { moves_baseline, ..ruling.outcome(None) }
+    Response { moves_baseline, ..ruling.response(None) }
 }
 
-fn briefing(facts: &dyn Facts) -> Vec<String> {
-    let (config, rules) = (facts.config(), &facts.config().rules);
-    let known = facts.suites().iter().filter(|suite| !suite.command.is_empty());
+fn briefing(facts: &Facts) -> Vec<String> {
+    let (config, rules) = (facts.config, &facts.config.rules);
+    let known = facts.project.suites().iter().filter(|suite| !suite.command.is_empty());
     let mut commands: Vec<_> =
-        known.map(|suite| format!("`{}`", facts.command_of(suite))).collect();
+        known.map(|suite| format!("`{}`", facts.project.command_of(suite))).collect();
     commands.dedup();
     let in_force = |rules: &[(Level, bool, &'static str)]| -> Vec<&str> {
         rules
@@ -53,7 +58,7 @@ fn briefing(facts: &dyn Facts) -> Vec<String> {
         (rules.lint, !config.linters.is_empty(), "fix new lint findings once tests are green"),
         (
             rules.terms,
-            facts.term_list(TermList::Blocklist).is_some(),
+            facts.project.term_list(TermList::Blocklist).is_some(),
             "avoid the terms on the project's blocklist",
         ),
         (rules.gerunds, true, "add no gerunds (-ing words), in names either"),

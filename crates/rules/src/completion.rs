@@ -1,14 +1,16 @@
 //! What a stop, a completed todo and a commit share: whether a suite's evidence will do.
 
 use greenlatch_model::config::{Level, StopNeeds, Suite};
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::text;
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::verdict::{Reason, SuiteVerdict, Trouble, Verdict};
 
 use crate::Facts;
 use crate::ruling::Finding;
 use crate::session::Session;
 
-/// How a suite stands against what a completion needs.
+/// How a suite's evidence compares with what a completion needs.
+#[derive(PartialEq)]
 pub(crate) enum Assessment {
     Met,
     /// It will do, and the user should know why.
@@ -16,34 +18,41 @@ pub(crate) enum Assessment {
     NoTests,
     /// All that fails was failing before the agent changed anything.
     OldFailures,
+    /// No run can be recorded, so asking for one would be a dead end.
+    CannotJudge,
     Unmet,
 }
 
 pub(crate) fn assess(
-    facts: &dyn Facts,
+    facts: &Facts,
     suite: &Suite,
     verdict: &SuiteVerdict,
     needs: StopNeeds,
 ) -> Assessment {
-    let suffices = verdict.verdict == Verdict::Green
-        || (verdict.verdict == Verdict::Weakened && facts.config().rules.weakened == Level::Off)
-        || (needs == StopNeeds::Partial && verdict.passes_so_far());
-    if suffices || facts.is_accepted(suite) {
+    let suffices = match verdict.verdict {
+        Verdict::Green => true,
+        Verdict::Weakened => !crate::weakened::is_on(facts.config),
+        _ => needs == StopNeeds::Partial && verdict.passes_so_far(),
+    };
+    if suffices || facts.runs.is_accepted(suite) {
         return Assessment::Met;
     }
     match verdict.verdict {
+        _ if matches!(verdict.reason, Reason::Incomplete(Trouble::Newer(_))) => {
+            Assessment::CannotJudge
+        }
         Verdict::Red => {
             let is_seen_whole = verdict.ran_in_full || needs == StopNeeds::Partial;
             let all_old = are_all_old(facts, suite, verdict);
             if is_seen_whole && all_old { Assessment::OldFailures } else { Assessment::Unmet }
         }
-        Verdict::Stale if let Some(files) = facts.only_formatted(suite) => {
+        Verdict::Stale if let Some(files) = facts.runs.only_formatted(suite) => {
             Assessment::Excused(format!(
                 "only the formatting of {} changed since the tests passed; they were not run again",
                 text::list(&files, 3)
             ))
         }
-        Verdict::Missing | Verdict::Stale | Verdict::Incomplete if !facts.has_tests(suite) => {
+        Verdict::Missing | Verdict::Stale | Verdict::Incomplete if !facts.runs.has_tests(suite) => {
             Assessment::NoTests
         }
         _ => Assessment::Unmet,
@@ -52,26 +61,26 @@ pub(crate) fn assess(
 
 /// The same for a todo or a commit. The agent's own failures don't turn old by outlasting a stop.
 pub(crate) fn assess_claim(
-    facts: &dyn Facts,
+    facts: &Facts,
     session: &Session,
     suite: &Suite,
     verdict: &SuiteVerdict,
     needs: StopNeeds,
 ) -> Assessment {
     match assess(facts, suite, verdict, needs) {
-        Assessment::OldFailures if session.owes_from_before(suite, facts) => Assessment::Unmet,
+        Assessment::OldFailures if session.left_unverified(suite, facts) => Assessment::Unmet,
         assessment => assessment,
     }
 }
 
-fn are_all_old(facts: &dyn Facts, suite: &Suite, verdict: &SuiteVerdict) -> bool {
-    let old = facts.old_failures(suite);
+fn are_all_old(facts: &Facts, suite: &Suite, verdict: &SuiteVerdict) -> bool {
+    let old = facts.changes.old_failures(suite);
     verdict.failing.iter().all(|name| old.contains(name))
 }
 
 /// "`api` is red: failing: a, b"
-pub(crate) fn state(facts: &dyn Facts, verdict: &SuiteVerdict) -> String {
-    let subject = match facts.suites() {
+pub(crate) fn state(facts: &Facts, verdict: &SuiteVerdict) -> String {
+    let subject = match facts.project.suites() {
         [_] => "the test verdict is".to_owned(),
         _ => format!("the suite `{}` is", text::one_line(&verdict.suite, 60)),
     };
@@ -80,14 +89,14 @@ pub(crate) fn state(facts: &dyn Facts, verdict: &SuiteVerdict) -> String {
 
 /// The finding for a suite that will not do. `changed` are the inputs that call for a run.
 pub(crate) fn unmet(
-    facts: &dyn Facts,
-    (rule, level): (&'static str, Level),
+    facts: &Facts,
+    (rule, level): (RuleId, Level),
     verdict: &SuiteVerdict,
     changed: &[String],
 ) -> Finding {
     let next = &verdict.next;
     let hides_the_rest = || {
-        let suite = facts.suites().iter().find(|suite| suite.name == verdict.suite);
+        let suite = facts.project.suites().iter().find(|suite| suite.name == verdict.suite);
         !verdict.ran_in_full && suite.is_some_and(|suite| are_all_old(facts, suite, verdict))
     };
     let advice = match verdict.verdict {
@@ -108,13 +117,14 @@ pub(crate) fn unmet(
         }
         _ => String::new(),
     };
-    let finding = Finding::new(rule, level, format!("{}.", state(facts, verdict)));
+    let mut finding = Finding::new(rule, level, format!("{}.", state(facts, verdict)));
+    finding.asks_for_a_run = !verdict.running;
     finding.about(&verdict.suite, &verdict.verdict.to_string()).detail(detail).advice(advice)
 }
 
 pub(crate) fn old_failures(
-    facts: &dyn Facts,
-    rule: (&'static str, Level),
+    facts: &Facts,
+    rule: (RuleId, Level),
     verdict: &SuiteVerdict,
 ) -> Finding {
     let advice = format!(
@@ -122,11 +132,6 @@ pub(crate) fn old_failures(
         verdict.next
     );
     unmet(facts, rule, verdict, &[]).advice(advice)
-}
-
-/// The notice for work that goes through unproven.
-pub(crate) fn not_verified(causes: &[String], why: &str) -> String {
-    text::one_line(&format!("NOT VERIFIED ({why}): {}", causes.join(" ")), 900)
 }
 
 /// Whether a line of `message` starts with `marker`, whatever Markdown is put around it.

@@ -1,61 +1,18 @@
-//! All that a rule may ask. Some answers cost a scan or a process, so a rule asks only for what it
-//! needs, and the cheapest thing first.
+//! All that a rule may ask, in four read-only views. Some answers cost a scan or a call of git, so
+//! a rule asks only for what it needs, and the cheapest thing first.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Command, Step};
-use greenlatch_model::config::{Config, Suite};
-use greenlatch_model::event::{Delegation, FileChange, Todo, TodoUpdate};
+use greenlatch_model::config::{Config, Suite, TermList};
 use greenlatch_model::files::FileKinds;
-use greenlatch_model::lint::LintIssue;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_model::syntax::{NewBehaviour, TestChange, TestComparison, TestDefinition};
+use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::SuiteVerdict;
 
-/// What a tool call does in one project.
-#[derive(Clone, Copy)]
-pub enum Act<'a> {
-    /// Writes these files.
-    Edit(&'a [&'a dyn EditedFile]),
-    /// Writes a file that belongs to no project.
-    EditElsewhere(&'a Path),
-    /// Runs a command line.
-    Shell(&'a Command),
-    /// Changes the plan.
-    Todos(&'a TodoUpdate),
-    /// Starts a subagent.
-    Delegate(&'a Delegation),
-    /// Searches the tree.
-    Search,
-    /// Fetches documentation.
-    FetchDocs,
-    /// May do anything.
-    Unknown,
-}
-
-/// One file of an edit, before and after.
-pub trait EditedFile {
-    /// Its path from the root.
-    fn path(&self) -> &str;
-    /// Its texts; `None` if the edit would not apply.
-    fn change(&self) -> Option<&FileChange>;
-    /// Whether no file has that path yet. The target of a move is new, and has an earlier text.
-    fn is_new(&self) -> bool;
-    /// Whether we have a grammar for its language.
-    fn has_grammar(&self) -> bool;
-    /// What the edit makes the code do that it did not at its last green.
-    fn new_behaviour(&self) -> Vec<NewBehaviour>;
-    /// The tests that the edit adds.
-    fn added_tests(&self) -> Vec<TestDefinition>;
-    /// How the edit makes tests prove less.
-    fn weakenings(&self) -> Vec<TestChange>;
-    /// Whether it changes nothing but tests.
-    fn touches_only_tests(&self) -> bool;
-    /// The judge's objection, if it has one; or why it could not be asked.
-    fn objection(&self, todos: &[Todo]) -> Result<Option<String>, String>;
-}
+use crate::jobs::JobResults;
 
 /// A suite whose inputs the agent has changed.
 #[derive(Clone, Debug)]
@@ -64,15 +21,6 @@ pub struct ChangedSuite {
     pub suite: Suite,
     /// Those inputs; empty if they can't be named.
     pub changed: Vec<String>,
-}
-
-/// The two lists of words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TermList {
-    /// Forbidden terms.
-    Blocklist,
-    /// Gerunds that are fine.
-    GerundsAllowlist,
 }
 
 /// What coverage says of the lines that the agent added.
@@ -85,19 +33,33 @@ pub struct Uncovered {
 }
 
 /// One project, under the policy that the turn began with.
-pub trait Facts {
+pub struct Facts<'a> {
     /// The time.
-    fn now(&self) -> Timestamp;
+    pub now: Timestamp,
     /// The settings.
-    fn config(&self) -> &Config;
+    pub config: &'a Config,
     /// What each file is to the tests.
-    fn kinds(&self) -> &FileKinds;
+    pub kinds: &'a FileKinds,
+    /// The session lives in this project, and has not merely edited it.
+    pub is_home: bool,
+    /// How it is laid out.
+    pub project: &'a dyn Project,
+    /// What its tests have shown.
+    pub runs: &'a dyn Runs,
+    /// What the agent has changed.
+    pub changes: &'a dyn Changes,
+    /// What git has yet to store or send.
+    pub git: &'a dyn Git,
+    /// What has been run for this event.
+    pub done: &'a JobResults,
+}
+
+/// How a project is laid out. No answer needs a scan.
+pub trait Project {
     /// The suites.
     fn suites(&self) -> &[Suite];
     /// The text of a list of words, if there is one.
     fn term_list(&self, list: TermList) -> Option<&str>;
-    /// Whether this is the project in which the session lives, and not just one that it edited.
-    fn is_home(&self) -> bool;
     /// The call that starts a subagent, in the host's own syntax.
     fn delegation_call(&self, agent: &str) -> String;
     /// An absolute path as seen from the root; `None` if it is not this project's.
@@ -110,45 +72,48 @@ pub trait Facts {
     fn has_test_plan(&self) -> bool;
     /// The text of a small file, such as a commit message.
     fn text_of(&self, path: &Path) -> Option<String>;
+}
 
-    /// Whether the suite has a failure that no run has closed. It needs no scan.
+/// What the recorded runs show of a suite.
+pub trait Runs {
+    /// Whether it has a failure that no run has closed. This needs no scan.
     fn has_open_failure(&self, suite: &Suite) -> bool;
-    /// Whether the suite's last run made it green. It needs no scan.
+    /// Whether its last run made it green. Nor does this.
     fn was_left_green(&self, suite: &Suite) -> bool;
-    /// The lint findings that the agent's edits brought and that still stand.
-    fn lint_issues(&self) -> &[LintIssue];
-    /// Those of them that have outlasted a green run. It needs no scan.
-    fn overdue_lint_issues(&self) -> &[LintIssue];
-
-    /// The suites whose inputs the agent has changed since the baseline.
-    fn changed_suites(&self) -> &[ChangedSuite];
     /// The verdict on the content as it stands.
     fn verdict(&self, suite: &Suite) -> SuiteVerdict;
-    /// Runs the suite, and gives the verdict after that.
-    fn run(&self, suite: &Suite) -> SuiteVerdict;
-    /// The fingerprint of a suite's inputs now.
+    /// The fingerprint of that content.
     fn fingerprint(&self, suite: &Suite) -> Fingerprint;
-    /// The same at the baseline.
-    fn baseline_fingerprint(&self, suite: &Suite) -> Option<Fingerprint>;
-    /// Whether a suite's inputs are again as at an earlier baseline, with this fingerprint or none.
-    fn is_back_at(&self, suite: &Suite, origin: Option<&Fingerprint>) -> bool;
-    /// The failures that were on record before the agent changed anything.
-    fn old_failures(&self, suite: &Suite) -> Vec<String>;
-    /// Whether the suite has any tests at all.
+    /// Whether it has any tests at all.
     fn has_tests(&self, suite: &Suite) -> bool;
     /// Whether the user has accepted this content as it is.
     fn is_accepted(&self, suite: &Suite) -> bool;
     /// The files changed since the last green, if only their formatting has.
     fn only_formatted(&self, suite: &Suite) -> Option<Vec<String>>;
-    /// How the agent's changes treat the tests.
+}
+
+/// What the agent has changed since the baseline.
+pub trait Changes {
+    /// The suites whose inputs it has changed.
+    fn suites(&self) -> &[ChangedSuite];
+    /// The fingerprint of a suite's inputs at the baseline.
+    fn baseline_fingerprint(&self, suite: &Suite) -> Option<Fingerprint>;
+    /// Whether a suite's inputs are again as at an earlier baseline, with this fingerprint or none.
+    fn is_back_at(&self, suite: &Suite, origin: Option<&Fingerprint>) -> bool;
+    /// The failures that were on record before the agent changed anything.
+    fn old_failures(&self, suite: &Suite) -> Vec<String>;
+    /// How the changes treat the tests.
     fn test_comparison(&self) -> &TestComparison;
     /// Source files that gained behaviour by other means than an editing tool, with no red seen.
-    fn changed_without_red(&self) -> Vec<String>;
-    /// What coverage says of the agent's changes.
+    fn made_without_red(&self) -> Vec<String>;
+    /// What coverage says of the changes.
     fn uncovered(&self) -> Uncovered;
     /// What has changed of the policy and of our hook entries since the turn began.
-    fn policy_changes(&self) -> Vec<String>;
+    fn to_policy(&self) -> Vec<String>;
+}
 
+/// What git has yet to store or send.
+pub trait Git {
     /// The files that differ from HEAD, on disk or in git's index.
     fn uncommitted(&self) -> &BTreeSet<String>;
     /// The files changed by commits that are not pushed.
@@ -157,15 +122,30 @@ pub trait Facts {
     fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<String>;
     /// The files that differ from git's index, each with whether git tracks it.
     fn unstaged(&self) -> Vec<(String, bool)>;
+}
 
+impl Facts<'_> {
     /// Whether a step runs in this project. One whose folder is unknown may.
-    fn runs_here(&self, step: &Step) -> bool {
-        step.dir.as_ref().is_none_or(|dir| self.relative(dir).is_some())
+    pub(crate) fn runs_here(&self, step: &Step) -> bool {
+        step.dir.as_ref().is_none_or(|dir| self.project.relative(dir).is_some())
     }
 
     /// The inputs that a step evidently writes.
-    fn inputs_written(&self, step: &Step) -> Vec<String> {
-        let paths = step.writes.iter().filter_map(|path| self.relative(path));
-        paths.filter(|path| !self.kinds().is_inert(path)).collect()
+    pub(crate) fn inputs_written(&self, step: &Step) -> Vec<String> {
+        let paths = step.writes.iter().filter_map(|path| self.project.relative(path));
+        paths.filter(|path| !self.kinds.is_inert(path)).collect()
+    }
+
+    pub(crate) fn suites_of(&self, path: &str) -> Vec<&Suite> {
+        self.project.suites().iter().filter(|suite| suite.depends_on(path)).collect()
+    }
+
+    pub(crate) fn changes_to(&self, suite: &Suite) -> Option<&ChangedSuite> {
+        self.changes.suites().iter().find(|changed| changed.suite.name == suite.name)
+    }
+
+    /// Whether the agent has changed nothing that the user has not accepted.
+    pub(crate) fn are_changes_accepted(&self) -> bool {
+        self.changes.suites().iter().all(|changed| self.runs.is_accepted(&changed.suite))
     }
 }

@@ -2,12 +2,13 @@
 
 use greenlatch_model::config::Level;
 use greenlatch_model::event::{Todo, TodoStatus};
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::text;
 use serde_json::Value;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts, test_first};
+use crate::{EditedFile, Facts, Job, test_first};
 
 const PRINCIPLES: &str = "Code is added only to make a failing test pass, and no more of it than that test needs. Refactoring that keeps behaviour is fine while the tests pass. So are stubs that let a test load.";
 const MAX_CHANGE: usize = 20_000;
@@ -87,31 +88,29 @@ pub fn objection(output: &str) -> Result<Option<String>, String> {
 
 pub(crate) fn check(
     edit: &dyn EditedFile,
-    facts: &dyn Facts,
+    facts: &Facts,
     session: &Session,
     ruling: &mut Ruling,
-) {
-    let (config, path) = (facts.config(), edit.path());
+) -> Result<(), Job> {
+    let (config, path) = (facts.config, edit.path());
     let is_on = config.judge.is_some() && config.rules.judge != Level::Off;
-    let writes = || edit.change().is_some_and(|change| change.after.is_some());
-    if !is_on || !test_first::governs(path, facts) || !writes() || edit.touches_only_tests() {
-        return;
-    }
-    match edit.objection(&session.todos) {
+    let is_source = || test_first::governs(path, facts) && !edit.touches_only_tests();
+    let written = edit.change().filter(|change| change.after.is_some());
+    let Some(change) = written.filter(|_| is_on && is_source()) else { return Ok(()) };
+    let question = || Job::Judge(change.clone(), session.todos.clone());
+    match facts.done.objections.get(path).ok_or_else(question)? {
         Ok(None) => {}
         Ok(Some(reason)) => {
-            let finding = Finding::new(
-                "judge",
-                config.rules.judge,
-                format!("the judge objects to this edit of {path}."),
-            );
-            let finding = finding.about(path, "").detail(text::one_line(&reason, 800));
+            let cause = format!("the judge objects to this edit of {path}.");
+            let finding = Finding::new(RuleId::Judge, config.rules.judge, cause);
+            let finding = finding.about(path, "").detail(text::one_line(reason, 800));
             ruling.find(finding.advice("Make the smallest change that the failing test needs."));
         }
         Err(fault) => ruling.notice(format!(
             "the judge did not review {path}: {fault}. Check [judge] in greenlatch.toml."
         )),
     }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -1,17 +1,21 @@
-//! greenlatch's decisions. They do no I/O: they ask [`Facts`] for what they need, and change only
-//! the [`State`] that they are handed.
+//! greenlatch's decisions. They do no I/O: they ask [`Facts`] for what they need, return a
+//! [`Job`] for what they want run, and change only the [`State`] that they are handed.
 
+mod act;
 mod briefing;
 mod commit;
 mod completion;
 pub mod delegation;
 mod facts;
+
 mod house;
+mod jobs;
 pub mod judge;
 mod lint;
 mod nudges;
 pub mod prompt;
 mod protect;
+mod response;
 mod ruling;
 mod session;
 mod stop;
@@ -21,11 +25,13 @@ mod tools;
 mod vocabulary;
 pub mod weakened;
 
+pub use act::{Act, EditedFile};
 pub use briefing::session_start;
-pub use facts::{Act, ChangedSuite, EditedFile, Facts, TermList, Uncovered};
+pub use facts::{ChangedSuite, Changes, Facts, Git, Project, Runs, Uncovered};
+pub use jobs::{Job, JobResults, LintJob};
 pub use nudges::Nudges;
-pub use ruling::{LogItem, Response};
+pub use response::{Bypass, MAX_MESSAGE, Notice, Response};
 pub use session::{Session, State, Touches};
 pub use stop::stop;
-pub use tools::{Aftermath, after_tool, before_tool, worker_stop};
-pub use vocabulary::check_list;
+pub use tools::{after_tool, before_tool, worker_stop};
+pub use vocabulary::{check_list, list_faults};

@@ -2,50 +2,57 @@
 
 use greenlatch_model::config::Level;
 use greenlatch_model::lint::LintIssue;
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::{files, text, tooling};
 
 use crate::completion::{self, Assessment};
 use crate::ruling::{Finding, Ruling};
-use crate::{EditedFile, Facts};
+use crate::{EditedFile, Facts, Job, LintJob};
 
-fn is_on(facts: &dyn Facts) -> bool {
-    facts.config().rules.lint != Level::Off && !facts.config().linters.is_empty()
+fn is_on(facts: &Facts) -> bool {
+    facts.config.rules.lint != Level::Off && !facts.config.linters.is_empty()
 }
 
 fn finding(issue: &LintIssue, level: Level, cause: &str) -> Finding {
     let rule = issue.rule.as_ref().map(|rule| format!(" ({rule})")).unwrap_or_default();
     let message = text::one_line(&issue.message, 200);
     let detail = format!("{}:{}:{}: {message}{rule}", issue.file, issue.line, issue.column);
-    Finding::new("lint", level, cause).about(&issue.file, &message).detail(detail)
+    Finding::new(RuleId::Lint, level, cause).about(&issue.file, &message).detail(detail)
 }
 
 /// Whether the tests have nothing more to ask of the issue's file.
-fn is_due(issue: &LintIssue, facts: &dyn Facts) -> bool {
-    facts.suites().iter().filter(|suite| suite.depends_on(&issue.file)).all(|suite| {
-        let assessment = completion::assess(facts, suite, &facts.verdict(suite), suite.stop_needs);
-        !matches!(assessment, Assessment::Unmet)
+fn is_due(issue: &LintIssue, facts: &Facts) -> bool {
+    facts.suites_of(&issue.file).into_iter().all(|suite| {
+        let verdict = facts.runs.verdict(suite);
+        completion::assess(facts, suite, &verdict, suite.stop_needs) != Assessment::Unmet
     })
 }
 
-/// Tells the agent what its edit or a green run has just brought up.
-pub(crate) fn tell(issues: &[LintIssue], ruling: &mut Ruling) {
-    for issue in issues {
+/// Tells the agent what an edit or a green run has just brought up.
+pub(crate) fn tell(job: LintJob, facts: &Facts, ruling: &mut Ruling) -> Result<(), Job> {
+    for issue in if is_on(facts) { facts.done.linted(job)? } else { &[] } {
         let finding = finding(issue, Level::Warn, "the linter has new findings.");
         ruling.find(finding.advice("Fix them once the tests are green, before other work."));
     }
+    Ok(())
 }
 
 /// Files with findings, configs and edits about a finding pass, so that a fix is always possible.
-pub(crate) fn at_edit(edits: &[&dyn EditedFile], facts: &dyn Facts, ruling: &mut Ruling) {
+pub(crate) fn at_edit(
+    edits: &[&dyn EditedFile],
+    facts: &Facts,
+    ruling: &mut Ruling,
+) -> Result<(), Job> {
     let is_code = |path: &str| {
-        files::is_code(path) && !facts.kinds().is_inert(path) && !tooling::is_setup(path)
+        files::is_code(path) && !facts.kinds.is_inert(path) && !tooling::is_setup(path)
     };
     if is_on(facts) && edits.iter().any(|edit| is_code(edit.path())) {
-        let issues = facts.overdue_lint_issues();
+        let issues = facts.done.linted(LintJob::Overdue)?;
         if !edits.iter().any(|edit| issues.iter().any(|issue| may_fix(*edit, issue))) {
             issues.iter().for_each(|issue| demand(issue, facts, ruling));
         }
     }
+    Ok(())
 }
 
 /// An unused function or an unresolved import is fixed where its name is to be used or defined.
@@ -63,14 +70,15 @@ fn may_fix(edit: &dyn EditedFile, issue: &LintIssue) -> bool {
     issue.file == edit.path() || names.filter(|name| !name.is_empty()).any(is_touched)
 }
 
-pub(crate) fn at_completion(facts: &dyn Facts, ruling: &mut Ruling) {
+pub(crate) fn at_completion(facts: &Facts, ruling: &mut Ruling) -> Result<(), Job> {
     if is_on(facts) {
-        let due = facts.lint_issues().iter().filter(|issue| is_due(issue, facts));
+        let due = facts.done.linted(LintJob::Open)?.iter().filter(|issue| is_due(issue, facts));
         due.for_each(|issue| demand(issue, facts, ruling));
     }
+    Ok(())
 }
 
-fn demand(issue: &LintIssue, facts: &dyn Facts, ruling: &mut Ruling) {
-    let finding = finding(issue, facts.config().rules.lint, "your edits left lint findings.");
+fn demand(issue: &LintIssue, facts: &Facts, ruling: &mut Ruling) {
+    let finding = finding(issue, facts.config.rules.lint, "your edits left lint findings.");
     ruling.find(finding.advice("Fix these before other work; those files stay writable."));
 }

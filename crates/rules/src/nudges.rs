@@ -1,5 +1,6 @@
 //! The `nudge` level: refuse once, then let the same thing through for a while.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use greenlatch_model::Timestamp;
@@ -15,7 +16,7 @@ const MAX_RECORDS: usize = 5000;
 #[serde(transparent)]
 pub struct Nudges(BTreeMap<String, i64>);
 
-pub(crate) fn digest(parts: &[&str]) -> String {
+pub(crate) fn digest(parts: &[impl Borrow<str>]) -> String {
     Sha256::digest(parts.join("\0")).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -2,7 +2,8 @@
 
 use greenlatch_model::event::Caller;
 
-use crate::ruling::{Response, Ruling};
+use crate::response::Response;
+use crate::ruling::Ruling;
 use crate::session::{Session, State};
 use crate::{Facts, delegation};
 
@@ -35,32 +36,22 @@ pub fn is_echo(prompt: &str, session: &Session) -> bool {
     session
         .last_refusal
         .as_ref()
-        .is_some_and(|(opening, _)| !session.settled && prompt.contains(opening))
+        .is_some_and(|(opening, _)| !session.turn_ended && prompt.contains(opening))
 }
 
 /// Takes note of a prompt. Only a person's begins a turn.
-pub fn prompt(
-    from_person: bool,
-    caller: &Caller,
-    facts: &dyn Facts,
-    state: &mut State,
-) -> Response {
+pub fn prompt(from_person: bool, caller: &Caller, facts: &Facts, state: &mut State) -> Response {
     let (session, mut ruling) = (&mut state.session, Ruling::default());
-    delegation::tell_verdict(
-        delegation::level_for(caller, facts),
-        facts,
-        &mut session.cycle,
-        &mut ruling,
-    );
+    delegation::tell_verdict(caller, facts, &mut session.cycle, &mut ruling);
     if !from_person {
         // This may be the news that it has ended.
         if session.left_a_writer {
-            (session.touches.anything, session.settled) = (true, false);
+            session.note_anything();
         }
-        return ruling.outcome(None);
+        return ruling.response(None);
     }
     session.begin_turn();
     delegation::at_prompt(facts, &mut session.cycle);
-    let moves_baseline = std::mem::take(&mut session.settled) || session.touches.is_empty();
-    Response { moves_baseline, ..ruling.outcome(None) }
+    let moves_baseline = std::mem::take(&mut session.turn_ended) || session.touches.is_empty();
+    Response { moves_baseline, ..ruling.response(None) }
 }

@@ -1,19 +1,27 @@
 //! The agent leaves the evidence and the user's switches alone.
 
 use greenlatch_model::command::{Action, Command, Joint, Step};
+use greenlatch_model::config::Level;
 use greenlatch_model::files::DATA_DIR;
 use greenlatch_model::globs::is_within;
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::run::Scope;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{Act, Facts};
+use crate::{Act, Project};
 
 const RUN_THE_TESTS: &str = "Run the tests themselves; their result is recorded.";
 
-pub(crate) fn check(act: Act<'_>, facts: &dyn Facts, session: &Session, ruling: &mut Ruling) {
+pub(crate) fn check(
+    act: Act<'_>,
+    level: Level,
+    project: &dyn Project,
+    session: &Session,
+    ruling: &mut Ruling,
+) {
     let mut refuse = |(cause, advice): (String, &str)| {
-        ruling.find(Finding::new("protect", facts.config().rules.protect, cause).advice(advice));
+        ruling.find(Finding::new(RuleId::Protect, level, cause).advice(advice));
     };
     let is_evidence = match act {
         Act::Edit(edits) => edits.iter().any(|edit| is_ours(edit.path())),
@@ -22,7 +30,7 @@ pub(crate) fn check(act: Act<'_>, facts: &dyn Facts, session: &Session, ruling: 
             (0..command.steps.len())
                 .filter_map(|at| own_command(command, at, session))
                 .for_each(&mut refuse);
-            if command.steps.iter().any(|step| sweeps_ignored_files(step, facts)) {
+            if command.steps.iter().any(|step| sweeps_ignored_files(step, project)) {
                 let cause =
                     format!("this would also take away {DATA_DIR}, which holds the test evidence.");
                 refuse((
@@ -30,7 +38,7 @@ pub(crate) fn check(act: Act<'_>, facts: &dyn Facts, session: &Session, ruling: 
                     "Name the paths that you mean, or end the command with `-- ':!.claude'`.",
                 ));
             }
-            command.steps.iter().any(|step| writes_evidence(step, command, facts))
+            command.steps.iter().any(|step| writes_evidence(step, command, project))
         }
         _ => false,
     };
@@ -47,7 +55,7 @@ fn is_ours(path: &str) -> bool {
 }
 
 /// Whether the step is `git clean -dx` or `git stash --all` over the whole project.
-fn sweeps_ignored_files(step: &Step, facts: &dyn Facts) -> bool {
+fn sweeps_ignored_files(step: &Step, project: &dyn Project) -> bool {
     let has = |letters: &[char]| {
         step.words
             .iter()
@@ -59,7 +67,7 @@ fn sweeps_ignored_files(step: &Step, facts: &dyn Facts) -> bool {
     {
         return false;
     }
-    let place = step.dir.as_ref().and_then(|dir| facts.relative(dir));
+    let place = step.dir.as_ref().and_then(|dir| project.relative(dir));
     if says("stash") {
         return place.is_some() && (has(&['a']) || says("--all")) && !says("--");
     }
@@ -74,14 +82,12 @@ fn sweeps_ignored_files(step: &Step, facts: &dyn Facts) -> bool {
     }
     let reaches_it = paths.iter().any(|path| *path == "." || is_within(DATA_DIR, path))
         || (has(&['d']) && paths.iter().all(|path| path.starts_with(':')));
-    says("clean")
-        && place.is_some_and(|place| place.is_empty())
-        && has(&['x', 'X'])
-        && reaches_it
-        && !(spared || has(&['n']) || says("--dry-run"))
+    let cleans_ignored = says("clean") && has(&['x', 'X']);
+    let is_harmless = spared || has(&['n']) || says("--dry-run");
+    cleans_ignored && place.as_deref() == Some("") && reaches_it && !is_harmless
 }
 
-fn writes_evidence(step: &Step, command: &Command, facts: &dyn Facts) -> bool {
+fn writes_evidence(step: &Step, command: &Command, project: &dyn Project) -> bool {
     let takes_it_along = |path: String| {
         let folder = path.trim_end_matches(['*', '/']);
         matches!(step.program(), "rm" | "mv" | "chmod")
@@ -90,16 +96,15 @@ fn writes_evidence(step: &Step, command: &Command, facts: &dyn Facts) -> bool {
     };
     let is_evident = step.writes.iter().any(|path| {
         is_ours(&path.to_string_lossy())
-            || facts.relative(path).is_some_and(|path| is_ours(&path) || takes_it_along(path))
+            || project.relative(path).is_some_and(|path| is_ours(&path) || takes_it_along(path))
     });
     // An inline program is not parsed, so it is judged by its words.
     let program = if step.inline_input { command.text.clone() } else { step.words.join(" ") };
     let signs =
         ["'w", "\"w", "write", "unlink", "remove", "rmtree", "rmSync", "rename", "-delete", "rm "];
-    is_evident
-        || (matches!(step.action, Action::Unknown | Action::Rewrite)
-            && program.contains("tdd-guard/data")
-            && signs.iter().any(|sign| program.contains(sign)))
+    let seems_to_write =
+        program.contains("tdd-guard/data") && signs.iter().any(|sign| program.contains(sign));
+    is_evident || (seems_to_write && matches!(step.action, Action::Unknown | Action::Rewrite))
 }
 
 fn own_command(command: &Command, at: usize, session: &Session) -> Option<(String, &'static str)> {

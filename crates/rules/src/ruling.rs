@@ -1,42 +1,47 @@
 //! Findings, the levels that make refusals of them, and the one message that they go into.
 
 use greenlatch_model::config::Level;
-use greenlatch_model::event::Decision;
+use greenlatch_model::rule::{DecisionEntry, Effect, RuleId};
 use greenlatch_model::{Timestamp, text};
 
 use crate::nudges::{Nudges, digest};
+use crate::response::{MAX_MESSAGE, Notice, Response};
 
-/// The longest message, in characters.
-pub(crate) const LIMIT: usize = 1500;
 const RETRY: &str = "If this is deliberate, retry: the same change will pass for 5 minutes.";
 
 /// Something that a rule objects to. Findings with one heading are shown as one list.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
-    pub rule: &'static str,
+    pub rule: RuleId,
     pub level: Level,
-    /// With the rule, these say what a retry must repeat to pass.
+    /// With the rule, these say what a retry must repeat to pass. With no subject, it is the cause.
     pub file: String,
-    pub subject: String,
-    /// The cause.
-    pub heading: String,
+    subject: Option<String>,
+    pub cause: String,
     pub detail: String,
     /// What to do next.
     pub advice: String,
+    /// The advice is to run the tests.
+    pub asks_for_a_run: bool,
 }
 
 impl Finding {
-    pub fn new(rule: &'static str, level: Level, cause: impl AsRef<str>) -> Self {
-        Self::headed(rule, level, format!("greenlatch ({rule}): {}", cause.as_ref()))
+    pub fn new(rule: RuleId, level: Level, cause: impl Into<String>) -> Self {
+        let (file, subject, detail, advice) = Default::default();
+        let cause = cause.into();
+        Self { rule, level, file, subject, cause, detail, advice, asks_for_a_run: false }
     }
 
-    pub fn headed(rule: &'static str, level: Level, heading: String) -> Self {
-        let (file, subject) = (String::new(), heading.clone());
-        Self { rule, level, file, subject, heading, detail: String::new(), advice: String::new() }
+    /// The first line. `delegation` has banners of its own.
+    pub fn heading(&self) -> String {
+        match self.rule {
+            RuleId::Delegation => self.cause.clone(),
+            rule => format!("greenlatch ({rule}): {}", self.cause),
+        }
     }
 
     pub fn about(self, file: &str, subject: &str) -> Self {
-        Self { file: file.to_owned(), subject: subject.to_owned(), ..self }
+        Self { file: file.to_owned(), subject: Some(subject.to_owned()), ..self }
     }
 
     pub fn detail(self, detail: impl Into<String>) -> Self {
@@ -47,8 +52,12 @@ impl Finding {
         Self { advice: advice.into(), ..self }
     }
 
+    pub fn subject(&self) -> String {
+        self.subject.clone().unwrap_or_else(|| self.heading())
+    }
+
     pub fn key(&self) -> String {
-        digest(&[self.rule, &self.file, &self.subject])
+        digest(&[self.rule.as_ref(), &self.file, &self.subject()])
     }
 
     pub fn refuses(&self, nudges: &Nudges, now: Timestamp) -> bool {
@@ -58,8 +67,7 @@ impl Finding {
 
     /// The cause and the detail on one line, without our name.
     pub fn summary(&self) -> String {
-        let cause = self.heading.strip_prefix(&format!("greenlatch ({}): ", self.rule));
-        text::one_line(&format!("{} {}", cause.unwrap_or(&self.heading), self.detail), 400)
+        text::one_line(&format!("{} {}", self.cause, self.detail), 400)
     }
 }
 
@@ -70,29 +78,7 @@ pub(crate) struct Ruling {
     /// For the agent.
     pub context: Vec<String>,
     /// For the user.
-    pub notices: Vec<String>,
-}
-
-/// A rule's word, for the journal.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LogItem {
-    /// The rule.
-    pub rule: &'static str,
-    /// `refused`, `warned` or `let through`.
-    pub outcome: &'static str,
-    /// Why.
-    pub reason: String,
-}
-
-/// What became of an event.
-#[derive(Clone, Debug, Default)]
-pub struct Response {
-    /// The answer.
-    pub decision: Decision,
-    /// What each rule said.
-    pub log: Vec<LogItem>,
-    /// From now on, changes are measured from the content as it stands.
-    pub moves_baseline: bool,
+    pub notices: Vec<Notice>,
 }
 
 impl Ruling {
@@ -102,8 +88,8 @@ impl Ruling {
         }
     }
 
-    pub fn notice(&mut self, notice: impl AsRef<str>) {
-        self.notices.push(format!("greenlatch: {}", notice.as_ref()));
+    pub fn notice(&mut self, sentence: impl Into<String>) {
+        self.notices.push(Notice::Plain(sentence.into()));
     }
 
     pub fn refuses(&self, nudges: &Nudges, now: Timestamp) -> bool {
@@ -116,25 +102,21 @@ impl Ruling {
             .into_iter()
             .partition(|one| one.refuses(nudges, now));
         let warning: Vec<_> = rest.into_iter().filter(|one| one.level == Level::Warn).collect();
-        let log = [log_items(&refusing, "refused"), log_items(&warning, "warned")].concat();
+        let log =
+            [log_items(&refusing, Effect::Refused), log_items(&warning, Effect::Warned)].concat();
         if refusing.is_empty() {
             self.context.extend((!warning.is_empty()).then(|| compose(&warning, "")));
-            return Response { log, ..self.outcome(None) };
+            return Response { log, ..self.response(None) };
         }
         record_nudges(&refusing, nudges, now);
         let retry_passes = refusing.iter().all(|finding| finding.level == Level::Nudge);
         refusing.extend(warning);
         let refusal = compose(&refusing, if retry_passes { RETRY } else { "" });
-        Response { log, ..self.outcome(Some(refusal)) }
+        Response { log, ..self.response(Some(refusal)) }
     }
 
-    pub fn outcome(self, refusal: Option<String>) -> Response {
-        let joined = |lines: Vec<String>| {
-            (!lines.is_empty()).then(|| text::shorten(&text::plain(&lines.join("\n")), 2 * LIMIT))
-        };
-        let decision =
-            Decision { refusal, context: joined(self.context), notice: joined(self.notices) };
-        Response { decision, ..Response::default() }
+    pub fn response(self, refusal: Option<String>) -> Response {
+        Response { refusal, context: self.context, notices: self.notices, ..Response::default() }
     }
 }
 
@@ -144,8 +126,12 @@ pub(crate) fn record_nudges(findings: &[Finding], nudges: &mut Nudges, now: Time
     }
 }
 
-pub(crate) fn log_items(findings: &[Finding], outcome: &'static str) -> Vec<LogItem> {
-    let item = |one: &Finding| LogItem { rule: one.rule, outcome, reason: one.summary() };
+pub(crate) fn summaries(findings: &[Finding]) -> Vec<String> {
+    findings.iter().take(5).map(Finding::summary).collect()
+}
+
+pub(crate) fn log_items(findings: &[Finding], outcome: Effect) -> Vec<DecisionEntry> {
+    let item = |one: &Finding| DecisionEntry { rule: one.rule, outcome, reason: one.summary() };
     findings.iter().take(5).map(item).collect()
 }
 
@@ -153,12 +139,12 @@ pub(crate) fn log_items(findings: &[Finding], outcome: &'static str) -> Vec<LogI
 pub(crate) fn compose(findings: &[Finding], footer: &str) -> String {
     let mut groups: Vec<Vec<&Finding>> = Vec::new();
     for finding in findings {
-        match groups.iter_mut().find(|group| group[0].heading == finding.heading) {
+        match groups.iter_mut().find(|group| group[0].heading() == finding.heading()) {
             Some(group) => group.push(finding),
             None => groups.push(vec![finding]),
         }
     }
-    let mut room = LIMIT.saturating_sub(length(footer) + 1);
+    let mut room = MAX_MESSAGE.saturating_sub(length(footer) + 1);
     let mut parts = Vec::new();
     for (rank, group) in groups.iter().enumerate() {
         let share = (room / (groups.len() - rank)).max(300).min(room);
@@ -175,7 +161,8 @@ pub(crate) fn compose(findings: &[Finding], footer: &str) -> String {
 fn compose_group(group: &[&Finding], room: usize) -> String {
     const MORE: usize = "\n  and 1000 more".len();
     let advice = text::shorten(&text::plain(&group[0].advice), room * 3 / 5);
-    let heading = text::shorten(&text::plain(&group[0].heading), room - length(&advice) - MORE - 2);
+    let heading =
+        text::shorten(&text::plain(&group[0].heading()), room - length(&advice) - MORE - 2);
     let mut left = room - length(&advice) - length(&heading) - MORE - 1;
     let mut lines = vec![heading];
     let details: Vec<_> =
@@ -212,13 +199,13 @@ mod tests {
             let findings: Vec<_> = (0..random.usize(1..40))
                 .map(|_| {
                     let mut text = |most: usize| "é".repeat(random.usize(..most));
-                    Finding::new("stop", Level::Block, text(4).repeat(700))
+                    Finding::new(RuleId::Stop, Level::Block, text(4).repeat(700))
                         .detail(text(900))
                         .advice("Run `x`.")
                 })
                 .collect();
             let message = compose(&findings, "Or say so.");
-            assert!(length(&message) <= LIMIT, "{}", length(&message));
+            assert!(length(&message) <= MAX_MESSAGE, "{}", length(&message));
             assert!(message.contains("Run `x`.") && message.ends_with("Or say so."));
         }
     }
@@ -229,8 +216,8 @@ mod tests {
         let mut twice = |level| {
             [(); 2].map(|()| {
                 let mut ruling = Ruling::default();
-                ruling.find(Finding::new("terms", level, "a cause"));
-                let decision = ruling.conclude(&mut nudges, now).decision;
+                ruling.find(Finding::new(RuleId::Terms, level, "a cause"));
+                let decision = ruling.conclude(&mut nudges, now).into_decision(None);
                 (decision.refusal.is_some(), decision.context.is_some())
             })
         };

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use greenlatch_model::command::{Action, Command, Joint, Step};
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{Phase, Suite};
 use greenlatch_model::event::Todo;
 use greenlatch_model::files::FileKind;
 use greenlatch_model::run::{Fingerprint, Scope};
 use greenlatch_model::{Timestamp, files, globs};
 use serde::{Deserialize, Serialize};
 
-use crate::delegation::Cycle;
 use crate::nudges::digest;
 use crate::{Act, Facts, Nudges};
 
@@ -27,16 +26,18 @@ pub struct State {
     pub nudges: Nudges,
 }
 
-/// One session's memory, for one project.
+/// One session's memory, for one project. The aliases are the names in files of version 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
     /// What the agent may have changed since the baseline.
     pub touches: Touches,
     /// Suites that a stop left unverified, with their fingerprints from before the change.
-    pub debts: BTreeMap<String, Option<Fingerprint>>,
-    /// Those debts that are for more than failures from before the agent's changes.
-    pub(crate) own_debts: BTreeSet<String>,
+    #[serde(alias = "debts")]
+    pub unverified: BTreeMap<String, Option<Fingerprint>>,
+    /// Those of them that lack more than a fix for failures from before the agent's changes.
+    #[serde(alias = "own_debts")]
+    pub(crate) unverified_by_agent: BTreeSet<String>,
     /// The last stop left a command running that may write any file.
     pub(crate) left_a_writer: bool,
     /// The last test command was narrowed, which its report files don't show.
@@ -44,7 +45,8 @@ pub struct Session {
     /// The delegated work so far.
     pub cycle: Cycle,
     /// The last stop ended the turn with nothing open.
-    pub(crate) settled: bool,
+    #[serde(alias = "settled")]
+    pub(crate) turn_ended: bool,
     /// Stops refused in this turn.
     pub(crate) blocks: u32,
     /// The start of the last refused stop's text, and a key of its causes.
@@ -58,6 +60,24 @@ pub struct Session {
     pub(crate) authored: Vec<String>,
     /// Keys of things that are said only once.
     told: Vec<String>,
+}
+
+/// How far one session's delegated work has come.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cycle {
+    pub(crate) finished: BTreeSet<Phase>,
+    /// The agents that have finished, in order.
+    pub(crate) called: Vec<String>,
+    /// The content when the runner last finished.
+    pub(crate) verified_on: Option<Fingerprint>,
+    pub(crate) searches: u32,
+    pub(crate) fetches: u32,
+    /// The orchestrator has yet to hear the verdict after a worker.
+    #[serde(alias = "owes_verdict")]
+    pub(crate) verdict_is_due: bool,
+    /// A stop has passed with every phase complete.
+    pub(crate) is_complete: bool,
 }
 
 /// What the agent may have changed.
@@ -80,6 +100,11 @@ impl Touches {
         *self == Self::default()
     }
 
+    /// The files and folders that it evidently wrote.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.edited.keys().chain(self.written.keys())
+    }
+
     /// When the agent last evidently wrote `path`.
     pub fn last_wrote(&self, path: &str) -> Option<Timestamp> {
         let by_command = self.written.iter().filter(|(written, _)| globs::is_within(path, written));
@@ -99,22 +124,25 @@ impl Session {
     }
 
     /// Whether an earlier stop left the agent's own change to the suite unverified, and it stands.
-    pub(crate) fn owes_from_before(&self, suite: &Suite, facts: &dyn Facts) -> bool {
-        let origin = self.debts.get(&suite.name).filter(|_| self.own_debts.contains(&suite.name));
-        origin.is_some_and(|origin| !facts.is_back_at(suite, origin.as_ref()))
+    pub(crate) fn left_unverified(&self, suite: &Suite, facts: &Facts) -> bool {
+        let origin = self
+            .unverified
+            .get(&suite.name)
+            .filter(|_| self.unverified_by_agent.contains(&suite.name));
+        origin.is_some_and(|origin| !facts.changes.is_back_at(suite, origin.as_ref()))
     }
 
-    /// Whether the agent has been at work since a stop last settled the turn.
+    /// Whether the agent has been at work since a stop last ended the turn.
     pub fn is_mid_work(&self) -> bool {
-        !self.settled && !self.touches.is_empty()
+        !self.turn_ended && !self.touches.is_empty()
     }
 
-    /// Clears what counts per session; what is owed stays.
+    /// Clears what counts per session; what is unverified stays.
     pub(crate) fn clear_counters(&mut self) {
         self.begin_turn();
         self.told.clear();
         self.old_failures_refused = false;
-        self.cycle.refill();
+        (self.cycle.searches, self.cycle.fetches) = (0, 0);
     }
 
     pub(crate) fn begin_turn(&mut self) {
@@ -122,20 +150,20 @@ impl Session {
     }
 
     /// Takes note of what an act may change.
-    pub(crate) fn note(&mut self, act: Act<'_>, facts: &dyn Facts) {
+    pub(crate) fn note(&mut self, act: Act<'_>, facts: &Facts) {
         match act {
             Act::Edit(edits) => {
                 for path in edits.iter().map(|edit| edit.path()) {
                     self.note_author(Path::new(path));
-                    if !facts.kinds().is_inert(path) {
-                        self.touches.edited.insert(path.to_owned(), facts.now());
-                        self.settled = false;
+                    if !facts.kinds.is_inert(path) {
+                        self.touches.edited.insert(path.to_owned(), facts.now);
+                        self.turn_ended = false;
                     }
                 }
             }
             Act::EditElsewhere(path) => self.note_author(path),
             Act::Shell(command) => self.note_command(command, facts),
-            Act::Unknown => (self.touches.anything, self.settled) = (true, false),
+            Act::Unknown => self.note_anything(),
             Act::Todos(_) | Act::Delegate(_) | Act::Search | Act::FetchDocs => {}
         }
         let Touches { edited, written, anything, .. } = &mut self.touches;
@@ -146,15 +174,20 @@ impl Session {
         }
     }
 
-    fn note_command(&mut self, command: &Command, facts: &dyn Facts) {
+    /// Takes note that something ran that may have changed any file.
+    pub(crate) fn note_anything(&mut self) {
+        (self.touches.anything, self.turn_ended) = (true, false);
+    }
+
+    fn note_command(&mut self, command: &Command, facts: &Facts) {
         let mut shows_tests = false;
         for step in &command.steps {
             shows_tests = matches!(step.action, Action::Test(_))
                 || (shows_tests && step.joint == Joint::Pipe);
             let is_log = |path: &String| shows_tests && is_plain_output(path, facts);
             for path in facts.inputs_written(step).into_iter().filter(|path| !is_log(path)) {
-                self.touches.written.insert(path, facts.now());
-                self.settled = false;
+                self.touches.written.insert(path, facts.now);
+                self.turn_ended = false;
             }
         }
         self.note_authors(command);
@@ -166,7 +199,7 @@ impl Session {
         }
         self.touches.snapshots |= command.tests().next().is_some();
         if command.may_change_anything() {
-            (self.touches.anything, self.settled) = (true, false);
+            self.note_anything();
         }
     }
 
@@ -188,8 +221,8 @@ impl Session {
     }
 }
 
-fn is_plain_output(path: &str, facts: &dyn Facts) -> bool {
-    facts.kinds().of(path) == FileKind::Other
+fn is_plain_output(path: &str, facts: &Facts) -> bool {
+    facts.kinds.of(path) == FileKind::Other
         && matches!(files::extension(path).as_str(), "log" | "out" | "txt" | "tmp")
 }
 

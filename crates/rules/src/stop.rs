@@ -3,26 +3,33 @@
 use greenlatch_model::command::{Step, TestCommand};
 use greenlatch_model::config::Level;
 use greenlatch_model::event::{BackgroundTask, Caller, Stop};
+use greenlatch_model::rule::{Effect, RuleId};
 use greenlatch_model::run::Target;
 use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 
-use crate::completion::{self, Assessment, has_line, not_verified};
+use crate::completion::{self, Assessment, has_line};
 use crate::nudges::digest;
-use crate::ruling::{self, Finding, LIMIT, Response, Ruling};
+use crate::response::{Bypass, MAX_MESSAGE, Notice, Response};
+use crate::ruling::{self, Finding, Ruling, log_items, summaries};
 use crate::session::{Session, State};
-use crate::{ChangedSuite, Facts, delegation, lint, test_first, weakened};
+use crate::{ChangedSuite, Facts, Job, delegation, lint, test_first, weakened};
 
 const WAYS_OUT: &str = "If you can't, end your message with a line that starts `UNVERIFIED:` and says why; to ask the user something, use a line that starts `QUESTION:`.";
 /// How much of a refusal is kept, to know it again when a host hands it back as a prompt.
 const REMEMBERED: usize = 60;
 
 /// Decides whether the agent may end its turn.
-pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) -> Response {
+pub fn stop(
+    stop: &Stop,
+    caller: &Caller,
+    facts: &Facts,
+    state: &mut State,
+) -> Result<Response, Job> {
     let mut ruling = Ruling::default();
     let session = &mut state.session;
-    if facts.config().rules.protect != Level::Off {
-        let changes = facts.policy_changes();
+    if facts.config.rules.protect != Level::Off {
+        let changes = facts.changes.to_policy();
         if !changes.is_empty() {
             ruling.notice(format!(
                 "{} changed during this turn, which was judged as it began.",
@@ -31,7 +38,7 @@ pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) 
         }
     }
     session.left_a_writer = stop.background.iter().any(
-        |task| matches!(task, BackgroundTask::Shell(line) if facts.command(line).may_change_anything()),
+        |task| matches!(task, BackgroundTask::Shell(line) if facts.project.command(line).may_change_anything()),
     );
     let is_waiting = stop.background.iter().any(|task| is_at_work(task, facts));
     if is_waiting || is_running(facts) {
@@ -39,23 +46,23 @@ pub fn stop(stop: &Stop, caller: &Caller, facts: &dyn Facts, state: &mut State) 
             // The host will not wake the agent when that run ends.
             ruling.notice("a test run is still going, so the work is not verified yet. `greenlatch status` shows how it ends.");
         }
-        session.settled = false;
-        return ruling.outcome(None);
+        session.turn_ended = false;
+        return Ok(ruling.response(None));
     }
     let asks = has_line(&stop.message, "QUESTION:");
-    let unproven = judge_suites(facts, session, !asks, &mut ruling);
-    if !facts.changed_suites().is_empty() {
+    let unproven = judge_suites(facts, session, !asks, &mut ruling)?;
+    if !facts.changes.suites().is_empty() {
         weakened::at_stop(facts, session, &mut ruling);
         test_first::at_stop(facts, session, &mut ruling);
-        lint::at_completion(facts, &mut ruling);
+        lint::at_completion(facts, &mut ruling)?;
     }
     delegation::at_stop(delegation::level_for(caller, facts), facts, session, &mut ruling);
-    recall_debts(facts, session, &mut ruling);
-    conclude(stop, &unproven, facts, state, ruling)
+    recall_unverified(facts, session, &mut ruling);
+    Ok(conclude(stop, &unproven, facts, state, ruling))
 }
 
 /// A dev server or a watcher never ends, so waiting for it is no excuse.
-fn is_at_work(task: &BackgroundTask, facts: &dyn Facts) -> bool {
+fn is_at_work(task: &BackgroundTask, facts: &Facts) -> bool {
     let asks_to_watch =
         |word: &String| matches!(word.as_str(), "watch" | "--watch") || word.ends_with(":watch");
     let ends = |(step, test): (&Step, &TestCommand)| {
@@ -63,32 +70,32 @@ fn is_at_work(task: &BackgroundTask, facts: &dyn Facts) -> bool {
     };
     match task {
         BackgroundTask::Worker => true,
-        BackgroundTask::Shell(line) => facts.command(line).tests().any(ends),
+        BackgroundTask::Shell(line) => facts.project.command(line).tests().any(ends),
     }
 }
 
-fn is_running(facts: &dyn Facts) -> bool {
-    facts.changed_suites().iter().any(|owed| facts.verdict(&owed.suite).running)
+fn is_running(facts: &Facts) -> bool {
+    facts.changes.suites().iter().any(|it| facts.runs.verdict(&it.suite).running)
 }
 
 /// Returns the suites that are not proven, each with whether old failures are all that stops it.
 fn judge_suites<'f>(
-    facts: &'f dyn Facts,
+    facts: &'f Facts<'f>,
     session: &mut Session,
     may_run: bool,
     ruling: &mut Ruling,
-) -> Vec<(&'f ChangedSuite, bool)> {
-    let (config, mut unproven) = (facts.config(), Vec::new());
-    let rule = ("stop", config.rules.stop);
+) -> Result<Vec<(&'f ChangedSuite, bool)>, Job> {
+    let (config, mut unproven) = (facts.config, Vec::new());
+    let rule = (RuleId::Stop, config.rules.stop);
     let mut meets_old_failures = false;
-    for owed @ ChangedSuite { suite, changed } in facts.changed_suites() {
-        let mut verdict = facts.verdict(suite);
-        let mut assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
-        let needs_a_run = !matches!(verdict.verdict, Verdict::Red | Verdict::Weakened);
-        let may_run = may_run && config.gate.run_on_stop && rule.1 != Level::Off;
-        if may_run && needs_a_run && matches!(assessment, Assessment::Unmet) {
-            verdict = facts.run(suite);
-            assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
+    let runs_suites = may_run && config.gate.run_on_stop && rule.1 != Level::Off;
+    for changes @ ChangedSuite { suite, changed } in facts.changes.suites() {
+        let verdict = facts.runs.verdict(suite);
+        let assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
+        let a_run_may_help = matches!(assessment, Assessment::Unmet)
+            && !matches!(verdict.verdict, Verdict::Red | Verdict::Weakened);
+        if runs_suites && a_run_may_help && !facts.done.suites.contains(&suite.name) {
+            return Err(Job::RunSuite(suite.name.clone()));
         }
         match assessment {
             Assessment::Met => mention(&verdict, session, ruling),
@@ -98,132 +105,133 @@ fn judge_suites<'f>(
             ),
             Assessment::NoTests => {}
             Assessment::Unmet if verdict.verdict == Verdict::Weakened => {
-                ruling.find(completion::unmet(facts, ("weakened", config.rules.weakened), &verdict, changed));
-                unproven.push((owed, false));
+                ruling.find(completion::unmet(facts, (RuleId::Weakened, config.rules.weakened), &verdict, changed));
+                unproven.push((changes, false));
             }
             _ if rule.1 == Level::Off => {}
             Assessment::OldFailures => {
                 let level = if session.old_failures_refused { Level::Warn } else { rule.1 };
                 ruling.find(completion::old_failures(facts, (rule.0, level), &verdict));
                 meets_old_failures = true;
-                unproven.push((owed, true));
+                unproven.push((changes, true));
             }
-            Assessment::Unmet => {
-                ruling.find(completion::unmet(facts, rule, &verdict, changed));
-                unproven.push((owed, false));
+            unmet @ (Assessment::Unmet | Assessment::CannotJudge) => {
+let level = if unmet == Assessment::Unmet { rule.1 } else { Level::Warn };
+                ruling.find(completion::unmet(facts, (rule.0, level), &verdict, changed));
+                unproven.push((changes, false));
             }
         }
     }
     session.old_failures_refused |= meets_old_failures && may_run;
-    unproven
+    Ok(unproven)
 }
 
 fn mention(verdict: &SuiteVerdict, session: &mut Session, ruling: &mut Ruling) {
-    for mention in verdict.mentions.iter().filter(|mention| session.is_news(mention)) {
+    for mention in verdict.mentions.iter().filter(|it| session.is_news(&it.to_string())) {
         ruling.notice(format!("the tests pass; {mention}."));
     }
 }
 
 /// Repeats what earlier stops left unverified, until it is green, undone or accepted.
-fn recall_debts(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
+fn recall_unverified(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
     let mut causes = Vec::new();
-    session.debts.retain(|name, origin| {
-        let Some(suite) = facts.suites().iter().find(|suite| suite.name == *name) else {
+    session.unverified.retain(|name, origin| {
+        let Some(suite) = facts.project.suites().iter().find(|suite| suite.name == *name) else {
             return false;
         };
-        let verdict = facts.verdict(suite);
+        let verdict = facts.runs.verdict(suite);
         let is_met =
             matches!(completion::assess(facts, suite, &verdict, suite.stop_needs), Assessment::Met);
-        if is_met || facts.is_back_at(suite, origin.as_ref()) {
-            ruling.findings.retain(|finding| finding.rule != "stop" || finding.file != *name);
+        if is_met || facts.changes.is_back_at(suite, origin.as_ref()) {
+            ruling.findings.retain(|finding| finding.rule != RuleId::Stop || finding.file != *name);
             return false;
         }
-        if facts.changed_suites().iter().all(|owed| owed.suite.name != *name) {
+        if facts.changes_to(suite).is_none() {
             causes.push(format!("{}.", completion::state(facts, &verdict)));
         }
         true
     });
-    session.own_debts.retain(|name| session.debts.contains_key(name));
-    ruling
-        .notices
-        .splice(..0, (!causes.is_empty()).then(|| not_verified(&causes, "from an earlier stop")));
+    session.unverified_by_agent.retain(|name| session.unverified.contains_key(name));
+    if !causes.is_empty() {
+        ruling.notices.insert(0, Notice::NotVerified(Bypass::EarlierStop, causes));
+    }
 }
 
 fn conclude(
     stop: &Stop,
     unproven: &[(&ChangedSuite, bool)],
-    facts: &dyn Facts,
+    facts: &Facts,
     state: &mut State,
     mut ruling: Ruling,
 ) -> Response {
-    let (State { session, nudges }, now) = (state, facts.now());
+    let (State { session, nudges }, now) = (state, facts.now);
     let findings = std::mem::take(&mut ruling.findings);
     let refusing: Vec<_> =
         findings.iter().filter(|one| one.refuses(nudges, now)).cloned().collect();
-    let causes =
-        |findings: &[Finding]| findings.iter().take(5).map(Finding::summary).collect::<Vec<_>>();
 
     let way_out = if refusing.is_empty() {
-        "let through"
+        Bypass::LetThrough
     } else if has_line(&stop.message, "QUESTION:") {
-        session.settled = false;
+        session.turn_ended = false;
         ruling.notice(format!(
             "the agent has a question, and its work is not verified yet: {}",
-            causes(&findings).join(" ")
+            summaries(&findings).join(" ")
         ));
-        return Response {
-            log: ruling::log_items(&refusing, "let through"),
-            ..ruling.outcome(None)
-        };
+        return Response { log: log_items(&refusing, Effect::LetThrough), ..ruling.response(None) };
     } else if session.blocks > 0 && has_line(&stop.message, "UNVERIFIED:") {
-        "the agent says so"
-    } else if session.blocks >= facts.config().gate.max_blocks {
-        "the limit of refusals was reached"
+        Bypass::AgentSaysSo
+    } else if session.blocks >= facts.config.gate.max_blocks {
+        Bypass::RefusalLimit
     } else {
         ruling::record_nudges(&refusing, nudges, now);
         let refusal = refuse(&refusing, session);
-        ruling.notices.retain(|notice| !notice.starts_with("NOT VERIFIED"));
+        ruling.notices.retain(|notice| !matches!(notice, Notice::NotVerified(..)));
         return Response {
-            log: ruling::log_items(&refusing, "refused"),
-            ..ruling.outcome(Some(refusal))
+            log: log_items(&refusing, Effect::Refused),
+            ..ruling.response(Some(refusal))
         };
     };
 
-    let is_grave =
-        |one: &Finding| one.rule == "stop" || one.rule == "weakened" || one.refuses(nudges, now);
+    let is_grave = |one: &Finding| {
+        matches!(one.rule, RuleId::Stop | RuleId::Weakened) || one.refuses(nudges, now)
+    };
     let (grave, slight): (Vec<_>, Vec<_>) = findings.iter().cloned().partition(is_grave);
-    ruling.notices.splice(..0, (!grave.is_empty()).then(|| not_verified(&causes(&grave), way_out)));
-    ruling.notices.extend((!slight.is_empty()).then(|| ruling::compose(&slight, "")));
+    ruling
+        .notices
+        .splice(..0, (!grave.is_empty()).then(|| Notice::NotVerified(way_out, summaries(&grave))));
+    ruling
+        .notices
+        .extend((!slight.is_empty()).then(|| Notice::Findings(ruling::compose(&slight, ""))));
     for (ChangedSuite { suite, .. }, is_old) in unproven.iter().filter(|_| !grave.is_empty()) {
-        session.own_debts.extend((!is_old).then(|| suite.name.clone()));
+        session.unverified_by_agent.extend((!is_old).then(|| suite.name.clone()));
         session
-            .debts
+            .unverified
             .entry(suite.name.clone())
-            .or_insert_with(|| facts.baseline_fingerprint(suite));
+            .or_insert_with(|| facts.changes.baseline_fingerprint(suite));
     }
-    session.settled = true;
+    session.turn_ended = true;
     Response {
-        log: ruling::log_items(&findings, "let through"),
+        log: log_items(&findings, Effect::LetThrough),
         moves_baseline: !grave.is_empty(),
-        ..ruling.outcome(None)
+        ..ruling.response(None)
     }
 }
 
 fn refuse(findings: &[Finding], session: &mut Session) -> String {
-    let headings: Vec<_> = findings.iter().flat_map(|one| [&*one.heading, &*one.subject]).collect();
-    let key = digest(&headings);
+    let causes: Vec<_> = findings.iter().flat_map(|one| [one.heading(), one.subject()]).collect();
+    let key = digest(&causes);
     let refusal = if session.last_refusal.as_ref().is_some_and(|(_, last)| *last == key) {
         let first = &findings[0];
-        let cause = text::one_line(&first.heading, LIMIT / 4);
+        let cause = text::one_line(&first.heading(), MAX_MESSAGE / 4);
         format!(
             "{cause} {} Or end with a line that starts `UNVERIFIED:`.",
-            text::one_line(&first.advice, LIMIT / 4)
+            text::one_line(&first.advice, MAX_MESSAGE / 4)
         )
     } else {
         ruling::compose(findings, WAYS_OUT)
     };
     let opening = refusal.lines().next().unwrap_or_default().chars().take(REMEMBERED).collect();
-    (session.last_refusal, session.settled) = (Some((opening, key)), false);
+    (session.last_refusal, session.turn_ended) = (Some((opening, key)), false);
     session.blocks += 1;
     refusal
 }

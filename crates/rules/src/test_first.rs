@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::{text, tooling};
 
 use crate::ruling::{Finding, Ruling};
@@ -12,34 +13,34 @@ use crate::session::Session;
 use crate::{EditedFile, Facts};
 
 /// Whether the test-first rules speak of this file as source.
-pub(crate) fn governs(path: &str, facts: &dyn Facts) -> bool {
-    facts.kinds().of(path) == FileKind::Source && !facts.kinds().is_exempt(path)
+pub(crate) fn governs(path: &str, facts: &Facts) -> bool {
+    facts.kinds.of(path) == FileKind::Source && !facts.kinds.is_exempt(path)
 }
 
 pub(crate) fn check(
     edit: &dyn EditedFile,
-    facts: &dyn Facts,
+    facts: &Facts,
     session: &mut Session,
     ruling: &mut Ruling,
 ) {
-    let (path, level) = (edit.path(), facts.config().rules.test_first);
+    let (path, level) = (edit.path(), facts.config.rules.test_first);
     if level == Level::Off || !governs(path, facts) {
         return;
     }
-    let suites: Vec<_> = facts.suites().iter().filter(|suite| suite.depends_on(path)).collect();
+    let suites = facts.suites_of(path);
     let speaks_it = |suite: &Suite| !tooling::is_for_other_languages(&suite.command, path);
     // A package's own suite is a better place for the test than those of its dependents.
     let is_its_own = |suite: &&&Suite| {
         (speaks_it(suite), greenlatch_model::globs::is_within(path, &suite.dir), suite.dir.len())
     };
     let Some(suite) = suites.iter().rev().max_by_key(is_its_own) else { return };
-    if suite.command.is_empty() || suites.iter().any(|suite| facts.has_open_failure(suite)) {
+    if suite.command.is_empty() || suites.iter().any(|suite| facts.runs.has_open_failure(suite)) {
         return;
     }
     let advice = LazyCell::new(|| {
         format!(
             "Write one test for it, run `{}` to see it fail, then make this edit.",
-            facts.command_of(suite)
+            facts.project.command_of(suite)
         )
     });
     // Where no suite may be able to test the file, a refusal would leave no way on.
@@ -48,13 +49,13 @@ pub(crate) fn check(
             let cause = format!(
                 "no test is failing, and {path} is source. If this edit adds behaviour, it needs one."
             );
-            ruling.find(Finding::new("test_first", Level::Warn, cause).advice(&*advice));
+            ruling.find(Finding::new(RuleId::TestFirst, Level::Warn, cause).advice(&*advice));
         }
         return;
     }
     let cause = format!("this edit adds behaviour to {path}, and no test is failing.");
     for new in edit.new_behaviour().iter().take(3) {
-        let finding = Finding::new("test_first", level, &cause).about(path, "");
+        let finding = Finding::new(RuleId::TestFirst, level, &cause).about(path, "");
         ruling.find(finding.detail(format!("line {}: {}", new.line, new.kind)).advice(&*advice));
     }
 }
@@ -75,9 +76,9 @@ fn adds_lines(change: &FileChange) -> bool {
         .any(|line| !before.contains(line))
 }
 
-pub(crate) fn one_test(edit: &dyn EditedFile, facts: &dyn Facts, ruling: &mut Ruling) {
-    let (path, level) = (edit.path(), facts.config().rules.one_test);
-    if level == Level::Off || facts.kinds().is_inert(path) || facts.kinds().is_exempt(path) {
+pub(crate) fn one_test(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling) {
+    let (path, level) = (edit.path(), facts.config.rules.one_test);
+    if level == Level::Off || facts.kinds.is_inert(path) || facts.kinds.is_exempt(path) {
         return;
     }
     let names: Vec<_> = edit.added_tests().into_iter().map(|test| test.name).collect();
@@ -87,19 +88,19 @@ pub(crate) fn one_test(edit: &dyn EditedFile, facts: &dyn Facts, ruling: &mut Ru
             names.len(),
             text::list(&names, 5)
         );
-        let finding = Finding::new("one_test", level, cause).about(path, "");
+        let finding = Finding::new(RuleId::OneTest, level, cause).about(path, "");
         ruling.find(finding.advice("Add one, see it fail, make it pass, then add the next."));
     }
 }
 
-pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
-    let rules = &facts.config().rules;
+pub(crate) fn at_stop(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+    let rules = &facts.config.rules;
     // While the tests are not passing, there is something more pressing to say.
     if !ruling.findings.is_empty() {
         return;
     }
     if rules.test_first != Level::Off {
-        let mut files = facts.changed_without_red();
+        let mut files = facts.changes.made_without_red();
         files.retain(|path| governs(path, facts) && session.is_news(&format!("no red {path}")));
         if !files.is_empty() {
             ruling.notice(format!(
@@ -112,18 +113,13 @@ pub(crate) fn at_stop(facts: &dyn Facts, session: &mut Session, ruling: &mut Rul
 }
 
 /// Over-implementation, measured: added lines that no test executed.
-pub(crate) fn uncovered(
-    facts: &dyn Facts,
-    level: Level,
-    session: &mut Session,
-    ruling: &mut Ruling,
-) {
+pub(crate) fn uncovered(facts: &Facts, level: Level, session: &mut Session, ruling: &mut Ruling) {
     if level == Level::Off {
         return;
     }
-    let uncovered = facts.uncovered();
+    let uncovered = facts.changes.uncovered();
     for (path, lines) in uncovered.lines.iter().filter(|(path, _)| governs(path, facts)) {
-        let finding = Finding::new("uncovered", level, "no test executed these added lines.");
+        let finding = Finding::new(RuleId::Uncovered, level, "no test executed these added lines.");
         let finding = finding.about(path, "").detail(format!("{path}:{}", ranges(lines)));
         ruling.find(finding.advice("Test them, or remove them."));
     }

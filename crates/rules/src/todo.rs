@@ -3,12 +3,13 @@
 use greenlatch_model::config::{Level, StopNeeds, TodoConfig};
 use greenlatch_model::event::{Todo, TodoStatus, TodoUpdate};
 use greenlatch_model::files::FileKind;
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::text;
 
 use crate::completion::{self, Assessment};
 use crate::ruling::Ruling;
 use crate::session::Session;
-use crate::{Facts, lint};
+use crate::{Facts, Job, lint};
 
 const MAX_TODOS: usize = 200;
 
@@ -58,33 +59,35 @@ pub(crate) fn claims_work(before: &[Todo], after: &[Todo], config: &TodoConfig) 
     after.iter().filter(is_done).filter(is_new).any(|todo| !is_exempt(&todo.text, config))
 }
 
-pub(crate) fn check(after: &[Todo], facts: &dyn Facts, session: &Session, ruling: &mut Ruling) {
-    let level = facts.config().rules.todo;
+pub(crate) fn check(
+    after: &[Todo],
+    facts: &Facts,
+    session: &Session,
+    ruling: &mut Ruling,
+) -> Result<(), Job> {
+    let level = facts.config.rules.todo;
     if level == Level::Off {
-        return;
+        return Ok(());
     }
     let is_last = after.iter().all(|todo| todo.status != TodoStatus::Open);
-    let is_test = |path: &String| facts.kinds().of(path) == FileKind::Test;
-    for suite in facts.suites() {
-        let owed = facts.changed_suites().iter().find(|owed| owed.suite.name == suite.name);
-        let changed = match owed.map(|owed| &owed.changed[..]) {
+    let is_test = |path: &String| facts.kinds.of(path) == FileKind::Test;
+    for suite in facts.project.suites() {
+        let changed = match facts.changes_to(suite).map(|it| &it.changed[..]) {
             Some(changed) if changed.is_empty() || !changed.iter().all(is_test) => changed,
-            _ if session.owes_from_before(suite, facts) => &[],
+            _ if session.left_unverified(suite, facts) => &[],
             _ => continue,
         };
         let needs = if is_last { suite.stop_needs } else { StopNeeds::Partial };
-        let verdict = facts.verdict(suite);
+        let verdict = facts.runs.verdict(suite);
         if let Assessment::Unmet = completion::assess_claim(facts, session, suite, &verdict, needs)
         {
-            let finding = completion::unmet(facts, ("todo", level), &verdict, changed);
+            let finding = completion::unmet(facts, (RuleId::Todo, level), &verdict, changed);
             let advice =
                 format!("{} Then complete the item; until then, leave it open.", finding.advice);
             ruling.find(finding.advice(advice));
         }
     }
-    if !facts.changed_suites().is_empty() {
-        lint::at_completion(facts, ruling);
-    }
+    if facts.changes.suites().is_empty() { Ok(()) } else { lint::at_completion(facts, ruling) }
 }
 
 fn words(text: &str) -> Vec<String> {

@@ -1,36 +1,39 @@
 //! Which rules hear of a tool call, and in what order.
 
-use greenlatch_model::command::Ending;
+use greenlatch_model::command::{Command, Ending};
 use greenlatch_model::config::Level;
 use greenlatch_model::event::{Caller, Delegation, Todo, TodoUpdate, ToolResult, Worker};
-use greenlatch_model::lint::LintIssue;
 
-use crate::ruling::{Response, Ruling};
+use crate::response::Response;
+use crate::ruling::Ruling;
 use crate::session::{Session, State};
 use crate::{
-    Act, EditedFile, Facts, commit, delegation, house, judge, lint, protect, test_first, todo,
-    vocabulary, weakened,
+    Act, EditedFile, Facts, Job, LintJob, commit, delegation, house, judge, lint, protect,
+    test_first, todo, vocabulary, weakened,
 };
 
 /// Decides on a tool call that is about to run.
 pub fn before_tool(
     act: Act<'_>,
     caller: &Caller,
-    facts: &dyn Facts,
+    facts: &Facts,
     state: &mut State,
-) -> Response {
-    let (State { session, nudges }, now) = (state, facts.now());
+) -> Result<Response, Job> {
+    let (State { session, nudges }, now) = (state, facts.now);
     let (mut ruling, held) = (Ruling::default(), delegation::level_for(caller, facts));
     delegation::check(act, held, facts, &session.cycle, &mut ruling);
     // Advice on how to do a thing is no use to an agent that must not do it.
     let must_delegate = ruling.refuses(nudges, now);
-    protect::check(act, facts, session, &mut ruling);
+    protect::check(act, facts.config.rules.protect, facts.project, session, &mut ruling);
     let mut plan = None;
     match act {
         Act::Edit(edits) if !must_delegate => {
             check_edits(edits, facts, session, &mut ruling);
+            lint::at_edit(edits, facts, &mut ruling)?;
             if !ruling.refuses(nudges, now) {
-                edits.iter().for_each(|edit| judge::check(*edit, facts, session, &mut ruling));
+                for edit in edits {
+                    judge::check(*edit, facts, session, &mut ruling)?;
+                }
             }
         }
         Act::Shell(command) => {
@@ -39,16 +42,16 @@ pub fn before_tool(
         }
         Act::Todos(update) => {
             let after = plan.insert(todo::updated(&session.todos, update));
-            if todo::claims_work(&session.todos, after, &facts.config().todo) {
-                todo::check(after, facts, session, &mut ruling);
+            if todo::claims_work(&session.todos, after, &facts.config.todo) {
+                todo::check(after, facts, session, &mut ruling)?;
                 delegation::at_todo(held, facts, &session.cycle, &mut ruling);
             }
         }
         _ => {}
     }
     delegation::name_the_runner(held, facts, &mut ruling);
-    let outcome = ruling.conclude(nudges, now);
-    if outcome.decision.refusal.is_none() {
+    let response = ruling.conclude(nudges, now);
+    if response.refusal.is_none() {
         session.note(act, facts);
         delegation::spend(act, held, &mut session.cycle);
         if let Some(plan) = plan {
@@ -58,12 +61,12 @@ pub fn before_tool(
             }
         }
     }
-    outcome
+    Ok(response)
 }
 
 fn check_edits(
     edits: &[&dyn EditedFile],
-    facts: &dyn Facts,
+    facts: &Facts,
     session: &mut Session,
     ruling: &mut Ruling,
 ) {
@@ -75,26 +78,17 @@ fn check_edits(
         test_first::check(edit, facts, session, ruling);
         test_first::one_test(edit, facts, ruling);
     }
-    lint::at_edit(edits, facts, ruling);
-}
-
-/// What came of a tool call, besides its result.
-#[derive(Clone, Debug, Default)]
-pub struct Aftermath {
-    /// The lint findings that it brought up.
-    pub lint_issues: Vec<LintIssue>,
-    /// It ran tests, and left a suite green.
-    pub turned_green: bool,
 }
 
 /// Takes note of a tool call that has returned. Nothing is refused any more.
 pub fn after_tool(
-    (act, result): (Act<'_>, &ToolResult),
-    aftermath: &Aftermath,
+    act: Act<'_>,
+    result: &ToolResult,
+
     caller: &Caller,
-    facts: &dyn Facts,
+    facts: &Facts,
     state: &mut State,
-) -> Response {
+) -> Result<Response, Job> {
     let (session, mut ruling) = (&mut state.session, Ruling::default());
     session.note(act, facts);
     match (act, result) {
@@ -112,26 +106,33 @@ pub fn after_tool(
         }
         _ => {}
     }
-    lint::tell(&aftermath.lint_issues, &mut ruling);
-    if aftermath.turned_green {
-        test_first::uncovered(
-            facts,
-            facts.config().rules.uncovered.min(Level::Warn),
-            session,
-            &mut ruling,
-        );
+    match act {
+        Act::Edit(edits) if *result != ToolResult::Failed => {
+            for edit in edits {
+                lint::tell(LintJob::AfterEdit(edit.path().to_owned()), facts, &mut ruling)?;
+            }
+        }
+        Act::Shell(command) if left_a_suite_green(command, facts) => {
+            lint::tell(LintJob::AfterGreen, facts, &mut ruling)?;
+            let level = facts.config.rules.uncovered.min(Level::Warn);
+            test_first::uncovered(facts, level, session, &mut ruling);
+        }
+        _ => {}
     }
-    delegation::tell_verdict(
-        delegation::level_for(caller, facts),
-        facts,
-        &mut session.cycle,
-        &mut ruling,
-    );
-    ruling.conclude(&mut state.nudges, facts.now())
+    delegation::tell_verdict(caller, facts, &mut session.cycle, &mut ruling);
+    Ok(ruling.conclude(&mut state.nudges, facts.now))
+}
+
+fn left_a_suite_green(command: &Command, facts: &Facts) -> bool {
+    let tests = command.tests().filter(|(step, _)| facts.runs_here(step));
+    tests.flat_map(|(_, test)| &test.targets).any(|target| {
+        let name = target.suite.as_deref().unwrap_or_default();
+        facts.project.suites().iter().any(|it| it.name == name && facts.runs.was_left_green(it))
+    })
 }
 
 /// Takes note of a subagent that has finished.
-pub fn worker_stop(worker: &Worker, facts: &dyn Facts, state: &mut State) -> Response {
+pub fn worker_stop(worker: &Worker, facts: &Facts, state: &mut State) -> Response {
     let worker = Delegation { agent: Some(worker.name.clone()), category: None };
     delegation::finished(&worker, facts, &mut state.session.cycle);
     Response::default()

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use greenlatch_engine::project_root;
+use greenlatch_evidence::journal::{Happening, JournalEntry};
 use greenlatch_evidence::{Checkout, root};
 use greenlatch_model::files::{DATA_DIR, FileKinds};
 use greenlatch_model::text;
@@ -42,8 +43,10 @@ pub fn run(Args { json, html, last }: Args, dir: &Path) -> Result<u8> {
     if let Some(file) = html {
         write_page(&checkout, &root::resolve(&dir.join(file)), &rows)?;
     }
+    checkout.store.newer_journal().iter().for_each(|newer| console::warn(&newer.to_string()));
     if json {
-        console::say(&serde_json::to_string_pretty(entries)?);
+        let entries: Result<Vec<_>> = entries.iter().map(as_json).collect();
+        console::say(&serde_json::to_string_pretty(&entries?)?);
     } else if as_text && journal.is_empty() {
         console::say("Nothing is on record yet. Test runs and refusals will be listed here.");
     } else if as_text {
@@ -54,6 +57,15 @@ pub fn run(Args { json, html, last }: Args, dir: &Path) -> Result<u8> {
         rows.iter().flat_map(lines).for_each(|line| console::say(&line));
     }
     Ok(0)
+}
+
+/// A run's caveat is also given in words, as `remark`.
+fn as_json(entry: &JournalEntry) -> Result<serde_json::Value> {
+    let mut object = serde_json::to_value(entry)?;
+    if let Happening::Run(run) = &entry.happening {
+        object["remark"] = run.caveat.as_ref().map(ToString::to_string).into();
+    }
+    Ok(object)
 }
 
 fn write_page(checkout: &Checkout, file: &Path, rows: &[Row]) -> Result<()> {

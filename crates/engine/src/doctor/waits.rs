@@ -5,7 +5,7 @@ use greenlatch_hosts::setup::{HookEntry, Layout, Wait};
 use greenlatch_model::config::{Config, JudgeConfig, Linter};
 
 use super::Findings;
-use crate::facts::RUN_TIME;
+use crate::jobs::RUN_TIME;
 
 /// Checks the entries of the hook file `name`.
 pub fn check(

@@ -6,13 +6,14 @@ use std::mem::ManuallyDrop;
 
 use greenlatch_evidence::ledger::Insight;
 use greenlatch_hosts::edit::view;
-use greenlatch_model::event::{FileChange, Todo};
+use greenlatch_model::event::FileChange;
 use greenlatch_model::files;
 use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
-use greenlatch_rules::{EditedFile, Facts};
+use greenlatch_rules::EditedFile;
 use greenlatch_syntax::code::{self, Edit};
 
-use super::{SessionFacts, judge, moved};
+use crate::blame::{Blame, earlier_texts};
+use crate::moved;
 use crate::workspace::Workspace;
 
 const MAX_NEIGHBOURS: usize = 60;
@@ -23,25 +24,18 @@ pub type Planned = (String, Option<FileChange>);
 
 pub struct Edited<'a> {
     workspace: &'a Workspace,
-    facts: &'a SessionFacts<'a>,
+    blame: &'a Blame<'a>,
     planned: &'a Planned,
     /// All files of the same tool call.
     call: &'a [Planned],
     /// Never freed: that takes about 3% of the hook's time, just before it exits.
     parsed: ManuallyDrop<OnceCell<Option<Edit<'a>>>>,
-    objection: OnceCell<Result<Option<String>, String>>,
 }
 
 impl<'a> Edited<'a> {
-    pub fn all(facts: &'a SessionFacts<'a>, call: &'a [Planned]) -> Vec<Self> {
-        let one = |planned| Self {
-            workspace: facts.workspace,
-            facts,
-            planned,
-            call,
-            parsed: ManuallyDrop::default(),
-            objection: OnceCell::new(),
-        };
+    pub fn all(blame: &'a Blame<'a>, call: &'a [Planned]) -> Vec<Self> {
+        let workspace = blame.workspace;
+        let one = |planned| Self { workspace, blame, planned, call, parsed: Default::default() };
         call.iter().map(one).collect()
     }
 
@@ -73,18 +67,18 @@ impl<'a> Edited<'a> {
     fn anywhere(&self) -> Vec<(String, String)> {
         let mut texts =
             self.change().map(|it| moved::origins(self.workspace, it)).unwrap_or_default();
-        let earlier = |change: &FileChange| Some((change.path.clone(), change.before.clone()?));
-        let (touches, checkout) = (&self.facts.file.rules.touches, &self.workspace.checkout);
-        // Only a scan brings back a text that was not kept since the last green, or a folder's.
+
+        let (touches, checkout) = (&self.blame.file.rules.touches, &self.workspace.checkout);
+        // Only the baseline has a text that was not kept since the last green, or a folder's.
         let is_lost = |path: &String| {
             files::extension(path) == files::extension(self.path())
                 && checkout.kinds.of(path) == checkout.kinds.of(self.path())
                 && !checkout.is_edited_since_green(path)
         };
-        if touches.edited.keys().chain(touches.written.keys()).any(is_lost)
+        if touches.paths().any(is_lost)
             || touches.written.keys().any(|path| !files::name(path).contains('.'))
         {
-            texts.extend(self.facts.changes().iter().filter_map(earlier));
+            texts.extend(earlier_texts(&self.blame.texts_without_scan(self.path())));
         }
         for near in self.elsewhere() {
             if !texts.contains(&near) {
@@ -92,25 +86,6 @@ impl<'a> Edited<'a> {
             }
         }
         texts
-    }
-
-    /// Leaves out what concerns only tests that this turn wrote, unless one is failing: they are
-    /// drafts, and the user has lost nothing.
-    fn since_baseline(&self, mut found: Vec<TestChange>) -> Vec<TestChange> {
-        let (facts, path) = (self.facts, self.path());
-        let mut suites = facts.suites().iter().filter(|suite| suite.depends_on(path));
-        if found.is_empty() || suites.any(|suite| facts.has_open_failure(suite)) {
-            return found;
-        }
-        if let Some(earlier) = facts.changes().iter().find(|change| change.path == path) {
-            let after = self.change().and_then(|change| change.after.clone());
-            let mut changes = facts.changes().to_vec();
-            changes.retain(|change| change.path != path);
-            changes.push(FileChange { after, ..earlier.clone() });
-            let whole = self.workspace.compare_tests(&changes);
-            found.retain(|one| whole.weakenings.iter().any(|it| it.test == one.test));
-        }
-        found
     }
 
     /// The files of the same kind and language in its folder; for a new file, in the one above too.
@@ -172,18 +147,19 @@ impl EditedFile for Edited<'_> {
 
     fn weakenings(&self) -> Vec<TestChange> {
         match self.parsed() {
-            Some(edit) => self.since_baseline(edit.weakenings(&self.workspace.checkout.kinds)),
+            Some(edit) => edit.weakenings(&self.workspace.checkout.kinds),
             None => self.change().map(code::narrowings).unwrap_or_default(),
         }
     }
 
-    fn touches_only_tests(&self) -> bool {
-        self.parsed().is_some_and(Edit::touches_only_tests)
+    fn weakenings_since_baseline(&self) -> Option<Vec<TestChange>> {
+        let mut changes = self.parsed().map(|_| self.blame.texts_without_scan(self.path()))?;
+        let own = changes.iter_mut().find(|change| change.path == self.path())?;
+        own.after.clone_from(&self.change()?.after);
+        Some(self.workspace.compare_tests(&changes).weakenings)
     }
 
-    fn objection(&self, todos: &[Todo]) -> Result<Option<String>, String> {
-        let ask =
-            || self.change().map_or(Ok(None), |change| judge::ask(self.workspace, change, todos));
-        self.objection.get_or_init(ask).clone()
+    fn touches_only_tests(&self) -> bool {
+        self.parsed().is_some_and(Edit::touches_only_tests)
     }
 }

@@ -3,7 +3,7 @@
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::globs::Globs;
-use greenlatch_model::verdict::Verdict;
+use greenlatch_model::verdict::{Reason, Trouble};
 use greenlatch_syntax::code;
 
 use crate::workspace::Workspace;
@@ -17,8 +17,7 @@ pub fn has_tests(workspace: &Workspace, suite: &Suite) -> bool {
         return true;
     }
     let verdict = workspace.verdict(suite);
-    let found_none = verdict.verdict == Verdict::Incomplete
-        && verdict.reason.starts_with("no test passed")
+    let found_none = verdict.reason == Reason::Incomplete(Trouble::NothingRan)
         && verdict.counts.is_some_and(|counts| counts.skipped == 0);
     if !workspace.config.suites.is_empty() && !found_none {
         return true;

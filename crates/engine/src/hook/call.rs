@@ -7,12 +7,9 @@ use greenlatch_evidence::store::Store;
 use greenlatch_hosts::Host;
 use greenlatch_model::event::{Decision, Event};
 use greenlatch_model::files::CONFIG_FILE;
-use greenlatch_model::text;
+use greenlatch_rules::{MAX_MESSAGE, Notice};
 
-use super::handler::Handler;
 use crate::session_file::{self, SessionFile};
-
-const REFUSAL_LIMIT: usize = 1500;
 
 pub struct Call<'e> {
     pub event: &'e Event,
@@ -69,57 +66,13 @@ impl<'e> Call<'e> {
 
     /// Every project that the session has worked in.
     pub fn all_roots(&self) -> Vec<PathBuf> {
-        let linked = self
-            .home
-            .iter()
-            .flat_map(|home| SessionFile::read(&Store::new(home), &self.session).0.linked);
+        let linked = self.home.iter().flat_map(|home| self.session_at(home).linked);
         self.nearest_roots().into_iter().chain(linked.filter(|root| root.is_dir())).collect()
     }
 
-    pub fn at_home(&self, decide: impl FnMut(&Handler<'_>) -> Decision) -> Decision {
-        self.at_each(self.home.clone(), decide)
-    }
-
-    /// Handles each root once, under the policy that the turn began with.
-    pub fn at_each(
-        &self,
-        roots: impl IntoIterator<Item = PathBuf>,
-        decide: impl FnMut(&Handler<'_>) -> Decision,
-    ) -> Decision {
-        self.handle_each(roots, Handler::in_turn, decide)
-    }
-
-    pub fn handle_each<'c>(
-        &'c self,
-        roots: impl IntoIterator<Item = PathBuf>,
-        open: fn(&'c Call<'c>, PathBuf) -> Handler<'c>,
-        mut decide: impl FnMut(&Handler<'_>) -> Decision,
-    ) -> Decision {
-        let (mut seen, mut merged) = (Vec::new(), Decision::default());
-        for root in roots {
-            if seen.contains(&root) {
-                continue;
-            }
-            seen.push(root.clone());
-            let handler = open(self, root);
-            let mut decision = decide(&handler);
-            if let (Some(refusal), false) = (&mut decision.refusal, handler.is_home()) {
-                *refusal = text::shorten(
-                    &format!("In {}: {refusal}", handler.workspace.root().display()),
-                    REFUSAL_LIMIT,
-                );
-            }
-            let is_about_work =
-                |notice: &&mut String| notice.contains("NOT VERIFIED") && !handler.is_home();
-            if let Some(notice) = decision.notice.as_mut().filter(is_about_work) {
-                notice.push_str(&format!(
-                    " (in {})",
-                    text::plain(&handler.workspace.root().to_string_lossy())
-                ));
-            }
-            merge(&mut merged, decision);
-        }
-        merged
+    /// The session's file in the project at `root`.
+    pub fn session_at(&self, root: &Path) -> SessionFile {
+        SessionFile::read(&Store::new(root), &self.session).0
     }
 }
 
@@ -132,13 +85,12 @@ pub fn merge(into: &mut Decision, other: Decision) {
             known.extend(["\n", &more]);
         }
     };
-    append(&mut into.refusal, other.refusal, REFUSAL_LIMIT);
+    append(&mut into.refusal, other.refusal, MAX_MESSAGE);
     append(&mut into.context, other.context, usize::MAX);
     append(&mut into.notice, other.notice, usize::MAX);
 }
 
 /// Tells the user of something, under our name.
 pub fn notice(sentence: &str) -> Decision {
-    let notice = Some(format!("greenlatch: {}", text::one_line(sentence, REFUSAL_LIMIT)));
-    Decision { notice, ..Decision::default() }
+    Decision { notice: Some(Notice::Plain(sentence.to_owned()).text(None)), ..Decision::default() }
 }

@@ -9,7 +9,7 @@ use greenlatch_hosts::edit;
 use greenlatch_model::config::Level;
 use greenlatch_model::event::{Decision, EditOperation, FileEdit, ToolResult};
 use greenlatch_model::files::SOURCE_LIMIT;
-use greenlatch_rules::{Act, Aftermath, EditedFile};
+use greenlatch_rules::{Act, EditedFile};
 use greenlatch_syntax::code;
 
 use super::call::{Call, merge};
@@ -77,13 +77,9 @@ fn in_project(
     let own = written.iter().filter(|file| file.root.as_deref() == Some(root));
     let planned: Vec<Planned> = own.filter_map(plan).collect();
     let facts = SessionFacts::new(&handler.workspace, &handler.file, handler.info());
-    let edited = Edited::all(&facts, &planned);
+    let edited = Edited::all(&facts.blame, &planned);
     let edited: Vec<_> = edited.iter().map(|file| file as &dyn EditedFile).collect();
-    let mut decision = handler.act_with(Act::Edit(&edited), result, |facts| {
-        let paths = planned.iter().filter(|_| result != Some(&ToolResult::Failed));
-        let lint_issues = paths.flat_map(|(path, _)| linting::after_edit(facts, path)).collect();
-        Aftermath { lint_issues, turned_green: false }
-    });
+    let mut decision = handler.act(Act::Edit(&edited), result);
     if result.is_none() && decision.refusal.is_none() {
         remember(&facts, &planned);
         merge(&mut decision, config_fault(handler));

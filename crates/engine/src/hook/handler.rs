@@ -1,19 +1,20 @@
 //! Puts an event to the rules in one project, and commits what they changed.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use greenlatch_evidence::journal::Happening;
-use greenlatch_evidence::secrets;
-use greenlatch_evidence::store::{BRIEF, Locked, PATIENT, Store};
+use greenlatch_evidence::store::{BRIEF, PATIENT, Store, Unusable};
 use greenlatch_model::event::{Decision, ToolResult};
-use greenlatch_rules::{Act, Aftermath, LogItem, Nudges, Response, State};
+use greenlatch_model::rule::{DecisionEntry, RuleId};
+use greenlatch_rules::{Act, Bypass, Facts, Job, JobResults, Notice, Nudges, Response, State};
 
-use super::call::{Call, merge, notice};
-use crate::facts::{SessionFacts, SessionInfo};
+use super::call::{Call, merge};
+use crate::facts::SessionFacts;
+use crate::jobs;
 use crate::policy::Policy;
-use crate::session_file::{Baseline, SessionFile};
+use crate::session_file::{Baseline, SessionFile, SessionInfo};
 use crate::workspace::Workspace;
 
 const NUDGES: &str = "nudges.json";
@@ -36,10 +37,41 @@ struct Stored {
     nudges: Nudges,
 }
 
+/// The rules for one kind of event.
+type Rules<'r> = &'r dyn Fn(&Facts, &mut State) -> Result<Response, Job>;
+
+impl Call<'_> {
+    pub fn at_home(&self, decide: impl FnMut(&Handler<'_>) -> Decision) -> Decision {
+        self.at_each(self.home.clone(), decide)
+    }
+
+    /// Handles each root once, under the policy that the turn began with.
+    pub fn at_each(
+        &self,
+        roots: impl IntoIterator<Item = PathBuf>,
+        decide: impl FnMut(&Handler<'_>) -> Decision,
+    ) -> Decision {
+        self.handle_each(roots, Handler::in_turn, decide)
+    }
+
+    pub fn handle_each<'c>(
+        &'c self,
+        roots: impl IntoIterator<Item = PathBuf>,
+        open: fn(&'c Call<'c>, PathBuf) -> Handler<'c>,
+        mut decide: impl FnMut(&Handler<'_>) -> Decision,
+    ) -> Decision {
+        let (mut seen, mut merged) = (HashSet::new(), Decision::default());
+        for root in roots.into_iter().filter(|root| seen.insert(root.clone())) {
+            merge(&mut merged, decide(&open(self, root)));
+        }
+        merged
+    }
+}
+
 impl<'c> Handler<'c> {
     /// Under the policy that the turn began with. A repaired config takes effect at once.
     pub fn in_turn(call: &'c Call<'c>, root: PathBuf) -> Self {
-        let (file, _) = SessionFile::read(&Store::new(&root), &call.session);
+        let file = call.session_at(&root);
         let kept = file.policy.clone().map(|policy| Workspace::under(policy, root.clone()));
         let workspace = kept.filter(|kept| kept.fault.is_none());
         let workspace = workspace.unwrap_or_else(|| Workspace::under(Policy::read(&root), root));
@@ -48,7 +80,7 @@ impl<'c> Handler<'c> {
 
     /// Under the policy as it stands, which then holds for the turn.
     pub fn at_new_turn(call: &'c Call<'c>, root: PathBuf) -> Self {
-        let (file, _) = SessionFile::read(&Store::new(&root), &call.session);
+        let file = call.session_at(&root);
         Self::new(call, Workspace::under(Policy::for_turn(&root), root), file, true)
     }
 
@@ -60,7 +92,7 @@ impl<'c> Handler<'c> {
     ) -> Self {
         workspace.reader_dir.clone_from(&call.cwd);
         let is_on_at = |home: &PathBuf| {
-            let kept = SessionFile::read(&Store::new(home), &call.session).0.policy;
+            let kept = call.session_at(home).policy;
             kept.unwrap_or_else(|| Policy::read(home)).switch.guard_enabled
         };
         let elsewhere = call.home.as_ref().filter(|home| *home != workspace.root());
@@ -87,69 +119,66 @@ impl<'c> Handler<'c> {
 
     /// Decides on a tool call, or takes note of its `result`.
     pub fn act(&self, act: Act<'_>, result: Option<&ToolResult>) -> Decision {
-        self.act_with(act, result, |_| Aftermath::default())
+        let caller = &self.call.event.caller;
+        self.decide(&|facts, state| match result {
+            None => greenlatch_rules::before_tool(act, caller, facts, state),
+            Some(result) => greenlatch_rules::after_tool(act, result, caller, facts, state),
+        })
     }
 
-    pub fn act_with(
-        &self,
-        act: Act<'_>,
-        result: Option<&ToolResult>,
-        aftermath: impl Fn(&SessionFacts<'_>) -> Aftermath,
-    ) -> Decision {
-        let (caller, once) = (&self.call.event.caller, std::cell::OnceCell::new());
-        self.decide(|facts, state| match result {
-            None => greenlatch_rules::before_tool(act, caller, facts, state),
-            Some(result) => {
-                let aftermath = once.get_or_init(|| aftermath(facts));
-                greenlatch_rules::after_tool((act, result), aftermath, caller, facts, state)
+    /// Rules may scan or wait for a job, so they never run under the lock. If another hook has
+    /// changed the state meanwhile, they are asked again.
+    pub fn decide(&self, rules: Rules<'_>) -> Decision {
+        let (mut deadline, mut done) = (None, JobResults::default());
+        self.in_words(loop {
+            let (file, fault) = SessionFile::read(self.store(), &self.call.session);
+            let before = Stored { file, nudges: self.store().read_or_default(NUDGES) };
+            let (after, mut response) = self.ask(&before, rules, &mut done);
+            if self.is_on
+                && let Some(Unusable::Damaged(damage)) = &fault
+            {
+                let repair = "it is replaced, and changes are measured from HEAD";
+                response.notices.push(Notice::Plain(format!("{damage}; {repair}.")));
+            }
+            if after == before && response.log.is_empty() && fault.is_none() {
+                break response;
+            }
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + PATIENT);
+            match self.commit(&before, &after, &response.log, deadline) {
+                Ok(true) => break response,
+                Ok(false) => {}
+                Err(fault) => break self.without_state(response, &fault),
             }
         })
     }
 
-    /// Rules may scan or start a process, so they never run under the lock. If another hook has
-    /// changed the state meanwhile, they are asked again.
-    pub fn decide(&self, rules: impl Fn(&SessionFacts<'_>, &mut State) -> Response) -> Decision {
-        let mut deadline = None;
-        loop {
-            let (file, damage) = SessionFile::read(self.store(), &self.call.session);
-            let before = Stored { file, nudges: self.store().read_or_default(NUDGES) };
-            let (after, mut response) = self.ask(&before, &rules);
-            if let Some(damage) = damage.as_ref().filter(|_| self.is_on) {
-                let repair = "it is replaced, and changes are measured from HEAD";
-                merge(&mut response.decision, notice(&format!("{damage}; {repair}.")));
-            }
-            if after == before && response.log.is_empty() && damage.is_none() {
-                return response.decision;
-            }
-            let deadline = *deadline.get_or_insert_with(|| Instant::now() + PATIENT);
-            match self.commit(&before, &after, &response.log, deadline) {
-                Ok(true) => return response.decision,
-                Ok(false) => {}
-                Err(fault) => return self.without_state(response, &fault),
-            }
-        }
+    pub fn in_words(&self, response: Response) -> Decision {
+        let place = (!self.is_home()).then(|| self.workspace.root().to_string_lossy());
+        response.into_decision(place.as_deref())
     }
 
-    fn ask(
-        &self,
-        before: &Stored,
-        rules: impl Fn(&SessionFacts<'_>, &mut State) -> Response,
-    ) -> (Stored, Response) {
+    fn ask(&self, before: &Stored, rules: Rules<'_>, done: &mut JobResults) -> (Stored, Response) {
         let (mut file, workspace) = (before.file.clone(), &self.workspace);
         if self.begins_turn {
             file.policy = Some(workspace.policy.clone());
         }
-        let mut state = State { session: file.rules.clone(), nudges: before.nudges.clone() };
         let facts = SessionFacts::new(workspace, &file, self.info());
-        let mut response = if self.is_on { rules(&facts, &mut state) } else { Response::default() };
-        for sentence in facts.notices.take().iter().filter(|it| state.session.is_news(it)) {
-            merge(&mut response.decision, notice(sentence));
-        }
+        let (mut state, mut response) = loop {
+            let mut state = State { session: file.rules.clone(), nudges: before.nudges.clone() };
+            match self.is_on.then(|| rules(&facts.views(done), &mut state)).transpose() {
+                Ok(response) => break (state, response.unwrap_or_default()),
+                Err(job) => jobs::carry_out(job, &facts, done),
+            }
+        };
+        let news = facts.notices.take().into_iter().filter(|fault| state.session.is_news(fault));
+        response.notices.extend(news.map(Notice::Plain));
         file.rules = state.session;
         if response.moves_baseline {
             file.move_baseline(Baseline::at_content(workspace));
         } else if file.baseline.is_none() && !file.rules.touches.is_empty() {
-            file.baseline = Some(self.first_baseline());
+            let home = self.call.home.as_ref().filter(|_| !self.is_home());
+            let at_home = home.and_then(|home| self.call.session_at(home).baseline);
+            file.baseline = Some(Baseline::first(workspace, at_home));
             if !self.is_home() && file.policy.is_none() {
                 file.policy = Some(Policy::for_turn(workspace.root()));
             }
@@ -157,27 +186,19 @@ impl<'c> Handler<'c> {
         (Stored { file, nudges: state.nudges }, response)
     }
 
-    /// In a project that the session comes to, its work began when it did at home.
-    fn first_baseline(&self) -> Baseline {
-        let baseline = Baseline::at_head(&self.workspace);
-        let home = self.call.home.as_ref().filter(|_| !self.is_home());
-        let at_home = home
-            .and_then(|home| SessionFile::read(&Store::new(home), &self.call.session).0.baseline);
-        match at_home.filter(|at_home| at_home.mark.is_some()) {
-            Some(Baseline { time, .. }) => Baseline { time, precedes_the_work: true, ..baseline },
-            None => baseline,
-        }
-    }
-
     /// False if the state is no longer what the rules were shown.
     fn commit(
         &self,
         before: &Stored,
         after: &Stored,
-        said: &[LogItem],
+        log: &[DecisionEntry],
         deadline: Instant,
     ) -> Result<bool> {
         let (store, name, workspace) = (self.store(), &self.call.session, &self.workspace);
+        let mark =
+            |it: &Stored| it.file.baseline.as_ref().and_then(|baseline| baseline.mark.clone());
+        let (checkout, has_moved) = (&workspace.checkout, mark(after) != mark(before));
+        let uncommitted = has_moved.then(|| checkout.uncommitted_inputs(&workspace.tree()));
         let locked = store.lock(BRIEF)?;
         let nudges_changed = after.nudges != before.nudges;
         let (file, damage) = SessionFile::read(store, name);
@@ -198,11 +219,8 @@ impl<'c> Handler<'c> {
         if after.file != file || damage.is_some() {
             after.file.save(&locked, name)?;
         }
-        note(&locked, said);
-        let mark = |file: &SessionFile| file.baseline.as_ref().and_then(|it| it.mark.clone());
-        if mark(&after.file) != mark(&file) {
-            workspace.checkout.keep_uncommitted(&workspace.tree(), &locked);
-        }
+        log.iter().for_each(|it| locked.note_decision(it.rule, it.outcome, &it.reason));
+        checkout.keep_contents(&locked, &uncommitted.unwrap_or_default());
         drop(locked);
         if after.file.rules.touches != file.rules.touches && !after.file.rules.touches.is_empty() {
             self.link()?;
@@ -228,26 +246,17 @@ impl<'c> Handler<'c> {
     }
 
     /// With no state, a retry or a test run could not lift a refusal, so only `protect` refuses.
-    fn without_state(&self, response: Response, fault: &anyhow::Error) -> Decision {
+    fn without_state(&self, mut response: Response, fault: &anyhow::Error) -> Response {
         SessionFile::mark_lost(self.store(), &self.call.session);
-        let mut decision = response.decision;
-        let protects = response.log.iter().any(|said| said.rule == "protect");
-        match decision.refusal.take_if(|_| !protects) {
+        let (fault, protects) =
+            (format!("{fault:#}"), response.log.iter().any(|it| it.rule == RuleId::Protect));
+        response.notices.extend(match response.refusal.take_if(|_| !protects) {
             Some(refusal) => {
-                let cause = refusal.lines().next().unwrap_or_default();
-                let sentence = format!("NOT VERIFIED (greenlatch's fault: {fault:#}): {cause}");
-                merge(&mut decision, Decision { notice: Some(sentence), ..Decision::default() });
+                let cause = refusal.lines().take(1).map(str::to_owned).collect();
+                Some(Notice::NotVerified(Bypass::OurFault(fault), cause))
             }
-            None if self.is_on => merge(&mut decision, notice(&format!("{fault:#}"))),
-            None => {}
-        }
-        decision
-    }
-}
-
-fn note(locked: &Locked<'_>, said: &[LogItem]) {
-    for LogItem { rule, outcome, reason } in said {
-        let (rule, outcome) = ((*rule).to_owned(), (*outcome).to_owned());
-        locked.note(Happening::Decision { rule, outcome, reason: secrets::masked(reason) });
+            None => self.is_on.then_some(Notice::Plain(fault)),
+        });
+        response
     }
 }

@@ -17,12 +17,12 @@ use greenlatch_evidence::secrets;
 use greenlatch_hosts::Reply;
 use greenlatch_model::event::{Decision, EventKind, TodoUpdate, Tool, ToolCall, ToolResult};
 use greenlatch_model::text;
-use greenlatch_rules::Act;
+use greenlatch_rules::{Act, Bypass, Notice};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-/// Set for the judge, whose own hooks must do nothing.
-pub(crate) const INSIDE_JUDGE: &str = "GREENLATCH_JUDGE";
+use crate::judge::INSIDE_JUDGE;
+
 const PAYLOAD_LIMIT: u64 = 64 << 20;
 
 /// How the host's settings call the hook.
@@ -51,9 +51,10 @@ pub fn answer(args: Options, input: impl Read) -> Result<Reply> {
         | EventKind::AfterTool(ToolCall { tool: Tool::ReadOnly, .. }, _) => Decision::default(),
         _ => {
             let decide = || decide(&Call::new(&event, host, args.dir, args.configured_only));
-            panic::catch_unwind(panic::AssertUnwindSafe(decide)).unwrap_or_else(|_| Decision {
-                notice: Some("NOT VERIFIED: greenlatch crashed on this event, which is our fault. Check the work with `greenlatch check`.".to_owned()),
-                ..Decision::default()
+            panic::catch_unwind(panic::AssertUnwindSafe(decide)).unwrap_or_else(|_| {
+                let advice = vec!["Check the work with `greenlatch check`.".to_owned()];
+                let crash = Notice::NotVerified(Bypass::OurFault("it crashed".to_owned()), advice);
+                Decision { notice: Some(crash.text(None)), ..Decision::default() }
             })
         }
     };
@@ -89,7 +90,7 @@ fn decide(call: &Call<'_>) -> Decision {
         EventKind::BeforeTool(tool) => at_tool(call, tool, None),
         EventKind::AfterTool(tool, result) => at_tool(call, tool, Some(result)),
         EventKind::WorkerStop(worker) => call.at_home(|handler| {
-            handler.decide(|facts, state| greenlatch_rules::worker_stop(worker, facts, state))
+            handler.decide(&|facts, state| Ok(greenlatch_rules::worker_stop(worker, facts, state)))
         }),
         EventKind::Stop(stop) => turn::stop(call, stop),
         EventKind::Other => Decision::default(),

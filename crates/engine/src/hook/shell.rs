@@ -6,12 +6,11 @@ use greenlatch_evidence::root;
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::event::{Decision, ToolResult};
 use greenlatch_model::files::CONFIG_FILE;
-use greenlatch_rules::{Act, Aftermath, Facts};
+use greenlatch_rules::Act;
 use greenlatch_shell as shell;
 
 use super::call::{Call, merge};
 use super::observed::{self, Pending};
-use crate::linting;
 
 pub fn decide(
     call: &Call<'_>,
@@ -45,18 +44,8 @@ pub fn decide(
             }
             _ => Decision::default(),
         };
-        merge(
-            &mut decision,
-            handler.act_with(Act::Shell(&handler.workspace.unwrapped(&parsed)), result, |facts| {
-                let named = tests.iter().flat_map(|test| &test.targets);
-                let mut suites =
-                    named.map(|target| handler.workspace.suite_or_unnamed(target.suite.as_deref()));
-                let turned_green = suites.any(|suite| facts.was_left_green(&suite));
-                let lint_issues =
-                    if turned_green { linting::after_green(facts) } else { Vec::new() };
-                Aftermath { lint_issues, turned_green }
-            }),
-        );
+        let unwrapped = handler.workspace.unwrapped(&parsed);
+        merge(&mut decision, handler.act(Act::Shell(&unwrapped), result));
         if is_observed && result.is_none() && decision.refusal.is_none() {
             pending.begin(&handler.workspace);
         }

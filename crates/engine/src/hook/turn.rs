@@ -5,24 +5,21 @@ use greenlatch_model::config::Level;
 use greenlatch_model::event::{Decision, Opening, Stop};
 use greenlatch_model::text;
 use greenlatch_rules::prompt::{self, QuickCommand};
-use greenlatch_rules::{Facts, Response};
+use greenlatch_rules::{Bypass, Changes, Notice, Response};
 
 use super::call::{Call, merge, notice};
 use super::handler::Handler;
-use crate::facts::SessionFacts;
+use crate::blame::Blame;
+use crate::switch;
 use crate::workspace::Workspace;
-use crate::{linting, switch};
 use crate::{overrule, status};
 
 pub fn session_start(call: &Call<'_>, opening: Opening) -> Decision {
     let open = if opening == Opening::Compacted { Handler::in_turn } else { Handler::at_new_turn };
     call.handle_each(call.home.clone(), open, |handler| {
-        let mut decision = handler.decide(|facts, state| {
-            let response =
-                greenlatch_rules::session_start(opening, &call.event.caller, facts, state);
-            facts.workspace.warnings.iter().for_each(|warning| facts.notice(warning.clone()));
-            status::list_faults(facts).into_iter().for_each(|fault| facts.notice(fault));
-            response
+        let (caller, warnings) = (&call.event.caller, &handler.workspace.warnings);
+        let mut decision = handler.decide(&|facts, state| {
+            Ok(greenlatch_rules::session_start(opening, caller, warnings, facts, state))
         });
         if !handler.is_on() {
             return notice("greenlatch is off in this project. Say `greenlatch on` to turn it on.");
@@ -49,16 +46,14 @@ pub fn prompt(call: &Call<'_>, text: &str, from_person: bool) -> Decision {
         });
     }
     let roots = call.all_roots();
-    let is_echo = |root: &std::path::PathBuf| {
-        prompt::is_echo(text, &Handler::in_turn(call, root.clone()).file.rules)
-    };
+    let is_echo = |root: &std::path::PathBuf| prompt::is_echo(text, &call.session_at(root).rules);
     let from_person = from_person && !roots.iter().any(is_echo);
     call.handle_each(
         roots,
         if from_person { Handler::at_new_turn } else { Handler::in_turn },
         |handler| {
-            let mut decision = handler.decide(|facts, state| {
-                prompt::prompt(from_person, &call.event.caller, facts, state)
+            let mut decision = handler.decide(&|facts, state| {
+                Ok(prompt::prompt(from_person, &call.event.caller, facts, state))
             });
             if from_person {
                 merge(&mut decision, policy_taken_over(handler));
@@ -100,7 +95,7 @@ fn answer(handler: &Handler<'_>, command: QuickCommand) -> Result<String> {
             let answer = switch::set(handler.store(), command == QuickCommand::On)?;
             // The person's own word holds at once.
             Handler::at_new_turn(handler.call, handler.workspace.root().to_owned())
-                .decide(|_, _| Response::default());
+                .decide(&|_, _| Ok(Response::default()));
             Ok(answer.to_owned())
         }
     }
@@ -116,10 +111,8 @@ pub fn stop(call: &Call<'_>, stop: &Stop) -> Decision {
         if let Some(fault) = handler.workspace.fault.clone().or_else(unwritable) {
             return unjudged(handler, &fault);
         }
-        handler.decide(|facts, state| {
-            linting::after_green(facts);
-            greenlatch_rules::stop(stop, &call.event.caller, facts, state)
-        })
+        handler
+            .decide(&|facts, state| greenlatch_rules::stop(stop, &call.event.caller, facts, state))
     })
 }
 
@@ -127,9 +120,9 @@ pub fn stop(call: &Call<'_>, stop: &Stop) -> Decision {
 fn unjudged(handler: &Handler<'_>, fault: &str) -> Decision {
     let mut file = handler.file.clone();
     file.rules.touches.anything |= handler.workspace.fault.is_none();
-    if SessionFacts::new(&handler.workspace, &file, handler.info()).changed_suites().is_empty() {
+    if Blame::new(&handler.workspace, &file, handler.info()).suites().is_empty() {
         return notice(fault);
     }
-    let notice = text::one_line(&format!("NOT VERIFIED (greenlatch can't judge): {fault}"), 900);
-    Decision { notice: Some(notice), ..Decision::default() }
+    let notices = vec![Notice::NotVerified(Bypass::CannotJudge, vec![fault.to_owned()])];
+    handler.in_words(Response { notices, ..Response::default() })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::Result;
-use greenlatch_evidence::store::{BRIEF, Store};
+use greenlatch_evidence::store::{BRIEF, Store, VERSION};
 use greenlatch_evidence::{Mark, secrets};
 use greenlatch_model::Timestamp;
 use greenlatch_model::lint::{LintIssue, Severity};
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub const LINT_JSON: &str = "lint.json";
-const VERSION: u32 = 1;
+
 const MAX_FILES: usize = 200;
 const MAX_ISSUES: usize = 50;
 
@@ -56,7 +56,7 @@ impl Record {
         }
         let bytes = fs::read(store.path(LINT_JSON)).unwrap_or_default();
         let record = serde_json::from_slice::<File>(&bytes).ok().map(|file| file.greenlatch);
-        record.filter(|record| record.version == VERSION).unwrap_or_default()
+        record.filter(|record| (1..=VERSION).contains(&record.version)).unwrap_or_default()
     }
 
     pub fn update(store: &Store, change: impl FnOnce(&mut Self)) -> Result<()> {

@@ -8,12 +8,11 @@ use file::{LINT_JSON, Record, Watched};
 use greenlatch_evidence::store::{self, Locked};
 use greenlatch_model::config::{Level, LintTime};
 use greenlatch_model::lint::LintIssue;
-use greenlatch_rules::Facts;
+use greenlatch_rules::{Changes, Runs};
 pub use linters::last_words;
 
 use crate::facts::SessionFacts;
-use crate::facts::blame::added_lines;
-use crate::facts::moved::new_lines;
+use crate::moved::{added_lines, new_lines};
 use crate::workspace::Workspace;
 
 const MAX_OLD: usize = 2000;
@@ -148,17 +147,16 @@ pub fn after_green(facts: &SessionFacts<'_>) -> Vec<LintIssue> {
     let workspace = facts.workspace;
     let slow: Vec<_> =
         workspace.config.linters.iter().filter(|it| it.time() == LintTime::Green).collect();
-    if !is_on(workspace) || slow.is_empty() || facts.changed_suites().is_empty() {
+    if !is_on(workspace) || slow.is_empty() || facts.blame.suites().is_empty() {
         return Vec::new();
     }
     let known = Record::read(&workspace.checkout.store);
     let mark = (facts.info.session.to_owned(), workspace.tree().mark().clone());
-    let is_green =
-        facts.changed_suites().iter().any(|owed| facts.verdict(&owed.suite).passes_so_far());
+    let is_green = facts.blame.suites().iter().any(|it| facts.verdict(&it.suite).passes_so_far());
     if !is_green || known.project_linted.as_ref() == Some(&mark) {
         return Vec::new();
     }
-    let (changes, mut issues) = (facts.changes(), Vec::new());
+    let (changes, mut issues) = (facts.blame.texts(), Vec::new());
     for linter in slow {
         let is_covered =
             |path: &&str| linters::covering(workspace, LintTime::Green, path).contains(&linter);
@@ -194,7 +192,7 @@ pub fn after_green(facts: &SessionFacts<'_>) -> Vec<LintIssue> {
     news
 }
 
-/// The session's findings that still stand.
+/// The session's findings that are not fixed.
 pub fn open_issues(facts: &SessionFacts<'_>) -> Vec<LintIssue> {
     // The run may have been one that the hook did not see.
     after_green(facts);

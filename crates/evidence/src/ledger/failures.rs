@@ -7,12 +7,21 @@ use greenlatch_model::run::{Run, Scope};
 use greenlatch_model::{Timestamp, text};
 use serde::{Deserialize, Serialize};
 
-use super::Moment;
-use crate::store;
+use crate::git::Position;
+use crate::{Mark, store};
 
 const MAX_FAILURES: usize = 200;
 const MAX_MESSAGES: usize = 5;
 const NAME_LIMIT: usize = 400;
+
+/// The content and the commit at some point in the past.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Moment {
+    /// The content.
+    pub mark: Mark,
+    /// Where HEAD stood.
+    pub position: Position,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Failure {

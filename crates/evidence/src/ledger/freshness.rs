@@ -13,8 +13,8 @@ use greenlatch_model::run::Fingerprint;
 use serde::{Deserialize, Serialize};
 
 use super::failures::Origin;
-use super::{Ledger, lost_marker};
-use crate::scan::{Stamp, nanoseconds};
+
+use crate::stamp::{Stamp, nanoseconds};
 use crate::tree::{Folder, path_text};
 use crate::{Checkout, Mark, Tree, git, store};
 
@@ -113,11 +113,11 @@ impl Checkout {
     pub fn start<'a>(&self, suites: impl IntoIterator<Item = &'a Suite>, tree: &Tree) -> Start {
         let time = Timestamp::now();
         let state = |suite: &Suite| {
-            let sequence = self.ledger(suite).map_or(0, |ledger: Ledger| ledger.sequence);
+            let sequence = self.ledger(suite).map_or(0, |ledger| ledger.sequence);
             (suite.name.clone(), (tree.fingerprint(suite), sequence))
         };
         let suites: Vec<_> = suites.into_iter().collect();
-        let lost = suites.iter().filter(|suite| self.store.path(&lost_marker(suite)).exists());
+        let lost = suites.iter().filter(|suite| self.has_lost_a_run(suite));
         Start {
             lost: lost.map(|suite| suite.name.clone()).collect(),
             id: store::key(&format!("{time} {}", std::process::id())),
@@ -205,7 +205,7 @@ impl Checkout {
     ) -> Vec<String> {
         paths.retain(|path| !self.kinds.is_product(path, true));
         if paths.iter().any(|path| self.kinds.is_product(path, false)) {
-            let tracked = git::paths(&self.root, &["ls-files", "-z"]);
+            let tracked = git::tracked(&self.root);
             let is_tracked = |path: &String| match &tracked {
                 Some(tracked) => tracked.contains(path),
                 None => !is_new(path) && !is_output(path),

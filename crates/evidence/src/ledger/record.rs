@@ -6,51 +6,43 @@ use greenlatch_model::globs::Globs;
 use greenlatch_model::report::{Counts, Outcome};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
 use greenlatch_model::text;
+use greenlatch_model::verdict::{Trouble, Verdict};
 
-use super::failures::{self, Failure, Origin, Showing, base_name};
+use super::analysis::{Edits, Memo};
+use super::failures::{self, Failure, Moment, Origin, Showing, base_name};
 use super::results::ContentResults;
+use super::state::{LastRun, Ledger, definition_key, file_name, lost_marker};
 use super::test_list::{TEST_LIST, TestLists};
 use super::weakening::Review;
 use super::wording::{journal_entry, make_storable};
-use super::{
-    Foreign, Insight, LastRun, Ledger, Timing, definition_key, file_name, lost_marker, test_json,
-};
+use super::{Recorded, RunContext, Timing, test_json};
 use crate::journal::Happening;
 use crate::store::{self, Locked, PATIENT};
-use crate::{Checkout, Tree};
+use crate::{Checkout, git};
 
 const MAX_CONTENTS: usize = 32;
 const MAX_SEEN_RED: usize = 500;
 const MAX_NAMES: usize = 50;
 const MAX_SUITE_FILES: usize = 3000;
 
-/// The circumstances of a run.
-pub struct RunContext<'a> {
-    /// Its suite.
-    pub suite: &'a Suite,
-    /// When it took place.
-    pub timing: &'a Timing,
-    /// The inputs now that it has ended.
-    pub tree: &'a Tree,
-    /// Reads code and manifests.
-    pub insight: &'a dyn Insight,
-    /// The `test.json` that it was read from, which then stays as it is.
-    pub foreign: Option<&'a Foreign>,
+#[derive(Default)]
+struct Analysis {
+    edits: Memo<Moment, Edits>,
+    /// The packages that changes to some files can affect.
+    packages: Memo<Vec<String>, Option<Vec<String>>>,
 }
 
-/// What became of a run.
-#[derive(Debug)]
-pub struct Recorded {
-    /// How it ended, taken by itself.
-    pub outcome: Outcome,
-    /// The inputs that changed under it, so that it counts for no content.
-    pub overtaken_by: Vec<String>,
+impl Analysis {
+    fn is_complete(&self) -> bool {
+        self.edits.is_complete() && self.packages.is_complete()
+    }
 }
 
 struct Recorder<'a> {
     checkout: &'a Checkout,
     locked: Locked<'a>,
     context: &'a RunContext<'a>,
+    analysis: &'a Analysis,
     ledger: Ledger,
     origin: Origin,
 }
@@ -67,49 +59,69 @@ impl Checkout {
     }
 
     fn try_record(&self, run: &mut Run, context: &RunContext<'_>) -> Result<Recorded> {
-        let RunContext { suite, timing, tree, .. } = *context;
-        let mut overtaken_by = self.overtaken_by(suite, timing, tree);
+        let RunContext { suite, timing, tree, insight, .. } = *context;
+        self.ensure_recordable(suite)?;
+        let overtaken_by = self.overtaken_by(suite, timing, tree);
         let rewritten = self.rewritten(suite, timing, tree);
-        let moment = self.moment(tree);
-        let locked = self.store.lock(PATIENT)?;
-        let mut ledger = self.ledger(suite).unwrap_or_default();
-        if overtaken_by.is_empty() {
-            let is_habit = |path: &&String| ledger.rewritten.contains(&store::key(path));
-            overtaken_by.extend(rewritten.iter().filter(|path| !is_habit(path)).cloned());
-        }
-        ledger.rewritten = rewritten.iter().map(|path| store::key(path)).collect();
-        let lost = &lost_marker(suite);
-        let was_lost = self.store.path(lost).exists();
-        if was_lost {
-            // The lost run may have failed on any content.
-            ledger.by_content.iter_mut().for_each(|results| results.full_pass = None);
-        }
-        ledger.sequence += 1;
         let origin = Origin {
-            sequence: ledger.sequence,
+            sequence: 0,
             time: timing.finished(),
-            moment,
+            moment: Moment { mark: tree.mark().clone(), position: git::position(&self.root) },
             command: store::key(&run.command),
             format: run.report.format.clone(),
             ran: run.report.counts.ran(),
             full: run.target.scope == Scope::Full,
         };
-        let mut recorder = Recorder { checkout: self, locked, context, ledger, origin };
-        let flaky = recorder.enter(run, &overtaken_by)?;
-        let Recorder { locked, ledger, origin, .. } = recorder;
-        self.save(&locked, suite, &ledger)?;
-        if was_lost && timing.follows_the_loss(suite) {
-            locked.remove(lost)?;
+        let (scope, mut analysis) = (run.target.scope.clone(), Analysis::default());
+        loop {
+            let locked = self.store.lock(PATIENT)?;
+            let mut ledger = self.ledger(suite).unwrap_or_default();
+            ledger.sequence += 1;
+            let origin = Origin { sequence: ledger.sequence, ..origin.clone() };
+            let recorder =
+                Recorder { checkout: self, locked, context, analysis: &analysis, ledger, origin };
+            if let Some(recorded) = recorder.record(run, overtaken_by.clone(), &rewritten)? {
+                return Ok(recorded);
+            }
+            analysis.edits.complete(|since| Edits::since(since, self, suite, tree, insight));
+            analysis.packages.complete(|paths| insight.affected_packages(suite, paths));
+            run.target.scope = scope.clone();
         }
-        match context.foreign {
+    }
+}
+
+impl Recorder<'_> {
+    /// Returns `None`, with nothing written, if the analysis lacks an answer.
+    fn record(
+        mut self,
+        run: &mut Run,
+        mut overtaken_by: Vec<String>,
+        rewritten: &[String],
+    ) -> Result<Option<Recorded>> {
+        let RunContext { suite, timing, foreign, .. } = *self.context;
+        if overtaken_by.is_empty() {
+            let is_habit = |path: &&String| self.ledger.rewritten.contains(&store::key(path));
+            overtaken_by.extend(rewritten.iter().filter(|path| !is_habit(path)).cloned());
+        }
+        self.ledger.rewritten = rewritten.iter().map(|path| store::key(path)).collect();
+        let was_lost = self.checkout.has_lost_a_run(suite);
+        if was_lost {
+            // The lost run may have failed on any content.
+            self.ledger.by_content.iter_mut().for_each(|results| results.full_pass = None);
+        }
+        let flaky = self.enter(run, &overtaken_by)?;
+        let Self { checkout, locked, context, analysis, ledger, origin } = self;
+        if !analysis.is_complete() {
+            return Ok(None);
+        }
+        checkout.save(&locked, suite, &ledger)?;
+        if was_lost && timing.follows_the_loss(suite) {
+            locked.remove(&lost_marker(suite))?;
+        }
+        let is_fresh = overtaken_by.is_empty();
+        match foreign {
             Some(foreign) => foreign.acknowledge(&locked)?,
-            None => test_json::write_finished(
-                &locked,
-                run,
-                context,
-                origin.time,
-                overtaken_by.is_empty(),
-            )?,
+            None => test_json::write_finished(&locked, run, context, origin.time, is_fresh)?,
         }
         let recorded = Recorded { outcome: run.report.outcome(run.exit_code), overtaken_by };
         locked.note(Happening::Run(journal_entry(run, suite, &recorded, &origin, flaky)));
@@ -117,11 +129,9 @@ impl Checkout {
             locked.remove_old_drafts();
             locked.trim("suites", MAX_SUITE_FILES, u64::MAX);
         }
-        Ok(recorded)
+        Ok(Some(recorded))
     }
-}
 
-impl Recorder<'_> {
     /// Returns the tests that turned out flaky.
     fn enter(&mut self, run: &mut Run, overtaken_by: &[String]) -> Result<Vec<String>> {
         let RunContext { suite, timing, tree, .. } = *self.context;
@@ -167,7 +177,7 @@ impl Recorder<'_> {
             let same = by_content.iter_mut().find(|one| one.fingerprint == killed.fingerprint);
             if let Some(results) = same.filter(|_| killed.is_full) {
                 results.full_pass = None;
-                results.trouble = Some(super::verdict::KILLED.to_owned());
+                results.trouble = Some(Trouble::Killed);
             }
         }
     }
@@ -202,10 +212,8 @@ impl Recorder<'_> {
         results.add(run, excused, self.origin.time);
         // A run that gave up at one failure may hide others.
         let is_shorter = |(_, whole): &(_, Counts)| run.report.counts.ran() < whole.ran();
-        if run.fail_fast
-            && !failed.is_empty()
-            && self.ledger.last_full.as_ref().is_some_and(is_shorter)
-        {
+        let gave_up = run.fail_fast && !failed.is_empty();
+        if gave_up && self.ledger.last_full.as_ref().is_some_and(is_shorter) {
             results.ran_in_full = had_run_in_full;
         }
         if reached_end && run.target.scope == Scope::Full {
@@ -220,11 +228,8 @@ impl Recorder<'_> {
             self.ledger.open.retain(|old| !(is_earlier(old) && showing.closes(old)));
         }
 
-        let is_green = results.has_full_pass(&suite.known_failures)
-            && results.trouble.is_none()
-            && results.weakened.is_empty()
-            && results.failures.iter().all(is_known);
-        if is_green {
+        let is_green = results.reason(&suite.known_failures).verdict() == Verdict::Green;
+        if is_green && self.analysis.is_complete() {
             self.ledger.last_green = Some((self.origin.moment.clone(), definition_key(suite)));
             let inputs = Globs::new(&suite.paths);
             self.checkout.forget_edits(&self.locked, |path| inputs.admits(path))?;
@@ -250,7 +255,7 @@ impl Recorder<'_> {
         let RunContext { suite, timing, tree, .. } = *self.context;
         let by_content = &mut self.ledger.by_content;
         let known = by_content.extract_if(.., |results| results.fingerprint == fingerprint).next();
-        let mut results = known.unwrap_or_else(|| ContentResults::new(fingerprint));
+        let mut results = known.unwrap_or(ContentResults { fingerprint, ..Default::default() });
         let began_on = timing.began_on(suite);
         if let Some(before) = by_content.iter_mut().find(|one| Some(&one.fingerprint) == began_on) {
             if self.checkout.wrote_only_output(suite, timing, tree) {
@@ -268,12 +273,12 @@ impl Recorder<'_> {
 
     /// Whether the packages that passed are all that the changes since the last green can affect.
     fn covers_the_changes(&self, run: &Run, results: &ContentResults) -> bool {
-        let RunContext { suite, tree, insight, .. } = *self.context;
+        let RunContext { suite, tree, .. } = *self.context;
         let Scope::Packages(packages) = &run.target.scope else { return false };
         let affected = || {
             let changes = tree.changes_for(suite, &self.ledger.last_green_for(suite)?.mark)?;
             let paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
-            insight.affected_packages(suite, &paths).filter(|_| !paths.is_empty())
+            (!paths.is_empty()).then(|| self.analysis.packages.get(&paths).as_ref())?
         };
         let has_passed = |name: &String| packages.contains(name) || results.packages.contains(name);
         run.report.outcome(run.exit_code) == Outcome::Passed
@@ -287,27 +292,17 @@ impl Recorder<'_> {
         by_packages: bool,
         results: &mut ContentResults,
     ) -> Result<()> {
-        let RunContext { suite, tree, insight, .. } = *self.context;
-        let counts_packages = run.report.counts_packages;
-        let file = file_name(suite, TEST_LIST);
+        let file = file_name(self.context.suite, TEST_LIST);
         let lists = TestLists::read(&self.locked, &file, &run.report)?;
-        let review = Review {
-            checkout: self.checkout,
-            suite,
-            tree,
-            insight,
-            counts: if counts_packages { Counts::default() } else { run.report.counts },
-            counts_packages,
-            by_packages,
-            lists: &lists,
-            edits: Default::default(),
-        };
-        let mentions = review.apply(&mut self.ledger, vanished);
+        let (counts_packages, edits) = (run.report.counts_packages, &self.analysis.edits);
+        let counts = if counts_packages { Counts::default() } else { run.report.counts };
+        let review = Review { counts, counts_packages, by_packages, lists: &lists, edits };
+        let mentions = review.apply(&mut self.ledger.weakened, &self.ledger.last_full, vanished);
         if !mentions.is_empty() {
             results.mentions = mentions;
         }
         results.weakened = self.ledger.weakened.iter().map(|one| one.what.clone()).collect();
-        if by_packages || counts_packages {
+        if by_packages || counts_packages || !self.analysis.is_complete() {
             return Ok(());
         }
         self.ledger.last_full = Some((self.origin.moment.clone(), run.report.counts));

@@ -3,13 +3,12 @@
 use greenlatch_model::Timestamp;
 use greenlatch_model::report::{Counts, Outcome};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
+use greenlatch_model::verdict::{Mention, Reason, Trouble, Weakening};
 use serde::{Deserialize, Serialize};
 
 use super::failures::Failure;
 
-pub(super) const NOTHING_RAN: &str = "no test passed: none ran, or all were skipped";
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ContentResults {
     pub fingerprint: Fingerprint,
     pub counts: Counts,
@@ -24,31 +23,13 @@ pub(super) struct ContentResults {
     pub packages: Vec<String>,
     pub failures: Vec<Failure>,
     /// Why the last run proved nothing.
-    pub trouble: Option<String>,
+    pub trouble: Option<Trouble>,
     pub flaky: Vec<String>,
-    pub weakened: Vec<String>,
-    pub mentions: Vec<String>,
+    pub weakened: Vec<Weakening>,
+    pub mentions: Vec<Mention>,
 }
 
 impl ContentResults {
-    pub fn new(fingerprint: Fingerprint) -> Self {
-        Self {
-            fingerprint,
-            counts: Counts::default(),
-            counts_packages: false,
-            finished: Timestamp::default(),
-            full_pass: None,
-            ran_in_full: false,
-            narrowed: None,
-            packages: Vec::new(),
-            failures: Vec::new(),
-            trouble: None,
-            flaky: Vec::new(),
-            weakened: Vec::new(),
-            mentions: Vec::new(),
-        }
-    }
-
     /// Adds a run's outcome. `excused` are its failures, if all of them are known ones.
     pub fn add(&mut self, run: &Run, excused: Option<&[Failure]>, finished: Timestamp) {
         let is_full = run.target.scope == Scope::Full;
@@ -64,8 +45,8 @@ impl ContentResults {
             // Such runs say nothing against what is known.
             _ if run.partly_seen && has_passed => return,
             Outcome::NothingRan if !is_full && has_passed => return,
-            Outcome::NothingRan => Some(NOTHING_RAN.to_owned()),
-            Outcome::Unfinished(cause) => Some(cause),
+            Outcome::NothingRan => Some(Trouble::NothingRan),
+            Outcome::Unfinished(cause) => Some(Trouble::Unfinished(cause)),
         };
         if is_full && self.trouble.is_some() {
             self.full_pass = None;
@@ -91,8 +72,23 @@ impl ContentResults {
         }
     }
 
-    pub fn has_full_pass(&self, known_failures: &[String]) -> bool {
+    /// What these runs say of their content, given the failures that the user accepts.
+    pub fn reason(&self, known_failures: &[String]) -> Reason {
         let is_known = |failure: &Failure| failure.is_among(known_failures);
-        self.full_pass.as_ref().is_some_and(|excused| excused.iter().all(is_known))
+        let failing = self.failures.iter().filter(|failure| !is_known(failure));
+        let failing: Vec<_> = failing.map(Failure::shown).collect();
+        if !failing.is_empty() {
+            Reason::Failing(failing)
+        } else if let Some(trouble) = &self.trouble {
+            Reason::Incomplete(trouble.clone())
+        } else if !self.full_pass.as_ref().is_some_and(|excused| excused.iter().all(is_known)) {
+            Reason::NoFullPass { narrowed: self.narrowed.clone(), open_failures: Vec::new() }
+        } else if !self.weakened.is_empty() {
+            Reason::Weakened(self.weakened.clone())
+        } else if self.counts_packages {
+            Reason::PackagesPassed(self.counts.passed)
+        } else {
+            Reason::Passed(self.counts.passed)
+        }
     }
 }

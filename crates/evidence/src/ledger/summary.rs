@@ -1,12 +1,14 @@
 //! The little of a ledger that an edit needs to know.
 
+use anyhow::Result;
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::run::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use super::{Ledger, file_name};
+use super::state::{LEDGER, Ledger, SUMMARY, file_name};
 use crate::Checkout;
+use crate::store::Locked;
 
 /// How a suite's runs have gone, on whatever content.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,7 +26,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(ledger: &Ledger) -> Self {
+    fn of(ledger: &Ledger) -> Self {
         let green = ledger.last_green.as_ref().map(|(moment, _)| &moment.mark);
         let last = ledger.last.as_ref().map(|last| &last.mark);
         Self {
@@ -39,14 +41,20 @@ impl Summary {
 
 impl Checkout {
     /// The suite's summary, read without a scan. Its loss must not block an edit, so where the
-    /// ledger can't stand in, a failure is taken to be open.
+    /// ledger can't stand in, or no red can be recorded, a failure is taken to be open.
     pub fn summary(&self, suite: &Suite) -> Summary {
-        self.store
-            .read(&file_name(suite, "summary.json"))
-            .map(Option::unwrap_or_default)
-            .unwrap_or_else(|_| {
-                let unknown = |_| Summary { has_open_failure: true, ..Summary::default() };
-                self.ledger(suite).map_or_else(unknown, |ledger| Summary::of(&ledger))
-            })
+        let unknown = || Summary { has_open_failure: true, ..Summary::default() };
+        if self.has_lost_a_run(suite) && self.ensure_recordable(suite).is_err() {
+            return unknown();
+        }
+        match self.store.read(&file_name(suite, SUMMARY)) {
+            Ok(summary) => summary.unwrap_or_default(),
+            Err(_) => self.ledger(suite).map_or_else(|_| unknown(), |ledger| Summary::of(&ledger)),
+        }
+    }
+
+    pub(super) fn save(&self, locked: &Locked<'_>, suite: &Suite, ledger: &Ledger) -> Result<()> {
+        locked.write(&file_name(suite, LEDGER), ledger)?;
+        locked.write(&file_name(suite, SUMMARY), &Summary::of(ledger))
     }
 }

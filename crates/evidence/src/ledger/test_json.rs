@@ -12,18 +12,18 @@ use greenlatch_model::run::{Run, Scope};
 use greenlatch_model::test_json::{
     Module, Provenance, Reason, Test, TestError, TestJson, UnhandledError, VERSION,
 };
+use greenlatch_model::verdict::Trouble;
 use serde::{Deserialize, Serialize};
 
-use super::results::NOTHING_RAN;
 use super::running::Running;
 use super::{RunContext, Timing};
-use crate::scan::Stamp;
+use crate::stamp::Stamp;
 use crate::store::Locked;
 use crate::{Checkout, secrets};
 
 /// The file's name in the data folder.
 pub const TEST_JSON: &str = "test.json";
-const STAMPS: &str = "seals.json";
+pub(super) const STAMPS: &str = "seals.json";
 
 /// Marks one version of `test.json` as known to the ledger.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -140,7 +140,7 @@ pub(super) fn write_finished(
             (Reason::Failed, Some(format!("the command exited with status {code}")))
         }
         (Outcome::Failed, _) => (Reason::Failed, None),
-        (Outcome::NothingRan, _) => (Reason::Failed, Some(NOTHING_RAN.to_owned())),
+        (Outcome::NothingRan, _) => (Reason::Failed, Some(Trouble::NothingRan.to_string())),
         (Outcome::Unfinished(cause), _) => (Reason::Interrupted, Some(cause)),
     };
     errors.extend(cause.map(|cause| UnhandledError { name: "run", message: cause.into() }));

@@ -5,7 +5,8 @@ use greenlatch_model::report::{Report, TestState};
 use indexmap::IndexMap;
 
 use super::failures::base_name;
-use crate::store::{self, Locked, VERSION, Versioned};
+use crate::store::{self, Locked};
+use crate::version::{self, VERSION, Versioned};
 
 pub(super) const TEST_LIST: &str = "roster.json";
 
@@ -44,10 +45,8 @@ impl<'a> TestLists<'a> {
         let stored = store::read_plain(&locked.store.path(file)).unwrap_or_default();
         let earlier = if stored == encoded {
             Earlier::Same
-        } else if let Ok(Versioned { version: VERSION, data }) = serde_json::from_slice(&stored) {
-            Earlier::Other(data)
         } else {
-            Earlier::Unknown
+            version::decode(file, &stored).map_or(Earlier::Unknown, Earlier::Other)
         };
         Ok(Self { now, earlier, encoded })
     }

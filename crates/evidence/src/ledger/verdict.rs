@@ -1,110 +1,142 @@
-//! From a suite's ledger and the present content to one of the seven verdicts.
+//! From a suite's ledger and the present content to one of the seven verdicts. [`verdict`] is the
+//! only function that makes one, and it does no I/O.
 
 use greenlatch_model::config::Suite;
-use greenlatch_model::text;
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::run::Fingerprint;
+use greenlatch_model::text::Names;
+use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble};
 
+use super::failures::Failure;
 use super::results::ContentResults;
-use super::{Ledger, lost_marker};
-use crate::{Checkout, Tree};
+use super::state::Ledger;
+use crate::{Checkout, Tree, git};
 
-pub(super) const KILLED: &str = "the last run was killed before it ended";
+/// All that a verdict rests on besides the ledger and the suite's settings.
+#[derive(Default)]
+struct Present {
+    fingerprint: Fingerprint,
+    /// Why the ledger can't be trusted.
+    fault: Option<Trouble>,
+    /// The content that each run without a result began on, and whether it is still going.
+    unended: Vec<(Fingerprint, bool)>,
+    /// The inputs that differ from what the last run tested.
+    changed: Vec<String>,
+    are_output: bool,
+    has_foreign_report: bool,
+    /// The packages that the changes at hand can affect; `None` for all.
+    affected: Option<Vec<String>>,
+}
 
 impl Checkout {
-    /// What the record says of the suite on this content.
-    pub fn verdict(&self, suite: &Suite, tree: &Tree) -> SuiteVerdict {
-        let incomplete =
-            |reason| SuiteVerdict::new(&suite.name, Verdict::Incomplete, reason, next(suite, None));
-        if self.store.path(&lost_marker(suite)).exists() {
-            return incomplete("the last run could not be recorded".to_owned());
-        }
-        match self.ledger(suite) {
-            Ok(ledger) => judge(&ledger, suite, tree),
-            Err(damaged) => incomplete(format!("{damaged}; the next run replaces it")),
-        }
-    }
-}
-
-fn next(suite: &Suite, ledger: Option<&Ledger>) -> String {
-    let last = ledger.and_then(|ledger| ledger.last.as_ref()).map(|last| last.command.as_str());
-    match last.filter(|command| !command.is_empty()) {
-        _ if !suite.command.is_empty() => suite.command_from_root(),
-        Some(command) => format!("greenlatch run -- {command}"),
-        None => "greenlatch run -- <the test command>".to_owned(),
-    }
-}
-
-fn judge(ledger: &Ledger, suite: &Suite, tree: &Tree) -> SuiteVerdict {
-    let fingerprint = tree.fingerprint(suite);
-    let mut verdict = SuiteVerdict::new(
-        &suite.name,
-        Verdict::Missing,
-        "no run is on record",
-        next(suite, Some(ledger)),
-    );
-    verdict.open_failure = !ledger.open.is_empty();
-    let (alive, killed): (Vec<_>, Vec<_>) = ledger.running.iter().partition(|run| run.is_alive());
-    verdict.running = !alive.is_empty();
-
-    if let Some(results) = ledger.by_content.iter().find(|one| one.fingerprint == fingerprint) {
-        describe(&mut verdict, results, suite);
-    } else if let Some(last) = &ledger.last {
-        let since = tree.changes_for(suite, &last.mark).into_iter().flatten();
-        verdict.changed =
-            last.overtaken_by.iter().cloned().chain(since.map(|change| change.path)).collect();
-        verdict.changed.sort();
-        verdict.changed.dedup();
-        let files = text::list(&verdict.changed, 5);
-        verdict.reason = match (&verdict.changed[..], &last.overtaken_by[..]) {
-            ([], _) => "the inputs or the suite's settings changed since the last run".to_owned(),
-            (_, []) => format!("{files} changed since the last run"),
-            _ => format!("{files} changed after the last run began"),
+    /// What the record says of the suite on this content. Where some of its packages have passed,
+    /// `affected` is asked which ones must have; `None` is all.
+    pub fn verdict(
+        &self,
+        suite: &Suite,
+        tree: &Tree,
+        affected: &dyn Fn() -> Option<Vec<String>>,
+    ) -> SuiteVerdict {
+        let (ledger, fault) = match self.ensure_recordable(suite).and_then(|()| self.ledger(suite))
+        {
+            Ok(_) if self.has_lost_a_run(suite) => (Ledger::default(), Some(Trouble::NotRecorded)),
+            Ok(ledger) => (ledger, None),
+            Err(unusable) => (Ledger::default(), Some(unusable.into())),
         };
-        (verdict.verdict, verdict.counts, verdict.finished) =
-            (Verdict::Stale, Some(last.counts), Some(last.finished));
+        let unended = ledger.running.iter().map(|run| (run.fingerprint.clone(), run.is_alive()));
+        let (fingerprint, unended) = (tree.fingerprint(suite), unended.collect());
+        let mut present = Present { fingerprint, fault, unended, ..Present::default() };
+        match ledger.results_on(&present.fingerprint) {
+            Some(results) if results.packages.is_empty() || results.full_pass.is_some() => {}
+            Some(_) => present.affected = affected(),
+            None => {
+                present.changed = changed_since_last_run(&ledger, suite, tree);
+                present.are_output = self.are_all_output(&present.changed);
+                present.has_foreign_report = self.foreign_report().is_some();
+            }
+        }
+        verdict(&ledger, suite, present)
     }
 
-    let unfinished = [(alive, "a run is still going"), (killed, KILLED)]
-        .into_iter()
-        .find(|(runs, _)| runs.iter().any(|run| run.fingerprint == fingerprint));
-    if let Some((_, reason)) = unfinished.filter(|_| verdict.verdict != Verdict::Red) {
-        (verdict.verdict, verdict.reason) = (Verdict::Incomplete, reason.to_owned());
+    fn are_all_output(&self, paths: &[String]) -> bool {
+        let looks_so = |path: &String| {
+            self.kinds.of(path) == FileKind::Other
+                && matches!(files::extension(path).as_str(), "log" | "out" | "xml")
+        };
+        let are_untracked =
+            || git::tracked(&self.root).is_some_and(|all| !paths.iter().any(|it| all.contains(it)));
+        !paths.is_empty() && paths.iter().all(looks_so) && are_untracked()
     }
-    verdict
 }
 
-fn describe(verdict: &mut SuiteVerdict, results: &ContentResults, suite: &Suite) {
+fn changed_since_last_run(ledger: &Ledger, suite: &Suite, tree: &Tree) -> Vec<String> {
+    let Some(last) = &ledger.last else { return Vec::new() };
+    let since = tree.changes_for(suite, &last.mark).into_iter().flatten().map(|change| change.path);
+    let changed: std::collections::BTreeSet<_> = since.chain(last.overtaken_by.clone()).collect();
+    changed.into_iter().collect()
+}
+
+fn verdict(ledger: &Ledger, suite: &Suite, present: Present) -> SuiteVerdict {
+    let (results, last) = (ledger.results_on(&present.fingerprint), ledger.last.as_ref());
+    let reason = reason(ledger, suite, &present);
+    let failures = results.iter().flat_map(|results| &results.failures);
     let (known, failures): (Vec<_>, Vec<_>) =
-        results.failures.iter().partition(|failure| failure.is_among(&suite.known_failures));
-    verdict.failing = failures.iter().map(|failure| failure.shown()).collect();
-    verdict.first_message = failures.first().and_then(|failure| failure.message.clone());
-    (verdict.counts, verdict.finished) = (Some(results.counts), Some(results.finished));
-    verdict.packages = results.packages.clone();
-    verdict.ran_in_full = results.ran_in_full;
-    verdict.mentions = results.mentions.clone();
-    let known: Vec<_> = known.iter().map(|failure| failure.full_name.clone()).collect();
-    for (what, names) in [("flaky", &results.flaky), ("known failures", &known)] {
-        if !names.is_empty() {
-            verdict.mentions.push(format!("{what}: {}", text::list(names, 5)));
-        }
+        failures.partition(|failure| failure.is_among(&suite.known_failures));
+    SuiteVerdict {
+        suite: suite.name.clone(),
+        verdict: reason.verdict(),
+        reason,
+        next: match last.map(|last| &last.command).filter(|command| !command.is_empty()) {
+            _ if !suite.command.is_empty() => suite.command_from_root(),
+            Some(command) => format!("greenlatch run -- {command}"),
+            None => "greenlatch run -- <the test command>".to_owned(),
+        },
+        changed: present.changed,
+        failing: failures.iter().map(|failure| failure.shown()).collect(),
+        mentions: results.map(|results| mentions(results, &known)).unwrap_or_default(),
+        counts: results.map(|it| it.counts).or(last.map(|it| it.counts)),
+        finished: results.map(|it| it.finished).or(last.map(|it| it.finished)),
+        first_message: failures.first().and_then(|failure| failure.message.clone()),
+        ran_in_full: results.is_some_and(|results| results.ran_in_full),
+        open_failure: !ledger.open.is_empty(),
+        running: present.unended.iter().any(|(_, is_alive)| *is_alive),
     }
-    (verdict.verdict, verdict.reason) = if !failures.is_empty() {
-        (Verdict::Red, format!("failing: {}", text::list(&verdict.failing, 5)))
-    } else if let Some(trouble) = &results.trouble {
-        (Verdict::Incomplete, text::one_line(trouble, 300))
-    } else if !results.has_full_pass(&suite.known_failures) {
-        let cause = results.narrowed.as_deref().unwrap_or("cut short at a known failure");
-        (
-            Verdict::Partial,
-            format!(
-                "no full run has passed; the last one was partial ({})",
-                text::one_line(cause, 200)
-            ),
-        )
-    } else if !results.weakened.is_empty() {
-        (Verdict::Weakened, text::list(&results.weakened, 4))
-    } else {
-        let unit = if results.counts_packages { "package" } else { "test" };
-        (Verdict::Green, format!("{} passed", text::counted(results.counts.passed, unit)))
+}
+
+fn reason(ledger: &Ledger, suite: &Suite, present: &Present) -> Reason {
+    let results = ledger.results_on(&present.fingerprint);
+    let has_unended = |is_alive| present.unended.contains(&(present.fingerprint.clone(), is_alive));
+    let packages_suffice = || {
+        let has_passed = |name| results.is_some_and(|results| results.packages.contains(name));
+        let is_clean = ledger.open.is_empty() && ledger.weakened.is_empty();
+        is_clean && present.affected.as_ref().is_some_and(|names| names.iter().all(has_passed))
     };
+    let ignored_pass = present.has_foreign_report;
+    match (results.map(|results| results.reason(&suite.known_failures)), &ledger.last) {
+        _ if let Some(fault) = &present.fault => Reason::Incomplete(fault.clone()),
+        (Some(red @ Reason::Failing(_)), _) => red,
+        _ if has_unended(true) => Reason::Incomplete(Trouble::Running),
+        _ if has_unended(false) => Reason::Incomplete(Trouble::Killed),
+        (Some(Reason::NoFullPass { .. }), _) if packages_suffice() => Reason::ChangedPackagesPassed,
+        (Some(Reason::NoFullPass { narrowed, .. }), _) => {
+            let open_failures = ledger.open.iter().map(Failure::shown).collect();
+            Reason::NoFullPass { narrowed, open_failures }
+        }
+        (Some(reason), _) => reason,
+        (None, Some(last)) => Reason::Changed {
+            files: present.changed.clone(),
+            during_run: !last.overtaken_by.is_empty(),
+            are_output: present.are_output,
+            ignored_pass,
+        },
+        (None, None) => Reason::NoRun { ignored_pass },
+    }
+}
+
+fn mentions(results: &ContentResults, known: &[&Failure]) -> Vec<Mention> {
+    let known: Vec<_> = known.iter().map(|failure| failure.full_name.clone()).collect();
+    let names = |all: &[String]| (!all.is_empty()).then(|| Names::new(all, 5));
+    let own =
+        [names(&results.flaky).map(Mention::Flaky), names(&known).map(Mention::KnownFailures)];
+    results.mentions.iter().cloned().chain(own.into_iter().flatten()).collect()
 }

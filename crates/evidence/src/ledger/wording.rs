@@ -4,11 +4,12 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Outcome, TestState};
 use greenlatch_model::run::{Run, Scope};
 use greenlatch_model::text::{self, MESSAGE_LIMIT};
+use greenlatch_model::verdict::Trouble;
 
 use super::Recorded;
 use super::failures::{self, Failure, Origin};
-use super::results::NOTHING_RAN;
-use crate::journal::RunEntry;
+
+use crate::journal::{Caveat, RunEntry, RunResult};
 use crate::secrets::Secrets;
 
 pub(super) fn make_storable(run: &mut Run) {
@@ -40,16 +41,18 @@ pub(super) fn journal_entry(
     flaky: Vec<String>,
 ) -> RunEntry {
     let (outcome, cause) = match &recorded.outcome {
-        Outcome::Passed => ("passed", None),
-        Outcome::Failed => ("failed", None),
-        Outcome::NothingRan => ("incomplete", Some(NOTHING_RAN.to_owned())),
-        Outcome::Unfinished(cause) => ("incomplete", Some(cause.clone())),
+        Outcome::Passed => (RunResult::Passed, None),
+        Outcome::Failed => (RunResult::Failed, None),
+        Outcome::NothingRan => (RunResult::Incomplete, Some(Trouble::NothingRan.to_string())),
+        Outcome::Unfinished(cause) => (RunResult::Incomplete, Some(cause.clone())),
     };
-    let remark = cause.or_else(|| match (&recorded.overtaken_by[..], &run.target.scope) {
-        ([], Scope::Full) => None,
-        ([], Scope::Partial(cause)) => Some(format!("partial: {cause}")),
-        ([], Scope::Packages(names)) => Some(format!("partial: {}", text::list(names, 5))),
-        (changed, _) => Some(format!("stale: {} changed", text::list(changed, 3))),
+    let caveat = cause.map(Caveat::Unfinished).or_else(|| {
+        match (&recorded.overtaken_by[..], &run.target.scope) {
+            ([], Scope::Full) => None,
+            ([], Scope::Partial(cause)) => Some(Caveat::Partial(cause.clone())),
+            ([], Scope::Packages(names)) => Some(Caveat::Partial(text::list(names, 5))),
+            (changed, _) => Some(Caveat::Stale(format!("{} changed", text::list(changed, 3)))),
+        }
     });
     let shown = |failure: Failure| {
         (failure.full_name, text::shorten(&failure.message.unwrap_or_default(), 600))
@@ -57,8 +60,8 @@ pub(super) fn journal_entry(
     RunEntry {
         suite: suite.name.clone(),
         command: text::shorten(&run.command, 200),
-        outcome: outcome.to_owned(),
-        remark,
+        outcome,
+        caveat,
         counts: run.report.counts,
         failures: failures::of_run(run, origin).into_iter().take(5).map(shown).collect(),
         flaky,

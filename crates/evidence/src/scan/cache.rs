@@ -3,7 +3,7 @@
 
 use std::io::{self, Write};
 
-use super::Stamp;
+use crate::stamp::Stamp;
 use crate::tree::{Change, Content, File, Folder, Mark, Step, Tree};
 
 const HEADER: &[u8] = b"greenlatch inputs 1\n";

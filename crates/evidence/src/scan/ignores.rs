@@ -8,9 +8,9 @@ use bstr::ByteSlice;
 use greenlatch_model::text;
 use ignore::gitignore::{self, Gitignore, GitignoreBuilder};
 
-use super::Stamp;
+use crate::stamp::Stamp;
 use crate::tree::{Hash, short};
-use crate::{Checkout, git, store};
+use crate::{Checkout, git, root, store};
 
 /// The rules in force in one folder.
 pub(super) struct Rules<'a> {
@@ -70,7 +70,7 @@ impl<'a> Rules<'a> {
         let root = &checkout.root;
         let seed = [env!("CARGO_PKG_VERSION"), checkout.kinds.inert_key()].join("\n");
         let with = |files| Self::new(None, seed.as_bytes(), files, false);
-        let Some((top, directory)) = git::locate(root) else { return with(Vec::new()) };
+        let Some((top, directory)) = root::locate(root) else { return with(Vec::new()) };
         let mut files = RuleFile::general(top, &directory);
         let mut below_top: Vec<_> = root.ancestors().take_while(|above| *above != top).collect();
         below_top.reverse();
@@ -87,7 +87,7 @@ impl<'a> Rules<'a> {
 
     pub fn inside(&'a self, folder: &Path, is_top: bool, has_file: bool, ignored: bool) -> Self {
         let own = has_file.then(|| RuleFile::read(folder, &folder.join(".gitignore"))).flatten();
-        let git_directory = is_top.then(|| git::directory_of(folder)).flatten();
+        let git_directory = is_top.then(|| root::directory_of(folder)).flatten();
         let general = git_directory.map(|directory| RuleFile::general(folder, &directory));
         let files = general.into_iter().flatten().chain(own).collect();
         Self::new((!is_top).then_some(self), &self.hash, files, ignored)
@@ -113,7 +113,8 @@ pub(super) struct Tracked {
 
 impl Tracked {
     pub fn new(location: &Path, prefix: usize) -> Self {
-        let index = git::locate(location).and_then(|(_, git)| fs::metadata(git.join("index")).ok());
+        let index =
+            root::locate(location).and_then(|(_, git)| fs::metadata(git.join("index")).ok());
         let index = index.as_ref().map(Stamp::of).unwrap_or_default();
         Self { location: location.to_owned(), prefix, index, sorted: OnceLock::new() }
     }

@@ -6,66 +6,62 @@ use std::{fs, io};
 use bstr::ByteVec;
 
 use super::ignores::{Rules, Tracked};
-use super::{Scan, Stamp};
-use crate::git::{self, Nesting};
+use crate::Checkout;
+use crate::root::{self, Nesting};
+use crate::stamp::Stamp;
 use crate::tree::{Content, File, Folder, path_text};
 
 /// Build folders and virtual environments announce themselves, whatever their names.
 const GENERATED_SIGNS: [&[u8]; 3] = [b"CACHEDIR.TAG", b"pyvenv.cfg", b".rustc_info.json"];
 
-impl Scan<'_> {
-    /// Fills in the entries of `folder`. Files that `known` has keep their stamps and hashes.
-    pub(super) fn list(
-        &self,
-        mut folder: Folder,
-        location: &Path,
-        rules: &Rules<'_>,
-        tracked: &Tracked,
-        known: Option<Folder>,
-    ) -> Folder {
-        folder.rules = rules.hash;
-        if folder.is_top && git::nesting(location) == Some(Nesting::Worktree) {
-            return folder;
+/// Fills in the entries of `folder`. Files that `known` has keep their stamps and hashes.
+pub(super) fn list(
+    checkout: &Checkout,
+    mut folder: Folder,
+    location: &Path,
+    rules: &Rules<'_>,
+    tracked: &Tracked,
+    known: Option<Folder>,
+) -> Folder {
+    folder.rules = rules.hash;
+    if folder.is_top && root::nesting(location) == Some(Nesting::Worktree) {
+        return folder;
+    }
+    let Ok(entries) = entries(location) else {
+        folder.distrust();
+        return folder;
+    };
+    let generated = !folder.path.is_empty()
+        && entries.iter().any(|(name, _)| GENERATED_SIGNS.contains(&&name[..]));
+    let known = known.map(|known| known.files).unwrap_or_default();
+    let kinds = &checkout.kinds;
+    for (name, is_folder) in entries {
+        let path = path_text(&folder.path, &name);
+        if if is_folder { kinds.is_inert_folder(&path) } else { kinds.is_inert(&path) } {
+            continue;
         }
-        let Ok(entries) = entries(location) else {
-            folder.distrust();
-            return folder;
-        };
-        let generated = !folder.path.is_empty()
-            && entries.iter().any(|(name, _)| GENERATED_SIGNS.contains(&&name[..]));
-        let known = known.map(|known| known.files).unwrap_or_default();
-        let kinds = &self.checkout.kinds;
-        for (name, is_folder) in entries {
-            let path = path_text(&folder.path, &name);
-            if if is_folder { kinds.is_inert_folder(&path) } else { kinds.is_inert(&path) } {
+        let ignored = generated || rules.ignore(&checkout.root.join(&path), is_folder);
+        let is_taken_back =
+            || kinds.takes_back(&path) || (is_folder && kinds.takes_back_inside(&path));
+        if ignored && !is_taken_back() {
+            folder.index = Some(tracked.index);
+            let is_tracked = tracked.holds(&[&folder.path, &name[..]].concat(), is_folder);
+            if is_tracked.is_none() {
+                folder.distrust();
+            }
+            if is_tracked != Some(true) {
                 continue;
             }
-            let ignored = generated || rules.ignore(&self.checkout.root.join(&path), is_folder);
-            if ignored && !kinds.takes_back(&path) && !(is_folder && kinds.takes_back_inside(&path))
-            {
-                folder.index = Some(tracked.index);
-                let is_tracked = tracked.holds(&[&folder.path, &name[..]].concat(), is_folder);
-                if is_tracked.is_none() {
-                    folder.distrust();
-                }
-                if is_tracked != Some(true) {
-                    continue;
-                }
-            }
-            if is_folder {
-                folder.subfolders.push((name, ignored));
-            } else if let Ok(at) = known.binary_search_by(|file| file.name.cmp(&name)) {
-                folder.files.push(File { name, ..known[at] });
-            } else {
-                folder.files.push(File {
-                    name,
-                    stamp: Stamp::default(),
-                    content: Content::default(),
-                });
-            }
         }
-        folder
+        if is_folder {
+            folder.subfolders.push((name, ignored));
+        } else if let Ok(at) = known.binary_search_by(|file| file.name.cmp(&name)) {
+            folder.files.push(File { name, ..known[at] });
+        } else {
+            folder.files.push(File { name, stamp: Stamp::default(), content: Content::default() });
+        }
     }
+    folder
 }
 
 /// Names in order, each with whether it is a folder. Links are never followed, and pipes, sockets

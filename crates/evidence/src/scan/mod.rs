@@ -6,7 +6,7 @@ mod cache;
 mod history;
 mod ignores;
 mod listing;
-mod stamp;
+
 #[cfg(test)]
 mod tests;
 
@@ -22,13 +22,12 @@ use bstr::ByteSlice;
 use cache::Cache;
 use ignores::{Rules, Tracked};
 use rayon::prelude::*;
-use stamp::{Directory, Status};
-pub(crate) use stamp::{Stamp, nanoseconds};
 
+use crate::stamp::{self, Directory, Stamp, Status, nanoseconds};
 use crate::tree::{Content, File, Folder, Tree, combined, short};
 use crate::{Checkout, store};
 
-const CACHE: &str = "inputs.cache";
+pub(crate) const CACHE: &str = "inputs.cache";
 const LOCK: &str = "inputs.lock";
 /// Below this many files, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 512;
@@ -52,6 +51,15 @@ impl Checkout {
     /// The inputs as they stand. It works without the cache, and without the right to write.
     pub fn scan(&self) -> Tree {
         self.scan_with(&|_| {})
+    }
+
+    /// The inputs as the last scan saw them, from its cache alone.
+    pub(crate) fn last_scan(&self) -> Tree {
+        let bytes = store::read_plain(&self.store.path(CACHE)).unwrap_or_default();
+        let Cache { mark, steps, known_since, folders, .. } =
+            Cache::decode(&bytes).unwrap_or_default();
+        let folders = folders.iter().filter_map(|(_, record)| cache::decode_folder(record));
+        Tree { folders: folders.collect(), mark, steps, known_since }
     }
 
     /// Like [`Checkout::scan`], telling of its progress.
@@ -81,7 +89,7 @@ impl Checkout {
         let outdated = scan.cache_outdated.into_inner();
         let fresh = history::extend(&mut tree, cache, began);
         if let Some(locked) = locked.filter(|_| outdated || !fresh.is_empty()) {
-            self.keep_contents(&locked, fresh.iter().map(String::as_str));
+            self.keep_contents(&locked, &fresh);
             let _ = locked.write_with(CACHE, |file| cache::encode(&tree, began, file));
         }
         tree
@@ -111,7 +119,7 @@ impl Scan<'_> {
             None => {
                 self.cache_outdated.store(true, Relaxed);
                 let blank = Folder { path, stamp, is_top, has_ignore_file, ..Folder::default() };
-                self.list(blank, &location, &rules, tracked, known)
+                listing::list(self.checkout, blank, &location, &rules, tracked, known)
             }
         };
         if self.refresh_files(&mut folder, &directory) || !reusable {

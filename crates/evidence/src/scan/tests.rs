@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use greenlatch_model::config::{FilesConfig, Suite};
 use greenlatch_model::files::FileKinds;
 
-use super::{CACHE, Stamp};
+use super::CACHE;
+use crate::stamp::Stamp;
 use crate::testing::{Scratch, tick};
 
 const FILES: &[(&str, &str)] =

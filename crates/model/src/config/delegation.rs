@@ -1,5 +1,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::Display;
 
 /// Who must delegate what.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -58,8 +59,9 @@ pub struct Roles {
     pub runner: Option<Vec<String>>,
 }
 
-/// A kind of work that is delegated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A kind of work that is delegated. It is shown as its key under `[delegation.roles]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum Role {
     /// Searches the code.
     Explore,
@@ -85,25 +87,14 @@ impl Role {
         Self::Implementer,
         Self::Runner,
     ];
-
-    /// Its key under `[delegation.roles]`.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Explore => "explore",
-            Self::Docs => "docs",
-            Self::Planner => "planner",
-            Self::TestWriter => "test_writer",
-            Self::Implementer => "implementer",
-            Self::Runner => "runner",
-        }
-    }
 }
 
 /// A step of a delegated cycle.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, Display,
 )]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Phase {
     /// An explore or docs agent has to finish.
     Research,

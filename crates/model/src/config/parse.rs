@@ -60,7 +60,7 @@ pub fn parse(source: &str) -> Result<Parsed, ConfigError> {
 fn idle_settings(config: &Config) -> impl Iterator<Item = String> {
     let roles = Role::ALL.into_iter().filter(|role| config.delegation.agents(*role).is_empty());
     let roles = roles.map(|role| {
-        format!("`delegation.roles.{}` names no agent, so that work is not delegated", role.key())
+        format!("`delegation.roles.{role}` names no agent, so that work is not delegated")
     });
     let rules = config.house_rules.iter().filter_map(|rule| {
         let forbids = rule.forbid_command.is_some()

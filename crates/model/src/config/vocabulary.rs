@@ -26,6 +26,28 @@ impl Default for TermsConfig {
     }
 }
 
+/// The two lists of words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TermList {
+    /// Forbidden terms.
+    Blocklist,
+    /// Gerunds that are fine.
+    GerundsAllowlist,
+}
+
+impl TermList {
+    /// Both, in the order of their numbers.
+    pub const ALL: [Self; 2] = [Self::Blocklist, Self::GerundsAllowlist];
+
+    /// Where the list lies, from the project's root.
+    pub fn path(self, config: &TermsConfig) -> &str {
+        match self {
+            Self::Blocklist => &config.blocklist,
+            Self::GerundsAllowlist => &config.gerunds_allowlist,
+        }
+    }
+}
+
 /// One of the project's own rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct HouseRule {

@@ -1,16 +1,14 @@
 //! The phases of one delegated piece of work.
 
-use std::collections::BTreeSet;
-
 use greenlatch_model::config::{Phase, Role, Suite};
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::text;
 use greenlatch_model::verdict::SuiteVerdict;
-use serde::{Deserialize, Serialize};
 
+use super::names;
 use crate::Facts;
 use crate::completion::{self, Assessment};
-use crate::session::push_bounded;
+use crate::session::{Cycle, push_bounded};
 
 const PHASES: [Phase; 5] = [
     Phase::Research,
@@ -19,23 +17,6 @@ const PHASES: [Phase; 5] = [
     Phase::Implementation,
     Phase::Verification,
 ];
-
-/// How far one session's delegated work has come.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Cycle {
-    finished: BTreeSet<Phase>,
-    /// The agents that have finished, in order.
-    called: Vec<String>,
-    /// The content when the runner last finished.
-    verified_on: Option<Fingerprint>,
-    pub(super) searches: u32,
-    pub(super) fetches: u32,
-    /// The orchestrator has yet to hear the verdict after a worker.
-    pub(super) owes_verdict: bool,
-    /// A stop has passed with every phase complete.
-    pub(super) is_complete: bool,
-}
 
 pub(super) fn phase_of(role: Role) -> Phase {
     match role {
@@ -47,41 +28,28 @@ pub(super) fn phase_of(role: Role) -> Phase {
     }
 }
 
-pub(super) fn name(phase: Phase) -> &'static str {
-    match phase {
-        Phase::Research => "research",
-        Phase::TestPlanning => "test-planning",
-        Phase::TestWriting => "test-writing",
-        Phase::Implementation => "implementation",
-        Phase::Verification => "verification",
-        Phase::Complete => "complete",
-    }
-}
-
 /// The first agent that can complete a phase.
-fn agent_for(phase: Phase, facts: &dyn Facts) -> Option<&str> {
+fn agent_for<'f>(phase: Phase, facts: &Facts<'f>) -> Option<&'f str> {
     let roles = Role::ALL.into_iter().filter(|role| phase_of(*role) == phase);
-    roles.flat_map(|role| facts.config().delegation.agents(role)).next()
+    roles.flat_map(|role| facts.config.delegation.agents(role)).next()
 }
 
 /// The phases in force. One that no agent can complete is dropped.
-pub(super) fn phases(facts: &dyn Facts) -> impl Iterator<Item = Phase> {
-    let listed = facts.config().delegation.phases.as_deref().unwrap_or(&PHASES);
+pub(super) fn phases(facts: &Facts) -> impl Iterator<Item = Phase> {
+    let listed = facts.config.delegation.phases.as_deref().unwrap_or(&PHASES);
     PHASES
         .into_iter()
         .filter(move |phase| listed.contains(phase) && agent_for(*phase, facts).is_some())
 }
 
 /// The verdicts that verification rests on: those of the changed suites, else of all.
-pub(super) fn verdicts(facts: &dyn Facts) -> Vec<(&Suite, SuiteVerdict)> {
-    let is_owed = |suite: &&Suite| {
-        facts.changed_suites().is_empty()
-            || facts.changed_suites().iter().any(|owed| owed.suite.name == suite.name)
-    };
-    facts.suites().iter().filter(is_owed).map(|suite| (suite, facts.verdict(suite))).collect()
+pub(super) fn verdicts<'f>(facts: &Facts<'f>) -> Vec<(&'f Suite, SuiteVerdict)> {
+    let counts =
+        |suite: &&Suite| facts.changes.suites().is_empty() || facts.changes_to(suite).is_some();
+    facts.project.suites().iter().filter(counts).map(|it| (it, facts.runs.verdict(it))).collect()
 }
 
-fn shortfall(facts: &dyn Facts) -> Option<String> {
+fn shortfall(facts: &Facts) -> Option<String> {
     verdicts(facts).into_iter().find_map(|(suite, verdict)| {
         let assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
         matches!(assessment, Assessment::Unmet | Assessment::OldFailures)
@@ -89,23 +57,19 @@ fn shortfall(facts: &dyn Facts) -> Option<String> {
     })
 }
 
-fn content(facts: &dyn Facts) -> Fingerprint {
-    facts.fingerprint(&Suite::new("", ""))
+fn content(facts: &Facts) -> Fingerprint {
+    facts.runs.fingerprint(&Suite::new("", ""))
 }
 
 impl Cycle {
-    pub(crate) fn refill(&mut self) {
-        (self.searches, self.fetches) = (0, 0);
-    }
-
-    pub(super) fn finish(&mut self, agent: &str, roles: &[Role], facts: &dyn Facts) {
+    pub(super) fn finish(&mut self, agent: &str, roles: &[Role], facts: &Facts) {
         let agent = text::one_line(agent, 60);
         if self.called.last() != Some(&agent) {
             push_bounded(&mut self.called, agent, 30);
         }
         for role in roles {
             self.finished.insert(phase_of(*role));
-            self.owes_verdict |= matches!(role, Role::Implementer | Role::Runner);
+            self.verdict_is_due |= matches!(role, Role::Implementer | Role::Runner);
             match role {
                 Role::Explore => self.searches = 0,
                 Role::Docs => self.fetches = 0,
@@ -116,24 +80,24 @@ impl Cycle {
     }
 
     /// The first phase before `limit` that is not complete.
-    pub(super) fn first_open(&self, limit: Phase, facts: &dyn Facts) -> Option<Phase> {
+    pub(super) fn first_open(&self, limit: Phase, facts: &Facts) -> Option<Phase> {
         phases(facts).filter(|phase| *phase < limit).find(|phase| match phase {
             Phase::Verification => !self.has_runner_seen_it(facts) || shortfall(facts).is_some(),
-            Phase::TestPlanning => !self.finished.contains(phase) && !facts.has_test_plan(),
+            Phase::TestPlanning => !self.finished.contains(phase) && !facts.project.has_test_plan(),
             _ => !self.finished.contains(phase),
         })
     }
 
-    fn has_runner_seen_it(&self, facts: &dyn Facts) -> bool {
+    fn has_runner_seen_it(&self, facts: &Facts) -> bool {
         self.verified_on.as_ref().is_some_and(|verified| *verified == content(facts))
     }
 
     /// Each phase, and the agents that have finished.
-    pub(super) fn progress(&self, open: Phase, facts: &dyn Facts) -> String {
+    pub(super) fn progress(&self, open: Phase, facts: &Facts) -> String {
         let state = |phase: Phase| match phase.cmp(&open) {
-            std::cmp::Ordering::Less => format!("{} (done)", name(phase)),
-            std::cmp::Ordering::Equal => format!("{} (open)", name(phase)),
-            std::cmp::Ordering::Greater => name(phase).to_owned(),
+            std::cmp::Ordering::Less => format!("{phase} (done)"),
+            std::cmp::Ordering::Equal => format!("{phase} (open)"),
+            std::cmp::Ordering::Greater => phase.to_string(),
         };
         let agents =
             if self.called.is_empty() { "none".to_owned() } else { text::list(&self.called, 10) };
@@ -143,8 +107,8 @@ impl Cycle {
         )
     }
 
-    pub(super) fn next_step(&self, open: Phase, facts: &dyn Facts) -> String {
-        let call = |phase| agent_for(phase, facts).map(|agent| super::call(agent, facts));
+    pub(super) fn next_step(&self, open: Phase, facts: &Facts) -> String {
+        let call = |phase| agent_for(phase, facts).map(|agent| names::call(agent, facts));
         let Some(own) = call(open) else {
             return "Next: nothing; the cycle is complete.".to_owned();
         };
@@ -160,11 +124,10 @@ impl Cycle {
     }
 
     /// The phase, the agents called and the next step, for a person.
-    pub fn describe(&self, facts: &dyn Facts) -> String {
+    pub fn describe(&self, facts: &Facts) -> String {
         let open = self.first_open(Phase::Complete, facts).unwrap_or(Phase::Complete);
         format!(
-            "Delegation phase: {}\n{}\n{}",
-            name(open),
+            "Delegation phase: {open}\n{}\n{}",
             self.progress(open, facts),
             self.next_step(open, facts)
         )

@@ -3,18 +3,19 @@
 mod cycle;
 mod names;
 
-pub use cycle::Cycle;
 use greenlatch_model::command::{Action, Command, Joint, Step};
-use greenlatch_model::config::{Level, Phase, Preset, Role};
+use greenlatch_model::config::{Level, Phase, Role};
 use greenlatch_model::event::{Caller, Delegation};
 use greenlatch_model::files::FileKind;
+use greenlatch_model::rule::RuleId;
+use names::call;
 
 use crate::ruling::{Finding, Ruling};
-use crate::session::Session;
+use crate::session::{Cycle, Session};
 use crate::{Act, Facts, completion};
 
-pub(crate) fn level_for(caller: &Caller, facts: &dyn Facts) -> Level {
-    names::level_for(caller, &facts.config().delegation, facts.config().rules.delegation)
+pub(crate) fn level_for(caller: &Caller, facts: &Facts) -> Level {
+    names::level_for(caller, &facts.config.delegation, facts.config.rules.delegation)
 }
 
 fn banner(title: &str, level: Level) -> String {
@@ -22,8 +23,8 @@ fn banner(title: &str, level: Level) -> String {
 }
 
 /// The work that an act amounts to, by the role that should do it.
-fn work(act: Act<'_>, facts: &dyn Facts) -> Vec<(Role, String)> {
-    let writing = |path: &str, only_tests: &dyn Fn() -> bool| match facts.kinds().of(path) {
+fn work(act: Act<'_>, facts: &Facts) -> Vec<(Role, String)> {
+    let writing = |path: &str, only_tests: &dyn Fn() -> bool| match facts.kinds.of(path) {
         FileKind::Source if !only_tests() => {
             Some((Role::Implementer, format!("write source ({path})")))
         }
@@ -50,24 +51,9 @@ fn work(act: Act<'_>, facts: &dyn Facts) -> Vec<(Role, String)> {
 
 fn patches(step: &Step) -> bool {
     let has = |words: &[&str]| step.words.iter().any(|word| words.contains(&word.as_str()));
-    step.action == Action::Rewrite
-        && (step.program() == "patch"
-            || (step.program() == "git" && has(&["apply"]) && !has(&["stash"])))
-        && !has(&["--check", "--stat", "--numstat", "--dry-run"])
-}
-
-/// The call that starts `agent`. The preset's plug-in brings a tool of its own.
-fn call(agent: &str, facts: &dyn Facts) -> String {
-    let own = facts.delegation_call(agent);
-    match facts.config().delegation.preset {
-        None => own,
-        Some(Preset::Sisyphus) if agent == "Sisyphus-Junior" => {
-            format!("{own} or delegate_task(category=\"...\", prompt=\"...\")")
-        }
-        Some(Preset::Sisyphus) => {
-            format!("{own} or delegate_task(agent={agent:?}, prompt=\"...\")")
-        }
-    }
+    let is_git_apply = step.program() == "git" && has(&["apply"]) && !has(&["stash"]);
+    let only_looks = has(&["--check", "--stat", "--numstat", "--dry-run"]);
+    step.action == Action::Rewrite && (step.program() == "patch" || is_git_apply) && !only_looks
 }
 
 /// A search that filters a pipe is none of the tree.
@@ -86,17 +72,11 @@ fn budgeted(act: Act<'_>) -> Option<Role> {
     }
 }
 
-pub(crate) fn check(
-    act: Act<'_>,
-    level: Level,
-    facts: &dyn Facts,
-    cycle: &Cycle,
-    ruling: &mut Ruling,
-) {
+pub(crate) fn check(act: Act<'_>, level: Level, facts: &Facts, cycle: &Cycle, ruling: &mut Ruling) {
     if level == Level::Off {
         return;
     }
-    let config = &facts.config().delegation;
+    let config = &facts.config.delegation;
     let mut undelegated = work(act, facts);
     undelegated.extend(match budgeted(act) {
         Some(Role::Explore) if cycle.searches >= config.search_budget => {
@@ -120,9 +100,9 @@ pub(crate) fn check(
             && let Some(open) = cycle.first_open(cycle::phase_of(role), facts)
         {
             let step = cycle.next_step(open, facts);
-            advice += &format!("\nThe {} phase comes before that. {step}", cycle::name(open));
+            advice += &format!("\nThe {open} phase comes before that. {step}");
         }
-        ruling.find(Finding::headed("delegation", level, heading).advice(advice));
+        ruling.find(Finding::new(RuleId::Delegation, level, heading).advice(advice));
     }
     // The runner may always start: seeing red is part of every phase.
     if let Act::Delegate(delegation) = act
@@ -132,18 +112,15 @@ pub(crate) fn check(
         && role != Role::Runner
     {
         let phase = cycle::phase_of(role);
-        gate(&format!("start {}", cycle::name(phase)), phase, level, facts, cycle, ruling);
+        gate(&format!("start {phase}"), phase, level, facts, cycle, ruling);
     }
 }
 
 /// Tells an orchestrator who is to run the tests that another rule asks for.
-pub(crate) fn name_the_runner(level: Level, facts: &dyn Facts, ruling: &mut Ruling) {
-    let runners = facts.config().delegation.agents(Role::Runner);
+pub(crate) fn name_the_runner(level: Level, facts: &Facts, ruling: &mut Ruling) {
+    let runners = facts.config.delegation.agents(Role::Runner);
     let Some(runner) = runners.first().filter(|_| level != Level::Off) else { return };
-    let asks_for_a_run = |it: &&mut Finding| {
-        ["stop", "todo", "commit"].contains(&it.rule) && it.advice.to_lowercase().contains("run `")
-    };
-    for finding in ruling.findings.iter_mut().filter(asks_for_a_run) {
+    for finding in ruling.findings.iter_mut().filter(|finding| finding.asks_for_a_run) {
         finding.advice += &format!(" Leave the run to `{runner}`: {}", call(runner, facts));
     }
 }
@@ -162,30 +139,29 @@ fn gate(
     what: &str,
     limit: Phase,
     level: Level,
-    facts: &dyn Facts,
+    facts: &Facts,
     cycle: &Cycle,
     ruling: &mut Ruling,
 ) -> bool {
     let Some(open) = cycle.first_open(limit, facts) else { return false };
     let heading = format!(
-        "{} greenlatch: you can't {what} while the {} phase is open.",
-        banner("PHASE GATE", level),
-        cycle::name(open)
+        "{} greenlatch: you can't {what} while the {open} phase is open.",
+        banner("PHASE GATE", level)
     );
-    let finding = Finding::headed("delegation", level, heading).detail(cycle.progress(open, facts));
+    let finding =
+        Finding::new(RuleId::Delegation, level, heading).detail(cycle.progress(open, facts));
     ruling.findings.insert(0, finding.advice(cycle.next_step(open, facts)));
     true
 }
 
-pub(crate) fn at_todo(level: Level, facts: &dyn Facts, cycle: &Cycle, ruling: &mut Ruling) {
-    if level != Level::Off && facts.is_home() {
+pub(crate) fn at_todo(level: Level, facts: &Facts, cycle: &Cycle, ruling: &mut Ruling) {
+    if level != Level::Off && facts.is_home {
         gate("complete a todo", Phase::Complete, level, facts, cycle, ruling);
     }
 }
 
-pub(crate) fn at_stop(level: Level, facts: &dyn Facts, session: &mut Session, ruling: &mut Ruling) {
-    let is_accepted = || facts.changed_suites().iter().all(|owed| facts.is_accepted(&owed.suite));
-    if level != Level::Off && facts.is_home() && !is_accepted() {
+pub(crate) fn at_stop(level: Level, facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+    if level != Level::Off && facts.is_home && !facts.are_changes_accepted() {
         session.cycle.is_complete =
             !gate("finish", Phase::Complete, level, facts, &session.cycle, ruling);
     }
@@ -193,28 +169,23 @@ pub(crate) fn at_stop(level: Level, facts: &dyn Facts, session: &mut Session, ru
 }
 
 /// A person's prompt after a complete cycle starts a new one.
-pub(crate) fn at_prompt(facts: &dyn Facts, cycle: &mut Cycle) {
-    let is_on = facts.config().rules.delegation != Level::Off;
+pub(crate) fn at_prompt(facts: &Facts, cycle: &mut Cycle) {
+    let is_on = facts.config.rules.delegation != Level::Off;
     if is_on && (cycle.is_complete || cycle.first_open(Phase::Complete, facts).is_none()) {
         *cycle = Cycle::default();
     }
 }
 
-pub(crate) fn finished(worker: &Delegation, facts: &dyn Facts, cycle: &mut Cycle) {
-    if facts.config().rules.delegation != Level::Off {
+pub(crate) fn finished(worker: &Delegation, facts: &Facts, cycle: &mut Cycle) {
+    if facts.config.rules.delegation != Level::Off {
         let name = worker.agent.as_deref().or(worker.category.as_deref()).unwrap_or("a worker");
-        cycle.finish(name, &names::roles_of(worker, &facts.config().delegation), facts);
+        cycle.finish(name, &names::roles_of(worker, &facts.config.delegation), facts);
     }
 }
 
 /// Gives the orchestrator the true verdict after a runner or an implementer.
-pub(crate) fn tell_verdict(
-    level: Level,
-    facts: &dyn Facts,
-    cycle: &mut Cycle,
-    ruling: &mut Ruling,
-) {
-    if level != Level::Off && std::mem::take(&mut cycle.owes_verdict) {
+pub(crate) fn tell_verdict(caller: &Caller, facts: &Facts, cycle: &mut Cycle, ruling: &mut Ruling) {
+    if level_for(caller, facts) != Level::Off && std::mem::take(&mut cycle.verdict_is_due) {
         let states: Vec<_> = cycle::verdicts(facts)
             .iter()
             .map(|(_, verdict)| completion::state(facts, verdict))
@@ -224,8 +195,8 @@ pub(crate) fn tell_verdict(
 }
 
 /// The table for the session's briefing.
-pub(crate) fn table(facts: &dyn Facts) -> String {
-    let config = &facts.config().delegation;
+pub(crate) fn table(facts: &Facts) -> String {
+    let config = &facts.config.delegation;
     let work = |role| match role {
         Role::Explore => format!("search, after {} of your own", config.search_budget),
         Role::Docs => format!("fetch docs, after {} of your own", config.docs_budget),
@@ -241,7 +212,7 @@ pub(crate) fn table(facts: &dyn Facts) -> String {
     let rows: String = filled
         .map(|(role, agents)| format!("| {} | {} |\n", work(role), agents.join(", ")))
         .collect();
-    let phases: Vec<_> = cycle::phases(facts).map(cycle::name).collect();
+    let phases: Vec<_> = cycle::phases(facts).map(|phase| phase.to_string()).collect();
     format!(
         "As the orchestrator, delegate: {}\n| To | Delegate to |\n|---|---|\n{rows}Phases, in order: {}. Plans and notes are yours to write.",
         call("AGENT", facts),

@@ -1,7 +1,23 @@
-//! Who is who among the agents.
+//! Who is who among the agents, and how each is started.
 
 use greenlatch_model::config::{DelegationConfig, Level, Preset, Role};
 use greenlatch_model::event::{Caller, Delegation};
+
+use crate::Facts;
+
+/// The call that starts `agent`. The preset's plug-in brings a tool of its own.
+pub(super) fn call(agent: &str, facts: &Facts) -> String {
+    let own = facts.project.delegation_call(agent);
+    match facts.config.delegation.preset {
+        None => own,
+        Some(Preset::Sisyphus) if agent == "Sisyphus-Junior" => {
+            format!("{own} or delegate_task(category=\"...\", prompt=\"...\")")
+        }
+        Some(Preset::Sisyphus) => {
+            format!("{own} or delegate_task(agent={agent:?}, prompt=\"...\")")
+        }
+    }
+}
 
 /// Without a plug-in's prefix or a bracketed suffix: `kit:Joshua (Test Runner)` is `Joshua`.
 fn bare(name: &str) -> &str {

@@ -6,6 +6,7 @@ use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Case, HouseRule, Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::globs::Globs;
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{files, text};
 use pattern::{fulfils, is_match, is_run};
@@ -15,15 +16,17 @@ use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
 use crate::{EditedFile, Facts};
 
-fn rules(facts: &dyn Facts) -> impl Iterator<Item = &HouseRule> {
-    facts.config().house_rules.iter().filter(|rule| rule.level != Level::Off)
+fn rules<'f>(facts: &Facts<'f>) -> impl Iterator<Item = &'f HouseRule> {
+    facts.config.house_rules.iter().filter(|rule| rule.level != Level::Off)
 }
 
 fn finding(rule: &HouseRule, file: &str, cause: String) -> Finding {
-    Finding::new("house_rule", rule.level, cause).about(file, &rule.reason).detail(&rule.reason)
+    Finding::new(RuleId::HouseRule, rule.level, cause)
+        .about(file, &rule.reason)
+        .detail(&rule.reason)
 }
 
-pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &dyn Facts, ruling: &mut Ruling) {
+pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling) {
     let Some(FileChange { path, before, after: Some(after) }) = edit.change() else { return };
     for rule in rules(facts).filter(|rule| Globs::new(&rule.paths).admits(path)) {
         if let Some(pattern) = rule.forbid_content.as_ref().filter(|_| path != files::CONFIG_FILE) {
@@ -92,7 +95,7 @@ fn is_fixed_name(name: &str) -> bool {
 fn recased(path: &str, case: Case) -> Option<String> {
     let name = Some(files::name(path)).filter(|name| !is_fixed_name(name))?;
     let stem = name.split('.').next()?.trim_matches(['_', '[', ']']);
-    let words = crate::vocabulary::parts(stem, char::is_alphanumeric).map(str::to_lowercase);
+    let words = crate::vocabulary::words::parts(stem, char::is_alphanumeric).map(str::to_lowercase);
     let capital = |word: String| {
         word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
     };
@@ -111,16 +114,12 @@ fn recased(path: &str, case: Case) -> Option<String> {
     (wanted != stem).then(|| name.replacen(stem, &wanted, 1))
 }
 
-pub(crate) fn at_command(
-    command: &Command,
-    facts: &dyn Facts,
-    session: &Session,
-    ruling: &mut Ruling,
-) {
+pub(crate) fn at_command(command: &Command, facts: &Facts, session: &Session, ruling: &mut Ruling) {
     for rule in rules(facts) {
         for (at, step) in command.steps.iter().enumerate() {
-            let folder =
-                || step.dir.as_ref().and_then(|dir| facts.relative(dir)).unwrap_or_default();
+            let folder = || {
+                step.dir.as_ref().and_then(|dir| facts.project.relative(dir)).unwrap_or_default()
+            };
             if let Some(forbidden) = &rule.forbid_command
                 && is_match(forbidden, &step.words, &step.wrappers)
                 && Globs::new(&rule.paths).admits(&folder())
@@ -145,13 +144,13 @@ pub(crate) fn at_command(
             let is_green = |suite: &Suite| {
                 suite.command == *required
                     && suite.paths == content_of(rule).paths
-                    && facts.verdict(suite).verdict == Verdict::Green
+                    && facts.runs.verdict(suite).verdict == Verdict::Green
             };
             let has_succeeded = || {
                 let noted = session.succeeded.get(&key(rule));
                 keeps_content(&command.steps[..at], facts)
-                    && (noted == Some(&facts.fingerprint(&content_of(rule)))
-                        || facts.suites().iter().any(is_green))
+                    && (noted == Some(&facts.runs.fingerprint(&content_of(rule)))
+                        || facts.project.suites().iter().any(is_green))
             };
             if !(0..at).any(is_guard) && !has_succeeded() {
                 let cause = format!(
@@ -166,7 +165,7 @@ pub(crate) fn at_command(
 }
 
 /// Takes note of the required commands in a line that exited with 0.
-pub(crate) fn after_success(command: &Command, facts: &dyn Facts, session: &mut Session) {
+pub(crate) fn after_success(command: &Command, facts: &Facts, session: &mut Session) {
     let last = command.steps.len().saturating_sub(1);
     for rule in rules(facts) {
         let Some(required) = &rule.require_command else { continue };
@@ -181,7 +180,7 @@ pub(crate) fn after_success(command: &Command, facts: &dyn Facts, session: &mut 
                 && keeps_content(&command.steps[at + 1..], facts)
         };
         if command.steps.iter().enumerate().any(succeeded) {
-            session.succeeded.insert(key(rule), facts.fingerprint(&content_of(rule)));
+            session.succeeded.insert(key(rule), facts.runs.fingerprint(&content_of(rule)));
         }
     }
 }
@@ -199,7 +198,7 @@ fn content_of(rule: &HouseRule) -> Suite {
     }
 }
 
-fn keeps_content(steps: &[Step], facts: &dyn Facts) -> bool {
+fn keeps_content(steps: &[Step], facts: &Facts) -> bool {
     steps.iter().all(|step| step.action != Action::Rewrite && facts.inputs_written(step).is_empty())
 }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use greenlatch_model::config::Level;
+use greenlatch_model::rule::RuleId;
 use serde_json::Value;
 
-use super::parts;
+use super::words::parts;
 use crate::ruling::{Finding, Ruling};
 
 /// Words whose -ing is no ending. Those with no vowel before it (`ring`, `thing`) need no entry.
@@ -49,8 +50,11 @@ pub(super) fn check(
     let earlier = counts(before);
     for (word, count) in counts(after) {
         if count > earlier.get(&word).copied().unwrap_or_default() && !is_listed(allowlist, &word) {
-            let finding =
-                Finding::new("gerunds", level, format!("{label}this edit adds gerunds to {path}."));
+            let finding = Finding::new(
+                RuleId::Gerunds,
+                level,
+                format!("{label}this edit adds gerunds to {path}."),
+            );
             ruling.find(finding.about(path, &word).detail(word).advice(ADVICE));
         }
     }

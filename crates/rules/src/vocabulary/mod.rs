@@ -2,41 +2,49 @@
 
 mod gerunds;
 mod terms;
+pub(crate) mod words;
 
-use greenlatch_model::config::Level;
+use greenlatch_model::config::{Level, TermList};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::{files, text};
 use serde::de::DeserializeOwned;
 
+use crate::Facts;
 use crate::ruling::Ruling;
-use crate::{Facts, TermList};
 
-pub(crate) fn check(change: &FileChange, facts: &dyn Facts, ruling: &mut Ruling) {
-    let (config, FileChange { path, before, after: Some(after) }) = (facts.config(), change) else {
+pub(crate) fn check(change: &FileChange, facts: &Facts, ruling: &mut Ruling) {
+    let (config, FileChange { path, before, after: Some(after) }) = (facts.config, change) else {
         return;
     };
-    let lists = [&config.terms.blocklist, &config.terms.gerunds_allowlist];
+    let lists = TermList::ALL.map(|list| list.path(&config.terms));
     let is_a_list = lists.iter().any(|list| list.trim_start_matches("./") == path)
         || path == files::CONFIG_FILE;
     if is_a_list || !Globs::new(&config.terms.paths).admits(path) {
         return;
     }
     let before = before.as_deref().unwrap_or_default();
-    let mut faults = Vec::new();
+
     if config.rules.terms != Level::Off {
-        match parse(lists[0], facts.term_list(TermList::Blocklist)) {
+        match parse(lists[0], facts.project.term_list(TermList::Blocklist)) {
             Ok(list) => terms::check(&list, (path, before, after), config.rules.terms, ruling),
-            Err(fault) => faults.push(fault),
+            Err(fault) => ruling.notice(fault),
         }
     }
     if config.rules.gerunds != Level::Off {
-        match parse(lists[1], facts.term_list(TermList::GerundsAllowlist)) {
+        match parse(lists[1], facts.project.term_list(TermList::GerundsAllowlist)) {
             Ok(list) => gerunds::check(&list, (path, before, after), config.rules.gerunds, ruling),
-            Err(fault) => faults.push(fault),
+            Err(fault) => ruling.notice(fault),
         }
     }
-    faults.iter().for_each(|fault| ruling.notice(fault));
+}
+
+/// What is wrong with the project's lists.
+pub fn list_faults(facts: &Facts) -> Vec<String> {
+    let fault = |list: TermList| {
+        check_list(list, list.path(&facts.config.terms), facts.project.term_list(list)?).err()
+    };
+    TermList::ALL.into_iter().filter_map(fault).collect()
 }
 
 /// Says what is wrong with the text of a list that lies at `file`, if anything.
@@ -53,24 +61,5 @@ fn parse<T: DeserializeOwned + Default>(file: &str, source: Option<&str>) -> Res
     parsed.map(Option::unwrap_or_default).map_err(|error| {
         let (line, column) = (error.line_display(), error.column_display());
         format!("{file}:{line}:{column} (line {line}, column {column}): {}. Its rule is off until the file is corrected.", error.kind())
-    })
-}
-
-/// Whether a new part of a camelCase name begins at byte `at`.
-fn is_hump(text: &str, at: usize) -> bool {
-    let (before, mut after) = (text[..at].chars().next_back(), text[at..].chars());
-    after.next().is_some_and(char::is_uppercase)
-        && (!before.is_some_and(char::is_uppercase) || after.next().is_some_and(char::is_lowercase))
-}
-
-/// The runs of `is_letter` in `text`, split further at the humps of camelCase.
-pub(crate) fn parts(text: &str, is_letter: fn(char) -> bool) -> impl Iterator<Item = &str> {
-    text.split(move |c| !is_letter(c)).flat_map(|mut run| {
-        std::iter::from_fn(move || {
-            let hump = run.char_indices().skip(1).map(|(at, _)| at).find(|at| is_hump(run, *at));
-            let (part, rest) = run.split_at(hump.unwrap_or(run.len()));
-            run = rest;
-            (!part.is_empty()).then_some(part)
-        })
     })
 }

@@ -3,11 +3,12 @@
 use foldhash::{HashMap, HashMapExt};
 use greenlatch_model::config::Level;
 use greenlatch_model::globs::Globs;
+use greenlatch_model::rule::RuleId;
 use greenlatch_model::text;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use super::is_hump;
+use super::words::is_hump;
 use crate::ruling::{Finding, Ruling};
 
 #[derive(Default, Deserialize)]
@@ -53,7 +54,7 @@ pub(super) fn check(
         let why =
             text::one_line(term.why.as_deref().unwrap_or("it is on the project's blocklist"), 300);
         let finding = Finding::new(
-            "terms",
+            RuleId::Terms,
             level,
             format!("{label}this edit adds forbidden terms to {path}."),
         );

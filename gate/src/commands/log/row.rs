@@ -1,7 +1,8 @@
 //! A journal entry in the words that the terminal and the page share.
 
-use greenlatch_evidence::journal::{Happening, JournalEntry, RunEntry};
+use greenlatch_evidence::journal::{Caveat, Happening, JournalEntry, RunEntry, RunResult};
 use greenlatch_model::report::Counts;
+use greenlatch_model::rule::{DecisionEntry, Effect};
 use jiff::Zoned;
 use jiff::tz::TimeZone;
 
@@ -39,11 +40,11 @@ impl<'a> Row<'a> {
         let time = entry.time.to_zoned(zone.clone());
         match &entry.happening {
             Happening::Run(run) => Self::of_run(time, run),
-            Happening::Decision { rule, outcome, reason } => Self {
+            Happening::Decision(DecisionEntry { rule, outcome, reason }) => Self {
                 time,
-                tone: if outcome == "refused" { Tone::Refusal } else { Tone::Note },
-                label: outcome,
-                subject: rule,
+                tone: if *outcome == Effect::Refused { Tone::Refusal } else { Tone::Note },
+                label: outcome.as_ref(),
+                subject: rule.as_ref(),
                 summary: reason.clone(),
                 command: None,
                 failures: &[],
@@ -54,15 +55,18 @@ impl<'a> Row<'a> {
     }
 
     fn of_run(time: Zoned, run: &'a RunEntry) -> Self {
-        let remark = run.remark.as_deref();
-        let (tone, label, remark) = match (&*run.outcome, remark) {
-            ("passed", None) => (Tone::Green, "passed", None),
-            ("passed", Some(remark)) => match remark.split_once(": ") {
-                Some((label @ ("partial" | "stale"), cause)) => (Tone::Amber, label, Some(cause)),
-                _ => (Tone::Amber, "passed", Some(remark)),
-            },
-            ("failed", _) => (Tone::Red, "failed", remark),
-            (other, _) => (Tone::Amber, other, remark),
+        let (tone, label, remark) = match (run.outcome, &run.caveat) {
+            (RunResult::Passed, None) => (Tone::Green, "passed", None),
+            (RunResult::Passed, Some(Caveat::Partial(why))) => {
+                (Tone::Amber, "partial", Some(why.clone()))
+            }
+            (RunResult::Passed, Some(Caveat::Stale(why))) => {
+                (Tone::Amber, "stale", Some(why.clone()))
+            }
+            (outcome, caveat) => {
+                let tone = if outcome == RunResult::Failed { Tone::Red } else { Tone::Amber };
+                (tone, run.outcome.as_ref(), caveat.as_ref().map(Caveat::to_string))
+            }
         };
         let totals = totals(run.counts);
         let named = run.failures.len() as u64;

@@ -24,8 +24,10 @@ fn only_a_later_full_run_makes_up_for_one_that_could_not_be_recorded() {
 fn a_failure_from_before_the_clock_was_set_back_can_be_closed() {
     let project = Project::new();
     project.run(full("!alpha"));
-    let path =
-        project.checkout.store.path(&crate::ledger::file_name(&project.suite, "ledger.json"));
+    let path = project
+        .checkout
+        .store
+        .path(&crate::ledger::state::file_name(&project.suite, "ledger.json"));
     fs::write(&path, fs::read_to_string(&path).unwrap().replace(r#"time":"2"#, r#"time":"3"#))
         .unwrap();
     project.is(Red);

@@ -100,7 +100,7 @@ impl Project {
     }
 
     fn verdict(&self) -> SuiteVerdict {
-        self.checkout.verdict(&self.suite, &self.checkout.scan())
+        self.checkout.verdict(&self.suite, &self.checkout.scan(), &|| None)
     }
 
     #[track_caller]
@@ -164,4 +164,8 @@ fn quiet(mut run: Run) -> Run {
 fn cut_short(mut run: Run) -> Run {
     run.report.unfinished = Some("the output is cut short".to_owned());
     run
+}
+
+fn texts(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
 }

@@ -89,7 +89,7 @@ impl World {
             "cache lost" => _ = fs::remove_file(data("inputs.cache")),
             "prose" => self.project.write("README.md", &self.random.u32(..).to_string()),
             _ => {
-                let ledger = crate::ledger::file_name(&self.project.suite, "ledger.json");
+                let ledger = crate::ledger::state::file_name(&self.project.suite, "ledger.json");
                 _ = fs::write(data(&ledger), r#"{"version":1,"da"#);
                 self.model.clear();
             }

@@ -17,7 +17,7 @@ fn evidence_is_keyed_by_content() {
 #[test]
 fn only_a_full_run_makes_green_and_a_partial_pass_leaves_it() {
     let project = Project::new();
-    assert!(project.run(partial("alpha")).is(Partial).reason.contains("`-k`"));
+    assert!(project.run(partial("alpha")).is(Partial).reason.to_string().contains("`-k`"));
     project.run(partial("beta")).is(Partial);
     project.run(full("alpha beta")).is(Green);
     project.run(partial("alpha")).is(Green);
@@ -34,7 +34,7 @@ fn a_failure_stands_until_that_test_passes() {
         project.run(shown(full("alpha -beta"))).is(Red);
         project.run(shown(full("alpha"))).is(Red);
         let mentions = project.run(shown(partial("beta"))).is(Green).mentions;
-        assert_eq!(mentions.last().unwrap(), "flaky: beta");
+        assert_eq!(mentions.last().unwrap().to_string(), "flaky: beta");
     }
 }
 
@@ -110,7 +110,7 @@ fn a_run_that_is_going_or_was_killed_is_incomplete() {
     assert!(project.is(Incomplete).running);
     assert_eq!(project.test_json()["reason"], "interrupted");
     project.finish(start, full("alpha beta")).is(Green);
-    assert!(project.crash(true).is(Incomplete).reason.contains("killed"));
+    assert!(project.crash(true).is(Incomplete).reason.to_string().contains("killed"));
     project.run(partial("alpha")).is(Partial);
     project.run(full("alpha beta")).is(Green);
 }
@@ -120,7 +120,10 @@ fn known_failures_are_excused_only_in_a_whole_run_and_while_listed() {
     let mut project = Project::new();
     project.suite.known_failures = vec!["beta".to_owned()];
     project.run(Run { fail_fast: true, ..full("alpha !beta") }).is(Partial);
-    assert_eq!(project.run(full("alpha !beta")).is(Green).mentions, ["known failures: beta"]);
+    assert_eq!(
+        texts(&project.run(full("alpha !beta")).is(Green).mentions),
+        ["known failures: beta"]
+    );
     project.suite.known_failures.clear();
     project.is(Red);
 }

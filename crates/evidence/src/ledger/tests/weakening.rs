@@ -24,7 +24,7 @@ fn a_failing_test_that_is_removed_stands_until_accepted() {
         let project = Project::new();
         project.run(shown(full("alpha !beta")));
         let verdict = project.edit(TESTS, "alpha").run(shown(full("alpha"))).is(Weakened);
-        assert_eq!(verdict.reason, "`beta` was failing and is gone");
+        assert_eq!(verdict.reason.to_string(), "`beta` was failing and is gone");
         project.edit("src/a.py", "two").run(shown(full("alpha"))).is(Weakened);
         let (tree, checkout) = (project.checkout.scan(), &project.checkout);
         let locked = checkout.store.lock(crate::store::BRIEF).unwrap();
@@ -61,9 +61,9 @@ fn one_of_two_namesakes_or_cases_is_missed() {
 #[test]
 fn removed_passing_tests_and_skips_by_the_environment_are_only_mentioned() {
     let removed = Project::green().edit(TESTS, "alpha").run(full("alpha")).is(Green);
-    assert_eq!(removed.mentions, ["removed: beta"]);
+    assert_eq!(texts(&removed.mentions), ["removed: beta"]);
     let skipped = Project::green().edit("src/a.py", "two").run(full("alpha -beta")).is(Green);
-    assert_eq!(skipped.mentions, ["newly skipped, not through an edit of the tests: beta"]);
+    assert_eq!(texts(&skipped.mentions), ["newly skipped, not through an edit of the tests: beta"]);
 }
 
 #[test]

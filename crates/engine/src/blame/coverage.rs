@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use greenlatch_evidence::journal::{Happening, RunEntry};
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
@@ -10,19 +9,19 @@ use greenlatch_model::{Timestamp, text};
 use greenlatch_reporters::coverage::{self, Coverage};
 use greenlatch_rules::{ChangedSuite, Uncovered};
 
-use super::moved::new_lines;
+use crate::moved::new_lines;
 use crate::workspace::Workspace;
 
 /// `changes` is asked only where there is fresh coverage.
 pub fn uncovered<'a>(
     workspace: &Workspace,
-    owed: &[ChangedSuite],
+    suites: &[ChangedSuite],
     changes: impl Fn() -> &'a [FileChange],
 ) -> Uncovered {
     let mut uncovered = Uncovered::default();
     let is_source = |path: &String| workspace.checkout.kinds.of(path) == FileKind::Source;
     for ChangedSuite { suite, changed } in
-        owed.iter().filter(|owed| owed.changed.iter().any(is_source))
+        suites.iter().filter(|it| it.changed.iter().any(is_source))
     {
         let measured = match measured(workspace, suite, changed) {
             Ok(Some(measured)) => measured,
@@ -56,7 +55,9 @@ fn measured(
     suite: &Suite,
     changed: &[String],
 ) -> Result<Option<Coverage>, String> {
-    let (dir, runs) = (workspace.root().join(&suite.dir), runs_of(workspace, suite));
+    let (dir, runs) =
+        (workspace.root().join(&suite.dir), workspace.checkout.store.journalled_runs());
+    let runs: Vec<_> = runs.filter(|(_, run)| run.suite == suite.name).collect();
     let named = runs.last().map(|(_, run)| named_by(&run.command, &dir)).unwrap_or_default();
     let candidates = coverage::find(&dir).into_iter().take(1).chain(named);
     let Some(file) = candidates.max_by_key(|file| modified(file)) else { return Ok(None) };
@@ -68,19 +69,10 @@ fn measured(
     }
     // The run that wrote it is the first to be recorded afterwards.
     let writer = runs.iter().find(|(recorded, _)| Some(*recorded) >= written);
-    if writer.is_some_and(|(_, run)| run.remark.is_some()) {
+    if writer.is_some_and(|(_, run)| run.caveat.is_some()) {
         return Err(format!("{name} is not from a full run"));
     }
     coverage::read(&file).map(Some).map_err(|error| format!("{error:#}"))
-}
-
-fn runs_of(workspace: &Workspace, suite: &Suite) -> Vec<(Timestamp, RunEntry)> {
-    let journal = workspace.checkout.store.journal().into_iter();
-    let runs = journal.filter_map(|entry| match entry.happening {
-        Happening::Run(run) if run.suite == suite.name => Some((entry.time, run)),
-        _ => None,
-    });
-    runs.collect()
 }
 
 /// The coverage files among a command's words, as in `--cov-report=lcov:out/lines.info`.

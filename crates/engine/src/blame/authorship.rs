@@ -9,7 +9,6 @@ use greenlatch_model::syntax::Unchecked;
 use greenlatch_model::{Timestamp, files};
 use greenlatch_rules::Touches;
 use jiff::SignedDuration;
-use similar::{ChangeTag, TextDiff};
 
 use crate::session_file::{self, Baseline, SessionFile};
 use crate::workspace::Workspace;
@@ -22,7 +21,7 @@ const WRITE_DELAY: SignedDuration = SignedDuration::from_secs(2);
 const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 
 #[derive(Default)]
-pub struct Blame {
+pub struct OwnChanges {
     /// The inputs that the agent changed.
     pub paths: Vec<String>,
     /// It may have changed others, which neither the scans nor git can name.
@@ -40,7 +39,7 @@ pub enum Earlier<'a> {
     Scans(&'a BTreeMap<String, Change>, Option<&'a str>),
 }
 
-impl Blame {
+impl OwnChanges {
     pub fn of(
         workspace: &Workspace,
         session: &str,
@@ -53,16 +52,15 @@ impl Blame {
         let (root, tree) = (workspace.root(), workspace.tree());
         let commit = baseline.map_or_else(|| git::position(root), |it| it.position.clone()).commit;
         let scanned = baseline.and_then(|baseline| tree.changes_since(baseline.mark.as_ref()?));
-        let scanned: Option<BTreeMap<_, _>> = scanned.map(|changes| {
-            changes.into_iter().map(|change| (change.path.clone(), change)).collect()
-        });
+        let by_path = |change: Change| (change.path.clone(), change);
+        let scanned = scanned.map(|all| all.into_iter().map(by_path).collect::<BTreeMap<_, _>>());
         let changed = match (&scanned, &commit) {
             (Some(changes), _) => Some(changes.keys().cloned().collect()),
             (None, Some(commit)) => git::changed_since(root, commit),
             (None, None) => git::uncommitted(root),
         };
         let Some(changed) = changed else {
-            let paths = touches.edited.keys().chain(touches.written.keys()).cloned().collect();
+            let paths = touches.paths().cloned().collect();
             return Self { paths, is_open_ended: touches.anything, ..Self::default() };
         };
         let inputs = changed.into_iter().filter(|path| !workspace.checkout.kinds.is_inert(path));
@@ -105,7 +103,7 @@ fn excuse_logs(workspace: &Workspace, paths: &mut Vec<String>) {
             && workspace.checkout.kinds.of(path) == files::FileKind::Other
     };
     if paths.iter().any(is_log) {
-        let tracked = git::paths(workspace.root(), &["ls-files", "-z"]).unwrap_or_default();
+        let tracked = git::tracked(workspace.root()).unwrap_or_default();
         paths.retain(|path| !is_log(path) || tracked.contains(path));
     }
 }
@@ -150,10 +148,7 @@ pub fn texts_of<'a>(
 ) -> (Vec<FileChange>, Vec<Unchecked>) {
     let checkout = &workspace.checkout;
     let is_source = |path: &&String| checkout.kinds.of(path) == files::FileKind::Source;
-    let compared = paths.filter(|path| {
-        files::is_code(path) || files::is_runner_config(path) || files::is_snapshot(path)
-    });
-    let mut compared: Vec<_> = compared.collect();
+    let mut compared: Vec<_> = paths.filter(|path| files::is_compared(path)).collect();
     compared.sort_by_key(is_source);
     let (mut changes, mut unread) = (Vec::new(), Vec::new());
     if compared.len() > MAX_COMPARED {
@@ -173,20 +168,4 @@ pub fn texts_of<'a>(
         }
     }
     (changes, unread)
-}
-
-/// The lines, from 1, that a change adds. One that only moved or was indented is not added.
-pub fn added_lines(change: &FileChange) -> Vec<u32> {
-    let [before, after] = [&change.before, &change.after]
-        .map(|text| text.iter().flat_map(|text| text.lines()).map(str::trim).collect::<Vec<_>>());
-    let diff = TextDiff::configure()
-        .timeout(std::time::Duration::from_secs(1))
-        .diff_slices(&before, &after);
-    let of = |tag| diff.iter_all_changes().filter(move |line| line.tag() == tag);
-    let mut removed: Vec<_> = of(ChangeTag::Delete).map(|line| line.value()).collect();
-    let mut has_moved = |text| {
-        removed.iter().position(|old| *old == text).map(|at| removed.swap_remove(at)).is_some()
-    };
-    let added = of(ChangeTag::Insert).filter(|line| !has_moved(line.value()));
-    added.filter_map(|line| u32::try_from(line.new_index()? + 1).ok()).collect()
 }

@@ -3,16 +3,17 @@
 use std::fs;
 use std::time::Duration;
 
-use greenlatch_evidence::journal::Happening;
 use greenlatch_model::event::{FileChange, Todo};
 use greenlatch_model::text;
 use greenlatch_reporters::launch::capture;
 use greenlatch_rules::judge::{Question, objection};
 use similar::TextDiff;
 
-use crate::hook::INSIDE_JUDGE;
 use crate::linting::last_words;
 use crate::workspace::Workspace;
+
+/// Set for the judge, whose own hooks must do nothing.
+pub const INSIDE_JUDGE: &str = "GREENLATCH_JUDGE";
 
 pub fn ask(
     workspace: &Workspace,
@@ -50,12 +51,8 @@ pub fn ask(
 
 fn latest_results(workspace: &Workspace) -> String {
     workspace.take_in_foreign();
-    let mut journal = workspace.checkout.store.journal().into_iter().rev();
-    let latest = journal.find_map(|entry| match entry.happening {
-        Happening::Run(run) => Some(run),
-        Happening::Decision { .. } => None,
-    });
-    let Some(run) = latest else { return "No run is on record.".to_owned() };
+    let latest = workspace.checkout.store.journalled_runs().next_back();
+    let Some((_, run)) = latest else { return "No run is on record.".to_owned() };
     let counts = run.counts;
     let mut results = format!(
         "The run {}: {} passed, {} failed, {} skipped.",

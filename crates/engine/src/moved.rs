@@ -6,8 +6,8 @@ use std::fs;
 use aho_corasick::AhoCorasick;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files;
+use similar::{ChangeTag, TextDiff};
 
-use super::blame::added_lines;
 use crate::workspace::Workspace;
 
 // The search is bounded, so that an edit costs no more in a huge repository than in a large one.
@@ -22,6 +22,21 @@ const TELLING_LENGTH: usize = 6;
 
 fn lines(text: &Option<String>) -> impl Iterator<Item = &str> {
     text.iter().flat_map(|text| text.lines()).map(str::trim)
+}
+
+/// The lines, from 1, that a change adds. One that only moved or was indented is not added.
+pub fn added_lines(change: &FileChange) -> Vec<u32> {
+    let [before, after] = [&change.before, &change.after].map(|it| Vec::from_iter(lines(it)));
+    let diff = TextDiff::configure()
+        .timeout(std::time::Duration::from_secs(1))
+        .diff_slices(&before, &after);
+    let of = |tag| diff.iter_all_changes().filter(move |line| line.tag() == tag);
+    let mut removed: Vec<_> = of(ChangeTag::Delete).map(|line| line.value()).collect();
+    let mut has_moved = |text| {
+        removed.iter().position(|old| *old == text).map(|at| removed.swap_remove(at)).is_some()
+    };
+    let added = of(ChangeTag::Insert).filter(|line| !has_moved(line.value()));
+    added.filter_map(|line| u32::try_from(line.new_index()? + 1).ok()).collect()
 }
 
 /// The lines, from 1, that `change` adds, without those that another of `all` took away.

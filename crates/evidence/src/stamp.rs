@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use bstr::ByteSlice;
 
-pub(super) const LINK: u8 = 2;
+pub(crate) const LINK: u8 = 2;
 const SECOND: i64 = 1_000_000_000;
 
 /// Times are in nanoseconds since the epoch.
@@ -19,7 +19,7 @@ pub(crate) struct Stamp {
     pub changed: i64,
 }
 
-pub(super) struct Status {
+pub(crate) struct Status {
     pub stamp: Stamp,
     /// `None` for anything but a file or a link.
     pub mode: Option<u8>,
@@ -62,7 +62,7 @@ fn joined(seconds: i64, nanoseconds: i64) -> i64 {
 }
 
 /// An open folder. Asking from here spares the kernel a walk down the path for each file.
-pub(super) struct Directory {
+pub(crate) struct Directory {
     path: PathBuf,
     #[cfg(unix)]
     handle: fs::File,

@@ -1,0 +1,167 @@
+//! What the agent has changed since its session's baseline. Blaming too little lets untested work
+//! through, and blaming too much holds the agent to others' work; so every question about "the
+//! agent's changes" is answered here, from one list, and at most once.
+
+mod authorship;
+mod coverage;
+
+use std::cell::OnceCell;
+
+use authorship::OwnChanges;
+pub use authorship::{Earlier, texts_of};
+use greenlatch_evidence::git;
+use greenlatch_evidence::ledger::Insight;
+use greenlatch_model::config::Suite;
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::FileKind;
+use greenlatch_model::globs::Globs;
+use greenlatch_model::run::Fingerprint;
+use greenlatch_model::syntax::{TestComparison, Unchecked};
+use greenlatch_rules::{ChangedSuite, Changes, Uncovered};
+use greenlatch_syntax::code;
+
+use crate::session_file::{Baseline, SessionFile, SessionInfo};
+use crate::workspace::Workspace;
+
+pub struct Blame<'a> {
+    pub workspace: &'a Workspace,
+    info: SessionInfo<'a>,
+    pub file: &'a SessionFile,
+    baseline: Option<&'a Baseline>,
+    own: OnceCell<OwnChanges>,
+    texts: OnceCell<(Vec<FileChange>, Vec<Unchecked>)>,
+    suites: OnceCell<Vec<ChangedSuite>>,
+    comparison: OnceCell<TestComparison>,
+}
+
+impl<'a> Blame<'a> {
+    pub fn new(workspace: &'a Workspace, file: &'a SessionFile, info: SessionInfo<'a>) -> Self {
+        let (own, texts, suites, comparison) = Default::default();
+        let baseline = file.baseline.as_ref();
+        Self { workspace, info, file, baseline, own, texts, suites, comparison }
+    }
+
+    /// Where the session's start was not seen, neither may its first changes have been.
+    fn may_have_changed_anything(&self) -> bool {
+        let is_start_unseen = self.baseline.is_none_or(|baseline| baseline.mark.is_none());
+        self.file.rules.touches.anything || (self.info.is_home && is_start_unseen)
+    }
+
+    pub fn own(&self) -> &OwnChanges {
+        self.own.get_or_init(|| {
+            let mut touches = self.file.rules.touches.clone();
+            touches.anything = self.may_have_changed_anything();
+            OwnChanges::of(self.workspace, self.info.session, self.baseline, &touches)
+        })
+    }
+
+    /// The agent's changes to code, before and after.
+    pub fn texts(&self) -> &[FileChange] {
+        &self.texts_and_unread().0
+    }
+
+    fn texts_and_unread(&self) -> &(Vec<FileChange>, Vec<Unchecked>) {
+        self.texts.get_or_init(|| self.own().texts(self.workspace))
+    }
+
+    /// The same for an edit of `path`, which may not scan: only what the agent evidently wrote.
+    pub fn texts_without_scan(&self, path: &str) -> Vec<FileChange> {
+        let written = self.file.rules.touches.paths().map(String::as_str);
+        let written: Vec<_> =
+            written.chain(self.may_have_changed_anything().then_some(path)).collect();
+        let head = || git::position(self.workspace.root());
+        let commit = self.baseline.map_or_else(head, |it| it.position.clone()).commit;
+        let mark = self.baseline.and_then(|baseline| baseline.mark.as_ref());
+        self.workspace.checkout.texts_without_scan(&written, mark, commit.as_deref())
+    }
+}
+
+/// The files that were there before these changes, with their texts back then.
+pub fn earlier_texts(changes: &[FileChange]) -> Vec<(String, String)> {
+    changes.iter().filter_map(|it| Some((it.path.clone(), it.before.clone()?))).collect()
+}
+
+impl Changes for Blame<'_> {
+    fn suites(&self) -> &[ChangedSuite] {
+        self.suites.get_or_init(|| {
+            let OwnChanges { paths, is_open_ended, .. } = self.own();
+            let changes = |suite: &Suite| {
+                let inputs = Globs::new(&suite.paths);
+                let changed: Vec<_> =
+                    paths.iter().filter(|it| inputs.admits(it)).cloned().collect();
+                let is_undone =
+                    || self.baseline_fingerprint(suite) == Some(self.workspace.fingerprint(suite));
+                ((*is_open_ended || !changed.is_empty()) && !is_undone())
+                    .then(|| ChangedSuite { suite: suite.clone(), changed })
+            };
+            let is_blameless = paths.is_empty() && !is_open_ended;
+            let suites = if is_blameless { &[] } else { self.workspace.suites() };
+            suites.iter().filter_map(changes).collect()
+        })
+    }
+
+    fn baseline_fingerprint(&self, suite: &Suite) -> Option<Fingerprint> {
+        self.baseline?.fingerprints.get(&suite.name).cloned()
+    }
+
+    fn is_back_at(&self, suite: &Suite, origin: Option<&Fingerprint>) -> bool {
+        let workspace = self.workspace;
+        let changed = || git::changed_since(workspace.root(), self.file.first_commit.as_ref()?);
+        match origin {
+            Some(origin) => *origin == workspace.fingerprint(suite),
+            None => {
+                changed().is_some_and(|all| !all.iter().any(|it| workspace.is_input(suite, it)))
+            }
+        }
+    }
+
+    fn old_failures(&self, suite: &Suite) -> Vec<String> {
+        let kept = self.baseline.and_then(|baseline| baseline.failures.get(&suite.name));
+        let was = self.baseline_fingerprint(suite);
+        let since = was.map(|was| self.workspace.checkout.failures_on(suite, &was));
+        kept.cloned().into_iter().chain(since).flatten().collect()
+    }
+
+    fn test_comparison(&self) -> &TestComparison {
+        self.comparison.get_or_init(|| {
+            let (changes, unread) = self.texts_and_unread();
+            let mut comparison = self.workspace.compare_tests(changes);
+            comparison.unchecked.extend_from_slice(unread);
+            comparison
+        })
+    }
+
+    fn made_without_red(&self) -> Vec<String> {
+        let (workspace, Some(baseline)) = (self.workspace, self.baseline) else {
+            return Vec::new();
+        };
+        let has_seen_red = |suite: &Suite| {
+            baseline.failures.contains_key(&suite.name)
+                || workspace.summary(suite).last_failed >= Some(baseline.time)
+        };
+        let is_suspect = |path: &String| {
+            let mut suites = workspace.known_suites().iter().filter(|it| it.depends_on(path));
+            let is_unjudged_source = workspace.checkout.kinds.of(path) == FileKind::Source
+                && !self.file.rules.touches.edited.contains_key(path);
+            is_unjudged_source && suites.clone().next().is_some() && !suites.any(has_seen_red)
+        };
+        if !self.own().paths.iter().any(is_suspect) {
+            return Vec::new();
+        }
+        let earlier = || earlier_texts(self.texts());
+        let adds_behaviour = |change: &&FileChange| {
+            code::Edit::parse(change).is_some_and(|edit| !edit.new_behaviour(&earlier).is_empty())
+        };
+        let suspects = self.texts().iter().filter(|change| is_suspect(&change.path)).take(20);
+        suspects.filter(adds_behaviour).map(|change| change.path.clone()).collect()
+    }
+
+    fn uncovered(&self) -> Uncovered {
+        coverage::uncovered(self.workspace, self.suites(), || self.texts())
+    }
+
+    fn to_policy(&self) -> Vec<String> {
+        let (root, config) = (self.workspace.root(), &self.workspace.config);
+        self.file.policy.iter().flat_map(|policy| policy.changes(root, config)).collect()
+    }
+}

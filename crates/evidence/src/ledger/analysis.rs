@@ -1,0 +1,148 @@
+//! What recording a run must learn from git, manifests and syntax trees. That is slow, and only the
+//! ledger tells what is needed; so under the lock a question is only noted, and the run is entered
+//! again once it has been answered outside.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use greenlatch_model::config::Suite;
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{self, FileKind, FileKinds};
+use greenlatch_model::syntax::{Fate, TestChangeKind, TestComparison};
+
+use super::failures::Moment;
+use crate::{Checkout, Tree, git};
+
+pub(super) const MAX_COMPARED: usize = 300;
+
+/// What the ledger needs to know of code and manifests, which it does not read itself.
+pub trait Insight {
+    /// How a set of changes treats the tests.
+    fn compare_tests(&self, changes: &[FileChange]) -> TestComparison;
+    /// The packages of a suite that changes to these files can affect; `None` for all.
+    fn affected_packages(&self, suite: &Suite, changed: &[String]) -> Option<Vec<String>>;
+}
+
+/// The answers so far to one kind of question, and the questions that had none.
+#[derive(Default)]
+pub(super) struct Memo<Question, Answer> {
+    answers: Vec<(Question, Answer)>,
+    open: RefCell<Vec<Question>>,
+    blank: Answer,
+}
+
+impl<Question: Clone + PartialEq, Answer> Memo<Question, Answer> {
+    /// Without an answer this gives a blank, and whatever is built on that must be thrown away.
+    pub fn get(&self, question: &Question) -> &Answer {
+        let answer = self.answers.iter().find(|(known, _)| known == question);
+        if answer.is_none() && !self.open.borrow().contains(question) {
+            self.open.borrow_mut().push(question.clone());
+        }
+        answer.map_or(&self.blank, |(_, answer)| answer)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.open.borrow().is_empty()
+    }
+
+    pub fn complete(&mut self, answer: impl Fn(&Question) -> Answer) {
+        self.answers.extend(self.open.take().iter().map(|it| (it.clone(), answer(it))));
+    }
+}
+
+/// The edits made here since some moment, leaving out what a checkout or a pull brought.
+#[derive(Default)]
+pub(super) struct Edits {
+    /// Whether the ledger's memory reaches back that far.
+    known: bool,
+    /// Changed files that can hold or steer tests, with their texts where those can be had.
+    files: BTreeMap<String, Option<FileChange>>,
+    pub comparison: TestComparison,
+    kinds: FileKinds,
+}
+
+impl Edits {
+    pub fn since(
+        since: &Moment,
+        checkout: &Checkout,
+        suite: &Suite,
+        tree: &Tree,
+        insight: &dyn Insight,
+    ) -> Self {
+        let (changes, kinds) = (tree.changes_for(suite, &since.mark), checkout.kinds.clone());
+        let brought = git::brought_since(&checkout.root, &since.position);
+        let matters =
+            |path: &str| kinds.of(path) != FileKind::Other || files::is_runner_config(path);
+        let own = changes.iter().flatten();
+        let own = own.filter(|change| matters(&change.path) && !brought.contains(&change.path));
+        let commit = since.position.commit.as_deref();
+        let files: BTreeMap<_, _> = (own.enumerate())
+            .map(|(rank, change)| {
+                let texts = (rank < MAX_COMPARED).then(|| checkout.texts(change, commit));
+                (change.path.clone(), texts.flatten())
+            })
+            .collect();
+        let texts: Vec<_> = files.values().flatten().cloned().collect();
+        let known = changes.is_some() || !brought.is_empty();
+        Self { known, files, comparison: insight.compare_tests(&texts), kinds }
+    }
+
+    pub fn fate(&self, name: &str) -> Option<Fate> {
+        let departed =
+            self.comparison.departed.iter().find(|(departed, _)| is_same(departed, name));
+        departed.map(|(_, fate)| *fate)
+    }
+
+    /// The syntax shows that the test lives on, or went with its code.
+    pub fn excuse(&self, name: &str) -> bool {
+        matches!(self.fate(name), Some(Fate::Survives | Fate::RemovedWithCode))
+    }
+
+    /// The syntax shows that the test was removed or put out of action.
+    pub fn condemn(&self, name: &str) -> bool {
+        let is_about_it = |test: &String| is_same(test, name);
+        let mut changes = self.comparison.weakenings.iter();
+        self.fate(name) == Some(Fate::Removed)
+            || changes.any(|change| {
+                change.test.as_ref().is_some_and(is_about_it)
+                    && matches!(change.kind, TestChangeKind::Skipped(_))
+            })
+    }
+
+    pub fn are_understood(&self) -> bool {
+        let comparison = &self.comparison;
+        !(comparison.departed.is_empty() && comparison.weakenings.is_empty())
+    }
+
+    /// Whether any edit can have changed which tests run.
+    pub fn reach_tests(&self) -> bool {
+        let steers =
+            |path: &String| self.kinds.of(path) == FileKind::Test || files::is_runner_config(path);
+        !self.known || self.are_understood() || self.files.keys().any(steers)
+    }
+
+    /// Whether an edit can have changed whether this test runs.
+    pub fn reach(&self, name: &str) -> bool {
+        let leaf = name.rsplit(['/', ':']).next().unwrap_or(name);
+        let reaches = |(path, texts): (&String, &Option<FileChange>)| {
+            let sides = texts.iter().flat_map(|texts| [&texts.before, &texts.after]).flatten();
+            let is_test_file = self.kinds.of(path) == FileKind::Test;
+            let only_adds_tests = || {
+                let added = self.comparison.new_or_changed.iter().any(|(file, _)| file == path);
+                added && !self.are_understood()
+            };
+            files::is_runner_config(path)
+                || sides.clone().any(|text| text.contains(leaf))
+                || (is_test_file && !only_adds_tests())
+        };
+        !self.known || self.condemn(name) || self.files.iter().any(reaches)
+    }
+}
+
+/// A runner may add groups before the name in the source, or a subtest's name after it.
+fn is_same(in_source: &str, reported: &str) -> bool {
+    let is_boundary = |c: char| !c.is_alphanumeric() && c != '_';
+    in_source == reported
+        || reported.strip_suffix(in_source).is_some_and(|groups| groups.ends_with(is_boundary))
+        || reported.strip_prefix(in_source).is_some_and(|subtest| subtest.starts_with(['/', '(']))
+}

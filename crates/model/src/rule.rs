@@ -1,0 +1,59 @@
+//! The rules by name, and what can come of a decision.
+
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, Display};
+
+/// Who decided: a rule, under its key in the config, or the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[expect(missing_docs, reason = "the config describes each rule")]
+pub enum RuleId {
+    Stop,
+    Todo,
+    Commit,
+    Protect,
+    Weakened,
+    TestFirst,
+    OneTest,
+    Lint,
+    Judge,
+    Uncovered,
+    Terms,
+    Gerunds,
+    Delegation,
+    HouseRule,
+    User,
+}
+
+/// What was decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, AsRefStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Effect {
+    /// The agent was stopped.
+    Refused,
+    /// The agent was told, and went on.
+    Warned,
+    /// A stop passed in spite of a finding.
+    #[serde(rename = "let through")]
+    #[strum(serialize = "let through")]
+    LetThrough,
+    /// The user turned the rules on.
+    On,
+    /// The user turned them off.
+    Off,
+    /// The user accepted the content.
+    Accept,
+}
+
+/// One decision, as the journal keeps it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DecisionEntry {
+    /// Who decided.
+    pub rule: RuleId,
+    /// What.
+    pub outcome: Effect,
+    /// Why, for a person.
+    pub reason: String,
+}

@@ -1,0 +1,103 @@
+//! What the rules answer, and the words in which the user hears of it.
+
+use std::fmt;
+
+use greenlatch_model::event::Decision;
+use greenlatch_model::rule::DecisionEntry;
+use greenlatch_model::text;
+
+/// The longest refusal, in characters.
+pub const MAX_MESSAGE: usize = 1500;
+
+/// What became of an event.
+#[derive(Clone, Debug, Default)]
+pub struct Response {
+    /// Why the agent may not go on.
+    pub refusal: Option<String>,
+    /// For the agent, who goes on.
+    pub context: Vec<String>,
+    /// For the user.
+    pub notices: Vec<Notice>,
+    /// For the journal.
+    pub log: Vec<DecisionEntry>,
+    /// From now on, changes are measured from the content as it stands.
+    pub moves_baseline: bool,
+}
+
+/// Something for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// A sentence.
+    Plain(String),
+    /// Work goes through unproven: why it may, and sentences on what it lacks.
+    NotVerified(Bypass, Vec<String>),
+    /// Findings that refuse nothing, as the agent would have been told them.
+    Findings(String),
+}
+
+/// Why work goes through unproven.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Bypass {
+    /// No finding's level refuses.
+    LetThrough,
+    /// The agent's message has an `UNVERIFIED:` line.
+    AgentSaysSo,
+    /// The commit's message has one.
+    CommitSaysSo,
+    /// `max_blocks` stops were refused.
+    RefusalLimit,
+    /// All that fails was failing before.
+    OldFailures,
+    /// It went through at an earlier stop.
+    EarlierStop,
+    /// The config or the record can't be used.
+    CannotJudge,
+    /// A refusal was dropped because of this fault.
+    OurFault(String),
+}
+
+impl fmt::Display for Bypass {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::LetThrough => "let through",
+            Self::AgentSaysSo => "the agent says so",
+            Self::CommitSaysSo => "the commit says so",
+            Self::RefusalLimit => "the limit of refusals was reached",
+            Self::OldFailures => "old failures",
+            Self::EarlierStop => "from an earlier stop",
+            Self::CannotJudge => "greenlatch can't judge",
+            Self::OurFault(fault) => return write!(formatter, "greenlatch's fault: {fault}"),
+        })
+    }
+}
+
+impl Notice {
+    /// `place` is the project's root, if it is not the session's own.
+    pub fn text(&self, place: Option<&str>) -> String {
+        match self {
+            Self::Plain(sentence) => {
+                format!("greenlatch: {}", text::one_line(sentence, MAX_MESSAGE))
+            }
+            Self::NotVerified(why, causes) => {
+                let line = format!("NOT VERIFIED ({why}): {}", causes.join(" "));
+                let place = place.map(|root| format!(" (in {root})")).unwrap_or_default();
+                text::one_line(&line, 900) + &place
+            }
+            Self::Findings(findings) => findings.clone(),
+        }
+    }
+}
+
+impl Response {
+    /// The answer in words. `place` is the project's root, if it is not the session's own.
+    pub fn into_decision(self, place: Option<&str>) -> Decision {
+        let joined = |lines: &[String]| {
+            (!lines.is_empty())
+                .then(|| text::shorten(&text::plain(&lines.join("\n")), 2 * MAX_MESSAGE))
+        };
+        let notices: Vec<_> = self.notices.iter().map(|notice| notice.text(place)).collect();
+        let prefix = place.map(|root| format!("In {root}: ")).unwrap_or_default();
+        let refusal = self.refusal.map(|refusal| text::shorten(&(prefix + &refusal), MAX_MESSAGE));
+        Decision { refusal, context: joined(&self.context), notice: joined(&notices) }
+    }
+}
