@@ -7,7 +7,7 @@ use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::globs::{Globs, is_within};
 use greenlatch_model::report::{Outcome, Report};
 use greenlatch_model::run::{Run, Scope, Target};
-use greenlatch_model::{Timestamp, text};
+use greenlatch_model::{RelPath, Timestamp, text};
 use greenlatch_reporters::launch::{Launch, Options};
 use greenlatch_syntax::code;
 use jiff::SignedDuration;
@@ -75,7 +75,7 @@ pub fn launch(workspace: &Workspace, launch: Launch<'_>, options: Options) -> Re
 }
 
 /// When a run took place, by its report and by when that was `written`.
-pub fn timing_of(report: &Report, written: Timestamp, files: &[String]) -> Timing {
+pub fn timing_of(report: &Report, written: Timestamp, files: &[RelPath]) -> Timing {
     Timing::Reported {
         started: start_of(report, written),
         finished: written,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use greenlatch_evidence::ledger::{Timing, unnamed_suite};
-use greenlatch_evidence::root;
+
 use greenlatch_formats as formats;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Outcome, Report};
@@ -153,9 +153,8 @@ fn read_files(
     let suite = telling.map_or_else(unnamed_suite, |file| {
         suite_of(workspace, chosen, &file.report, &[&file.path, dir])
     });
-    let name = |file: &ReportFile| {
-        root::relative(dir, &file.path).unwrap_or_else(|| file.path.display().to_string())
-    };
+    let name =
+        |file: &ReportFile| file.path.strip_prefix(dir).unwrap_or(&file.path).display().to_string();
 
     let mut old_files = Vec::new();
     if files.len() > 1 {

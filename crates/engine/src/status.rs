@@ -1,5 +1,7 @@
 //! `greenlatch check` and `status`: how the project stands.
 
+use std::fmt::Display;
+
 use anyhow::Result;
 use greenlatch_hosts::HOSTS;
 use greenlatch_model::config::{Level, Suite};
@@ -53,13 +55,12 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
         let (passed, failed, skipped) = (counts.passed, counts.failed, counts.skipped);
         format!("{}: {passed} passed, {failed} failed, {skipped} skipped", age(finished))
     });
-    let listed = |items: &[String]| (!items.is_empty()).then(|| text::list(items, 10));
     let details = [
         ("last run", last_run),
         ("failing", listed(&verdict.failing)),
         ("message", verdict.first_message.clone()),
         ("changed", listed(&verdict.changed)),
-        ("note", (!verdict.mentions.is_empty()).then(|| text::list(&verdict.mentions, 10))),
+        ("note", listed(&verdict.mentions)),
         ("phase", phase(workspace, suite, &verdict).map(str::to_owned)),
         ("next", (verdict.verdict != Verdict::Green).then(|| verdict.next.clone())),
     ];
@@ -68,6 +69,10 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
         Some(format!("  {:<9} {}", format!("{label}:"), text::one_line(&detail?, 600)))
     });
     [heading].into_iter().chain(details).collect()
+}
+
+fn listed(items: &[impl Display]) -> Option<String> {
+    (!items.is_empty()).then(|| text::list(items, 10))
 }
 
 /// Where the suite is in the cycle of red, green, refactor.

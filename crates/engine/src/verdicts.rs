@@ -35,17 +35,13 @@ impl Overall {
                 said.collect::<Vec<_>>().join("; ")
             }
         };
-        let gathered = |part: fn(&SuiteVerdict) -> Vec<String>| {
-            let mut seen = std::collections::HashSet::new();
-            suites.iter().flat_map(part).filter(|item| seen.insert(item.clone())).collect()
-        };
         Self {
             verdict: worst.verdict,
             reason,
             next: worst.next.clone(),
-            changed: gathered(|suite| suite.changed.clone()),
-            failing: gathered(|suite| suite.failing.clone()),
-            mentions: gathered(|suite| suite.mentions.iter().map(ToString::to_string).collect()),
+            changed: once_each(suites.iter().flat_map(|suite| &suite.changed)),
+            failing: once_each(suites.iter().flat_map(|suite| &suite.failing)),
+            mentions: once_each(suites.iter().flat_map(|suite| &suite.mentions)),
             suites,
         }
     }
@@ -71,4 +67,9 @@ impl Overall {
             }
         }
     }
+}
+
+fn once_each(items: impl Iterator<Item = impl ToString>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    items.map(|item| item.to_string()).filter(|item| seen.insert(item.clone())).collect()
 }

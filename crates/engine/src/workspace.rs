@@ -14,8 +14,8 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::TestComparison;
-use greenlatch_model::text;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::{RelPath, text};
 use greenlatch_reporters::{Project, discover};
 use greenlatch_shell as shell;
 use greenlatch_syntax::code;
@@ -179,7 +179,7 @@ impl Workspace {
     }
 
     /// An absolute path as seen from the root, unless it lies outside or in a nested project.
-    pub(crate) fn relative(&self, path: &Path) -> Option<String> {
+    pub(crate) fn relative(&self, path: &Path) -> Option<RelPath> {
         let path = root::resolve(path);
         let relative = root::relative(self.root(), &path)?;
         root::marked(&path).is_none_or(|owner| owner == self.root()).then_some(relative)
@@ -259,7 +259,8 @@ impl Insight for Workspace {
         code::compare_tests(changes, &self.checkout.kinds)
     }
 
-    fn affected_packages(&self, suite: &Suite, changed: &[String]) -> Option<Vec<String>> {
-        discover::cargo::affected_packages(self.root(), &self.root().join(&suite.dir), changed)
+    fn affected_packages(&self, suite: &Suite, changed: &[RelPath]) -> Option<Vec<String>> {
+        let changed: Vec<_> = changed.iter().map(RelPath::to_string).collect();
+        discover::cargo::affected_packages(self.root(), &self.root().join(&suite.dir), &changed)
     }
 }

@@ -6,6 +6,7 @@ use std::fs;
 use std::io::Write;
 
 use anyhow::Result;
+use greenlatch_model::RelPath;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{SOURCE_LIMIT, is_compared};
 use greenlatch_model::globs::is_within;
@@ -46,9 +47,9 @@ impl Checkout {
 
     /// Both sides of a change; `None` if one can't be had. `commit` was HEAD at the earlier side.
     pub fn texts(&self, change: &Change, commit: Option<&str>) -> Option<FileChange> {
-        let path = change.path.clone();
+        let path = &change.path;
         let earlier = |hash: Hash| {
-            let committed = || git::content(&self.root, commit?, &path);
+            let committed = || git::content(&self.root, commit?, path);
             let kept = fs::read(self.store.path(&name_of(&hash))).ok();
             let is_it = |bytes: &Vec<u8>| hash_of(bytes) == hash;
             let bytes = kept.filter(is_it).or_else(|| committed().filter(is_it))?;
@@ -58,8 +59,8 @@ impl Checkout {
             Some(content) => Some(earlier(content.hash)?),
             None => None,
         };
-        let after = if change.after.is_some() { Some(self.text(&path)?) } else { None };
-        Some(FileChange { path, before, after })
+        let after = if change.after.is_some() { Some(self.text(path)?) } else { None };
+        Some(FileChange { path: path.to_string(), before, after })
     }
 
     /// A file at a commit and now; `None` if it is there and can't be read.
@@ -83,8 +84,8 @@ impl Checkout {
         let known = tree.paths().chain(scanned.iter().flatten().map(|change| change.path.clone()));
         let inside = known.filter(|path| written.iter().any(|place| is_within(path, place)));
         let paths: BTreeSet<_> =
-            inside.chain(written.iter().map(|&path| path.to_owned())).collect();
-        let texts = |path: String| {
+            inside.chain(written.iter().map(|&path| RelPath::new(path))).collect();
+        let texts = |path: RelPath| {
             let Some(scanned) = &scanned else { return self.texts_since_commit(&path, commit?) };
             let seen = scanned.iter().find(|change| change.path == path);
             let before = seen.map_or_else(|| Some(tree.file(&path)?.content), |seen| seen.before);
@@ -96,13 +97,13 @@ impl Checkout {
     }
 
     /// The inputs whose content git could not give back later.
-    pub fn uncommitted_inputs(&self, tree: &Tree) -> Vec<String> {
+    pub fn uncommitted_inputs(&self, tree: &Tree) -> Vec<RelPath> {
         let paths = git::uncommitted(&self.root).unwrap_or_else(|| tree.paths().collect());
         paths.into_iter().filter(|path| !self.kinds.is_inert(path)).collect()
     }
 
     /// Keeps the present contents of these files.
-    pub fn keep_contents(&self, locked: &Locked<'_>, paths: &[String]) {
+    pub fn keep_contents(&self, locked: &Locked<'_>, paths: &[RelPath]) {
         let mut crossed_a_mark = false;
         for path in paths.iter().filter(|path| is_compared(path)).take(MAX_FILES / 2) {
             let kept = self.bytes(path).and_then(|bytes| keep(locked, &bytes).ok());

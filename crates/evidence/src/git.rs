@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
-use greenlatch_model::Timestamp;
+use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::root::locate;
@@ -26,10 +26,10 @@ pub fn output(root: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
 }
 
 /// The paths that a command lists under `-z`.
-pub fn paths(root: &Path, arguments: &[&str]) -> Option<BTreeSet<String>> {
+pub fn paths(root: &Path, arguments: &[&str]) -> Option<BTreeSet<RelPath>> {
     let listed = output(root, arguments)?;
     let paths = listed.split_str("\0").filter(|path| !path.is_empty());
-    Some(paths.map(|path| path.to_str_lossy().into_owned()).collect())
+    Some(paths.map(|path| RelPath::new(path.to_str_lossy())).collect())
 }
 
 /// The single line that a command prints.
@@ -43,47 +43,47 @@ pub fn commit(root: &Path, name: &str) -> Option<String> {
 }
 
 /// The files that differ between what `revisions` name, as `git diff` takes them.
-pub fn differing(root: &Path, revisions: &[&str]) -> Option<BTreeSet<String>> {
+pub fn differing(root: &Path, revisions: &[&str]) -> Option<BTreeSet<RelPath>> {
     let diff = ["diff", "--name-only", "-z", "--no-renames", "--relative", "--no-ext-diff"];
     paths(root, &[&diff, revisions, &["--"]].concat())
 }
 
 /// The files that git tracks.
-pub fn tracked(root: &Path) -> Option<BTreeSet<String>> {
+pub fn tracked(root: &Path) -> Option<BTreeSet<RelPath>> {
     paths(root, &["ls-files", "-z"])
 }
 
 /// The files that git would track and does not yet.
-pub fn untracked(root: &Path) -> Option<BTreeSet<String>> {
+pub fn untracked(root: &Path) -> Option<BTreeSet<RelPath>> {
     paths(root, &["ls-files", "-z", "--others", "--exclude-standard"])
 }
 
 /// The files, new ones included, that differ from a commit.
-pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<String>> {
+pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<RelPath>> {
     Some(differing(root, &[commit])?.into_iter().chain(untracked(root)?).collect())
 }
 
 /// The files that differ from HEAD; before the first commit, all.
-pub fn uncommitted(root: &Path) -> Option<BTreeSet<String>> {
+pub fn uncommitted(root: &Path) -> Option<BTreeSet<RelPath>> {
     changed_since(root, "HEAD")
         .or_else(|| paths(root, &["ls-files", "-z", "--cached", "--others", "--exclude-standard"]))
 }
 
 /// The files that commits which no remote has yet have changed.
-pub fn unpublished(root: &Path) -> Option<BTreeSet<String>> {
+pub fn unpublished(root: &Path) -> Option<BTreeSet<RelPath>> {
     differing(root, &["@{upstream}...HEAD"])
         .or_else(|| changed_by_commits(root, &["HEAD", "--not", "--remotes"]))
 }
 
 /// The same for a branch or tag, as far as the files differ from HEAD's.
-pub fn unpublished_elsewhere(root: &Path, name: &str) -> Option<BTreeSet<String>> {
+pub fn unpublished_elsewhere(root: &Path, name: &str) -> Option<BTreeSet<RelPath>> {
     let tip = commit(root, name)?;
     let unpublished = changed_by_commits(root, &[&tip, "--not", "--remotes"])?;
     Some(&unpublished & &differing(root, &[&tip, "HEAD"])?)
 }
 
 /// The files that unpublished commits, made after `time` in any worktree, have changed since `base`.
-pub fn authored_after(root: &Path, base: &str, time: Timestamp) -> Option<BTreeSet<String>> {
+pub fn authored_after(root: &Path, base: &str, time: Timestamp) -> Option<BTreeSet<RelPath>> {
     let log = line(
         root,
         &["log", "--no-merges", "--format=%at %H", "HEAD", "--not", base, "--remotes", "--"],
@@ -97,7 +97,7 @@ pub fn authored_after(root: &Path, base: &str, time: Timestamp) -> Option<BTreeS
     changed_by_commits(root, &[&["--no-walk"], &commits[..]].concat())
 }
 
-fn changed_by_commits(root: &Path, revisions: &[&str]) -> Option<BTreeSet<String>> {
+fn changed_by_commits(root: &Path, revisions: &[&str]) -> Option<BTreeSet<RelPath>> {
     let log = ["log", "--format=", "--name-only", "-z", "--no-renames", "--relative"];
     paths(root, &[&log, revisions, &["--"]].concat())
 }
@@ -127,11 +127,11 @@ pub fn position(root: &Path) -> Position {
 }
 
 /// The files that a pull or a checkout has changed since `position`, and nobody here.
-pub fn brought_since(root: &Path, position: &Position) -> BTreeSet<String> {
+pub fn brought_since(root: &Path, position: &Position) -> BTreeSet<RelPath> {
     let log = reflog_from(root, position.reflog).unwrap_or_default();
     let moves = log.lines().filter_map(Move::parse).filter(|step| step.from != step.to);
     let (bringing, own): (Vec<_>, Vec<_>) = moves.partition(|step| step.brings);
-    let changed_by = |moves: &[Move]| -> BTreeSet<String> {
+    let changed_by = |moves: &[Move]| -> BTreeSet<RelPath> {
         moves.iter().filter_map(|step| differing(root, &[&step.from, &step.to])).flatten().collect()
     };
     let brought = changed_by(&bringing);

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use bstr::ByteSlice;
+use greenlatch_model::RelPath;
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 
 use crate::store;
@@ -57,9 +58,9 @@ pub fn resolve(path: &Path) -> PathBuf {
 }
 
 /// A resolved `path` as seen from `root`, with `/`; `None` if it lies outside.
-pub fn relative(root: &Path, path: &Path) -> Option<String> {
+pub fn relative(root: &Path, path: &Path) -> Option<RelPath> {
     let parts = path.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy());
-    Some(parts.collect::<Vec<_>>().join("/"))
+    Some(RelPath::new(parts.collect::<Vec<_>>().join("/")))
 }
 
 /// What a folder's `.git` makes of it.

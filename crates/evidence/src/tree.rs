@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use bstr::ByteSlice;
-use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
+use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::stamp::{Stamp, nanoseconds};
@@ -64,7 +64,7 @@ pub(crate) struct Folder {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     /// The path from the root.
-    pub path: String,
+    pub path: RelPath,
     pub(crate) before: Option<Content>,
     pub(crate) after: Option<Content>,
 }
@@ -91,9 +91,9 @@ pub struct Tree {
 }
 
 /// A name that is not UTF-8 is shown with escapes, which keeps two such names apart.
-pub(crate) fn path_text(folder: &[u8], name: &[u8]) -> String {
-    String::from_utf8([folder, name].concat())
-        .unwrap_or_else(|error| error.as_bytes().escape_bytes().to_string())
+pub(crate) fn path_text(folder: &[u8], name: &[u8]) -> RelPath {
+    let text = String::from_utf8([folder, name].concat());
+    RelPath::new(text.unwrap_or_else(|error| error.as_bytes().escape_bytes().to_string()))
 }
 
 impl Folder {
@@ -126,7 +126,7 @@ impl Tree {
     }
 
     /// Every input's path.
-    pub fn paths(&self) -> impl Iterator<Item = String> {
+    pub fn paths(&self) -> impl Iterator<Item = RelPath> {
         self.files().map(|(folder, file)| path_text(&folder.path, &file.name))
     }
 
@@ -169,7 +169,7 @@ impl Tree {
     }
 
     /// The inputs that scans after `time` found changed, whether or not that was undone later.
-    pub(crate) fn seen_changing(&self, time: Timestamp) -> impl Iterator<Item = &String> {
+    pub(crate) fn seen_changing(&self, time: Timestamp) -> impl Iterator<Item = &RelPath> {
         let since = time.as_nanosecond() as i64..=nanoseconds(SystemTime::now());
         // Going by order as well as by time leaves out the steps from before a clock was set back.
         let steps = self.steps.iter().rev().take_while(move |step| since.contains(&step.time));

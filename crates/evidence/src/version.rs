@@ -132,3 +132,48 @@ fn retype(value: Option<&mut Value>, parse: fn(&str) -> Option<Value>) {
 fn number_at(text: &str) -> Option<u64> {
     text.split(' ').next()?.parse().ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use greenlatch_model::verdict::{Mention, Weakening};
+
+    use super::*;
+
+    #[test]
+    fn every_sentence_of_version_1_reads_the_same_once_typed() {
+        for sentence in [
+            "`a `b` c` was failing and is now skipped",
+            "`a` was failing and is gone",
+            "`a` ran before and is now skipped",
+            "the run skips 2 more tests than before",
+        ] {
+            let typed: Weakening =
+                serde_json::from_value(weakening_from_v1(sentence).unwrap()).unwrap();
+            assert_eq!(typed.to_string(), sentence);
+        }
+        for sentence in [
+            "removed: a, b: c, d, e, f and 12 more",
+            "removed: adds one and one more",
+            "newly skipped, not through an edit of the tests: a",
+            "1 more test skipped than before",
+            "3 tests fewer than before",
+        ] {
+            let typed: Mention =
+                serde_json::from_value(mention_from_v1(sentence).unwrap()).unwrap();
+            assert_eq!(typed.to_string(), sentence);
+        }
+    }
+
+    #[test]
+    fn a_later_version_is_known_however_it_is_laid_out() {
+        let newer = [
+            "{ \"data\": [],\n \"version\": 3 }",
+            r#"{"greenlatch":{"version":3}}"#,
+            "greenlatch inputs 10\n\0",
+        ];
+        assert!(newer.iter().all(|text| is_newer(text.as_bytes())));
+        let others =
+            [r#"{"version":2,"data":1}"#, r#"{"version":"9.0"}"#, "greenlatch inputs 1\n", ""];
+        assert!(!others.iter().any(|text| is_newer(text.as_bytes())));
+    }
+}

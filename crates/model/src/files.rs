@@ -2,6 +2,7 @@
 
 use crate::config::FilesConfig;
 use crate::globs::Globs;
+pub use crate::path::{extension, name, parent};
 
 /// The config file's name.
 pub const CONFIG_FILE: &str = "greenlatch.toml";
@@ -101,21 +102,6 @@ impl FileKinds {
     pub fn is_exempt(&self, path: &str) -> bool {
         self.exempt.decide(path).unwrap_or_else(|| crate::tooling::is_beside_the_product(path))
     }
-}
-
-/// The last part of a path.
-pub fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// The folder that holds `path`; empty for the root.
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// The ending of a file's name in lower case, without its dot.
-pub fn extension(path: &str) -> String {
-    name(path).rsplit_once('.').map_or_else(String::new, |(_, ending)| ending.to_ascii_lowercase())
 }
 
 fn folders(path: &str) -> impl Iterator<Item = &str> {

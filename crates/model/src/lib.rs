@@ -6,6 +6,7 @@ pub mod event;
 pub mod files;
 pub mod globs;
 pub mod lint;
+mod path;
 pub mod report;
 pub mod rule;
 pub mod run;
@@ -16,3 +17,4 @@ pub mod tooling;
 pub mod verdict;
 
 pub use jiff::Timestamp;
+pub use path::RelPath;

@@ -1,6 +1,6 @@
 //! A project's tools: the code that sets them up, and the languages that they read.
 
-use crate::files;
+use crate::path::{extension, name, parent};
 
 const SCRIPTS: &[&str] =
     &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro"];
@@ -18,10 +18,10 @@ const SPECIALISTS: &[(&[&str], &[&str])] = &[
 
 /// Whether the runners or linters in a command line are all for other languages than the file's.
 pub fn is_for_other_languages(command: &str, path: &str) -> bool {
-    let names = |program: &&str| command.split_whitespace().any(|it| files::name(it) == *program);
+    let names = |program: &&str| command.split_whitespace().any(|it| name(it) == *program);
     let mut named =
         SPECIALISTS.iter().filter(|(programs, _)| programs.iter().any(names)).peekable();
-    let ending = files::extension(path);
+    let ending = extension(path);
     named.peek().is_some() && named.all(|(_, endings)| !endings.contains(&ending.as_str()))
 }
 
@@ -36,8 +36,8 @@ pub fn is_setup(path: &str) -> bool {
         "build.gradle.kts",
         "settings.gradle.kts",
     ];
-    let name = files::name(path);
-    let is_script = SCRIPTS.contains(&files::extension(path).as_str());
+    let name = name(path);
+    let is_script = SCRIPTS.contains(&extension(path).as_str());
     let has_mark = [".config.", ".conf.", ".setup."].iter().any(|mark| name.contains(mark));
     let is_marked = NAMES.contains(&name) || (is_script && has_mark);
     name.starts_with('.')
@@ -48,7 +48,7 @@ pub fn is_setup(path: &str) -> bool {
 /// Whether the file is code for which nobody writes a test: set-up, an example, a benchmark.
 pub fn is_beside_the_product(path: &str) -> bool {
     const FOLDERS: &[&str] = &["examples", "benches", "benchmarks", "docs", "doc"];
-    let mut outer = files::parent(path).split('/').take_while(|folder| !is_source_folder(folder));
+    let mut outer = parent(path).split('/').take_while(|folder| !is_source_folder(folder));
     is_setup(path) || outer.any(|folder| FOLDERS.contains(&folder))
 }
 

@@ -7,7 +7,7 @@ use greenlatch_model::config::{Level, StopNeeds, Suite};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::run::Scope;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
-use greenlatch_model::{globs, text};
+use greenlatch_model::{RelPath, globs, text};
 
 use crate::Facts;
 use crate::completion::{self, Assessment, has_line};
@@ -61,7 +61,7 @@ fn check_other_branches(push: &Step, facts: &Facts, ruling: &mut Ruling) {
         push.words.iter().skip_while(|word| *word != "push").filter(|word| !word.starts_with('-'));
     for refspec in operands.skip(2).take(8) {
         let name = refspec.trim_start_matches('+').split(':').next().unwrap_or_default();
-        let is_input = |path: &String| {
+        let is_input = |path: &RelPath| {
             let has_tests = |suite| facts.runs.has_tests(suite);
             !facts.kinds.is_inert(path) && facts.suites_of(path).into_iter().any(has_tests)
         };
@@ -93,7 +93,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    fn judge(&self, changed: &BTreeSet<String>, session: &mut Session, ruling: &mut Ruling) {
+    fn judge(&self, changed: &BTreeSet<RelPath>, session: &mut Session, ruling: &mut Ruling) {
         let (facts, rule) = (self.facts, (RuleId::Commit, self.facts.config.rules.commit));
         let (mut unmet, mut old) = (Vec::new(), Vec::new());
         for suite in facts.project.suites() {
@@ -202,7 +202,7 @@ impl Attempt<'_> {
         })
     }
 
-    fn warn_of_left_out(&self, tested: &BTreeSet<String>, ruling: &mut Ruling) {
+    fn warn_of_left_out(&self, tested: &BTreeSet<RelPath>, ruling: &mut Ruling) {
         if tested.is_empty() {
             return;
         }
@@ -228,10 +228,10 @@ impl Attempt<'_> {
         }
     }
 
-    fn left_out_of(&self, commit: &Commit, tested: &BTreeSet<String>) -> Vec<String> {
+    fn left_out_of(&self, commit: &Commit, tested: &BTreeSet<RelPath>) -> Vec<RelPath> {
         let covers = |paths: &[std::path::PathBuf], path: &str| {
-            let is_in = |given: String| {
-                globs::is_within(path, &given) || globs::Globs::new(&[given]).matches(path)
+            let is_in = |given: RelPath| {
+                globs::is_within(path, &given) || globs::Globs::new(&[&*given]).matches(path)
             };
             paths.iter().filter_map(|given| self.facts.project.relative(given)).any(is_in)
         };

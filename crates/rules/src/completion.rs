@@ -2,8 +2,8 @@
 
 use greenlatch_model::config::{Level, StopNeeds, Suite};
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::text;
 use greenlatch_model::verdict::{Reason, SuiteVerdict, Trouble, Verdict};
+use greenlatch_model::{RelPath, text};
 
 use crate::Facts;
 use crate::ruling::Finding;
@@ -92,7 +92,7 @@ pub(crate) fn unmet(
     facts: &Facts,
     (rule, level): (RuleId, Level),
     verdict: &SuiteVerdict,
-    changed: &[String],
+    changed: &[RelPath],
 ) -> Finding {
     let next = &verdict.next;
     let hides_the_rest = || {

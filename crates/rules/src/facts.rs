@@ -4,13 +4,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Command, Step};
 use greenlatch_model::config::{Config, Suite, TermList};
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::SuiteVerdict;
+use greenlatch_model::{RelPath, Timestamp};
 
 use crate::jobs::JobResults;
 
@@ -20,14 +20,14 @@ pub struct ChangedSuite {
     /// The suite.
     pub suite: Suite,
     /// Those inputs; empty if they can't be named.
-    pub changed: Vec<String>,
+    pub changed: Vec<RelPath>,
 }
 
 /// What coverage says of the lines that the agent added.
 #[derive(Clone, Debug, Default)]
 pub struct Uncovered {
     /// Files, with their added lines that no test executed.
-    pub lines: Vec<(String, Vec<u32>)>,
+    pub lines: Vec<(RelPath, Vec<u32>)>,
     /// Sentences on coverage that could not be used.
     pub unchecked: Vec<String>,
 }
@@ -63,7 +63,7 @@ pub trait Project {
     /// The call that starts a subagent, in the host's own syntax.
     fn delegation_call(&self, agent: &str) -> String;
     /// An absolute path as seen from the root; `None` if it is not this project's.
-    fn relative(&self, path: &Path) -> Option<String>;
+    fn relative(&self, path: &Path) -> Option<RelPath>;
     /// A command line with its test runs marked.
     fn command(&self, line: &str) -> Command;
     /// The line that runs a suite from the agent's folder, in a way that can count.
@@ -89,7 +89,7 @@ pub trait Runs {
     /// Whether the user has accepted this content as it is.
     fn is_accepted(&self, suite: &Suite) -> bool;
     /// The files changed since the last green, if only their formatting has.
-    fn only_formatted(&self, suite: &Suite) -> Option<Vec<String>>;
+    fn only_formatted(&self, suite: &Suite) -> Option<Vec<RelPath>>;
 }
 
 /// What the agent has changed since the baseline.
@@ -105,7 +105,7 @@ pub trait Changes {
     /// How the changes treat the tests.
     fn test_comparison(&self) -> &TestComparison;
     /// Source files that gained behaviour by other means than an editing tool, with no red seen.
-    fn made_without_red(&self) -> Vec<String>;
+    fn made_without_red(&self) -> Vec<RelPath>;
     /// What coverage says of the changes.
     fn uncovered(&self) -> Uncovered;
     /// What has changed of the policy and of our hook entries since the turn began.
@@ -115,13 +115,13 @@ pub trait Changes {
 /// What git has yet to store or send.
 pub trait Git {
     /// The files that differ from HEAD, on disk or in git's index.
-    fn uncommitted(&self) -> &BTreeSet<String>;
+    fn uncommitted(&self) -> &BTreeSet<RelPath>;
     /// The files changed by commits that are not pushed.
-    fn unpublished(&self) -> BTreeSet<String>;
+    fn unpublished(&self) -> BTreeSet<RelPath>;
     /// The same for a branch or tag; nothing if its content is that of HEAD.
-    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<String>;
+    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath>;
     /// The files that differ from git's index, each with whether git tracks it.
-    fn unstaged(&self) -> Vec<(String, bool)>;
+    fn unstaged(&self) -> Vec<(RelPath, bool)>;
 }
 
 impl Facts<'_> {
@@ -131,7 +131,7 @@ impl Facts<'_> {
     }
 
     /// The inputs that a step evidently writes.
-    pub(crate) fn inputs_written(&self, step: &Step) -> Vec<String> {
+    pub(crate) fn inputs_written(&self, step: &Step) -> Vec<RelPath> {
         let paths = step.writes.iter().filter_map(|path| self.project.relative(path));
         paths.filter(|path| !self.kinds.is_inert(path)).collect()
     }

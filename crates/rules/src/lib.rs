@@ -8,6 +8,8 @@ mod completion;
 pub mod delegation;
 mod facts;
 
+#[cfg(test)]
+mod fake;
 mod house;
 mod jobs;
 pub mod judge;
@@ -20,6 +22,8 @@ mod ruling;
 mod session;
 mod stop;
 mod test_first;
+#[cfg(test)]
+mod tests;
 mod todo;
 mod tools;
 mod vocabulary;

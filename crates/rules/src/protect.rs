@@ -1,5 +1,6 @@
 //! The agent leaves the evidence and the user's switches alone.
 
+use greenlatch_model::RelPath;
 use greenlatch_model::command::{Action, Command, Joint, Step};
 use greenlatch_model::config::Level;
 use greenlatch_model::files::DATA_DIR;
@@ -88,7 +89,7 @@ fn sweeps_ignored_files(step: &Step, project: &dyn Project) -> bool {
 }
 
 fn writes_evidence(step: &Step, command: &Command, project: &dyn Project) -> bool {
-    let takes_it_along = |path: String| {
+    let takes_it_along = |path: RelPath| {
         let folder = path.trim_end_matches(['*', '/']);
         matches!(step.program(), "rm" | "mv" | "chmod")
             && !folder.is_empty()

@@ -8,7 +8,7 @@ use greenlatch_model::config::{Phase, Suite};
 use greenlatch_model::event::Todo;
 use greenlatch_model::files::FileKind;
 use greenlatch_model::run::{Fingerprint, Scope};
-use greenlatch_model::{Timestamp, files, globs};
+use greenlatch_model::{RelPath, Timestamp, files, globs};
 use serde::{Deserialize, Serialize};
 
 use crate::nudges::digest;
@@ -85,9 +85,9 @@ pub struct Cycle {
 #[serde(default)]
 pub struct Touches {
     /// The files that editing tools wrote, and when last.
-    pub edited: BTreeMap<String, Timestamp>,
+    pub edited: BTreeMap<RelPath, Timestamp>,
     /// The files and folders that commands evidently wrote, and when last.
-    pub written: BTreeMap<String, Timestamp>,
+    pub written: BTreeMap<RelPath, Timestamp>,
     /// Something ran that may have changed any file.
     pub anything: bool,
     /// Tests ran, which may have rewritten snapshots.
@@ -101,7 +101,7 @@ impl Touches {
     }
 
     /// The files and folders that it evidently wrote.
-    pub fn paths(&self) -> impl Iterator<Item = &String> {
+    pub fn paths(&self) -> impl Iterator<Item = &RelPath> {
         self.edited.keys().chain(self.written.keys())
     }
 
@@ -156,7 +156,7 @@ impl Session {
                 for path in edits.iter().map(|edit| edit.path()) {
                     self.note_author(Path::new(path));
                     if !facts.kinds.is_inert(path) {
-                        self.touches.edited.insert(path.to_owned(), facts.now);
+                        self.touches.edited.insert(RelPath::new(path), facts.now);
                         self.turn_ended = false;
                     }
                 }
@@ -184,7 +184,7 @@ impl Session {
         for step in &command.steps {
             shows_tests = matches!(step.action, Action::Test(_))
                 || (shows_tests && step.joint == Joint::Pipe);
-            let is_log = |path: &String| shows_tests && is_plain_output(path, facts);
+            let is_log = |path: &RelPath| shows_tests && is_plain_output(path, facts);
             for path in facts.inputs_written(step).into_iter().filter(|path| !is_log(path)) {
                 self.touches.written.insert(path, facts.now);
                 self.turn_ended = false;

@@ -4,7 +4,7 @@ use greenlatch_model::config::{Level, StopNeeds, TodoConfig};
 use greenlatch_model::event::{Todo, TodoStatus, TodoUpdate};
 use greenlatch_model::files::FileKind;
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::text;
+use greenlatch_model::{RelPath, text};
 
 use crate::completion::{self, Assessment};
 use crate::ruling::Ruling;
@@ -70,7 +70,7 @@ pub(crate) fn check(
         return Ok(());
     }
     let is_last = after.iter().all(|todo| todo.status != TodoStatus::Open);
-    let is_test = |path: &String| facts.kinds.of(path) == FileKind::Test;
+    let is_test = |path: &RelPath| facts.kinds.of(path) == FileKind::Test;
     for suite in facts.project.suites() {
         let changed = match facts.changes_to(suite).map(|it| &it.changed[..]) {
             Some(changed) if changed.is_empty() || !changed.iter().all(is_test) => changed,

@@ -6,7 +6,7 @@ use std::path::Path;
 use greenlatch_evidence::{Change, git};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::syntax::Unchecked;
-use greenlatch_model::{Timestamp, files};
+use greenlatch_model::{RelPath, Timestamp, files};
 use greenlatch_rules::Touches;
 use jiff::SignedDuration;
 
@@ -23,11 +23,11 @@ const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 #[derive(Default)]
 pub struct OwnChanges {
     /// The inputs that the agent changed.
-    pub paths: Vec<String>,
+    pub paths: Vec<RelPath>,
     /// It may have changed others, which neither the scans nor git can name.
     pub is_open_ended: bool,
     /// By path, where the scans reach back to the baseline.
-    scanned: Option<BTreeMap<String, Change>>,
+    scanned: Option<BTreeMap<RelPath, Change>>,
     commit: Option<String>,
 }
 
@@ -36,7 +36,7 @@ pub struct OwnChanges {
 pub enum Earlier<'a> {
     Commit(&'a str),
     /// What the scans kept, and the commit that was HEAD then.
-    Scans(&'a BTreeMap<String, Change>, Option<&'a str>),
+    Scans(&'a BTreeMap<RelPath, Change>, Option<&'a str>),
 }
 
 impl OwnChanges {
@@ -97,8 +97,8 @@ impl OwnChanges {
 }
 
 /// Programs leave logs whatever they are run for. One that git tracks may be a fixture.
-fn excuse_logs(workspace: &Workspace, paths: &mut Vec<String>) {
-    let is_log = |path: &String| {
+fn excuse_logs(workspace: &Workspace, paths: &mut Vec<RelPath>) {
+    let is_log = |path: &RelPath| {
         files::extension(path) == "log"
             && workspace.checkout.kinds.of(path) == files::FileKind::Other
     };
@@ -109,7 +109,7 @@ fn excuse_logs(workspace: &Workspace, paths: &mut Vec<String>) {
 }
 
 /// What a pull or a checkout brought. Work committed in a worktree and merged here is none of it.
-fn made_by_others(root: &Path, baseline: &Baseline) -> BTreeSet<String> {
+fn made_by_others(root: &Path, baseline: &Baseline) -> BTreeSet<RelPath> {
     let brought = git::brought_since(root, &baseline.position);
     let base = baseline.position.commit.as_deref().filter(|_| !brought.is_empty());
     &brought
@@ -121,7 +121,7 @@ fn excuse_other_sessions(
     workspace: &Workspace,
     own: &str,
     since: Timestamp,
-    paths: &mut Vec<String>,
+    paths: &mut Vec<RelPath>,
 ) {
     let (store, tree) = (&workspace.checkout.store, workspace.tree());
     for (written, name) in session_file::newest_first(store) {
@@ -143,11 +143,11 @@ fn excuse_other_sessions(
 /// Both sides of those files that the syntax rules read, and what could not be read.
 pub fn texts_of<'a>(
     workspace: &Workspace,
-    paths: impl Iterator<Item = &'a String>,
+    paths: impl Iterator<Item = &'a RelPath>,
     earlier: Earlier<'_>,
 ) -> (Vec<FileChange>, Vec<Unchecked>) {
     let checkout = &workspace.checkout;
-    let is_source = |path: &&String| checkout.kinds.of(path) == files::FileKind::Source;
+    let is_source = |path: &&RelPath| checkout.kinds.of(path) == files::FileKind::Source;
     let mut compared: Vec<_> = paths.filter(|path| files::is_compared(path)).collect();
     compared.sort_by_key(is_source);
     let (mut changes, mut unread) = (Vec::new(), Vec::new());
@@ -164,7 +164,7 @@ pub fn texts_of<'a>(
         match texts {
             Some(change) => changes.push(change),
             None if is_source(&path) => {}
-            None => unread.push(Unchecked::Unread(path.clone())),
+            None => unread.push(Unchecked::Unread(path.to_string())),
         }
     }
     (changes, unread)

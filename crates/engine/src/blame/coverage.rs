@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
-use greenlatch_model::{Timestamp, text};
+use greenlatch_model::{RelPath, Timestamp, text};
 use greenlatch_reporters::coverage::{self, Coverage};
 use greenlatch_rules::{ChangedSuite, Uncovered};
 
@@ -19,7 +19,7 @@ pub fn uncovered<'a>(
     changes: impl Fn() -> &'a [FileChange],
 ) -> Uncovered {
     let mut uncovered = Uncovered::default();
-    let is_source = |path: &String| workspace.checkout.kinds.of(path) == FileKind::Source;
+    let is_source = |path: &RelPath| workspace.checkout.kinds.of(path) == FileKind::Source;
     for ChangedSuite { suite, changed } in
         suites.iter().filter(|it| it.changed.iter().any(is_source))
     {
@@ -31,18 +31,18 @@ pub fn uncovered<'a>(
                 continue;
             }
         };
-        for change in
-            changes().iter().filter(|it| is_source(&it.path) && changed.contains(&it.path))
-        {
-            let mut lines =
-                coverage::unexecuted(&measured, workspace.root(), &suite.dir, &change.path)
-                    .unwrap_or_default();
+        for path in changed.iter().filter(|path| is_source(path)) {
+            let Some(change) = changes().iter().find(|change| *path == &change.path) else {
+                continue;
+            };
+            let mut lines = coverage::unexecuted(&measured, workspace.root(), &suite.dir, path)
+                .unwrap_or_default();
             if !lines.is_empty() {
                 let added = new_lines(change, changes());
                 lines.retain(|line| added.contains(line));
             }
-            if !lines.is_empty() && uncovered.lines.iter().all(|(path, _)| *path != change.path) {
-                uncovered.lines.push((change.path.clone(), lines));
+            if !lines.is_empty() && uncovered.lines.iter().all(|(known, _)| known != path) {
+                uncovered.lines.push((path.clone(), lines));
             }
         }
     }
@@ -53,7 +53,7 @@ pub fn uncovered<'a>(
 fn measured(
     workspace: &Workspace,
     suite: &Suite,
-    changed: &[String],
+    changed: &[RelPath],
 ) -> Result<Option<Coverage>, String> {
     let (dir, runs) =
         (workspace.root().join(&suite.dir), workspace.checkout.store.journalled_runs());

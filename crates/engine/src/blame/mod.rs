@@ -11,6 +11,7 @@ use authorship::OwnChanges;
 pub use authorship::{Earlier, texts_of};
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
@@ -66,7 +67,7 @@ impl<'a> Blame<'a> {
 
     /// The same for an edit of `path`, which may not scan: only what the agent evidently wrote.
     pub fn texts_without_scan(&self, path: &str) -> Vec<FileChange> {
-        let written = self.file.rules.touches.paths().map(String::as_str);
+        let written = self.file.rules.touches.paths().map(|path| &**path);
         let written: Vec<_> =
             written.chain(self.may_have_changed_anything().then_some(path)).collect();
         let head = || git::position(self.workspace.root());
@@ -131,7 +132,7 @@ impl Changes for Blame<'_> {
         })
     }
 
-    fn made_without_red(&self) -> Vec<String> {
+    fn made_without_red(&self) -> Vec<RelPath> {
         let (workspace, Some(baseline)) = (self.workspace, self.baseline) else {
             return Vec::new();
         };
@@ -139,13 +140,13 @@ impl Changes for Blame<'_> {
             baseline.failures.contains_key(&suite.name)
                 || workspace.summary(suite).last_failed >= Some(baseline.time)
         };
-        let is_suspect = |path: &String| {
+        let is_suspect = |path: &str| {
             let mut suites = workspace.known_suites().iter().filter(|it| it.depends_on(path));
             let is_unjudged_source = workspace.checkout.kinds.of(path) == FileKind::Source
                 && !self.file.rules.touches.edited.contains_key(path);
             is_unjudged_source && suites.clone().next().is_some() && !suites.any(has_seen_red)
         };
-        if !self.own().paths.iter().any(is_suspect) {
+        if !self.own().paths.iter().any(|path| is_suspect(path)) {
             return Vec::new();
         }
         let earlier = || earlier_texts(self.texts());
@@ -153,7 +154,7 @@ impl Changes for Blame<'_> {
             code::Edit::parse(change).is_some_and(|edit| !edit.new_behaviour(&earlier).is_empty())
         };
         let suspects = self.texts().iter().filter(|change| is_suspect(&change.path)).take(20);
-        suspects.filter(adds_behaviour).map(|change| change.path.clone()).collect()
+        suspects.filter(adds_behaviour).map(|change| RelPath::new(&change.path)).collect()
     }
 
     fn uncovered(&self) -> Uncovered {

@@ -7,8 +7,8 @@ use std::mem::ManuallyDrop;
 use greenlatch_evidence::ledger::Insight;
 use greenlatch_hosts::edit::view;
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files;
 use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
+use greenlatch_model::{RelPath, files};
 use greenlatch_rules::EditedFile;
 use greenlatch_syntax::code::{self, Edit};
 
@@ -20,7 +20,7 @@ const MAX_NEIGHBOURS: usize = 60;
 const NEIGHBOUR_BYTES: usize = 1 << 20;
 
 /// A file's path, and its texts unless the edit would not apply.
-pub type Planned = (String, Option<FileChange>);
+pub type Planned = (RelPath, Option<FileChange>);
 
 pub struct Edited<'a> {
     workspace: &'a Workspace,
@@ -46,12 +46,10 @@ impl<'a> Edited<'a> {
     /// Where code that seems new may have come from.
     fn elsewhere(&self) -> Vec<(String, String)> {
         let mut texts = self.workspace.checkout.texts_at_green();
-        let others = self.call.iter().filter(|(path, _)| path != self.path());
-        texts.extend(
-            others.filter_map(|(path, change)| {
-                Some((path.clone(), change.as_ref()?.before.clone()?))
-            }),
-        );
+        let others = self.call.iter().filter(|(path, _)| *path != self.path());
+        texts.extend(others.filter_map(|(path, change)| {
+            Some((path.to_string(), change.as_ref()?.before.clone()?))
+        }));
         let mut room = NEIGHBOUR_BYTES;
         for path in self.neighbours().into_iter().take(MAX_NEIGHBOURS) {
             let text = self.workspace.checkout.text(&path).filter(|text| text.len() <= room);
@@ -70,7 +68,7 @@ impl<'a> Edited<'a> {
 
         let (touches, checkout) = (&self.blame.file.rules.touches, &self.workspace.checkout);
         // Only the baseline has a text that was not kept since the last green, or a folder's.
-        let is_lost = |path: &String| {
+        let is_lost = |path: &RelPath| {
             files::extension(path) == files::extension(self.path())
                 && checkout.kinds.of(path) == checkout.kinds.of(self.path())
                 && !checkout.is_edited_since_green(path)

@@ -10,12 +10,12 @@ use std::path::Path;
 
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
-use greenlatch_model::Timestamp;
 use greenlatch_model::command::Command;
 use greenlatch_model::config::{Suite, TermList};
 use greenlatch_model::files::{FileKind, SOURCE_LIMIT};
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::verdict::SuiteVerdict;
+use greenlatch_model::{RelPath, Timestamp};
 use greenlatch_rules::{Changes, Facts, Git, JobResults, Project, Runs};
 use greenlatch_shell as shell;
 
@@ -33,7 +33,7 @@ pub struct SessionFacts<'a> {
     /// Faults that jobs have met, for the user.
     pub notices: RefCell<Vec<String>>,
     lists: [OnceCell<Option<String>>; 2],
-    uncommitted: OnceCell<BTreeSet<String>>,
+    uncommitted: OnceCell<BTreeSet<RelPath>>,
 }
 
 impl<'a> SessionFacts<'a> {
@@ -64,7 +64,7 @@ impl<'a> SessionFacts<'a> {
     }
 
     /// Where git can't tell, as before a `git init` in the same line, any input may be among them.
-    fn or_all(&self, paths: Option<BTreeSet<String>>) -> BTreeSet<String> {
+    fn or_all(&self, paths: Option<BTreeSet<RelPath>>) -> BTreeSet<RelPath> {
         paths.unwrap_or_else(|| self.workspace.tree().paths().collect())
     }
 }
@@ -84,7 +84,7 @@ impl Project for SessionFacts<'_> {
         self.info.host.delegation_call(agent)
     }
 
-    fn relative(&self, path: &Path) -> Option<String> {
+    fn relative(&self, path: &Path) -> Option<RelPath> {
         self.workspace.relative(path)
     }
 
@@ -132,7 +132,7 @@ impl Runs for SessionFacts<'_> {
     fn has_tests(&self, suite: &Suite) -> bool {
         let kinds = &self.workspace.checkout.kinds;
         let is_its_test =
-            |path: &String| kinds.of(path) == FileKind::Test && suite.depends_on(path);
+            |path: &RelPath| kinds.of(path) == FileKind::Test && suite.depends_on(path);
         // Deleting every test makes no project one without tests.
         suites::has_tests(self.workspace, suite)
             || self.blame.own().paths.iter().any(is_its_test)
@@ -143,13 +143,13 @@ impl Runs for SessionFacts<'_> {
         self.workspace.checkout.is_accepted(suite, &self.workspace.tree())
     }
 
-    fn only_formatted(&self, suite: &Suite) -> Option<Vec<String>> {
+    fn only_formatted(&self, suite: &Suite) -> Option<Vec<RelPath>> {
         suites::only_formatted(self.workspace, suite)
     }
 }
 
 impl Git for SessionFacts<'_> {
-    fn uncommitted(&self) -> &BTreeSet<String> {
+    fn uncommitted(&self) -> &BTreeSet<RelPath> {
         self.uncommitted.get_or_init(|| {
             let root = self.workspace.root();
             let mut paths = self.or_all(git::uncommitted(root));
@@ -158,15 +158,15 @@ impl Git for SessionFacts<'_> {
         })
     }
 
-    fn unpublished(&self) -> BTreeSet<String> {
+    fn unpublished(&self) -> BTreeSet<RelPath> {
         self.or_all(git::unpublished(self.workspace.root()))
     }
 
-    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<String> {
+    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath> {
         git::unpublished_elsewhere(self.workspace.root(), name).unwrap_or_default()
     }
 
-    fn unstaged(&self) -> Vec<(String, bool)> {
+    fn unstaged(&self) -> Vec<(RelPath, bool)> {
         let root = self.workspace.root();
         let tracked = git::differing(root, &[]).into_iter().flatten().map(|path| (path, true));
         tracked

@@ -1,5 +1,6 @@
 //! What may excuse a suite that is not green.
 
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::globs::Globs;
@@ -22,7 +23,7 @@ pub fn has_tests(workspace: &Workspace, suite: &Suite) -> bool {
     if !workspace.config.suites.is_empty() && !found_none {
         return true;
     }
-    let holds_tests = |path: String| match checkout.kinds.of(&path) {
+    let holds_tests = |path: RelPath| match checkout.kinds.of(&path) {
         FileKind::Test => files::is_code(&path),
         FileKind::Source if files::extension(&path) == "rs" => {
             let signs = ["test]", "#[cfg(test)", "/// ```", "//! ```"];
@@ -35,7 +36,7 @@ pub fn has_tests(workspace: &Workspace, suite: &Suite) -> bool {
 }
 
 /// The files changed since the last green, if their syntax trees are all as they were.
-pub fn only_formatted(workspace: &Workspace, suite: &Suite) -> Option<Vec<String>> {
+pub fn only_formatted(workspace: &Workspace, suite: &Suite) -> Option<Vec<RelPath>> {
     let checkout = &workspace.checkout;
     let green =
         checkout.last_green(suite).filter(|_| !workspace.summary(suite).has_open_failure)?;
@@ -46,7 +47,7 @@ pub fn only_formatted(workspace: &Workspace, suite: &Suite) -> Option<Vec<String
     let if_formatted = |change| {
         let texts = checkout.texts(change, green.position.commit.as_deref())?;
         code::same_tree(&texts.path, texts.before.as_deref()?, texts.after.as_deref()?)
-            .then_some(texts.path)
+            .then(|| RelPath::new(texts.path))
     };
     changes.iter().map(if_formatted).collect()
 }

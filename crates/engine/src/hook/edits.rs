@@ -72,7 +72,8 @@ fn in_project(
     let plan = |file: &Written<'_>| {
         let path = root::relative(root, &file.path)?;
         let on_disk = result.is_none().then(|| on_disk(&file.source)).flatten();
-        Some((path.clone(), on_disk.and_then(|text| edit::change(path, text, file.operation))))
+        let change = on_disk.and_then(|text| edit::change(path.to_string(), text, file.operation));
+        Some((path, change))
     };
     let own = written.iter().filter(|file| file.root.as_deref() == Some(root));
     let planned: Vec<Planned> = own.filter_map(plan).collect();

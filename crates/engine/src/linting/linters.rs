@@ -78,7 +78,7 @@ pub fn run(
 fn placed(workspace: &Workspace, issue: LintIssue, paths: &[&str]) -> Option<LintIssue> {
     let named = workspace.root().join(&issue.file);
     let file = if named.is_file() {
-        workspace.relative(&named).filter(|path| paths.contains(&path.as_str()))?
+        workspace.relative(&named).filter(|path| paths.contains(&&**path))?.to_string()
     } else {
         // A linter that ran in a subfolder names files from there.
         let ending = format!("/{}", issue.file.trim_start_matches("./"));

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use greenlatch_evidence::{Checkout, git};
+use greenlatch_model::RelPath;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::syntax::{SearchObstacle, TestComparison, Unchecked};
@@ -16,13 +17,13 @@ pub struct Base<'a> {
     checkout: &'a Checkout,
     commit: String,
     /// The inputs that differ from it.
-    changed: Vec<String>,
+    changed: Vec<RelPath>,
     /// Both sides of those that are code or a runner's config.
     texts: BTreeMap<String, FileChange>,
 }
 
 /// Paths, each with what it held at the baseline.
-pub type Reversal = Vec<(String, Option<Content>)>;
+pub type Reversal = Vec<(RelPath, Option<Content>)>;
 
 impl<'a> Base<'a> {
     /// The commit that `asked` names, else the one that the turn began at, else HEAD.
@@ -65,7 +66,7 @@ impl<'a> Base<'a> {
         let mut comparison = code::compare_tests(&changes, &self.checkout.kinds);
         for path in self.changed.iter().filter(|path| files::is_code(path)) {
             let is_test = self.checkout.kinds.of(path) == FileKind::Test;
-            let cause = match self.texts.get(path).map(|change| &change.after) {
+            let cause = match self.texts.get(&**path).map(|change| &change.after) {
                 None => SearchObstacle::Unread,
                 Some(None) => continue,
                 Some(_) if !code::is_supported(path) && is_test => SearchObstacle::UnknownLanguage,
@@ -77,7 +78,7 @@ impl<'a> Base<'a> {
                 Some(_) => continue,
             };
             if !comparison.unchecked.iter().any(|known| known.file() == Some(path)) {
-                comparison.unchecked.push(Unchecked::NotSearched(path.clone(), cause));
+                comparison.unchecked.push(Unchecked::NotSearched(path.to_string(), cause));
             }
         }
         comparison
@@ -115,7 +116,8 @@ impl<'a> Base<'a> {
                 manifests.extend(old.map(|old| (path.clone(), Some(old))));
                 continue;
             }
-            let spliced = self.texts.get(path).and_then(code::with_old_source).map(Content::text);
+            let spliced =
+                self.texts.get(&**path).and_then(code::with_old_source).map(Content::text);
             let content = match old {
                 Some(old) => spliced.or(Some(old)),
                 None => self.empty_crate_root(path),

@@ -140,7 +140,7 @@ impl<'a> Trial<'a> {
     pub fn rebuild(&self, source: &str, reversal: &Reversal) -> Result<Option<String>> {
         let is_package = |folder: &&Path| self.copy.root.join(folder).join("package.json").exists();
         let packages =
-            reversal.iter().filter_map(|it| Path::new(&it.0).ancestors().find(is_package));
+            reversal.iter().filter_map(|it| Path::new(&*it.0).ancestors().find(is_package));
         for package in packages.collect::<BTreeSet<_>>() {
             let manifest = fs::read(self.copy.root.join(package).join("package.json"))?;
             let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();

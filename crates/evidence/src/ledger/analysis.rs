@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind, FileKinds};
@@ -20,7 +21,7 @@ pub trait Insight {
     /// How a set of changes treats the tests.
     fn compare_tests(&self, changes: &[FileChange]) -> TestComparison;
     /// The packages of a suite that changes to these files can affect; `None` for all.
-    fn affected_packages(&self, suite: &Suite, changed: &[String]) -> Option<Vec<String>>;
+    fn affected_packages(&self, suite: &Suite, changed: &[RelPath]) -> Option<Vec<String>>;
 }
 
 /// The answers so far to one kind of question, and the questions that had none.
@@ -56,7 +57,7 @@ pub(super) struct Edits {
     /// Whether the ledger's memory reaches back that far.
     known: bool,
     /// Changed files that can hold or steer tests, with their texts where those can be had.
-    files: BTreeMap<String, Option<FileChange>>,
+    files: BTreeMap<RelPath, Option<FileChange>>,
     pub comparison: TestComparison,
     kinds: FileKinds,
 }
@@ -117,18 +118,18 @@ impl Edits {
     /// Whether any edit can have changed which tests run.
     pub fn reach_tests(&self) -> bool {
         let steers =
-            |path: &String| self.kinds.of(path) == FileKind::Test || files::is_runner_config(path);
+            |path: &RelPath| self.kinds.of(path) == FileKind::Test || files::is_runner_config(path);
         !self.known || self.are_understood() || self.files.keys().any(steers)
     }
 
     /// Whether an edit can have changed whether this test runs.
     pub fn reach(&self, name: &str) -> bool {
         let leaf = name.rsplit(['/', ':']).next().unwrap_or(name);
-        let reaches = |(path, texts): (&String, &Option<FileChange>)| {
+        let reaches = |(path, texts): (&RelPath, &Option<FileChange>)| {
             let sides = texts.iter().flat_map(|texts| [&texts.before, &texts.after]).flatten();
             let is_test_file = self.kinds.of(path) == FileKind::Test;
             let only_adds_tests = || {
-                let added = self.comparison.new_or_changed.iter().any(|(file, _)| file == path);
+                let added = self.comparison.new_or_changed.iter().any(|(file, _)| *path == file);
                 added && !self.are_understood()
             };
             files::is_runner_config(path)

@@ -1,5 +1,6 @@
 //! What goes into recording a run besides the run, and what comes out.
 
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::Outcome;
 
@@ -26,5 +27,5 @@ pub struct Recorded {
     /// How it ended, taken by itself.
     pub outcome: Outcome,
     /// The inputs that changed under it, so that it counts for no content.
-    pub overtaken_by: Vec<String>,
+    pub overtaken_by: Vec<RelPath>,
 }

@@ -5,11 +5,11 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
-use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
+use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::failures::Origin;
@@ -52,7 +52,7 @@ pub enum Timing {
         /// When its last file was written.
         finished: Timestamp,
         /// Those files, from the root.
-        files: Vec<String>,
+        files: Vec<RelPath>,
     },
 }
 
@@ -128,12 +128,12 @@ impl Checkout {
     }
 
     /// The suite's inputs that changed after the run began, other than the run's own products.
-    pub fn overtaken_by(&self, suite: &Suite, timing: &Timing, tree: &Tree) -> Vec<String> {
+    pub fn overtaken_by(&self, suite: &Suite, timing: &Timing, tree: &Tree) -> Vec<RelPath> {
         match timing {
             Timing::Watched(start) => match tree.changes_for(suite, &start.mark) {
                 Some(changes) => {
                     let new = changes.iter().filter(|change| change.is_new());
-                    let new: BTreeSet<_> = new.map(|change| change.path.as_str()).collect();
+                    let new: BTreeSet<_> = new.map(|change| &*change.path).collect();
                     let mut paths: BTreeSet<_> =
                         changes.iter().map(|change| &change.path).collect();
                     // An edit that was undone before the end was tested all the same. Files that
@@ -148,14 +148,14 @@ impl Checkout {
                 }
                 None => match start.suites.get(&suite.name) {
                     Some((before, _)) if *before == tree.fingerprint(suite) => Vec::new(),
-                    _ => vec![UNKNOWN_FILES.to_owned()],
+                    _ => vec![RelPath::new(UNKNOWN_FILES)],
                 },
             },
             Timing::Reported { started, finished, files } => {
                 let [started, finished] =
                     [started, finished].map(|time| time.as_nanosecond() as i64);
                 if finished > nanoseconds(SystemTime::now() + CLOCK_SLACK) {
-                    return vec![CLOCK_WENT_BACK.to_owned()];
+                    return vec![RelPath::new(CLOCK_WENT_BACK)];
                 }
                 let mut paths = self.touched(tree, started, finished);
                 let globs = Globs::new(&suite.paths);
@@ -164,7 +164,7 @@ impl Checkout {
                     return Vec::new();
                 }
                 // What is written once the report is, or removed, is no product of the run.
-                let is_late = |path: &String| {
+                let is_late = |path: &RelPath| {
                     tree.modified(path).is_none_or(|time| time.as_nanosecond() as i64 > finished)
                         && !is_output(path)
                 };
@@ -176,7 +176,7 @@ impl Checkout {
 
     /// The inputs edited since the last green that were written to during the run. Their content may
     /// be the same at both ends and still not be what was tested, as after `git stash` and `pop`.
-    pub(super) fn rewritten(&self, suite: &Suite, timing: &Timing, tree: &Tree) -> Vec<String> {
+    pub(super) fn rewritten(&self, suite: &Suite, timing: &Timing, tree: &Tree) -> Vec<RelPath> {
         let Timing::Watched(start) = timing else { return Vec::new() };
         let green = self.last_green(suite).and_then(|green| tree.changes_for(suite, &green.mark));
         let edited: BTreeSet<_> = match &green {
@@ -184,7 +184,7 @@ impl Checkout {
             None => tree.seen_changing(Timestamp::UNIX_EPOCH).collect(),
         };
         let (globs, during) = (Globs::new(&suite.paths), start.time..Timestamp::now());
-        let is_rewritten = |path: &&String| {
+        let is_rewritten = |path: &&RelPath| {
             globs.admits(path) && tree.modified(path).is_some_and(|time| during.contains(&time))
         };
         let paths = edited.into_iter().filter(is_rewritten).take(MAX_REWRITTEN);
@@ -200,13 +200,13 @@ impl Checkout {
 
     fn without_products(
         &self,
-        mut paths: Vec<String>,
+        mut paths: Vec<RelPath>,
         is_new: impl Fn(&str) -> bool,
-    ) -> Vec<String> {
+    ) -> Vec<RelPath> {
         paths.retain(|path| !self.kinds.is_product(path, true));
         if paths.iter().any(|path| self.kinds.is_product(path, false)) {
             let tracked = git::tracked(&self.root);
-            let is_tracked = |path: &String| match &tracked {
+            let is_tracked = |path: &RelPath| match &tracked {
                 Some(tracked) => tracked.contains(path),
                 None => !is_new(path) && !is_output(path),
             };
@@ -216,7 +216,7 @@ impl Checkout {
     }
 
     /// The inputs written or removed since a run began, as far as the file system's times tell.
-    fn touched(&self, tree: &Tree, started: i64, finished: i64) -> Vec<String> {
+    fn touched(&self, tree: &Tree, started: i64, finished: i64) -> Vec<RelPath> {
         let is_touched = |stamp: Stamp| stamp.modified > started || stamp.changed > finished;
         // A time in the future says nothing of when the file was written.
         let written =
@@ -250,7 +250,7 @@ impl Checkout {
         }
         if tree.known_since > finished {
             // Making our own folder explains the root's time too, so git is asked as well.
-            let is_late = |path: &String| {
+            let is_late = |path: &RelPath| {
                 let folder = &path.as_bytes()[..path.rfind('/').map_or(0, |slash| slash + 1)];
                 late.iter().any(|late| late.path == folder) && !self.kinds.is_inert(path)
             };
@@ -273,10 +273,10 @@ impl Checkout {
 
     /// A CI job that gathers shards checks the code out after they ran, so its files' times say
     /// nothing. There, an untouched checkout of a commit older than the run will do.
-    fn is_checked_out_from_before(&self, started: i64, reports: &[String]) -> bool {
+    fn is_checked_out_from_before(&self, started: i64, reports: &[RelPath]) -> bool {
         let committed =
             || git::line(&self.root, &["log", "-1", "--format=%ct"])?.parse::<i64>().ok();
-        let is_harmless = |path: &String| self.kinds.is_inert(path) || reports.contains(path);
+        let is_harmless = |path: &RelPath| self.kinds.is_inert(path) || reports.contains(path);
         std::env::var_os("CI").is_some()
             && committed().is_some_and(|seconds| seconds < started / 1_000_000_000)
             && git::uncommitted(&self.root).is_some_and(|paths| paths.iter().all(is_harmless))

@@ -5,8 +5,8 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::report::{Counts, Outcome};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
-use greenlatch_model::text;
 use greenlatch_model::verdict::{Trouble, Verdict};
+use greenlatch_model::{RelPath, text};
 
 use super::analysis::{Edits, Memo};
 use super::failures::{self, Failure, Moment, Origin, Showing, base_name};
@@ -29,7 +29,7 @@ const MAX_SUITE_FILES: usize = 3000;
 struct Analysis {
     edits: Memo<Moment, Edits>,
     /// The packages that changes to some files can affect.
-    packages: Memo<Vec<String>, Option<Vec<String>>>,
+    packages: Memo<Vec<RelPath>, Option<Vec<String>>>,
 }
 
 impl Analysis {
@@ -95,12 +95,12 @@ impl Recorder<'_> {
     fn record(
         mut self,
         run: &mut Run,
-        mut overtaken_by: Vec<String>,
-        rewritten: &[String],
+        mut overtaken_by: Vec<RelPath>,
+        rewritten: &[RelPath],
     ) -> Result<Option<Recorded>> {
         let RunContext { suite, timing, foreign, .. } = *self.context;
         if overtaken_by.is_empty() {
-            let is_habit = |path: &&String| self.ledger.rewritten.contains(&store::key(path));
+            let is_habit = |path: &&RelPath| self.ledger.rewritten.contains(&store::key(path));
             overtaken_by.extend(rewritten.iter().filter(|path| !is_habit(path)).cloned());
         }
         self.ledger.rewritten = rewritten.iter().map(|path| store::key(path)).collect();
@@ -133,7 +133,7 @@ impl Recorder<'_> {
     }
 
     /// Returns the tests that turned out flaky.
-    fn enter(&mut self, run: &mut Run, overtaken_by: &[String]) -> Result<Vec<String>> {
+    fn enter(&mut self, run: &mut Run, overtaken_by: &[RelPath]) -> Result<Vec<String>> {
         let RunContext { suite, timing, tree, .. } = *self.context;
         let failed = failures::of_run(run, &self.origin);
         self.end_running(run);

@@ -1,10 +1,10 @@
 //! A suite's ledger as it is stored, and the questions that it answers without a verdict.
 
 use anyhow::Result;
-use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::Counts;
 use greenlatch_model::run::Fingerprint;
+use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::failures::{Failure, Moment};
@@ -52,7 +52,7 @@ pub(super) struct LastRun {
     pub counts: Counts,
     pub finished: Timestamp,
     /// The inputs that changed under it, so that it counts for no content.
-    pub overtaken_by: Vec<String>,
+    pub overtaken_by: Vec<RelPath>,
 }
 
 pub(super) fn file_name(suite: &Suite, part: &str) -> String {

@@ -1,6 +1,7 @@
 //! From a suite's ledger and the present content to one of the seven verdicts. [`verdict`] is the
 //! only function that makes one, and it does no I/O.
 
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::run::Fingerprint;
@@ -21,7 +22,7 @@ struct Present {
     /// The content that each run without a result began on, and whether it is still going.
     unended: Vec<(Fingerprint, bool)>,
     /// The inputs that differ from what the last run tested.
-    changed: Vec<String>,
+    changed: Vec<RelPath>,
     are_output: bool,
     has_foreign_report: bool,
     /// The packages that the changes at hand can affect; `None` for all.
@@ -58,8 +59,8 @@ impl Checkout {
         verdict(&ledger, suite, present)
     }
 
-    fn are_all_output(&self, paths: &[String]) -> bool {
-        let looks_so = |path: &String| {
+    fn are_all_output(&self, paths: &[RelPath]) -> bool {
+        let looks_so = |path: &RelPath| {
             self.kinds.of(path) == FileKind::Other
                 && matches!(files::extension(path).as_str(), "log" | "out" | "xml")
         };
@@ -69,7 +70,7 @@ impl Checkout {
     }
 }
 
-fn changed_since_last_run(ledger: &Ledger, suite: &Suite, tree: &Tree) -> Vec<String> {
+fn changed_since_last_run(ledger: &Ledger, suite: &Suite, tree: &Tree) -> Vec<RelPath> {
     let Some(last) = &ledger.last else { return Vec::new() };
     let since = tree.changes_for(suite, &last.mark).into_iter().flatten().map(|change| change.path);
     let changed: std::collections::BTreeSet<_> = since.chain(last.overtaken_by.clone()).collect();

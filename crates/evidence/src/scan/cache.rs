@@ -3,6 +3,8 @@
 
 use std::io::{self, Write};
 
+use greenlatch_model::RelPath;
+
 use crate::stamp::Stamp;
 use crate::tree::{Change, Content, File, Folder, Mark, Step, Tree};
 
@@ -117,7 +119,7 @@ impl<'a> Reader<'a> {
         let change = |reader: &mut Self| {
             let path = reader.text()?;
             let mut side = || Some(reader.list(Self::content)?.pop());
-            Some(Change { path, before: side()?, after: side()? })
+            Some(Change { path: RelPath::new(path), before: side()?, after: side()? })
         };
         Some(Step { from: Mark(self.text()?), time: self.time()?, changes: self.list(change)? })
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use greenlatch_model::RelPath;
+
 use super::cache::{self, Cache};
 use crate::tree::{Change, Folder, Step, Tree, path_text};
 
@@ -11,7 +13,7 @@ const MAX_CHANGES: usize = 20_000;
 const MAX_KEPT: usize = 200;
 
 /// Gives `tree` its past, and returns the files whose present content is worth keeping.
-pub(super) fn extend(tree: &mut Tree, cache: Cache<'_>, now: i64) -> Vec<String> {
+pub(super) fn extend(tree: &mut Tree, cache: Cache<'_>, now: i64) -> Vec<RelPath> {
     if cache.folders.is_empty() {
         tree.known_since = now;
         let is_small = tree.files().nth(MAX_KEPT).is_none();

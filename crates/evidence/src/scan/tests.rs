@@ -17,7 +17,7 @@ const FILES: &[(&str, &str)] =
 
 impl Scratch {
     fn inputs(&self) -> BTreeSet<String> {
-        self.checkout.scan().paths().collect()
+        self.checkout.scan().paths().map(|path| path.to_string()).collect()
     }
 
     /// What a scan with a trusted cache finds changed by `act`. One with no cache must agree.
@@ -32,7 +32,7 @@ impl Scratch {
         assert_eq!(after.mark(), self.checkout.scan().mark(), "the cache changed the result");
         let changes = after.changes_since(before.mark()).unwrap();
         assert_eq!(changes.is_empty(), after.mark() == before.mark());
-        changes.into_iter().map(|change| change.path).collect()
+        changes.into_iter().map(|change| change.path.to_string()).collect()
     }
 
     #[track_caller]

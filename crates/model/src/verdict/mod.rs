@@ -5,9 +5,9 @@ mod wording;
 use serde::{Deserialize, Serialize, Serializer};
 use strum::Display;
 
-use crate::Timestamp;
 use crate::report::Counts;
 use crate::text::Names;
+use crate::{RelPath, Timestamp};
 
 /// The seven verdicts, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
@@ -56,7 +56,7 @@ pub enum Reason {
     /// The runs on record are of other content.
     Changed {
         /// The inputs that differ, if they can be named.
-        files: Vec<String>,
+        files: Vec<RelPath>,
         /// Some changed while the last run went on.
         during_run: bool,
         /// All look like what a program writes, and git tracks none.
@@ -154,7 +154,7 @@ pub struct SuiteVerdict {
     /// The command that would bring it up to date, as typed at the project's root.
     pub next: String,
     /// The inputs that changed since the last run.
-    pub changed: Vec<String>,
+    pub changed: Vec<RelPath>,
     /// The tests that fail on this content, and errors outside tests.
     pub failing: Vec<String>,
     /// What the user should know of a pass: flaky, removed and newly skipped tests.

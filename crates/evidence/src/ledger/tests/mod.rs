@@ -10,6 +10,7 @@ mod weakening;
 use std::ops::Deref;
 
 use anyhow::Result;
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::report::{Report, TestCase, TestState};
@@ -43,7 +44,7 @@ impl Insight for Project {
         self.comparison.clone()
     }
 
-    fn affected_packages(&self, _: &Suite, changed: &[String]) -> Option<Vec<String>> {
+    fn affected_packages(&self, _: &Suite, changed: &[RelPath]) -> Option<Vec<String>> {
         changed.iter().map(|path| Some(path.split_once('/')?.0.to_owned())).collect()
     }
 }
