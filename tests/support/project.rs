@@ -1,4 +1,4 @@
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -20,6 +20,8 @@ pub fn repository() -> &'static Path {
 pub struct Project {
     pub root: PathBuf,
     pub scratch: TempDir,
+    /// The greenlatch that hooks and commands call.
+    pub binary: PathBuf,
 }
 
 impl Project {
@@ -28,7 +30,7 @@ impl Project {
         let root = scratch.path().canonicalize().unwrap().join("project");
         fs::create_dir(&root).unwrap();
         fs::create_dir(scratch.path().join("home")).unwrap();
-        Self { root, scratch }
+        Self { root, scratch, binary: BINARY.into() }
     }
 
     pub fn new() -> Self {
@@ -77,7 +79,7 @@ impl Project {
     }
 
     /// A command at the root that inherits only what finds the toolchains.
-    pub fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().stdin(Stdio::null());
         let mut path = self.home().join("bin:").into_os_string();
@@ -101,12 +103,12 @@ impl Project {
     }
 
     pub fn greenlatch(&self, arguments: &[&str]) -> Output {
-        self.command(BINARY).args(arguments).output().unwrap().into()
+        self.command(&self.binary).args(arguments).output().unwrap().into()
     }
 
     /// Runs our binary with `input` on its standard input.
     pub fn pipe(&self, arguments: &[&str], input: impl AsRef<[u8]> + Send) -> Output {
-        let mut command = self.command(BINARY);
+        let mut command = self.command(&self.binary);
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();
