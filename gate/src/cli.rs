@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use greenlatch_engine::{overrule, status};
 
 use crate::commands::{
@@ -79,7 +79,7 @@ pub fn run() -> Result<u8> {
         Command::Prove(args) => prove::run(args, &dir),
         Command::Doctor => doctor::run(&dir),
         Command::Uninstall(args) => init::uninstall(args, &dir),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }
 

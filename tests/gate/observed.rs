@@ -130,12 +130,12 @@ fn go_module_after_a_failure() -> Project {
     let project = Project::with(&[("go.mod", "module a\n"), ("a_test.go", GO_TEST)]);
     project.install("go", "#!/bin/sh\ncat ../output; ! grep -q FAIL ../output\n");
     for (word, package, verdict) in [("PASS", "ok  ", "green"), ("FAIL", "FAIL", "red")] {
-        project.write("a.go", &format!("package a\nconst State = \"{verdict}\"\n"));
+        project.write("a.go", format!("package a\nconst State = \"{verdict}\"\n"));
         let results =
             [("/one", "PASS"), ("/two", "PASS"), ("/big", word), ("", word)].map(|(case, word)| {
                 format!("=== RUN   TestAdds{case}\n--- {word}: TestAdds{case} (0.00s)\n")
             });
-        project.write("../output", &format!("{}{package}\ta\t0.01s\n", results.concat()));
+        project.write("../output", format!("{}{package}\ta\t0.01s\n", results.concat()));
         Agent::new(&project).bash("go test -v ./...");
         project.is(verdict);
     }
@@ -146,7 +146,7 @@ fn go_module_after_a_failure() -> Project {
 #[test]
 fn plain_go_test_closes_failures_and_is_not_called_fewer_tests() {
     let project = go_module_after_a_failure();
-    project.write("a_test.go", &GO_TEST.replace("Add(2, 3)", "Add(3, 2)"));
+    project.write("a_test.go", GO_TEST.replace("Add(2, 3)", "Add(3, 2)"));
     let agent = Agent::new(&project);
     agent.bash("go test ./... || true");
     project.is("incomplete");

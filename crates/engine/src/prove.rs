@@ -78,9 +78,9 @@ fn try_tests(
     red: &BTreeMap<usize, bool>,
     tell: Tell,
 ) -> Result<Findings> {
-    let (settled, chosen): (Vec<_>, Vec<_>) =
+    let (proven, chosen): (Vec<_>, Vec<_>) =
         (0..tests.len()).partition(|at| red.get(at) == Some(&true));
-    let mut findings: Findings = settled.into_iter().map(|at| (at, TestResult::SeenRed)).collect();
+    let mut findings: Findings = proven.into_iter().map(|at| (at, TestResult::SeenRed)).collect();
     if chosen.is_empty() {
         return Ok(findings);
     }

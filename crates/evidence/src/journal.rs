@@ -46,6 +46,7 @@ pub struct RunEntry {
     /// How it ended.
     pub outcome: RunResult,
     /// What kept it from being a full pass of the content, besides failures.
+    #[serde(rename = "remark")]
     pub caveat: Option<Caveat>,
     /// Its totals.
     pub counts: Counts,

@@ -111,7 +111,7 @@ fn mention_from_v1(sentence: &str) -> Option<Value> {
 
 fn journal_line_from_v1(entry: &mut Value) {
     let Some(remark) = entry["remark"].as_str() else { return };
-    entry["caveat"] = match remark.split_once(": ").filter(|_| entry["outcome"] != "incomplete") {
+    entry["remark"] = match remark.split_once(": ").filter(|_| entry["outcome"] != "incomplete") {
         Some((kind @ ("partial" | "stale"), cause)) => json!({kind: cause}),
         _ => json!({"unfinished": remark}),
     };

@@ -165,13 +165,11 @@ fn is_test(path: &str) -> bool {
     let name = name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let snake = ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test"];
-    let named_as_test = stem.starts_with("test_")
-        || matches!(stem, "test" | "tests" | "conftest")
-        || snake.iter().any(|ending| stem.ends_with(ending))
-        || (matches!(
-            extension(path).as_str(),
-            "java" | "kt" | "scala" | "groovy" | "cs" | "fs" | "php" | "swift"
-        ) && ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending)));
+    let by_class = ["java", "kt", "scala", "groovy", "cs", "fs", "php", "swift"];
+    let is_test_class = ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending))
+        && by_class.contains(&extension(path).as_str());
+    let has_affix = stem.starts_with("test_") || snake.iter().any(|ending| stem.ends_with(ending));
+    let named_as_test = has_affix || is_test_class || matches!(stem, "test" | "tests" | "conftest");
     (named_as_test && is_code(path)) || is_snapshot(path) || folders(path).any(is_test_folder_name)
 }
 
@@ -224,9 +222,7 @@ fn is_inert_folder_name(folder: &str) -> bool {
         "lcov-report",
         ".benchmarks",
     ];
-    AGENTS.contains(&folder)
-        || DEPENDENCIES.contains(&folder)
-        || DROPPINGS.contains(&folder)
+    [AGENTS, DEPENDENCIES, DROPPINGS].iter().any(|names| names.contains(&folder))
         || folder.ends_with(".egg-info")
 }
 
@@ -293,8 +289,9 @@ fn is_prose(path: &str) -> bool {
     let is_data_folder = |folder: &str| {
         is_test_folder_name(folder) || matches!(folder, "fixtures" | "fixture" | "templates")
     };
-    (notice || in_manual || matches!(extension.as_str(), "md" | "markdown" | "rst" | "adoc"))
-        && (stem == "README" || !folders(path).any(is_data_folder))
+    let is_markup = matches!(extension.as_str(), "md" | "markdown" | "rst" | "adoc");
+    let may_be_data = || stem != "README" && folders(path).any(is_data_folder);
+    (notice || in_manual || is_markup) && !may_be_data()
 }
 
 #[cfg(test)]

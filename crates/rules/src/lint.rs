@@ -38,21 +38,14 @@ pub(crate) fn tell(job: LintJob, facts: &Facts, ruling: &mut Ruling) -> Result<(
 }
 
 /// Files with findings, configs and edits about a finding pass, so that a fix is always possible.
-pub(crate) fn at_edit(
-    edits: &[&dyn EditedFile],
-    facts: &Facts,
-    ruling: &mut Ruling,
-) -> Result<(), Job> {
+pub(crate) fn at_edit(edits: &[&dyn EditedFile], facts: &Facts) -> Result<Vec<Finding>, Job> {
     let is_code = |path: &str| {
         files::is_code(path) && !facts.kinds.is_inert(path) && !tooling::is_setup(path)
     };
-    if is_on(facts) && edits.iter().any(|edit| is_code(edit.path())) {
-        let issues = facts.done.linted(LintJob::Overdue)?;
-        if !edits.iter().any(|edit| issues.iter().any(|issue| may_fix(*edit, issue))) {
-            issues.iter().for_each(|issue| demand(issue, facts, ruling));
-        }
-    }
-    Ok(())
+    let applies = is_on(facts) && edits.iter().any(|edit| is_code(edit.path()));
+    let issues = if applies { facts.done.linted(LintJob::Overdue)? } else { &[] };
+    let is_a_fix = edits.iter().any(|edit| issues.iter().any(|issue| may_fix(*edit, issue)));
+    Ok(issues.iter().filter(|_| !is_a_fix).map(|issue| demand(issue, facts)).collect())
 }
 
 /// An unused function or an unresolved import is fixed where its name is to be used or defined.
@@ -73,12 +66,12 @@ fn may_fix(edit: &dyn EditedFile, issue: &LintIssue) -> bool {
 pub(crate) fn at_completion(facts: &Facts, ruling: &mut Ruling) -> Result<(), Job> {
     if is_on(facts) {
         let due = facts.done.linted(LintJob::Open)?.iter().filter(|issue| is_due(issue, facts));
-        due.for_each(|issue| demand(issue, facts, ruling));
+        ruling.findings.extend(due.map(|issue| demand(issue, facts)));
     }
     Ok(())
 }
 
-fn demand(issue: &LintIssue, facts: &Facts, ruling: &mut Ruling) {
+fn demand(issue: &LintIssue, facts: &Facts) -> Finding {
     let finding = finding(issue, facts.config.rules.lint, "your edits left lint findings.");
-    ruling.find(finding.advice("Fix these before other work; those files stay writable."));
+    finding.advice("Fix these before other work; those files stay writable.")
 }

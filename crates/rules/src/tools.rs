@@ -28,8 +28,10 @@ pub fn before_tool(
     let mut plan = None;
     match act {
         Act::Edit(edits) if !must_delegate => {
+            // The job is asked for first, so that the edits are not analysed twice.
+            let overdue = lint::at_edit(edits, facts)?;
             check_edits(edits, facts, session, &mut ruling);
-            lint::at_edit(edits, facts, &mut ruling)?;
+            ruling.findings.extend(overdue);
             if !ruling.refuses(nudges, now) {
                 for edit in edits {
                     judge::check(*edit, facts, session, &mut ruling)?;

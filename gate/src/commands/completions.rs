@@ -1,10 +1,9 @@
 //! `greenlatch completions`: prints a shell's completion script.
 
 use anyhow::Result;
-use clap::CommandFactory;
+
 use clap_complete::Shell;
 
-use crate::cli::Cli;
 use crate::console;
 
 #[derive(clap::Args)]
@@ -14,10 +13,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(Args { shell }: Args) -> Result<u8> {
+pub fn run(Args { shell }: Args, mut command: clap::Command) -> Result<u8> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "greenlatch", &mut script);
+    clap_complete::generate(shell, &mut command, "greenlatch", &mut script);
     console::say(String::from_utf8(script)?.trim_end());
     Ok(0)
 }

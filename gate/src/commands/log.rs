@@ -59,7 +59,7 @@ pub fn run(Args { json, html, last }: Args, dir: &Path) -> Result<u8> {
     Ok(0)
 }
 
-/// A run's caveat is also given in words, as `remark`.
+/// Programs get a run's `remark` in words.
 fn as_json(entry: &JournalEntry) -> Result<serde_json::Value> {
     let mut object = serde_json::to_value(entry)?;
     if let Happening::Run(run) = &entry.happening {

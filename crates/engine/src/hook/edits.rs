@@ -98,12 +98,11 @@ fn on_disk(path: &Path) -> Option<Option<String>> {
 /// Keeps what later edits are compared with: the files' texts and their lint findings.
 fn remember(facts: &SessionFacts<'_>, planned: &[Planned]) {
     let (checkout, rules) = (&facts.workspace.checkout, &facts.workspace.config.rules);
+    let compares_texts = rules.test_first != Level::Off || rules.one_test != Level::Off;
     for change in planned.iter().filter_map(|(_, change)| change.as_ref()) {
         let (path, before) = (&change.path, change.before.as_deref().unwrap_or_default());
-        let is_compared = (rules.test_first != Level::Off || rules.one_test != Level::Off)
-            && code::is_supported(path)
-            && before.len() as u64 <= SOURCE_LIMIT;
-        if is_compared && !checkout.is_edited_since_green(path) {
+        let can_be_parsed = code::is_supported(path) && before.len() as u64 <= SOURCE_LIMIT;
+        if compares_texts && can_be_parsed && !checkout.is_edited_since_green(path) {
             // Without the text, a refactor is merely harder to recognise.
             let _ = checkout
                 .store

@@ -239,9 +239,8 @@ impl<'a> Showing<'a> {
         let mut paths = self.run.command.split_whitespace().skip(1).filter(is_path).peekable();
         let in_place =
             paths.peek().is_none() || paths.any(|path| words(&[path]).is_subset(&failure.words()));
-        words(&[&failure.name]).is_subset(&typed)
-            && in_place
-            && !excluding.iter().any(|word| typed.contains(word))
-            && self.run.report.counts.skipped == 0
+        let is_asked_for = words(&[&failure.name]).is_subset(&typed) && in_place;
+        let may_exclude = excluding.iter().any(|word| typed.contains(word));
+        is_asked_for && !may_exclude && self.run.report.counts.skipped == 0
     }
 }

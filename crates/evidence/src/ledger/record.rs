@@ -321,9 +321,8 @@ fn seems_passed(showing: &Showing<'_>, run: &Run, failure: &Failure) -> bool {
 fn reached_its_end(run: &Run, failed: &[Failure]) -> bool {
     let report = &run.report;
     let gave_up = !failed.is_empty() && (run.fail_fast || run.partly_seen);
-    report.cut_short(run.exit_code).is_none()
-        && report.counts.passed > 0
-        && !gave_up
-        && failed.iter().all(Failure::is_test)
-        && !matches!(run.exit_code, Some(129..=192))
+    let was_ended =
+        report.cut_short(run.exit_code).is_some() || matches!(run.exit_code, Some(129..=192));
+    let all_loaded = report.counts.passed > 0 && failed.iter().all(Failure::is_test);
+    all_loaded && !gave_up && !was_ended
 }

@@ -150,7 +150,8 @@ impl Review<'_> {
             let edits = self.edits.get(since);
             let is_hidden = edits.fate(name).is_none() && edits.condemn(name);
             let is_looked_into = found.len() + environment.len() < MAX_COMPARED;
-            if is_hidden || (is_skipped && is_looked_into && edits.reach(name)) {
+            let is_skipped_by_edit = || is_skipped && is_looked_into && edits.reach(name);
+            if is_hidden || is_skipped_by_edit() {
                 let what = Weakening::Skipped(text::one_line(name, 120));
                 let test = Some((name.to_owned(), ran_before));
                 found.push(OpenWeakening { what, test, counts, since: since.clone() });
@@ -183,7 +184,8 @@ impl Review<'_> {
         let edits = self.edits.get(since);
 
         let is_edited = edits.reach_tests();
-        if more_skipped > 0 && is_edited && (fewer > 0 || !edits.comparison.weakenings.is_empty()) {
+        let hides_old_tests = fewer > 0 || !edits.comparison.weakenings.is_empty();
+        if more_skipped > 0 && is_edited && hides_old_tests {
             let what = Weakening::MoreSkipped(more_skipped);
             found.push(OpenWeakening { what, test: None, counts: before, since: since.clone() });
         } else if more_skipped > 0 {

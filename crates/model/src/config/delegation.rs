@@ -1,3 +1,5 @@
+//! `[delegation]`
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -59,7 +61,7 @@ pub struct Roles {
     pub runner: Option<Vec<String>>,
 }
 
-/// A kind of work that is delegated. It is shown as its key under `[delegation.roles]`.
+/// A kind of work that is delegated, in the order of a cycle. It is shown as its key in the config.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
@@ -78,7 +80,7 @@ pub enum Role {
 }
 
 impl Role {
-    /// Every role, in the order of a cycle.
+    /// Every role.
     pub const ALL: [Self; 6] = [
         Self::Explore,
         Self::Docs,

@@ -1,3 +1,5 @@
+//! `[[linter]]` and `[judge]`
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,3 +1,5 @@
+//! `[[suite]]`
+
 use std::path::{Component, Path};
 
 use schemars::JsonSchema;

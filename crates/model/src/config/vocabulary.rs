@@ -1,3 +1,5 @@
+//! `[terms]` and `[[house_rule]]`
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 

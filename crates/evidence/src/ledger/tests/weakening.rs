@@ -102,3 +102,16 @@ fn earlier_contents_come_from_the_store_or_from_git() {
     project.sh("rm -r .claude/tdd-guard/data/contents");
     assert_eq!(texts(), [None, Some("alpha beta".to_owned())]);
 }
+
+#[test]
+fn a_pass_of_the_affected_packages_lifts_no_weakening() {
+    for (tests, expected) in [("alpha beta", Green), ("alpha -beta", Partial)] {
+        let project = Project::green();
+        project.edit(TESTS, tests).run(full(tests));
+        let mut run = full("alpha");
+        run.target.scope = Scope::Packages(vec!["lib".to_owned()]);
+        project.edit("src/a.py", "two").run(run).is(Partial);
+        let (tree, affected) = (project.checkout.scan(), || Some(vec!["lib".to_owned()]));
+        assert_eq!(project.checkout.verdict(&project.suite, &tree, &affected).verdict, expected);
+    }
+}
