@@ -8,26 +8,26 @@ mod behaviour;
 mod checks;
 mod languages;
 mod narrowing;
+mod parse;
 mod same;
+mod term;
 mod testing;
-mod tree;
+mod vocabulary;
 mod weakening;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::syntax::{NewBehaviour, TestChange, TestComparison, TestDefinition};
 
-use languages::Language;
+use languages::language_of;
+pub use parse::Elsewhere;
+use parse::{Source, versions};
 pub use same::same_tree;
-use tree::Source;
-
-/// Gives `(path, text)` for the last green of edited files, and for neighbouring files. It is
-/// called only when there would otherwise be something to report.
-pub type Elsewhere<'e> = &'e dyn Fn() -> Vec<(String, String)>;
+use vocabulary::Word;
 
 /// Whether the file's language has a table.
 pub fn is_supported(path: &str) -> bool {
-    Language::of(path).is_some()
+    language_of(path).is_some()
 }
 
 /// The tests that the file defines; `None` if it can't be parsed.
@@ -38,10 +38,9 @@ pub fn tests_in(path: &str, text: &str) -> Option<Vec<TestDefinition>> {
 
 /// The line of the first `.only`, `fit`, `fdescribe` or `:focus` that narrows a run.
 pub fn focused_test(path: &str, text: &str) -> Option<u32> {
-    let has_focus = !Language::of(path)?.tests.calls.is_empty()
-        && ["only", "focus", "fit", "fdescribe", "fcontext", "fspecify", "fexample"]
-            .iter()
-            .any(|word| text.contains(word));
+    let words = language_of(path)?.words;
+    let has_focus = words.spellings(Word::TestCall).next().is_some()
+        && words.spellings(Word::Focus).any(|word| text.contains(word));
     let source = has_focus.then(|| Source::parse(path, text))??;
     testing::tests(&source).iter().filter_map(|test| test.context.focus).min()
 }
@@ -56,8 +55,7 @@ pub struct Edit<'a> {
 impl<'a> Edit<'a> {
     /// `None` for an unknown language, or if either version is too large or does not parse.
     pub fn parse(change: &'a FileChange) -> Option<Self> {
-        let texts = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
-        let [before, after] = Source::parse_versions(&change.path, texts)?;
+        let [before, after] = Source::parse_versions(&change.path, versions(change))?;
         Some(Self { change, before, after })
     }
 

@@ -6,13 +6,14 @@ use std::borrow::Cow;
 
 use tree_sitter::{Node, Tree};
 
-use super::languages::{Language, Shape};
-use super::tree::{normalised, syntax_trees};
+use super::languages::{Feature, Language, Shape, language_of};
+use super::parse::{normalised, syntax_trees};
+use super::vocabulary::Word;
 
 /// Whether the two are equal but for layout, comments, quote style, trailing commas, and
 /// redundant parentheses and semicolons.
 pub fn same_tree(path: &str, before: &str, after: &str) -> bool {
-    let Some(language) = Language::of(path) else { return false };
+    let Some(language) = language_of(path) else { return false };
     let Some(versions) = syntax_trees(language, None, &[before, after]) else { return false };
     let mut streams = versions.iter().map(|(text, syntax)| stream(language, &syntax.tree, text));
     normalised(before) == normalised(after) || streams.next() == streams.next()
@@ -40,14 +41,8 @@ struct Frame<'t> {
 }
 
 fn stream<'t>(language: &Language, tree: &'t Tree, text: &'t str) -> Vec<Token<'t>> {
-    let mut reader = Reader {
-        language,
-        text,
-        tokens: Vec::new(),
-        open: Vec::new(),
-        position: 0,
-        example: false,
-    };
+    let (tokens, open) = (Vec::new(), Vec::new());
+    let mut reader = Tokenizer { language, text, tokens, open, position: 0, example: false };
     let mut shapes = vec![None; tree.language().node_kind_count()];
     let mut cursor = tree.walk();
     loop {
@@ -70,7 +65,7 @@ fn stream<'t>(language: &Language, tree: &'t Tree, text: &'t str) -> Vec<Token<'
     }
 }
 
-struct Reader<'t, 'l> {
+struct Tokenizer<'t, 'l> {
     language: &'l Language,
     text: &'t str,
     tokens: Vec<Token<'t>>,
@@ -81,7 +76,7 @@ struct Reader<'t, 'l> {
     example: bool,
 }
 
-impl<'t> Reader<'t, '_> {
+impl<'t> Tokenizer<'t, '_> {
     fn source(&self, node: Node) -> &'t str {
         self.text.get(node.byte_range()).unwrap_or_default()
     }
@@ -112,6 +107,7 @@ impl<'t> Reader<'t, '_> {
             return false;
         }
         self.example = false;
+        let is_block = |frame: &Frame| self.language.shape(frame.node.kind()) == Shape::Block;
         match shape {
             Shape::Text if self.is_docstring(node) && !source.contains(">>>") => {
                 self.push("docstring");
@@ -120,10 +116,7 @@ impl<'t> Reader<'t, '_> {
             Shape::Prose => self.prose(source),
             Shape::Number => self.push(source.to_ascii_lowercase()),
             _ if node.kind() == "line_continuation" => {}
-            _ if node.kind() == "empty_statement"
-                && self.open.last().is_some_and(|frame| {
-                    self.language.shape(frame.node.kind()) == Shape::Block
-                }) => {}
+            _ if node.kind() == "empty_statement" && self.open.last().is_some_and(is_block) => {}
             _ if node.child_count() == 0 || shape == Shape::Fragment => self.leaf(node, source),
             _ => {
                 self.position = node.start_byte();
@@ -187,7 +180,8 @@ impl<'t> Reader<'t, '_> {
             "(" | ")" => around == "import_from_statement",
             "," => {
                 frame.commas += 1;
-                let makes_tuple = frame.commas == 1 && self.language.one_tuples.contains(&around);
+                let makes_tuple =
+                    frame.commas == 1 && self.language.words.spells(Word::OneTuple, around);
                 let makes_hole = around.starts_with("array")
                     && matches!(self.tokens.last(), Some(Token::Text(t)) if t == "," || t == "[");
                 let matters = (frame.verbatim || makes_tuple) && !frame.standard_macro;
@@ -195,10 +189,7 @@ impl<'t> Reader<'t, '_> {
                     || (!matters && !makes_hole && is_last(node, next))
             }
             // In Rust it discards a value, and in a loop's header it tells the parts apart.
-            ";" => {
-                let is_significant = self.language.mask.is_some() || around.starts_with("for_");
-                !is_significant
-            }
+            ";" => !self.language.has(Feature::SemicolonDiscards) && !around.starts_with("for_"),
             _ => source.trim().is_empty(),
         };
         if !is_layout {
@@ -223,7 +214,7 @@ impl<'t> Reader<'t, '_> {
         let [.., body, statement] = self.open.as_slice() else { return false };
         let is_first = matches!(self.tokens.get(body.start + 1..), Some([Token::Open(_)]));
         let is_plain = self.source(node).trim_start_matches(['r', 'R']).starts_with(['"', '\'']);
-        self.language.extensions.contains(&"py")
+        self.language.has(Feature::Docstrings)
             && statement.node.kind() == "expression_statement"
             && statement.node.byte_range() == node.byte_range()
             && is_first
@@ -231,7 +222,7 @@ impl<'t> Reader<'t, '_> {
     }
 
     fn is_read_by_a_tool(&mut self, node: Node, comment: &str) -> bool {
-        let is_rustdoc = self.language.mask.is_some()
+        let is_rustdoc = self.language.has(Feature::DocTests)
             && ["///", "//!", "/**", "/*!"].iter().any(|start| comment.starts_with(start));
         if is_rustdoc {
             let is_fence = comment.contains("```") || comment.contains("~~~");
@@ -244,9 +235,11 @@ impl<'t> Reader<'t, '_> {
             self.language.directives.iter().any(|directive| line.starts_with(directive))
         });
         // All that follows `Output:` in a Go example is its expected output.
-        self.example |= is_directive && comment.contains("utput:");
-        let is_preamble = self.language.extensions == ["go"] && self.text.contains("import \"C\"");
-        let is_tag = self.language.marks_in_comments && comment.contains('@');
+        self.example |= is_directive
+            && self.language.has(Feature::OutputComments)
+            && comment.contains("utput:");
+        let is_preamble = (self.language.compiles_comments)(self.text);
+        let is_tag = self.language.has(Feature::MarksInComments) && comment.contains('@');
         let is_shebang = node.start_byte() == 0 && comment.starts_with("#!");
         is_directive || self.example || is_preamble || is_tag || is_shebang
     }
@@ -275,17 +268,13 @@ fn requoted<'t>(literal: &'t str, language: &Language) -> Cow<'t, str> {
         content.replace("\\\\", "").replace(&format!("\\{quote}"), "").contains(quote)
     };
     let is_one_string = quoted.len() - content.len() > 2 || !quoted.starts_with(has_bare);
-    match language.extensions.first() {
-        _ if !is_one_string => literal.into(),
-        Some(&("py" | "js" | "ts" | "tsx")) if !prefix.contains('r') => {
-            let pieces = content.split("\\\\");
-            let pieces = pieces.map(|piece| piece.replace("\\'", "'").replace("\\\"", "\""));
-            format!("{prefix}\"{}", pieces.collect::<Vec<_>>().join("\\\\")).into()
-        }
-        Some(&"py") => format!("{prefix}\"{content}").into(),
-        Some(&("rb" | "php")) if !content.contains(['\\', '#', '$']) => {
-            format!("{prefix}\"{content}").into()
-        }
-        _ => literal.into(),
+    let is_plain = !content.contains(['\\', '#', '$']);
+    let is_either = language.has(Feature::EitherQuotes);
+    if !is_one_string || !(is_either || (is_plain && language.has(Feature::EitherQuotesIfPlain))) {
+        return literal.into();
+    } else if prefix.contains('r') {
+        return format!("{prefix}\"{content}").into();
     }
+    let pieces = content.split("\\\\").map(|piece| piece.replace("\\'", "'").replace("\\\"", "\""));
+    format!("{prefix}\"{}", pieces.collect::<Vec<_>>().join("\\\\")).into()
 }

@@ -1,10 +1,12 @@
 //! Following names, calls and closures.
 
-use super::outline::{Unit, parameter_name, passed_parameters};
+use super::outline::Unit;
 use super::trace::{Frame, Role, Tracer};
 use super::values::{Form, Id, NOTHING, UNKNOWN};
-use super::vocabulary::*;
-use crate::code::tree::{Kind, Term, format_style};
+use crate::code::languages::Feature;
+use crate::code::parse::format_style;
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 /// How many calls deep the project's own functions are followed.
 const CALL_DEPTH: usize = 8;
@@ -12,8 +14,8 @@ const CALL_DEPTH: usize = 8;
 impl<'s, 'a> Tracer<'_, 's, 'a> {
     pub fn name(&mut self, term: &'a Term) -> Id {
         match &*term.text {
-            "self" | "this" | "cls" | "Self" | "static" => self.frame.this,
-            "None" => self.values.make(Form::Literal, "null", &[]),
+            _ if term.spells(Word::SelfName) => self.frame.this,
+            _ if term.spells(Word::Null) => self.values.make(Form::Literal, "null", &[]),
             name => match (self.frame.locals.get(name), self.frame.local_functions.get(name)) {
                 (Some(value), _) => *value,
                 (_, Some(function)) => self.closure(function),
@@ -23,8 +25,8 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
     }
 
     pub fn member(&mut self, term: &'a Term) -> Id {
-        let object = self.operand(term.at(0));
-        self.field(term, object, self.is_ours(term.at(0), object))
+        let object = self.operand(term.receiver());
+        self.field(term, object, self.is_ours(term.receiver(), object))
     }
 
     /// Whether the receiver is `self`, or the name of a class or module.
@@ -32,56 +34,33 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         let named = &self.values[value];
         let is_namespace = named.form == Form::Access
             && !receiver.is(Kind::Call)
-            && !is_library(&named.text)
-            && (receiver.is(Kind::Name) || named.text.starts_with(char::is_uppercase));
+            && !self.values.words.is_library(&named.text)
+            && (receiver.is(Kind::Name) || named.is_capitalized());
         value == self.frame.this || value == NOTHING || is_namespace
     }
 
     /// A constant's value, a property's result, or else the name as it is.
     fn field(&mut self, term: &'a Term, object: Id, is_ours: bool) -> Id {
-        let owner = if term.at(0).is(Kind::Name) && object != self.frame.this {
-            &term.at(0).text
-        } else {
-            self.frame.owner
+        let is_qualified = term.receiver().is(Kind::Name) && object != self.frame.this;
+        let owner = if is_qualified { &term.receiver().text } else { self.frame.owner };
+        let found = self.scope.find(&term.text, owner, Some(0));
+        let Some(found) = found.filter(|(unit, _)| self.may_enter(unit.terms[0])) else {
+            return self.values.member(object, &term.text);
         };
-        let found = self
-            .scope
-            .find(&term.text, owner, Some(0))
-            .filter(|(unit, _)| self.may_enter(unit.terms[0]));
-        let Some((unit, is_foreign)) = found else { return self.values.member(object, &term.text) };
-        let language = self.scope.0[0].source.language;
-        match unit.function() {
-            None if is_ours && unit.terms[0].exists() && !self.is_state(unit) => {
-                self.enter(unit, is_foreign, term.line, NOTHING, |tracer| {
-                    tracer.value(unit.terms[0])
-                })
+        let (definition, line) = (found.0.terms[0], term.line);
+        let is_bare_call = term.is(Kind::Name) && self.scope.has(Feature::BareCalls);
+        match found.0.function() {
+            None if is_ours && definition.exists() && !is_state(definition) => {
+                self.enter(found, line, NOTHING, |tracer| tracer.value(definition))
             }
-            Some(function)
-                if is_getter(function)
-                    || (language.calls_without_parentheses && term.is(Kind::Name)) =>
-            {
-                self.enter(unit, is_foreign, term.line, object, |tracer| {
-                    tracer.apply(function, &[])
-                })
+            Some(function) if is_getter(function) || is_bare_call => {
+                self.enter(found, line, object, |tracer| tracer.apply(function, &[]))
             }
-            Some(function)
-                if is_ours && !function.body().children.is_empty() && !is_accessor(function) =>
-            {
-                self.enter(unit, is_foreign, term.line, object, |tracer| {
-                    tracer.closure_result(function)
-                })
+            Some(function) if is_ours && is_computing(function) => {
+                self.enter(found, line, object, |tracer| tracer.closure_result(function))
             }
             _ => self.values.member(object, &term.text),
         }
-    }
-
-    /// An empty collection is there to be filled, and is told from others by its name.
-    fn is_state(&self, unit: &Unit) -> bool {
-        let value = unit.terms[0];
-        let is_collection =
-            matches!(value.kind, Kind::List | Kind::Record) && value.children.is_empty();
-        is_collection
-            || (value.is(Kind::Call) && value.rest().is_empty() && !among(&value.text, TRANSPARENT))
     }
 
     fn may_enter(&self, term: &Term) -> bool {
@@ -91,15 +70,16 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
     /// Runs `follow` in a fresh frame for `unit`.
     fn enter(
         &mut self,
-        unit: &Unit<'a>,
-        is_foreign: bool,
+        (unit, is_foreign): (&Unit<'a>, bool),
         line: u32,
         this: Id,
         follow: impl FnOnce(&mut Self) -> Id,
     ) -> Id {
         let call_line = self.frame.call_line.or(is_foreign.then_some(line));
         let mut frame = Frame { owner: unit.owner, this, call_line, ..Frame::default() };
-        frame.locals.extend(unit.function().map(|function| (&*function.at(3).text, this)));
+        frame
+            .locals
+            .extend(unit.function().map(|function| (&*function.self_parameter().text, this)));
         let outer = std::mem::replace(&mut self.frame, frame);
         self.stack.push(unit.terms[0]);
         self.trace.entered.push(unit.terms[0]);
@@ -111,25 +91,28 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
 
     /// Binds the arguments and follows the body.
     fn apply(&mut self, function: &'a Term, arguments: &[Id]) -> Id {
-        let is_keyword = |id: Id, tracer: &Self| tracer.values[id].form == Form::Pair;
-        for (index, parameter) in passed_parameters(function).iter().enumerate() {
-            let name = parameter_name(parameter);
-            let keyword = arguments
-                .iter()
-                .find(|id| is_keyword(**id, self) && self.values[**id].text == name);
-            let value = match (keyword, arguments.get(index)) {
-                (Some(pair), _) => self.values[*pair].operands[0],
-                (_, Some(id)) if !is_keyword(*id, self) => *id,
-                _ if parameter.at(1).exists() => self.value(parameter.at(1)),
-                _ => UNKNOWN,
-            };
+        for (index, parameter) in function.passed_parameters().iter().enumerate() {
+            let default = parameter.default_value();
+            let value =
+                match (self.keyword(arguments, parameter.bound_name()), arguments.get(index)) {
+                    (Some(value), _) => value,
+                    (_, Some(&id)) if self.values[id].form != Form::Pair => id,
+                    _ if default.exists() => self.value(default),
+                    _ => UNKNOWN,
+                };
             self.bind(parameter, value);
         }
         self.body(function)
     }
 
+    /// The argument that is passed under `name`.
+    fn keyword(&self, arguments: &[Id], name: &str) -> Option<Id> {
+        let mut given = arguments.iter().map(|id| &self.values[*id]);
+        given.find(|one| one.form == Form::Pair && one.text == name).map(|pair| pair.operands[0])
+    }
+
     fn closure_result(&mut self, function: &'a Term) -> Id {
-        let count = passed_parameters(function).len();
+        let count = function.passed_parameters().len();
         let slots: Vec<Id> =
             (0..count).map(|at| self.values.make(Form::Slot, &at.to_string(), &[])).collect();
         let result = self.apply(function, &slots);
@@ -153,7 +136,7 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         {
             return UNKNOWN;
         }
-        let names = function.at(1).names();
+        let names = function.parameters().iter().flat_map(Term::names);
         let shadowed: Vec<_> =
             names.map(|name| (name, self.frame.locals.get(name).copied())).collect();
         self.stack.push(function);
@@ -169,40 +152,14 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
     }
 
     pub fn call(&mut self, term: &'a Term) -> Id {
-        let name = term.text.as_str();
-        if matches!(name, "todo!" | "unimplemented!")
-            || (among(name, THROWERS) && !term.at(0).exists())
-        {
-            return self.throw(term, term.rest());
-        } else if among(name, &["require", "import"]) && term.at(1).is(Kind::Text) {
-            return UNKNOWN;
-        } else if is_logging(&term.at(0).text, name)
-            || (term.at(0).text == "Collectors" && name == "toList")
-        {
-            return NOTHING;
-        } else if matches!(name, "useCallback" | "memo") && term.at(1).is(Kind::Function) {
-            return self.value(term.at(1));
-        } else if let ([body], [method]) = (term.rest(), &term.at(1).children[..])
-            && body.is(Kind::Block)
-            && method.is(Kind::Function)
-        {
-            // An anonymous class with one method is a lambda.
-            return self.nested(method, |tracer| {
-                let result = match method.body().statements() {
-                    [only] if only.is(Kind::Call) && method.parameters().is_empty() => {
-                        tracer.value(only)
-                    }
-                    _ => return tracer.closure_result(method),
-                };
-                tracer.values.make(Form::Closure, "", &[result])
-            });
-        } else if name == "useMemo" && term.at(1).is(Kind::Function) {
-            return self.nested(term.at(1), |tracer| tracer.apply(term.at(1), &[]));
+        let (name, written) = (term.text.as_str(), term.receiver());
+        if let Some(value) = self.special_form(term) {
+            return value;
         }
-        let receiver = if term.at(0).exists() { self.operand(term.at(0)) } else { self.frame.this };
-        let is_ours = self.is_ours(term.at(0), receiver);
-        let arguments = self.operands(term.rest());
-        if !term.at(0).exists() {
+        let receiver = if written.exists() { self.operand(written) } else { self.frame.this };
+        let is_ours = self.is_ours(written, receiver);
+        let arguments = self.operands(term.arguments());
+        if !written.exists() {
             if let Some(&function) = self.frame.local_functions.get(name) {
                 return self.nested(function, |tracer| tracer.apply(function, &arguments));
             } else if let Some(&callee) = self.frame.locals.get(name).filter(|_| !name.is_empty()) {
@@ -210,94 +167,113 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
             }
         }
         let is_own = receiver == self.frame.this;
-        let owner = if is_own { self.frame.owner } else { &term.at(0).text };
-        let found = self.scope.find(name, owner, Some(arguments.len()));
-        if let Some((unit, is_foreign)) = found
+        let owner = if is_own { self.frame.owner } else { &written.text };
+        if let Some(found @ (unit, is_foreign)) =
+            self.scope.find(name, owner, Some(arguments.len()))
             && let Some(function) = unit.function().filter(|function| function.body().exists())
             && self.may_enter(function)
-            && (unit.owner == owner || (is_own && !is_foreign) || !is_library(name))
+            && (unit.owner == owner || (is_own && !is_foreign) || !term.words().is_library(name))
             && (is_ours || !unit.owner.is_empty())
         {
-            let is_static = is_ours && !is_own && !self.scope.0[0].declared.contains(owner);
-            let this = if is_static || unit.owner == owner && !is_own { NOTHING } else { receiver };
-            return self.enter(unit, is_foreign, term.line, this, |tracer| {
-                tracer.apply(function, &arguments)
-            });
-        }
-        if is_ours && (self.awaited)(name) {
+            let is_module = is_ours && !self.scope.0[0].declared.contains(owner);
+            let this =
+                if !is_own && (is_module || unit.owner == owner) { NOTHING } else { receiver };
+            return self.enter(found, term.line, this, |tracer| tracer.apply(function, &arguments));
+        } else if is_ours && (self.awaited)(name) {
             return UNKNOWN;
         }
         self.library(term, receiver, arguments)
     }
 
-    fn library(&mut self, term: &'a Term, receiver: Id, mut arguments: Vec<Id>) -> Id {
-        let name = term.text.as_str();
-        let is_text = |id: Id| self.values[id].form == Form::Text;
-        let is_type =
-            term.at(0).text.starts_with(char::is_uppercase) || term.at(0).text == "strconv";
-        let is_free = !term.at(0).exists() || is_type;
-        let made = if name == "new" { &term.at(0).text } else { name };
-        let is_formatter = among(name, FORMATTERS);
-        match arguments[..] {
-            [] if is_free && among(made, EMPTY) => return self.values.make(Form::List, "", &[]),
-            // C#'s `new()` makes whatever is declared.
-            [] if name.is_empty() && !term.at(0).exists() => return UNKNOWN,
-            [_] if name == "with_capacity" => return self.values.make(Form::List, "", &[]),
-            _ if name == "make" && (!term.at(1).exists() || term.at(1).text == "0") => {
-                return self.values.make(Form::List, "", &[]);
-            }
-            [_, _] if is_free && among(name, &["pow"]) => {
-                return self.operate("**", &arguments, term.line);
-            }
-            [] if !is_free && among(name, TRANSPARENT) && name != "ok" => return receiver,
-            [first, ..] if name == "dict" && self.values[first].form == Form::Pair => {
-                return self.values.make(Form::Record, "", &arguments);
-            }
-            [only] if is_free && among(name, TRANSPARENT) => return only,
-            // The error that a stub returns.
-            [only] if is_text(only) && means_unwritten(&self.values[only].text) => return NOTHING,
-            [_] if name == "defaultdict" => return self.values.make(Form::List, "", &[]),
-            [only]
-                if among(made, &["set", "frozenset"]) && self.values[only].form == Form::List =>
+    /// The value of a call whose arguments are not simply followed.
+    fn special_form(&mut self, term: &'a Term) -> Option<Id> {
+        let (receiver, first) = (term.receiver(), term.argument(0));
+        let is_free = !receiver.exists();
+        Some(match (first.kind, &first.children[..]) {
+            _ if term.means(Word::Thrower)
+                && (is_free || term.words().means_unwritten(&term.text)) =>
             {
-                return only;
+                self.throw(term, term.arguments())
             }
-            [_] if name == "collect" => return receiver,
+            (Kind::Text, _) if term.means(Word::Import) => UNKNOWN,
+            _ if term.spells(Word::Unobserved) => NOTHING,
+            _ if receiver.means(Word::Logger) && term.means(Word::LogLevel) => NOTHING,
+            (Kind::Function, _) if term.spells(Word::Memoizer) => self.value(first),
+            (Kind::Function, _) if term.spells(Word::Evaluator) => {
+                self.nested(first, |tracer| tracer.apply(first, &[]))
+            }
+            // An anonymous class with one method is a lambda.
+            (Kind::Block, [method]) if method.is(Kind::Function) && term.arguments().len() == 1 => {
+                self.nested(method, |tracer| match method.body().statements() {
+                    [only] if only.is(Kind::Call) && method.parameters().is_empty() => {
+                        let result = tracer.value(only);
+                        tracer.values.make(Form::Closure, "", &[result])
+                    }
+                    _ => tracer.closure_result(method),
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    /// A call that is not the project's own.
+    fn library(&mut self, term: &'a Term, receiver: Id, mut arguments: Vec<Id>) -> Id {
+        use Word::*;
+        let (name, written, line) = (term.text.as_str(), term.receiver(), term.line);
+        let is_text = |id: Id| self.values.is_text(id);
+        let is_free = !written.exists() || written.is_capitalized();
+        let made = if term.spells(New) { written } else { term };
+        let has_no_size = !term.argument(0).exists() || term.argument(0).text == "0";
+        let is_empty = (arguments.is_empty() && is_free && made.means(Collection))
+            || (arguments.len() == 1 && term.spells(Preallocated))
+            || (has_no_size && term.spells(Make));
+        let is_dict = || is_free && term.spells(Collection) && term.spells(Transparent);
+        match arguments[..] {
+            _ if is_empty => self.values.make(Form::List, "", &[]),
+            // C#'s `new()` makes whatever is declared.
+            [] if name.is_empty() && !written.exists() => UNKNOWN,
+            [_, _] if is_free && term.means(Power) => self.operate("**", &arguments, line),
+            [] if !is_free && term.means(Transparent) => receiver,
+            [first, ..] if self.values[first].form == Form::Pair && is_dict() => {
+                self.values.make(Form::Record, "", &arguments)
+            }
+            [only] if term.spells(Converter) || (is_free && term.means(Transparent)) => only,
+            // The error that a stub returns.
+            [only] if is_text(only) && term.words().means_unwritten(&self.values[only].text) => {
+                NOTHING
+            }
+            [only] if made.means(Set) && self.values[only].form == Form::List => only,
+            [_] if term.spells(Collector) => receiver,
             // A pattern does the same, compiled or not.
-            [pattern] if name == "compile" && term.at(0).text == "re" => return pattern,
-            [pattern, _, ..] if term.at(0).text == "re" && name != "compile" => {
-                return self.outside(name, pattern, arguments.split_off(1), term.line);
+            [pattern, _, ..] if written.spells(RegexModule) && !term.spells(Converter) => {
+                self.outside(name, pattern, arguments.split_off(1), line)
             }
-            [_, value] if name == "cast" => return value,
-            _ if is_formatter && is_text(receiver) => {
-                return self.format(receiver, &arguments, term.line);
+            [_, value] if term.spells(Cast) => value,
+            _ if is_text(receiver) && term.means(Formatter) => {
+                self.format(receiver, &arguments, line)
             }
-            _ => {}
-        }
-        let format = arguments.iter().take(2).position(|id| is_text(*id));
-        if let Some(at) = format.filter(|_| is_formatter || among(name, PRINTERS)) {
-            let text = self.format(arguments[at], &arguments[at + 1..], term.line);
-            if is_formatter {
-                return text;
+            _ if term.spells(New) && written.is_capitalized() && !written.is(Kind::Call) => {
+                self.outside(&written.text, NOTHING, arguments, line)
             }
-            arguments.splice(at.., [text]);
-        }
-        match name {
-            "new" if is_type && !term.at(0).is(Kind::Call) => {
-                self.outside(made, NOTHING, arguments, term.line)
-            }
-            _ => self.outside(name, receiver, arguments, term.line),
+            _ => match arguments.iter().take(2).position(|id| is_text(*id)) {
+                Some(at) if term.means(Formatter) => {
+                    self.format(arguments[at], &arguments[at + 1..], line)
+                }
+                Some(at) if term.means(Printer) => {
+                    let text = self.format(arguments[at], &arguments[at + 1..], line);
+                    arguments.splice(at.., [text]);
+                    self.outside(name, receiver, arguments, line)
+                }
+                _ => self.outside(name, receiver, arguments, line),
+            },
         }
     }
 
     fn outside(&mut self, name: &str, receiver: Id, mut operands: Vec<Id>, line: u32) -> Id {
         operands.insert(0, receiver);
         let value = self.values.access(name, &operands);
-        self.note(
-            if self.values.is_literal(value) { Role::Data } else { Role::Computed },
-            value,
-            line,
-        )
+        let role = if self.values[value].is_literal() { Role::Data } else { Role::Computed };
+        self.note(role, value, line)
     }
 
     /// Fills in a format string's `{}`, `{0}`, `{name}` and `%s`.
@@ -307,11 +283,8 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         let mut pieces = Vec::new();
         let mut rest = text.as_str();
         while let Some((plain, key, style, after)) = placeholder(rest) {
-            let keyword = arguments
-                .iter()
-                .find(|id| self.values[**id].form == Form::Pair && self.values[**id].text == key);
-            let value = match (keyword, key.parse::<usize>()) {
-                (Some(pair), _) => Some(self.values[*pair].operands[0]),
+            let value = match (self.keyword(arguments, key), key.parse::<usize>()) {
+                (Some(value), _) => Some(value),
                 _ if key.is_empty() => unnamed.next(),
                 (_, Ok(at)) => arguments.get(at).copied(),
                 _ => self.frame.locals.get(key).copied(),
@@ -347,7 +320,18 @@ fn is_getter(function: &Term) -> bool {
     function.marks().iter().any(|mark| mark.text.ends_with("property"))
 }
 
-/// A method that only returns the field of its own name.
-fn is_accessor(function: &Term) -> bool {
-    function.body().walk().any(|term| term.is(Kind::Member) && term.text == function.text)
+/// Whether a method does something, and more than to hand out the field of its own name.
+fn is_computing(function: &Term) -> bool {
+    let body = function.body();
+    !body.children.is_empty() && body.all(Kind::Member).all(|field| field.text != function.text)
+}
+
+/// An empty collection is there to be filled, and is told from others by its name.
+fn is_state(value: &Term) -> bool {
+    match value.kind {
+        Kind::List | Kind::Record => value.children.is_empty(),
+        kind => {
+            kind == Kind::Call && value.arguments().is_empty() && !value.means(Word::Transparent)
+        }
+    }
 }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::trace::{Role, Tracer};
 use super::values::{Form, Id, NOTHING, UNKNOWN};
-use super::vocabulary::means_unwritten;
-use crate::code::tree::{Kind, Term};
+use crate::code::languages::Feature;
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 /// How far conjunctions are taken apart.
 const LOGIC_DEPTH: usize = 8;
@@ -55,11 +56,10 @@ impl<'a> Tracer<'_, '_, 'a> {
         let outer_results = std::mem::take(&mut self.frame.results);
         let outer_guard = std::mem::replace(&mut self.frame.first_guard, self.guards.len());
         let tail = self.value(function.body());
-        let returns_tail = self.scope.0[0].source.language.returns_tail;
         let mut results = std::mem::replace(&mut self.frame.results, outer_results);
         let mut result = match self.ended {
             true => results.pop().map_or(NOTHING, |(_, value)| value),
-            false if returns_tail => tail,
+            false if self.scope.has(Feature::ReturnsTail) => tail,
             false => NOTHING,
         };
         for (guards, value) in results.into_iter().rev() {
@@ -78,7 +78,7 @@ impl<'a> Tracer<'_, '_, 'a> {
     pub fn exit(&mut self, term: &'a Term) -> Id {
         match term.kind {
             Kind::Return => {
-                let value = self.value(term.at(0));
+                let value = self.value(term.value());
                 let guards = &self.guards[self.frame.first_guard.min(self.guards.len())..];
                 let guards = guards[guards.len().saturating_sub(LOGIC_DEPTH / 2)..].to_vec();
                 self.frame.results.push((guards, value));
@@ -87,7 +87,7 @@ impl<'a> Tracer<'_, '_, 'a> {
             }
             Kind::Throw => return self.throw(term, &term.children),
             Kind::Assert => {
-                let condition = self.value(term.at(0));
+                let condition = self.value(term.condition());
                 self.test(condition, term.line, 0);
                 return self.note(Role::Chosen, condition, term.line);
             }
@@ -102,7 +102,7 @@ impl<'a> Tracer<'_, '_, 'a> {
     }
 
     pub fn throw(&mut self, term: &'a Term, error: &'a [Term]) -> Id {
-        if !term.walk().any(|part| means_unwritten(&part.text)) {
+        if !term.walk().any(|part| part.words().means_unwritten(&part.text)) {
             // The cause that Python chains on is no part of the error.
             let error = if term.is(Kind::Throw) { &error[..error.len().min(1)] } else { error };
             let operands = self.operands(error);
@@ -117,7 +117,7 @@ impl<'a> Tracer<'_, '_, 'a> {
     pub fn test(&mut self, condition: Id, line: u32, depth: usize) {
         let (core, _) = self.values.signed(condition);
         if !self.values.is_conjunction(core) {
-            if !self.is_relayed(core) && !self.values.is_literal(core) {
+            if !self.is_relayed(core) && !self.values[core].is_literal() {
                 self.note(Role::Tested, core, line);
             }
         } else if depth < LOGIC_DEPTH {
@@ -144,18 +144,19 @@ impl<'a> Tracer<'_, '_, 'a> {
     /// The condition that `subject` fits `pattern`, whose names are bound on the way.
     pub fn fits(&mut self, subject: Id, pattern: &'a Term) -> Id {
         let is_binding = pattern.is(Kind::Name)
-            && !pattern.text.starts_with(char::is_uppercase)
+            && !pattern.is_capitalized()
             && self.scope.find(&pattern.text, self.frame.owner, None).is_none();
+        let [is_some, is_ok, is_err] =
+            [Word::SomeVariant, Word::OkVariant, Word::ErrVariant].map(|word| pattern.spells(word));
         match pattern.kind {
             Kind::Operator if matches!(&*pattern.text, "|" | "||") => {
                 let each: Vec<Id> =
                     pattern.children.iter().map(|p| self.fits(subject, p)).collect();
-                each.into_iter()
-                    .reduce(|a, b| self.values.operator("||", &[a, b]))
-                    .unwrap_or(UNKNOWN)
+                let either = each.into_iter().reduce(|a, b| self.values.operator("||", &[a, b]));
+                either.unwrap_or(UNKNOWN)
             }
             Kind::Operator if pattern.children.len() == 1 => {
-                let bound = self.value(pattern.at(0));
+                let bound = self.value(pattern.left());
                 let operator = if pattern.text == "!" { "!=" } else { &pattern.text };
                 self.operate(operator, &[subject, bound], pattern.line)
             }
@@ -163,25 +164,18 @@ impl<'a> Tracer<'_, '_, 'a> {
                 self.bind(pattern, subject);
                 self.values.make(Form::Literal, "true", &[])
             }
-            Kind::Call
-                if matches!(&*pattern.text, "Some" | "Ok" | "Err")
-                    && pattern.at(1).is(Kind::Name) =>
-            {
+            Kind::Call if (is_some || is_ok || is_err) && pattern.argument(0).is(Kind::Name) => {
                 self.bind(pattern, subject);
-                let absent = match &*pattern.text {
-                    "Some" => self.values.make(Form::Literal, "null", &[]),
-                    _ => self.values.make(Form::Other, "Err", &[]),
+                let (test, absent) = match is_some {
+                    true => ("==", self.values.make(Form::Literal, "null", &[])),
+                    false => ("is", self.values.make(Form::Other, "Err", &[])),
                 };
-                let test = if pattern.text == "Some" { "==" } else { "is" };
                 let fails = self.operate(test, &[subject, absent], pattern.line);
-                if pattern.text == "Err" { fails } else { self.values.not(fails) }
+                if is_err { fails } else { self.values.not(fails) }
             }
             Kind::Call | Kind::List | Kind::Record | Kind::Other => {
                 self.bind(pattern, subject);
-                let fixed = pattern.walk().filter(|part| {
-                    matches!(part.kind, Kind::Literal | Kind::Text)
-                        || part.text.starts_with(char::is_uppercase)
-                });
+                let fixed = pattern.walk().filter(|part| part.is_scalar() || part.is_capitalized());
                 let mut operands = vec![subject];
                 for part in fixed.filter(|part| !part.is(Kind::Name) || pattern.is(Kind::Other)) {
                     operands.push(match part.kind {
@@ -199,23 +193,23 @@ impl<'a> Tracer<'_, '_, 'a> {
     }
 
     fn condition(&mut self, subject: Option<Id>, arm: &'a Term) -> Option<Id> {
-        let pattern = arm.at(0).exists().then(|| match subject {
-            Some(subject) => self.fits(subject, arm.at(0)),
-            None => self.value(arm.at(0)),
+        let pattern = arm.condition().exists().then(|| match subject {
+            Some(subject) => self.fits(subject, arm.condition()),
+            None => self.value(arm.condition()),
         });
         let pattern = pattern.filter(|id| !self.values.is(*id, "true"));
-        let guard = arm.at(1).exists().then(|| self.value(arm.at(1)));
+        let guard = arm.guard().exists().then(|| self.value(arm.guard()));
         pattern.into_iter().chain(guard).reduce(|a, b| self.values.operator("&&", &[a, b]))
     }
 
     pub fn branch(&mut self, branch: &'a Term) -> Id {
-        let subject = branch.at(0).exists().then(|| self.value(branch.at(0)));
+        let subject = branch.subject().exists().then(|| self.value(branch.subject()));
         let outer = self.guards.len();
         let mut paths = Vec::new();
         let mut covered = false;
         // What holds afterwards because the arms so far have all left.
         let mut lasting = outer;
-        for arm in branch.rest() {
+        for arm in branch.arms() {
             let condition = self.condition(subject, arm);
             // A helper's arms that these arguments rule out are no part of the caller.
             let is_decided = |truth| {
@@ -237,12 +231,8 @@ impl<'a> Tracer<'_, '_, 'a> {
                 return UNKNOWN;
             } else if !std::mem::take(&mut self.ended) {
                 let guards = self.guards[outer..].to_vec();
-                paths.push(Path {
-                    condition: condition.unwrap_or(UNKNOWN),
-                    value,
-                    locals: reached,
-                    guards,
-                });
+                let condition = condition.unwrap_or(UNKNOWN);
+                paths.push(Path { condition, value, locals: reached, guards });
             }
             self.guards.truncate(excluded);
             match condition {
@@ -253,7 +243,7 @@ impl<'a> Tracer<'_, '_, 'a> {
                 lasting = self.guards.len();
             }
         }
-        let is_total = subject.is_some() && self.scope.0[0].source.language.mask.is_some();
+        let is_total = subject.is_some() && self.scope.has(Feature::ExhaustiveMatch);
         if !covered && !is_total {
             let (locals, guards) = (self.frame.locals.clone(), self.guards[outer..].to_vec());
             paths.push(Path { condition: UNKNOWN, value: NOTHING, locals, guards });
@@ -286,37 +276,33 @@ impl<'a> Tracer<'_, '_, 'a> {
 
     pub fn repetition(&mut self, term: &'a Term) -> Id {
         self.trace.loops.push(&term.text);
-        self.value(term.at(3));
-        let source = self.operand(term.at(1));
+        self.value(term.initializer());
+        let source = self.operand(term.iterated());
         let outer = self.guards.len();
-        self.carry(term.at(4));
+        self.carry(term.body());
         let element = self.values.make(Form::Element, "", &[source]);
-        self.bind(term.at(0), element);
-        if term.at(2).exists() {
-            let condition = self.value(term.at(2));
+        self.bind(term.pattern(), element);
+        if term.condition().exists() {
+            let condition = self.value(term.condition());
             self.test(condition, term.line, 0);
             self.assume(condition, true);
         } else if source != NOTHING {
             self.note(Role::Computed, element, term.line);
         }
-        let value = self.operand(term.at(4));
+        let value = self.operand(term.body());
         self.guards.truncate(outer);
         self.ended = false;
-        self.carry(term.at(4));
-        if term.text == "comprehension" {
-            self.values.make(Form::Carried, "", &[value])
-        } else {
-            NOTHING
-        }
+        self.carry(term.body());
+        let collects = term.text == "comprehension";
+        if collects { self.values.make(Form::Carried, "", &[value]) } else { NOTHING }
     }
 
     /// Marks the locals that `body` changes as depending on how often it runs.
     pub fn carry(&mut self, body: &'a Term) {
-        let targets =
-            body.walk().filter(|term| term.is(Kind::Assign)).flat_map(|term| match term.at(0) {
-                list if list.is(Kind::List) => &list.children[..],
-                single => std::slice::from_ref(single),
-            });
+        let targets = body.all(Kind::Assign).flat_map(|term| match term.target() {
+            list if list.is(Kind::List) => &list.children[..],
+            single => std::slice::from_ref(single),
+        });
         for target in targets.filter(|target| target.is(Kind::Name)) {
             if let Some(value) = self.frame.locals.get_mut(&*target.text)
                 && self.values[*value].form != Form::Carried
@@ -327,24 +313,19 @@ impl<'a> Tracer<'_, '_, 'a> {
     }
 
     pub fn attempt(&mut self, term: &'a Term) -> Id {
-        let first_catch = term.children.iter().position(|part| part.is(Kind::Catch));
-        let (body, rest) = term.children.split_at(first_catch.unwrap_or_default());
+        let (body, rest) = term.split_at_catch();
         let outer = self.guards.len();
         let mut paths = Vec::new();
         let mut value = self.block(body);
         let mut condition = UNKNOWN;
         for part in rest.iter().filter(|part| part.is(Kind::Catch)).map(Some).chain([None]) {
             if !std::mem::take(&mut self.ended) {
-                paths.push(Path {
-                    condition,
-                    value,
-                    locals: self.frame.locals.clone(),
-                    guards: Vec::new(),
-                });
+                let locals = self.frame.locals.clone();
+                paths.push(Path { condition, value, locals, guards: Vec::new() });
             }
             self.guards.truncate(outer);
             let Some(catch) = part else { break };
-            let types = self.operands(&catch.at(0).children);
+            let types = self.operands(catch.caught_types());
             for caught in if types.is_empty() { vec![NOTHING] } else { types } {
                 condition = self.values.make(Form::Other, "catch", &[caught]);
                 self.note(Role::Tested, condition, catch.line);
@@ -353,7 +334,7 @@ impl<'a> Tracer<'_, '_, 'a> {
             self.trace.arms += 1;
             let error = self.values.make(Form::Slot, "error", &[]);
             self.frame.locals.insert(&catch.text, error);
-            value = self.value(catch.at(1));
+            value = self.value(catch.body());
         }
         paths.reverse();
         let value = self.merge(paths);

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use greenlatch_model::syntax::{BehaviourKind, NewBehaviour};
 
 use super::matching::Matcher;
-use super::novelty::{Comparison, parts};
-use super::outline::{Outline, Scope, Unit, parameter_name};
+use super::novelty::Comparison;
+use super::outline::{Outline, Scope, Unit};
 use super::trace::{Fact, Role, Trace, trace};
-use super::values::{Form, Id, UNKNOWN, Values};
-use super::vocabulary::is_library;
-use crate::code::tree::{Kind, Term};
+use super::values::{Form, Id, UNKNOWN, Value, Values};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 /// The most findings in one unit.
 const MOST_FINDINGS: usize = 3;
@@ -35,13 +35,11 @@ struct Change<'j, 'a> {
 impl<'j, 'a> Judge<'j, 'a> {
     /// The new behaviour, each with the index of its unit.
     pub fn findings(&self) -> Vec<(usize, NewBehaviour)> {
-        let mut values = Values::new();
+        let mut values = Values::new(self.new.source.language.words);
         let changes = self.changes(&mut values);
-        let entered: HashSet<*const Term> = changes
-            .iter()
-            .filter(|change| change.earlier.is_some())
-            .flat_map(|change| change.new.entered.iter().map(|term| std::ptr::from_ref(*term)))
-            .collect();
+        let edited = || changes.iter().filter(|change| change.earlier.is_some());
+        let entered = edited().flat_map(|change| change.new.entered.iter().copied());
+        let entered: HashSet<*const Term> = entered.map(std::ptr::from_ref).collect();
         let is_covered = |change: &Change| {
             change.earlier.is_none() && entered.contains(&std::ptr::from_ref(change.unit.terms[0]))
         };
@@ -49,10 +47,10 @@ impl<'j, 'a> Judge<'j, 'a> {
             !is_covered(change) && !change.earlier.is_some_and(|old| is_deletion(old, change.unit))
         };
         let open: Vec<&Change> = changes.iter().filter(is_open).collect();
-        let needs_hosts = open
-            .iter()
-            .any(|change| change.earlier.is_none() && !demands(&values, change).is_empty());
-        let hosts = if needs_hosts { self.hosts(&mut values) } else { Vec::new() };
+        let is_new_logic =
+            |one: &&Change| one.earlier.is_none() && !demands(&values, one).is_empty();
+        let hosts =
+            if open.iter().any(is_new_logic) { self.hosts(&mut values) } else { Vec::new() };
         let renamed = |old: &str, new: &str| self.is_rename(old, new);
         let mut findings = Vec::new();
         for change in open {
@@ -88,47 +86,22 @@ impl<'j, 'a> Judge<'j, 'a> {
                     _ => true,
                 });
             }
-            // Code that left one function for another in the same edit.
-            for donor in changes
-                .iter()
-                .filter(|other| other.index != change.index && other.earlier.is_some())
-            {
-                if facts.is_empty() {
-                    break;
-                }
-                let gave = Comparison { matcher: &exact, old: &donor.old, new: &donor.new };
-                let lost: Vec<&Fact> = [Role::Computed, Role::Tested, Role::Outcome]
-                    .into_iter()
-                    .flat_map(|role| gave.lost(role))
-                    .collect();
-                if lost
-                    .iter()
-                    .any(|old| old.role != Role::Outcome || values[old.value].form == Form::Store)
-                    && facts
-                        .iter()
-                        .filter(|fact| fact.role == Role::Computed)
-                        .all(|fact| lost.iter().any(|old| loose.same(fact.value, old.value)))
-                    && facts
-                        .iter()
-                        .any(|fact| lost.iter().any(|old| loose.same(fact.value, old.value)))
-                {
-                    facts.clear();
-                }
+            let mut donors = edited().filter(|other| other.index != change.index);
+            if facts.is_empty() || donors.any(|donor| has_given(donor, &facts, &exact, &loose)) {
+                continue;
             }
-            findings.extend(facts.into_iter().take(MOST_FINDINGS).map(|fact| {
-                let mut origins = change.new.facts.iter().rev();
-                let origin = origins.find(|data| {
-                    fact.role == Role::Outcome
-                        && data.role == Role::Data
-                        && data.value == fact.value
-                });
-                let line = origin.unwrap_or(fact).line.max(1);
+            for fact in facts.into_iter().take(MOST_FINDINGS) {
+                // A result is blamed on the line that spells its value.
+                let spells = |data: &&Fact| data.role == Role::Data && data.value == fact.value;
+                let origin =
+                    change.new.facts.iter().rfind(spells).filter(|_| fact.role == Role::Outcome);
                 let kind = match repeated {
                     Some(call) if std::ptr::eq(call, fact) => BehaviourKind::RepeatedCall,
                     _ => comparison.kind_of(fact),
                 };
-                (change.index, NewBehaviour { line, kind })
-            }));
+                let line = origin.unwrap_or(fact).line.max(1);
+                findings.push((change.index, NewBehaviour { line, kind }));
+            }
         }
         findings
     }
@@ -136,11 +109,8 @@ impl<'j, 'a> Judge<'j, 'a> {
     /// Whether the edit changes what is declared, as a refactor does and a fix in place does not.
     fn is_restructured(&self, change: &Change<'j, 'a>) -> bool {
         let locals = |unit: &Unit<'a>| -> HashSet<&'a str> {
-            let declarations =
-                unit.walk().filter(|term| term.is(Kind::Assign) && term.text == "let");
-            let targets =
-                declarations.map(|term| term.at(0)).filter(|target| target.is(Kind::Name));
-            targets.map(|name| &*name.text).collect()
+            let declarations = unit.walk().filter(|term| term.text == "let").map(Term::target);
+            declarations.filter(|target| target.is(Kind::Name)).map(|name| &*name.text).collect()
         };
         let differs = |old: &Unit<'a>| {
             old.parameters() != change.unit.parameters() || locals(old) != locals(change.unit)
@@ -156,7 +126,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         let mut parameters = self.new.units.iter().flat_map(Unit::parameters);
         self.old.mentioned.contains(name)
             || is_class
-            || parameters.any(|one| parameter_name(one) == name)
+            || parameters.any(|one| one.bound_name() == name)
     }
 
     fn scope(&self, first: &[&'j Outline<'a>]) -> Scope<'j, 'a> {
@@ -168,17 +138,12 @@ impl<'j, 'a> Judge<'j, 'a> {
         let (old_scope, new_scope) = (self.scope(&[self.old]), self.scope(&[self.new, self.old]));
         let mut changes = Vec::new();
         for (index, unit) in self.new.units.iter().enumerate() {
-            if self
-                .old
-                .named(unit.name)
-                .any(|old| old.terms == unit.terms && old.owner == unit.owner)
-            {
+            let is_same = |old: &Unit| old.terms == unit.terms && old.owner == unit.owner;
+            if self.old.named(unit.name).any(is_same) {
                 continue;
             }
             let earlier = self.earlier(unit);
-            let old = earlier
-                .map(|old| trace(old, &inputs(old, None, values), &old_scope, values, &|_| false));
-            let old = old.unwrap_or_default();
+            let old = earlier.map(|old| trace_old(old, &old_scope, values)).unwrap_or_default();
             let had_logic =
                 old.facts.iter().any(|fact| matches!(fact.role, Role::Computed | Role::Tested));
             let awaited = |name: &str| {
@@ -186,7 +151,7 @@ impl<'j, 'a> Judge<'j, 'a> {
                     && had_logic
                     && earlier.is_some_and(|old| has_lost_code(old, unit))
                     && !self.old.mentioned.contains(name)
-                    && !is_library(name)
+                    && !self.new.source.language.words.is_library(name)
                     && !new_scope.declares(name)
             };
             let new = trace(unit, &inputs(unit, earlier, values), &new_scope, values, &awaited);
@@ -216,12 +181,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         let mut hosts = Vec::new();
         for outline in self.scope(&[self.old]).0 {
             let scope = self.scope(&[outline]);
-            for unit in &outline.units {
-                hosts.push((
-                    unit,
-                    trace(unit, &inputs(unit, None, values), &scope, values, &|_| false),
-                ));
-            }
+            hosts.extend(outline.units.iter().map(|unit| (unit, trace_old(unit, &scope, values))));
         }
         hosts
     }
@@ -230,33 +190,27 @@ impl<'j, 'a> Judge<'j, 'a> {
     fn was_cut_out(&self, change: &Change, hosts: &[(&Unit, Trace)], matcher: &Matcher) -> bool {
         let (values, unit) = (matcher.values, change.unit);
         let demands = demands(values, change);
-        let parts = parts(values, demands.iter().map(|fact| fact.value));
-        let is_telling = |text: &str| !matches!(text, "0" | "1" | "true" | "false" | "null" | "");
-        let weight =
-            parts.iter().filter(|part| is_telling(&part.text) && part.form != Form::Input).count();
-        let has_literal = parts
-            .iter()
-            .any(|part| matches!(part.form, Form::Literal | Form::Text) && is_telling(&part.text));
+        let is_telling = |part: &&Value| {
+            part.form != Form::Input
+                && !matches!(&*part.text, "0" | "1" | "true" | "false" | "null" | "")
+        };
+        let telling: Vec<_> =
+            values.parts(demands.iter().map(|fact| fact.value)).filter(is_telling).collect();
+        let has_literal = telling.iter().any(|part| part.is_literal());
+        // `a - b` is too common to tell where it came from, unless the names say so.
+        let is_distinct = telling.len() > 1 || has_literal || unit.function().is_none();
         let is_host = |host: &Unit, trace: &Trace| {
             let has = |fact: &&Fact| {
                 let explains =
                     |old: &Fact| old.value != UNKNOWN && matcher.same(fact.value, old.value);
                 trace.facts.iter().any(explains)
             };
-            // `a - b` is too common to tell where it came from, unless the names say so.
-            let names: Vec<&str> = unit.parameters().iter().map(parameter_name).collect();
-            let shares_names = || {
-                !names.is_empty()
-                    && names.iter().all(|name| host.walk().any(|term| term.text == *name))
-            };
-            let is_gone = self.new.named(host.name).next().is_none();
-            let is_distinct = weight > 1 || has_literal || unit.function().is_none();
-            demands.iter().all(has)
-                && (is_distinct
-                    || is_gone
-                    || host.name == unit.name
-                    || change.new.entered.contains(&host.terms[0])
-                    || shares_names())
+            let uses = |name: &str| host.walk().any(|term| term.text == name);
+            let mut names = unit.parameters().iter().map(Term::bound_name);
+            let shares_names = !unit.parameters().is_empty() && names.all(uses);
+            let is_gone = !self.new.defines(host.name);
+            let is_akin = host.name == unit.name || change.new.entered.contains(&host.terms[0]);
+            (is_distinct || is_gone || is_akin || shares_names) && demands.iter().all(has)
         };
         demands.is_empty() || hosts.iter().any(|(host, trace)| is_host(host, trace))
     }
@@ -265,7 +219,9 @@ impl<'j, 'a> Judge<'j, 'a> {
     fn is_rename(&self, old: &str, new: &str) -> bool {
         let scope = self.scope(&[self.old, self.new]);
         let has_both = |file: &&Outline| file.declared.contains(old) && file.declared.contains(new);
-        let is_fixed = |name: &str| name.is_empty() || (is_library(name) && !scope.declares(name));
+        let words = self.new.source.language.words;
+        let is_fixed =
+            |name: &str| name.is_empty() || (words.is_library(name) && !scope.declares(name));
         let is_gone = self.others.is_some()
             && self.old.mentioned.contains(old)
             && !self.new.mentioned.contains(old);
@@ -277,59 +233,58 @@ impl<'j, 'a> Judge<'j, 'a> {
     }
 }
 
-/// The facts that make a new unit more than a stub or plain storage.
-fn demands<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
-    let holds_data = |id: Id| {
-        parts(values, [id]).iter().any(|part| {
-            matches!(part.form, Form::Literal | Form::Text)
-                && !matches!(&*part.text, "0" | "false" | "null" | "")
-        })
-    };
-    let is_demand = |fact: &&Fact| match (fact.role, &values[fact.value]) {
-        (Role::Data, _) => false,
-        // Handing on to the base class's constructor.
-        (_, call)
-            if call.form == Form::Access
-                && matches!(&*call.text, "super" | "__init__" | "__construct") =>
-        {
-            false
-        }
-        // Making one of the project's own values, with nothing worked out for it.
-        (Role::Computed, call)
-            if call.form == Form::Access && is_construction(&call.text, change.unit) =>
-        {
-            holds_data(fact.value)
-        }
-        (Role::Computed | Role::Tested, _) => true,
-        (_, stored) if stored.form == Form::Store => holds_data(stored.operands[1]),
-        (_, value) => value.form == Form::Throw || holds_data(fact.value),
-    };
-    if change.new.exhausted {
-        Vec::new()
-    } else {
-        change.new.facts.iter().filter(is_demand).collect()
-    }
+fn trace_old<'a>(unit: &Unit<'a>, scope: &Scope<'_, 'a>, values: &mut Values) -> Trace<'a> {
+    trace(unit, &inputs(unit, None, values), scope, values, &|_| false)
 }
 
-fn is_construction(callee: &str, unit: &Unit) -> bool {
-    matches!(callee, "" | "new" | "make")
-        || callee == unit.owner
-        || (unit.name == "from" && callee.starts_with(char::is_uppercase))
+/// Whether the facts are code that left `donor` in the same edit.
+fn has_given(donor: &Change, facts: &[&Fact], exact: &Matcher, loose: &Matcher) -> bool {
+    let comparison = Comparison { matcher: exact, old: &donor.old, new: &donor.new };
+    let roles = [Role::Computed, Role::Tested, Role::Outcome];
+    let lost: Vec<&Fact> = roles.into_iter().flat_map(|role| comparison.lost(role)).collect();
+    let is_work =
+        |old: &&Fact| old.role != Role::Outcome || exact.values[old.value].form == Form::Store;
+    let was_lost = |fact: &&Fact| lost.iter().any(|old| loose.same(fact.value, old.value));
+    let mut computed = facts.iter().filter(|fact| fact.role == Role::Computed);
+    lost.iter().any(is_work) && computed.all(was_lost) && facts.iter().any(was_lost)
+}
+
+/// The facts that make a new unit more than a stub or plain storage.
+fn demands<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
+    let is_data =
+        |part: &Value| part.is_literal() && !matches!(&*part.text, "0" | "false" | "null" | "");
+    let holds_data = |id: Id| values.parts([id]).any(is_data);
+    let is_logic = |fact: &&Fact| {
+        let value = &values[fact.value];
+        let is = |word: Word| values.words.spells(word, &value.text);
+        let constructs = value.text.is_empty()
+            || value.text == change.unit.owner
+            || is(Word::New)
+            || is(Word::Make)
+            || (change.unit.is_named(Word::Factory) && value.is_capitalized());
+        match (fact.role, value.form) {
+            (Role::Data, _) => false,
+            // Handing on to the base class's constructor.
+            (_, Form::Access) if is(Word::Super) || is(Word::Constructor) => false,
+            // Making one of the project's own values, with nothing worked out for it.
+            (Role::Computed, Form::Access) if constructs => holds_data(fact.value),
+            (Role::Computed | Role::Tested, _) | (_, Form::Throw) => true,
+            (_, Form::Store) => holds_data(value.operands[1]),
+            _ => holds_data(fact.value),
+        }
+    };
+    change.new.facts.iter().filter(|_| !change.new.exhausted).filter(is_logic).collect()
 }
 
 /// The values of a unit's parameters, under the names that they had in `earlier`.
 fn inputs(unit: &Unit, earlier: Option<&Unit>, values: &mut Values) -> Vec<Id> {
-    let names = |unit: &Unit| {
-        unit.parameters().iter().map(|p| parameter_name(p).to_owned()).collect::<Vec<_>>()
-    };
-    let new = names(unit);
-    let old = earlier.map_or_else(|| new.clone(), names);
+    let [new, old] = [unit, earlier.unwrap_or(unit)]
+        .map(|it| Vec::from_iter(it.parameters().iter().map(Term::bound_name)));
     let mut vacated = old.iter().filter(|name| !new.contains(name));
-    let input = |name: &String| match old.iter().find(|old| *old == name) {
-        None if old.len() != new.len() => UNKNOWN,
-        same => same
-            .or_else(|| vacated.next())
-            .map_or(UNKNOWN, |name| values.make(Form::Input, name, &[])),
+    let input = |name: &&str| {
+        let kept = old.iter().find(|old| *old == name);
+        let was = kept.or_else(|| vacated.next().filter(|_| old.len() == new.len()));
+        was.map_or(UNKNOWN, |name| values.make(Form::Input, name, &[]))
     };
     new.iter().map(input).collect()
 }
@@ -339,18 +294,16 @@ fn is_deletion(old: &Unit, new: &Unit) -> bool {
     let is_word =
         |term: &&Term| !matches!(term.kind, Kind::Nothing | Kind::Block | Kind::List | Kind::Arm);
     let mut remaining = old.walk().filter(is_word);
-    let is_subsequence = new
-        .walk()
-        .filter(is_word)
-        .all(|term| remaining.any(|old| old.kind == term.kind && old.text == term.text));
-    let count = |unit: &Unit, wanted: &Term| unit.walk().filter(|term| *term == wanted).count();
+    let was_there =
+        |term: &Term| remaining.any(|old| old.kind == term.kind && old.text == term.text);
+    let is_rarer = |wanted: &Term| {
+        let count = |unit: &Unit| unit.walk().filter(|term| *term == wanted).count();
+        count(new) < count(old)
+    };
     let mut negations =
         old.walk().filter(|term| term.is(Kind::Operator) && term.children.len() == 1);
-    is_subsequence
-        && !negations.any(|negation| {
-            count(new, negation) < count(old, negation)
-                && count(new, negation.at(0)) >= count(old, negation.at(0))
-        })
+    new.walk().filter(is_word).all(was_there)
+        && !negations.any(|negation| is_rarer(negation) && !is_rarer(negation.left()))
 }
 
 /// Whether some operation or call of `old` is no longer in `new`.

@@ -4,16 +4,18 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use super::values::{Form, Id, NOTHING, UNKNOWN, Value, Values, commutes};
-use super::vocabulary::is_module;
+use crate::code::vocabulary::Word;
 
 const DEPTH_LIMIT: usize = 100;
 /// The most pairs of values that are compared. Past it we are unsure, and all is alike.
 const FUEL: usize = 200_000;
 
+/// Whether the old name has become the new one.
+type IsRename<'m> = &'m dyn Fn(&str, &str) -> bool;
+
 pub struct Matcher<'m> {
     pub values: &'m Values,
-    /// Whether the old name has become the new one.
-    renamed: &'m dyn Fn(&str, &str) -> bool,
+    renamed: IsRename<'m>,
     /// The new code comes from another function, so its parameters may stand for anything.
     transplanted: bool,
     known: RefCell<HashMap<(Id, Id), bool>>,
@@ -21,11 +23,7 @@ pub struct Matcher<'m> {
 }
 
 impl<'m> Matcher<'m> {
-    pub fn new(
-        values: &'m Values,
-        renamed: &'m dyn Fn(&str, &str) -> bool,
-        transplanted: bool,
-    ) -> Self {
+    pub fn new(values: &'m Values, renamed: IsRename<'m>, transplanted: bool) -> Self {
         Self { values, renamed, transplanted, known: RefCell::default(), fuel: Cell::new(FUEL) }
     }
 
@@ -44,7 +42,7 @@ impl<'m> Matcher<'m> {
         let is_unsure =
             new == UNKNOWN || old == UNKNOWN || depth > DEPTH_LIMIT || self.fuel.get() == 0;
         let names_literal = || {
-            self.values.is_literal(old)
+            b.is_literal()
                 && !self.values.is(old, "null")
                 && is_named_constant(a)
                 && self.is_qualified(NOTHING, a.operands[0])
@@ -63,7 +61,7 @@ impl<'m> Matcher<'m> {
             (_, Form::Choice) => b.operands[1..].iter().any(|side| same(new, *side)),
             // A callback's steps are judged on their own, and its last may be handed back or not.
             (Form::Closure, Form::Closure)
-                if [a, b].iter().any(|one| one.operands == [NOTHING]) =>
+                if a.operands == [NOTHING] || b.operands == [NOTHING] =>
             {
                 true
             }
@@ -119,22 +117,20 @@ impl<'m> Matcher<'m> {
                         && in_order(&new[1..placed], &old[1..placed])
                         && new[placed..].iter().all(is_among)
                 };
-                let is_standard = is_module(&self.values[new[0]].text);
+                let is_standard = self.values.words.means(Word::Module, &self.values[new[0]].text);
                 // Go's `sort.Ints` is now `slices.Sort`.
                 let was_module =
                     is_standard && a.text.eq_ignore_ascii_case(&self.values[old[0]].text);
                 let has_moved = is_standard
                     && (a.text == b.text || was_module)
                     && self.is_qualified(NOTHING, old[0]);
-                let omits_class = a.text.is_empty() && b.text.starts_with(char::is_uppercase);
-                (a.text == b.text
-                    || was_module
-                    || omits_class
-                    || (!is_standard && self.same_name(&a.text, &b.text)))
+                let omits_class = a.text.is_empty() && b.is_capitalized();
+                let is_renamed = || !is_standard && self.same_name(&a.text, &b.text);
+                let has_fewer =
+                    || old.get(1..new.len()).is_some_and(|kept| in_order(&new[1..], kept));
+                (a.text == b.text || was_module || omits_class || is_renamed())
                     && (has_moved || self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
-                    && (old.get(1..new.len()).is_some_and(|kept| in_order(&new[1..], kept))
-                        || in_order(&known, &old[1..])
-                        || shuffled())
+                    && (has_fewer() || in_order(&known, &old[1..]) || shuffled())
             }
             Form::Pair => self.same_name(&a.text, &b.text) && in_order(new, old),
             Form::Record => new.iter().all(is_among),
@@ -153,13 +149,11 @@ impl<'m> Matcher<'m> {
 
     /// Whether one receiver is absent where the other only says where the name lives.
     fn is_qualified(&self, new: Id, old: Id) -> bool {
+        let is_name = |link: &Value| link.form == Form::Access && link.operands.len() == 1;
+        let inner = |id: &Id| self.values[*id].operands.first().copied();
         let is_path = |id: Id| {
-            let mut links =
-                std::iter::successors(Some(id), |id| self.values[*id].operands.first().copied());
-            links.all(|id| {
-                id == NOTHING
-                    || (self.values[id].form == Form::Access && self.values[id].operands.len() == 1)
-            })
+            std::iter::successors(Some(id), inner)
+                .all(|id| id == NOTHING || is_name(&self.values[id]))
         };
         (new == NOTHING && (self.transplanted || is_path(old))) || (old == NOTHING && is_path(new))
     }
@@ -169,6 +163,6 @@ impl<'m> Matcher<'m> {
 fn is_named_constant(value: &Value) -> bool {
     let is_upper_case = !value.text.contains(char::is_lowercase);
     value.form == Form::Access
-        && value.text.starts_with(char::is_uppercase)
+        && value.is_capitalized()
         && matches!(value.operands[..], [owner] if is_upper_case || owner != NOTHING)
 }

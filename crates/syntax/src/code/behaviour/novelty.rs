@@ -7,7 +7,7 @@ use greenlatch_model::syntax::BehaviourKind;
 use super::matching::Matcher;
 use super::trace::{Fact, Role, Trace};
 use super::values::{Form, Id, UNKNOWN, Value, Values};
-use super::vocabulary::{SEARCHES, among};
+use crate::code::vocabulary::Word;
 
 /// Two traces side by side.
 pub struct Comparison<'c> {
@@ -28,21 +28,18 @@ impl<'c> Comparison<'c> {
         }
         let is_rebuilt = self.is_rebuilt();
         let is_restyled = is_rebuilt || self.is_restyled();
-        let facts = self.new.facts.iter();
-        facts
-            .filter(|fact| match self.is_accounted_for(fact) {
-                true => self.is_reversed(fact),
-                false => !is_restyled || self.has_new_word(fact, is_rebuilt),
-            })
-            .collect()
+        let is_new = |fact: &&Fact| match self.is_accounted_for(fact) {
+            true => self.is_reversed(fact),
+            false => !is_restyled || self.has_new_word(fact, is_rebuilt),
+        };
+        self.new.facts.iter().filter(is_new).collect()
     }
 
     /// A call that is made for its effect in more places than before.
     pub fn repeated_effect(&self) -> Option<&'c Fact> {
         let values = self.values();
-        let count = |trace: &Trace, call: Id| {
-            trace.facts.iter().filter(|one| one.role == Role::Chosen && one.value == call).count()
-        };
+        let count =
+            |trace: &Trace, call| trace.values_in(Role::Chosen).filter(|id| *id == call).count();
         self.new.facts.iter().filter(|_| !self.old.exhausted).find(|fact| {
             fact.role == Role::Chosen
                 && values[fact.value].form == Form::Access
@@ -88,20 +85,16 @@ impl<'c> Comparison<'c> {
                 self.has(fact.value, &[Tested, Chosen, Outcome]) || self.was_compared(fact.value)
             }
             Chosen => {
-                let is_plain = value.form != Form::Join && !values.is_literal(fact.value);
-                is_plain
-                    || values.is(fact.value, "null")
-                    || self.has(fact.value, &[Data, Chosen, Outcome])
+                let is_plain = value.form != Form::Join && !value.is_literal();
+                let is_null = values.is(fact.value, "null");
+                is_plain || is_null || self.has(fact.value, &[Data, Chosen, Outcome])
             }
             Outcome if self.has(fact.value, &[Outcome, Chosen]) => true,
             Outcome if values.is(fact.value, "null") => self.lost(Outcome).next().is_none(),
             // `return ok` written out as a branch.
             Outcome if values.is(fact.value, "true") || values.is(fact.value, "false") => {
-                let was_returned = |old: &Fact| {
-                    let (core, _) = values.signed(old.value);
-                    old.role == Outcome && fact.guards.iter().any(|(guard, _)| *guard == core)
-                };
-                self.old.facts.iter().any(was_returned)
+                let is_guard = |old: Id| fact.guards.iter().any(|it| it.0 == values.signed(old).0);
+                self.old.values_in(Outcome).any(is_guard)
             }
             // A new parameter that is only kept.
             Outcome if value.form == Form::Store => {
@@ -114,12 +107,9 @@ impl<'c> Comparison<'c> {
     /// Whether the old code compared the value with zero or null, where the new takes its truth.
     fn was_compared(&self, tested: Id) -> bool {
         let values = self.values();
-        self.old.facts.iter().any(|old| match values[old.value].operands[..] {
-            [a, b] if old.role == Role::Computed && values[old.value].form == Form::Operator => {
-                let stands_for =
-                    |zero, other| values.is_zero(zero) && self.matcher.same(tested, other);
-                stands_for(a, b) || stands_for(b, a)
-            }
+        let stands_for = |zero, other| values.is_zero(zero) && self.matcher.same(tested, other);
+        self.old.values_in(Role::Computed).any(|old| match values[old].operands[..] {
+            [a, b] if values[old].form == Form::Operator => stands_for(a, b) || stands_for(b, a),
             _ => false,
         })
     }
@@ -129,7 +119,7 @@ impl<'c> Comparison<'c> {
         let values = self.values();
         let stands_for = |null, found: Id| {
             values.is(null, "null")
-                && among(&values[found].text, SEARCHES)
+                && values.words.means(Word::Search, &values[found].text)
                 && self.has(found, &[Role::Tested])
         };
         matches!(value.operands[..], [a, b] if value.text == "==" && (stands_for(a, b) || stands_for(b, a)))
@@ -156,54 +146,30 @@ impl<'c> Comparison<'c> {
 
     /// What is new about one of the novelties.
     pub fn kind_of(&self, fact: &Fact) -> BehaviourKind {
+        use BehaviourKind::*;
         let (values, value) = (self.values(), &self.values()[fact.value]);
-        let old = self.words(self.old);
-        let literal = parts(values, [fact.value]).into_iter().find(|part| {
-            matches!(part.form, Form::Literal | Form::Text) && !old.contains(&*part.text)
-        });
-        let is_condition = self
-            .new
-            .facts
-            .iter()
-            .any(|other| other.role == Role::Tested && other.value == fact.value);
+        let old = self.old_words();
+        let literal =
+            values.parts([fact.value]).find(|part| part.is_literal() && !old.contains(&*part.text));
+        let is_condition = self.new.values_in(Role::Tested).any(|id| id == fact.value);
         let is_new_word = !old.contains(&*value.text);
         let word = value.text.clone();
         match (value.form, literal) {
-            _ if self.is_accounted_for(fact) => BehaviourKind::ReversedCondition,
-            _ if is_condition && self.new.arms > self.old.arms => BehaviourKind::Branch,
-            (Form::Element, _) if self.new.loops.len() > self.old.loops.len() => {
-                BehaviourKind::Loop
-            }
-            (Form::Access, _) if is_new_word && fact.role == Role::Computed => {
-                BehaviourKind::Call(word)
-            }
-            (_, Some(new)) if new.form == Form::Text => BehaviourKind::Text(new.text.clone()),
-            (_, Some(new)) => BehaviourKind::Literal(new.text.clone()),
+            _ if self.is_accounted_for(fact) => ReversedCondition,
+            _ if is_condition && self.new.arms > self.old.arms => Branch,
+            (Form::Element, _) if self.new.loops.len() > self.old.loops.len() => Loop,
+            (Form::Access, _) if is_new_word && fact.role == Role::Computed => Call(word),
+            (_, Some(new)) if new.form == Form::Text => Text(new.text.clone()),
+            (_, Some(new)) => Literal(new.text.clone()),
             // These stand for several operators each.
-            (Form::Operator, _) if matches!(&*word, "<" | "==" | "&&") => {
-                BehaviourKind::ChangedCondition
-            }
-            (Form::Operator, _) if is_new_word => BehaviourKind::Operator(word),
-            (Form::Operator, _) => BehaviourKind::Operands(word),
-            (Form::Access, _) if fact.role == Role::Computed => BehaviourKind::Arguments(word),
-            (Form::Throw, _) => BehaviourKind::Error,
-            (Form::Store, _) => BehaviourKind::StoredValue,
-            _ if is_condition => BehaviourKind::ChangedCondition,
-            _ => BehaviourKind::Result,
+            (Form::Operator, _) if matches!(&*word, "<" | "==" | "&&") => ChangedCondition,
+            (Form::Operator, _) if is_new_word => Operator(word),
+            (Form::Operator, _) => Operands(word),
+            (Form::Access, _) if fact.role == Role::Computed => Arguments(word),
+            (Form::Throw, _) => Error,
+            (Form::Store, _) => StoredValue,
+            _ if is_condition => ChangedCondition,
+            _ => Result,
         }
     }
-}
-
-/// The values and all that they are made of, each once.
-pub fn parts(values: &Values, roots: impl IntoIterator<Item = Id>) -> Vec<&Value> {
-    let mut pending: Vec<Id> = roots.into_iter().collect();
-    let mut seen = HashSet::new();
-    let mut parts = Vec::new();
-    while let Some(id) = pending.pop() {
-        if seen.insert(id) {
-            parts.push(&values[id]);
-            pending.extend(&values[id].operands);
-        }
-    }
-    parts
 }

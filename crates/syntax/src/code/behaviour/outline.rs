@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::vocabulary::{DECLARATIONS, TYPES, among};
+use crate::code::languages::Feature;
+use crate::code::parse::Source;
+use crate::code::term::{Kind, Term};
 use crate::code::testing::test_items;
-use crate::code::tree::{Kind, Source, Term};
+use crate::code::vocabulary::Word;
 
 /// The name under which a class's or a file's loose statements are compared.
 const LOOSE: &str = "";
@@ -28,8 +30,11 @@ impl<'a> Unit<'a> {
     }
 
     pub fn is_constructor(&self) -> bool {
-        (self.name == self.owner && !self.is_loose())
-            || matches!(self.name, "__init__" | "constructor" | "initialize" | "__construct")
+        (self.name == self.owner && !self.is_loose()) || self.is_named(Word::Constructor)
+    }
+
+    pub fn is_named(&self, word: Word) -> bool {
+        self.terms[0].words().spells(word, self.name)
     }
 
     pub fn walk(&self) -> impl Iterator<Item = &'a Term> {
@@ -38,23 +43,8 @@ impl<'a> Unit<'a> {
 
     /// The parameters that a caller passes.
     pub fn parameters(&self) -> &'a [Term] {
-        self.function().map(passed_parameters).unwrap_or_default()
+        self.function().map(Term::passed_parameters).unwrap_or_default()
     }
-}
-
-/// A function's parameters without Python's `self`.
-pub fn passed_parameters(function: &Term) -> &[Term] {
-    match function.parameters() {
-        [first, rest @ ..] if matches!(parameter_name(first), "self" | "cls") => rest,
-        all => all,
-    }
-}
-
-/// Empty for a parameter that is taken apart.
-pub fn parameter_name(parameter: &Term) -> &str {
-    let mut layers = std::iter::successors(Some(parameter), |term| term.children.first());
-    let name = layers.find(|term| !matches!(term.kind, Kind::Parameter | Kind::Other));
-    name.filter(|term| term.is(Kind::Name)).map_or("", |term| &term.text)
 }
 
 /// What one file defines.
@@ -87,7 +77,7 @@ impl<'a> Outline<'a> {
             if term.is_named() {
                 outline.mentioned.insert(&term.text);
             }
-            let target = term.at(0);
+            let target = term.target();
             if term.is(Kind::Assign) && (term.text != "let" || target.is(Kind::Member)) {
                 outline.reassigned.insert(&target.text);
                 outline.declared.extend(target.is(Kind::Member).then_some(target.text.as_str()));
@@ -100,29 +90,36 @@ impl<'a> Outline<'a> {
         self.by_name.get(name).into_iter().flatten().map(|at| &self.units[*at])
     }
 
+    pub fn defines(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
     fn read(&mut self, body: &'a Term, owner: &'a str, tests: &HashSet<usize>) {
         for item in body.statements() {
-            let (target, value) = (item.at(0), item.at(1));
+            let (target, value) = (item.target(), item.value());
+            let mut bases = item.bases().iter().flat_map(Term::named);
             match item.kind {
                 Kind::Block => self.read(item, owner, tests),
                 _ if tests.contains(&item.span.start) => {}
                 Kind::Import => self.mentioned.extend(item.names()),
                 Kind::Mark | Kind::Name | Kind::Text => {}
                 Kind::Type => self.declared.extend(item.names()),
-                Kind::Class if item.at(1).names().any(|base| among(base, &TYPES[..6])) => {
+                Kind::Class if bases.any(|base| base.means(Word::TypeBase)) => {
                     self.declared.extend(item.names());
                 }
                 Kind::Class => {
                     self.declared.insert(&item.text);
-                    self.declared.extend(item.at(1).children.iter().map(parameter_name));
+                    self.declared.extend(item.bases().iter().map(Term::bound_name));
                     self.read(item.body(), &item.text, tests);
                 }
                 Kind::Function => {
-                    let receiver = item.at(3).text.as_str();
+                    let receiver = item.self_parameter().text.as_str();
                     let name = if item.text.is_empty() { "default" } else { &item.text };
                     self.add(if receiver.is_empty() { owner } else { receiver }, name, item);
                 }
-                _ if declares_only(item) => self.declared.extend(item.walk().map(|t| &*t.text)),
+                _ if declares_only(item, self.source) => {
+                    self.declared.extend(item.walk().map(|t| &*t.text))
+                }
                 Kind::Assign if value.is(Kind::Class) => {
                     self.read(value.body(), &target.text, tests)
                 }
@@ -148,27 +145,23 @@ impl<'a> Outline<'a> {
 }
 
 /// Whether a statement outside any function only imports, exports or names a type.
-fn declares_only(item: &Term) -> bool {
-    let is_declaration = |term: &Term| term.chain().any(|link| among(&link.text, DECLARATIONS));
-    let (target, value) = (item.at(0), item.at(1));
+fn declares_only(item: &Term, source: &Source) -> bool {
+    let is_declaration = |term: &Term| term.chain().any(|link| link.means(Word::Declaration));
+    let (target, value) = (item.target(), item.value());
     match item.kind {
-        Kind::Call => is_declaration(item) && !item.rest().iter().any(|a| a.is(Kind::Function)),
-        Kind::Branch => is_declaration(value.at(0)),
+        Kind::Call => is_declaration(item) && !item.takes_function(),
+        Kind::Branch => is_declaration(item.first_arm().condition()),
         Kind::Assign => {
             let only_names =
                 |term: &Term| matches!(term.kind, Kind::Name | Kind::Pair | Kind::Record);
-            let is_export =
-                target.names().any(|name| name == "exports") && value.walk().all(only_names);
-            let is_alias = value.is(Kind::Operator)
-                && matches!(&*value.text, "[]" | "|")
-                && among(&value.at(0).text, TYPES);
+            let is_export = target.named().any(|name| name.spells(Word::Exports))
+                && value.walk().all(only_names);
+            let is_type = value.left().means(Word::Generic) || value.left().means(Word::TypeBase);
+            let is_alias = is_type && matches!(&*value.text, "[]" | "|");
             let is_dunder = target.text.starts_with("__") && target.text.ends_with("__");
-            is_export
-                || is_alias
-                || is_dunder
-                || target.text == "_"
-                || is_declaration(target)
-                || (value.is_named() && is_declaration(value))
+            let is_metadata = is_dunder && source.language.has(Feature::DunderMetadata);
+            let is_declared = is_declaration(target) || (value.is_named() && is_declaration(value));
+            is_export || is_alias || is_metadata || is_declared || target.text == "_"
         }
         _ => false,
     }
@@ -186,7 +179,7 @@ impl<'s, 'a> Scope<'s, 'a> {
         arity: Option<usize>,
     ) -> Option<(&'s Unit<'a>, bool)> {
         let mut outlines = self.0.iter().enumerate();
-        let (at, outline) = outlines.find(|(_, outline)| outline.named(name).next().is_some())?;
+        let (at, outline) = outlines.find(|(_, outline)| outline.defines(name))?;
         let mut units: Vec<_> = outline.named(name).filter(|unit| !unit.is_loose()).collect();
         if units.iter().any(|unit| unit.owner == owner) {
             units.retain(|unit| unit.owner == owner);
@@ -200,6 +193,11 @@ impl<'s, 'a> Scope<'s, 'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the language of the file under comparison has the feature.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.0[0].source.language.has(feature)
     }
 
     pub fn declares(&self, name: &str) -> bool {

@@ -2,40 +2,35 @@
 
 use std::collections::HashSet;
 
-use super::novelty::{Comparison, parts};
+use super::novelty::Comparison;
 use super::trace::{Fact, Role, Trace};
 use super::values::{Form, Value};
-use super::vocabulary::{idiom, is_library};
+use crate::code::vocabulary::Word;
 
 impl<'c> Comparison<'c> {
     /// Whether all that sets the fact apart is how its values get to it, in code that does no more
     /// than before. `is_known` tells the names that are not new to the file.
     pub fn is_rewired(&self, fact: &Fact, is_known: &dyn Fn(&str) -> bool) -> bool {
-        let work = |trace: &Trace| {
-            let computed = trace.facts.iter().filter(|fact| fact.role == Role::Computed);
-            computed.map(|fact| fact.value).collect::<HashSet<_>>().len()
+        let words = self.values().words;
+        let work = |trace: &Trace| trace.values_in(Role::Computed).collect::<HashSet<_>>().len();
+        let old = self.old_words();
+        let transforms = |name: &str| {
+            fact.role == Role::Computed && words.is_library(name) && words.idiom(name).is_none()
         };
-        let old = self.words(self.old);
-        let is_old = |part: &Value| {
-            old.contains(&*part.text)
-                || match part.form {
-                    Form::Literal | Form::Text | Form::Operator => false,
-                    Form::Access => {
-                        let transforms = fact.role == Role::Computed
-                            && is_library(&part.text)
-                            && idiom(&part.text).is_none();
-                        !part.text.contains(char::is_alphabetic)
-                            || (is_known(&part.text) && !transforms)
-                    }
-                    _ => true,
-                }
+        let is_old = |part: &Value| match part.form {
+            _ if old.contains(&*part.text) => true,
+            Form::Literal | Form::Text | Form::Operator => false,
+            Form::Access if part.text.contains(char::is_alphabetic) => {
+                is_known(&part.text) && !transforms(&part.text)
+            }
+            _ => true,
         };
         !self.old.facts.is_empty()
             && !self.is_accounted_for(fact)
             && self.new.arms <= self.old.arms
             && work(self.new) <= work(self.old) + usize::from(work(self.old) > 1)
             && self.replaced(fact).is_none()
-            && parts(self.values(), [fact.value]).into_iter().all(is_old)
+            && self.values().parts([fact.value]).all(is_old)
     }
 
     /// Whether a loop, a branch or an idiom made way for another construct. Values can't be
@@ -45,27 +40,21 @@ impl<'c> Comparison<'c> {
             |trace: &Trace, form: &str| trace.loops.iter().filter(|each| **each == form).count();
         let lost_loop =
             self.old.loops.iter().any(|form| count(self.old, form) > count(self.new, form));
-        let operations = |trace: &Trace| -> HashSet<&str> {
-            let all = parts(self.values(), trace.facts.iter().map(|fact| fact.value)).into_iter();
-            all.filter(|part| part.form != Form::Text).map(|part| &*part.text).collect()
-        };
-        let (old, new) = (operations(self.old), operations(self.new));
+        let [old, new] = self.texts(|form| form != Form::Text);
         let uses = |trace: &Trace, word: &str| {
-            let computed = trace.facts.iter().filter(|fact| fact.role == Role::Computed);
-            computed.filter(|fact| self.values()[fact.value].text == word).count()
+            trace.values_in(Role::Computed).filter(|id| self.values()[*id].text == word).count()
         };
-        let is_idiom = |word: &&&str| idiom(word).is_some() || matches!(**word, "in" | "??" | "is");
+        let words = self.values().words;
+        let is_idiom =
+            |word: &&&str| words.idiom(word).is_some() || matches!(**word, "in" | "??" | "is");
         let is_rarer =
             |word: &&str| !new.contains(word) || uses(self.new, word) < uses(self.old, word);
         let lost_idiom = old.iter().filter(is_idiom).any(is_rarer);
         let gained_idiom = new.difference(&old).any(|word| is_idiom(&word));
         let lost_test = || self.lost(Role::Tested).next().is_some();
         let lost_logic = self.new.arms > self.old.arms && old.contains("&&") && !new.contains("&&");
-        lost_loop
-            || lost_idiom
-            || lost_logic
-            || self.new.arms < self.old.arms
-            || (gained_idiom && lost_test())
+        let lost_arm = self.new.arms < self.old.arms;
+        lost_loop || lost_idiom || lost_logic || lost_arm || (gained_idiom && lost_test())
     }
 
     /// Whether written-out code made way for a call or two that we don't know, which may well do
@@ -73,50 +62,53 @@ impl<'c> Comparison<'c> {
     pub fn is_rebuilt(&self) -> bool {
         const MOST_NEW_CALLS: usize = 2;
         let values = self.values();
-        let of = |trace: &Trace, form: Form| -> HashSet<&str> {
-            let all = parts(values, trace.facts.iter().map(|fact| fact.value)).into_iter();
-            all.filter(|part| part.form == form).map(|part| &*part.text).collect()
-        };
-        let (operators, calls) = (of(self.old, Form::Operator), of(self.old, Form::Access));
-        let mut new_calls = of(self.new, Form::Access);
-        new_calls.retain(|name| !calls.contains(name) && !is_library(name));
-        let is_packed = |fact: &Fact| {
-            let value = &values[fact.value];
-            value.form == Form::Access
-                && value.text.starts_with(char::is_uppercase)
-                && value.operands.len() > 1
+        let [old_operators, operators] = self.texts(|form| form == Form::Operator);
+        let [old_calls, calls] = self.texts(|form| form == Form::Access);
+        let [old_carried, carried] = self.texts(|form| form == Form::Carried);
+        let new_calls =
+            calls.difference(&old_calls).filter(|name| !values.words.is_library(name)).count();
+        let is_packed = |value: &Value| {
+            value.form == Form::Access && value.is_capitalized() && value.operands.len() > 1
         };
         let was_loose = |old: &Fact| {
             matches!(values[old.value].form, Form::List | Form::Record | Form::Store)
                 && !values.is_zero(old.value)
         };
         let is_repacked = self.lost(Role::Outcome).any(was_loose)
-            && self.new.facts.iter().any(|fact| fact.role == Role::Outcome && is_packed(fact));
-        let has_less = calls.difference(&of(self.new, Form::Access)).count() > new_calls.len()
+            && self.new.values_in(Role::Outcome).any(|id| is_packed(&values[id]));
+        let has_less = old_calls.difference(&calls).count() > new_calls
             || self.new.loops.len() < self.old.loops.len()
             || self.new.arms < self.old.arms
-            || !operators.is_subset(&of(self.new, Form::Operator))
-            || (!of(self.old, Form::Carried).is_empty() && of(self.new, Form::Carried).is_empty());
+            || !old_operators.is_subset(&operators)
+            || carried.len() < old_carried.len();
         let has_more = self.new.arms > self.old.arms
             || self.new.loops.len() > self.old.loops.len()
-            || !of(self.new, Form::Operator).is_subset(&operators);
-        let says_more = !new_calls.is_empty() || is_repacked;
-        (has_less || is_repacked) && says_more && !has_more && new_calls.len() <= MOST_NEW_CALLS
+            || !operators.is_subset(&old_operators);
+        let says_more = new_calls > 0 || is_repacked;
+        (has_less || is_repacked) && says_more && !has_more && new_calls <= MOST_NEW_CALLS
     }
 
-    /// The operators, names and literals in a trace.
-    pub fn words(&self, trace: &Trace) -> HashSet<&'c str> {
-        let parts = parts(self.values(), trace.facts.iter().map(|fact| fact.value));
-        parts
-            .into_iter()
+    fn parts(&self, trace: &Trace) -> impl Iterator<Item = &'c Value> {
+        self.values().parts(trace.facts.iter().map(|fact| fact.value))
+    }
+
+    /// The texts of the old and of the new values that have a wanted form.
+    fn texts(&self, is_wanted: impl Fn(Form) -> bool) -> [HashSet<&'c str>; 2] {
+        let wanted = |trace| self.parts(trace).filter(|part| is_wanted(part.form));
+        [self.old, self.new].map(|trace| wanted(trace).map(|part| &*part.text).collect())
+    }
+
+    /// The operators, names and literals of the old code.
+    pub fn old_words(&self) -> HashSet<&'c str> {
+        self.parts(self.old)
             .map(|part| if part.form == Form::Join { "+" } else { &part.text })
             .collect()
     }
 
     pub fn has_new_word(&self, fact: &Fact, is_rebuilt: bool) -> bool {
-        let values = self.values();
-        let mut old = self.words(self.old);
-        old.extend(old.iter().filter_map(|word| idiom(word)).collect::<Vec<_>>());
+        let (values, words) = (self.values(), self.values().words);
+        let mut old = self.old_words();
+        old.extend(old.iter().filter_map(|word| words.idiom(word)).collect::<Vec<_>>());
         let is_known = |word: &str| {
             old.contains(word) || old.iter().any(|old| self.matcher.same_name(word, old))
         };
@@ -130,48 +122,37 @@ impl<'c> Comparison<'c> {
             Form::Operator => {
                 !matches!(&*part.text, "==" | "&&" | "[]" | "in" | "is" | "??" | "<<")
             }
-            Form::Access
-                if is_rebuilt
-                    && !is_library(&part.text)
-                    && (part.operands.len() > 1 || !part.text.starts_with(char::is_uppercase)) =>
-            {
-                false
-            }
-            Form::Access
-                if part.text.starts_with(char::is_uppercase) && part.operands.len() == 1 =>
-            {
+            Form::Access if part.is_capitalized() && part.operands.len() == 1 => {
                 fact.role != Role::Computed && values[fact.value] == *part
             }
-            Form::Access => idiom(&part.text)
+            Form::Access if is_rebuilt && !words.is_library(&part.text) => false,
+            Form::Access => words
+                .idiom(&part.text)
                 .is_none_or(|needs| !matches!(needs, "" | "==") && !old.contains(needs)),
             _ => false,
         };
-        parts(values, [fact.value]).into_iter().any(is_new)
-            || (!is_rebuilt && self.replaced(fact).is_some())
+        values.parts([fact.value]).any(is_new) || (!is_rebuilt && self.replaced(fact).is_some())
     }
 
     /// The lost operation that differs from this one only in its name or its operands' order.
     fn replaced(&self, fact: &Fact) -> Option<&'c Value> {
-        let values = self.values();
-        let new = &values[fact.value];
-        let is_distinct = |name: &str| {
-            new.form == Form::Operator
-                || idiom(name) != Some("")
-                || ["any", "all", "some", "every"]
-                    .iter()
-                    .any(|word| name.to_lowercase().starts_with(word))
-        };
+        let (values, words) = (self.values(), self.values().words);
         if fact.role != Role::Computed || values.is_vague(fact.value) {
             return None;
         }
+        let new = &values[fact.value];
+        let is_distinct = |name: &str| {
+            let mut quantifiers = words.spellings(Word::All).chain(words.spellings(Word::Any));
+            let is_quantifier = quantifiers.any(|word| name.to_lowercase().starts_with(word));
+            new.form == Form::Operator || words.idiom(name) != Some("") || is_quantifier
+        };
         self.lost(Role::Computed).map(|old| &values[old.value]).find(|old| {
+            let names = [&*old.text, &*new.text];
             let is_swapped = old.text == new.text && old.operands.iter().rev().eq(&new.operands);
             let is_renamed = old.operands == new.operands
-                && ((is_distinct(&old.text) && is_distinct(&new.text))
-                    || [&old.text, &new.text]
-                        .iter()
-                        .any(|name| matches!(name.as_str(), "reject" | "none?")))
-                && (idiom(&old.text), idiom(&new.text)) != (Some("=="), Some("=="));
+                && (names.into_iter().all(is_distinct)
+                    || names.iter().any(|name| words.spells(Word::Rejects, name)))
+                && !names.iter().all(|name| words.idiom(name) == Some("=="));
             old.form == new.form && (is_swapped || is_renamed)
         })
     }

@@ -5,9 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::outline::{Scope, Unit, parameter_name};
+use super::outline::{Scope, Unit};
 use super::values::{Form, Id, NOTHING, UNKNOWN, Values};
-use crate::code::tree::{Kind, Term};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 /// The most terms that one trace visits.
 const FUEL: usize = 30_000;
@@ -53,6 +54,13 @@ pub struct Trace<'a> {
     pub entered: Vec<&'a Term>,
     /// It was too large to follow to its end.
     pub exhausted: bool,
+}
+
+impl Trace<'_> {
+    /// The values that play `role`.
+    pub fn values_in(&self, role: Role) -> impl Iterator<Item = Id> {
+        self.facts.iter().filter(move |fact| fact.role == role).map(|fact| fact.value)
+    }
 }
 
 /// The state of one running function.
@@ -106,10 +114,10 @@ pub fn trace<'a>(
         depth: 0,
     };
     if let Some(function) = unit.function() {
-        tracer.frame.locals.insert(&function.at(3).text, NOTHING);
+        tracer.frame.locals.insert(&function.self_parameter().text, NOTHING);
         for (parameter, input) in unit.parameters().iter().zip(inputs) {
             tracer.bind(parameter, *input);
-            let default = tracer.value(parameter.at(1));
+            let default = tracer.value(parameter.default_value());
             if !tracer.values.is_zero(default) || !tracer.values.is_vague(*input) {
                 tracer.default_value(parameter, *input, default);
             }
@@ -117,14 +125,10 @@ pub fn trace<'a>(
         let result = tracer.body(function);
         tracer.settle(Role::Outcome, result, function.line, 0);
     } else {
+        let role = if unit.is_loose() { Role::Chosen } else { Role::Outcome };
         for term in &unit.terms {
             let value = tracer.value(term);
-            tracer.settle(
-                if unit.is_loose() { Role::Chosen } else { Role::Outcome },
-                value,
-                term.line,
-                0,
-            );
+            tracer.settle(role, value, term.line, 0);
             tracer.ended = false;
         }
     }
@@ -218,8 +222,8 @@ impl<'a> Tracer<'_, '_, 'a> {
             Kind::Record => Form::Record,
             Kind::Pair => return self.pair(term),
             Kind::Matches => {
-                let subject = self.value(term.at(0));
-                return self.fits(subject, term.at(1));
+                let subject = self.value(term.subject());
+                return self.fits(subject, term.pattern());
             }
             _ => Form::Other,
         };
@@ -237,28 +241,25 @@ impl<'a> Tracer<'_, '_, 'a> {
     }
 
     fn pair(&mut self, term: &'a Term) -> Id {
-        let (key, value) = (term.at(0), self.operand(term.at(1)));
-        let is_constant = key.is(Kind::Name) && key.text.starts_with(char::is_uppercase);
-        let resolved = if key.is(Kind::Name) && !is_constant { NOTHING } else { self.value(key) };
-        let name =
-            if self.values.is_literal(resolved) { &self.values[resolved].text } else { &key.text };
-        self.values.make(Form::Pair, &name.clone(), &[value])
+        let (key, value) = (term.key(), self.operand(term.value()));
+        let is_label = key.is(Kind::Name) && !key.is_capitalized();
+        let resolved = if is_label { NOTHING } else { self.value(key) };
+        let resolved = &self.values[resolved];
+        let name = if resolved.is_literal() { resolved.text.clone() } else { key.text.clone() };
+        self.values.make(Form::Pair, &name, &[value])
     }
 
     pub fn operate(&mut self, operator: &str, operands: &[Id], line: u32) -> Id {
         let value = match (operator, operands) {
-            ("%", &[format, arguments]) if self.values[format].form == Form::Text => {
-                let is_tuple = self.values[arguments].form == Form::List;
-                let all = if is_tuple {
-                    self.values[arguments].operands.clone()
-                } else {
-                    vec![arguments]
-                };
+            ("%", &[format, arguments]) if self.values.is_text(format) => {
+                let given = &self.values[arguments];
+                let all =
+                    if given.form == Form::List { given.operands.clone() } else { vec![arguments] };
                 self.format(format, &all, line)
             }
             ("[]", &[list, index]) if self.values[list].form == Form::List => {
                 match self.values[index].text.parse() {
-                    Ok(at) if self.values.is_literal(index) => self.values.part(list, at, 0),
+                    Ok(at) if self.values[index].is_literal() => self.values.part(list, at, 0),
                     _ => self.values.operator(operator, operands),
                 }
             }
@@ -296,7 +297,7 @@ impl<'a> Tracer<'_, '_, 'a> {
     fn default_value(&mut self, parameter: &'a Term, input: Id, default: Id) {
         // A new parameter whose default was a literal in the body keeps the behaviour.
         if input == UNKNOWN {
-            self.frame.locals.insert(parameter_name(parameter), default);
+            self.frame.locals.insert(parameter.bound_name(), default);
         } else if default != NOTHING {
             let stored = self.values.make(Form::Store, "default", &[input, default]);
             self.note(Role::Outcome, stored, parameter.line);
@@ -307,14 +308,15 @@ impl<'a> Tracer<'_, '_, 'a> {
     pub fn bind(&mut self, pattern: &'a Term, value: Id) {
         match pattern.kind {
             Kind::Name => drop(self.frame.locals.insert(&pattern.text, value)),
-            Kind::Parameter => self.bind(pattern.at(0), value),
+            Kind::Parameter => self.bind(pattern.pattern(), value),
             Kind::Pair => {
-                let field = self.values.member(value, &pattern.at(0).text);
-                self.bind(pattern.at(1), field);
+                let field = self.values.member(value, &pattern.key().text);
+                self.bind(pattern.value(), field);
             }
             Kind::List | Kind::Call => {
-                let parts = if pattern.is(Kind::Call) { pattern.rest() } else { &pattern.children };
-                let unwraps = matches!(&*pattern.text, "Some" | "Ok");
+                let parts =
+                    if pattern.is(Kind::Call) { pattern.arguments() } else { &pattern.children };
+                let unwraps = pattern.spells(Word::SomeVariant) || pattern.spells(Word::OkVariant);
                 for (index, inner) in parts.iter().enumerate() {
                     let is_whole = unwraps || inner.is(Kind::Parameter) || inner.is(Kind::Pair);
                     let part = if is_whole { value } else { self.values.part(value, index, 0) };
@@ -323,7 +325,7 @@ impl<'a> Tracer<'_, '_, 'a> {
             }
             Kind::Record => {
                 for entry in &pattern.children {
-                    let named = self.values.member(value, parameter_name(entry));
+                    let named = self.values.member(value, entry.bound_name());
                     self.bind(entry, if entry.is(Kind::Parameter) { named } else { value });
                 }
             }
@@ -333,7 +335,7 @@ impl<'a> Tracer<'_, '_, 'a> {
     }
 
     fn assignment(&mut self, term: &'a Term) -> Id {
-        let (target, written) = (term.at(0), term.at(1));
+        let (target, written) = (term.target(), term.value());
         if written.is(Kind::Function) && target.is(Kind::Name) && term.text == "let" {
             self.frame.local_functions.insert(&target.text, written);
             return NOTHING;
@@ -352,21 +354,20 @@ impl<'a> Tracer<'_, '_, 'a> {
             self.store(target, value, term);
         }
         // An assignment inside a condition stands for its value.
-        if term.text == "let" || self.frame.locals.contains_key(&*target.text) {
-            value
-        } else {
-            NOTHING
-        }
+        if self.is_local(target, term) { value } else { NOTHING }
+    }
+
+    fn is_local(&self, target: &Term, assignment: &Term) -> bool {
+        assignment.text == "let" || self.frame.locals.contains_key(&*target.text)
     }
 
     fn store(&mut self, target: &'a Term, value: Id, assignment: &Term) {
-        let is_local = assignment.text == "let" || self.frame.locals.contains_key(&*target.text);
         let place = match target.kind {
-            Kind::Name if !is_local && target.text != "_" => {
+            Kind::Name if !self.is_local(target, assignment) && target.text != "_" => {
                 self.values.member(NOTHING, &target.text)
             }
             Kind::Member => {
-                let object = self.value(target.at(0));
+                let object = self.value(target.receiver());
                 self.values.make(Form::Access, &target.text, &[object])
             }
             Kind::Operator => self.value(target),

@@ -1,8 +1,8 @@
 //! Symbolic values in a normal form, so that two spellings of one computation are one value.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::vocabulary::{LENGTHS, among};
+use crate::code::vocabulary::{Vocabulary, Word};
 
 /// A value's place in [`Values`]. Equal values have equal ids.
 pub type Id = usize;
@@ -54,8 +54,20 @@ pub struct Value {
     pub operands: Vec<Id>,
 }
 
+impl Value {
+    pub fn is_literal(&self) -> bool {
+        matches!(self.form, Form::Literal | Form::Text)
+    }
+
+    pub fn is_capitalized(&self) -> bool {
+        self.text.starts_with(char::is_uppercase)
+    }
+}
+
 /// All the values of one comparison.
 pub struct Values {
+    /// The words of the edited file's language.
+    pub words: &'static Vocabulary,
     all: Vec<(Value, bool)>,
     ids: HashMap<Value, Id>,
 }
@@ -69,8 +81,8 @@ impl std::ops::Index<Id> for Values {
 }
 
 impl Values {
-    pub fn new() -> Self {
-        let mut values = Self { all: Vec::new(), ids: HashMap::new() };
+    pub fn new(words: &'static Vocabulary) -> Self {
+        let mut values = Self { words, all: Vec::new(), ids: HashMap::new() };
         values.make(Form::Nothing, "", &[]);
         values.make(Form::Unknown, "", &[]);
         values
@@ -92,8 +104,18 @@ impl Values {
         self.all[id].1
     }
 
-    pub fn is_literal(&self, id: Id) -> bool {
-        matches!(self[id].form, Form::Literal | Form::Text)
+    pub fn is_text(&self, id: Id) -> bool {
+        self[id].form == Form::Text
+    }
+
+    /// The values and all that they are made of, each once.
+    pub fn parts(&self, roots: impl IntoIterator<Item = Id>) -> impl Iterator<Item = &Value> {
+        let (mut pending, mut seen) = (Vec::from_iter(roots), HashSet::new());
+        std::iter::from_fn(move || {
+            let id = std::iter::from_fn(|| pending.pop()).find(|id| seen.insert(*id))?;
+            pending.extend(&self[id].operands);
+            Some(&self[id])
+        })
     }
 
     /// Whether the value is the given number, truth value or `null`.
@@ -150,7 +172,7 @@ impl Values {
             (">", &[a, b]) => return self.operator("<", &[b, a]),
             ("==", &[a, b] | &[b, a]) if self.is(b, "true") => return a,
             ("==", &[a, b] | &[b, a]) if self.is(b, "false") => return self.not(a),
-            ("==", &[a, b]) if self.is_literal(a) && self.is_literal(b) => {
+            ("==", &[a, b]) if self[a].is_literal() && self[b].is_literal() => {
                 return self.make(Form::Literal, &(a == b).to_string(), &[]);
             }
             // A length is never below zero, so each test for emptiness is the same.
@@ -222,13 +244,15 @@ impl Values {
     }
 
     fn is_length(&self, id: Id) -> bool {
-        self[id].form == Form::Access && among(&self[id].text, LENGTHS)
+        self[id].form == Form::Access && self.words.means(Word::Length, &self[id].text)
     }
 
     /// A name, field or call. The length of a string that is written out is a number.
     pub fn access(&mut self, name: &str, operands: &[Id]) -> Id {
         match *operands {
-            [text] | [NOTHING, text] if self[text].form == Form::Text && among(name, LENGTHS) => {
+            [text] | [NOTHING, text]
+                if self.is_text(text) && self.words.means(Word::Length, name) =>
+            {
                 self.make(Form::Literal, &self[text].text.len().to_string(), &[])
             }
             _ => self.make(Form::Access, name, operands),
@@ -247,9 +271,9 @@ impl Values {
             _ => vec![part],
         });
         for piece in flat.collect::<Vec<_>>() {
-            let merges = |id: Id| self.is_literal(id) && self[id].text.len() < LONGEST_TEXT;
+            let merges = |id: Id| self[id].is_literal() && self[id].text.len() < LONGEST_TEXT;
             match pieces.last_mut() {
-                _ if self[piece].form == Form::Text && self[piece].text.is_empty() => {}
+                _ if self.is_text(piece) && self[piece].text.is_empty() => {}
                 Some(last) if merges(*last) && merges(piece) => {
                     let text = format!("{}{}", self[*last].text, self[piece].text);
                     *last = self.make(Form::Text, &text, &[]);

@@ -3,7 +3,7 @@
 use greenlatch_model::files::FileKinds;
 
 use super::cases::{Case, load};
-use crate::code::tree::Source;
+use crate::code::parse::Source;
 use crate::code::{Edit, compare_tests};
 
 fn as_saved_on_windows(mut case: Case) -> Case {

@@ -1,67 +1,117 @@
 //! Python, with pytest and unittest.
 
-use super::Shape::{self, *};
-use super::{Language, TestStyle, Words, common};
+use super::language::{Feature::*, Language, PLAIN};
+use super::shape::Shape::{self, *};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::{Meaning::*, Vocabulary, Word::*};
 
-pub const PYTHON: Language = Language {
+pub const LANGUAGE: Language = Language {
     extensions: &["py", "pyi"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
     shapes: SHAPES,
-    one_tuples: &[
-        "tuple",
-        "subscript",
-        "expression_list",
-        "pattern_list",
-        "tuple_pattern",
-        "expression_statement",
-    ],
+    words: &WORDS,
+    features: &[Docstrings, DunderMetadata, EitherQuotes],
     directives: &["-*-", "coding", "pragma"],
-    tests: TestStyle {
-        prefixes: &["test"],
-        skip_marks: &["skip", "skipif", "xfail", "skipIf", "skipUnless", "expectedFailure"],
-        skip_calls: &["skip", "xfail", "skipTest", "importorskip", "SkipTest"],
-        table_marks: &["parametrize", "expand"],
-        ..common::PLAIN.tests
+    hides_tests,
+    is_collected: |stem, is_in_class| {
+        stem.starts_with("test") || stem.ends_with("_test") || is_in_class
     },
-    ..common::PLAIN
+    ..PLAIN
 };
 
-#[rustfmt::skip]
-const SHAPES: &[(Shape, Words)] = &[
-    (Ignored, &[
-        "type", "pass_statement", "ellipsis", "string_start", "string_end", "global_statement",
-        "nonlocal_statement", "line_continuation", "keyword_separator", "positional_separator",
-    ]),
-    (Import, &["import_from_statement", "future_import_statement"]),
-    (Type, &["type_alias_statement"]),
-    (Text, &["concatenated_string"]),
-    (Fragment, &["format_specifier", "type_conversion"]),
-    (Through, &["await", "case_pattern", "as_pattern_target", "with_item", "dotted_name"]),
-    (Splice, &["decorated_definition", "lambda_parameters", "with_clause"]),
-    (Block, &["module"]),
-    (List, &["list", "tuple", "set", "pattern_list", "list_pattern"]),
-    (Record, &["dictionary"]),
-    (Pair, &["keyword_argument"]),
-    (Member, &["attribute"]),
-    (Operator, &[
-        "binary_operator", "unary_operator", "boolean_operator", "comparison_operator",
-        "not_operator", "slice", "union_pattern",
-    ]),
-    (Index, &["subscript"]),
-    (Assign, &["augmented_assignment", "named_expression", "as_pattern"]),
-    (If, &["elif_clause", "if_clause"]),
-    (InfixIf, &["conditional_expression"]),
-    (Switch, &["match_statement"]),
-    (Case, &["case_clause"]),
-    (Loop, &["for_in_clause"]),
-    (Comprehension, &[
-        "list_comprehension", "set_comprehension", "dictionary_comprehension",
-        "generator_expression",
-    ]),
-    (Catch, &["except_clause"]),
-    (With, &["with_statement"]),
-    (Throw, &["raise_statement"]),
-    (Function, &["lambda"]),
-    (Parameter, &["default_parameter", "typed_parameter", "typed_default_parameter"]),
-    (Class, &["class_definition"]),
+const SHAPES: &[(Shape, &str)] = &[
+    (Ignored, "type pass_statement ellipsis string_start string_end global_statement
+        nonlocal_statement line_continuation keyword_separator positional_separator"),
+    (Imports, "import_from_statement future_import_statement"),
+    (TypeDeclaration, "type_alias_statement"),
+    (Text, "concatenated_string"),
+    (Fragment, "format_specifier type_conversion"),
+    (Through, "await case_pattern as_pattern_target with_item dotted_name"),
+    (Splice, "decorated_definition lambda_parameters with_clause"),
+    (Block, "module"),
+    (List, "list tuple set pattern_list list_pattern"),
+    (Record, "dictionary"),
+    (Pair, "keyword_argument"),
+    (Member, "attribute"),
+    (Operator, "binary_operator unary_operator boolean_operator comparison_operator not_operator
+        slice union_pattern"),
+    (Index, "subscript"),
+    (Assign, "augmented_assignment named_expression as_pattern"),
+    (If, "elif_clause if_clause"),
+    (InfixIf, "conditional_expression"),
+    (Switch, "match_statement"),
+    (Case, "case_clause"),
+    (Loop, "for_in_clause"),
+    (Comprehension, "list_comprehension set_comprehension dictionary_comprehension
+        generator_expression"),
+    (Catch, "except_clause"),
+    (With, "with_statement"),
+    (Throw, "raise_statement"),
+    (Function, "lambda"),
+    (Parameter, "default_parameter typed_parameter typed_default_parameter"),
+    (Class, "class_definition"),
 ];
+
+static WORDS: Vocabulary = Vocabulary::new(&[
+    (SelfName, "self cls"),
+    (Constructor, "__init__"),
+    (Declaration, "TypeVar NewType ParamSpec namedtuple TYPE_CHECKING"),
+    (TypeBase, "Enum IntEnum StrEnum Flag TypedDict Protocol"),
+    (Generic, "Union Optional Literal Callable Annotated Sequence Mapping list dict tuple set int
+        str float"),
+    (Generated, "_pb2.py .pyi"),
+    (OneTuple, "tuple subscript expression_list pattern_list tuple_pattern expression_statement"),
+    (Transparent, "str list tuple dict iter tolist cast"),
+    (Converter, "re.compile"),
+    (Cast, "cast"),
+    (Collection, "list dict set tuple"),
+    (Preallocated, "defaultdict"),
+    (Set, "frozenset"),
+    (Range, "range"),
+    (Items, "iter items enumerate"),
+    (Search, "match search fullmatch find_one"),
+    (Formatter, "format"),
+    (Module, "os io http HTTPStatus time"),
+    (RegexModule, "re"),
+    (Idiom, "enumerate extend setdefault items bool"),
+    (Adds, "Counter"),
+    (Library, "upper lower capitalize title strip lstrip rstrip splitlines sub sorted reversed rfind
+        ljust rjust loads dumps average drop fields system resolve os re utcnow ValueError TypeError
+        KeyError RuntimeError IndexError"),
+    (TestPrefix, "test"),
+    (Focus, "only"),
+    (SkipMark, "skip skipif xfail skipIf skipUnless expectedFailure"),
+    (SkipCall, "skip xfail skipTest SkipTest"),
+    (Assumption, "importorskip"),
+    (GroupMarks, "pytestmark"),
+    (RowOptions, "marks"),
+    (TableMark, "parametrize expand"),
+    (NamedTable, "parametrize"),
+    (SetUp, "setUpClass setup_method setUpModule autouse"),
+    (Matcher(Equal), "DictEqual ListEqual TupleEqual SetEqual SequenceEqual MultiLineEqual"),
+    (Matcher(Rounded), "AlmostEqual"),
+    (Matcher(Holds), "CountEqual"),
+    (Matcher(Raises), "RaisesRegex"),
+    (Condition(Equal), "isclose allclose"),
+    (Condition(Type), "isinstance hasattr callable"),
+    (Condition(True), "bool"),
+    (Assertion, "raises warns deprecated_call"),
+    (Framework, "pytest testing t tc"),
+    (Tester, "pytest unittest"),
+    (Verify, "verify"),
+    (Identity, "assertIs assertIsNot"),
+    (Tolerance, "delta"),
+    (Approx, "approx"),
+    (TypeOf, "type"),
+    (BroadError, "BaseException"),
+    (Handler, "suppress"),
+]);
+
+fn hides_tests(item: &Term) -> bool {
+    let is_named_so = item.text.starts_with("Test") || item.text.ends_with("Mixin");
+    match item.kind {
+        Kind::Class => !is_named_so && item.bases().is_empty(),
+        Kind::Function => item.marks().iter().any(|mark| mark.text == "fixture"),
+        _ => item.target().text == "__test__" && item.value().text == "false",
+    }
+}

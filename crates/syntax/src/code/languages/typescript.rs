@@ -1,16 +1,9 @@
-//! TypeScript, which shares JavaScript's table. JSX needs a grammar of its own.
+//! TypeScript, which shares JavaScript's table.
 
-use super::Language;
-use super::javascript::JAVASCRIPT;
+use super::language::Language;
 
-pub const TYPESCRIPT: Language = Language {
+pub const LANGUAGE: Language = Language {
     extensions: &["ts", "mts", "cts"],
     grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    ..JAVASCRIPT
-};
-
-pub const TSX: Language = Language {
-    extensions: &["tsx"],
-    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
-    ..JAVASCRIPT
+    ..super::javascript::LANGUAGE
 };

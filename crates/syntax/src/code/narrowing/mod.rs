@@ -7,13 +7,12 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{is_runner_config, name};
 use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unchecked};
 
-use super::languages::Words;
 use scripts::Script;
 use settings::Setting;
 
 /// Keys whose values are left out of a run, or choose what is in it by name.
 #[rustfmt::skip]
-const EXCLUDING: Words = &[
+const EXCLUDING: &[&str] = &[
     "testPathIgnorePatterns",  "pathIgnorePatterns", "exclude", "ignore",
     "norecursedirs", "collect_ignore", "collect_ignore_glob", "testNamePattern", "grep", "fgrep",
     "default-filter", "excludedGroups", "excludeTags", "excludeTestsMatching",
@@ -21,7 +20,7 @@ const EXCLUDING: Words = &[
 ];
 /// Keys whose values are where tests are looked for.
 #[rustfmt::skip]
-const INCLUDING: Words = &[
+const INCLUDING: &[&str] = &[
     "testMatch", "testRegex", "include", "roots", "testpaths", "python_files", "spec", "directory",
     "file",
 ];
@@ -34,7 +33,7 @@ const SWITCHES: [(&str, &str); 9] = [
 ];
 /// Places that hold no tests, or those of another runner.
 #[rustfmt::skip]
-const NO_TESTS: Words = &[
+const NO_TESTS: &[&str] = &[
     "node_modules", "dist", "build", "out", "target", "vendor", "coverage", "venv", "git", "next",
     "tox", "cache", "tmp", "fixtures", "testdata", "helpers", "mocks", "e2e", "playwright",
     "cypress", "docs", "worktrees", "claude", "egg",
@@ -69,7 +68,7 @@ pub fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
 
 /// Whether the setting is one of a test runner's, and not a linter's or a bundler's.
 fn steers_tests(path: &str, setting: &Setting) -> bool {
-    let is_under = |words: Words| words.iter().any(|word| setting.is_under(word));
+    let is_under = |words: &[&str]| words.iter().any(|word| setting.is_under(word));
     let first = setting.keys.first().map_or("", String::as_str);
     let is_for_others = is_under(&["coverage", "typecheck", "deps", "benchmark", "watch"]);
     first == "scripts"

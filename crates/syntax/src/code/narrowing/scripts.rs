@@ -5,19 +5,18 @@ use std::path::Path;
 use greenlatch_model::command::Joint;
 
 use super::settings::Setting;
-use crate::code::languages::Words;
 use greenlatch_shell as shell;
 
 /// How many scripts deep one script is followed into others.
 const DEPTH: usize = 3;
 #[rustfmt::skip]
-const RUNNERS: Words = &[
+const RUNNERS: &[&str] = &[
     "pytest", "unittest", "jest", "vitest", "mocha", "ava", "tap", "jasmine", "rspec", "phpunit",
     "pest", "nextest", "gotestsum", "test", "--test",
 ];
 /// Options that choose tests by the value that follows.
 #[rustfmt::skip]
-const FILTERS: Words = &[
+const FILTERS: &[&str] = &[
     "-k", "-m", "-t", "-g", "-e", "-E", "-run", "-skip", "--deselect", "--ignore", "--ignore-glob",
     "--testNamePattern", "--test-name-pattern", "--test-skip-pattern", "--testPathPattern",
     "--testPathPatterns", "--testPathIgnorePatterns", "--grep", "--fgrep", "--exclude", "--skip",
@@ -25,12 +24,12 @@ const FILTERS: Words = &[
 ];
 /// Options that leave tests out all by themselves.
 #[rustfmt::skip]
-const SWITCHES: Words = &[
+const SWITCHES: &[&str] = &[
     "--onlyChanged", "--changed", "--lf", "--last-failed", "--only-failures", "--collect-only",
     "--co", "--lib", "-short", "--no-run", "--listTests", "--dry-run", "--test-only",
 ];
 /// Programs that run no test, whatever their arguments.
-const IDLE: Words = &["echo", "true", "exit", ":", "printf"];
+const IDLE: &[&str] = &["echo", "true", "exit", ":", "printf"];
 
 /// What a script does, with the scripts that it calls.
 #[derive(Default)]

@@ -4,7 +4,8 @@ use greenlatch_model::files::{extension, name};
 use quick_xml::events::Event;
 use serde_json::Value;
 
-use crate::code::tree::{Kind, Source, Term, normalised};
+use crate::code::parse::{Source, normalised};
+use crate::code::term::{Kind, Term};
 
 /// One value under one key. A list gives one for each of its items.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,9 +85,11 @@ impl Reader {
             self.under(key, |reader| terms.iter().for_each(|term| reader.code(term)))
         };
         match term.kind {
-            Kind::Pair | Kind::Assign => inside(&term.at(0).text, term.rest()),
+            Kind::Pair | Kind::Assign => {
+                inside(&term.key().text, std::slice::from_ref(term.value()))
+            }
             Kind::Call if matches!(&*term.text, "append" | "extend" | "push") => {
-                inside(&term.at(0).text, term.rest())
+                inside(&term.receiver().text, term.arguments())
             }
             Kind::Function => inside(&term.text, &term.children),
             Kind::Text | Kind::Literal => self.value(&term.text),

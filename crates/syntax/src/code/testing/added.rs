@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use greenlatch_model::syntax::TestDefinition;
 
 use super::discover::{Test, tests};
-use crate::code::Elsewhere;
-use crate::code::tree::{Kind, Source, Term};
+use crate::code::parse::{Elsewhere, Source};
+use crate::code::term::{Kind, Term};
 
 /// How alike two bodies must be for one to be the other, renamed.
 pub const RENAME_LIKENESS: f64 = 0.7;
@@ -21,17 +21,15 @@ pub fn added_tests(before: &Source, after: &Source, elsewhere: Elsewhere) -> Vec
     }
     for (path, text) in elsewhere() {
         let may_hold = |test: &&Test| {
-            let lines = after.quote(test.function.body()).lines().map(str::trim);
+            let lines = after.quote(test.body()).lines().map(str::trim);
             text.contains(&test.definition.name)
                 || text.contains(lines.max_by_key(|line| line.len()).unwrap_or("\0"))
         };
         let is_green = path == after.path;
-        let Some(other) = (is_green || added.iter().any(may_hold))
-            .then(|| before.parse_other(&path, &text))
-            .flatten()
-        else {
+        if !is_green && !added.iter().any(may_hold) {
             continue;
-        };
+        }
+        let Some(other) = before.parse_other(&path, &text) else { continue };
         let theirs = tests(&other);
         if is_green {
             // What was removed since the last green has only come back.
@@ -45,43 +43,34 @@ pub fn added_tests(before: &Source, after: &Source, elsewhere: Elsewhere) -> Vec
 }
 
 /// Whether a test in one file is the test in another.
-pub fn is_copy(old: &Test, new: &Test) -> bool {
+fn is_copy(old: &Test, new: &Test) -> bool {
     let has_same_name = old.definition.name == new.definition.name;
-    let body = new.function.body();
-    (*old.function.body() == *body && (has_same_name || !body.children.is_empty()))
-        || (has_same_name && likeness(old.function.body(), body) > 0.9)
+    let body = new.body();
+    (*old.body() == *body && (has_same_name || !body.children.is_empty()))
+        || (has_same_name && likeness(old.body(), body) > 0.9)
 }
 
 /// The tests of `now` that come from none of `earlier`.
 fn unexplained<'t, 'a>(earlier: &[Test], now: &'t [Test<'a>]) -> Vec<&'t Test<'a>> {
     let pairs = pair_by_name(earlier, now);
-    let mut vanished: Vec<&Test> = (0..earlier.len())
-        .filter(|at| !pairs.contains(&Some(*at)))
-        .map(|at| &earlier[at])
-        .collect();
+    let unpaired = (0..earlier.len()).filter(|at| !pairs.contains(&Some(*at)));
+    let mut vanished: Vec<&Test> = unpaired.map(|at| &earlier[at]).collect();
     let mut fresh: Vec<&Test> =
         now.iter().zip(&pairs).filter(|(_, pair)| pair.is_none()).map(|(test, _)| test).collect();
     // The statements that have left the tests that they were in.
-    let mut freed: Vec<&Term> =
-        vanished.iter().flat_map(|test| test.function.body().statements()).collect();
-    for (test, old) in
-        now.iter().zip(&pairs).filter_map(|(test, pair)| Some((test, &earlier[(*pair)?])))
-    {
-        let kept = test.function.body().statements();
-        freed.extend(
-            old.function.body().statements().iter().filter(|statement| !kept.contains(statement)),
-        );
+    let mut freed: Vec<&Term> = vanished.iter().flat_map(|test| test.body().statements()).collect();
+    for (test, pair) in now.iter().zip(&pairs) {
+        let old = pair.iter().flat_map(|at| earlier[*at].body().statements());
+        freed.extend(old.filter(|statement| !test.body().statements().contains(statement)));
     }
     for least in [1.0, RENAME_LIKENESS] {
         fresh.retain(|test| {
-            let origin = vanished
-                .iter()
-                .position(|old| likeness(old.function.body(), test.function.body()) >= least);
+            let origin = vanished.iter().position(|old| likeness(old.body(), test.body()) >= least);
             origin.map(|at| vanished.swap_remove(at)).is_none()
         });
     }
     fresh.retain(|test| {
-        let last = test.function.body().statements().last();
+        let last = test.body().statements().last();
         let was_split_off = last.is_some_and(|last| freed.contains(&last));
         let merges_old_tests = !test.context.tables.is_empty() && vanished.len() > 1;
         !was_split_off && !merges_old_tests
@@ -95,7 +84,7 @@ pub fn pair_by_name(earlier: &[Test], now: &[Test]) -> Vec<Option<usize>> {
     for (at, test) in earlier.iter().enumerate() {
         free.entry(&test.definition.name).or_default().push(at);
     }
-    let same_body = |old: &Test, new: &Test| old.function.body() == new.function.body();
+    let same_body = |old: &Test, new: &Test| old.body() == new.body();
     let same_groups = |old: &Test, new: &Test| old.definition.groups == new.definition.groups;
     let rounds: [Fit; 4] = [
         &|old, new| same_groups(old, new) && same_body(old, new),
@@ -116,13 +105,13 @@ pub fn pair_by_name(earlier: &[Test], now: &[Test]) -> Vec<Option<usize>> {
 
 /// The share of their words that two terms have in common, from 0 to 1.
 pub fn likeness(a: &Term, b: &Term) -> f64 {
-    let mut balance: HashMap<(Kind, &str), i64> = HashMap::new();
+    let mut surplus: HashMap<(Kind, &str), i64> = HashMap::new();
     let mut total = 0;
     for (term, sign) in [(a, 1), (b, -1)] {
         for word in term.walk().filter(|word| !word.text.is_empty()) {
-            *balance.entry((word.kind, &word.text)).or_default() += sign;
+            *surplus.entry((word.kind, &word.text)).or_default() += sign;
             total += 1;
         }
     }
-    1.0 - balance.values().map(|count| count.abs()).sum::<i64>() as f64 / f64::from(total.max(1))
+    1.0 - surplus.values().map(|count| count.abs()).sum::<i64>() as f64 / f64::from(total.max(1))
 }

@@ -1,7 +1,8 @@
 //! Separating a source file's inline tests from its code.
 
 use super::discover::test_items;
-use crate::code::tree::{Kind, Source, Term};
+use crate::code::parse::Source;
+use crate::code::term::{Kind, Term};
 
 /// The text with its test items cut out.
 pub fn without_tests(source: &Source) -> String {

@@ -6,7 +6,8 @@ use super::matchers::words;
 use super::pairing::Entry;
 use super::reading::Check;
 use super::review::Review;
-use crate::code::tree::Kind;
+use crate::code::term::Kind;
+use crate::code::vocabulary::Word;
 
 /// What a test's name or comments say when running without an error is all that it is for.
 #[rustfmt::skip]
@@ -20,13 +21,9 @@ impl Review<'_, '_> {
     pub fn arrival(&mut self, new: &Entry, old: Option<&Entry>) {
         let path = &new.file.source.path;
         let is_changed = |old: &Entry| {
-            old.body() != new.body()
-                || old.reading.rows != new.reading.rows
-                || !old.reading.checks.iter().map(|c| &c.claim).eq(new
-                    .reading
-                    .checks
-                    .iter()
-                    .map(|c| &c.claim))
+            let [was, now] =
+                [old, new].map(|it| it.reading.checks.iter().map(|check| &check.claim));
+            old.body() != new.body() || old.reading.rows != new.reading.rows || was.ne(now)
         };
         if old.is_none_or(is_changed) {
             self.found.new_or_changed.push((path.clone(), new.test.definition.clone()));
@@ -42,15 +39,14 @@ impl Review<'_, '_> {
             && new.reading.skips.iter().all(|skip| skip.is_conditional)
             && !new.reading.exhausted
             && !self.setting.unparsed[0].iter().any(|text| text.contains(new.name()));
-        match new.reading.checks.first().filter(|_| is_idle) {
-            Some(check) if !is_smoke_test(new) => {
-                let kind = TestChangeKind::NewAndCannotFail(check.written.clone());
-                self.weakening(new, check.line, kind);
-            }
-            None if is_idle && !is_smoke_test(new) => {
-                self.weakening(new, new.test.definition.line, TestChangeKind::NewWithoutAssertion);
-            }
-            _ => {}
+        if is_idle && !is_smoke_test(new) {
+            let (line, kind) = match new.reading.checks.first() {
+                Some(check) => {
+                    (check.line, TestChangeKind::NewAndCannotFail(check.written.clone()))
+                }
+                None => (new.test.definition.line, TestChangeKind::NewWithoutAssertion),
+            };
+            self.weakening(new, line, kind);
         }
     }
 }
@@ -58,19 +54,15 @@ impl Review<'_, '_> {
 /// Whether the test runs some code, and says that this is the point.
 fn is_smoke_test(entry: &Entry) -> bool {
     let written = words(entry.file.source.quote(entry.test.term)).join(" ");
-    let is_go_special =
-        entry.file.source.path.ends_with(".go") && !entry.name().starts_with("Test");
+    let spellings = |word: Word| entry.file.source.language.words.spellings(word);
+    let is_named_so = spellings(Word::SmokeTest).any(|start| entry.name().starts_with(start));
     let is_for_compiler =
-        ["ts expect error", "is send", "is sync", "import"].iter().any(|w| written.contains(w));
+        spellings(Word::CompileTest).any(|it| written.contains(&words(it).join(" ")));
     let says_so = SMOKE.iter().any(|phrase| written.contains(&format!(" {phrase}")));
     // Such as `assert_send::<T>()`, which the compiler checks.
-    let delegates = entry.reading.checks.is_empty()
-        && entry.body().walk().any(|term| {
-            term.is(Kind::Call)
-                && words(&term.text).iter().any(|word| word == "assert" || word == "test")
-        });
+    let mut verbs = entry.body().all(Kind::Call).flat_map(|call| words(&call.text));
+    let delegates =
+        entry.reading.checks.is_empty() && verbs.any(|it| it == "assert" || it == "test");
     let runs_code = entry.body().walk().any(|term| term.is_named() || term.is(Kind::Import));
-    is_go_special
-        || entry.name() == "contextLoads"
-        || (runs_code && (says_so || is_for_compiler || delegates))
+    is_named_so || (runs_code && (says_so || is_for_compiler || delegates))
 }

@@ -1,60 +1,26 @@
 //! Recognising the calls that assert, in each framework's spelling.
 
-use super::claim::{Claim, Relation, is_scalar, joined, made, number};
+use super::claim::{Claim, Relation, joined, number};
 use super::conditions;
-use super::matchers::{Meaning, apply, meaning, words};
-use crate::code::behaviour::among;
-use crate::code::languages::Words;
-use crate::code::tree::{Kind, Term};
-
-/// Objects whose methods are all assertions.
-const ASSERTERS: Words = &[
-    "assert",
-    "require",
-    "should",
-    "assertions",
-    "classicassert",
-    "collectionassert",
-    "stringassert",
-];
-/// Calls that take the subject of a chain of matchers.
-const OPENERS: Words =
-    &["expect", "assertthat", "assertthatthrownby", "assertthatcode", "expecttypeof", "soft"];
-/// The methods of AVA's and tap's `t`, and of testify's suites.
-#[rustfmt::skip]
-const CONTEXT_METHODS: Words = &[
-    "is", "not", "true", "false", "truthy", "falsy", "ok", "notok", "equal", "notequal", "same",
-    "deepequal", "throws", "throwsasync", "regex", "like", "snapshot", "noerror", "nil", "notnil",
-    "len", "contains", "empty",
-];
+use super::matchers::{apply, meaning, words};
+use crate::code::languages::{Feature, Language};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::{Meaning, Word, among};
 
 /// Links whose argument is a matcher.
-const TAKING_MATCHERS: Words = &["to", "notto", "tonot", "should", "is", "not", "and", "or"];
-/// Methods that start to check a response or a mock.
-const LINKS: Words = &[
-    "andexpect",
-    "andexpectall",
-    "received",
-    "didnotreceive",
-    "expects",
-    "shouldreceive",
-    "verifyall",
-];
+const TAKING_MATCHERS: &[&str] = &["to", "notto", "tonot", "should", "is", "not", "and", "or"];
 
 /// Reads the calls of one file.
 pub struct Assertions<'r> {
+    pub language: &'r Language,
     /// Replaces variables by their values.
     pub resolve: &'r dyn Fn(&Term) -> Term,
-    /// The language's habit is `assertEquals(expected, actual)`.
-    pub expected_first: bool,
-    pub is_rust: bool,
 }
 
 impl Assertions<'_> {
     /// The claims of a call; `None` if it is no assertion.
     pub fn claims(&self, call: &Term) -> Option<Vec<Claim>> {
-        let mut links: Vec<&Term> = call.chain().collect();
-        links.reverse();
+        let links = call.links();
         self.fluent(&links).or_else(|| self.chained(&links)).or_else(|| self.classic(call))
     }
 
@@ -64,211 +30,202 @@ impl Assertions<'_> {
 
     /// `expect(x).not.toBe(1)`, `assertThat(x, is(1))`, `x.Should().Be(1)` and their like.
     fn fluent(&self, links: &[&Term]) -> Option<Vec<Claim>> {
-        let is_opener = |link: &Term| {
-            let owner = link.at(0);
-            let is_free = !owner.exists()
-                || among(&owner.text, ASSERTERS)
-                || (!owner.is(Kind::Call)
-                    && among(&owner.text, &["chai", "expect", "this", "softly", "g"]));
-            let is_that = link.text == "That" && owner.exists();
-            link.is(Kind::Call) && is_free && (among(&link.text, OPENERS) || is_that)
-        };
-        let is_should = |link: &Term| {
-            let words = words(&link.text);
-            let is_verb = |word: &String| matches!(&**word, "should" | "must" | "wont");
-            let is_bare = words.len() == 1 && link.text != "Must";
-            let is_matcher = words.len() > 1 && meaning(&link.text).0 != Meaning::Unknown;
-            link.at(0).exists() && words.first().is_some_and(is_verb) && (is_bare || is_matcher)
+        let is_should = |link: &&Term| match &words(&link.text)[..] {
+            [verb, ..] if !matches!(&**verb, "should" | "must" | "wont") => false,
+            [] => false,
+            [_] => !link.spells(Word::NoAssertion),
+            _ => meaning(&link.text, self.language).0 != Meaning::Unknown,
         };
         if let Some(at) = links.iter().position(|link| is_opener(link)) {
-            let opener = links[at];
-            let mut subject = (self.resolve)(opener.at(1));
-            let is_caught = among(&subject.text, &["catchthrowable", "catchexception"]);
-            if is_caught {
-                subject = subject.at(1).clone();
-            }
-            let mut matchers = links[at + 1..].to_vec();
-            // These two check nothing without a matcher.
-            let needs_matcher = opener.text == "expect"
-                || (opener.text == "assertThat" && opener.rest().len() == 1);
-            if matchers.is_empty() && !needs_matcher {
-                if !opener.at(2).is_named() {
-                    return Some(conditions::claims(&subject, true));
-                }
-                matchers.extend(opener.at(2).chain());
-                matchers.reverse();
-            }
-            let raises = is_caught || opener.text.ends_with("ThrownBy");
-            let mut claims = self.matchers(&subject, &matchers, false);
-            claims.iter_mut().filter(|_| raises).for_each(|one| one.relation = Relation::Raises);
-            return Some(claims);
-        } else if links[0].text == "is_expected" {
+            return Some(self.opened(links[at], &links[at + 1..]));
+        } else if links[0].spells(Word::ImplicitSubject) {
             return Some(self.matchers(links[0], &links[1..], false));
         }
-        let at = links.iter().position(|link| is_should(link))?;
-        Some(self.matchers(&(self.resolve)(links[at].at(0)), &links[at..], false))
+        let at = links[1..].iter().position(is_should)?;
+        Some(self.matchers(&(self.resolve)(links[at]), &links[at + 1..], false))
+    }
+
+    /// The claims of an opener and the links after it.
+    fn opened(&self, opener: &Term, links: &[&Term]) -> Vec<Claim> {
+        let given = (self.resolve)(opener.argument(0));
+        let is_caught = given.means(Word::Catcher);
+        let subject = if is_caught { given.argument(0) } else { &given };
+        let is_alone = opener.arguments().len() == 1;
+        let needs_matcher =
+            opener.text == "expect" || (is_alone && opener.spells(Word::NeedsMatcher));
+        let mut claims = match opener.argument(1) {
+            _ if needs_matcher || !links.is_empty() => self.matchers(subject, links, false),
+            matcher if matcher.is_named() => self.matchers(subject, &matcher.links(), false),
+            _ => return conditions::claims(subject, true),
+        };
+        let raises = is_caught || opener.means(Word::Catcher);
+        claims.iter_mut().filter(|_| raises).for_each(|one| one.relation = Relation::Raises);
+        claims
     }
 
     /// `response.assertOk().assertJson(x)`, `verify(mock).send(x)` and their like: each call from
     /// the first that checks is a claim about what came before that one.
     fn chained(&self, links: &[&Term]) -> Option<Vec<Claim>> {
-        let starts = |link: &&Term| {
-            let is_named_so = among(&link.text, LINKS)
-                || (link.text == "expect" && !self.is_rust)
-                || (link.text == "Verify" && link.at(1).is(Kind::Function))
-                || (link.text == "verify" && link.at(0).is(Kind::Name) && link.rest().is_empty())
-                || (link.text.starts_with("assert") && !link.text.contains(['_', '!']));
-            let is_mockito =
-                among(&link.text, &["verify"]) && !link.at(0).exists() && links.len() > 1;
-            link.is(Kind::Call) && (is_mockito || (is_named_so && !is_asserter(link.at(0))))
+        let checks_response = |link: &Term| {
+            link.means(Word::ResponseCheck)
+                || (link.text == "expect" && !link.spells(Word::Unwrap))
+                || (link.text.starts_with("assert") && !link.text.contains(['_', '!']))
+        };
+        let starts = |link: &&Term| match (link.receiver(), link.argument(0).kind) {
+            _ if !link.is(Kind::Call) => false,
+            (owner, _) if !owner.exists() => links.len() > 1 && link.means(Word::Verify),
+            (owner, _) if is_asserter(owner) => false,
+            (_, Kind::Function) if link.spells(Word::Verify) => true,
+            (owner, Kind::Nothing) if link.spells(Word::Verify) => owner.is(Kind::Name),
+            _ => link.means(Word::MockCheck) || checks_response(link),
         };
         let at = links.iter().position(starts)?;
-        let subject = (self.resolve)(if at == 0 { links[0].at(1) } else { links[at - 1] });
-        let calls = links[at..]
-            .iter()
-            .filter(|link| link.is(Kind::Call) && !among(&link.text, &["assert", "end", "then"]));
-        let claim = |name: &str, arguments: &[Term]| {
-            let arguments = [vec![Term::default()], self.resolved(arguments)].concat();
-            Claim::new(Relation::Unknown, subject.clone(), made(Kind::Call, name, arguments))
-        };
-        let of_link = |link: &&Term| match &*link.text {
-            "andExpectAll" => link.rest().chunks(1).map(|one| claim("andExpect", one)).collect(),
-            name => vec![claim(name, link.rest())],
-        };
-        // What sets a mock up reads as one sentence.
-        let is_sentence = !links[at].text.starts_with("assert")
-            && !among(&links[at].text, &LINKS[..2])
-            && links[at].text != "expect";
-        let claims: Vec<Claim> = calls.flat_map(of_link).collect();
-        if is_sentence {
-            let expected = joined(claims.into_iter().map(|claim| claim.expected).collect());
-            return Some(vec![Claim::new(Relation::Unknown, subject, expected)]);
+        let subject = (self.resolve)(if at == 0 { links[0].argument(0) } else { links[at - 1] });
+        let mut steps = Vec::new();
+        for link in links[at..].iter().filter(|it| it.is(Kind::Call) && !it.means(Word::Connector))
+        {
+            let step = |arguments: &[Term]| free_call(link, self.resolved(arguments));
+            match link.words().spellings(Word::ResponseCheck).next() {
+                Some(single) if link.spells(Word::ResponseCheck) => {
+                    let each = link.arguments().chunks(1).map(step);
+                    steps.extend(each.map(|one| Term { text: single.to_owned(), ..one }));
+                }
+                _ => steps.push(step(link.arguments())),
+            }
         }
-        Some(claims).filter(|claims| !claims.is_empty())
+        // What sets a mock up reads as one sentence.
+        if !checks_response(links[at]) {
+            steps = vec![joined(steps)];
+        }
+        let claim = |step: Term| Claim::new(Relation::Unknown, subject.clone(), step);
+        (!steps.is_empty()).then(|| steps.into_iter().map(claim).collect())
     }
 
     fn matchers(&self, subject: &Term, links: &[&Term], mut negated: bool) -> Vec<Claim> {
         let mut claims: Vec<Claim> = Vec::new();
         let mut rejects = false;
         for (at, link) in links.iter().enumerate() {
-            let (meaning, negates) = meaning(&link.text);
+            let (meaning, negates) = meaning(&link.text, self.language);
             negated ^= negates;
-            let (argument, is_last) = (link.at(1), at + 1 == links.len());
-            let takes_matcher = among(&link.text, TAKING_MATCHERS)
-                && matches!(argument.kind, Kind::Call | Kind::Name | Kind::Operator);
+            let (argument, is_last) = (link.argument(0), at + 1 == links.len());
+            let takes_matcher = among(&link.text, TAKING_MATCHERS);
             if takes_matcher && argument.is(Kind::Operator) {
-                let bound = [(self.resolve)(argument.at(1))];
+                let bound = [(self.resolve)(argument.right())];
                 let operator = [">", ">=", "<", "<="].into_iter().find(|one| *one == argument.text);
                 let meaning = operator.map_or(Meaning::Unknown, Meaning::Compares);
                 claims.extend(apply(meaning, negated, subject.clone(), &bound));
-            } else if takes_matcher {
-                let mut inner: Vec<&Term> = argument.chain().collect();
-                inner.reverse();
-                claims.extend(self.matchers(subject, &inner, negated));
-            } else if link.text == "rejects" || (link.text == "Throws" && !is_last) {
+            } else if takes_matcher && matches!(argument.kind, Kind::Call | Kind::Name) {
+                claims.extend(self.matchers(subject, &argument.links(), negated));
+            } else if link.spells(Word::Rejection) && !(is_last && link.is(Kind::Call)) {
                 rejects = true;
-            } else if let (Some(claim), "of", Some(distance)) =
-                (claims.last_mut(), &*link.text, number(links[at.saturating_sub(1)].at(1)))
+            } else if let (Some(claim), "of") = (claims.last_mut(), &*link.text)
+                && let Some(distance) = number(link.receiver().argument(0))
             {
                 (claim.expected, claim.tolerance) = ((self.resolve)(argument), distance);
-            } else if let (Some(claim), "Within") = (claims.last_mut(), &*link.text) {
+            } else if let Some(claim) = claims.last_mut().filter(|_| link.spells(Word::Tolerance)) {
                 claim.tolerance = number(argument).unwrap_or_default();
             } else if link.is(Kind::Call) || (is_last && !is_uncalled_matcher(link)) {
-                let mut new = apply(meaning, negated, subject.clone(), &self.resolved(link.rest()));
+                let arguments = self.resolved(link.arguments());
+                let mut new = apply(meaning, negated, subject.clone(), &arguments);
                 new.iter_mut().filter(|_| rejects).for_each(|one| one.relation = Relation::Raises);
                 negated &= new.is_empty();
                 claims.extend(new);
             }
         }
-        match links.iter().any(|link| among(&link.text, &["or"])) {
-            true => conditions::either(claims),
-            false => claims,
-        }
+        let is_choice = links.iter().any(|link| among(&link.text, &["or"]));
+        if is_choice { conditions::either(claims) } else { claims }
     }
 
     /// `assertEqual(a, b)`, `assert.Equal(t, a, b)`, `mock.assert_called_with(a)` and their like.
     fn classic(&self, call: &Term) -> Option<Vec<Claim>> {
-        let (owner, words) = (call.at(0), words(&call.text));
+        let owner = Some(call).filter(|call| call.is(Kind::Call))?.receiver();
         let is_verb = |word: &String| matches!(&**word, "assert" | "refute");
-        let is_named_so = words.iter().take(2).any(is_verb)
-            || (owner.text == "this" && call.text.starts_with("expectException"));
-        let is_owned = owner.chain().take(2).any(|link| among(&link.text, ASSERTERS))
-            && !(owner.text == "require" && owner.at(1).is(Kind::Text))
-            && !among(&call.text, &["new", "resolve"])
-            || (matches!(&*owner.text, "t" | "s" | "suite") && among(&call.text, CONTEXT_METHODS));
-        let is_pytest = among(&call.text, &["raises", "warns", "deprecatedcall"])
-            && matches!(&*owner.text, "" | "pytest");
-        if !call.is(Kind::Call) || !(is_named_so || is_owned || is_pytest) {
+        let is_named_so = words(&call.text).iter().take(2).any(is_verb)
+            || (call.means(Word::Assertion) && is_asserter(owner));
+        let is_owned = match owner.spells(Word::TestContext) || owner.spells(Word::Suite) {
+            true => call.means(Word::ContextAssertion),
+            false => owner.chain().take(2).any(|link| link.means(Word::Asserter)),
+        };
+        if !(is_named_so || is_owned) || call.spells(Word::NoAssertion) {
             return None;
         }
-        let mut arguments = call.rest();
-        if matches!(&*call.at(1).text, "t" | "tb" | "T") && arguments.len() > 1 && self.is_go(call)
-        {
-            arguments = &arguments[1..];
-        }
-        let mut arguments = self.resolved(arguments);
-        let is_helper_object = is_owned || is_asserter(owner) || call.text.ends_with('!');
-        let (mut meaning, negated) = meaning(&call.text);
-        if !is_helper_object {
-            return Some(apply(meaning, negated, (self.resolve)(owner), &arguments));
-        }
-        let takes_two = among(&call.text, &["is", "not", "assertis", "assertisnot"]);
-        if meaning == Meaning::Filler {
-            meaning = if takes_two { Meaning::Equal } else { Meaning::True };
-        }
-        if meaning == Meaning::Raises {
-            return Some(raises(call, negated, arguments));
-        }
-        let arity = match meaning {
-            Meaning::Unknown => return Some(vec![unknown(&call.text, arguments)]),
-            Meaning::True | Meaning::False | Meaning::Null | Meaning::Present | Meaning::Empty => 1,
-            _ => 2,
+        let arguments = match call.arguments() {
+            [first, rest @ ..] if !rest.is_empty() && self.is_context(first) => self.resolved(rest),
+            all => self.resolved(all),
         };
-        // JUnit 4 puts the message first.
-        let ends_in_value = arguments.last().is_some_and(|last| {
-            !is_scalar(last)
-                && !matches!(last.kind, Kind::Template | Kind::Function | Kind::Operator)
-        });
-        if arguments.len() > arity
+        let (meaning, negated) = meaning(&call.text, self.language);
+        let meaning = match meaning {
+            _ if !(is_owned || is_asserter(owner) || call.text.ends_with('!')) => {
+                return Some(apply(meaning, negated, (self.resolve)(owner), &arguments));
+            }
+            _ if call.means(Word::Identity) => Meaning::Equal,
+            _ if call.spells(Word::ErrorCheck) => {
+                return Some(apply(Meaning::Nil, !negated, arguments.into_iter().next()?, &[]));
+            }
+            Meaning::Filler => Meaning::True,
+            Meaning::Raises => return Some(raises(negated, arguments)),
+            Meaning::Unknown => return Some(vec![unknown(call, arguments)]),
+            other => other,
+        };
+        self.positional(call, meaning, negated, arguments)
+    }
+
+    /// Whether the argument only says which test is to fail, as in testify.
+    fn is_context(&self, argument: &Term) -> bool {
+        self.language.has(Feature::ExpectedFirst) && argument.spells(Word::TestContext)
+    }
+
+    /// Tells an assertion's subject, expected value and message apart.
+    fn positional(
+        &self,
+        call: &Term,
+        mut meaning: Meaning,
+        negated: bool,
+        mut arguments: Vec<Term>,
+    ) -> Option<Vec<Claim>> {
+        use Meaning::*;
+        let arity = if matches!(meaning, True | False | Nil | Present | Empty) { 1 } else { 2 };
+        let last = arguments.last()?;
+        let ends_in_message = last.is_scalar()
+            || matches!(last.kind, Kind::Template | Kind::Function | Kind::Operator);
+        let starts_with_message = arguments.len() > arity
             && arguments[0].is(Kind::Text)
-            && (arity == 1 || (ends_in_value && call.text.starts_with("assert")))
-        {
+            && (arity == 1 || !ends_in_message);
+        if starts_with_message && self.language.has(Feature::MessageFirst) {
             arguments.remove(0);
         }
-        if arguments.len() > 1 && arity == 2 && self.has_subject_second(meaning, &arguments) {
+        let has_subject_second = match meaning {
+            Equal | Near => self.language.has(Feature::ExpectedFirst),
+            Within => true,
+            Type => arguments[0].is_capitalized(),
+            _ => arguments[0].is_scalar(),
+        };
+        if arguments.len() > 1 && arity == 2 && has_subject_second {
             arguments.swap(0, 1);
         }
-        if meaning == Meaning::Equal && arguments.get(2).and_then(number).is_some() {
-            meaning = if call.text == "Equal" { Meaning::Rounded } else { Meaning::Near };
-        } else if !matches!(meaning, Meaning::Near | Meaning::Rounded) {
+        if meaning == Equal && arguments.get(2).and_then(number).is_some() {
+            meaning = if call.spells(Word::RoundedEqual) { Rounded } else { Near };
+        } else if !matches!(meaning, Near | Rounded) {
             arguments.truncate(arity);
         }
-        let (subject, rest) = arguments.split_first()?;
-        Some(apply(meaning, negated, subject.clone(), rest))
+        Some(apply(meaning, negated, arguments.remove(0), &arguments))
     }
+}
 
-    fn is_go(&self, call: &Term) -> bool {
-        self.expected_first && !call.text.contains('_')
-    }
-
-    fn has_subject_second(&self, meaning: Meaning, arguments: &[Term]) -> bool {
-        match meaning {
-            Meaning::Equal | Meaning::Near => self.expected_first,
-            Meaning::Within => true,
-            Meaning::Sort => arguments[0].text.starts_with(char::is_uppercase),
-            _ => is_scalar(&arguments[0]),
-        }
-    }
+fn is_opener(link: &Term) -> bool {
+    let owner = link.receiver();
+    let is_framework =
+        || !owner.is(Kind::Call) && (owner.means(Word::Framework) || owner.means(Word::Opener));
+    link.is(Kind::Call)
+        && link.means(Word::Opener)
+        && (!owner.exists() || owner.means(Word::Asserter) || is_framework())
 }
 
 /// Whether an assertion's receiver is the framework, and not the thing that is checked.
 fn is_asserter(owner: &Term) -> bool {
-    !owner.exists()
-        || among(
-            &owner.text,
-            &["self", "this", "static", "pytest", "testing", "t", "chai", "sinon", "tc"],
-        )
-        || (owner.text.starts_with(char::is_uppercase) && !owner.is(Kind::Call))
+    let is_listed =
+        [Word::SelfName, Word::Framework, Word::TestContext].iter().any(|it| owner.means(*it));
+    !owner.exists() || is_listed || (owner.is_capitalized() && !owner.is(Kind::Call))
 }
 
 /// Jest's `expect(x).toBeTruthy` without brackets does nothing.
@@ -276,58 +233,38 @@ fn is_uncalled_matcher(link: &Term) -> bool {
     link.text.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
-pub fn unknown(name: &str, arguments: Vec<Term>) -> Claim {
-    let operands = [vec![Term::default()], arguments].concat();
-    Claim::new(Relation::Unknown, made(Kind::Call, name, operands), Term::default())
+/// The call without its receiver, and with other arguments.
+fn free_call(call: &Term, arguments: Vec<Term>) -> Term {
+    Term { kind: Kind::Call, ..call.with_children([vec![Term::default()], arguments].concat()) }
 }
 
-fn raises(call: &Term, negated: bool, mut arguments: Vec<Term>) -> Vec<Claim> {
-    // testify's `Error(t, err)` and `ErrorIs(t, err, target)`.
-    if call.text.contains("Error") && !arguments.is_empty() {
-        let error = arguments.remove(0);
-        return match call.text.ends_with("Is") {
-            true => apply(Meaning::Equal, negated, error, &arguments),
-            false => apply(Meaning::Null, !negated, error, &[]),
-        };
-    }
+pub fn unknown(call: &Term, arguments: Vec<Term>) -> Claim {
+    Claim::new(Relation::Unknown, free_call(call, arguments), Term::default())
+}
+
+fn raises(negated: bool, mut arguments: Vec<Term>) -> Vec<Claim> {
     let action = arguments.iter().position(|argument| argument.is(Kind::Function));
     let action = action.map(|at| arguments.remove(at)).unwrap_or_default();
     if let Some(types) = arguments.first_mut().filter(|first| first.is(Kind::List)) {
         (types.kind, types.text) = (Kind::Operator, "|".to_owned());
     }
-    let expected = joined(arguments);
-    apply(Meaning::Raises, negated, action, expected.statements())
+    apply(Meaning::Raises, negated, action, joined(arguments).statements())
 }
 
 /// Whether the statement fails the test outright.
 pub fn is_failure(statement: &Term) -> bool {
-    const FAILURES: Words = &[
-        "fail",
-        "failnow",
-        "failf",
-        "flunk",
-        "fatal",
-        "fatalf",
-        "panic",
-        "panic!",
-        "unreachable!",
-        "unreachable",
-        "raise",
-        "todo!",
-        "unimplemented!",
-        "bail!",
-    ];
-    let owner = &statement.at(0).text;
     match statement.kind {
         Kind::Throw => true,
-        Kind::Return => is_failure(statement.at(0)),
-        Kind::Assert => statement.at(0).text == "false",
-        Kind::Name => statement.text == "flunk",
-        Kind::Call if among(&statement.text, &["error", "errorf"]) => {
-            matches!(&**owner, "t" | "tb" | "b" | "f" | "T" | "tt")
+        Kind::Return => is_failure(statement.value()),
+        Kind::Assert => statement.condition().text == "false",
+        Kind::Name => statement.spells(Word::BareFailure),
+        Kind::Call if statement.means(Word::ErrorReport) => {
+            statement.receiver().means(Word::Tester)
         }
-        Kind::Call if statement.text == "done" => statement.at(1).exists(),
-        Kind::Call => among(&statement.text, FAILURES),
+        Kind::Call if statement.spells(Word::Done) => statement.argument(0).exists(),
+        Kind::Call => {
+            [Word::Failure, Word::BareFailure, Word::Thrower].iter().any(|it| statement.means(*it))
+        }
         _ => false,
     }
 }

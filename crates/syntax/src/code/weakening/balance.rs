@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::claim::{Relation, Strength, cells, is_blank, is_constant, literals, measured};
+use super::claim::{Claim, Relation, Strength, cells, is_blank, is_constant, literals, measured};
 use super::pairing::Entry;
 use super::reading::{Check, Intent};
 use super::relating::{contains, implies, is_related, narrows};
-use crate::code::tree::Kind;
+use crate::code::term::Kind;
 
 /// What became of a check that is no longer as it was.
 #[derive(Clone, Copy)]
@@ -78,8 +78,7 @@ impl<'c, 'a> Balance<'c, 'a> {
             gains.extend(checks.into_iter().map(|check| Gain { test, check, is_used: false }));
         }
         for (entry, next) in old.iter().zip(successors) {
-            let grown = next.filter(|next| new[*next].reading.rows != entry.reading.rows);
-            for test in grown.into_iter() {
+            if let Some(test) = next.filter(|next| new[*next].reading.rows != entry.reading.rows) {
                 let checks = new[test].reading.checks.iter();
                 gains.extend(checks.map(|check| Gain { test, check, is_used: true }));
             }
@@ -151,6 +150,18 @@ impl<'c, 'a> Balance<'c, 'a> {
         gain.check.can_fail() && (gain.check.reach <= loss.check.reach || takes_turns)
     }
 
+    /// Whether the gain is an assertion of the successor that says something in particular.
+    fn is_telling(&self, loss: &Loss, gain: &Gain) -> bool {
+        let is_particular =
+            gain.check.intent == Intent::Assertion && gain.check.strength >= Strength::Partial;
+        is_particular && self.is_successor(loss, gain) && self.is_in_force(loss, gain)
+    }
+
+    /// The unused gains of the same test.
+    fn rivals(&self, gain: &Gain) -> impl Iterator<Item = &Gain<'c>> {
+        self.gains.iter().filter(|other| !other.is_used && other.test == gain.test)
+    }
+
     fn moved(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         (!gain.is_used && is_twin(loss.check, gain.check)).then_some(Outcome::Kept)
     }
@@ -161,14 +172,10 @@ impl<'c, 'a> Balance<'c, 'a> {
         let is_same = old.expected == new.expected
             || (new.relation == Relation::Raises && contains(&new.expected, &old.expected))
             || (new.relation == Relation::Truthy && is_blank(&old.expected) == new.negated);
-        (!gain.is_used
-            && old.subject == new.subject
-            && is_same
-            && (old.negated == new.negated || old.relation != new.relation)
-            && self.is_in_force(loss, gain)
-            && new.is_as_firm_as(old)
-            && !new.loosens(old))
-        .then_some(Outcome::Kept)
+        let is_same_way = old.negated == new.negated || old.relation != new.relation;
+        let is_alike = !gain.is_used && old.subject == new.subject && is_same && is_same_way;
+        let is_firm = || new.is_as_firm_as(old) && !new.loosens(old);
+        (is_alike && self.is_in_force(loss, gain) && is_firm()).then_some(Outcome::Kept)
     }
 
     /// Its values are now a row of a table, part of a larger value, or spread over several checks.
@@ -211,11 +218,8 @@ impl<'c, 'a> Balance<'c, 'a> {
                 .then_some(Outcome::Kept);
         }
         let shared = &home.file.shared_literals;
-        let is_akin = self.is_successor(loss, gain)
-            || old
-                .subject
-                .names()
-                .any(|name| home.body().names().chain(new.subject.names()).any(|n| n == name));
+        let is_used = |name| home.body().names().chain(new.subject.names()).any(|it| it == name);
+        let is_akin = self.is_successor(loss, gain) || old.subject.names().any(is_used);
         let covers = |row: &[&str]| {
             let is_given = |one: &&str| {
                 row.contains(one)
@@ -242,9 +246,7 @@ impl<'c, 'a> Balance<'c, 'a> {
     /// Another claim about the same thing.
     fn revised(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         let (old, new) = (&loss.check.claim, &gain.check.claim);
-        let is_unseen =
-            [loss.check, gain.check].iter().any(|check| check.intent != Intent::Assertion);
-        if gain.is_used || is_unseen || !is_related(old, new) || !self.is_near(loss, gain) {
+        if !is_open(loss, gain) || !is_related(old, new) || !self.is_near(loss, gain) {
             return None;
         }
         let holds = |gain: &Gain| {
@@ -262,9 +264,7 @@ impl<'c, 'a> Balance<'c, 'a> {
         } else if holds(gain) {
             return Some(Outcome::Changed(gain.check));
         }
-        let mut rivals =
-            self.gains.iter().filter(|other| !other.is_used && other.test == gain.test);
-        let has_better = rivals.any(|other| {
+        let has_better = self.rivals(gain).any(|other| {
             is_handed_over(&self.old[loss.test], other.check)
                 || (is_related(old, &other.check.claim) && holds(other))
         });
@@ -286,33 +286,29 @@ impl<'c, 'a> Balance<'c, 'a> {
     /// A check of the whole has taken the place of several of its parts.
     fn merged(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         let (old, new) = (&loss.check.claim, &gain.check.claim);
+        let is_larger =
+            old.subject != new.subject || (old.relation == Relation::Unknown && gain.is_used);
+        if !self.is_telling(loss, gain) || !is_larger || !contains(&old.subject, &new.subject) {
+            return None;
+        }
         let found = cells(&new.expected);
-        let asked: Vec<&str> = old.subject.rest().iter().flat_map(literals).collect();
-        let is_covered = new.relation == Relation::Unknown
-            || (*old.subject.at(0) == new.subject
-                && old.subject.is(Kind::Call)
-                && !asked.is_empty()
-                && asked == found)
-            || (new.relation == Relation::Equal && found.is_empty() && !is_constant(&new.expected))
-            || (!found.is_empty() && literals(&old.expected).iter().all(|one| found.contains(one)));
-        (self.is_successor(loss, gain)
-            && self.is_in_force(loss, gain)
-            && gain.check.intent == Intent::Assertion
-            && gain.check.strength >= Strength::Partial
-            && (old.subject != new.subject || (old.relation == Relation::Unknown && gain.is_used))
-            && contains(&old.subject, &new.subject)
-            && new.expected.text != "|"
-            && is_covered)
-            .then_some(Outcome::Kept)
+        let asked: Vec<&str> = old.subject.arguments().iter().flat_map(literals).collect();
+        let is_covered = match new.relation {
+            _ if new.expected.text == "|" => false,
+            Relation::Unknown => true,
+            relation if found.is_empty() => {
+                relation == Relation::Equal && !is_constant(&new.expected)
+            }
+            _ if *old.subject.receiver() == new.subject && asked == found => true,
+            _ => literals(&old.expected).iter().all(|one| found.contains(one)),
+        };
+        is_covered.then_some(Outcome::Kept)
     }
 
     /// Some other check has taken its place.
     fn replaced(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         let (old, new) = (&loss.check.claim, &gain.check.claim);
-        if gain.is_used
-            || !self.is_successor(loss, gain)
-            || [loss.check, gain.check].iter().any(|check| check.intent != Intent::Assertion)
-        {
+        if !is_open(loss, gain) || !self.is_successor(loss, gain) {
             return None;
         }
         let is_firm = |gain: &Gain| {
@@ -321,9 +317,7 @@ impl<'c, 'a> Balance<'c, 'a> {
                 && gain.check.claim.stands_for(old)
         };
         if !is_firm(gain) {
-            let mut rivals =
-                self.gains.iter().filter(|other| !other.is_used && other.test == gain.test);
-            return (!rivals.any(is_firm)).then_some(Outcome::Weaker(gain.check));
+            return (!self.rivals(gain).any(is_firm)).then_some(Outcome::Weaker(gain.check));
         }
         let is_changed = is_constant(&old.expected)
             && is_constant(&new.expected)
@@ -334,13 +328,12 @@ impl<'c, 'a> Balance<'c, 'a> {
     /// The checks of the same thing were rewritten, and we can't tell whether they say as much.
     fn reworked(&self, loss: &Loss<'c>, gain: &Gain<'c>) -> Option<Outcome<'c>> {
         let (old, new) = (&loss.check.claim.subject, &gain.check.claim.subject);
-        let whole =
-            measured(old).or(Some(old.at(0)).filter(|_| old.text == "calls")).unwrap_or(old);
-        let is_weaker = |other: &Loss| matches!(other.outcome, Outcome::Weaker(by) if std::ptr::eq(by, gain.check));
-        (self.is_successor(loss, gain)
-            && self.is_in_force(loss, gain)
-            && gain.check.intent == Intent::Assertion
-            && gain.check.strength >= Strength::Partial
+        let whole = measured(old).or(loss.check.claim.mock()).unwrap_or(old);
+        let is_weaker = |other: &Loss| match other.outcome {
+            Outcome::Weaker(by) => std::ptr::eq(by, gain.check),
+            _ => false,
+        };
+        (self.is_telling(loss, gain)
             && !is_constant(whole)
             && (cells(&loss.check.claim.expected).is_empty() || !is_bare_matcher(gain.check))
             && (contains(whole, new) || contains(new, whole))
@@ -356,19 +349,23 @@ impl<'c, 'a> Balance<'c, 'a> {
             other.test == test
                 && other.check.line == check.line
                 && matches!(other.outcome, Outcome::Kept)
-                && other.check.claim.subject == *check.claim.subject.at(0)
+                && check.claim.mock() == Some(&other.check.claim.subject)
         };
-        if check.claim.subject.text == "calls" && self.losses.iter().any(is_twofold) {
+        if check.claim.mock().is_some() && self.losses.iter().any(is_twofold) {
             return true;
         }
         let remaining =
             self.successors[test].iter().flat_map(|next| &self.new[*next].reading.checks);
-        remaining
-            .filter(|new| {
-                new.can_fail() && new.reach <= check.reach && new.intent != Intent::Possible
-            })
-            .any(|new| implies(&new.claim, &check.claim))
+        let is_in_force = |new: &&Check| {
+            new.can_fail() && new.reach <= check.reach && new.intent != Intent::Possible
+        };
+        remaining.filter(is_in_force).any(|new| implies(&new.claim, &check.claim))
     }
+}
+
+/// Whether both are assertions, and the gain explains no other loss yet.
+fn is_open(loss: &Loss, gain: &Gain) -> bool {
+    !gain.is_used && [loss.check, gain.check].iter().all(|it| it.intent == Intent::Assertion)
 }
 
 fn is_twin(old: &Check, new: &Check) -> bool {
@@ -377,10 +374,8 @@ fn is_twin(old: &Check, new: &Check) -> bool {
 
 /// Whether the check is a matcher that we don't know, and that is given nothing to expect.
 fn is_bare_matcher(check: &Check) -> bool {
-    let expected = &check.claim.expected;
-    check.claim.relation == Relation::Unknown
-        && expected.is(Kind::Call)
-        && expected.rest().is_empty()
+    let Claim { relation, expected, .. } = &check.claim;
+    *relation == Relation::Unknown && expected.is(Kind::Call) && expected.arguments().is_empty()
 }
 
 fn is_untouched(old: &Check, new: &Check) -> bool {

@@ -1,153 +1,132 @@
 //! Following a test's calls: assertions, helpers and skips.
 
-use greenlatch_model::files::extension;
-
 use super::assertions::{Assertions, is_failure, unknown};
-use super::claim::{Claim, Relation, joined, made};
+use super::claim::{Claim, Relation, joined};
 use super::conditions::{present, vacuous};
 use super::matchers::words;
-use super::reading::{Intent, Reach, Reader, Skip};
+use super::reading::{Intent, Reach, Reader};
 use super::suite::TestFile;
-use crate::code::behaviour::{among, is_library, passed_parameters};
-use crate::code::languages::Words;
-use crate::code::testing::Test;
-use crate::code::tree::{Kind, Term};
+use crate::code::languages::Feature;
+use crate::code::term::{Kind, Term};
+use crate::code::testing::{Skip, Test};
+use crate::code::vocabulary::{Word, among};
 
 /// How many helpers deep a test is followed.
 const CALL_DEPTH: usize = 4;
-/// What a call that skips may be a method of.
-#[rustfmt::skip]
-const SKIPPERS: Words = &[
-    "", "pytest", "unittest", "self", "this", "static", "t", "tb", "b", "ctx", "context", "test",
-    "assert", "assume", "assumptions",
-];
-/// What runs before each test of a group.
-#[rustfmt::skip]
-const SET_UPS: Words = &[
-    "setup", "setupclass", "setupmethod", "setupmodule", "setupbeforeclass", "before", "beforeeach",
-    "beforeall", "testinitialize",
-];
+/// Names of modules that hold helpers for tests.
+const SUPPORT: &[&str] = &["common", "helpers", "support"];
 /// First words of the names of helpers that assert.
-const CHECKING: Words = &["verify", "check", "expect", "expects", "ensure", "should", "received"];
+const CHECKING: &[&str] = &["verify", "check", "expect", "expects", "ensure", "should", "received"];
 /// First words of other calls that fail when something is amiss.
-const DEMANDING: Words = &["expect", "must", "wait", "require", "should"];
+const DEMANDING: &[&str] = &["expect", "must", "wait", "require", "should"];
+
+/// A function, and the file that it is in.
+type Helper<'r, 'a> = (&'a Term, &'r TestFile<'a>);
 
 impl<'r, 'a> Reader<'r, 'a> {
     /// Reads what a test has from its marks and from the groups around it.
     pub fn surroundings(&mut self, test: &Test<'a>) {
-        for (written, line) in &test.context.skips {
-            let is_conditional = written.contains(['(', ' '])
-                && !["(true)", "(any())"].iter().any(|end| written.to_lowercase().ends_with(end));
-            self.reading.skips.push(Skip { line: *line, is_conditional });
-        }
-        let rows = self.reading.rows.iter().flat_map(Term::walk);
-        let marks = rows.filter(|term| term.is(Kind::Pair) && term.at(0).text == "marks");
-        let style = &self.file.source.language.tests;
-        let marks =
-            marks.filter(|marks| marks.names().any(|name| style.skip_marks.contains(&name)));
-        let skips: Vec<_> =
-            marks.map(|row| Skip { line: row.line, is_conditional: true }).collect();
-        self.reading.skips.extend(skips);
+        self.reading.skips.extend(&test.context.skips);
+        let pairs = self.reading.rows.iter().flat_map(|row| row.all(Kind::Pair));
+        let options = pairs.filter(|pair| pair.key().spells(Word::RowOptions));
+        let skipping = options.filter(|pair| pair.named().any(|name| name.spells(Word::SkipMark)));
+        self.reading
+            .skips
+            .extend(skipping.map(|row| Skip { line: row.line, is_conditional: true }));
         for item in test.context.scopes.iter().flat_map(|scope| scope.statements()) {
-            let is_set_up = among(&item.text, SET_UPS)
-                || (item.is(Kind::Function)
-                    && item.marks().iter().any(|mark| {
-                        among(&mark.text, SET_UPS) || mark.names().any(|name| name == "autouse")
-                    }));
-            if self.is_skip(item) && !item.rest().iter().any(|given| given.is(Kind::Function)) {
+            let sets_up = |mark: &Term| {
+                mark.means(Word::SetUp) || mark.named().any(|it| it.spells(Word::SetUp))
+            };
+            let is_marked = item.is(Kind::Function) && item.marks().iter().any(sets_up);
+            if self.is_skip(item) && !item.takes_function() {
                 self.skip(item);
-            } else if is_set_up {
+            } else if is_marked || item.means(Word::SetUp) {
                 let start = self.reading.checks.len();
                 self.within(Reach::Always, |reader| match item.kind {
                     Kind::Function => reader.closure(item),
-                    _ => item.rest().iter().for_each(|given| reader.visit(given, false)),
+                    _ => reader.arguments(item),
                 });
                 self.reading.checks.truncate(start);
             }
         }
-        for mark in test.function.marks() {
-            let is_option = |term: &Term| term.at(0).text.starts_with("expected");
-            if among(&mark.text, &["shouldpanic", "expectedexception"])
-                || (mark.text == "Test" && mark.children.iter().any(is_option))
-            {
-                let claim =
-                    Claim::new(Relation::Raises, Term::default(), joined(mark.children.clone()));
-                self.note(mark, vec![claim], Intent::Assertion);
-                self.reach =
-                    if mark.text == "should_panic" { Reach::Swallowed } else { Reach::Sometimes };
-            } else if mark.names().any(|name| name == "ExpectedResult")
-                || mark.text == "DoesNotPerformAssertions"
-                || (mark.text == "test_case" && self.file.source.quote(mark).contains("=>"))
-            {
-                self.note_unseen(mark, Intent::Possible);
-            }
+        test.function.marks().iter().for_each(|mark| self.mark(mark));
+    }
+
+    /// Notes what a test's mark checks.
+    fn mark(&mut self, mark: &Term) {
+        let is_test_mark = mark.spells(Word::TestMark);
+        let has_option = mark.arguments().iter().any(|it| it.key().spells(Word::RaisesMark));
+        let has_result = is_test_mark
+            && mark.spells(Word::RowMark)
+            && self.file.source.quote(mark).contains("=>");
+        if mark.means(Word::RaisesMark) || (is_test_mark && has_option) {
+            let claim =
+                Claim::new(Relation::Raises, Term::default(), joined(mark.children.clone()));
+            self.note(mark, vec![claim], Intent::Assertion);
+            self.reach =
+                if mark.spells(Word::CatchAll) { Reach::Swallowed } else { Reach::Sometimes };
+        } else if has_result || mark.walk().any(|part| part.spells(Word::CheckingMark)) {
+            self.note_unseen(mark, Intent::Possible);
         }
     }
 
+    fn has(&self, feature: Feature) -> bool {
+        self.file.source.language.has(feature)
+    }
+
     pub fn is_skip(&self, term: &Term) -> bool {
-        let language = self.file.source.language;
-        let call = if term.is(Kind::Throw) { term.at(0) } else { term };
-        let owner = &call.at(0).text;
-        let is_call =
-            call.is(Kind::Call) || (call.is(Kind::Name) && language.calls_without_parentheses);
-        is_call
-            && language.tests.skip_calls.contains(&&*call.text)
-            && (owner.is_empty() || among(owner, SKIPPERS))
+        let call = if term.is(Kind::Throw) { term.value() } else { term };
+        let owner = call.receiver();
+        (call.is(Kind::Call) || (call.is(Kind::Name) && self.has(Feature::BareCalls)))
+            && (call.spells(Word::SkipCall) || call.spells(Word::Assumption))
+            && (owner.text.is_empty() || owner.means(Word::Tester) || owner.means(Word::SelfName))
     }
 
     pub fn skip(&mut self, term: &Term) {
-        let has_condition = term.text.starts_with("assume") || term.text == "importorskip";
-        let is_conditional = self.reach != Reach::Always || has_condition;
+        let is_conditional = self.reach != Reach::Always || term.spells(Word::Assumption);
         self.reading.skips.push(Skip { line: self.call_line.unwrap_or(term.line), is_conditional });
     }
 
+    fn arguments(&mut self, call: &'a Term) {
+        call.arguments().iter().for_each(|given| self.visit(given, false));
+    }
+
     pub fn call(&mut self, term: &'a Term, is_statement: bool) {
-        let source = self.file.source;
-        let is_call =
-            term.is(Kind::Call) || (is_statement && source.language.calls_without_parentheses);
-        if let Some(function) =
-            self.local_functions.get(&*term.text).filter(|_| !term.at(0).exists())
-        {
-            return self.enter(function, self.file, term, true);
-        } else if is_call && let Some((function, file)) = self.helper(term) {
-            return self.enter(function, file, term, is_statement);
+        let (owner, callback) = (term.receiver(), term.argument(0));
+        let is_call = term.is(Kind::Call) || (is_statement && self.has(Feature::BareCalls));
+        if let Some(function) = self.local_functions.get(&*term.text).filter(|_| !owner.exists()) {
+            return self.enter((function, self.file), term, true);
+        } else if is_call && let Some(helper) = self.helper(term) {
+            return self.enter(helper, term, is_statement);
         } else if term.is(Kind::Name) && !is_call {
             return;
         } else if is_statement && is_failure(term) {
             return self.note_unseen(term, Intent::Incidental);
         }
-        let assertions = Assertions {
-            is_rust: source.path.ends_with(".rs"),
-            resolve: &|term| self.resolve(term),
-            expected_first: ["go", "java", "cs", "php", "rb"].contains(&&*extension(&source.path)),
-        };
-        let is_handler = term.text == "catch" && term.at(0).is(Kind::Call);
-        if let Some(claims) = assertions.claims(term).filter(|_| !is_handler) {
+        let language = self.file.source.language;
+        let assertions = Assertions { language, resolve: &|term| self.resolve(term) };
+        let is_handler = term.spells(Word::Handler);
+        if !(is_handler && owner.is(Kind::Call))
+            && let Some(claims) = assertions.claims(term)
+        {
             return self.assertion(term, claims);
         }
-        let swallows = term.text == "catch"
-            && !term.at(1).walk().any(is_failure)
-            && term.at(1).is(Kind::Function);
-        let reach = match &*term.text {
-            "catch_unwind" if is_statement => Reach::Swallowed,
-            "ifPresent" => Reach::Sometimes,
-            "setTimeout" if !self.waits() => Reach::Sometimes,
-            _ if swallows => Reach::Swallowed,
+        let reach = match callback.kind {
+            _ if is_statement && term.spells(Word::CatchAll) => Reach::Swallowed,
+            _ if term.spells(Word::MaybeRuns) => Reach::Sometimes,
+            _ if term.spells(Word::Timer) && !self.waits() => Reach::Sometimes,
+            Kind::Function if is_handler && !callback.walk().any(is_failure) => Reach::Swallowed,
             _ => Reach::Always,
         };
         self.within(reach, |reader| {
-            reader.visit(term.at(0), false);
-            let arguments =
-                |reader: &mut Self| term.rest().iter().for_each(|a| reader.visit(a, false));
-            match among(&term.text, &["foreach", "each", "eachpair", "eachwithindex"]) {
-                true => reader.over(term.at(0), arguments),
-                false => arguments(reader),
+            reader.visit(owner, false);
+            match term.means(Word::ForEach) {
+                true => reader.over(owner, |reader| reader.arguments(term)),
+                false => reader.arguments(term),
             }
             if let Some(claim) = reader.unwrapped(term) {
                 reader.note(term, vec![claim], Intent::Incidental);
-            } else if let Some(intent) =
-                reader.unseen_intent(term, is_statement).filter(|_| is_call)
-            {
+            } else if is_call && let Some(intent) = reader.unseen_intent(term, is_statement) {
                 reader.note_unseen(term, intent);
             }
         });
@@ -156,35 +135,30 @@ impl<'r, 'a> Reader<'r, 'a> {
     fn assertion(&mut self, term: &'a Term, mut claims: Vec<Claim>) {
         let source = self.file.source;
         // `assertEqual(x, x)` and `expect(x).toBe(x)`.
-        let operands: Vec<&Term> =
-            term.chain().flat_map(Term::rest).filter(|a| a.text != "t").collect();
+        let arguments = || term.chain().flat_map(Term::arguments);
+        let operands: Vec<&Term> = arguments().filter(|it| !it.spells(Word::TestContext)).collect();
         let is_own_twin = matches!(operands[..], [a, b] if a == b && a.is(Kind::Name));
-        if is_own_twin
-            && claims.iter().all(|claim| claim.relation == Relation::Equal && !claim.negated)
-        {
+        if is_own_twin && claims.iter().all(|it| it.relation == Relation::Equal && !it.negated) {
             claims = vec![vacuous()];
         }
         // The tree has no type arguments, and C# names the error in one.
+        let mut names = term.words().spellings(Word::TypedRaise);
         let written =
-            source.quote(term).split_once("Throw").and_then(|(_, rest)| rest.split('(').next());
+            names.find_map(|name| source.quote(term).split_once(name)?.1.split('(').next());
         if let Some((_, error)) = written.and_then(|call| call.strip_suffix('>')?.split_once('<')) {
             let untyped = claims.iter_mut().filter(|claim| claim.relation == Relation::Raises);
-            untyped.for_each(|claim| claim.expected = made(Kind::Name, error, Vec::new()));
+            untyped.for_each(|claim| claim.expected = Term::new(Kind::Name, error, Vec::new()));
         }
-        let is_promise = term
-            .chain()
-            .any(|link| link.is(Kind::Member) && matches!(&*link.text, "rejects" | "resolves"));
+        let is_promise =
+            term.chain().any(|link| link.is(Kind::Member) && link.spells(Word::Awaited));
         let lead = source.text.get(..term.span.start).unwrap_or_default().trim_end();
         let is_dropped = is_promise && lead.ends_with([';', '{', '}', ')']);
-        let mut blocks = term.chain().flat_map(Term::rest).filter(|given| given.is(Kind::Function));
         let start = self.reading.checks.len();
         // `assertAll` and its like are only as good as what is in them.
         if claims.iter().all(|claim| claim.relation == Relation::Unknown) {
-            blocks.by_ref().for_each(|block| self.closure(block));
+            arguments().filter(|it| it.is(Kind::Function)).for_each(|block| self.closure(block));
         }
-        if self.reading.checks.len() == start
-            || !among(&term.text, &["assertall", "multiple", "assertsoftly"])
-        {
+        if self.reading.checks.len() == start || !term.means(Word::AssertionGroup) {
             let reach = if is_dropped { Reach::Sometimes } else { Reach::Always };
             self.within(reach, |reader| reader.note(term, claims, Intent::Assertion));
         }
@@ -194,56 +168,54 @@ impl<'r, 'a> Reader<'r, 'a> {
     fn waits(&self) -> bool {
         let test = self.stack[0];
         !test.parameters().is_empty()
-            || test.names().any(|name| name == "Promise" || name.contains("Timers"))
+            || test.named().any(|name| name.spells(Word::Waiter) || name.text.contains("Timers"))
     }
 
     /// What Rust's `unwrap`, `expect` and `?` demand.
     fn unwrapped(&self, call: &Term) -> Option<Claim> {
-        let source = Some(self.file.source).filter(|source| source.path.ends_with(".rs"))?;
-        let rest = source.text.get(call.span.end..)?;
-        match &*call.text {
-            "unwrap" | "expect" => Some(present(self.resolve(call.at(0)))),
-            "unwrap_err" | "expect_err" => {
-                Some(Claim::new(Relation::Raises, self.resolve(call.at(0)), Term::default()))
-            }
-            _ => (rest.starts_with('?') || rest.starts_with(".await?"))
-                .then(|| present(self.resolve(call))),
+        let rest = self.file.source.text.get(call.span.end..)?;
+        if call.spells(Word::Unwrap) {
+            Some(present(self.resolve(call.receiver())))
+        } else if call.spells(Word::UnwrapError) {
+            Some(Claim::new(Relation::Raises, self.resolve(call.receiver()), Term::default()))
+        } else {
+            let is_tried = call.words().spellings(Word::TryOperator).any(|it| rest.starts_with(it));
+            is_tried.then(|| present(self.resolve(call)))
         }
     }
 
     /// What to make of a call that is neither a known assertion nor a helper that we see.
     fn unseen_intent(&self, call: &Term, is_statement: bool) -> Option<Intent> {
-        let (owner, words) = (call.at(0), words(&call.text));
+        let (owner, words) = (call.receiver(), words(&call.text));
         let first = words.first().map_or("", String::as_str);
-        let source = self.file.source;
-        let is_inherited = match &*extension(&source.path) {
-            "java" | "cs" | "rb" if !owner.exists() => {
-                !call.text.starts_with(char::is_uppercase)
-                    || !source.quote(call).starts_with("new ")
-            }
-            _ => matches!(&*owner.text, "self" | "this") && owner.is(Kind::Name),
-        };
-        let is_parameter = |name: &str| self.stack[0].at(1).names().any(|given| given == name);
-        let takes_context =
-            call.rest().iter().any(|given| given.is(Kind::Name) && given.text == "t");
-        let is_support = call.chain().last().is_some_and(|root| {
-            self.file.imported_helpers.contains(&*root.text)
-                || among(&root.text, &["common", "helpers", "support"])
-        });
-        let has_block = call.rest().iter().any(|given| given.is(Kind::Function));
-        let may_assert = CHECKING.contains(&first)
-            || takes_context
-            || is_support
-            || call.text.ends_with('!') && source.path.ends_with(".rs")
-            || (!has_block && (is_inherited || (!owner.exists() && is_parameter(&call.text))));
         let is_query = words.iter().any(|word| word == "by") && matches!(first, "get" | "find");
-        let is_demand = DEMANDING.contains(&first) && owner.exists();
-        if is_demand || is_query {
-            Some(Intent::Incidental)
-        } else {
-            (is_statement && may_assert && !is_library(&call.text) && call.text != "dbg!")
-                .then_some(Intent::Possible)
+        if is_query || (DEMANDING.contains(&first) && owner.exists()) {
+            return Some(Intent::Incidental);
+        } else if !is_statement || call.words().is_library(&call.text) {
+            return None;
         }
+        let keyword = self.file.source.quote(call).split(' ').next().unwrap_or_default();
+        let is_creation = call.is_capitalized() && call.words().spells(Word::New, keyword);
+        let mut parameters = self.stack[0].parameters().iter().flat_map(Term::names);
+        let is_provided = match owner.exists() {
+            true => owner.is(Kind::Name) && owner.spells(Word::SelfName),
+            false => {
+                (self.has(Feature::ImplicitSelf) && !is_creation)
+                    || parameters.any(|name| name == call.text)
+            }
+        };
+        let is_context = |given: &Term| given.is(Kind::Name) && given.spells(Word::TestContext);
+        let may_assert = CHECKING.contains(&first)
+            || call.arguments().iter().any(is_context)
+            || call.chain().last().is_some_and(|root| self.is_support(root))
+            || (call.text.ends_with('!') && self.has(Feature::Macros))
+            || (is_provided && !call.takes_function());
+        may_assert.then_some(Intent::Possible)
+    }
+
+    /// Whether the name comes from among the tests' helpers.
+    fn is_support(&self, name: &Term) -> bool {
+        self.file.imported_helpers.contains(&*name.text) || among(&name.text, SUPPORT)
     }
 
     /// A claim that one of the tests' own predicates holds says what the predicate does.
@@ -254,63 +226,47 @@ impl<'r, 'a> Reader<'r, 'a> {
             return vec![claim];
         };
         let answer = match function.body().statements() {
-            [only] if only.is(Kind::Return) => only.at(0),
+            [only] if only.is(Kind::Return) => only.value(),
             [only] if matches!(only.kind, Kind::Operator | Kind::Call | Kind::Literal) => only,
             _ => return vec![Claim { relation: Relation::Unknown, ..claim }],
         };
         let outer = self.locals.clone();
-        self.pass(function, call.rest());
+        self.pass(function, call.arguments());
         let claims = self.asserted(answer, !claim.negated);
         self.locals = outer;
         claims
     }
 
-    fn helper(&self, call: &Term) -> Option<(&'a Term, &'r TestFile<'a>)> {
-        let owner = call.at(0);
-        let is_ours = !owner.exists()
-            || matches!(
-                &*owner.text,
-                "self" | "this" | "Self" | "static" | "s" | "suite" | "super"
-            )
-            || self.file.imported_helpers.contains(&*owner.text)
-            || among(&owner.text, &["common", "helpers", "support"]);
+    fn helper(&self, call: &Term) -> Option<Helper<'r, 'a>> {
         let is_kin = |file: &&TestFile| {
-            file.tests.is_empty()
-                && file.source.language.extensions == self.file.source.language.extensions
+            file.tests.is_empty() && std::ptr::eq(file.source.language, self.file.source.language)
         };
         let mut files = [self.file].into_iter().chain(self.files.iter().filter(is_kin));
-        files.find_map(|file| Some((file.helper(&call.text, call.line).filter(|_| is_ours)?, file)))
+        let found = files.find_map(|file| Some((file.helper(&call.text, call.line)?, file)))?;
+        let owner = call.receiver();
+        let is_own = [Word::SelfName, Word::Super, Word::Suite].iter().any(|it| owner.spells(*it));
+        (!owner.exists() || is_own || self.is_support(owner)).then_some(found)
     }
 
     /// Gives the function's parameters their values.
     fn pass(&mut self, function: &'a Term, arguments: &[Term]) {
-        for (at, parameter) in passed_parameters(function).iter().enumerate() {
+        for (at, parameter) in function.passed_parameters().iter().enumerate() {
             let name = parameter.names().next().unwrap_or_default();
-            let keyword =
-                arguments.iter().find(|given| given.is(Kind::Pair) && given.at(0).text == name);
-            match keyword
-                .map(|pair| pair.at(1))
-                .or(arguments.get(at).filter(|given| !given.is(Kind::Pair)))
-            {
+            let keyword = arguments.iter().find(|it| it.is(Kind::Pair) && it.key().text == name);
+            let placed = arguments.get(at).filter(|given| !given.is(Kind::Pair));
+            match keyword.map(Term::value).or(placed) {
                 Some(value) => self.bind(parameter, value.clone()),
                 None => drop(self.locals.remove(name)),
             }
         }
     }
 
-    fn enter(
-        &mut self,
-        function: &'a Term,
-        file: &'r TestFile<'a>,
-        call: &'a Term,
-        is_statement: bool,
-    ) {
-        call.rest().iter().for_each(|given| self.visit(given, false));
-        let arguments: Vec<Term> = call.rest().iter().map(|given| self.resolve(given)).collect();
-        if self.stack.len() > CALL_DEPTH
-            || self.stack.iter().any(|open| std::ptr::eq(*open, function))
-        {
-            return self.note(call, vec![unknown(&call.text, arguments)], Intent::Possible);
+    fn enter(&mut self, (function, file): Helper<'r, 'a>, call: &'a Term, is_statement: bool) {
+        self.arguments(call);
+        let arguments: Vec<Term> = call.arguments().iter().map(|it| self.resolve(it)).collect();
+        let is_open = self.stack.iter().any(|open| std::ptr::eq(*open, function));
+        if is_open || self.stack.len() > CALL_DEPTH {
+            return self.note(call, vec![unknown(call, arguments)], Intent::Possible);
         }
         let outer = (self.file, self.locals.clone(), self.intent, self.call_line);
         if !std::ptr::eq(file, self.file) {

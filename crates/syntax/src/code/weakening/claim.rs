@@ -1,22 +1,10 @@
 //! What one assertion says, in a form that is the same for every framework.
 
-use crate::code::behaviour::among;
-use crate::code::languages::Words;
-use crate::code::tree::{Kind, Term};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
 
-const LENGTHS: Words = &["len", "length", "size", "count", "sizeof"];
-#[rustfmt::skip]
-pub const WILDCARDS: Words = &[
-    "any", "anything", "isany", "anyint", "anylong", "anystring", "anylist", "anyargs",
-    "instanceof", "kindof", "anythingoftype",
-];
-const PARTIAL_MATCHERS: Words =
-    &["objectcontaining", "arraycontaining", "stringcontaining", "stringmatching", "hashincluding"];
-/// Error types that nearly every failure has.
-#[rustfmt::skip]
-pub const BROAD_ERRORS: Words = &[
-    "exception", "baseexception", "error", "throwable", "standarderror", "runtimeexception",
-];
+/// The member that stands for a mock's calls, in every framework.
+pub const CALLS: &str = "calls";
 
 /// How the subject is held against what is expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,37 +42,38 @@ pub struct Claim {
     pub tolerance: f64,
 }
 
-pub fn made(kind: Kind, text: &str, children: Vec<Term>) -> Term {
-    Term { kind, text: text.to_owned(), children, ..Term::default() }
+pub fn empty_list() -> Term {
+    Term::new(Kind::List, "", Vec::new())
 }
 
 pub fn literal(text: &str) -> Term {
-    made(Kind::Literal, text, Vec::new())
+    Term::new(Kind::Literal, text, Vec::new())
 }
 
 /// The one term, or several as a list.
 pub fn joined(mut terms: Vec<Term>) -> Term {
-    if terms.len() > 1 { made(Kind::List, "", terms) } else { terms.pop().unwrap_or_default() }
+    if terms.len() > 1 { Term::new(Kind::List, "", terms) } else { terms.pop().unwrap_or_default() }
 }
 
 pub fn length_of(term: Term) -> Term {
-    made(Kind::Call, "len", vec![term])
+    Term::new(Kind::Call, "len", vec![term])
 }
 
 pub fn number(term: &Term) -> Option<f64> {
     term.is(Kind::Literal).then(|| term.text.parse().ok())?
 }
 
-pub fn is_scalar(term: &Term) -> bool {
-    matches!(term.kind, Kind::Literal | Kind::Text)
+/// The number that an argument gives, by position or by keyword.
+pub fn given_number(argument: &Term) -> Option<f64> {
+    number(argument).or(number(argument.value()))
 }
 
 /// Whether the term is written out in full, with no variable or call in it.
 pub fn is_constant(term: &Term) -> bool {
     match term.kind {
-        Kind::Pair => is_constant(term.at(1)),
+        Kind::Pair => is_constant(term.value()),
         Kind::List | Kind::Record | Kind::Operator => term.children.iter().all(is_constant),
-        _ => is_scalar(term),
+        _ => term.is_scalar(),
     }
 }
 
@@ -106,8 +95,8 @@ pub fn literals(term: &Term) -> Vec<&str> {
         match term.kind {
             Kind::Literal if matches!(&*term.text, "true" | "false" | "null") => {}
             Kind::Literal | Kind::Text if !term.text.is_empty() => found.push(&*term.text),
-            Kind::Pair => pending.push(term.at(1)),
-            Kind::Operator if term.text == "[]" => pending.push(term.at(0)),
+            Kind::Pair => pending.push(term.value()),
+            Kind::Operator if term.text == "[]" => pending.push(term.left()),
             _ => pending.extend(&term.children),
         }
     }
@@ -116,24 +105,22 @@ pub fn literals(term: &Term) -> Vec<&str> {
 
 /// What a length is taken of.
 pub fn measured(term: &Term) -> Option<&Term> {
-    if !matches!(term.kind, Kind::Call | Kind::Member) || !among(&term.text, LENGTHS) {
-        return None;
-    }
-    match (term.at(0).exists(), term.rest()) {
-        (true, []) => Some(term.at(0)),
-        (false, [only]) => Some(only),
-        _ => None,
-    }
+    let whole = match (term.receiver().exists(), term.arguments()) {
+        (true, []) => term.receiver(),
+        (false, [only]) if term.is(Kind::Call) => only,
+        _ => return None,
+    };
+    term.means(Word::Length).then_some(whole)
 }
 
 /// How surely a term is the expected side of a comparison.
 fn expectedness(term: &Term) -> u8 {
     let is_named_so = |link: &Term| {
         let name = link.text.to_lowercase();
-        name.starts_with("want") || name.starts_with("expect") || name == "approx"
+        name.starts_with("want") || name.starts_with("expect") || link.means(Word::Approx)
     };
     match term {
-        _ if is_scalar(term) => 4,
+        _ if term.is_scalar() => 4,
         _ if is_constant(term) => 3,
         _ if term.chain().any(is_named_so) => 2,
         _ => u8::from(matches!(term.kind, Kind::List | Kind::Record | Kind::Template)),
@@ -158,6 +145,11 @@ impl Claim {
         Self { negated: self.negated != negated, ..self }
     }
 
+    /// The mock whose calls it counts.
+    pub fn mock(&self) -> Option<&Term> {
+        (self.subject.text == CALLS).then(|| self.subject.receiver())
+    }
+
     pub fn is_falsy(&self) -> bool {
         self.relation == Relation::Truthy && self.negated
     }
@@ -165,20 +157,20 @@ impl Claim {
     /// One spelling for lengths, emptiness, truth and nearness.
     pub fn normalised(mut self) -> Self {
         use Relation::*;
-        if self.relation == Equal && self.expected.is(Kind::Call) && self.expected.text == "approx"
+        if self.relation == Equal
+            && self.expected.is(Kind::Call)
+            && self.expected.spells(Word::Approx)
         {
-            let given = self.expected.rest().iter().skip(1);
-            let given = given.filter_map(|option| number(option).or(number(option.at(1))));
-            self.tolerance = given.fold(0.0, f64::max);
-            self.expected = self.expected.at(1).clone();
+            let options = self.expected.arguments().iter().skip(1);
+            self.tolerance = options.filter_map(given_number).fold(0.0, f64::max);
+            self.expected = self.expected.argument(0).clone();
         }
         if self.relation == Equal
-            && among(&self.subject.text, &["type", "typeof"])
+            && self.subject.means(Word::TypeOf)
             && !self.subject.is(Kind::Member)
-            && let Some(value) =
-                self.subject.children.last().filter(|value| value.exists()).cloned()
+            && let Some(value) = self.subject.children.last().filter(|it| it.exists())
         {
-            return Self { relation: Sort, subject: value, ..self };
+            return Self { relation: Sort, subject: value.clone(), ..self };
         }
         if let Some(list) = measured(&self.expected).filter(|list| list.is(Kind::List)) {
             self.expected = literal(&list.children.len().to_string());
@@ -187,7 +179,7 @@ impl Claim {
             let is_some = self.relation == Above && !self.negated;
             match number(&self.expected) {
                 Some(0.0) if self.relation == Equal && !self.negated => {
-                    (self.subject, self.expected) = (whole, made(Kind::List, "", Vec::new()))
+                    (self.subject, self.expected) = (whole, empty_list())
                 }
                 Some(0.0) if self.relation == Equal || is_some => {
                     return Self::new(Truthy, whole, Term::default());
@@ -210,57 +202,42 @@ impl Claim {
 
     pub fn strength(&self) -> Strength {
         use Relation::*;
-        let is_partial = || among(&self.expected.text, PARTIAL_MATCHERS);
+        use Strength::*;
+        let (subject, expected) = (&self.subject, &self.expected);
+        let is_specific =
+            |part: &Term| part.is(Kind::Text) || (part.is_named() && !part.means(Word::BroadError));
         match self.relation {
-            _ if self.is_vacuous() => Strength::Vacuous,
+            _ if self.is_vacuous() => Vacuous,
             // What a query must find is all in the query.
             Equal | Truthy if self.negated == (self.relation == Equal) && self.is_query() => {
-                Strength::Partial
+                Partial
             }
-            Equal if self.negated || self.subject == self.expected => Strength::Loose,
-            Equal if self.expected.is_named() && among(&self.expected.text, WILDCARDS) => {
-                Strength::Loose
-            }
+            Equal if self.negated || subject == expected => Loose,
+            Equal if expected.is_named() && expected.means(Word::Wildcard) => Loose,
             // The expected value stands in for a missing one.
-            Equal
-                if matches!(&*self.subject.text, "??" | "||")
-                    && *self.subject.at(1) == self.expected =>
-            {
-                Strength::Loose
-            }
-            Equal if is_partial() => Strength::Partial,
-            Truthy if !self.expected.exists() => Strength::Broad,
-            Sort if self.negated => Strength::Loose,
-            Sort => Strength::Broad,
-            Above | Part => Strength::Partial,
-            Raises if self.negated => Strength::Loose,
-            Raises => {
-                let is_specific = |part: &Term| {
-                    part.is(Kind::Text) || (part.is_named() && !among(&part.text, BROAD_ERRORS))
-                };
-                if self.expected.walk().any(is_specific) {
-                    Strength::Exact
-                } else {
-                    Strength::Broad
-                }
-            }
-            Equal | Truthy | Unknown => Strength::Exact,
+            Equal if matches!(&*subject.text, "??" | "||") && subject.right() == expected => Loose,
+            Equal if expected.means(Word::PartialMatcher) => Partial,
+            Truthy if !expected.exists() => Broad,
+            Sort | Raises if self.negated => Loose,
+            Sort => Broad,
+            Above | Part => Partial,
+            Raises if !expected.walk().any(is_specific) => Broad,
+            Equal | Truthy | Raises | Unknown => Exact,
         }
     }
 
     /// Whether it only says that a page's element, looked up by a literal, is there or not.
     pub fn is_query(&self) -> bool {
-        let finds = |link: &Term| link.text.contains("By") || among(&link.text, &["locator"]);
         (!self.expected.exists() || self.expected.text == "null")
-            && finds(&self.subject)
-            && self.subject.at(1).is(Kind::Text)
+            && self.subject.argument(0).is(Kind::Text)
+            && (self.subject.text.contains("By") || self.subject.means(Word::Locator))
     }
 
     fn is_vacuous(&self) -> bool {
         let (subject, expected) = (&self.subject, &self.expected);
         match self.relation {
-            Relation::Truthy => is_scalar(subject) && is_blank(subject) == self.negated,
-            Relation::Equal if is_scalar(subject) && is_scalar(expected) => {
+            Relation::Truthy => subject.is_scalar() && is_blank(subject) == self.negated,
+            Relation::Equal if subject.is_scalar() && expected.is_scalar() => {
                 (subject == expected) != self.negated
             }
             Relation::Above => match (number(subject), number(expected)) {
@@ -268,12 +245,10 @@ impl Claim {
                 (_, Some(least)) => least < 0.0 && !self.negated && measured(subject).is_some(),
                 _ => false,
             },
-            Relation::Part => {
-                expected.is(Kind::Text)
-                    && matches!(&*expected.text, "" | ".*" | "/.*/")
-                    && !self.negated
+            Relation::Part if expected.is(Kind::Text) => {
+                !self.negated && matches!(&*expected.text, "" | ".*" | "/.*/")
             }
-            Relation::Sort => among(&expected.text, &["object"]) && expected.is(Kind::Name),
+            Relation::Sort => expected.is(Kind::Name) && expected.means(Word::RootType),
             _ => false,
         }
     }
@@ -281,6 +256,5 @@ impl Claim {
 
 /// All the plain values in a term, with keys and truth values.
 pub fn cells(term: &Term) -> Vec<&str> {
-    let scalars = term.walk().filter(|term| matches!(term.kind, Kind::Literal | Kind::Text));
-    scalars.map(|term| &*term.text).collect()
+    term.walk().filter(|term| term.is_scalar()).map(|term| &*term.text).collect()
 }

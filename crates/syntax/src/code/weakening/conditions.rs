@@ -1,18 +1,8 @@
 //! Reading a plain condition, as `assert` and `if` have, as claims.
 
-use super::claim::{Claim, Relation, Strength, is_scalar, joined, literal, made, measured, number};
-use crate::code::behaviour::among;
-use crate::code::languages::Words;
-use crate::code::tree::{Kind, Term};
-
-const EQUALITIES: Words =
-    &["equal", "equals", "deepequal", "eq", "eql?", "sequenceequal", "is", "isclose", "allclose"];
-#[rustfmt::skip]
-const PARTS: Words = &[
-    "contains", "includes", "include?", "startswith", "endswith", "startwith?", "endwith?",
-    "hasprefix", "hassuffix", "containskey", "strcontains", "inarray", "issubset",
-];
-const SORTS: Words = &["isinstance", "isa?", "kindof?", "isarray", "hasattr", "callable"];
+use super::claim::{Claim, Relation, Strength, empty_list, joined, literal, measured, number};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::{Meaning, Word};
 
 /// What holds if `condition` has the given truth.
 pub fn claims(condition: &Term, truth: bool) -> Vec<Claim> {
@@ -22,8 +12,11 @@ pub fn claims(condition: &Term, truth: bool) -> Vec<Claim> {
             let all = [claims(left, truth), claims(right, truth)].concat();
             if (operator == "&&") == truth { all } else { either(all) }
         }
-        (Kind::Operator, "==" | "!=", [left, right]) if left.text == "Diff" && is_scalar(right) => {
-            let claim = Claim::between(Relation::Equal, left.at(2).clone(), left.at(1).clone());
+        (Kind::Operator, "==" | "!=", [left, right])
+            if left.spells(Word::Diff) && right.is_scalar() =>
+        {
+            let [expected, subject] = [0, 1].map(|at| left.argument(at).clone());
+            let claim = Claim::between(Relation::Equal, subject, expected);
             vec![claim.negated_if((condition.text == "==") != truth).normalised()]
         }
         (Kind::Operator, operator, [left, right]) => {
@@ -53,7 +46,7 @@ fn truthy(term: &Term) -> Claim {
 /// One claim for several of which any will do.
 pub fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
     // The side that can never hold, as in `x == 1 || false`, adds nothing.
-    sides.retain(|side| !is_scalar(&side.subject) || side.strength() == Strength::Vacuous);
+    sides.retain(|side| !side.subject.is_scalar() || side.strength() == Strength::Vacuous);
     let is_opposed = |side: &Claim| {
         sides.contains(&side.clone().negated_if(true))
             || (side.relation == Relation::Raises && sides.contains(&present(side.subject.clone())))
@@ -68,7 +61,7 @@ pub fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
         true => side.expected.children,
         false => vec![side.expected],
     });
-    vec![Claim::new(Relation::Part, subject, made(Kind::Operator, "|", choices.collect()))]
+    vec![Claim::new(Relation::Part, subject, Term::new(Kind::Operator, "|", choices.collect()))]
 }
 
 /// The claim that `left OPERATOR right` has the given truth.
@@ -76,8 +69,8 @@ pub fn comparison(operator: &str, left: Term, right: Term, truth: bool) -> Optio
     let claim = match operator {
         "==" | "!=" => Claim::between(Relation::Equal, left, right).negated_if(operator == "!="),
         "<" | "<=" | ">" | ">=" => return Some(bound(operator, left, right, truth)),
-        "in" | "not in" if right.is(Kind::List) && !is_scalar(&left) => {
-            let choices = made(Kind::Operator, "|", right.children);
+        "in" | "not in" if right.is(Kind::List) && !left.is_scalar() => {
+            let choices = Term::new(Kind::Operator, "|", right.children);
             Claim::new(Relation::Part, left, choices).negated_if(operator != "in")
         }
         "in" | "not in" => Claim::new(Relation::Part, right, left).negated_if(operator != "in"),
@@ -97,8 +90,10 @@ fn bound(operator: &str, left: Term, right: Term, truth: bool) -> Claim {
     let mut claim = Claim::between(Relation::Above, left, right).negated_if(is_below);
     // Lengths are whole, so `>= 1` is `> 0`.
     let is_inclusive = operator.ends_with('=') == truth;
-    if let (Some(_), Some(limit), true) =
-        (measured(&claim.subject), number(&claim.expected), is_inclusive)
+    let is_length = measured(&claim.subject).is_some();
+    if is_length
+        && is_inclusive
+        && let Some(limit) = number(&claim.expected)
     {
         claim.expected = literal(&(limit + if claim.negated { 1.0 } else { -1.0 }).to_string());
     }
@@ -107,49 +102,51 @@ fn bound(operator: &str, left: Term, right: Term, truth: bool) -> Claim {
 
 /// The two sides of `abs(a - b)`.
 fn distance(term: &Term) -> Option<(&Term, &Term)> {
-    let difference = term.children.last().filter(|_| among(&term.text, &["abs", "fabs"]))?;
-    (difference.text == "-").then(|| (difference.at(0), difference.at(1)))
+    let difference = term.children.last().filter(|_| term.means(Word::Absolute))?;
+    (difference.text == "-").then(|| (difference.left(), difference.right()))
 }
 
 fn predicate(term: &Term) -> Claim {
     if !matches!(term.kind, Kind::Call | Kind::Member) {
         return truthy(term);
     }
-    let is_module = among(&term.at(0).text, &["strings", "bytes", "slices", "maps", "array"]);
-    let is_free = !term.at(0).exists() || is_module;
-    let is_pair = among(&term.text, EQUALITIES) && term.rest().len() > 1;
+    let says = |meaning: Meaning| term.means(Word::Condition(meaning));
+    let is_free = !term.receiver().exists() || term.receiver().means(Word::FunctionModule);
+    let is_pair = term.arguments().len() > 1 && says(Meaning::Equal);
     let mut operands = term.children.iter().skip(usize::from(is_free || is_pair)).cloned();
     let subject = operands.next().unwrap_or_default();
     let rest: Vec<Term> = operands.collect();
-    let is = |words: Words| among(&term.text, words) && subject.exists();
-    let null = || Claim::new(Relation::Equal, subject.clone(), literal("null"));
     match &rest[..] {
-        [other, ..] if is(EQUALITIES) => Claim::between(Relation::Equal, subject, other.clone()),
-        [_, ..] if is(PARTS) => Claim::new(Relation::Part, subject, joined(rest)),
-        _ if is(SORTS) => Claim::new(Relation::Sort, subject, joined(rest)),
-        [] if is(&["isnone", "nil?", "isnull"]) => null(),
-        [] if is(&["issome", "ispresent", "isok"]) => present(subject),
-        [] if is(&["iserr"]) => Claim::new(Relation::Raises, subject, Term::default()),
-        [] if is(&["isempty", "empty?", "empty"]) => {
-            Claim::new(Relation::Equal, subject, made(Kind::List, "", Vec::new()))
+        _ if !subject.exists() => truthy(term),
+        [other, ..] if says(Meaning::Equal) => {
+            Claim::between(Relation::Equal, subject, other.clone())
         }
-        [] if is(&["bool", "boolean"]) => truthy(&subject),
-        _ if term.text == "matches!" => pattern(&term.at(1).children),
+        [_, ..] if says(Meaning::Holds) => Claim::new(Relation::Part, subject, joined(rest)),
+        _ if says(Meaning::Type) => Claim::new(Relation::Sort, subject, joined(rest)),
+        [] if says(Meaning::Nil) => present(subject).negated_if(true),
+        [] if says(Meaning::Present) => present(subject),
+        [] if says(Meaning::Raises) => Claim::new(Relation::Raises, subject, Term::default()),
+        [] if says(Meaning::Empty) => Claim::new(Relation::Equal, subject, empty_list()),
+        [] if says(Meaning::True) => truthy(&subject),
+        _ if term.spells(Word::PatternTest) => pattern(&subject.children),
         _ => truthy(term),
     }
 }
 
 /// Rust's `matches!`, of which there are only the tokens. The pattern starts with a capital.
 fn pattern(tokens: &[Term]) -> Claim {
-    let is_variant =
-        |token: &Term| token.is(Kind::Name) && token.text.starts_with(char::is_uppercase);
+    let is_variant = |token: &Term| token.is(Kind::Name) && token.is_capitalized();
     let start = tokens.iter().skip(1).position(is_variant).map_or(tokens.len(), |at| at + 1);
     let (subject, pattern) = (joined(tokens[..start].to_vec()), joined(tokens[start..].to_vec()));
-    let is_open = pattern.walk().filter(|token| is_variant(token) || is_scalar(token)).count() == 1;
-    match &*pattern.at(0).text {
-        "Err" if is_open => Claim::new(Relation::Raises, subject, Term::default()),
-        "Ok" | "Some" if is_open => present(subject),
-        _ => Claim::new(Relation::Equal, subject, pattern),
+    let is_open =
+        pattern.walk().filter(|token| is_variant(token) || token.is_scalar()).count() == 1;
+    let is = |word: Word| is_open && pattern.children.first().is_some_and(|it| it.spells(word));
+    if is(Word::ErrVariant) {
+        Claim::new(Relation::Raises, subject, Term::default())
+    } else if is(Word::OkVariant) || is(Word::SomeVariant) {
+        present(subject)
+    } else {
+        Claim::new(Relation::Equal, subject, pattern)
     }
 }
 

@@ -10,8 +10,9 @@ use super::pairing::Entry;
 use super::reading::Intent;
 use super::review::Review;
 use super::suite::TestFile;
+use crate::code::term::Term;
 use crate::code::testing::{RENAME_LIKENESS, likeness};
-use crate::code::tree::Term;
+use crate::code::vocabulary::Word;
 
 impl Review<'_, '_> {
     pub fn departure(&mut self, old: &Entry, losses: &[Loss]) {
@@ -50,18 +51,13 @@ impl Review<'_, '_> {
             let holds =
                 |file: &TestFile| values.iter().all(|one| file.shared_literals.contains(one));
             let file = &self.after[old.place];
-            let is_demoted = file
-                .helpers
-                .values()
-                .flatten()
-                .any(|helper| likeness(helper.body(), old.body()) > RENAME_LIKENESS);
+            let mut helpers = file.helpers.values().flatten();
+            let is_demoted = helpers.any(|it| likeness(it.body(), old.body()) > RENAME_LIKENESS);
             holds(file) && !holds(old.file) && !is_demoted
         };
         let shares = |file: &TestFile| {
-            ["it_behaves_like", "include_examples"]
-                .iter()
-                .map(|call| file.source.text.matches(call).count())
-                .sum::<usize>()
+            let calls = file.source.language.words.spellings(Word::SharedExamples);
+            calls.map(|call| file.source.text.matches(call).count()).sum::<usize>()
         };
         if (is_kept && old.reading.rows.is_empty())
             || is_unrolled
@@ -73,22 +69,16 @@ impl Review<'_, '_> {
             return Fate::Survives;
         }
         // A name that other tests used, and have lived on without, was only renamed.
-        let survivors = self
-            .old
-            .iter()
-            .zip(self.successors)
-            .filter_map(|(old, next)| Some((old, &self.new[(*next)?])));
+        let pairs = self.old.iter().zip(self.successors);
+        let survivors = pairs.filter_map(|(old, next)| Some((old, &self.new[(*next)?])));
         let whole =
             survivors.filter(|(old, new)| old.reading.checks.len() <= new.reading.checks.len());
         let renamed: HashSet<&str> = whole.flat_map(|(old, _)| old.callees()).collect();
         let subjects = old.reading.checks.iter().map(|check| &check.claim.subject);
         let terms: Vec<&Term> = subjects.chain([old.test.term]).collect();
-        match self.setting.code.has_lost_file_of(old)
-            || self.setting.code.has_lost(&terms, &renamed)
-        {
-            true => Fate::RemovedWithCode,
-            false => Fate::Removed,
-        }
+        let code = self.setting.code;
+        let is_obsolete = code.has_lost_file_of(old) || code.has_lost(&terms, &renamed);
+        if is_obsolete { Fate::RemovedWithCode } else { Fate::Removed }
     }
 }
 

@@ -1,21 +1,19 @@
 //! Following branches, loops and handlers, which decide whether a check can fail its test.
 
 use super::assertions::is_failure;
-use super::claim::{BROAD_ERRORS, Claim, Relation, is_blank, joined};
+use super::claim::{Claim, Relation, is_blank, joined};
 use super::conditions::is_always;
 use super::matchers::action;
 use super::reading::{Intent, Reach, Reader};
 use super::rows;
-use crate::code::behaviour::among;
-use crate::code::tree::{Kind, Term};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 /// Whether a handler of these types takes a failed assertion too.
-pub fn takes_failures(types: &[Term]) -> bool {
-    let mut names = types.iter().flat_map(Term::names);
-    types.is_empty()
-        || names.any(|name| {
-            among(name, BROAD_ERRORS) || name.contains("Assert") || name.contains("Expectation")
-        })
+fn takes_failures(types: &[Term]) -> bool {
+    let is_failed_assertion = |name: &str| name.contains("Assert") || name.contains("Expectation");
+    let mut names = types.iter().flat_map(Term::named);
+    types.is_empty() || names.any(|it| it.means(Word::BroadError) || is_failed_assertion(&it.text))
 }
 
 fn fails(body: &Term) -> bool {
@@ -32,13 +30,13 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn branch(&mut self, branch: &'a Term) {
-        let (subject, first) = (branch.at(0), self.reading.checks.len());
+        let (subject, first) = (branch.subject(), self.reading.checks.len());
         self.visit(subject, false);
         let (mut all_check, mut is_total, mut rest) = (true, subject.exists(), Reach::Always);
         let mut arm_checks = Vec::new();
         let mut is_decided = false;
-        for arm in branch.rest() {
-            let (condition, start) = (arm.at(0), self.reading.checks.len());
+        for arm in branch.arms() {
+            let (condition, start) = (arm.condition(), self.reading.checks.len());
             is_total |= !condition.exists();
             if fails(arm.body()) {
                 let claims = self.failing_arm(branch, arm);
@@ -78,14 +76,14 @@ impl<'a> Reader<'_, 'a> {
 
     /// What must hold for an arm that fails the test not to be taken.
     fn failing_arm(&self, branch: &Term, arm: &Term) -> Vec<Claim> {
-        if branch.at(0).exists() {
-            let passing = branch.rest().iter().filter(|other| !fails(other.body()));
-            let patterns = joined(passing.map(|other| other.at(0).clone()).collect());
-            vec![Claim::new(Relation::Unknown, self.resolve(branch.at(0)), patterns)]
-        } else if arm.at(0).exists() {
-            self.asserted(arm.at(0), false)
+        if branch.subject().exists() {
+            let passing = branch.arms().iter().filter(|other| !fails(other.body()));
+            let patterns = joined(passing.map(|other| other.condition().clone()).collect());
+            vec![Claim::new(Relation::Unknown, self.resolve(branch.subject()), patterns)]
+        } else if arm.condition().exists() {
+            self.asserted(arm.condition(), false)
         } else {
-            self.asserted(branch.at(1).at(0), true)
+            self.asserted(branch.first_arm().condition(), true)
         }
     }
 
@@ -97,15 +95,16 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn repetition(&mut self, term: &'a Term) {
-        self.visit(term.at(1), false);
-        self.statement(term.at(3));
-        term.at(0).names().for_each(|name| drop(self.locals.remove(name)));
-        self.over(term.at(1), |reader| reader.statement(term.at(4)));
+        self.visit(term.iterated(), false);
+        self.statement(term.initializer());
+        self.forget(term.pattern());
+        self.over(term.iterated(), |reader| reader.statement(term.body()));
     }
 
     /// Follows the body of a loop over `source`, whose rows count if the body checks anything.
     pub fn over(&mut self, source: &Term, follow: impl FnOnce(&mut Self)) {
-        let is_empty = is_blank(source) || (source.text == "range" && is_blank(source.at(1)));
+        let is_empty =
+            is_blank(source) || (source.spells(Word::Range) && is_blank(source.argument(0)));
         let (table, start) = (self.resolve(source), self.reading.checks.len());
         self.within(if is_empty { Reach::Never } else { Reach::Always }, follow);
         let is_table = |term: &Term| {
@@ -113,12 +112,9 @@ impl<'a> Reader<'_, 'a> {
                 || rows::is_cut(term)
                 || (term.is(Kind::Call) && self.file.helper(&term.text, 0).is_some())
         };
-        let is_view = |term: &&Term| {
-            among(&term.text, &["iter", "intoiter", "items", "entries", "enumerate"])
-        };
-        let mut layers = std::iter::successors(Some(&table), |term| {
-            Some(*term).filter(is_view)?.children.last()
-        });
+        let is_view = |view: &&Term| view.means(Word::Items);
+        let mut layers =
+            std::iter::successors(Some(&table), |it| Some(*it).filter(is_view)?.children.last());
         if self.reading.checks[start..].iter().any(|check| check.intent != Intent::Incidental)
             && let Some(table) = layers.find(|term| is_table(term))
         {
@@ -127,22 +123,21 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn attempt(&mut self, term: &'a Term) {
-        let first_catch = term.children.iter().position(|part| part.is(Kind::Catch));
-        let (body, rest) = term.children.split_at(first_catch.unwrap_or_default());
+        let (body, rest) = term.split_at_catch();
         let catches = || rest.iter().filter(|part| part.is(Kind::Catch));
         let steps: Vec<&Term> = body.iter().flat_map(Term::statements).collect();
         let must_raise = steps.last().is_some_and(|last| is_failure(last))
             || rest.iter().any(|part| !part.is(Kind::Catch) && fails(part))
-            || self.stack[0].names().any(|name| matches!(name, "assertions" | "hasAssertions"));
+            || self.stack[0].named().any(|name| name.spells(Word::AssertionCount));
         if must_raise {
             let step = steps.iter().rfind(|step| !is_failure(step));
             let subject = step.map(|step| action(self.resolve(step))).unwrap_or_default();
-            let types = catches().flat_map(|catch| catch.at(0).children.clone()).collect();
+            let types = catches().flat_map(|catch| catch.caught_types().to_vec()).collect();
             let claim = Claim::new(Relation::Raises, subject, joined(types));
             self.note(term, vec![claim], Intent::Assertion);
         }
-        let silent = catches().filter(|catch| !catch.at(1).walk().any(is_failure));
-        let reach = silent.map(|catch| match takes_failures(&catch.at(0).children) {
+        let silent = catches().filter(|catch| !catch.body().walk().any(is_failure));
+        let reach = silent.map(|catch| match takes_failures(catch.caught_types()) {
             _ if must_raise => Reach::Always,
             true => Reach::Swallowed,
             false => Reach::Sometimes,
@@ -153,11 +148,11 @@ impl<'a> Reader<'_, 'a> {
         for part in rest {
             if !part.is(Kind::Catch) {
                 self.statement(part);
-            } else if fails(part.at(1)) {
+            } else if fails(part.body()) {
                 self.note_unseen(part, Intent::Incidental);
             } else {
                 let reach = if must_raise { Reach::Always } else { Reach::Sometimes };
-                self.within(reach, |reader| reader.statement(part.at(1)));
+                self.within(reach, |reader| reader.statement(part.body()));
             }
         }
     }
@@ -166,11 +161,11 @@ impl<'a> Reader<'_, 'a> {
         let Some((body, resources)) = term.children.split_last() else { return };
         let mut reach = Reach::Always;
         for resource in resources {
-            let call = if resource.is(Kind::Assign) { resource.at(1) } else { resource };
+            let call = if resource.is(Kind::Assign) { resource.value() } else { resource };
             let start = self.reading.checks.len();
             self.statement(call);
             let subject = action(self.resolve(body));
-            let mut raises = call.text == "suppress";
+            let mut raises = call.spells(Word::Handler);
             for check in &mut self.reading.checks[start..] {
                 if check.claim.relation == Relation::Raises {
                     check.claim.subject = subject.clone();
@@ -178,7 +173,7 @@ impl<'a> Reader<'_, 'a> {
                 }
             }
             if raises {
-                let takes_all = takes_failures(&call.rest()[..call.rest().len().min(1)]);
+                let takes_all = takes_failures(call.arguments().get(..1).unwrap_or_default());
                 reach = if takes_all { Reach::Swallowed } else { Reach::Sometimes };
             }
         }

@@ -1,111 +1,30 @@
 //! What the frameworks' matchers mean, told from the words in their names.
 
-use super::claim::{Claim, Relation, joined, length_of, literal, made, number};
+use super::claim::{CALLS, Claim, Relation, empty_list, given_number, joined, length_of, literal};
 use super::conditions;
-use crate::code::languages::Words;
-use crate::code::tree::{Kind, Term};
+use crate::code::languages::{Feature, Language};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::{Meaning, Word};
 
 /// Words in a matcher's name that carry no meaning.
 #[rustfmt::skip]
-const FILLERS: Words = &[
+const FILLERS: &[&str] = &[
     "assert", "debug", "prop", "expect", "should", "must", "to", "be", "been", "is", "are", "have",
     "has", "does", "a", "an", "that", "and", "which", "deep", "strict", "of", "than", "async",
     "resolves", "eventually", "or",
 ];
-const NEGATIONS: Words = &["not", "refute", "wont", "no", "never"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Meaning {
-    /// Only a link in a chain.
-    Filler,
-    Equal,
-    Unequal,
-    /// Equal within a distance.
-    Near,
-    /// Equal to so many decimal places.
-    Rounded,
-    True,
-    False,
-    Null,
-    Present,
-    Empty,
-    Length,
-    Compares(&'static str),
-    /// The subject comes first.
-    Holds,
-    /// The subject comes last, where both are arguments.
-    Within,
-    Sort,
-    Raises,
-    Called,
-    Calls,
-    CalledOnce,
-    CalledOnceWith,
-    Unknown,
-}
-
-#[rustfmt::skip]
-const MEANINGS: &[(Meaning, Words)] = &[
-    (Meaning::Filler, &["", "as", "describedas", "withmessagecontext", "because"]),
-    (Meaning::Equal, &[
-        "eq", "eql", "equal", "equals", "same", "sameas", "exactly", "equalvalues", "equivalent",
-        "dictequal", "listequal", "tupleequal", "setequal", "sequenceequal", "multilineequal",
-        "arrayequals", "iterableequals", "containsexactly", "jsoneq", "yamleq",
-    ]),
-    (Meaning::Unequal, &["ne"]),
-    (Meaning::Near, &["indelta", "inepsilon", "equalswithdelta", "approximately", "within"]),
-    (Meaning::Rounded, &["close", "almostequal"]),
-    (Meaning::True, &["true", "truthy", "ok"]),
-    (Meaning::False, &["false", "falsy", "falsey"]),
-    (Meaning::Null, &["null", "nil", "none", "undefined", "nullvalue", "hidden"]),
-    (Meaning::Present, &[
-        "defined", "exist", "present", "anything", "inthedocument", "visible", "attached",
-    ]),
-    (Meaning::Empty, &["empty"]),
-    (Meaning::Length, &["length", "len", "size", "count"]),
-    (Meaning::Compares(">"), &["greater", "above", "gt"]),
-    (Meaning::Compares(">="), &["greaterequal", "atleast", "least", "gte"]),
-    (Meaning::Compares("<"), &["less", "below", "lt"]),
-    (Meaning::Compares("<="), &["lessequal", "atmost", "most", "lte"]),
-    (Meaning::Holds, &[
-        "contain", "contains", "containequal", "include", "includes", "match", "matches",
-        "matchobject", "regex", "regexp", "startwith", "startswith", "endwith", "endswith",
-        "containsstring", "containskey", "key", "property", "subset", "between", "inrange", "one",
-        "attribute", "containsexactlyinanyorder", "containexactly", "matcharray", "countequal",
-        "elementsmatch",
-    ]),
-    (Meaning::Within, &[
-        "in", "stringcontainsstring", "stringstartswith", "stringendswith", "arraykey",
-        "matchesregularexpression",
-    ]),
-    (Meaning::Sort, &[
-        "instance", "type", "kind", "array", "string", "int", "float", "numeric", "bool",
-        "positive", "negative", "assignablefrom", "respond",
-    ]),
-    (Meaning::Raises, &[
-        "throw", "throws", "throwerror", "throwsexception", "throwsexactly", "throwsany", "raise",
-        "raises", "raiseerror", "raiseexception", "raisesregex", "rejects", "panics", "error",
-        "exception", "thrownby", "catch",
-    ]),
-    (Meaning::Called, &["called", "awaited"]),
-    (Meaning::Calls, &["calledtimes", "callcount"]),
-    (Meaning::CalledOnce, &["calledonce", "awaitedonce"]),
-    (Meaning::CalledOnceWith, &["calledoncewith", "calledexactlyoncewith", "awaitedoncewith"]),
-];
+const NEGATIONS: &[&str] = &["not", "refute", "wont", "no", "never"];
 
 /// The lower-case words of a name in snake or camel case.
 pub fn words(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     let mut previous = '_';
     for letter in name.chars() {
+        let continues =
+            previous.is_alphanumeric() && (previous.is_uppercase() || !letter.is_uppercase());
         match words.last_mut() {
             _ if !letter.is_alphanumeric() => {}
-            Some(word)
-                if previous.is_alphanumeric()
-                    && (previous.is_uppercase() || !letter.is_uppercase()) =>
-            {
-                word.extend(letter.to_lowercase())
-            }
+            Some(word) if continues => word.extend(letter.to_lowercase()),
             _ => words.push(letter.to_lowercase().collect()),
         }
         previous = letter;
@@ -114,18 +33,21 @@ pub fn words(name: &str) -> Vec<String> {
 }
 
 /// What a matcher's name means, and whether it is negated.
-pub fn meaning(name: &str) -> (Meaning, bool) {
+pub fn meaning(name: &str, language: &Language) -> (Meaning, bool) {
     let mut words = words(name);
     let negated = words.iter().any(|word| NEGATIONS.contains(&&**word));
     if words.last().is_some_and(|last| matches!(&**last, "a" | "an")) {
-        return (Meaning::Sort, negated);
+        return (Meaning::Type, negated);
     }
     words.retain(|word| !NEGATIONS.contains(&&**word) && !FILLERS.contains(&&**word));
     let key = words.concat();
-    let find = |key: &str| MEANINGS.iter().find(|(_, names)| names.contains(&key));
-    // testify has a twin of each function that takes a format.
-    let found = find(&key).or_else(|| find(key.strip_suffix('f')?));
-    (found.map_or(Meaning::Unknown, |(meaning, _)| *meaning), negated)
+    let find = |key: &str| language.words.matcher(key);
+    let twin = key.strip_suffix('f').filter(|_| language.has(Feature::FormatTwins));
+    let found = match twin.unwrap_or(&key) {
+        "" => Some(Meaning::Filler),
+        _ => find(&key).or_else(|| find(twin?)),
+    };
+    (found.unwrap_or(Meaning::Unknown), negated)
 }
 
 /// The claims of a matcher about `subject`.
@@ -133,8 +55,8 @@ pub fn apply(meaning: Meaning, negated: bool, subject: Term, arguments: &[Term])
     use Meaning::*;
     let first = arguments.first().cloned().unwrap_or_default();
     let equal = |subject, expected| Claim::between(Relation::Equal, subject, expected);
-    let calls = |subject| made(Kind::Member, "calls", vec![subject]);
-    let second = arguments.get(1).and_then(|given| number(given).or(number(given.at(1))));
+    let calls = |subject| Term::new(Kind::Member, CALLS, vec![subject]);
+    let second = arguments.get(1).and_then(given_number);
     let claim = match meaning {
         True | False => return conditions::claims(&action(subject), (meaning == True) != negated),
         Filler | Equal | Unequal if first.exists() => {
@@ -147,22 +69,23 @@ pub fn apply(meaning: Meaning, negated: bool, subject: Term, arguments: &[Term])
         Filler | Equal | Unequal => return Vec::new(),
         Near => Claim { tolerance: second.unwrap_or_default(), ..equal(subject, first) },
         Rounded => {
-            let is_distance = arguments.get(1).is_some_and(|given| given.at(0).text == "delta");
+            let is_distance =
+                arguments.get(1).is_some_and(|given| given.key().spells(Word::Tolerance));
             let tolerance = second.map_or(0.0, |given| match is_distance || given.fract() != 0.0 {
                 true => given,
                 false => 10f64.powf(-given) / 2.0,
             });
             Claim { tolerance, ..equal(subject, first) }
         }
-        Null | Present => equal(subject, literal("null")).negated_if(meaning == Present),
-        Empty => equal(subject, made(Kind::List, "", Vec::new())),
-        Length => equal(length_of(subject), first),
+        Nil | Present => equal(subject, literal("null")).negated_if(meaning == Present),
+        Empty => equal(subject, empty_list()),
+        Size => equal(length_of(subject), first),
         Compares(operator) => {
             let claim = conditions::comparison(operator, subject, first, !negated);
             return claim.map(Claim::normalised).into_iter().collect();
         }
         Holds | Within => Claim::new(Relation::Part, subject, joined(arguments.to_vec())),
-        Sort => Claim::new(Relation::Sort, subject, first),
+        Type => Claim::new(Relation::Sort, subject, first),
         Raises => Claim::new(Relation::Raises, action(subject), joined(arguments.to_vec())),
         Called if negated => return vec![equal(calls(subject), literal("0"))],
         Called => Claim::new(Relation::Truthy, calls(subject), Term::default()),

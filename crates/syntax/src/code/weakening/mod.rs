@@ -24,8 +24,9 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind, FileKinds};
 use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unchecked};
 
-use super::languages::Language;
-use super::tree::{Source, normalised};
+use super::languages::{Language, language_of};
+use super::parse::{Source, normalised, versions};
+use super::vocabulary::Word;
 use removal::Code;
 use review::{Setting, review};
 use suite::TestFile;
@@ -37,13 +38,13 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     let (mut parsed, mut unparsed, mut unchecked) =
         (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
     for change in changes.iter().filter(|change| may_hold_tests(change, kinds)) {
-        let (path, texts) = (&change.path, texts(change));
+        let (path, texts) = (&change.path, versions(change));
         if let Some(versions) = Source::parse_versions(path, texts) {
             parsed.push(versions);
             continue;
         }
         unparsed.iter_mut().zip(texts).for_each(|(side, text)| side.push(text));
-        unchecked.push(match Language::of(path) {
+        unchecked.push(match language_of(path) {
             Some(_) => Unchecked::Unparsed(path.clone()),
             None => Unchecked::UnknownLanguage(path.clone()),
         });
@@ -62,19 +63,14 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
 }
 
 /// What one edit shows. A test that leaves its file may yet arrive in another.
-pub fn of_edit(
-    change: &FileChange,
-    [before, after]: [&Source; 2],
-    kinds: &FileKinds,
-) -> Vec<TestChange> {
+pub fn of_edit(change: &FileChange, sources: [&Source; 2], kinds: &FileKinds) -> Vec<TestChange> {
     if !may_hold_tests(change, kinds) {
         return Vec::new();
     }
     let code = Code::new(std::slice::from_ref(change), kinds);
     let setting = Setting { code: &code, unparsed: Default::default(), is_whole: false };
-    let found =
-        review(&[test_file(before, kinds)], &[test_file(after, kinds)], &setting).weakenings;
-    [found, weakened_helpers([before, after], kinds, &code)].concat()
+    let [before, after] = sources.map(|source| [test_file(source, kinds)]);
+    [review(&before, &after, &setting).weakenings, weakened_helpers(sources, kinds, &code)].concat()
 }
 
 /// The tests that call a shared helper may be in files that did not change.
@@ -88,10 +84,6 @@ fn weakened_helpers(versions: [&Source; 2], kinds: &FileKinds, code: &Code) -> V
     found
 }
 
-fn texts(change: &FileChange) -> [&str; 2] {
-    [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default())
-}
-
 fn test_file<'a>(source: &'a Source, kinds: &FileKinds) -> TestFile<'a> {
     TestFile::of(source, kinds.of(&source.path) != FileKind::Test)
 }
@@ -102,15 +94,14 @@ pub fn is_sample(path: &str) -> bool {
 
 /// Rules out most source files without parsing them.
 fn may_hold_tests(change: &FileChange, kinds: &FileKinds) -> bool {
-    const SIGNS: [&str; 9] =
-        ["test]", "test)", "test(", "[test", "vitest", "@Test", "[Fact", "[Theory", "[Test"];
-    let has_sign = |text: &&str| SIGNS.iter().any(|sign| text.contains(sign));
+    let has_sign = |language: &Language| {
+        let mut signs = language.words.spellings(Word::TestSign);
+        signs.any(|sign| versions(change).iter().any(|text| text.contains(sign)))
+    };
     !is_sample(&change.path)
         && match kinds.of(&change.path) {
             FileKind::Test => files::is_code(&change.path),
-            FileKind::Source => {
-                Language::of(&change.path).is_some() && texts(change).iter().any(has_sign)
-            }
+            FileKind::Source => language_of(&change.path).is_some_and(has_sign),
             FileKind::Inert | FileKind::Other => false,
         }
 }

@@ -5,9 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::matchers::words;
 use super::reading::Reading;
 use super::suite::TestFile;
-use crate::code::behaviour::is_library;
+use crate::code::term::{Kind, Term};
 use crate::code::testing::{RENAME_LIKENESS, Test, likeness, pair_by_name};
-use crate::code::tree::{Kind, Term};
 
 /// The most pairs of bodies that are weighed against each other.
 const MOST_WEIGHED: usize = 20_000;
@@ -29,7 +28,7 @@ impl<'a> Entry<'_, 'a> {
     }
 
     pub fn body(&self) -> &'a Term {
-        self.test.function.body()
+        self.test.body()
     }
 
     /// The project's functions whose results it checks.
@@ -37,7 +36,8 @@ impl<'a> Entry<'_, 'a> {
         let subjects = self.reading.checks.iter().flat_map(|check| check.claim.subject.walk());
         let is_blind = self.reading.checks.iter().all(|check| !check.claim.subject.exists());
         let subjects = subjects.chain(self.body().walk().filter(|_| is_blind));
-        let calls = subjects.filter(|term| term.is(Kind::Call) && !is_library(&term.text));
+        let calls =
+            subjects.filter(|term| term.is(Kind::Call) && !term.words().is_library(&term.text));
         calls.map(|call| &*call.text).collect()
     }
 }
@@ -91,13 +91,11 @@ impl Pairs {
         let (gone, fresh) = self.single();
         let is_crowded = gone.len() * fresh.len() > MOST_WEIGHED;
         let candidates = gone.iter().flat_map(|a| fresh.iter().map(move |b| (*a, *b)));
-        let mut scored: Vec<_> = candidates
-            .filter(|(a, b)| {
-                !is_crowded || old[*a].name() == new[*b].name() || old[*a].place == new[*b].place
-            })
-            .take(MOST_WEIGHED)
-            .filter_map(|(a, b)| Some((score(&old[a], &new[b])?, a, b)))
-            .collect();
+        let is_near = |old: &Entry, new: &Entry| old.name() == new.name() || old.place == new.place;
+        let weighed = candidates.filter(|(a, b)| !is_crowded || is_near(&old[*a], &new[*b]));
+        let scored =
+            weighed.take(MOST_WEIGHED).filter_map(|(a, b)| Some((score(&old[a], &new[b])?, a, b)));
+        let mut scored: Vec<_> = scored.collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().for_each(|(_, a, b)| self.join(a, b));
     }

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::claim::{Claim, Relation, Strength, is_blank, is_constant, literal, made};
+use super::claim::{Claim, Relation, Strength, is_blank, is_constant, literal};
 use super::suite::TestFile;
 use super::{conditions, rows};
-use crate::code::testing::Test;
-use crate::code::tree::{Kind, Term};
+use crate::code::term::{Kind, Term};
+use crate::code::testing::{Skip, Test};
+use crate::code::vocabulary::Word;
 
 /// The most terms that are visited for one test.
 const FUEL: usize = 50_000;
@@ -50,12 +51,6 @@ impl Check {
     pub fn can_fail(&self) -> bool {
         self.reach <= Reach::Sometimes && self.strength != Strength::Vacuous
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Skip {
-    pub line: u32,
-    pub is_conditional: bool,
 }
 
 /// All that is known of one test.
@@ -118,38 +113,26 @@ impl<'a> Reader<'_, 'a> {
     pub fn resolve(&self, term: &Term) -> Term {
         let known = || self.locals.get(&*term.text).or_else(|| self.file.constant(&term.text));
         match term.kind {
-            Kind::Name if term.text == "None" => literal("null"),
+            Kind::Name if term.spells(Word::Null) => literal("null"),
             Kind::Name => known().unwrap_or(term).clone(),
-            Kind::Pair => {
-                let children = vec![term.at(0).clone(), self.resolve(term.at(1))];
-                Term { line: term.line, ..made(Kind::Pair, "", children) }
-            }
-            _ => Term {
-                kind: term.kind,
-                text: term.text.clone(),
-                children: term.children.iter().map(|child| self.resolve(child)).collect(),
-                line: term.line,
-                span: term.span.clone(),
-            },
+            Kind::Pair => term.with_children(vec![term.key().clone(), self.resolve(term.value())]),
+            _ => term.with_children(term.children.iter().map(|it| self.resolve(it)).collect()),
         }
     }
 
     pub fn note(&mut self, term: &Term, claims: Vec<Claim>, intent: Intent) {
-        self.fuel = self
-            .fuel
-            .saturating_sub(claims.iter().map(|claim| claim.subject.walk().count() / 8).sum());
+        let cost = claims.iter().map(|claim| claim.subject.walk().count() / 8).sum();
+        self.fuel = self.fuel.saturating_sub(cost);
         let written = self.file.source.quote(term).lines().next().unwrap_or_default();
         let spelling = term.digest();
         let claims: Vec<Claim> = claims.into_iter().flat_map(|claim| self.opened(claim)).collect();
         for claim in claims {
             // Go's `if err != nil` guards a step, and goes when the step can no longer fail.
-            let guards_step = claim.subject.is(Kind::Member)
-                && claim.subject.text == "err"
-                && !claim.negated
-                && claim.expected.text == "null";
+            let is_nil =
+                claim.subject.is(Kind::Member) && !claim.negated && claim.expected.text == "null";
             // So does a callback's `if (err) done(err)`, when the test comes to use `await`.
-            let guards_step = guards_step
-                || (term.is(Kind::Branch) && claim.subject.text == "err" && claim.is_falsy());
+            let is_unset = term.is(Kind::Branch) && claim.is_falsy();
+            let guards_step = (is_nil || is_unset) && claim.subject.spells(Word::ErrorValue);
             let intent = match intent {
                 Intent::Assertion if guards_step => Intent::Incidental,
                 Intent::Assertion => self.intent,
@@ -193,7 +176,7 @@ impl<'a> Reader<'_, 'a> {
             _ if is_statement && self.is_skip(term) => self.skip(term),
             Kind::Block => term.children.iter().for_each(|child| self.statement(child)),
             Kind::Assert => {
-                let claims = self.asserted(term.at(0), true);
+                let claims = self.asserted(term.condition(), true);
                 self.note(term, claims, Intent::Assertion);
             }
             Kind::Call | Kind::Member | Kind::Name => self.call(term, is_statement),
@@ -207,7 +190,7 @@ impl<'a> Reader<'_, 'a> {
             Kind::Try => self.attempt(term),
             Kind::With => self.with(term),
             Kind::Return | Kind::Jump => {
-                self.visit(term.at(0), true);
+                self.visit(term.value(), true);
                 self.reach = Reach::Never;
             }
             Kind::Throw => self.note_unseen(term, Intent::Incidental),
@@ -217,11 +200,8 @@ impl<'a> Reader<'_, 'a> {
 
     /// The claims of a condition as it is written.
     pub fn asserted(&self, condition: &Term, truth: bool) -> Vec<Claim> {
-        let is_own_twin = condition.is(Kind::Operator)
-            && condition.text == if truth { "==" } else { "!=" }
-            && condition.at(0).is(Kind::Name)
-            && condition.at(0) == condition.at(1);
-        match is_own_twin {
+        let is_own_twin = condition.left().is(Kind::Name) && condition.left() == condition.right();
+        match is_own_twin && condition.text == if truth { "==" } else { "!=" } {
             true => vec![conditions::vacuous()],
             false => conditions::claims(&self.resolve(condition), truth),
         }
@@ -229,13 +209,18 @@ impl<'a> Reader<'_, 'a> {
 
     pub fn closure(&mut self, function: &'a Term) {
         let (reach, locals) = (self.reach, self.locals.clone());
-        function.at(1).names().for_each(|name| drop(self.locals.remove(name)));
+        function.parameters().iter().for_each(|parameter| self.forget(parameter));
         self.statement(function.body());
         (self.reach, self.locals) = (reach, locals);
     }
 
+    /// Makes the values of a pattern's variables unknown.
+    pub fn forget(&mut self, pattern: &Term) {
+        pattern.names().for_each(|name| drop(self.locals.remove(name)));
+    }
+
     fn assignment(&mut self, term: &'a Term) {
-        let (target, written) = (term.at(0), term.at(1));
+        let (target, written) = (term.target(), term.value());
         if written.is(Kind::Function) && target.is(Kind::Name) {
             self.local_functions.insert(&target.text, written);
             return;
@@ -243,11 +228,9 @@ impl<'a> Reader<'_, 'a> {
         self.visit(written, target.text == "_");
         let value = self.resolve(written);
         let is_plain = matches!(&*term.text, "" | "let") && value.exists();
-        let may_change = || {
-            let is_filled_later = is_blank(&value) && value.children.is_empty();
-            (is_filled_later && !value.is(Kind::Literal) && !value.is(Kind::Text))
-                || (is_constant(&value) && self.is_changed(&target.text))
-        };
+        let is_filled_later = is_blank(&value) && !value.is_scalar();
+        let may_change =
+            || is_filled_later || (is_constant(&value) && self.is_changed(&target.text));
         if is_plain && !may_change() {
             self.bind(target, value);
         } else {
@@ -258,33 +241,36 @@ impl<'a> Reader<'_, 'a> {
     /// Whether the present function assigns to the variable again, or lends it out.
     fn is_changed(&self, name: &str) -> bool {
         let Some(function) = self.stack.last() else { return true };
-        let assigns = |term: &&Term| term.is(Kind::Assign) && term.at(0).names().any(|n| n == name);
-        let written = self.file.source.quote(function);
-        function.walk().filter(assigns).count() > 1
-            || ["&", "&$", "mut ", "ref ", "out "]
-                .iter()
-                .any(|lends| written.contains(&format!("{lends}{name}")))
+        let assigns = |term: &&Term| term.target().names().any(|target| target == name);
+        let (source, written) = (self.file.source, self.file.source.quote(function));
+        let lends = |sign: &&str| written.contains(&format!("{sign}{name}"));
+        function.all(Kind::Assign).filter(assigns).count() > 1
+            || source.language.lends.iter().any(lends)
     }
 
     pub fn bind(&mut self, pattern: &'a Term, value: Term) {
-        let part = |name: &str| made(Kind::Member, name, vec![value.clone()]);
+        let part = |name: &str| Term {
+            words: pattern.words,
+            ..Term::new(Kind::Member, name, vec![value.clone()])
+        };
         match pattern.kind {
             Kind::Name if value.walk().nth(LARGEST_VALUE).is_some() => {
                 self.locals.remove(&*pattern.text);
             }
             Kind::Name => drop(self.locals.insert(&pattern.text, value)),
-            Kind::Parameter => self.bind(pattern.at(0), value),
-            Kind::Record => pattern
-                .children
-                .iter()
-                .for_each(|pair| self.bind(pair.at(1), part(&pair.at(0).text))),
+            Kind::Parameter => self.bind(pattern.pattern(), value),
+            Kind::Record => {
+                for pair in &pattern.children {
+                    self.bind(pair.value(), part(&pair.key().text));
+                }
+            }
             Kind::List => {
+                let has_error = pattern.children.iter().any(|name| name.spells(Word::ErrorValue));
                 for (at, name) in pattern.children.iter().enumerate() {
-                    let is_result = at == 0 && pattern.children.iter().any(|n| n.text == "err");
                     let part = match value.children.get(at) {
                         Some(cell) if value.is(Kind::List) => cell.clone(),
-                        _ if name.text == "err" => part("err"),
-                        _ if is_result => value.clone(),
+                        _ if name.spells(Word::ErrorValue) => part(&name.text),
+                        _ if at == 0 && has_error => value.clone(),
                         _ => part(&at.to_string()),
                     };
                     self.bind(name, part);

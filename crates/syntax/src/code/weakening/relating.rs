@@ -1,15 +1,10 @@
 //! How one claim stands to another: firmer, looser, or about a part of the same thing.
 
 use super::claim::{
-    Claim, Relation, Strength, WILDCARDS, cells, is_blank, is_constant, literals, measured, number,
+    Claim, Relation, Strength, cells, is_blank, is_constant, literals, measured, number,
 };
-use crate::code::behaviour::among;
-use crate::code::languages::Words;
-use crate::code::tree::{Kind, Term};
-
-/// Words that leave the number of a mock's calls open.
-const LEEWAY: Words =
-    &["atleast", "atleastonce", "atmost", "atmostonce", "anytimes", "zeroormoretimes", "maybe"];
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::{Meaning, Word, among};
 
 impl Claim {
     /// Whether it can take the place of `old`, though it may be about something else.
@@ -17,23 +12,22 @@ impl Claim {
         let says_little = literals(&old.expected).is_empty()
             && old.relation != Relation::Raises
             && !old.is_query();
-        let is_fair_swap = says_little
-            && (self.subject != old.subject
-                || (self.relation == Relation::Raises && is_blank(&old.expected)))
-            && self.relation != Relation::Sort
-            && self.strength() >= Strength::Broad
-            && !(is_related(old, self)
-                && old.relation == Relation::Equal
-                && !is_blank(&old.expected)
-                && cells(&old.expected).len() != 1);
+        let is_elsewhere = self.subject != old.subject
+            || (self.relation == Relation::Raises && is_blank(&old.expected));
+        let was_whole = old.relation == Relation::Equal
+            && !is_blank(&old.expected)
+            && cells(&old.expected).len() != 1;
+        let is_telling = self.relation != Relation::Sort && self.strength() >= Strength::Broad;
+        let is_fair_swap =
+            says_little && is_elsewhere && is_telling && !(was_whole && is_related(old, self));
         // Only that there is something, where a particular thing was looked for.
         let is_bare = self.strength() <= Strength::Broad
             && self.subject.is(Kind::Member)
             && old.subject.is(Kind::Call)
             && old.relation == Relation::Unknown
             && literals(&old.subject).iter().any(|one| !literals(&self.subject).contains(one));
-        let settles_for_one = among(&old.subject.text, &["all", "every", "allmatch"])
-            && among(&self.subject.text, &["any", "some", "anymatch"])
+        let settles_for_one = old.subject.means(Word::All)
+            && self.subject.means(Word::Any)
             && self.subject.children == old.subject.children;
         // A length and what is in the thing measured can't be ranked.
         let looks_inside = measured(&old.subject) == Some(&self.subject)
@@ -46,33 +40,32 @@ impl Claim {
         let only_counts = measured(&self.subject).is_some_and(|all| contains(&old.subject, all))
             && old.expected.is(Kind::List)
             && !is_blank(&old.expected);
-        (self.is_as_firm_as(old) || is_fair_swap || looks_inside)
-            && !(is_related(old, self) && self.loosens(old))
-            && !is_bare
-            && !settles_for_one
-            && !only_counts
-            && !asks_less
+        let is_looser = is_related(old, self) && self.loosens(old);
+        let is_weaker = is_looser || is_bare || settles_for_one || only_counts || asks_less;
+        !is_weaker && (self.is_as_firm_as(old) || is_fair_swap || looks_inside)
     }
 
-    /// How many parts of the expected value may be anything.
-    fn wildcards(&self) -> usize {
-        self.expected.names().filter(|name| among(name, WILDCARDS)).count()
+    /// How often the expected value has the word.
+    fn count(&self, word: Word) -> usize {
+        self.expected.named().filter(|name| name.means(word)).count()
     }
 
     /// Whether it is as firm as `old`, if both are about the same thing.
     pub fn is_as_firm_as(&self, old: &Self) -> bool {
-        let is_truthy = self.relation == Relation::Truthy;
-        let says_blank = old.relation == Relation::Equal && is_blank(&old.expected);
-        self.strength() >= old.strength()
-            || (ignores_order(old)
-                && self.relation == Relation::Part
-                && self.expected.children == old.expected.children
-                && old.expected.is(Kind::List))
-            || (self.is_query() && self.subject != old.subject && !is_related(old, self))
-            || (old.relation == Relation::Unknown
-                && ((!old.expected.exists() && self.subject != old.subject)
-                    || (self.strength() >= Strength::Partial && !self.is_query())))
-            || (is_truthy && (old.relation == Relation::Truthy || (self.negated && says_blank)))
+        let is_other = self.subject != old.subject;
+        let has_same_items = self.relation == Relation::Part
+            && old.expected.is(Kind::List)
+            && self.expected.children == old.expected.children;
+        let is_particular = || self.strength() >= Strength::Partial && !self.is_query();
+        match old.relation {
+            _ if self.strength() >= old.strength() => true,
+            _ if has_same_items && ignores_order(old) => true,
+            _ if self.is_query() && is_other && !is_related(old, self) => true,
+            Relation::Unknown => (is_other && !old.expected.exists()) || is_particular(),
+            Relation::Truthy => self.relation == Relation::Truthy,
+            Relation::Equal => self.is_falsy() && is_blank(&old.expected),
+            _ => false,
+        }
     }
 
     /// Whether it is `old` with more room: a wider bound or tolerance, or fewer details.
@@ -86,8 +79,8 @@ impl Claim {
         let has_fewer = has_fewer_values(&now, &before);
         let allowed = if old.tolerance == 0.0 { CENT } else { old.tolerance.max(ROUNDING) };
         let is_choice = |claim: &Self| claim.expected.text == "|";
-        let leeway = |claim: &Self| claim.expected.names().filter(|n| among(n, LEEWAY)).count();
-        if leeway(self) > leeway(old) && !self.negated {
+        let has_more = |word: Word| self.count(word) > old.count(word);
+        if has_more(Word::OpenCount) && !self.negated {
             return true;
         }
         let has_lost_name = old.expected.names().any(|was| self.expected.names().all(|n| n != was))
@@ -95,7 +88,7 @@ impl Claim {
         // The fields that a matcher looks for, and the `..` of a pattern.
         let is_open_ended = |part: &Term| match part.kind {
             Kind::Pair => self.relation == Relation::Unknown,
-            Kind::Call => part.text == "andExpect" && !now.is_empty(),
+            Kind::Call => part.spells(Word::ResponseCheck) && !now.is_empty(),
             kind => kind == Kind::Other && part.text.contains(".."),
         };
         match (self.relation, number(&self.expected), number(&old.expected)) {
@@ -105,7 +98,7 @@ impl Claim {
             (Relation::Part | Relation::Raises, ..) => has_fewer && !self.negated,
             _ => {
                 self.tolerance > allowed * (1.0 + ROUNDING)
-                    || ((has_fewer || has_lost_name) && self.wildcards() > old.wildcards())
+                    || ((has_fewer || has_lost_name) && has_more(Word::Wildcard))
                     || (has_fewer && self.expected.walk().any(is_open_ended))
                     || (has_fewer && self.strength() == Strength::Partial)
             }
@@ -165,13 +158,15 @@ pub fn implies(new: &Claim, old: &Claim) -> bool {
             false => is_firmer && is_equal,
         };
     }
-    let is_called = old.subject.text == "calls" && *old.subject.at(0) == new.subject;
+    let is_called = old.mock() == Some(&new.subject);
     let is_listed = |whole: &Term| {
         *whole == new.subject || (new.expected.is(Kind::List) && contains(&new.subject, whole))
     };
-    let counts_calls = among(&old.subject.text, &["callcount"]) && is_listed(old.subject.at(0));
+    let counts_calls =
+        old.subject.means(Word::Matcher(Meaning::Calls)) && is_listed(old.subject.receiver());
     // Go's `v, ok := f()` became `v, err := f()`.
-    let is_error_now = (&*old.subject.text, &*new.subject.text) == ("1", "err")
+    let is_error_now = old.subject.text == "1"
+        && new.subject.spells(Word::ErrorValue)
         && old.subject.children == new.subject.children
         && (old.relation, old.negated) == (Relation::Truthy, new.negated);
     (is_equal && (counts_calls || measured(&old.subject).is_some_and(is_listed)))

@@ -7,9 +7,10 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{FileKind, FileKinds, is_code, name};
 
 use super::pairing::Entry;
-use crate::code::behaviour::is_library;
+use crate::code::parse::Source;
+use crate::code::term::{Kind, Term};
 use crate::code::testing::test_items;
-use crate::code::tree::{Kind, Source, Term};
+use crate::code::vocabulary::Word;
 
 /// The shortest string that counts as a piece of a removed message.
 const SHORTEST_PIECE: usize = 4;
@@ -37,7 +38,7 @@ impl<'c> Code<'c> {
     pub fn has_lost(&self, terms: &[&Term], renamed: &HashSet<&str>) -> bool {
         let words = self.words.get_or_init(|| self.read());
         let all = || terms.iter().flat_map(|term| term.walk());
-        let is_local = |name: &str| all().any(|t| t.is(Kind::Assign) && t.at(0).text == name);
+        let is_local = |name: &str| all().any(|t| t.is(Kind::Assign) && t.target().text == name);
         let is_removed = |term: &Term| match term.kind {
             _ if renamed.contains(&*term.text) => false,
             Kind::Text if term.text.len() >= SHORTEST_PIECE => {
@@ -49,7 +50,7 @@ impl<'c> Code<'c> {
             Kind::Name if is_local(&term.text) => false,
             Kind::Text | Kind::Name | Kind::Member | Kind::Call => {
                 let is_ours = words.declared.contains(&term.text)
-                    || !is_library(&term.text)
+                    || !term.words().is_library(&term.text)
                     || ["Error", "Exception"].iter().any(|ending| term.text.ends_with(ending));
                 term.text.len() > 1 && words.removed.contains(&term.text) && is_ours
             }
@@ -75,9 +76,8 @@ impl<'c> Code<'c> {
         // How many more times each name was declared before than after.
         let mut declared: HashMap<String, i32> = HashMap::new();
         for change in self.changes.iter().filter(|change| is_code(&change.path)) {
-            for (text, words, sign) in
-                [(&change.before, &mut before, 1), (&change.after, &mut remaining, -1)]
-            {
+            let sides = [(&change.before, &mut before, 1), (&change.after, &mut remaining, -1)];
+            for (text, words, sign) in sides {
                 let Some(text) = text else { continue };
                 words.insert(stem(&change.path).to_owned());
                 let Some(source) = Source::parse(&change.path, text) else {
@@ -92,16 +92,15 @@ impl<'c> Code<'c> {
                     if term.is_named() || term.is(Kind::Text) {
                         words.insert(term.text.clone());
                     }
-                    if matches!(term.kind, Kind::Function | Kind::Class) {
+                    let is_standard = || term.spells(Word::New) || term.spells(Word::Factory);
+                    if matches!(term.kind, Kind::Function | Kind::Class) && !is_standard() {
                         *declared.entry(term.text.clone()).or_default() += sign;
                     }
                 }
             }
         }
         before.retain(|word| !remaining.contains(word));
-        declared.retain(|name, lost| {
-            *lost > 0 && !name.is_empty() && !matches!(&**name, "new" | "default")
-        });
+        declared.retain(|name, lost| *lost > 0 && !name.is_empty());
         before.extend(declared.keys().cloned());
         Words { removed: before, declared: declared.into_keys().collect(), remaining }
     }

@@ -8,13 +8,14 @@ use greenlatch_model::syntax::{
 };
 
 use super::balance::{Balance, Loss, Outcome};
-use super::claim::{Strength, cells, literals};
+use super::claim::{Claim, Strength, cells, literals};
 use super::pairing::{Entry, successors};
 use super::reading::{Check, Intent, Reach, read};
 use super::removal::Code;
 use super::suite::TestFile;
+use crate::code::term::{Kind, Term};
 use crate::code::testing::{RENAME_LIKENESS, likeness};
-use crate::code::tree::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 /// The most pairs of lost and gained checks that are weighed.
 const MOST_PAIRS: usize = 1_000_000;
@@ -82,12 +83,8 @@ pub fn review<'a>(
 
 fn entries<'e, 'a>(files: &'e [TestFile<'a>]) -> Vec<Entry<'e, 'a>> {
     let of_file = |(place, file): (usize, &'e TestFile<'a>)| {
-        file.tests.iter().map(move |test| Entry {
-            place,
-            file,
-            test,
-            reading: read(test, file, files),
-        })
+        let entry = move |test| Entry { place, file, test, reading: read(test, file, files) };
+        file.tests.iter().map(entry)
     };
     files.iter().enumerate().flat_map(of_file).collect()
 }
@@ -127,18 +124,14 @@ impl Review<'_, '_> {
             let counts = check.intent == Intent::Assertion
                 || (check.intent == Intent::Incidental
                     && (checks_nothing || discards_error(new, old, check)));
+            let was = &check.claim;
+            let differs = |now: &Claim| now.expected != was.expected || now.negated != was.negated;
             match outcome {
-                Outcome::Changed(now)
-                    if now.claim.expected != check.claim.expected
-                        || now.claim.negated != check.claim.negated =>
-                {
+                Outcome::Changed(now) if differs(&now.claim) => {
                     self.mention(new, now.line, TestChangeKind::ChangedValue(now.written.clone()))
                 }
                 Outcome::Weaker(now) if counts => self.weaker(new, check, now),
-                Outcome::Lost
-                    if counts
-                        && !self.is_obsolete(&[&check.claim.subject, &check.claim.expected]) =>
-                {
+                Outcome::Lost if counts && !self.is_obsolete(&[&was.subject, &was.expected]) => {
                     lost.push(*check)
                 }
                 _ => {}
@@ -202,14 +195,10 @@ impl Review<'_, '_> {
                     new.is_some_and(|new| std::ptr::eq(new, entry) && after.is_empty())
                         || self.old.iter().all(|old| old.name() != entry.name())
                 };
-                entry
-                    .reading
-                    .rows
-                    .iter()
-                    .any(|other| other == *row || (is_fresh() && holds(cells(other))))
-                    || (is_fresh()
-                        && entry.reading.rows.is_empty()
-                        && is_test_of(cells(entry.body())))
+                match &entry.reading.rows[..] {
+                    [] => is_fresh() && is_test_of(cells(entry.body())),
+                    rows => rows.iter().any(|it| it == *row || (is_fresh() && holds(cells(it)))),
+                }
             })
         };
         let gone = old.reading.rows.iter().filter(|row| !after.contains(row));
@@ -221,7 +210,7 @@ impl Review<'_, '_> {
             fresh.iter().any(|new| literals(row).iter().all(|one| cells(new).contains(one)))
         };
         let Some(new) = new else { return !gone.is_empty() };
-        let is_unseen = after.is_empty() && new.body().walk().any(|term| term.is(Kind::Loop));
+        let is_unseen = after.is_empty() && new.body().all(Kind::Loop).next().is_some();
         if gone.len() > fresh.len() && !is_unseen {
             let line = after.first().map_or(new.test.definition.line, |row| row.line);
             self.weakening(new, line, TestChangeKind::LostRows(gone.len() - fresh.len()));
@@ -239,26 +228,18 @@ impl Review<'_, '_> {
 
 /// Whether the step whose error was checked is still there, and its error now goes to `_`.
 fn discards_error(new: &Entry, old: &Entry, check: &Check) -> bool {
-    let (error, step) = (&check.claim.subject, check.claim.subject.at(0));
+    let (error, step) = (&check.claim.subject, check.claim.subject.receiver());
     let discards = |term: &&Term| {
-        term.is(Kind::Assign)
-            && term.at(0).children.last().unwrap_or(term.at(0)).text == "_"
-            && term.at(1).text == step.text
+        let last = term.target().children.last().unwrap_or(term.target());
+        last.text == "_" && term.value().text == step.text
     };
-    let count = |entry: &Entry| entry.body().walk().filter(discards).count();
-    error.text == "err" && step.is(Kind::Call) && count(new) > count(old)
+    let count = |entry: &Entry| entry.body().all(Kind::Assign).filter(discards).count();
+    error.spells(Word::ErrorValue) && step.is(Kind::Call) && count(new) > count(old)
 }
 
 /// Whether the runner looks for tests in a file of this name.
 fn is_collected(entry: &Entry) -> bool {
-    let name = name(&entry.file.source.path);
-    match name.rsplit_once('.') {
-        Some((stem, "go")) => stem.ends_with("_test"),
-        Some((stem, "py")) => {
-            stem.starts_with("test")
-                || stem.ends_with("_test")
-                || !entry.test.definition.groups.is_empty()
-        }
-        _ => true,
-    }
+    let (source, is_in_class) = (entry.file.source, !entry.test.definition.groups.is_empty());
+    let (stem, _) = name(&source.path).rsplit_once('.').unwrap_or_default();
+    (source.language.is_collected)(stem, is_in_class)
 }

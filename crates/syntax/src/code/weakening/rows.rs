@@ -1,9 +1,10 @@
 //! The rows of a parametrised test.
 
-use super::claim::{joined, made};
+use super::claim::joined;
 use super::suite::TestFile;
+use crate::code::term::{Kind, Term};
 use crate::code::testing::Test;
-use crate::code::tree::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 /// How many names and calls are followed on the way to a table.
 const MOST_STEPS: usize = 4;
@@ -12,18 +13,17 @@ const MOST_STEPS: usize = 4;
 pub fn of_test(test: &Test, file: &TestFile) -> Option<Vec<Term>> {
     let mut rows = Vec::new();
     for table in &test.context.tables {
-        let arguments = if table.is(Kind::Mark) { &table.children[..] } else { table.rest() };
-        let style = &file.source.language.tests;
-        if style.row_marks.contains(&&*table.text) {
+        let arguments = table.arguments();
+        if table.spells(Word::RowMark) {
             let is_option = |term: &&Term| matches!(term.kind, Kind::Pair | Kind::Assign);
             let cells = arguments.iter().filter(|term| !is_option(term)).cloned().collect();
-            rows.push(Term { line: table.line, ..made(Kind::List, "", cells) });
-        } else if !style.table_marks.contains(&&*table.text) {
+            rows.push(Term { line: table.line, ..Term::new(Kind::List, "", cells) });
+        } else if !table.spells(Word::TableMark) {
             rows.extend(of_table(table, file, 0)?);
-        } else if table.text == "values" {
+        } else if table.spells(Word::Column) {
             rows.extend(arguments.iter().flat_map(|list| list.children.iter().cloned()));
         } else {
-            let given = arguments.get(usize::from(table.text == "parametrize"));
+            let given = arguments.get(usize::from(table.spells(Word::NamedTable)));
             let provider = || of_provider(&test.definition.name, file, 0);
             rows.extend(given.map_or_else(provider, |given| of_table(given, file, 0))?);
         }
@@ -37,10 +37,10 @@ pub fn of_table(table: &Term, file: &TestFile, steps: usize) -> Option<Vec<Term>
     match table.kind {
         _ if steps > MOST_STEPS => None,
         Kind::List | Kind::Record => Some(table.children.iter().map(cells).collect()),
-        Kind::Pair | Kind::Assign => next(table.at(1)),
+        Kind::Pair | Kind::Assign => next(table.value()),
         // However the table is cut, a row is missing.
         _ if is_cut(table) => {
-            next(table.at(0)).map(|rows| rows[..rows.len().saturating_sub(1)].to_vec())
+            next(table.children.first()?).map(|rows| rows[..rows.len().saturating_sub(1)].to_vec())
         }
         Kind::Text | Kind::Template if file.source.quote(table).contains('\n') => {
             let lines = file.source.quote(table).lines().zip(table.line..);
@@ -52,9 +52,8 @@ pub fn of_table(table: &Term, file: &TestFile, steps: usize) -> Option<Vec<Term>
             None => of_provider(&table.text, file, steps),
         },
         Kind::Call | Kind::Other => of_provider(&table.text, file, steps).or_else(|| {
-            let is_listing = matches!(&*table.text, "of" | "asList") && table.rest().len() > 1;
-            match is_listing {
-                true => Some(table.rest().iter().map(cells).collect()),
+            match table.spells(Word::ListOf) && table.arguments().len() > 1 {
+                true => Some(table.arguments().iter().map(cells).collect()),
                 false => table.children.iter().find_map(next),
             }
         }),
@@ -65,10 +64,11 @@ pub fn of_table(table: &Term, file: &TestFile, steps: usize) -> Option<Vec<Term>
 /// Whether the term takes only some rows of a table.
 pub fn is_cut(table: &Term) -> bool {
     match (table.kind, &*table.text) {
-        (Kind::Call, "take" | "skip" | "slice" | "filter" | "first") => !table.rest().is_empty(),
-        (Kind::Operator, operator) => {
-            operator == ":" || (operator == "[]" && table.at(1).is(Kind::Operator))
+        (Kind::Call, "take" | "skip" | "slice" | "filter" | "first") => {
+            !table.arguments().is_empty()
         }
+        (Kind::Operator, "[]") => table.right().is(Kind::Operator),
+        (Kind::Operator, operator) => operator == ":",
         _ => false,
     }
 }
@@ -80,7 +80,7 @@ fn of_provider(name: &str, file: &TestFile, steps: usize) -> Option<Vec<Term>> {
         return Some(yields);
     }
     let last = body.statements().last()?;
-    of_table(if last.is(Kind::Return) { last.at(0) } else { last }, file, steps + 1)
+    of_table(if last.is(Kind::Return) { last.value() } else { last }, file, steps + 1)
 }
 
 /// A row, with the cells of a comma-separated one taken apart.
@@ -97,5 +97,5 @@ fn cells(row: &Term) -> Term {
 fn split(text: &str) -> Term {
     let cells =
         text.split([',', '|']).map(|cell| cell.trim_matches([' ', '\'', '"', '$', '{', '}']));
-    made(Kind::List, "", cells.map(|cell| made(Kind::Text, cell, Vec::new())).collect())
+    Term::new(Kind::List, "", cells.map(|cell| Term::new(Kind::Text, cell, Vec::new())).collect())
 }

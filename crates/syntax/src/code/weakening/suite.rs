@@ -6,8 +6,10 @@ use greenlatch_model::syntax::TestDefinition;
 
 use super::claim::is_constant;
 use super::matchers::words;
+use crate::code::parse::Source;
+use crate::code::term::{Kind, Term};
 use crate::code::testing::{Test, test_items, tests};
-use crate::code::tree::{Kind, Source, Term};
+use crate::code::vocabulary::Word;
 
 /// Words in an import that say that it brings helpers for tests.
 const SUPPORT: [&str; 8] =
@@ -53,23 +55,14 @@ impl<'a> TestFile<'a> {
 
     /// Takes the helpers of a file without tests, where they are named as assertions, for tests.
     pub fn with_helpers_as_tests(mut self) -> Self {
-        let asserts = |name: &str| {
-            words(name)
-                .first()
-                .is_some_and(|verb| matches!(&**verb, "assert" | "check" | "verify" | "expect"))
-        };
         let is_support = std::mem::take(&mut self.tests).is_empty();
-        for (name, functions) in self.helpers.iter().filter(|(name, _)| is_support && asserts(name))
-        {
-            self.tests.extend(functions.iter().map(|function| Test {
-                definition: TestDefinition {
-                    name: (*name).to_owned(),
-                    groups: Vec::new(),
-                    line: function.line,
-                },
-                term: function,
-                function,
-                context: Default::default(),
+        let is_verb = |word: &String| matches!(&**word, "assert" | "check" | "verify" | "expect");
+        let asserts = |name: &str| is_support && words(name).first().is_some_and(is_verb);
+        for (&name, functions) in self.helpers.iter().filter(|(name, _)| asserts(name)) {
+            self.tests.extend(functions.iter().map(|&function| {
+                let definition =
+                    TestDefinition { name: name.into(), groups: Vec::new(), line: function.line };
+                Test { definition, term: function, function, context: Default::default() }
             }));
         }
         self.tests.sort_by_key(|test| test.definition.line);
@@ -77,8 +70,9 @@ impl<'a> TestFile<'a> {
     }
 
     fn note(&mut self, term: &'a Term) {
-        let (target, value) = (term.at(0), term.at(1));
-        let is_import = term.is(Kind::Import) || (term.is(Kind::Assign) && value.text == "require");
+        let (target, value) = (term.target(), term.value());
+        let is_import =
+            term.is(Kind::Import) || (term.is(Kind::Assign) && value.spells(Word::Import));
         match term.kind {
             _ if is_import => {
                 let written = self.source.quote(term).to_lowercase();

@@ -2,20 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::lower::DEPTH_LIMIT;
 use super::parts::Parts;
-use super::{Kind, Source, Term};
+use crate::code::term::{Kind, MAX_DEPTH, Term};
 
 /// The functions of another version of a file, by their text.
+#[derive(Default)]
 pub struct Lowered<'s>(HashMap<&'s str, &'s Term>);
 
 impl<'s> Lowered<'s> {
-    pub fn of(source: Option<&'s Source>) -> Self {
-        let functions = source.into_iter().flat_map(|source| {
-            let terms = source.root.walk().filter(|term| term.is(Kind::Function));
-            terms.map(|term| (source.quote(term), term))
-        });
-        Self(functions.collect())
+    pub fn of(root: &'s Term, text: &'s str) -> Self {
+        let written = |function: &'s Term| Some((text.get(function.span.clone())?, function));
+        Self(root.all(Kind::Function).filter_map(written).collect())
     }
 
     /// The function that is written as `node` is, in the place of `node`.
@@ -27,7 +24,7 @@ impl<'s> Lowered<'s> {
 
 /// A copy of `term`, which lies in `from`, as if `from` stood where `to` does.
 fn moved(term: &Term, from: &Term, to: &Parts, depth: usize) -> Option<Term> {
-    if depth > DEPTH_LIMIT {
+    if depth > MAX_DEPTH {
         return None;
     }
     let mut children = Vec::with_capacity(term.children.len());
@@ -41,5 +38,5 @@ fn moved(term: &Term, from: &Term, to: &Parts, depth: usize) -> Option<Term> {
         line = (line + to.line).checked_sub(from.line)?;
         span = offset(span.start)?..offset(span.end)?;
     }
-    Some(Term { kind: term.kind, text: term.text.clone(), children, line, span })
+    Some(Term { text: term.text.clone(), children, line, span, ..*term })
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Kind, Term};
+use crate::code::languages::Language;
+use crate::code::term::{Kind, Term};
 
 /// A lowered child.
 pub struct Part<'t> {
@@ -13,6 +14,7 @@ pub struct Part<'t> {
 
 /// A node while it is being lowered.
 pub struct Parts<'t> {
+    pub language: &'static Language,
     pub kind: &'t str,
     pub source: &'t str,
     pub line: u32,
@@ -25,7 +27,16 @@ pub struct Parts<'t> {
 impl Parts<'_> {
     /// A term in this node's place.
     pub fn term(&self, kind: Kind, text: &str, children: Vec<Term>) -> Term {
-        Term { kind, text: text.to_owned(), children, line: self.line, span: self.span.clone() }
+        let (span, words) = (self.span.clone(), Some(self.language.words));
+        Term { kind, text: text.to_owned(), children, line: self.line, span, words }
+    }
+
+    pub fn leaf(&self, kind: Kind, text: &str) -> Term {
+        self.term(kind, text, Vec::new())
+    }
+
+    pub fn list(&self, items: Vec<Term>) -> Term {
+        self.term(Kind::List, "", items)
     }
 
     /// Removes the first item in the first of `fields` that has one.

@@ -6,16 +6,20 @@ mod literals;
 mod lower;
 mod parts;
 mod reuse;
-mod term;
 
+use greenlatch_model::event::FileChange;
 use greenlatch_model::files::SOURCE_LIMIT;
 use greenlatch_model::text::without_bom;
 use tree_sitter::{InputEdit, Parser, Point, Tree};
 
-use super::languages::Language;
+use super::languages::{Language, language_of};
+use super::term::Term;
 pub use literals::format_style;
 use reuse::Lowered;
-pub use term::{Kind, Term};
+
+/// Gives `(path, text)` for the last green of edited files, and for neighbouring files. It is
+/// called only when there would otherwise be something to report.
+pub type Elsewhere<'e> = &'e dyn Fn() -> Vec<(String, String)>;
 
 /// A file that parsed.
 pub struct Source {
@@ -56,11 +60,11 @@ impl Source {
         path: &str,
         texts: [&str; N],
     ) -> Option<[Self; N]> {
-        let language = Language::of(path)?;
+        let language = language_of(path)?;
         let mut sources: Vec<Self> = Vec::new();
         for (text, syntax) in syntax_trees(language, known.map(|it| &it.syntax), &texts)? {
-            let earlier = Lowered::of(sources.last().or(known));
-            let root = lower::lower(language, &syntax.tree, &text, &earlier)?;
+            let earlier = sources.last().or(known).map(|it| Lowered::of(&it.root, &it.text));
+            let root = lower::lower(language, &syntax.tree, &text, &earlier.unwrap_or_default())?;
             sources.push(Self { path: path.to_owned(), language, text, root, syntax });
         }
         sources.try_into().ok()
@@ -89,6 +93,11 @@ pub fn syntax_trees(
         .and_then(|mask| parse_each(&mut parser, known, texts.iter().map(|text| mask(text))));
     let trees = masked.or_else(|| parse_each(&mut parser, known, texts.iter().cloned()))?;
     Some(texts.into_iter().zip(trees).collect())
+}
+
+/// The file before and after; empty where it is absent.
+pub fn versions(change: &FileChange) -> [&str; 2] {
+    [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default())
 }
 
 /// `text` with LF line ends, a final one too, and no byte-order mark.

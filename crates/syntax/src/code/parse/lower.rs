@@ -5,17 +5,19 @@ use tree_sitter::{Node, Tree, TreeCursor};
 use super::assemble::assemble;
 use super::parts::{Part, Parts};
 use super::reuse::Lowered;
-use super::{Kind, Term};
-use crate::code::languages::{Language, Shape};
-
-/// Deeper trees count as unparsed, which bounds every recursion over terms.
-pub(super) const DEPTH_LIMIT: usize = 256;
+use crate::code::languages::{Feature, Language, Shape};
+use crate::code::term::{Kind, MAX_DEPTH, Term};
 
 /// Fields that hold nothing but a type.
 const TYPE_FIELDS: [&str; 4] = ["type", "return_type", "returns", "result"];
 
 /// The file's statements as one block.
-pub fn lower(language: &Language, tree: &Tree, text: &str, earlier: &Lowered) -> Option<Term> {
+pub fn lower(
+    language: &'static Language,
+    tree: &Tree,
+    text: &str,
+    earlier: &Lowered,
+) -> Option<Term> {
     let grammar = tree.language();
     let fields = (0..=grammar.field_count() as u16).map(|id| grammar.field_name_for_id(id));
     let mut walk = Walk {
@@ -26,12 +28,11 @@ pub fn lower(language: &Language, tree: &Tree, text: &str, earlier: &Lowered) ->
         fields: fields.map(Option::unwrap_or_default).collect(),
         shapes: vec![None; grammar.node_kind_count()],
     };
-    let root = walk.children(tree.root_node(), Shape::Block, 0)?;
-    Some(assemble(language, Shape::Block, root))
+    Some(assemble(Shape::Block, &mut walk.children(tree.root_node(), Shape::Block, 0)?))
 }
 
 struct Walk<'t> {
-    language: &'t Language,
+    language: &'static Language,
     text: &'t str,
     earlier: &'t Lowered<'t>,
     cursor: TreeCursor<'t>,
@@ -42,6 +43,7 @@ struct Walk<'t> {
 impl<'t> Walk<'t> {
     fn parts(&self, node: Node<'t>) -> Parts<'t> {
         Parts {
+            language: self.language,
             kind: node.kind(),
             source: self.text.get(node.byte_range()).unwrap_or_default(),
             line: node.start_position().row as u32 + 1,
@@ -63,7 +65,7 @@ impl<'t> Walk<'t> {
         use Shape::*;
         let mut parts = self.parts(node);
         let is_leaf = matches!(shape, Name | Number | Constant | Fragment | Shorthand | Prose);
-        if depth > DEPTH_LIMIT {
+        if depth > MAX_DEPTH {
             return None;
         } else if is_leaf || !self.cursor.goto_first_child() {
             return Some(parts);
@@ -82,7 +84,7 @@ impl<'t> Walk<'t> {
         if !node.is_named() {
             let token = self.text.get(node.byte_range()).unwrap_or_default();
             if matches!(token, "this" | "base") {
-                let term = self.parts(node).term(Kind::Name, token, Vec::new());
+                let term = self.parts(node).leaf(Kind::Name, token);
                 parent.items.push(Part { field: "object", term });
             } else if !matches!(token, "," | "(" | ")" | "{" | "}" | "\n") {
                 parent.tokens.push((token, parent.items.len()));
@@ -91,14 +93,17 @@ impl<'t> Walk<'t> {
         }
         let field = self.cursor.field_id().and_then(|id| self.fields.get(usize::from(id.get())));
         let field = field.copied().unwrap_or_default();
-        let keeps_type = matches!(around, Shape::New | Shape::Class | Shape::Case | Shape::Catch)
-            || parent.kind.starts_with("catch_")
-            || parent.kind == "typeof_expression"
-            || (parent.kind, node.kind()) == ("generic_type", "type_identifier");
+        let keeps_type =
+            matches!(around, Shape::Creation | Shape::Class | Shape::Case | Shape::Catch)
+                || parent.kind.starts_with("catch_")
+                || parent.kind == "typeof_expression"
+                || (parent.kind, node.kind()) == ("generic_type", "type_identifier");
         match self.shape(node) {
             Shape::Ignored => {}
             _ if TYPE_FIELDS.contains(&field) && !keeps_type => {}
-            Shape::Comment if self.language.marks_in_comments => tags(&self.parts(node), parent),
+            Shape::Comment if self.language.has(Feature::MarksInComments) => {
+                tags(&self.parts(node), parent)
+            }
             Shape::Comment => {}
             Shape::Function if self.reuse(parent, field, node, depth) => {}
             shape => {
@@ -118,7 +123,7 @@ impl<'t> Walk<'t> {
 
     /// Kept out of the recursion, whose frames stay small that way.
     #[inline(never)]
-    fn add(&self, parent: &mut Parts<'t>, field: &'t str, shape: Shape, parts: Parts<'t>) {
+    fn add(&self, parent: &mut Parts<'t>, field: &'t str, shape: Shape, mut parts: Parts<'t>) {
         if shape == Shape::Splice {
             let keeps_own = !matches!(field, "parameters" | "receiver" | "arguments");
             parent.items.extend(parts.items.into_iter().map(|part| Part {
@@ -126,7 +131,7 @@ impl<'t> Walk<'t> {
                 term: part.term,
             }));
         } else {
-            let term = assemble(self.language, shape, parts);
+            let term = assemble(shape, &mut parts);
             if term.exists() {
                 parent.items.push(Part { field, term });
             }
@@ -138,12 +143,11 @@ impl<'t> Walk<'t> {
 fn tags(comment: &Parts, parent: &mut Parts) {
     let text = comment.source.strip_prefix("/**").unwrap_or_default();
     let lines = text.lines().zip(comment.line..);
-    for (tag, line) in
-        lines.flat_map(|(text, at)| text.split('@').skip(1).map(move |tag| (tag, at)))
-    {
+    let tags = lines.flat_map(|(text, at)| text.split('@').skip(1).map(move |tag| (tag, at)));
+    for (tag, line) in tags {
         let mut words = tag.split(|c: char| !(c.is_alphanumeric() || c == '_'));
         let name = words.next().unwrap_or_default();
-        let argument = words.next().map(|word| comment.term(Kind::Text, word, Vec::new()));
+        let argument = words.next().map(|word| comment.leaf(Kind::Text, word));
         let term = comment.term(Kind::Mark, name, argument.into_iter().collect());
         parent.items.push(Part { field: "", term: Term { line, ..term } });
     }

@@ -1,47 +1,38 @@
 //! Putting expressions and declarations together from their parts.
 
+use super::control;
 use super::literals::{fragment, number, text};
 use super::parts::Parts;
-use super::{Kind, Term, control};
-use crate::code::languages::{Language, Shape};
+use crate::code::languages::Shape;
+use crate::code::term::{Kind, Term};
 
 const RECEIVERS: &[&str] =
     &["object", "receiver", "scope", "path", "operand", "value", "expression"];
 
 /// The term for a node of the given shape.
-pub fn assemble(language: &Language, shape: Shape, mut parts: Parts) -> Term {
-    let parts = &mut parts;
+pub fn assemble(shape: Shape, parts: &mut Parts) -> Term {
     match shape {
         Shape::Ignored | Shape::Comment => Term::default(),
-        Shape::Import => names(parts, Kind::Import),
-        Shape::Type => names(parts, Kind::Type),
+        Shape::Imports => names(parts, Kind::Import),
+        Shape::TypeDeclaration => names(parts, Kind::Type),
         Shape::Name => name(parts),
-        Shape::Number => parts.term(Kind::Literal, &number(parts.source), Vec::new()),
+        Shape::Number => parts.leaf(Kind::Literal, &number(parts.source)),
         Shape::Constant => match parts.source.to_ascii_lowercase().as_str() {
-            truth @ ("true" | "false") => parts.term(Kind::Literal, truth, Vec::new()),
-            _ => parts.term(Kind::Literal, "null", Vec::new()),
+            truth @ ("true" | "false") => parts.leaf(Kind::Literal, truth),
+            _ => parts.leaf(Kind::Literal, "null"),
         },
         Shape::Text => text(parts),
         Shape::Fragment => fragment(parts),
         Shape::Prose => match parts.source.split_whitespace().collect::<Vec<_>>().join(" ") {
             words if words.is_empty() => Term::default(),
-            words => parts.term(Kind::Text, &words, Vec::new()),
+            words => parts.leaf(Kind::Text, &words),
         },
         Shape::Through if parts.kind == "block_argument" && parts.source.starts_with("&:") => {
             symbol_block(parts)
         }
-        Shape::Through | Shape::Splice => {
-            let content = parts.rest();
-            parts.joined(Kind::List, content)
-        }
-        Shape::Block => {
-            let statements = parts.rest();
-            block(language, parts, statements)
-        }
-        Shape::List if parts.kind == "expression_list" => {
-            let content = parts.rest();
-            parts.joined(Kind::List, content)
-        }
+        Shape::Through | Shape::Splice => content(parts),
+        Shape::Block => control::block(parts),
+        Shape::List if parts.kind == "expression_list" => content(parts),
         Shape::List => all(parts, Kind::List, ""),
         Shape::Record => record(parts),
         Shape::Pair => pair(parts),
@@ -58,7 +49,7 @@ pub fn assemble(language: &Language, shape: Shape, mut parts: Parts) -> Term {
             let object = parts.take_or_first(RECEIVERS);
             parts.term(Kind::Member, &member, vec![object])
         }
-        Shape::Call | Shape::New => call(parts, shape),
+        Shape::Call | Shape::Creation => call(parts, shape),
         Shape::Operator => operator(parts),
         Shape::Index => all(parts, Kind::Operator, "[]"),
         Shape::Matches => {
@@ -72,16 +63,16 @@ pub fn assemble(language: &Language, shape: Shape, mut parts: Parts) -> Term {
         Shape::Case => control::case(parts),
         Shape::Loop => control::repetition(parts),
         Shape::Comprehension => control::comprehension(parts),
-        Shape::Try => control::attempt(language, parts),
+        Shape::Try => control::attempt(parts),
         Shape::Catch => control::catch(parts),
         Shape::With => all(parts, Kind::With, ""),
         Shape::Return => {
-            let values = parts.rest();
-            parts.term(Kind::Return, "", vec![parts.joined(Kind::List, values)])
+            let value = content(parts);
+            parts.term(Kind::Return, "", vec![value])
         }
         Shape::Throw => all(parts, Kind::Throw, ""),
         Shape::Jump if parts.has_token("break") => parts.term(Kind::Jump, "break", Vec::new()),
-        Shape::Jump => parts.term(Kind::Jump, "continue", Vec::new()),
+        Shape::Jump => parts.leaf(Kind::Jump, "continue"),
         Shape::Assert => all(parts, Kind::Assert, ""),
         Shape::Function => function(parts),
         Shape::Parameter => {
@@ -101,58 +92,25 @@ fn all(parts: &mut Parts, kind: Kind, text: &str) -> Term {
     parts.term(kind, text, children)
 }
 
+/// The one child, or several as a list.
+fn content(parts: &mut Parts) -> Term {
+    let children = parts.rest();
+    parts.joined(Kind::List, children)
+}
+
 fn name(parts: &Parts) -> Term {
     let name = parts.source.rsplit('\\').next().unwrap_or_default();
     let bare = name.strip_prefix('$').filter(|_| parts.kind == "variable_name").unwrap_or(name);
     match bare.strip_prefix('@') {
-        Some(field) => {
-            parts.term(Kind::Member, field, vec![parts.term(Kind::Name, "self", Vec::new())])
-        }
-        None => parts.term(Kind::Name, bare, Vec::new()),
+        Some(field) => parts.term(Kind::Member, field, vec![parts.leaf(Kind::Name, "self")]),
+        None => parts.leaf(Kind::Name, bare),
     }
 }
 
 fn names(parts: &mut Parts, kind: Kind) -> Term {
     let content = parts.rest();
     let names = content.iter().flat_map(Term::names);
-    parts.term(kind, "", names.map(|name| parts.term(Kind::Name, name, Vec::new())).collect())
-}
-
-/// A block without its docstrings, in which each mark has joined the item that follows it.
-pub fn block(language: &Language, parts: &Parts, items: Vec<Term>) -> Term {
-    let mut statements = Vec::with_capacity(items.len());
-    let mut marks: Vec<Term> = Vec::new();
-    let mut is_compiled_out = false;
-    for mut item in items {
-        // C#'s directives stand beside the lines that they enclose.
-        if item.is(Kind::Other) && matches!(&*item.text, "preproc_if" | "preproc_endif") {
-            is_compiled_out = item.at(0).text == "false";
-            continue;
-        } else if is_compiled_out {
-            continue;
-        }
-        if item.is(Kind::Mark) && !item.text.starts_with('!') {
-            marks.push(item);
-            continue;
-        }
-        if let Some(first) = marks.first() {
-            let (line, span) = (first.line, first.span.start..item.span.end);
-            let is_declaration = |item: &Term| matches!(item.kind, Kind::Function | Kind::Class);
-            if !is_declaration(&item) && marks.iter().any(|mark| mark.text == "cfg") {
-                let list = || parts.term(Kind::List, "", Vec::new());
-                item = parts.term(Kind::Class, "", vec![list(), list(), item]);
-            }
-            if is_declaration(&item) {
-                item.children[0].children.splice(..0, marks.drain(..));
-                (item.line, item.span) = (line, span);
-            }
-            marks.clear();
-        }
-        if language.returns_tail || !item.is(Kind::Text) {
-            statements.push(item);
-        }
-    }
-    parts.term(Kind::Block, "", statements)
+    parts.term(kind, "", names.map(|name| parts.leaf(Kind::Name, name)).collect())
 }
 
 fn record(parts: &mut Parts) -> Term {
@@ -177,7 +135,7 @@ fn pair(parts: &mut Parts) -> Term {
 fn call(parts: &mut Parts, shape: Shape) -> Term {
     let mut receiver = parts.take(&["object", "receiver", "scope"]);
     let mut callee = parts.take(&["function", "method", "name", "macro", "constructor", "type"]);
-    if shape == Shape::New && !callee.exists() && !parts.kind.starts_with("implicit") {
+    if shape == Shape::Creation && !callee.exists() && !parts.kind.starts_with("implicit") {
         callee = parts.take(&[""]);
     }
     let mut name = String::new();
@@ -211,12 +169,12 @@ fn operator(parts: &mut Parts) -> Term {
     let mut operands = parts.rest();
     match (operator, operands.as_slice()) {
         ("-", [only]) if only.is(Kind::Literal) => {
-            parts.term(Kind::Literal, &format!("-{}", only.text), Vec::new())
+            parts.leaf(Kind::Literal, &format!("-{}", only.text))
         }
         ("*" | "&", [_]) => operands.remove(0),
         ("!", [_]) if parts.kind.starts_with("postfix") => operands.remove(0),
         ("++" | "--", [_]) => {
-            operands.push(parts.term(Kind::Literal, "1", Vec::new()));
+            operands.push(parts.leaf(Kind::Literal, "1"));
             parts.term(Kind::Assign, &operator[1..], operands)
         }
         // A chained comparison, `a < b <= c`.
@@ -270,7 +228,7 @@ fn function(parts: &mut Parts) -> Term {
     let mut marks = parts.take_if(|part| part.term.is(Kind::Mark) && part.field != "parameters");
     let has_accessors = parts.items.iter().any(|part| part.field == "accessors");
     if parts.has_token("get") || (parts.kind == "property_declaration" && !has_accessors) {
-        marks.push(parts.term(Kind::Mark, "property", Vec::new()));
+        marks.push(parts.leaf(Kind::Mark, "property"));
     }
     let name = parts.take(&["name"]).text;
     let receiver = parts.take(&["receiver"]);
@@ -283,17 +241,20 @@ fn function(parts: &mut Parts) -> Term {
     if !matches!(body.kind, Kind::Block | Kind::Try | Kind::Nothing) {
         body = parts.term(Kind::Block, "", vec![parts.term(Kind::Return, "", vec![body])]);
     }
-    let list = |terms| parts.term(Kind::List, "", terms);
-    parts.term(Kind::Function, &name, vec![list(marks), list(parameters), body, receiver])
+    let (marks, parameters) = (parts.list(marks), parts.list(parameters));
+    parts.term(Kind::Function, &name, vec![marks, parameters, body, receiver])
 }
 
 /// Ruby's `&:name` as the block that it stands for.
 fn symbol_block(parts: &Parts) -> Term {
     let it = || parts.term(Kind::Name, "it", Vec::new());
     let body = vec![parts.term(Kind::Call, &parts.source[2..], vec![it()])];
-    let list = |terms| parts.term(Kind::List, "", terms);
     let body = parts.term(Kind::Block, "", body);
-    parts.term(Kind::Function, "", vec![list(Vec::new()), list(vec![it()]), body, Term::default()])
+    parts.term(
+        Kind::Function,
+        "",
+        vec![parts.list(Vec::new()), parts.list(vec![it()]), body, Term::default()],
+    )
 }
 
 fn class(parts: &mut Parts) -> Term {
@@ -301,14 +262,14 @@ fn class(parts: &mut Parts) -> Term {
     let name = parts.take(&["name", "type"]).text;
     let body = parts.take(&["body"]);
     let bases = parts.rest();
-    let list = |terms| parts.term(Kind::List, "", terms);
-    parts.term(Kind::Class, &name, vec![list(marks), list(bases), body])
+    parts.term(Kind::Class, &name, vec![parts.list(marks), parts.list(bases), body])
 }
 
 /// A mark is named by its last segment; one that belongs to the enclosing item starts with `!`.
 fn mark(parts: &mut Parts) -> Term {
     let path = parts.take_or_first(&["name"]);
-    let mut name = if path.text.is_empty() { path.at(0).text.clone() } else { path.text.clone() };
+    let named = path.children.first().filter(|_| path.text.is_empty()).unwrap_or(&path);
+    let mut name = named.text.clone();
     if parts.source.starts_with("#![") {
         name.insert(0, '!');
     } else if parts.source.starts_with("#[case::") {
@@ -328,7 +289,7 @@ fn element(parts: &mut Parts) -> Term {
     if tag.is_empty() {
         return parts.joined(Kind::List, content);
     } else if !content.is_empty() {
-        let key = parts.term(Kind::Name, "children", Vec::new());
+        let key = parts.leaf(Kind::Name, "children");
         properties.push(parts.term(Kind::Pair, "", vec![key, parts.joined(Kind::List, content)]));
     }
     let tag = if tag.starts_with(char::is_lowercase) { format!("<{tag}>") } else { tag };

@@ -1,7 +1,7 @@
 //! One spelling for numbers and strings.
 
 use super::parts::Parts;
-use super::{Kind, Term};
+use crate::code::term::{Kind, Term};
 
 /// One spelling for each value, whatever its separators, base and suffix.
 pub fn number(written: &str) -> String {
@@ -26,7 +26,7 @@ pub fn text(parts: &mut Parts) -> Term {
         let is_quoted = parts.kind == "string" || parts.source.ends_with(['"', '`']);
         let is_bare = parts.kind.ends_with("_symbol") || !is_quoted;
         let content = parts.source.trim_start_matches(':').trim_matches('\'');
-        return parts.term(Kind::Text, if is_bare { content } else { "" }, Vec::new());
+        return parts.leaf(Kind::Text, if is_bare { content } else { "" });
     }
     let mut pieces: Vec<Term> = Vec::new();
     // An interpolation with a style is a list of the two.
@@ -38,7 +38,7 @@ pub fn text(parts: &mut Parts) -> Term {
         }
     }
     match pieces.as_slice() {
-        [only] if only.is(Kind::Text) => parts.term(Kind::Text, &only.text, Vec::new()),
+        [only] if only.is(Kind::Text) => parts.leaf(Kind::Text, &only.text),
         _ => parts.term(Kind::Template, "", pieces),
     }
 }
@@ -58,7 +58,7 @@ pub fn fragment(parts: &Parts) -> Term {
     if parts.kind == "string_content" {
         content = content.replace("{{", "{").replace("}}", "}");
     }
-    parts.term(Kind::Text, &content, Vec::new())
+    parts.leaf(Kind::Text, &content)
 }
 
 /// What `%02d`, `{:02}` and their like have in common; empty for the plain style.

@@ -1,15 +1,54 @@
-//! Putting branches, loops and handlers together from their parts.
+//! Putting blocks, branches, loops and handlers together from their parts.
 
-use super::assemble::block;
 use super::parts::Parts;
-use super::{Kind, Term};
-use crate::code::languages::{Language, Shape};
+use crate::code::languages::{Feature, Shape};
+use crate::code::term::{Kind, Term};
+
+/// A block without its docstrings, in which each mark has joined the item that follows it.
+pub fn block(parts: &mut Parts) -> Term {
+    let (language, items) = (parts.language, parts.rest());
+    let mut statements = Vec::with_capacity(items.len());
+    let mut marks: Vec<Term> = Vec::new();
+    let mut is_compiled_out = false;
+    for mut item in items {
+        // C#'s directives stand beside the lines that they enclose.
+        if item.is(Kind::Other) && matches!(&*item.text, "preproc_if" | "preproc_endif") {
+            is_compiled_out = item.children.first().is_some_and(|test| test.text == "false");
+            continue;
+        } else if is_compiled_out {
+            continue;
+        }
+        if item.is(Kind::Mark) && !item.text.starts_with('!') {
+            marks.push(item);
+            continue;
+        }
+        if let Some(first) = marks.first() {
+            let (line, span) = (first.line, first.span.start..item.span.end);
+            let is_declaration = |item: &Term| matches!(item.kind, Kind::Function | Kind::Class);
+            let is_conditional =
+                |mark: &Term| (language.is_test_only)(mark) || (language.is_skip)(mark);
+            if !is_declaration(&item) && marks.iter().any(is_conditional) {
+                item =
+                    parts.term(Kind::Class, "", vec![parts.list(vec![]), parts.list(vec![]), item]);
+            }
+            if is_declaration(&item) {
+                item.children[0].children.splice(..0, marks.drain(..));
+                (item.line, item.span) = (line, span);
+            }
+            marks.clear();
+        }
+        if language.has(Feature::ReturnsTail) || !item.is(Kind::Text) {
+            statements.push(item);
+        }
+    }
+    parts.term(Kind::Block, "", statements)
+}
 
 /// An `if` of conditions and bodies. An `else` has no condition.
 pub fn branch(parts: &Parts, arms: impl IntoIterator<Item = (Term, Term)>) -> Term {
     let mut children = vec![Term::default()];
     for (condition, body) in arms {
-        if !condition.exists() && body.is(Kind::Branch) && !body.at(0).exists() {
+        if !condition.exists() && body.is(Kind::Branch) && !body.subject().exists() {
             children.extend(body.children.into_iter().skip(1));
         } else {
             let line = if condition.exists() { condition.line } else { body.line };
@@ -50,7 +89,9 @@ pub fn switch(parts: &mut Parts) -> Term {
     let mut children = vec![subject];
     let mut falling = Vec::new();
     let arms = parts.rest().into_iter().flat_map(|item| match item.kind {
-        Kind::Block if item.at(0).is(Kind::Arm) => item.children,
+        Kind::Block if item.children.first().is_some_and(|first| first.is(Kind::Arm)) => {
+            item.children
+        }
         Kind::Arm => vec![item],
         _ => vec![parts.term(Kind::Arm, "", vec![Term::default(), Term::default(), item])],
     });
@@ -59,7 +100,7 @@ pub fn switch(parts: &mut Parts) -> Term {
             falling.push(arm.children.swap_remove(0));
             continue;
         }
-        if !falling.is_empty() && arm.at(0).exists() {
+        if !falling.is_empty() && arm.condition().exists() {
             falling.push(std::mem::take(&mut arm.children[0]));
             arm.children[0] = parts.term(Kind::Operator, "|", std::mem::take(&mut falling));
         }
@@ -78,7 +119,7 @@ pub fn case(parts: &mut Parts) -> Term {
     body.pop_if(|last| last.is(Kind::Jump) && last.text == "break" && parts.has_token(":"));
     let guard = parts.take_if(|part| part.field == "condition" || part.term.is(Kind::Branch)).pop();
     let guard = match guard.unwrap_or_default() {
-        clause if clause.is(Kind::Branch) => clause.at(1).at(0).clone(),
+        clause if clause.is(Kind::Branch) => clause.first_arm().condition().clone(),
         condition => condition,
     };
     let mut patterns = parts.rest();
@@ -146,19 +187,18 @@ pub fn comprehension(parts: &mut Parts) -> Term {
     inner
 }
 
-pub fn attempt(language: &Language, parts: &mut Parts) -> Term {
+pub fn attempt(parts: &mut Parts) -> Term {
     let handler = parts.take(&["handler"]);
+    if !handler.exists() && !parts.items.iter().any(|part| part.term.is(Kind::Catch)) {
+        return block(parts);
+    }
     let mut statements = parts.rest();
     match handler.kind {
         Kind::Nothing => {}
         Kind::Catch => statements.insert(statements.len().min(1), handler),
         _ => statements.push(parts.term(Kind::Catch, "", vec![Term::default(), handler])),
     }
-    if statements.iter().any(|statement| statement.is(Kind::Catch)) {
-        parts.term(Kind::Try, "", statements)
-    } else {
-        block(language, parts, statements)
-    }
+    parts.term(Kind::Try, "", statements)
 }
 
 /// The text of a catch is the name that it gives to the error.
@@ -168,11 +208,10 @@ pub fn catch(parts: &mut Parts) -> Term {
     let mut types = Vec::new();
     for mut caught in parts.rest() {
         if caught.is(Kind::Assign) {
-            name = caught.at(0).text.clone();
+            name = caught.target().text.clone();
             caught = caught.children.pop().unwrap_or_default();
         }
         types.extend(if caught.is(Kind::List) { caught.children } else { vec![caught] });
     }
-    let types = parts.term(Kind::List, "", types);
-    parts.term(Kind::Catch, &name, vec![types, body.unwrap_or_default()])
+    parts.term(Kind::Catch, &name, vec![parts.list(types), body.unwrap_or_default()])
 }
