@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use tree_sitter::{Node, Tree};
 
-use super::languages::{Feature, Language, Shape, language_of};
+use super::languages::{Feature, Language, Shape, language_of, shapes_of};
 use super::parse::{normalised, syntax_trees};
 use super::vocabulary::Word;
 
@@ -42,25 +42,18 @@ struct Frame<'t> {
 
 fn stream<'t>(language: &Language, tree: &'t Tree, text: &'t str) -> Vec<Token<'t>> {
     let (tokens, open) = (Vec::new(), Vec::new());
-    let mut reader = Tokenizer { language, text, tokens, open, position: 0, example: false };
-    let mut shapes = vec![None; tree.language().node_kind_count()];
+    let mut tokenizer = Tokenizer { language, text, tokens, open, position: 0, example: false };
+    let shape_of = shapes_of(language);
     let mut cursor = tree.walk();
     loop {
-        let node = cursor.node();
-        let shape = match shapes.get_mut(usize::from(node.kind_id())) {
-            Some(known) if node.is_named() => {
-                *known.get_or_insert_with(|| language.shape(node.kind()))
-            }
-            _ => Shape::Other,
-        };
-        if reader.enter(node, shape) && cursor.goto_first_child() {
+        if tokenizer.enter(cursor.node(), shape_of(cursor.node())) && cursor.goto_first_child() {
             continue;
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                return reader.tokens;
+                return tokenizer.tokens;
             }
-            reader.leave();
+            tokenizer.leave();
         }
     }
 }
@@ -107,7 +100,7 @@ impl<'t> Tokenizer<'t, '_> {
             return false;
         }
         self.example = false;
-        let is_block = |frame: &Frame| self.language.shape(frame.node.kind()) == Shape::Block;
+        let is_block = |frame: &Frame| shapes_of(self.language)(frame.node) == Shape::Block;
         match shape {
             Shape::Text if self.is_docstring(node) && !source.contains(">>>") => {
                 self.push("docstring");

@@ -1,4 +1,5 @@
-//! The one tree that every language is lowered to, without comments, layout or types.
+//! The one tree that every language is lowered to, so that each analysis is written once.
+//! It has no comments, layout or types.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
@@ -230,6 +231,10 @@ impl Term {
     /// Whether the text is the word in its language, whatever its case and underscores.
     pub fn means(&self, word: Word) -> bool {
         self.words().means(word, &self.text)
+    }
+
+    pub fn means_any(&self, words: &[Word]) -> bool {
+        words.iter().any(|word| self.means(*word))
     }
 
     /// Whether it is the word letter for letter. A spelling may name a receiver: `re.compile`.

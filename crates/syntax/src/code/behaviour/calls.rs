@@ -1,21 +1,21 @@
 //! Following names, calls and closures.
 
-use super::outline::Unit;
+use super::outline::Found;
 use super::trace::{Frame, Role, Tracer};
-use super::values::{Form, Id, NOTHING, UNKNOWN};
+use super::values::{Form, Id, NOTHING, UNKNOWN, Value};
 use crate::code::languages::Feature;
 use crate::code::parse::format_style;
 use crate::code::term::{Kind, Term};
-use crate::code::vocabulary::Word;
+use crate::code::vocabulary::Word::*;
 
 /// How many calls deep the project's own functions are followed.
-const CALL_DEPTH: usize = 8;
+const MAX_CALL_DEPTH: usize = 8;
 
-impl<'s, 'a> Tracer<'_, 's, 'a> {
+impl<'a> Tracer<'_, 'a> {
     pub fn name(&mut self, term: &'a Term) -> Id {
         match &*term.text {
-            _ if term.spells(Word::SelfName) => self.frame.this,
-            _ if term.spells(Word::Null) => self.values.make(Form::Literal, "null", &[]),
+            _ if term.spells(SelfName) => self.frame.this,
+            _ if term.spells(Null) => self.values.make(Form::Literal, "null", &[]),
             name => match (self.frame.locals.get(name), self.frame.local_functions.get(name)) {
                 (Some(value), _) => *value,
                 (_, Some(function)) => self.closure(function),
@@ -64,22 +64,21 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
     }
 
     fn may_enter(&self, term: &Term) -> bool {
-        self.stack.len() < CALL_DEPTH && !self.stack.iter().any(|open| std::ptr::eq(*open, term))
+        self.stack.len() < MAX_CALL_DEPTH
+            && !self.stack.iter().any(|open| std::ptr::eq(*open, term))
     }
 
     /// Runs `follow` in a fresh frame for `unit`.
     fn enter(
         &mut self,
-        (unit, is_foreign): (&Unit<'a>, bool),
+        (unit, is_foreign): Found<'a>,
         line: u32,
         this: Id,
         follow: impl FnOnce(&mut Self) -> Id,
     ) -> Id {
         let call_line = self.frame.call_line.or(is_foreign.then_some(line));
         let mut frame = Frame { owner: unit.owner, this, call_line, ..Frame::default() };
-        frame
-            .locals
-            .extend(unit.function().map(|function| (&*function.self_parameter().text, this)));
+        frame.locals.extend(unit.function().map(|it| (&*it.self_parameter().text, this)));
         let outer = std::mem::replace(&mut self.frame, frame);
         self.stack.push(unit.terms[0]);
         self.trace.entered.push(unit.terms[0]);
@@ -92,14 +91,13 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
     /// Binds the arguments and follows the body.
     fn apply(&mut self, function: &'a Term, arguments: &[Id]) -> Id {
         for (index, parameter) in function.passed_parameters().iter().enumerate() {
-            let default = parameter.default_value();
-            let value =
-                match (self.keyword(arguments, parameter.bound_name()), arguments.get(index)) {
-                    (Some(value), _) => value,
-                    (_, Some(&id)) if self.values[id].form != Form::Pair => id,
-                    _ if default.exists() => self.value(default),
-                    _ => UNKNOWN,
-                };
+            let placed =
+                arguments.get(index).copied().filter(|id| self.values[*id].form != Form::Pair);
+            let value = match self.keyword(arguments, parameter.bound_name()).or(placed) {
+                Some(value) => value,
+                None if parameter.default_value().exists() => self.value(parameter.default_value()),
+                None => UNKNOWN,
+            };
             self.bind(parameter, value);
         }
         self.body(function)
@@ -116,7 +114,7 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         let slots: Vec<Id> =
             (0..count).map(|at| self.values.make(Form::Slot, &at.to_string(), &[])).collect();
         let result = self.apply(function, &slots);
-        self.settle(Role::Chosen, result, function.line, 0);
+        self.note_use(Role::Chosen, result, function.line, 0);
         self.values.make(Form::Closure, "", &[result])
     }
 
@@ -168,18 +166,18 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         }
         let is_own = receiver == self.frame.this;
         let owner = if is_own { self.frame.owner } else { &written.text };
-        if let Some(found @ (unit, is_foreign)) =
-            self.scope.find(name, owner, Some(arguments.len()))
+        let found = self.scope.find(name, owner, Some(arguments.len()));
+        if let Some(found @ (unit, is_foreign)) = found
             && let Some(function) = unit.function().filter(|function| function.body().exists())
             && self.may_enter(function)
             && (unit.owner == owner || (is_own && !is_foreign) || !term.words().is_library(name))
             && (is_ours || !unit.owner.is_empty())
         {
-            let is_module = is_ours && !self.scope.0[0].declared.contains(owner);
-            let this =
-                if !is_own && (is_module || unit.owner == owner) { NOTHING } else { receiver };
+            let is_static =
+                unit.owner == owner || (is_ours && !self.scope.0[0].declared.contains(owner));
+            let this = if is_static && !is_own { NOTHING } else { receiver };
             return self.enter(found, term.line, this, |tracer| tracer.apply(function, &arguments));
-        } else if is_ours && (self.awaited)(name) {
+        } else if is_ours && (self.is_unwritten)(name) {
             return UNKNOWN;
         }
         self.library(term, receiver, arguments)
@@ -188,18 +186,15 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
     /// The value of a call whose arguments are not simply followed.
     fn special_form(&mut self, term: &'a Term) -> Option<Id> {
         let (receiver, first) = (term.receiver(), term.argument(0));
-        let is_free = !receiver.exists();
+        let is_stub = || term.words().means_unwritten(&term.text);
+        let throws = term.means(Thrower) && (!receiver.exists() || is_stub());
         Some(match (first.kind, &first.children[..]) {
-            _ if term.means(Word::Thrower)
-                && (is_free || term.words().means_unwritten(&term.text)) =>
-            {
-                self.throw(term, term.arguments())
-            }
-            (Kind::Text, _) if term.means(Word::Import) => UNKNOWN,
-            _ if term.spells(Word::Unobserved) => NOTHING,
-            _ if receiver.means(Word::Logger) && term.means(Word::LogLevel) => NOTHING,
-            (Kind::Function, _) if term.spells(Word::Memoizer) => self.value(first),
-            (Kind::Function, _) if term.spells(Word::Evaluator) => {
+            _ if throws => self.throw(term, term.arguments()),
+            (Kind::Text, _) if term.means(Import) => UNKNOWN,
+            _ if term.spells(Unobserved) => NOTHING,
+            _ if receiver.means(Logger) && term.means(LogLevel) => NOTHING,
+            (Kind::Function, _) if term.spells(Memoizer) => self.value(first),
+            (Kind::Function, _) if term.spells(Evaluator) => {
                 self.nested(first, |tracer| tracer.apply(first, &[]))
             }
             // An anonymous class with one method is a lambda.
@@ -218,9 +213,8 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
 
     /// A call that is not the project's own.
     fn library(&mut self, term: &'a Term, receiver: Id, mut arguments: Vec<Id>) -> Id {
-        use Word::*;
         let (name, written, line) = (term.text.as_str(), term.receiver(), term.line);
-        let is_text = |id: Id| self.values.is_text(id);
+        let is_stub = |it: &Value| it.form == Form::Text && term.words().means_unwritten(&it.text);
         let is_free = !written.exists() || written.is_capitalized();
         let made = if term.spells(New) { written } else { term };
         let has_no_size = !term.argument(0).exists() || term.argument(0).text == "0";
@@ -239,9 +233,7 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
             }
             [only] if term.spells(Converter) || (is_free && term.means(Transparent)) => only,
             // The error that a stub returns.
-            [only] if is_text(only) && term.words().means_unwritten(&self.values[only].text) => {
-                NOTHING
-            }
+            [only] if is_stub(&self.values[only]) => NOTHING,
             [only] if made.means(Set) && self.values[only].form == Form::List => only,
             [_] if term.spells(Collector) => receiver,
             // A pattern does the same, compiled or not.
@@ -249,24 +241,27 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
                 self.outside(name, pattern, arguments.split_off(1), line)
             }
             [_, value] if term.spells(Cast) => value,
-            _ if is_text(receiver) && term.means(Formatter) => {
-                self.format(receiver, &arguments, line)
-            }
             _ if term.spells(New) && written.is_capitalized() && !written.is(Kind::Call) => {
                 self.outside(&written.text, NOTHING, arguments, line)
             }
-            _ => match arguments.iter().take(2).position(|id| is_text(*id)) {
-                Some(at) if term.means(Formatter) => {
-                    self.format(arguments[at], &arguments[at + 1..], line)
-                }
-                Some(at) if term.means(Printer) => {
-                    let text = self.format(arguments[at], &arguments[at + 1..], line);
-                    arguments.splice(at.., [text]);
-                    self.outside(name, receiver, arguments, line)
-                }
-                _ => self.outside(name, receiver, arguments, line),
-            },
+            _ => self.formatting(term, receiver, arguments),
         }
+    }
+
+    /// A call that may take a format string, as its receiver or as an early argument.
+    fn formatting(&mut self, term: &Term, receiver: Id, mut arguments: Vec<Id>) -> Id {
+        let is_formatter = term.means(Formatter);
+        let format = arguments.iter().take(2).position(|id| self.values.is_text(*id));
+        if is_formatter && self.values.is_text(receiver) {
+            return self.format(receiver, &arguments, term.line);
+        } else if let Some(at) = format.filter(|_| is_formatter || term.means(Printer)) {
+            let text = self.format(arguments[at], &arguments[at + 1..], term.line);
+            if is_formatter {
+                return text;
+            }
+            arguments.splice(at.., [text]);
+        }
+        self.outside(&term.text, receiver, arguments, term.line)
     }
 
     fn outside(&mut self, name: &str, receiver: Id, mut operands: Vec<Id>, line: u32) -> Id {
@@ -283,12 +278,11 @@ impl<'s, 'a> Tracer<'_, 's, 'a> {
         let mut pieces = Vec::new();
         let mut rest = text.as_str();
         while let Some((plain, key, style, after)) = placeholder(rest) {
-            let value = match (self.keyword(arguments, key), key.parse::<usize>()) {
-                (Some(value), _) => Some(value),
+            let value = self.keyword(arguments, key).or_else(|| match key.parse::<usize>() {
                 _ if key.is_empty() => unnamed.next(),
-                (_, Ok(at)) => arguments.get(at).copied(),
-                _ => self.frame.locals.get(key).copied(),
-            };
+                Ok(at) => arguments.get(at).copied(),
+                Err(_) => self.frame.locals.get(key).copied(),
+            });
             pieces.push(self.values.make(Form::Text, &plain.replace('\0', "%"), &[]));
             pieces.push(value.unwrap_or(UNKNOWN));
             pieces.push(self.values.make(Form::Text, style, &[]));
@@ -316,6 +310,7 @@ fn placeholder(text: &str) -> Option<(&str, &str, &str, &str)> {
     })
 }
 
+/// Lowering gives a getter of any language this mark.
 fn is_getter(function: &Term) -> bool {
     function.marks().iter().any(|mark| mark.text.ends_with("property"))
 }
@@ -330,8 +325,7 @@ fn is_computing(function: &Term) -> bool {
 fn is_state(value: &Term) -> bool {
     match value.kind {
         Kind::List | Kind::Record => value.children.is_empty(),
-        kind => {
-            kind == Kind::Call && value.arguments().is_empty() && !value.means(Word::Transparent)
-        }
+        Kind::Call => value.arguments().is_empty() && !value.means(Transparent),
+        _ => false,
     }
 }

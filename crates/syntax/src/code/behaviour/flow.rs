@@ -9,7 +9,7 @@ use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
 
 /// How far conjunctions are taken apart.
-const LOGIC_DEPTH: usize = 8;
+const MAX_LOGIC_DEPTH: usize = 8;
 
 /// Where one arm of a branch ends up.
 struct Path<'a> {
@@ -19,13 +19,12 @@ struct Path<'a> {
     guards: Vec<(Id, bool)>,
 }
 
-impl<'a> Tracer<'_, '_, 'a> {
+impl<'a> Tracer<'_, 'a> {
     /// The value of a block is that of its last statement.
     pub fn block(&mut self, statements: &'a [Term]) -> Id {
-        let is_declared = |term: &Term| {
-            term.is(Kind::Function) && !term.text.is_empty() && term.marks().is_empty()
-        };
-        for function in statements.iter().filter(|term| is_declared(term)) {
+        let is_declared =
+            |it: &&Term| it.is(Kind::Function) && it.is_named() && it.marks().is_empty();
+        for function in statements.iter().filter(is_declared) {
             self.frame.local_functions.insert(&function.text, function);
         }
         let mut last = NOTHING;
@@ -63,9 +62,8 @@ impl<'a> Tracer<'_, '_, 'a> {
             false => NOTHING,
         };
         for (guards, value) in results.into_iter().rev() {
-            let signed =
-                guards.into_iter().map(|(id, truth)| if truth { id } else { self.values.not(id) });
-            let conditions: Vec<Id> = signed.collect();
+            let signed = |(id, truth): (Id, bool)| if truth { id } else { self.values.not(id) };
+            let conditions: Vec<Id> = guards.into_iter().map(signed).collect();
             let all = conditions.into_iter().reduce(|a, b| self.values.operator("&&", &[a, b]));
             result = self.values.choice(all.unwrap_or(UNKNOWN), value, result);
         }
@@ -80,7 +78,7 @@ impl<'a> Tracer<'_, '_, 'a> {
             Kind::Return => {
                 let value = self.value(term.value());
                 let guards = &self.guards[self.frame.first_guard.min(self.guards.len())..];
-                let guards = guards[guards.len().saturating_sub(LOGIC_DEPTH / 2)..].to_vec();
+                let guards = guards[guards.len().saturating_sub(MAX_LOGIC_DEPTH / 2)..].to_vec();
                 self.frame.results.push((guards, value));
                 // So that a finding points at this line and not at the function's first.
                 self.note(Role::Data, value, term.line);
@@ -120,7 +118,7 @@ impl<'a> Tracer<'_, '_, 'a> {
             if !self.is_relayed(core) && !self.values[core].is_literal() {
                 self.note(Role::Tested, core, line);
             }
-        } else if depth < LOGIC_DEPTH {
+        } else if depth < MAX_LOGIC_DEPTH {
             for operand in self.values[core].operands.clone() {
                 self.test(operand, line, depth + 1);
             }
@@ -130,7 +128,7 @@ impl<'a> Tracer<'_, '_, 'a> {
     /// Goes on under the assumption that `condition` has the given truth.
     pub fn assume(&mut self, condition: Id, truth: bool) {
         let mut pending = vec![(condition, truth)];
-        for _ in 0..2 * LOGIC_DEPTH {
+        for _ in 0..2 * MAX_LOGIC_DEPTH {
             let Some((condition, truth)) = pending.pop() else { break };
             let (core, sign) = self.values.signed(condition);
             if sign == truth && self.values.is_conjunction(core) {

@@ -1,16 +1,16 @@
 //! What an edit makes the code do that it did not do before.
 //!
 //! Each changed function is traced before and after ([`trace`]), and the two lists of facts are
-//! compared ([`novelty`]). A new function must have been cut out of some old one.
+//! compared ([`trace_diff`]). A new function must have been cut out of some old one.
 
 mod calls;
+mod equivalence;
+mod file_diff;
 mod flow;
-mod judge;
-mod matching;
-mod novelty;
 mod outline;
 mod rewrites;
 mod trace;
+mod trace_diff;
 mod values;
 
 use std::collections::HashSet;
@@ -18,31 +18,31 @@ use std::collections::HashSet;
 use greenlatch_model::syntax::NewBehaviour;
 
 use super::parse::{Elsewhere, Source};
-use super::term::{Kind, Term};
+use super::term::Kind;
 use super::testing::is_test_path;
 use super::vocabulary::Word;
-use judge::Judge;
+use file_diff::FileDiff;
 use outline::{Outline, Unit};
 
 /// The most other files that are parsed for one edit.
-const MOST_FILES: usize = 24;
+const MAX_FILES: usize = 24;
 
 pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> Vec<NewBehaviour> {
     if is_generated(after) {
         return Vec::new();
     }
     let (old, new) = (Outline::of(before), Outline::of(after));
-    let mut found = Judge { old: &old, new: &new, others: None }.findings();
+    let mut found = FileDiff { old: &old, new: &new, others: None }.findings();
     if found.is_empty() {
         return Vec::new();
     }
     let suspects: Vec<&Unit> = found.iter().map(|(unit, _)| &new.units[*unit]).collect();
-    let sources = related(&old, &new, &suspects, elsewhere());
+    let sources = related(&old, &new, &suspects, elsewhere);
     let others: Vec<Outline> = sources.iter().map(Outline::of).collect();
     // A refactor over several edits is whole only when seen from the last green.
     let greens = others.iter().filter(|other| other.source.path == after.path);
     for old in [&old].into_iter().chain(greens) {
-        let mut again = Judge { old, new: &new, others: Some(&others) }.findings();
+        let mut again = FileDiff { old, new: &new, others: Some(&others) }.findings();
         again.retain(|(unit, _)| found.iter().any(|(suspect, _)| suspect == unit));
         found = again;
     }
@@ -67,17 +67,11 @@ fn is_generated(source: &Source) -> bool {
 }
 
 /// The files that may explain the suspects, parsed. Most can be ruled out by their text.
-fn related<'a>(
-    old: &Outline<'a>,
-    new: &Outline,
-    suspects: &[&Unit<'a>],
-    files: Vec<(String, String)>,
-) -> Vec<Source> {
+fn related(old: &Outline, new: &Outline, suspects: &[&Unit], files: Elsewhere) -> Vec<Source> {
     let earlier = suspects.iter().flat_map(|unit| old.named(unit.name));
     let units = suspects.iter().copied().chain(earlier);
-    let names =
-        |unit: &Unit<'a>| unit.terms.clone().into_iter().flat_map(Term::names).chain([unit.name]);
-    let mut names: HashSet<&str> = units.flat_map(names).collect();
+    let terms = units.flat_map(|unit| unit.terms.iter().flat_map(|term| term.names()));
+    let mut names: HashSet<&str> = terms.chain(suspects.iter().map(|unit| unit.name)).collect();
     let is_stable = |name: &str| old.defines(name) && new.defines(name);
     let words = new.source.language.words;
     names.retain(|name| name.len() > 2 && !words.is_library(name) && !is_stable(name));
@@ -86,16 +80,16 @@ fn related<'a>(
         !old.defines(unit.name) && texts.all(|term| text.contains(&term.text))
     };
     let mut ranked = Vec::new();
-    for (path, text) in &files {
-        let rank = match *path == new.source.path {
+    for (path, text) in files() {
+        let rank = match path == new.source.path {
             true => usize::MAX,
             false => names.iter().take(200).filter(|name| text.contains(**name)).count(),
         };
-        if rank > 0 || suspects.iter().any(|unit| holds_literals(text, unit)) {
+        if rank > 0 || suspects.iter().any(|unit| holds_literals(&text, unit)) {
             ranked.push((rank, path, text));
         }
     }
     ranked.sort_by_key(|(rank, ..)| std::cmp::Reverse(*rank));
-    let code = ranked.into_iter().filter(|(_, path, _)| !is_test_path(path)).take(MOST_FILES);
-    code.filter_map(|(_, path, text)| old.source.parse_other(path, text)).collect()
+    let code = ranked.into_iter().filter(|(_, path, _)| !is_test_path(path)).take(MAX_FILES);
+    code.filter_map(|(_, path, text)| old.source.parse_other(&path, &text)).collect()
 }

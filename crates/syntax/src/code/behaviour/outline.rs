@@ -97,16 +97,14 @@ impl<'a> Outline<'a> {
     fn read(&mut self, body: &'a Term, owner: &'a str, tests: &HashSet<usize>) {
         for item in body.statements() {
             let (target, value) = (item.target(), item.value());
-            let mut bases = item.bases().iter().flat_map(Term::named);
+            let is_type =
+                item.bases().iter().flat_map(Term::named).any(|it| it.means(Word::TypeBase));
             match item.kind {
                 Kind::Block => self.read(item, owner, tests),
                 _ if tests.contains(&item.span.start) => {}
                 Kind::Import => self.mentioned.extend(item.names()),
                 Kind::Mark | Kind::Name | Kind::Text => {}
-                Kind::Type => self.declared.extend(item.names()),
-                Kind::Class if bases.any(|base| base.means(Word::TypeBase)) => {
-                    self.declared.extend(item.names());
-                }
+                _ if item.is(Kind::Type) || is_type => self.declared.extend(item.names()),
                 Kind::Class => {
                     self.declared.insert(&item.text);
                     self.declared.extend(item.bases().iter().map(Term::bound_name));
@@ -152,11 +150,10 @@ fn declares_only(item: &Term, source: &Source) -> bool {
         Kind::Call => is_declaration(item) && !item.takes_function(),
         Kind::Branch => is_declaration(item.first_arm().condition()),
         Kind::Assign => {
-            let only_names =
-                |term: &Term| matches!(term.kind, Kind::Name | Kind::Pair | Kind::Record);
-            let is_export = target.named().any(|name| name.spells(Word::Exports))
-                && value.walk().all(only_names);
-            let is_type = value.left().means(Word::Generic) || value.left().means(Word::TypeBase);
+            let is_name = |it: &Term| matches!(it.kind, Kind::Name | Kind::Pair | Kind::Record);
+            let is_exported = target.named().any(|name| name.spells(Word::Exports));
+            let is_export = is_exported && value.walk().all(is_name);
+            let is_type = value.left().means_any(&[Word::Generic, Word::TypeBase]);
             let is_alias = is_type && matches!(&*value.text, "[]" | "|");
             let is_dunder = target.text.starts_with("__") && target.text.ends_with("__");
             let is_metadata = is_dunder && source.language.has(Feature::DunderMetadata);
@@ -167,17 +164,15 @@ fn declares_only(item: &Term, source: &Source) -> bool {
     }
 }
 
-/// The definitions that one version of a file can see: its own first.
-pub struct Scope<'s, 'a>(pub Vec<&'s Outline<'a>>);
+/// A unit, and whether it is in another file.
+pub type Found<'a> = (&'a Unit<'a>, bool);
 
-impl<'s, 'a> Scope<'s, 'a> {
-    /// The one unit that `name` can mean from within `owner`, and whether it is in another file.
-    pub fn find(
-        &self,
-        name: &str,
-        owner: &str,
-        arity: Option<usize>,
-    ) -> Option<(&'s Unit<'a>, bool)> {
+/// The definitions that one version of a file can see: its own first.
+pub struct Scope<'a>(pub Vec<&'a Outline<'a>>);
+
+impl<'a> Scope<'a> {
+    /// The one unit that `name` can mean from within `owner`.
+    pub fn find(&self, name: &str, owner: &str, arity: Option<usize>) -> Option<Found<'a>> {
         let mut outlines = self.0.iter().enumerate();
         let (at, outline) = outlines.find(|(_, outline)| outline.defines(name))?;
         let mut units: Vec<_> = outline.named(name).filter(|unit| !unit.is_loose()).collect();
@@ -187,12 +182,8 @@ impl<'s, 'a> Scope<'s, 'a> {
         if units.len() > 1 {
             units.retain(|unit| Some(unit.parameters().len()) == arity);
         }
-        match units[..] {
-            [unit] if unit.function().is_some() || !outline.reassigned.contains(name) => {
-                Some((unit, at > 0))
-            }
-            _ => None,
-        }
+        let [unit] = units[..] else { return None };
+        (unit.function().is_some() || !outline.reassigned.contains(name)).then_some((unit, at > 0))
     }
 
     /// Whether the language of the file under comparison has the feature.

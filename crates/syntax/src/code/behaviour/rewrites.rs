@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::novelty::Comparison;
 use super::trace::{Fact, Role, Trace};
+use super::trace_diff::TraceDiff;
 use super::values::{Form, Value};
 use crate::code::vocabulary::Word;
 
-impl<'c> Comparison<'c> {
+impl<'c> TraceDiff<'c> {
     /// Whether all that sets the fact apart is how its values get to it, in code that does no more
     /// than before. `is_known` tells the names that are not new to the file.
     pub fn is_rewired(&self, fact: &Fact, is_known: &dyn Fn(&str) -> bool) -> bool {
@@ -60,7 +60,7 @@ impl<'c> Comparison<'c> {
     /// Whether written-out code made way for a call or two that we don't know, which may well do
     /// the same: a library's helper, or the constructor of a class that holds the old values.
     pub fn is_rebuilt(&self) -> bool {
-        const MOST_NEW_CALLS: usize = 2;
+        const MAX_NEW_CALLS: usize = 2;
         let values = self.values();
         let [old_operators, operators] = self.texts(|form| form == Form::Operator);
         let [old_calls, calls] = self.texts(|form| form == Form::Access);
@@ -85,7 +85,7 @@ impl<'c> Comparison<'c> {
             || self.new.loops.len() > self.old.loops.len()
             || !operators.is_subset(&old_operators);
         let says_more = new_calls > 0 || is_repacked;
-        (has_less || is_repacked) && says_more && !has_more && new_calls <= MOST_NEW_CALLS
+        (has_less || is_repacked) && says_more && !has_more && new_calls <= MAX_NEW_CALLS
     }
 
     fn parts(&self, trace: &Trace) -> impl Iterator<Item = &'c Value> {
@@ -110,7 +110,7 @@ impl<'c> Comparison<'c> {
         let mut old = self.old_words();
         old.extend(old.iter().filter_map(|word| words.idiom(word)).collect::<Vec<_>>());
         let is_known = |word: &str| {
-            old.contains(word) || old.iter().any(|old| self.matcher.same_name(word, old))
+            old.contains(word) || old.iter().any(|old| self.alike.same_name(word, old))
         };
         let is_new = |part: &Value| match part.form {
             _ if is_known(&part.text) => false,

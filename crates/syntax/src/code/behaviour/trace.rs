@@ -11,10 +11,10 @@ use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
 
 /// The most terms that one trace visits.
-const FUEL: usize = 30_000;
-const DEPTH_LIMIT: usize = 200;
+const MAX_STEPS: usize = 30_000;
+const MAX_DEPTH: usize = 200;
 /// How many of the innermost conditions a fact remembers.
-const GUARDS_KEPT: usize = 12;
+const MAX_GUARDS: usize = 12;
 
 /// The part that a value plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub struct Trace<'a> {
     /// The units whose code was followed.
     pub entered: Vec<&'a Term>,
     /// It was too large to follow to its end.
-    pub exhausted: bool,
+    pub is_too_large: bool,
 }
 
 impl Trace<'_> {
@@ -77,9 +77,9 @@ pub(super) struct Frame<'a> {
     pub call_line: Option<u32>,
 }
 
-pub(super) struct Tracer<'t, 's, 'a> {
+pub(super) struct Tracer<'t, 'a> {
     pub values: &'t mut Values,
-    pub scope: &'t Scope<'s, 'a>,
+    pub scope: &'t Scope<'a>,
     pub trace: Trace<'a>,
     pub frame: Frame<'a>,
     pub guards: Vec<(Id, bool)>,
@@ -88,8 +88,8 @@ pub(super) struct Tracer<'t, 's, 'a> {
     /// The present path has returned, thrown or jumped.
     pub ended: bool,
     /// Calls that are taken for helpers yet to be written.
-    pub awaited: &'t dyn Fn(&str) -> bool,
-    pub fuel: usize,
+    pub is_unwritten: &'t dyn Fn(&str) -> bool,
+    pub steps_left: usize,
     depth: usize,
 }
 
@@ -97,9 +97,9 @@ pub(super) struct Tracer<'t, 's, 'a> {
 pub fn trace<'a>(
     unit: &Unit<'a>,
     inputs: &[Id],
-    scope: &Scope<'_, 'a>,
+    scope: &Scope<'a>,
     values: &mut Values,
-    awaited: &dyn Fn(&str) -> bool,
+    is_unwritten: &dyn Fn(&str) -> bool,
 ) -> Trace<'a> {
     let mut tracer = Tracer {
         values,
@@ -107,10 +107,10 @@ pub fn trace<'a>(
         trace: Trace::default(),
         frame: Frame { owner: unit.owner, ..Frame::default() },
         guards: Vec::new(),
-        stack: unit.terms.first().copied().into_iter().collect(),
+        stack: vec![unit.terms[0]],
         ended: false,
-        awaited,
-        fuel: FUEL,
+        is_unwritten,
+        steps_left: MAX_STEPS,
         depth: 0,
     };
     if let Some(function) = unit.function() {
@@ -123,23 +123,23 @@ pub fn trace<'a>(
             }
         }
         let result = tracer.body(function);
-        tracer.settle(Role::Outcome, result, function.line, 0);
+        tracer.note_use(Role::Outcome, result, function.line, 0);
     } else {
         let role = if unit.is_loose() { Role::Chosen } else { Role::Outcome };
         for term in &unit.terms {
             let value = tracer.value(term);
-            tracer.settle(role, value, term.line, 0);
+            tracer.note_use(role, value, term.line, 0);
             tracer.ended = false;
         }
     }
     tracer.trace
 }
 
-impl<'a> Tracer<'_, '_, 'a> {
+impl<'a> Tracer<'_, 'a> {
     /// Follows a term.
     pub fn value(&mut self, term: &'a Term) -> Id {
-        if !self.spend(1) || self.depth > DEPTH_LIMIT {
-            self.trace.exhausted = true;
+        if !self.spend(1) || self.depth > MAX_DEPTH {
+            self.trace.is_too_large = true;
             return UNKNOWN;
         }
         self.depth += 1;
@@ -163,36 +163,32 @@ impl<'a> Tracer<'_, '_, 'a> {
     }
 
     pub fn spend(&mut self, amount: usize) -> bool {
-        self.fuel = self.fuel.saturating_sub(amount);
-        self.trace.exhausted |= self.fuel == 0;
-        self.fuel > 0
+        self.steps_left = self.steps_left.saturating_sub(amount);
+        self.trace.is_too_large |= self.steps_left == 0;
+        self.steps_left > 0
     }
 
     pub fn note(&mut self, role: Role, value: Id, line: u32) -> Id {
-        let guards = match role {
-            Role::Chosen | Role::Outcome => {
-                self.guards[self.guards.len().saturating_sub(GUARDS_KEPT)..].to_vec()
-            }
-            _ => Vec::new(),
-        };
+        let kept = if matches!(role, Role::Chosen | Role::Outcome) { MAX_GUARDS } else { 0 };
+        let guards = self.guards[self.guards.len().saturating_sub(kept)..].to_vec();
         let line = self.frame.call_line.unwrap_or(line);
         self.trace.facts.push(Fact { role, value, guards, line });
         value
     }
 
     /// Notes a value that is put to use, each side of a choice under its own condition.
-    pub fn settle(&mut self, role: Role, value: Id, line: u32, depth: usize) {
+    pub fn note_use(&mut self, role: Role, value: Id, line: u32, depth: usize) {
         if let (Form::Choice, &[condition, then, otherwise]) =
             (self.values[value].form, self.values[value].operands.as_slice())
         {
-            if depth > DEPTH_LIMIT || !self.spend(1) {
-                self.trace.exhausted = true;
+            if depth > MAX_DEPTH || !self.spend(1) {
+                self.trace.is_too_large = true;
                 return;
             }
             for (side, truth) in [(then, true), (otherwise, false)] {
                 let outer = self.guards.len();
                 self.assume(condition, truth);
-                self.settle(role, side, line, depth + 1);
+                self.note_use(role, side, line, depth + 1);
                 self.guards.truncate(outer);
             }
         } else if value != NOTHING {
@@ -204,7 +200,7 @@ impl<'a> Tracer<'_, '_, 'a> {
     pub fn operand(&mut self, term: &'a Term) -> Id {
         let value = self.value(term);
         if self.values[value].form == Form::Choice {
-            self.settle(Role::Chosen, value, term.line, 0);
+            self.note_use(Role::Chosen, value, term.line, 0);
         }
         value
     }
@@ -288,10 +284,9 @@ impl<'a> Tracer<'_, '_, 'a> {
         let is_choice = |id: &Id| self.values[*id].form == Form::Choice;
         let is_null = |id: &Id| self.values.is(*id, "null");
         let compares = value.form == Form::Operator && matches!(&*value.text, "==" | "is");
+        let asks_for_error = value.text == "is" || value.operands.iter().any(is_null);
         is_choice(&condition)
-            || (compares
-                && value.operands.iter().any(is_choice)
-                && (value.text == "is" || value.operands.iter().any(is_null)))
+            || (compares && asks_for_error && value.operands.iter().any(is_choice))
     }
 
     fn default_value(&mut self, parameter: &'a Term, input: Id, default: Id) {
@@ -374,7 +369,7 @@ impl<'a> Tracer<'_, '_, 'a> {
             _ => return self.bind(target, value),
         };
         let stored = self.stored(place, value, 0);
-        self.settle(Role::Outcome, stored, assignment.line, 0);
+        self.note_use(Role::Outcome, stored, assignment.line, 0);
     }
 
     /// Storing a choice is a choice of stores.

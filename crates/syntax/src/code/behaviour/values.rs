@@ -236,11 +236,11 @@ impl Values {
 
     /// Whether the value is a use of `operator` that another may lengthen.
     pub fn is_chain(&self, id: Id, operator: &str) -> bool {
-        const MOST_LINKS: usize = 16;
+        const MAX_LINKS: usize = 16;
         let value = &self[id];
         matches!(operator, "+" | "*" | "&&")
             && (value.form, &*value.text) == (Form::Operator, operator)
-            && (2..MOST_LINKS).contains(&value.operands.len())
+            && (2..MAX_LINKS).contains(&value.operands.len())
     }
 
     fn is_length(&self, id: Id) -> bool {
@@ -261,17 +261,17 @@ impl Values {
 
     /// Concatenation, templates and format calls alike.
     pub fn join(&mut self, parts: &[Id]) -> Id {
-        const MOST_PIECES: usize = 64;
-        const LONGEST_TEXT: usize = 4096;
+        const MAX_PIECES: usize = 64;
+        const MAX_TEXT: usize = 4096;
         let mut pieces: Vec<Id> = Vec::new();
         let flat = parts.iter().flat_map(|&part| match &self[part] {
-            Value { form: Form::Join, operands, .. } if operands.len() < MOST_PIECES => {
+            Value { form: Form::Join, operands, .. } if operands.len() < MAX_PIECES => {
                 operands.clone()
             }
             _ => vec![part],
         });
         for piece in flat.collect::<Vec<_>>() {
-            let merges = |id: Id| self[id].is_literal() && self[id].text.len() < LONGEST_TEXT;
+            let merges = |id: Id| self[id].is_literal() && self[id].text.len() < MAX_TEXT;
             match pieces.last_mut() {
                 _ if self.is_text(piece) && self[piece].text.is_empty() => {}
                 Some(last) if merges(*last) && merges(piece) => {

@@ -2,6 +2,7 @@
 
 mod cases;
 mod edits;
+mod languages;
 mod same;
 mod tables;
 mod weakenings;

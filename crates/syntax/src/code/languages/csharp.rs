@@ -1,8 +1,6 @@
 //! C#, with xUnit, NUnit and MSTest.
 
-use super::language::{Feature::*, Language, PLAIN};
-use super::shape::Shape::{self, *};
-use crate::code::vocabulary::{Meaning::*, Vocabulary, Word::*};
+use super::language::*;
 
 pub const LANGUAGE: Language = Language {
     extensions: &["cs"],

@@ -1,9 +1,6 @@
 //! Go, with `testing` and testify. Subtests are the rows of one test.
 
-use super::language::{Feature::*, Language, PLAIN};
-use super::shape::Shape::{self, *};
-use crate::code::term::Term;
-use crate::code::vocabulary::{Meaning::*, Vocabulary, Word::*};
+use super::language::*;
 
 pub const LANGUAGE: Language = Language {
     extensions: &["go"],

@@ -1,10 +1,7 @@
 //! JavaScript with JSX, and Jest, Vitest, Mocha, Bun and `node:test`.
 //! TypeScript's node kinds are here too, as its grammar extends this one.
 
-use super::language::{Feature::*, Language, PLAIN};
-use super::shape::Shape::{self, *};
-use crate::code::term::Kind;
-use crate::code::vocabulary::{Meaning::*, Vocabulary, Word::*};
+use super::language::*;
 
 pub const LANGUAGE: Language = Language {
     extensions: &["js", "jsx", "mjs", "cjs"],
@@ -118,4 +115,5 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Done, "done"),
     (Timer, "setTimeout"),
     (Waiter, "Promise"),
+    (Clock, "Timers"),
 ]);

@@ -1,8 +1,9 @@
-//! What a language's file fills in.
+//! What a language's file fills in, and all the names that it needs for that.
 
-use super::shape::{self, Shape};
-use crate::code::term::Term;
-use crate::code::vocabulary::{self, Vocabulary};
+pub use super::shape::Shape::{self, *};
+pub use crate::code::term::{Kind, Term};
+pub use crate::code::vocabulary::{Meaning::*, Vocabulary, Word::*};
+pub use Feature::*;
 
 pub struct Language {
     pub extensions: &'static [&'static str],
@@ -69,7 +70,7 @@ pub const PLAIN: Language = Language {
     extensions: &[],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     shapes: &[],
-    words: &vocabulary::COMMON,
+    words: &crate::code::vocabulary::COMMON,
     features: &[],
     mask: None,
     directives: &[],
@@ -85,15 +86,5 @@ pub const PLAIN: Language = Language {
 impl Language {
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)
-    }
-
-    /// The shape of the grammar's node kind.
-    pub fn shape(&self, kind: &str) -> Shape {
-        let lists = |all: &str| all.contains(kind) && all.split_whitespace().any(|it| it == kind);
-        match self.shapes.iter().chain(shape::COMMON).find(|row| lists(row.1)) {
-            Some((shape, _)) => *shape,
-            None if kind.ends_with("_type") || kind.ends_with("_modifier") => Shape::Ignored,
-            None => Shape::Other,
-        }
     }
 }

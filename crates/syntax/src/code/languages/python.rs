@@ -1,9 +1,6 @@
 //! Python, with pytest and unittest.
 
-use super::language::{Feature::*, Language, PLAIN};
-use super::shape::Shape::{self, *};
-use crate::code::term::{Kind, Term};
-use crate::code::vocabulary::{Meaning::*, Vocabulary, Word::*};
+use super::language::*;
 
 pub const LANGUAGE: Language = Language {
     extensions: &["py", "pyi"],
@@ -88,6 +85,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (TableMark, "parametrize expand"),
     (NamedTable, "parametrize"),
     (SetUp, "setUpClass setup_method setUpModule autouse"),
+    (Support, "conftest"),
     (Matcher(Equal), "DictEqual ListEqual TupleEqual SetEqual SequenceEqual MultiLineEqual"),
     (Matcher(Rounded), "AlmostEqual"),
     (Matcher(Holds), "CountEqual"),

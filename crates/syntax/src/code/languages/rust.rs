@@ -1,9 +1,6 @@
 //! Rust, with the built-in harness, rstest and test-case.
 
-use super::language::{Feature::*, Language, PLAIN};
-use super::shape::Shape::{self, *};
-use crate::code::term::{Kind, Term};
-use crate::code::vocabulary::{Meaning::*, Vocabulary, Word::*};
+use super::language::*;
 
 pub const LANGUAGE: Language = Language {
     extensions: &["rs"],

@@ -1,5 +1,7 @@
 //! What a grammar's node kinds stand for.
 
+use std::collections::HashMap;
+
 use Shape::*;
 
 /// How a grammar's node becomes a term.
@@ -65,9 +67,24 @@ pub enum Shape {
     Other,
 }
 
+/// The shape of each of the grammar's node kinds, by its id. `own` overrides the common ones.
+pub fn by_kind(grammar: &tree_sitter::Language, own: &[(Shape, &str)]) -> Vec<Shape> {
+    let mut listed = HashMap::new();
+    for (shape, kinds) in COMMON.iter().chain(own) {
+        listed.extend(kinds.split_ascii_whitespace().map(|kind| (kind, *shape)));
+    }
+    let shape = |id: u16| match grammar.node_kind_for_id(id).unwrap_or_default() {
+        _ if !grammar.node_kind_is_named(id) => Other,
+        kind if let Some(shape) = listed.get(kind) => *shape,
+        kind if kind.ends_with("_type") || kind.ends_with("_modifier") => Ignored,
+        _ => Other,
+    };
+    (0..grammar.node_kind_count() as u16).map(shape).collect()
+}
+
 /// The node kinds that tree-sitter's grammars name alike.
 #[rustfmt::skip]
-pub const COMMON: &[(Shape, &str)] = &[
+const COMMON: &[(Shape, &str)] = &[
     (Ignored, "type_arguments type_parameters type_parameter_list type_argument_list empty_statement
         modifier"),
     (Comment, "comment line_comment block_comment"),

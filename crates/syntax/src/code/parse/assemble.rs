@@ -5,6 +5,7 @@ use super::literals::{fragment, number, text};
 use super::parts::Parts;
 use crate::code::languages::Shape;
 use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
 
 const RECEIVERS: &[&str] =
     &["object", "receiver", "scope", "path", "operand", "value", "expression"];
@@ -71,7 +72,7 @@ pub fn assemble(shape: Shape, parts: &mut Parts) -> Term {
             parts.term(Kind::Return, "", vec![value])
         }
         Shape::Throw => all(parts, Kind::Throw, ""),
-        Shape::Jump if parts.has_token("break") => parts.term(Kind::Jump, "break", Vec::new()),
+        Shape::Jump if parts.has_token("break") => parts.leaf(Kind::Jump, "break"),
         Shape::Jump => parts.leaf(Kind::Jump, "continue"),
         Shape::Assert => all(parts, Kind::Assert, ""),
         Shape::Function => function(parts),
@@ -101,10 +102,9 @@ fn content(parts: &mut Parts) -> Term {
 fn name(parts: &Parts) -> Term {
     let name = parts.source.rsplit('\\').next().unwrap_or_default();
     let bare = name.strip_prefix('$').filter(|_| parts.kind == "variable_name").unwrap_or(name);
-    match bare.strip_prefix('@') {
-        Some(field) => parts.term(Kind::Member, field, vec![parts.leaf(Kind::Name, "self")]),
-        None => parts.leaf(Kind::Name, bare),
-    }
+    let Some(field) = bare.strip_prefix('@') else { return parts.leaf(Kind::Name, bare) };
+    let this = parts.language.words.spellings(Word::SelfName).next().unwrap_or_default();
+    parts.term(Kind::Member, field, vec![parts.leaf(Kind::Name, this)])
 }
 
 fn names(parts: &mut Parts, kind: Kind) -> Term {
@@ -141,10 +141,7 @@ fn call(parts: &mut Parts, shape: Shape) -> Term {
     let mut name = String::new();
     match callee.kind {
         Kind::Name => name = callee.text,
-        Kind::Member => {
-            name = callee.text;
-            receiver = callee.children.pop().unwrap_or_default();
-        }
+        Kind::Member => (name, receiver) = (callee.text, callee.children.pop().unwrap_or_default()),
         Kind::Nothing => {}
         _ => receiver = callee,
     }
@@ -247,14 +244,10 @@ fn function(parts: &mut Parts) -> Term {
 
 /// Ruby's `&:name` as the block that it stands for.
 fn symbol_block(parts: &Parts) -> Term {
-    let it = || parts.term(Kind::Name, "it", Vec::new());
-    let body = vec![parts.term(Kind::Call, &parts.source[2..], vec![it()])];
-    let body = parts.term(Kind::Block, "", body);
-    parts.term(
-        Kind::Function,
-        "",
-        vec![parts.list(Vec::new()), parts.list(vec![it()]), body, Term::default()],
-    )
+    let it = || vec![parts.leaf(Kind::Name, "it")];
+    let body = parts.term(Kind::Block, "", vec![parts.term(Kind::Call, &parts.source[2..], it())]);
+    let (marks, parameters) = (parts.list(Vec::new()), parts.list(it()));
+    parts.term(Kind::Function, "", vec![marks, parameters, body, Term::default()])
 }
 
 fn class(parts: &mut Parts) -> Term {

@@ -167,9 +167,9 @@ pub fn repetition(parts: &mut Parts) -> Term {
 
 /// Nests the clauses around the element.
 pub fn comprehension(parts: &mut Parts) -> Term {
-    const MOST_CLAUSES: usize = 4;
+    const MAX_CLAUSES: usize = 4;
     let mut inner = parts.take(&["body"]);
-    if parts.items.len() > MOST_CLAUSES {
+    if parts.items.len() > MAX_CLAUSES {
         let mut all = parts.rest();
         all.push(inner);
         return parts.term(Kind::Other, parts.kind, all);

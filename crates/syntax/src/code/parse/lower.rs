@@ -5,7 +5,7 @@ use tree_sitter::{Node, Tree, TreeCursor};
 use super::assemble::assemble;
 use super::parts::{Part, Parts};
 use super::reuse::Lowered;
-use crate::code::languages::{Feature, Language, Shape};
+use crate::code::languages::{Feature, Language, Shape, shapes_of};
 use crate::code::term::{Kind, MAX_DEPTH, Term};
 
 /// Fields that hold nothing but a type.
@@ -26,7 +26,7 @@ pub fn lower(
         earlier,
         cursor: tree.walk(),
         fields: fields.map(Option::unwrap_or_default).collect(),
-        shapes: vec![None; grammar.node_kind_count()],
+        shape_of: &shapes_of(language),
     };
     Some(assemble(Shape::Block, &mut walk.children(tree.root_node(), Shape::Block, 0)?))
 }
@@ -37,7 +37,7 @@ struct Walk<'t> {
     earlier: &'t Lowered<'t>,
     cursor: TreeCursor<'t>,
     fields: Vec<&'t str>,
-    shapes: Vec<Option<Shape>>,
+    shape_of: &'t dyn Fn(Node) -> Shape,
 }
 
 impl<'t> Walk<'t> {
@@ -50,13 +50,6 @@ impl<'t> Walk<'t> {
             span: node.byte_range(),
             items: Vec::new(),
             tokens: Vec::new(),
-        }
-    }
-
-    fn shape(&mut self, node: Node) -> Shape {
-        match self.shapes.get_mut(usize::from(node.kind_id())) {
-            Some(known) => *known.get_or_insert_with(|| self.language.shape(node.kind())),
-            None => Shape::Other,
         }
     }
 
@@ -80,6 +73,7 @@ impl<'t> Walk<'t> {
     }
 
     fn child(&mut self, parent: &mut Parts<'t>, around: Shape, depth: usize) -> Option<()> {
+        use Shape::{Case, Catch, Class, Creation};
         let node = self.cursor.node();
         if !node.is_named() {
             let token = self.text.get(node.byte_range()).unwrap_or_default();
@@ -93,12 +87,11 @@ impl<'t> Walk<'t> {
         }
         let field = self.cursor.field_id().and_then(|id| self.fields.get(usize::from(id.get())));
         let field = field.copied().unwrap_or_default();
-        let keeps_type =
-            matches!(around, Shape::Creation | Shape::Class | Shape::Case | Shape::Catch)
-                || parent.kind.starts_with("catch_")
-                || parent.kind == "typeof_expression"
-                || (parent.kind, node.kind()) == ("generic_type", "type_identifier");
-        match self.shape(node) {
+        let keeps_type = matches!(around, Creation | Class | Case | Catch)
+            || parent.kind.starts_with("catch_")
+            || parent.kind == "typeof_expression"
+            || (parent.kind, node.kind()) == ("generic_type", "type_identifier");
+        match (self.shape_of)(node) {
             Shape::Ignored => {}
             _ if TYPE_FIELDS.contains(&field) && !keeps_type => {}
             Shape::Comment if self.language.has(Feature::MarksInComments) => {

@@ -5,7 +5,7 @@ use greenlatch_model::syntax::TestDefinition;
 
 use crate::code::parse::Source;
 use crate::code::term::{Kind, Term};
-use crate::code::vocabulary::Word;
+use crate::code::vocabulary::Word::{self, *};
 
 /// A test in its file.
 #[derive(Clone)]
@@ -62,7 +62,7 @@ pub fn tests(source: &Source) -> Vec<Test<'_>> {
 /// The outermost items that exist only for the tests of a source file.
 pub fn test_items(source: &Source) -> Vec<&Term> {
     let is_test_only = source.language.is_test_only;
-    let is_test_mark = |mark: &Term| is_test_only(mark) || mark.spells(Word::TestMark);
+    let is_test_mark = |mark: &Term| is_test_only(mark) || mark.spells(TestMark);
     let mut items = Vec::new();
     let mut pending: Vec<&Term> = source.root.children.iter().rev().collect();
     if pending.iter().any(|item| item.is(Kind::Mark) && is_test_mark(item)) {
@@ -96,7 +96,6 @@ struct DefiningCall<'a> {
 
 impl<'a> DefiningCall<'a> {
     fn of(term: &'a Term) -> Option<Self> {
-        use Word::*;
         let mut links: Vec<&Term> = term.chain().collect();
         links.pop_if(|first| first.spells(Namespace));
         links.last().filter(|it| it.is_named() && (it.spells(TestCall) || it.spells(GroupCall)))?;
@@ -132,7 +131,7 @@ impl<'a> Finder<'a> {
         for item in body.statements() {
             match item.kind {
                 Kind::Mark => self.mark(item, &mut context),
-                Kind::Assign if item.target().spells(Word::GroupMarks) => {
+                Kind::Assign if item.target().spells(GroupMarks) => {
                     item.value().named().for_each(|mark| self.mark(mark, &mut context));
                 }
                 Kind::Assign => context.hidden |= (self.source.language.hides_tests)(item),
@@ -154,7 +153,7 @@ impl<'a> Finder<'a> {
                     item.marks().iter().chain(inner).for_each(|mark| self.mark(mark, &mut context));
                     self.add(&item.text, item, item, context);
                 }
-                Kind::Function if language.words.spellings(Word::TestCall).next().is_none() => {}
+                Kind::Function if language.words.spellings(TestCall).next().is_none() => {}
                 Kind::Call if let Some(call) = DefiningCall::of(item) => {
                     self.call(item, &call, context.clone())
                 }
@@ -164,7 +163,7 @@ impl<'a> Finder<'a> {
                     self.items(&item.children, &context);
                 }
                 Kind::Loop => self.repeated(item, item.iterated(), context.clone()),
-                Kind::Call if item.means(Word::ForEach) => {
+                Kind::Call if item.means(ForEach) => {
                     self.repeated(item, item.receiver(), context.clone())
                 }
                 _ => self.items(&item.children, context),
@@ -186,7 +185,7 @@ impl<'a> Finder<'a> {
 
     fn is_test(&self, function: &Term, context: &Context) -> bool {
         let Source { language, text, .. } = self.source;
-        let mut prefixes = language.words.spellings(Word::TestPrefix);
+        let mut prefixes = language.words.spellings(TestPrefix);
         let is_found_by_name = prefixes.any(|prefix| function.text.starts_with(prefix))
             && !context.hidden
             && !(language.hides_tests)(function)
@@ -194,8 +193,8 @@ impl<'a> Finder<'a> {
         let header = text.get(function.span.start..function.body().span.start).unwrap_or_default();
         let code = header.lines().filter(|line| !line.contains('"'));
         let mut keywords = code.flat_map(str::split_whitespace);
-        (is_found_by_name || function.marks().iter().any(|mark| mark.spells(Word::TestMark)))
-            && !keywords.any(|keyword| language.words.spells(Word::Private, keyword))
+        (is_found_by_name || function.marks().iter().any(|mark| mark.spells(TestMark)))
+            && !keywords.any(|keyword| language.words.spells(Private, keyword))
     }
 
     /// Applies an attribute, a modifier or an option.
@@ -203,16 +202,16 @@ impl<'a> Finder<'a> {
         let (language, name) = (self.source.language, mark.text.trim_start_matches('!'));
         let is = |word: Word| language.words.spells(word, name);
         let is_configured = (language.is_skip)(mark);
-        if is_configured || is(Word::SkipMark) {
+        if is_configured || is(SkipMark) {
             let takes_condition = is_configured || name.to_lowercase().contains("if");
             let written = self.source.quote(mark.argument(0));
             let bare = written.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-            let is_certain = language.words.means(Word::AlwaysSkips, bare.unwrap_or(written));
+            let is_certain = language.words.means(AlwaysSkips, bare.unwrap_or(written));
             let is_conditional = takes_condition && mark.argument(0).exists() && !is_certain;
             context.skips.push(Skip { line: mark.line, is_conditional });
-        } else if is(Word::Focus) {
+        } else if is(Focus) {
             context.focus.get_or_insert(mark.line);
-        } else if is(Word::RowMark) || is(Word::TableMark) {
+        } else if is(RowMark) || is(TableMark) {
             context.tables.push(mark);
         }
         if mark.is(Kind::Mark) {
@@ -230,9 +229,9 @@ impl<'a> Finder<'a> {
             let is_symbol = option.is(Kind::Text) && self.source.quote(option).starts_with(':');
             let key = if is_symbol { option } else { option.key() };
             let is_on = !matches!(&*option.value().text, "false" | "null");
-            let is_conditional = key.spells(Word::RunIf);
-            let skips = if is_conditional { !is_on } else { is_on && key.spells(Word::SkipMark) };
-            if is_on && key.spells(Word::Focus) {
+            let is_conditional = key.spells(RunIf);
+            let skips = if is_conditional { !is_on } else { is_on && key.spells(SkipMark) };
+            if is_on && key.spells(Focus) {
                 context.focus.get_or_insert(option.line);
             } else if skips {
                 context.skips.push(Skip { line: option.line, is_conditional });
@@ -242,9 +241,9 @@ impl<'a> Finder<'a> {
 
     fn call(&mut self, term: &'a Term, defining: &DefiningCall<'a>, mut context: Context<'a>) {
         let DefiningCall { links, call, function } = defining;
-        if links[0].spells(Word::SkipMark) {
+        if links[0].spells(SkipMark) {
             context.skips.push(Skip { line: links[0].line, is_conditional: false });
-        } else if links[0].spells(Word::Focus) {
+        } else if links[0].spells(Focus) {
             context.focus.get_or_insert(links[0].line);
         }
         links[1..].iter().for_each(|link| self.mark(link, &mut context));
@@ -257,7 +256,7 @@ impl<'a> Finder<'a> {
             Kind::Text | Kind::Function => title.text.clone(),
             _ => self.source.quote(title).trim_matches(['`', '"']).to_owned(),
         };
-        if links.iter().any(|link| link.spells(Word::GroupCall)) {
+        if links.iter().any(|link| link.spells(GroupCall)) {
             context.groups.push(name);
             return self.group(function.body(), context);
         }

@@ -32,6 +32,7 @@ pub const WORDS: &[(Word, &str)] = &[
         object int float string list set"),
     (AlwaysSkips, "true"),
     (SetUp, "setup before before_each before_all"),
+    (Support, "helper support common testutil test_util test-util tests"),
     (CompileTest, "import"),
     (Matcher(Filler), "as because"),
     (Matcher(Equal), "eq eql equal equals same same_as exactly equivalent"),

@@ -128,6 +128,8 @@ pub enum Word {
     /// Table marks that hold the values of one parameter.
     Column,
     SetUp,
+    /// Lower-case pieces of an import that brings helpers for tests.
+    Support,
     SharedExamples,
     /// Beginnings of the names of tests that only have to run.
     SmokeTest,
@@ -227,6 +229,8 @@ pub enum Word {
     /// Runs its closure later, and so only in a test that waits.
     Timer,
     Waiter,
+    /// Pieces of the names of calls that move a fake clock.
+    Clock,
 }
 
 /// What a matcher or a condition says of its subject.

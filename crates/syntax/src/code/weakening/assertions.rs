@@ -1,11 +1,11 @@
 //! Recognising the calls that assert, in each framework's spelling.
 
-use super::claim::{Claim, Relation, joined, number};
 use super::conditions;
-use super::matchers::{apply, meaning, words};
+use super::matchers::{apply, meaning, split_name};
+use super::predicate::{Predicate, Relation, joined, number};
 use crate::code::languages::{Feature, Language};
 use crate::code::term::{Kind, Term};
-use crate::code::vocabulary::{Meaning, Word, among};
+use crate::code::vocabulary::{Meaning, Word::*, among};
 
 /// Links whose argument is a matcher.
 const TAKING_MATCHERS: &[&str] = &["to", "notto", "tonot", "should", "is", "not", "and", "or"];
@@ -18,8 +18,8 @@ pub struct Assertions<'r> {
 }
 
 impl Assertions<'_> {
-    /// The claims of a call; `None` if it is no assertion.
-    pub fn claims(&self, call: &Term) -> Option<Vec<Claim>> {
+    /// The predicates of a call; `None` if it is no assertion.
+    pub fn predicates(&self, call: &Term) -> Option<Vec<Predicate>> {
         let links = call.links();
         self.fluent(&links).or_else(|| self.chained(&links)).or_else(|| self.classic(call))
     }
@@ -29,64 +29,62 @@ impl Assertions<'_> {
     }
 
     /// `expect(x).not.toBe(1)`, `assertThat(x, is(1))`, `x.Should().Be(1)` and their like.
-    fn fluent(&self, links: &[&Term]) -> Option<Vec<Claim>> {
-        let is_should = |link: &&Term| match &words(&link.text)[..] {
+    fn fluent(&self, links: &[&Term]) -> Option<Vec<Predicate>> {
+        let is_should = |link: &&Term| match &split_name(&link.text)[..] {
             [verb, ..] if !matches!(&**verb, "should" | "must" | "wont") => false,
             [] => false,
-            [_] => !link.spells(Word::NoAssertion),
+            [_] => !link.spells(NoAssertion),
             _ => meaning(&link.text, self.language).0 != Meaning::Unknown,
         };
         if let Some(at) = links.iter().position(|link| is_opener(link)) {
             return Some(self.opened(links[at], &links[at + 1..]));
-        } else if links[0].spells(Word::ImplicitSubject) {
+        } else if links[0].spells(ImplicitSubject) {
             return Some(self.matchers(links[0], &links[1..], false));
         }
         let at = links[1..].iter().position(is_should)?;
         Some(self.matchers(&(self.resolve)(links[at]), &links[at + 1..], false))
     }
 
-    /// The claims of an opener and the links after it.
-    fn opened(&self, opener: &Term, links: &[&Term]) -> Vec<Claim> {
+    /// The predicates of an opener and the links after it.
+    fn opened(&self, opener: &Term, links: &[&Term]) -> Vec<Predicate> {
         let given = (self.resolve)(opener.argument(0));
-        let is_caught = given.means(Word::Catcher);
+        let is_caught = given.means(Catcher);
         let subject = if is_caught { given.argument(0) } else { &given };
         let is_alone = opener.arguments().len() == 1;
-        let needs_matcher =
-            opener.text == "expect" || (is_alone && opener.spells(Word::NeedsMatcher));
-        let mut claims = match opener.argument(1) {
+        let needs_matcher = opener.text == "expect" || (is_alone && opener.spells(NeedsMatcher));
+        let mut predicates = match opener.argument(1) {
             _ if needs_matcher || !links.is_empty() => self.matchers(subject, links, false),
             matcher if matcher.is_named() => self.matchers(subject, &matcher.links(), false),
-            _ => return conditions::claims(subject, true),
+            _ => return conditions::predicates(subject, true),
         };
-        let raises = is_caught || opener.means(Word::Catcher);
-        claims.iter_mut().filter(|_| raises).for_each(|one| one.relation = Relation::Raises);
-        claims
+        let raises = is_caught || opener.means(Catcher);
+        predicates.iter_mut().filter(|_| raises).for_each(|one| one.relation = Relation::Raises);
+        predicates
     }
 
     /// `response.assertOk().assertJson(x)`, `verify(mock).send(x)` and their like: each call from
-    /// the first that checks is a claim about what came before that one.
-    fn chained(&self, links: &[&Term]) -> Option<Vec<Claim>> {
+    /// the first that checks is a predicate about what came before that one.
+    fn chained(&self, links: &[&Term]) -> Option<Vec<Predicate>> {
         let checks_response = |link: &Term| {
-            link.means(Word::ResponseCheck)
-                || (link.text == "expect" && !link.spells(Word::Unwrap))
+            link.means(ResponseCheck)
+                || (link.text == "expect" && !link.spells(Unwrap))
                 || (link.text.starts_with("assert") && !link.text.contains(['_', '!']))
         };
         let starts = |link: &&Term| match (link.receiver(), link.argument(0).kind) {
             _ if !link.is(Kind::Call) => false,
-            (owner, _) if !owner.exists() => links.len() > 1 && link.means(Word::Verify),
+            (owner, _) if !owner.exists() => links.len() > 1 && link.means(Verify),
             (owner, _) if is_asserter(owner) => false,
-            (_, Kind::Function) if link.spells(Word::Verify) => true,
-            (owner, Kind::Nothing) if link.spells(Word::Verify) => owner.is(Kind::Name),
-            _ => link.means(Word::MockCheck) || checks_response(link),
+            (_, Kind::Function) if link.spells(Verify) => true,
+            (owner, Kind::Nothing) if link.spells(Verify) => owner.is(Kind::Name),
+            _ => link.means(MockCheck) || checks_response(link),
         };
         let at = links.iter().position(starts)?;
         let subject = (self.resolve)(if at == 0 { links[0].argument(0) } else { links[at - 1] });
         let mut steps = Vec::new();
-        for link in links[at..].iter().filter(|it| it.is(Kind::Call) && !it.means(Word::Connector))
-        {
+        for link in links[at..].iter().filter(|it| it.is(Kind::Call) && !it.means(Connector)) {
             let step = |arguments: &[Term]| free_call(link, self.resolved(arguments));
-            match link.words().spellings(Word::ResponseCheck).next() {
-                Some(single) if link.spells(Word::ResponseCheck) => {
+            match link.words().spellings(ResponseCheck).next() {
+                Some(single) if link.spells(ResponseCheck) => {
                     let each = link.arguments().chunks(1).map(step);
                     steps.extend(each.map(|one| Term { text: single.to_owned(), ..one }));
                 }
@@ -97,12 +95,12 @@ impl Assertions<'_> {
         if !checks_response(links[at]) {
             steps = vec![joined(steps)];
         }
-        let claim = |step: Term| Claim::new(Relation::Unknown, subject.clone(), step);
-        (!steps.is_empty()).then(|| steps.into_iter().map(claim).collect())
+        let predicate = |step: Term| Predicate::new(Relation::Unknown, subject.clone(), step);
+        (!steps.is_empty()).then(|| steps.into_iter().map(predicate).collect())
     }
 
-    fn matchers(&self, subject: &Term, links: &[&Term], mut negated: bool) -> Vec<Claim> {
-        let mut claims: Vec<Claim> = Vec::new();
+    fn matchers(&self, subject: &Term, links: &[&Term], mut negated: bool) -> Vec<Predicate> {
+        let mut predicates: Vec<Predicate> = Vec::new();
         let mut rejects = false;
         for (at, link) in links.iter().enumerate() {
             let (meaning, negates) = meaning(&link.text, self.language);
@@ -113,53 +111,55 @@ impl Assertions<'_> {
                 let bound = [(self.resolve)(argument.right())];
                 let operator = [">", ">=", "<", "<="].into_iter().find(|one| *one == argument.text);
                 let meaning = operator.map_or(Meaning::Unknown, Meaning::Compares);
-                claims.extend(apply(meaning, negated, subject.clone(), &bound));
+                predicates.extend(apply(meaning, negated, subject.clone(), &bound));
             } else if takes_matcher && matches!(argument.kind, Kind::Call | Kind::Name) {
-                claims.extend(self.matchers(subject, &argument.links(), negated));
-            } else if link.spells(Word::Rejection) && !(is_last && link.is(Kind::Call)) {
+                predicates.extend(self.matchers(subject, &argument.links(), negated));
+            } else if link.spells(Rejection) && !(is_last && link.is(Kind::Call)) {
                 rejects = true;
-            } else if let (Some(claim), "of") = (claims.last_mut(), &*link.text)
+            } else if let (Some(predicate), "of") = (predicates.last_mut(), &*link.text)
                 && let Some(distance) = number(link.receiver().argument(0))
             {
-                (claim.expected, claim.tolerance) = ((self.resolve)(argument), distance);
-            } else if let Some(claim) = claims.last_mut().filter(|_| link.spells(Word::Tolerance)) {
-                claim.tolerance = number(argument).unwrap_or_default();
+                (predicate.expected, predicate.tolerance) = ((self.resolve)(argument), distance);
+            } else if let Some(predicate) = predicates.last_mut().filter(|_| link.spells(Tolerance))
+            {
+                predicate.tolerance = number(argument).unwrap_or_default();
             } else if link.is(Kind::Call) || (is_last && !is_uncalled_matcher(link)) {
                 let arguments = self.resolved(link.arguments());
                 let mut new = apply(meaning, negated, subject.clone(), &arguments);
                 new.iter_mut().filter(|_| rejects).for_each(|one| one.relation = Relation::Raises);
                 negated &= new.is_empty();
-                claims.extend(new);
+                predicates.extend(new);
             }
         }
         let is_choice = links.iter().any(|link| among(&link.text, &["or"]));
-        if is_choice { conditions::either(claims) } else { claims }
+        if is_choice { conditions::either(predicates) } else { predicates }
     }
 
     /// `assertEqual(a, b)`, `assert.Equal(t, a, b)`, `mock.assert_called_with(a)` and their like.
-    fn classic(&self, call: &Term) -> Option<Vec<Claim>> {
+    fn classic(&self, call: &Term) -> Option<Vec<Predicate>> {
         let owner = Some(call).filter(|call| call.is(Kind::Call))?.receiver();
         let is_verb = |word: &String| matches!(&**word, "assert" | "refute");
-        let is_named_so = words(&call.text).iter().take(2).any(is_verb)
-            || (call.means(Word::Assertion) && is_asserter(owner));
-        let is_owned = match owner.spells(Word::TestContext) || owner.spells(Word::Suite) {
-            true => call.means(Word::ContextAssertion),
-            false => owner.chain().take(2).any(|link| link.means(Word::Asserter)),
+        let is_named_so = split_name(&call.text).iter().take(2).any(is_verb)
+            || (call.means(Assertion) && is_asserter(owner));
+        let is_owned = match owner.spells(TestContext) || owner.spells(Suite) {
+            true => call.means(ContextAssertion),
+            false => owner.chain().take(2).any(|link| link.means(Asserter)),
         };
-        if !(is_named_so || is_owned) || call.spells(Word::NoAssertion) {
+        if !(is_named_so || is_owned) || call.spells(NoAssertion) {
             return None;
         }
-        let arguments = match call.arguments() {
-            [first, rest @ ..] if !rest.is_empty() && self.is_context(first) => self.resolved(rest),
-            all => self.resolved(all),
-        };
+        // testify's first argument only says which test is to fail.
+        let is_context =
+            self.language.has(Feature::ExpectedFirst) && call.argument(0).spells(TestContext);
+        let skipped = usize::from(is_context && call.arguments().len() > 1);
+        let mut arguments = self.resolved(&call.arguments()[skipped..]);
         let (meaning, negated) = meaning(&call.text, self.language);
         let meaning = match meaning {
             _ if !(is_owned || is_asserter(owner) || call.text.ends_with('!')) => {
                 return Some(apply(meaning, negated, (self.resolve)(owner), &arguments));
             }
-            _ if call.means(Word::Identity) => Meaning::Equal,
-            _ if call.spells(Word::ErrorCheck) => {
+            _ if call.means(Identity) => Meaning::Equal,
+            _ if call.spells(ErrorCheck) => {
                 return Some(apply(Meaning::Nil, !negated, arguments.into_iter().next()?, &[]));
             }
             Meaning::Filler => Meaning::True,
@@ -167,65 +167,55 @@ impl Assertions<'_> {
             Meaning::Unknown => return Some(vec![unknown(call, arguments)]),
             other => other,
         };
-        self.positional(call, meaning, negated, arguments)
+        let meaning = self.order(call, meaning, &mut arguments);
+        let (subject, rest) = arguments.split_first()?;
+        Some(apply(meaning, negated, subject.clone(), rest))
     }
 
-    /// Whether the argument only says which test is to fail, as in testify.
-    fn is_context(&self, argument: &Term) -> bool {
-        self.language.has(Feature::ExpectedFirst) && argument.spells(Word::TestContext)
-    }
-
-    /// Tells an assertion's subject, expected value and message apart.
-    fn positional(
-        &self,
-        call: &Term,
-        mut meaning: Meaning,
-        negated: bool,
-        mut arguments: Vec<Term>,
-    ) -> Option<Vec<Claim>> {
+    /// Puts the subject first and drops any message. A tolerance changes the meaning.
+    fn order(&self, call: &Term, meaning: Meaning, arguments: &mut Vec<Term>) -> Meaning {
         use Meaning::*;
         let arity = if matches!(meaning, True | False | Nil | Present | Empty) { 1 } else { 2 };
-        let last = arguments.last()?;
-        let ends_in_message = last.is_scalar()
-            || matches!(last.kind, Kind::Template | Kind::Function | Kind::Operator);
-        let starts_with_message = arguments.len() > arity
-            && arguments[0].is(Kind::Text)
-            && (arity == 1 || !ends_in_message);
-        if starts_with_message && self.language.has(Feature::MessageFirst) {
+        if self.language.has(Feature::MessageFirst) && starts_with_message(arguments, arity) {
             arguments.remove(0);
         }
         let has_subject_second = match meaning {
-            Equal | Near => self.language.has(Feature::ExpectedFirst),
+            _ if arity == 1 || arguments.len() < 2 => false,
+            Equal | Near => self.language.has(Feature::ExpectedFirst) && !call.means(Identity),
             Within => true,
             Type => arguments[0].is_capitalized(),
             _ => arguments[0].is_scalar(),
         };
-        if arguments.len() > 1 && arity == 2 && has_subject_second {
+        if has_subject_second {
             arguments.swap(0, 1);
         }
         if meaning == Equal && arguments.get(2).and_then(number).is_some() {
-            meaning = if call.spells(Word::RoundedEqual) { Rounded } else { Near };
+            return if call.spells(RoundedEqual) { Rounded } else { Near };
         } else if !matches!(meaning, Near | Rounded) {
             arguments.truncate(arity);
         }
-        Some(apply(meaning, negated, arguments.remove(0), &arguments))
+        meaning
     }
+}
+
+fn starts_with_message(arguments: &[Term], arity: usize) -> bool {
+    use Kind::*;
+    let [first, .., last] = arguments else { return false };
+    let ends_in_message = matches!(last.kind, Literal | Text | Template | Function | Operator);
+    first.is(Text) && arguments.len() > arity && (arity == 1 || !ends_in_message)
 }
 
 fn is_opener(link: &Term) -> bool {
     let owner = link.receiver();
-    let is_framework =
-        || !owner.is(Kind::Call) && (owner.means(Word::Framework) || owner.means(Word::Opener));
-    link.is(Kind::Call)
-        && link.means(Word::Opener)
-        && (!owner.exists() || owner.means(Word::Asserter) || is_framework())
+    let is_framework = || !owner.is(Kind::Call) && owner.means_any(&[Framework, Opener]);
+    let is_free = || !owner.exists() || is_framework() || owner.means(Asserter);
+    link.is(Kind::Call) && link.means(Opener) && is_free()
 }
 
 /// Whether an assertion's receiver is the framework, and not the thing that is checked.
 fn is_asserter(owner: &Term) -> bool {
-    let is_listed =
-        [Word::SelfName, Word::Framework, Word::TestContext].iter().any(|it| owner.means(*it));
-    !owner.exists() || is_listed || (owner.is_capitalized() && !owner.is(Kind::Call))
+    let is_class = owner.is_capitalized() && !owner.is(Kind::Call);
+    !owner.exists() || is_class || owner.means_any(&[SelfName, Framework, TestContext])
 }
 
 /// Jest's `expect(x).toBeTruthy` without brackets does nothing.
@@ -238,11 +228,11 @@ fn free_call(call: &Term, arguments: Vec<Term>) -> Term {
     Term { kind: Kind::Call, ..call.with_children([vec![Term::default()], arguments].concat()) }
 }
 
-pub fn unknown(call: &Term, arguments: Vec<Term>) -> Claim {
-    Claim::new(Relation::Unknown, free_call(call, arguments), Term::default())
+pub fn unknown(call: &Term, arguments: Vec<Term>) -> Predicate {
+    Predicate::new(Relation::Unknown, free_call(call, arguments), Term::default())
 }
 
-fn raises(negated: bool, mut arguments: Vec<Term>) -> Vec<Claim> {
+fn raises(negated: bool, mut arguments: Vec<Term>) -> Vec<Predicate> {
     let action = arguments.iter().position(|argument| argument.is(Kind::Function));
     let action = action.map(|at| arguments.remove(at)).unwrap_or_default();
     if let Some(types) = arguments.first_mut().filter(|first| first.is(Kind::List)) {
@@ -257,14 +247,10 @@ pub fn is_failure(statement: &Term) -> bool {
         Kind::Throw => true,
         Kind::Return => is_failure(statement.value()),
         Kind::Assert => statement.condition().text == "false",
-        Kind::Name => statement.spells(Word::BareFailure),
-        Kind::Call if statement.means(Word::ErrorReport) => {
-            statement.receiver().means(Word::Tester)
-        }
-        Kind::Call if statement.spells(Word::Done) => statement.argument(0).exists(),
-        Kind::Call => {
-            [Word::Failure, Word::BareFailure, Word::Thrower].iter().any(|it| statement.means(*it))
-        }
+        Kind::Name => statement.spells(BareFailure),
+        Kind::Call if statement.means(ErrorReport) => statement.receiver().means(Tester),
+        Kind::Call if statement.spells(Done) => statement.argument(0).exists(),
+        Kind::Call => statement.means_any(&[Failure, BareFailure, Thrower]),
         _ => false,
     }
 }

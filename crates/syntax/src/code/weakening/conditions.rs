@@ -1,53 +1,48 @@
-//! Reading a plain condition, as `assert` and `if` have, as claims.
+//! Reading a plain condition, as `assert` and `if` have, as predicates.
 
-use super::claim::{Claim, Relation, Strength, empty_list, joined, literal, measured, number};
+use super::predicate::{
+    Predicate, Relation, Strength, empty_list, joined, literal, measured, number,
+};
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::{Meaning, Word};
 
 /// What holds if `condition` has the given truth.
-pub fn claims(condition: &Term, truth: bool) -> Vec<Claim> {
-    match (condition.kind, &*condition.text, &condition.children[..]) {
-        (Kind::Operator, "!", [inner]) => claims(inner, !truth),
-        (Kind::Operator, operator @ ("&&" | "||"), [left, right]) => {
-            let all = [claims(left, truth), claims(right, truth)].concat();
-            if (operator == "&&") == truth { all } else { either(all) }
+pub fn predicates(condition: &Term, truth: bool) -> Vec<Predicate> {
+    let operator = if condition.is(Kind::Operator) { &*condition.text } else { "" };
+    let predicate = match (operator, &condition.children[..]) {
+        ("!", [inner]) => return predicates(inner, !truth),
+        ("&&" | "||", [left, right]) => {
+            let all = [predicates(left, truth), predicates(right, truth)].concat();
+            return if (operator == "&&") == truth { all } else { either(all) };
         }
-        (Kind::Operator, "==" | "!=", [left, right])
-            if left.spells(Word::Diff) && right.is_scalar() =>
-        {
-            let [expected, subject] = [0, 1].map(|at| left.argument(at).clone());
-            let claim = Claim::between(Relation::Equal, subject, expected);
-            vec![claim.negated_if((condition.text == "==") != truth).normalised()]
+        ("==" | "!=", [left, right]) if left.spells(Word::Diff) && right.is_scalar() => {
+            comparison(operator, left.argument(1).clone(), left.argument(0).clone(), truth)
         }
-        (Kind::Operator, operator, [left, right]) => {
-            let claim = comparison(operator, left.clone(), right.clone(), truth);
-            vec![claim.unwrap_or_else(|| truthy(condition).negated_if(!truth)).normalised()]
+        (_, [value, pattern]) if condition.is(Kind::Matches) => {
+            let matches = Predicate::new(Relation::Unknown, value.clone(), pattern.clone());
+            return vec![matches.negated_if(!truth)];
         }
-        (Kind::Matches, _, [value, pattern]) => {
-            vec![Claim::new(Relation::Unknown, value.clone(), pattern.clone()).negated_if(!truth)]
-        }
-        _ => vec![predicate(condition).negated_if(!truth).normalised()],
-    }
+        ("", _) => None,
+        (_, [left, right]) => comparison(operator, left.clone(), right.clone(), truth),
+        _ => None,
+    };
+    vec![predicate.unwrap_or_else(|| of_call(condition).negated_if(!truth)).normalised()]
 }
 
 /// Whether the condition has the given truth whatever the code does.
 pub fn is_always(condition: &Term, truth: bool) -> bool {
-    claims(condition, truth).iter().all(|claim| claim.strength() == Strength::Vacuous)
+    predicates(condition, truth).iter().all(|predicate| predicate.strength() == Strength::Vacuous)
 }
 
-pub fn vacuous() -> Claim {
-    truthy(&literal("true"))
+pub fn vacuous() -> Predicate {
+    Predicate::truthy(literal("true"))
 }
 
-fn truthy(term: &Term) -> Claim {
-    Claim::new(Relation::Truthy, term.clone(), Term::default())
-}
-
-/// One claim for several of which any will do.
-pub fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
+/// One predicate for several of which any will do.
+pub fn either(mut sides: Vec<Predicate>) -> Vec<Predicate> {
     // The side that can never hold, as in `x == 1 || false`, adds nothing.
     sides.retain(|side| !side.subject.is_scalar() || side.strength() == Strength::Vacuous);
-    let is_opposed = |side: &Claim| {
+    let is_opposed = |side: &Predicate| {
         sides.contains(&side.clone().negated_if(true))
             || (side.relation == Relation::Raises && sides.contains(&present(side.subject.clone())))
     };
@@ -61,43 +56,45 @@ pub fn either(mut sides: Vec<Claim>) -> Vec<Claim> {
         true => side.expected.children,
         false => vec![side.expected],
     });
-    vec![Claim::new(Relation::Part, subject, Term::new(Kind::Operator, "|", choices.collect()))]
+    vec![Predicate::new(Relation::Part, subject, Term::new(Kind::Operator, "|", choices.collect()))]
 }
 
-/// The claim that `left OPERATOR right` has the given truth.
-pub fn comparison(operator: &str, left: Term, right: Term, truth: bool) -> Option<Claim> {
-    let claim = match operator {
-        "==" | "!=" => Claim::between(Relation::Equal, left, right).negated_if(operator == "!="),
+/// The predicate that `left OPERATOR right` has the given truth.
+pub fn comparison(operator: &str, left: Term, right: Term, truth: bool) -> Option<Predicate> {
+    let predicate = match operator {
+        "==" | "!=" => {
+            Predicate::between(Relation::Equal, left, right).negated_if(operator == "!=")
+        }
         "<" | "<=" | ">" | ">=" => return Some(bound(operator, left, right, truth)),
         "in" | "not in" if right.is(Kind::List) && !left.is_scalar() => {
             let choices = Term::new(Kind::Operator, "|", right.children);
-            Claim::new(Relation::Part, left, choices).negated_if(operator != "in")
+            Predicate::new(Relation::Part, left, choices).negated_if(operator != "in")
         }
-        "in" | "not in" => Claim::new(Relation::Part, right, left).negated_if(operator != "in"),
-        "=~" => Claim::new(Relation::Part, left, right),
-        "instanceof" => Claim::new(Relation::Sort, left, right),
+        "in" | "not in" => Predicate::new(Relation::Part, right, left).negated_if(operator != "in"),
+        "=~" => Predicate::new(Relation::Part, left, right),
+        "instanceof" => Predicate::new(Relation::Type, left, right),
         _ => return None,
     };
-    Some(claim.negated_if(!truth))
+    Some(predicate.negated_if(!truth))
 }
 
-fn bound(operator: &str, left: Term, right: Term, truth: bool) -> Claim {
+fn bound(operator: &str, left: Term, right: Term, truth: bool) -> Predicate {
     let is_below = operator.starts_with('<') == truth;
     if is_below && let Some((a, b)) = distance(&left) {
         let tolerance = number(&right).unwrap_or_default();
-        return Claim { tolerance, ..Claim::between(Relation::Equal, a.clone(), b.clone()) };
+        return Predicate {
+            tolerance,
+            ..Predicate::between(Relation::Equal, a.clone(), b.clone())
+        };
     }
-    let mut claim = Claim::between(Relation::Above, left, right).negated_if(is_below);
+    let mut predicate = Predicate::between(Relation::Above, left, right).negated_if(is_below);
     // Lengths are whole, so `>= 1` is `> 0`.
-    let is_inclusive = operator.ends_with('=') == truth;
-    let is_length = measured(&claim.subject).is_some();
-    if is_length
-        && is_inclusive
-        && let Some(limit) = number(&claim.expected)
-    {
-        claim.expected = literal(&(limit + if claim.negated { 1.0 } else { -1.0 }).to_string());
+    let is_inclusive = operator.ends_with('=') == truth && measured(&predicate.subject).is_some();
+    if is_inclusive && let Some(limit) = number(&predicate.expected) {
+        predicate.expected =
+            literal(&(limit + if predicate.negated { 1.0 } else { -1.0 }).to_string());
     }
-    claim
+    predicate
 }
 
 /// The two sides of `abs(a - b)`.
@@ -106,9 +103,9 @@ fn distance(term: &Term) -> Option<(&Term, &Term)> {
     (difference.text == "-").then(|| (difference.left(), difference.right()))
 }
 
-fn predicate(term: &Term) -> Claim {
+fn of_call(term: &Term) -> Predicate {
     if !matches!(term.kind, Kind::Call | Kind::Member) {
-        return truthy(term);
+        return Predicate::truthy(term.clone());
     }
     let says = |meaning: Meaning| term.means(Word::Condition(meaning));
     let is_free = !term.receiver().exists() || term.receiver().means(Word::FunctionModule);
@@ -117,40 +114,44 @@ fn predicate(term: &Term) -> Claim {
     let subject = operands.next().unwrap_or_default();
     let rest: Vec<Term> = operands.collect();
     match &rest[..] {
-        _ if !subject.exists() => truthy(term),
+        _ if !subject.exists() => Predicate::truthy(term.clone()),
         [other, ..] if says(Meaning::Equal) => {
-            Claim::between(Relation::Equal, subject, other.clone())
+            Predicate::between(Relation::Equal, subject, other.clone())
         }
-        [_, ..] if says(Meaning::Holds) => Claim::new(Relation::Part, subject, joined(rest)),
-        _ if says(Meaning::Type) => Claim::new(Relation::Sort, subject, joined(rest)),
+        [_, ..] if says(Meaning::Holds) => Predicate::new(Relation::Part, subject, joined(rest)),
+        _ if says(Meaning::Type) => Predicate::new(Relation::Type, subject, joined(rest)),
         [] if says(Meaning::Nil) => present(subject).negated_if(true),
         [] if says(Meaning::Present) => present(subject),
-        [] if says(Meaning::Raises) => Claim::new(Relation::Raises, subject, Term::default()),
-        [] if says(Meaning::Empty) => Claim::new(Relation::Equal, subject, empty_list()),
-        [] if says(Meaning::True) => truthy(&subject),
+        [] if says(Meaning::Raises) => failing(subject),
+        [] if says(Meaning::Empty) => Predicate::new(Relation::Equal, subject, empty_list()),
+        [] if says(Meaning::True) => Predicate::truthy(subject),
         _ if term.spells(Word::PatternTest) => pattern(&subject.children),
-        _ => truthy(term),
+        _ => Predicate::truthy(term.clone()),
     }
 }
 
 /// Rust's `matches!`, of which there are only the tokens. The pattern starts with a capital.
-fn pattern(tokens: &[Term]) -> Claim {
+fn pattern(tokens: &[Term]) -> Predicate {
     let is_variant = |token: &Term| token.is(Kind::Name) && token.is_capitalized();
     let start = tokens.iter().skip(1).position(is_variant).map_or(tokens.len(), |at| at + 1);
     let (subject, pattern) = (joined(tokens[..start].to_vec()), joined(tokens[start..].to_vec()));
-    let is_open =
-        pattern.walk().filter(|token| is_variant(token) || token.is_scalar()).count() == 1;
-    let is = |word: Word| is_open && pattern.children.first().is_some_and(|it| it.spells(word));
+    let fixed = pattern.walk().filter(|token| is_variant(token) || token.is_scalar()).count();
+    let is = |word: Word| fixed == 1 && pattern.children.first().is_some_and(|it| it.spells(word));
     if is(Word::ErrVariant) {
-        Claim::new(Relation::Raises, subject, Term::default())
+        failing(subject)
     } else if is(Word::OkVariant) || is(Word::SomeVariant) {
         present(subject)
     } else {
-        Claim::new(Relation::Equal, subject, pattern)
+        Predicate::new(Relation::Equal, subject, pattern)
     }
 }
 
 /// That the subject is there, or is no error.
-pub fn present(subject: Term) -> Claim {
-    Claim::new(Relation::Equal, subject, literal("null")).negated_if(true)
+pub fn present(subject: Term) -> Predicate {
+    Predicate::new(Relation::Equal, subject, literal("null")).negated_if(true)
+}
+
+/// That the subject is an error, of whatever kind.
+pub fn failing(subject: Term) -> Predicate {
+    Predicate::new(Relation::Raises, subject, Term::default())
 }

@@ -1,11 +1,11 @@
 //! Following branches, loops and handlers, which decide whether a check can fail its test.
 
 use super::assertions::is_failure;
-use super::claim::{Claim, Relation, is_blank, joined};
 use super::conditions::is_always;
 use super::matchers::action;
-use super::reading::{Intent, Reach, Reader};
+use super::predicate::{Predicate, Relation, is_blank, joined};
 use super::rows;
+use super::test_case::{Intent, Reach, Walker};
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
 
@@ -20,7 +20,7 @@ fn fails(body: &Term) -> bool {
     body.statements().iter().any(is_failure)
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> Walker<'a> {
     /// Runs `follow` with at most the given reach. Gives whether it returned or jumped.
     pub fn within(&mut self, reach: Reach, follow: impl FnOnce(&mut Self)) -> bool {
         let outer = self.reach;
@@ -30,18 +30,18 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn branch(&mut self, branch: &'a Term) {
-        let (subject, first) = (branch.subject(), self.reading.checks.len());
+        let (subject, first) = (branch.subject(), self.case.checks.len());
         self.visit(subject, false);
         let (mut all_check, mut is_total, mut rest) = (true, subject.exists(), Reach::Always);
         let mut arm_checks = Vec::new();
         let mut is_decided = false;
         for arm in branch.arms() {
-            let (condition, start) = (arm.condition(), self.reading.checks.len());
+            let (condition, start) = (arm.condition(), self.case.checks.len());
             is_total |= !condition.exists();
             if fails(arm.body()) {
-                let claims = self.failing_arm(branch, arm);
+                let predicates = self.failing_arm(branch, arm);
                 let reach = if is_decided { Reach::Never } else { Reach::Always };
-                self.within(reach, |reader| reader.note(branch, claims, Intent::Assertion));
+                self.within(reach, |walker| walker.note(branch, predicates, Intent::Assertion));
                 continue;
             }
             self.visit(condition, false);
@@ -53,10 +53,10 @@ impl<'a> Reader<'_, 'a> {
                 _ if is_certain || self.is_asserted(&resolved, first) => Reach::Always,
                 _ => Reach::Sometimes,
             };
-            let leaves = self.within(reach, |reader| reader.statement(arm.body()));
-            let has_checks = self.reading.checks.len() > start;
+            let leaves = self.within(reach, |walker| walker.statement(arm.body()));
+            let has_checks = self.case.checks.len() > start;
             all_check &= has_checks && reach != Reach::Never;
-            arm_checks.extend(start..self.reading.checks.len());
+            arm_checks.extend(start..self.case.checks.len());
             if leaves && is_certain {
                 rest = Reach::Never;
             } else if leaves && !has_checks && !self.is_asserted(&resolved, first) {
@@ -66,7 +66,7 @@ impl<'a> Reader<'_, 'a> {
         }
         // Whichever way it goes, something is checked.
         for at in arm_checks.into_iter().filter(|_| all_check && is_total) {
-            let reach = &mut self.reading.checks[at].reach;
+            let reach = &mut self.case.checks[at].reach;
             if *reach == Reach::Sometimes {
                 *reach = self.reach;
             }
@@ -75,11 +75,11 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// What must hold for an arm that fails the test not to be taken.
-    fn failing_arm(&self, branch: &Term, arm: &Term) -> Vec<Claim> {
+    fn failing_arm(&self, branch: &Term, arm: &Term) -> Vec<Predicate> {
         if branch.subject().exists() {
             let passing = branch.arms().iter().filter(|other| !fails(other.body()));
             let patterns = joined(passing.map(|other| other.condition().clone()).collect());
-            vec![Claim::new(Relation::Unknown, self.resolve(branch.subject()), patterns)]
+            vec![Predicate::new(Relation::Unknown, self.resolve(branch.subject()), patterns)]
         } else if arm.condition().exists() {
             self.asserted(arm.condition(), false)
         } else {
@@ -89,23 +89,23 @@ impl<'a> Reader<'_, 'a> {
 
     /// Whether an earlier check has settled the condition, which then only narrows a type.
     fn is_asserted(&self, condition: &Term, end: usize) -> bool {
-        let claims = super::conditions::claims(condition, true);
-        let mut earlier = self.reading.checks[..end].iter();
-        earlier.any(|check| claims.iter().any(|claim| claim.subject == check.claim.subject))
+        let predicates = super::conditions::predicates(condition, true);
+        let mut earlier = self.case.checks[..end].iter();
+        earlier.any(|check| predicates.iter().any(|it| it.subject == check.says.subject))
     }
 
     pub fn repetition(&mut self, term: &'a Term) {
         self.visit(term.iterated(), false);
         self.statement(term.initializer());
         self.forget(term.pattern());
-        self.over(term.iterated(), |reader| reader.statement(term.body()));
+        self.over(term.iterated(), |walker| walker.statement(term.body()));
     }
 
     /// Follows the body of a loop over `source`, whose rows count if the body checks anything.
     pub fn over(&mut self, source: &Term, follow: impl FnOnce(&mut Self)) {
         let is_empty =
             is_blank(source) || (source.spells(Word::Range) && is_blank(source.argument(0)));
-        let (table, start) = (self.resolve(source), self.reading.checks.len());
+        let (table, start) = (self.resolve(source), self.case.checks.len());
         self.within(if is_empty { Reach::Never } else { Reach::Always }, follow);
         let is_table = |term: &Term| {
             matches!(term.kind, Kind::List | Kind::Record | Kind::Name | Kind::Other)
@@ -115,10 +115,10 @@ impl<'a> Reader<'_, 'a> {
         let is_view = |view: &&Term| view.means(Word::Items);
         let mut layers =
             std::iter::successors(Some(&table), |it| Some(*it).filter(is_view)?.children.last());
-        if self.reading.checks[start..].iter().any(|check| check.intent != Intent::Incidental)
+        if self.case.checks[start..].iter().any(|check| check.intent != Intent::Incidental)
             && let Some(table) = layers.find(|term| is_table(term))
         {
-            self.reading.rows.extend(rows::of_table(table, self.file, 0).unwrap_or_default());
+            self.case.rows.extend(rows::of_table(table, self.file, 0).unwrap_or_default());
         }
     }
 
@@ -133,8 +133,7 @@ impl<'a> Reader<'_, 'a> {
             let step = steps.iter().rfind(|step| !is_failure(step));
             let subject = step.map(|step| action(self.resolve(step))).unwrap_or_default();
             let types = catches().flat_map(|catch| catch.caught_types().to_vec()).collect();
-            let claim = Claim::new(Relation::Raises, subject, joined(types));
-            self.note(term, vec![claim], Intent::Assertion);
+            self.note_raises(term, subject, types);
         }
         let silent = catches().filter(|catch| !catch.body().walk().any(is_failure));
         let reach = silent.map(|catch| match takes_failures(catch.caught_types()) {
@@ -142,8 +141,8 @@ impl<'a> Reader<'_, 'a> {
             true => Reach::Swallowed,
             false => Reach::Sometimes,
         });
-        self.within(reach.max().unwrap_or(Reach::Always), |reader| {
-            steps.iter().for_each(|step| reader.statement(step))
+        self.within(reach.max().unwrap_or(Reach::Always), |walker| {
+            steps.iter().for_each(|step| walker.statement(step))
         });
         for part in rest {
             if !part.is(Kind::Catch) {
@@ -152,7 +151,7 @@ impl<'a> Reader<'_, 'a> {
                 self.note_unseen(part, Intent::Incidental);
             } else {
                 let reach = if must_raise { Reach::Always } else { Reach::Sometimes };
-                self.within(reach, |reader| reader.statement(part.body()));
+                self.within(reach, |walker| walker.statement(part.body()));
             }
         }
     }
@@ -162,13 +161,13 @@ impl<'a> Reader<'_, 'a> {
         let mut reach = Reach::Always;
         for resource in resources {
             let call = if resource.is(Kind::Assign) { resource.value() } else { resource };
-            let start = self.reading.checks.len();
+            let start = self.case.checks.len();
             self.statement(call);
             let subject = action(self.resolve(body));
             let mut raises = call.spells(Word::Handler);
-            for check in &mut self.reading.checks[start..] {
-                if check.claim.relation == Relation::Raises {
-                    check.claim.subject = subject.clone();
+            for check in &mut self.case.checks[start..] {
+                if check.says.relation == Relation::Raises {
+                    check.says.subject = subject.clone();
                     raises = true;
                 }
             }
@@ -179,7 +178,7 @@ impl<'a> Reader<'_, 'a> {
         }
         match reach {
             Reach::Always => self.statement(body),
-            _ => drop(self.within(reach, |reader| reader.statement(body))),
+            _ => drop(self.within(reach, |walker| walker.statement(body))),
         }
     }
 }

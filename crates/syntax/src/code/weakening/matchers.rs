@@ -1,7 +1,9 @@
 //! What the frameworks' matchers mean, told from the words in their names.
 
-use super::claim::{CALLS, Claim, Relation, empty_list, given_number, joined, length_of, literal};
 use super::conditions;
+use super::predicate::{
+    CALLS, Predicate, Relation, empty_list, given_number, joined, length_of, literal,
+};
 use crate::code::languages::{Feature, Language};
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::{Meaning, Word};
@@ -16,7 +18,7 @@ const FILLERS: &[&str] = &[
 const NEGATIONS: &[&str] = &["not", "refute", "wont", "no", "never"];
 
 /// The lower-case words of a name in snake or camel case.
-pub fn words(name: &str) -> Vec<String> {
+pub fn split_name(name: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     let mut previous = '_';
     for letter in name.chars() {
@@ -34,7 +36,7 @@ pub fn words(name: &str) -> Vec<String> {
 
 /// What a matcher's name means, and whether it is negated.
 pub fn meaning(name: &str, language: &Language) -> (Meaning, bool) {
-    let mut words = words(name);
+    let mut words = split_name(name);
     let negated = words.iter().any(|word| NEGATIONS.contains(&&**word));
     if words.last().is_some_and(|last| matches!(&**last, "a" | "an")) {
         return (Meaning::Type, negated);
@@ -50,54 +52,53 @@ pub fn meaning(name: &str, language: &Language) -> (Meaning, bool) {
     (found.unwrap_or(Meaning::Unknown), negated)
 }
 
-/// The claims of a matcher about `subject`.
-pub fn apply(meaning: Meaning, negated: bool, subject: Term, arguments: &[Term]) -> Vec<Claim> {
+/// The predicates of a matcher about `subject`.
+pub fn apply(meaning: Meaning, negated: bool, subject: Term, arguments: &[Term]) -> Vec<Predicate> {
     use Meaning::*;
     let first = arguments.first().cloned().unwrap_or_default();
-    let equal = |subject, expected| Claim::between(Relation::Equal, subject, expected);
+    let equal = |subject, expected| Predicate::between(Relation::Equal, subject, expected);
     let calls = |subject| Term::new(Kind::Member, CALLS, vec![subject]);
     let second = arguments.get(1).and_then(given_number);
-    let claim = match meaning {
-        True | False => return conditions::claims(&action(subject), (meaning == True) != negated),
+    let predicate = match meaning {
+        True | False => {
+            return conditions::predicates(&action(subject), (meaning == True) != negated);
+        }
         Filler | Equal | Unequal if first.exists() => {
             let is_truth = first.is(Kind::Literal) && matches!(&*first.text, "true" | "false");
             if is_truth && subject.is(Kind::Operator) && subject.text != "[]" {
-                return conditions::claims(&subject, (first.text == "true") != negated);
+                return conditions::predicates(&subject, (first.text == "true") != negated);
             }
             equal(subject, first).negated_if(meaning == Unequal)
         }
         Filler | Equal | Unequal => return Vec::new(),
-        Near => Claim { tolerance: second.unwrap_or_default(), ..equal(subject, first) },
+        Near => Predicate { tolerance: second.unwrap_or_default(), ..equal(subject, first) },
         Rounded => {
-            let is_distance =
-                arguments.get(1).is_some_and(|given| given.key().spells(Word::Tolerance));
-            let tolerance = second.map_or(0.0, |given| match is_distance || given.fract() != 0.0 {
-                true => given,
-                false => 10f64.powf(-given) / 2.0,
-            });
-            Claim { tolerance, ..equal(subject, first) }
+            let is_distance = arguments.get(1).is_some_and(|it| it.key().spells(Word::Tolerance));
+            let places = second.filter(|given| !is_distance && given.fract() == 0.0);
+            let tolerance = places.map(|places| 10f64.powf(-places) / 2.0).or(second);
+            Predicate { tolerance: tolerance.unwrap_or_default(), ..equal(subject, first) }
         }
         Nil | Present => equal(subject, literal("null")).negated_if(meaning == Present),
         Empty => equal(subject, empty_list()),
         Size => equal(length_of(subject), first),
         Compares(operator) => {
-            let claim = conditions::comparison(operator, subject, first, !negated);
-            return claim.map(Claim::normalised).into_iter().collect();
+            let predicate = conditions::comparison(operator, subject, first, !negated);
+            return predicate.map(Predicate::normalised).into_iter().collect();
         }
-        Holds | Within => Claim::new(Relation::Part, subject, joined(arguments.to_vec())),
-        Type => Claim::new(Relation::Sort, subject, first),
-        Raises => Claim::new(Relation::Raises, action(subject), joined(arguments.to_vec())),
+        Holds | Within => Predicate::new(Relation::Part, subject, joined(arguments.to_vec())),
+        Type => Predicate::new(Relation::Type, subject, first),
+        Raises => Predicate::new(Relation::Raises, action(subject), joined(arguments.to_vec())),
         Called if negated => return vec![equal(calls(subject), literal("0"))],
-        Called => Claim::new(Relation::Truthy, calls(subject), Term::default()),
+        Called => Predicate::truthy(calls(subject)),
         Calls => equal(calls(subject), first),
         CalledOnce => equal(calls(subject), literal("1")),
         CalledOnceWith => {
             let with = apply(Unknown, negated, subject.clone(), arguments);
             return [with, apply(CalledOnce, negated, subject, &[])].concat();
         }
-        Unknown => Claim::new(Relation::Unknown, subject, joined(arguments.to_vec())),
+        Unknown => Predicate::new(Relation::Unknown, subject, joined(arguments.to_vec())),
     };
-    vec![claim.negated_if(negated).normalised()]
+    vec![predicate.negated_if(negated).normalised()]
 }
 
 /// What a closure or a block does last.

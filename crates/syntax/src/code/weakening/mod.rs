@@ -1,24 +1,24 @@
 //! Whether a change makes the tests prove less.
 //!
-//! Each test is read as a list of checks ([`reading`]), found again after the change
-//! ([`pairing`]), and what it lost is set against what any test gained ([`balance`]).
+//! Each test is read as a list of checks ([`test_case`]), found again after the change
+//! ([`pairing`]), and what it lost is set against what any test gained ([`check_diff`]).
 
-mod arrivals;
 mod assertions;
-mod balance;
 mod calls;
-mod claim;
+mod check_diff;
 mod conditions;
-mod departures;
 mod flow;
 mod matchers;
+mod new_tests;
 mod pairing;
-mod reading;
-mod relating;
-mod removal;
-mod review;
+mod predicate;
+mod removed_code;
+mod removed_tests;
 mod rows;
-mod suite;
+mod strictness;
+mod test_case;
+mod test_diff;
+mod test_file;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind, FileKinds};
@@ -27,16 +27,16 @@ use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unche
 use super::languages::{Language, language_of};
 use super::parse::{Source, normalised, versions};
 use super::vocabulary::Word;
-use removal::Code;
-use review::{Setting, review};
-use suite::TestFile;
+use removed_code::CodeUnderTest;
+use test_diff::{ChangeSet, compare_files};
+use test_file::TestFile;
 
 /// Folders of sample projects, whose tests are data.
 const SAMPLES: [&str; 4] = ["testdata", "fixtures", "__fixtures__", "test-fixtures"];
 
 pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
-    let (mut parsed, mut unparsed, mut unchecked) =
-        (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
+    let (mut parsed, mut unchecked) = (Vec::new(), Vec::new());
+    let mut unparsed = [Vec::new(), Vec::new()];
     for change in changes.iter().filter(|change| may_hold_tests(change, kinds)) {
         let (path, texts) = (&change.path, versions(change));
         if let Some(versions) = Source::parse_versions(path, texts) {
@@ -49,13 +49,11 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
             None => Unchecked::UnknownLanguage(path.clone()),
         });
     }
-    let side = |at: usize| -> Vec<TestFile> {
-        parsed.iter().map(|versions| test_file(&versions[at], kinds)).collect()
-    };
-    let setting = Setting { code: &Code::new(changes, kinds), unparsed, is_whole: true };
-    let mut comparison = review(&side(0), &side(1), &setting);
-    let of_helpers =
-        |[before, after]: &[Source; 2]| weakened_helpers([before, after], kinds, setting.code);
+    let side = |at: usize| Vec::from_iter(parsed.iter().map(|it| test_file(&it[at], kinds)));
+    let code = &CodeUnderTest::new(changes, kinds);
+    let change_set = ChangeSet { code, unparsed, is_complete: true };
+    let mut comparison = compare_files(&side(0), &side(1), &change_set);
+    let of_helpers = |it: &[Source; 2]| weakened_helpers(it.each_ref(), kinds, code);
     comparison.weakenings.extend(parsed.iter().flat_map(of_helpers));
     comparison.unchecked.extend(unchecked);
     comparison.changed_expectations.extend(changes.iter().filter_map(changed_snapshot));
@@ -67,20 +65,27 @@ pub fn of_edit(change: &FileChange, sources: [&Source; 2], kinds: &FileKinds) ->
     if !may_hold_tests(change, kinds) {
         return Vec::new();
     }
-    let code = Code::new(std::slice::from_ref(change), kinds);
-    let setting = Setting { code: &code, unparsed: Default::default(), is_whole: false };
+    let code = CodeUnderTest::new(std::slice::from_ref(change), kinds);
+    let change_set = ChangeSet { code: &code, unparsed: Default::default(), is_complete: false };
     let [before, after] = sources.map(|source| [test_file(source, kinds)]);
-    [review(&before, &after, &setting).weakenings, weakened_helpers(sources, kinds, &code)].concat()
+    [
+        compare_files(&before, &after, &change_set).weakenings,
+        weakened_helpers(sources, kinds, &code),
+    ]
+    .concat()
 }
 
 /// The tests that call a shared helper may be in files that did not change.
-fn weakened_helpers(versions: [&Source; 2], kinds: &FileKinds, code: &Code) -> Vec<TestChange> {
+fn weakened_helpers(
+    versions: [&Source; 2],
+    kinds: &FileKinds,
+    code: &CodeUnderTest,
+) -> Vec<TestChange> {
     let [before, after] = versions.map(|source| [test_file(source, kinds).with_helpers_as_tests()]);
-    let setting = Setting { code, unparsed: Default::default(), is_whole: false };
-    let mut found = review(&before, &after, &setting).weakenings;
-    found.retain(|change| {
-        before[0].tests.iter().any(|old| change.test.as_ref() == Some(&old.definition.name))
-    });
+    let change_set = ChangeSet { code, unparsed: Default::default(), is_complete: false };
+    let mut found = compare_files(&before, &after, &change_set).weakenings;
+    let was_there = |name: &String| before[0].tests.iter().any(|old| old.definition.name == *name);
+    found.retain(|change| change.test.as_ref().is_some_and(was_there));
     found
 }
 

@@ -1,60 +1,30 @@
 //! Finding each old test again, though it be renamed or in another file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::matchers::words;
-use super::reading::Reading;
-use super::suite::TestFile;
-use crate::code::term::{Kind, Term};
-use crate::code::testing::{RENAME_LIKENESS, Test, likeness, pair_by_name};
+use super::matchers::split_name;
+use super::test_case::TestCase;
+use crate::code::testing::{RENAME_LIKENESS, likeness, pair_by_name};
 
 /// The most pairs of bodies that are weighed against each other.
-const MOST_WEIGHED: usize = 20_000;
+const MAX_WEIGHED: usize = 20_000;
 /// How alike two tests of the same function in one file must be for one to replace the other.
 const REWRITE_LIKENESS: f64 = 0.45;
 
-/// A test with its file and what it checks.
-pub struct Entry<'e, 'a> {
-    /// The place of its file among the changed ones, the same before and after.
-    pub place: usize,
-    pub file: &'e TestFile<'a>,
-    pub test: &'e Test<'a>,
-    pub reading: Reading,
-}
-
-impl<'a> Entry<'_, 'a> {
-    pub fn name(&self) -> &str {
-        &self.test.definition.name
-    }
-
-    pub fn body(&self) -> &'a Term {
-        self.test.body()
-    }
-
-    /// The project's functions whose results it checks.
-    pub fn callees(&self) -> HashSet<&str> {
-        let subjects = self.reading.checks.iter().flat_map(|check| check.claim.subject.walk());
-        let is_blind = self.reading.checks.iter().all(|check| !check.claim.subject.exists());
-        let subjects = subjects.chain(self.body().walk().filter(|_| is_blind));
-        let calls =
-            subjects.filter(|term| term.is(Kind::Call) && !term.words().is_library(&term.text));
-        calls.map(|call| &*call.text).collect()
-    }
-}
-
 /// For each old test, the place of its successor among the new.
-pub fn successors(files: [&[TestFile]; 2], old: &[Entry], new: &[Entry]) -> Vec<Option<usize>> {
+pub fn successors(old: &[TestCase], new: &[TestCase]) -> Vec<Option<usize>> {
     let mut pairs = Pairs { successors: vec![None; old.len()], taken: vec![false; new.len()] };
-    let (mut old_start, mut new_start) = (0, 0);
-    for (before, after) in files[0].iter().zip(files[1]) {
-        for (at, earlier) in pair_by_name(&before.tests, &after.tests).into_iter().enumerate() {
+    for cases in old.chunk_by(|a, b| a.place == b.place) {
+        let (place, file) = (cases[0].place, cases[0].file);
+        let [old_start, new_start] =
+            [old, new].map(|all| all.partition_point(|it| it.place < place));
+        let Some(now) = new.get(new_start).filter(|first| first.place == place) else { continue };
+        for (at, earlier) in pair_by_name(&file.tests, &now.file.tests).into_iter().enumerate() {
             earlier.inspect(|earlier| pairs.join(old_start + earlier, new_start + at));
         }
-        old_start += before.tests.len();
-        new_start += after.tests.len();
     }
-    pairs.by_key(old, new, |entry| (entry.name().to_owned(), entry.body().digest()));
-    pairs.by_key(old, new, |entry| (String::new(), entry.body().digest()));
+    pairs.by_key(old, new, |case| (case.name().to_owned(), case.body().digest()));
+    pairs.by_key(old, new, |case| (String::new(), case.body().digest()));
     pairs.by_likeness(old, new);
     pairs.successors
 }
@@ -77,7 +47,7 @@ impl Pairs {
         (old.collect(), (0..self.taken.len()).filter(|at| !self.taken[*at]).collect())
     }
 
-    fn by_key(&mut self, old: &[Entry], new: &[Entry], key: impl Fn(&Entry) -> (String, u64)) {
+    fn by_key(&mut self, old: &[TestCase], new: &[TestCase], key: fn(&TestCase) -> (String, u64)) {
         let (gone, fresh) = self.single();
         let mut places: HashMap<_, Vec<usize>> = HashMap::new();
         fresh.into_iter().rev().for_each(|at| places.entry(key(&new[at])).or_default().push(at));
@@ -87,23 +57,23 @@ impl Pairs {
         }
     }
 
-    fn by_likeness(&mut self, old: &[Entry], new: &[Entry]) {
+    fn by_likeness(&mut self, old: &[TestCase], new: &[TestCase]) {
         let (gone, fresh) = self.single();
-        let is_crowded = gone.len() * fresh.len() > MOST_WEIGHED;
+        let is_crowded = gone.len() * fresh.len() > MAX_WEIGHED;
         let candidates = gone.iter().flat_map(|a| fresh.iter().map(move |b| (*a, *b)));
-        let is_near = |old: &Entry, new: &Entry| old.name() == new.name() || old.place == new.place;
+        let is_near =
+            |old: &TestCase, new: &TestCase| old.name() == new.name() || old.place == new.place;
         let weighed = candidates.filter(|(a, b)| !is_crowded || is_near(&old[*a], &new[*b]));
-        let scored =
-            weighed.take(MOST_WEIGHED).filter_map(|(a, b)| Some((score(&old[a], &new[b])?, a, b)));
-        let mut scored: Vec<_> = scored.collect();
+        let scored = |(a, b): (usize, usize)| Some((score(&old[a], &new[b])?, a, b));
+        let mut scored: Vec<_> = weighed.take(MAX_WEIGHED).filter_map(scored).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().for_each(|(_, a, b)| self.join(a, b));
     }
 }
 
-fn score(old: &Entry, new: &Entry) -> Option<f64> {
+fn score(old: &TestCase, new: &TestCase) -> Option<f64> {
     // Plain tests that became a table are found again row by row.
-    if old.reading.rows.is_empty() && !new.reading.rows.is_empty() && old.name() != new.name() {
+    if old.rows.is_empty() && !new.rows.is_empty() && old.name() != new.name() {
         return None;
     }
     let alike = likeness(old.body(), new.body());
@@ -120,7 +90,7 @@ fn score(old: &Entry, new: &Entry) -> Option<f64> {
 
 /// Whether most words of the old name are in the new.
 fn shares_title(old: &str, new: &str) -> bool {
-    let (mut old, new) = (words(old), words(new));
+    let (mut old, new) = (split_name(old), split_name(new));
     old.retain(|word| !matches!(&**word, "test" | "should" | "it"));
     old.len() > 1 && old.iter().filter(|word| new.contains(word)).count() * 3 >= old.len() * 2
 }

@@ -1,13 +1,13 @@
 //! The rows of a parametrised test.
 
-use super::claim::joined;
-use super::suite::TestFile;
+use super::predicate::joined;
+use super::test_file::TestFile;
 use crate::code::term::{Kind, Term};
 use crate::code::testing::Test;
 use crate::code::vocabulary::Word;
 
 /// How many names and calls are followed on the way to a table.
-const MOST_STEPS: usize = 4;
+const MAX_STEPS: usize = 4;
 
 /// The rows that a test's marks give it; `None` if some can't be seen.
 pub fn of_test(test: &Test, file: &TestFile) -> Option<Vec<Term>> {
@@ -35,7 +35,7 @@ pub fn of_test(test: &Test, file: &TestFile) -> Option<Vec<Term>> {
 pub fn of_table(table: &Term, file: &TestFile, steps: usize) -> Option<Vec<Term>> {
     let next = |term: &Term| of_table(term, file, steps + 1);
     match table.kind {
-        _ if steps > MOST_STEPS => None,
+        _ if steps > MAX_STEPS => None,
         Kind::List | Kind::Record => Some(table.children.iter().map(cells).collect()),
         Kind::Pair | Kind::Assign => next(table.value()),
         // However the table is cut, a row is missing.

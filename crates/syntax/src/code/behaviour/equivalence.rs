@@ -1,4 +1,6 @@
 //! Whether a value of the new code is one of the old code's, allowing for renames and unknowns.
+//!
+//! Doubt counts as "the same": a finding refuses an edit, so it needs evidence.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -6,25 +8,31 @@ use std::collections::HashMap;
 use super::values::{Form, Id, NOTHING, UNKNOWN, Value, Values, commutes};
 use crate::code::vocabulary::Word;
 
-const DEPTH_LIMIT: usize = 100;
+const MAX_DEPTH: usize = 100;
 /// The most pairs of values that are compared. Past it we are unsure, and all is alike.
-const FUEL: usize = 200_000;
+const MAX_STEPS: usize = 200_000;
 
 /// Whether the old name has become the new one.
 type IsRename<'m> = &'m dyn Fn(&str, &str) -> bool;
 
-pub struct Matcher<'m> {
+pub struct Equivalence<'m> {
     pub values: &'m Values,
     renamed: IsRename<'m>,
     /// The new code comes from another function, so its parameters may stand for anything.
-    transplanted: bool,
+    is_moved: bool,
     known: RefCell<HashMap<(Id, Id), bool>>,
-    fuel: Cell<usize>,
+    steps_left: Cell<usize>,
 }
 
-impl<'m> Matcher<'m> {
-    pub fn new(values: &'m Values, renamed: IsRename<'m>, transplanted: bool) -> Self {
-        Self { values, renamed, transplanted, known: RefCell::default(), fuel: Cell::new(FUEL) }
+impl<'m> Equivalence<'m> {
+    pub fn new(values: &'m Values, renamed: IsRename<'m>, is_moved: bool) -> Self {
+        Self {
+            values,
+            renamed,
+            is_moved,
+            known: RefCell::default(),
+            steps_left: Cell::new(MAX_STEPS),
+        }
     }
 
     pub fn same(&self, new: Id, old: Id) -> bool {
@@ -37,10 +45,10 @@ impl<'m> Matcher<'m> {
 
     fn same_at(&self, new: Id, old: Id, depth: usize) -> bool {
         let (a, b) = (&self.values[new], &self.values[old]);
-        let is_free = self.transplanted && matches!(a.form, Form::Input | Form::Slot);
-        self.fuel.set(self.fuel.get().saturating_sub(1));
+        let is_free = self.is_moved && matches!(a.form, Form::Input | Form::Slot);
+        self.steps_left.set(self.steps_left.get().saturating_sub(1));
         let is_unsure =
-            new == UNKNOWN || old == UNKNOWN || depth > DEPTH_LIMIT || self.fuel.get() == 0;
+            new == UNKNOWN || old == UNKNOWN || depth > MAX_DEPTH || self.steps_left.get() == 0;
         let names_literal = || {
             b.is_literal()
                 && !self.values.is(old, "null")
@@ -60,17 +68,11 @@ impl<'m> Matcher<'m> {
             (Form::Choice, _) => a.operands[1..].iter().any(|side| same(*side, old)),
             (_, Form::Choice) => b.operands[1..].iter().any(|side| same(new, *side)),
             // A callback's steps are judged on their own, and its last may be handed back or not.
-            (Form::Closure, Form::Closure)
-                if a.operands == [NOTHING] || b.operands == [NOTHING] =>
-            {
+            (Form::Closure, Form::Closure) if [a.operands[0], b.operands[0]].contains(&NOTHING) => {
                 true
             }
-            (Form::Access, Form::Operator) => {
-                self.key_of(b, a).is_some_and(|of| same(a.operands[0], of))
-            }
-            (Form::Operator, Form::Access) => {
-                self.key_of(a, b).is_some_and(|of| same(of, b.operands[0]))
-            }
+            (Form::Access, Form::Operator) => self.key_of(b, a).is_some_and(|(b, a)| same(a, b)),
+            (Form::Operator, Form::Access) => self.key_of(a, b).is_some_and(|(a, b)| same(a, b)),
             // Fields that were given by position, and strings that were put together with `+`.
             (Form::Record, Form::List) | (Form::Join, Form::Operator) => {
                 (b.form == Form::List || b.text == "+")
@@ -91,11 +93,10 @@ impl<'m> Matcher<'m> {
         verdict
     }
 
-    /// For `x["name"]` and a field `name`, the `x`.
-    fn key_of(&self, index: &Value, field: &Value) -> Option<Id> {
-        let [whole, key] = index.operands[..] else { return None };
-        let is_same = self.values[key].text == field.text && field.operands.len() == 1;
-        (index.text == "[]" && is_same).then_some(whole)
+    /// For `x["name"]` and `y.name`, the `x` and the `y`.
+    fn key_of(&self, index: &Value, field: &Value) -> Option<(Id, Id)> {
+        let (&[x, key], &[y]) = (&index.operands[..], &field.operands[..]) else { return None };
+        (index.text == "[]" && self.values[key].text == field.text).then_some((x, y))
     }
 
     fn same_parts(&self, a: &Value, b: &Value, same: &dyn Fn(Id, Id) -> bool) -> bool {
@@ -117,18 +118,17 @@ impl<'m> Matcher<'m> {
                         && in_order(&new[1..placed], &old[1..placed])
                         && new[placed..].iter().all(is_among)
                 };
-                let is_standard = self.values.words.means(Word::Module, &self.values[new[0]].text);
+                let [owner, old_owner] = [new[0], old[0]].map(|id| &*self.values[id].text);
+                let is_standard = self.values.words.means(Word::Module, owner);
                 // Go's `sort.Ints` is now `slices.Sort`.
-                let was_module =
-                    is_standard && a.text.eq_ignore_ascii_case(&self.values[old[0]].text);
-                let has_moved = is_standard
-                    && (a.text == b.text || was_module)
-                    && self.is_qualified(NOTHING, old[0]);
+                let was_module = is_standard && a.text.eq_ignore_ascii_case(old_owner);
+                let keeps_name = a.text == b.text || was_module;
+                let has_moved = is_standard && keeps_name && self.is_qualified(NOTHING, old[0]);
                 let omits_class = a.text.is_empty() && b.is_capitalized();
                 let is_renamed = || !is_standard && self.same_name(&a.text, &b.text);
                 let has_fewer =
                     || old.get(1..new.len()).is_some_and(|kept| in_order(&new[1..], kept));
-                (a.text == b.text || was_module || omits_class || is_renamed())
+                (keeps_name || omits_class || is_renamed())
                     && (has_moved || self.is_qualified(new[0], old[0]) || same(new[0], old[0]))
                     && (has_fewer() || in_order(&known, &old[1..]) || shuffled())
             }
@@ -151,11 +151,9 @@ impl<'m> Matcher<'m> {
     fn is_qualified(&self, new: Id, old: Id) -> bool {
         let is_name = |link: &Value| link.form == Form::Access && link.operands.len() == 1;
         let inner = |id: &Id| self.values[*id].operands.first().copied();
-        let is_path = |id: Id| {
-            std::iter::successors(Some(id), inner)
-                .all(|id| id == NOTHING || is_name(&self.values[id]))
-        };
-        (new == NOTHING && (self.transplanted || is_path(old))) || (old == NOTHING && is_path(new))
+        let links = |id: Id| std::iter::successors(Some(id), inner);
+        let is_path = |id: Id| links(id).all(|id| id == NOTHING || is_name(&self.values[id]));
+        (new == NOTHING && (self.is_moved || is_path(old))) || (old == NOTHING && is_path(new))
     }
 }
 

@@ -4,26 +4,26 @@ use std::collections::HashSet;
 
 use greenlatch_model::syntax::BehaviourKind;
 
-use super::matching::Matcher;
+use super::equivalence::Equivalence;
 use super::trace::{Fact, Role, Trace};
 use super::values::{Form, Id, UNKNOWN, Value, Values};
 use crate::code::vocabulary::Word;
 
 /// Two traces side by side.
-pub struct Comparison<'c> {
-    pub matcher: &'c Matcher<'c>,
+pub struct TraceDiff<'c> {
+    pub alike: &'c Equivalence<'c>,
     pub old: &'c Trace<'c>,
     pub new: &'c Trace<'c>,
 }
 
-impl<'c> Comparison<'c> {
+impl<'c> TraceDiff<'c> {
     pub fn values(&self) -> &'c Values {
-        self.matcher.values
+        self.alike.values
     }
 
     /// The facts that are new behaviour.
-    pub fn novelties(&self) -> Vec<&'c Fact> {
-        if self.old.exhausted || self.new.exhausted {
+    pub fn new_facts(&self) -> Vec<&'c Fact> {
+        if self.old.is_too_large || self.new.is_too_large {
             return Vec::new();
         }
         let is_rebuilt = self.is_rebuilt();
@@ -40,7 +40,7 @@ impl<'c> Comparison<'c> {
         let values = self.values();
         let count =
             |trace: &Trace, call| trace.values_in(Role::Chosen).filter(|id| *id == call).count();
-        self.new.facts.iter().filter(|_| !self.old.exhausted).find(|fact| {
+        self.new.facts.iter().filter(|_| !self.old.is_too_large).find(|fact| {
             fact.role == Role::Chosen
                 && values[fact.value].form == Form::Access
                 && !values.is_vague(fact.value)
@@ -53,7 +53,7 @@ impl<'c> Comparison<'c> {
         self.old.facts.iter().filter(move |old| {
             // Something unknown in the old code explains no whole fact of the new.
             let is_blank = old.value == UNKNOWN && old.role != Role::Outcome;
-            roles.contains(&old.role) && !is_blank && self.matcher.same(value, old.value)
+            roles.contains(&old.role) && !is_blank && self.alike.same(value, old.value)
         })
     }
 
@@ -66,7 +66,7 @@ impl<'c> Comparison<'c> {
         let kept: HashSet<Id> = self.new.facts.iter().map(|fact| fact.value).collect();
         self.old.facts.iter().filter(move |old| {
             let lives_on = |new: &Fact| {
-                new.role == role && new.value != UNKNOWN && self.matcher.same(new.value, old.value)
+                new.role == role && new.value != UNKNOWN && self.alike.same(new.value, old.value)
             };
             old.role == role && !kept.contains(&old.value) && !self.new.facts.iter().any(lives_on)
         })
@@ -107,7 +107,7 @@ impl<'c> Comparison<'c> {
     /// Whether the old code compared the value with zero or null, where the new takes its truth.
     fn was_compared(&self, tested: Id) -> bool {
         let values = self.values();
-        let stands_for = |zero, other| values.is_zero(zero) && self.matcher.same(tested, other);
+        let stands_for = |zero, other| values.is_zero(zero) && self.alike.same(tested, other);
         self.old.values_in(Role::Computed).any(|old| match values[old].operands[..] {
             [a, b] if values[old].form == Form::Operator => stands_for(a, b) || stands_for(b, a),
             _ => false,
@@ -144,7 +144,7 @@ impl<'c> Comparison<'c> {
         earlier().any(|old| old.value == fact.value) && earlier().all(contradicts)
     }
 
-    /// What is new about one of the novelties.
+    /// What is new about one of the new facts.
     pub fn kind_of(&self, fact: &Fact) -> BehaviourKind {
         use BehaviourKind::*;
         let (values, value) = (self.values(), &self.values()[fact.value]);

@@ -1,4 +1,4 @@
-//! Telling whether what a test was about has left the code.
+//! Whether what a test was about has left the code, which makes removing the test honest.
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -6,29 +6,29 @@ use std::collections::{HashMap, HashSet};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{FileKind, FileKinds, is_code, name};
 
-use super::pairing::Entry;
+use super::test_case::TestCase;
 use crate::code::parse::Source;
 use crate::code::term::{Kind, Term};
 use crate::code::testing::test_items;
 use crate::code::vocabulary::Word;
 
 /// The shortest string that counts as a piece of a removed message.
-const SHORTEST_PIECE: usize = 4;
+const MIN_PIECE: usize = 4;
 
 /// The code under test, before and after. It is parsed only once a test has lost something.
-pub struct Code<'c> {
+pub struct CodeUnderTest<'c> {
     changes: Vec<&'c FileChange>,
-    words: OnceCell<Words>,
+    words: OnceCell<Identifiers>,
 }
 
-struct Words {
+struct Identifiers {
     removed: HashSet<String>,
     /// Those of them that named a function or a class.
     declared: HashSet<String>,
     remaining: HashSet<String>,
 }
 
-impl<'c> Code<'c> {
+impl<'c> CodeUnderTest<'c> {
     pub fn new(changes: &'c [FileChange], kinds: &FileKinds) -> Self {
         let is_source = |change: &&FileChange| kinds.of(&change.path) == FileKind::Source;
         Self { changes: changes.iter().filter(is_source).collect(), words: OnceCell::new() }
@@ -41,7 +41,7 @@ impl<'c> Code<'c> {
         let is_local = |name: &str| all().any(|t| t.is(Kind::Assign) && t.target().text == name);
         let is_removed = |term: &Term| match term.kind {
             _ if renamed.contains(&*term.text) => false,
-            Kind::Text if term.text.len() >= SHORTEST_PIECE => {
+            Kind::Text if term.text.len() >= MIN_PIECE => {
                 let is_in =
                     |set: &HashSet<String>| set.iter().any(|text| text.contains(&term.text));
                 words.removed.contains(&term.text)
@@ -60,8 +60,8 @@ impl<'c> Code<'c> {
     }
 
     /// Whether the test's file went together with the file that it is named after.
-    pub fn has_lost_file_of(&self, entry: &Entry) -> bool {
-        let tested = stem(&entry.file.source.path).to_lowercase();
+    pub fn has_lost_file_of(&self, case: &TestCase) -> bool {
+        let tested = stem(&case.file.source.path).to_lowercase();
         let tested = ["test", "tests", "spec"].iter().fold(&*tested, |stem, word| {
             stem.strip_prefix(word).or(stem.strip_suffix(word)).unwrap_or(stem).trim_matches('_')
         });
@@ -71,7 +71,7 @@ impl<'c> Code<'c> {
         namesakes.clone().next().is_some() && namesakes.all(is_gone)
     }
 
-    fn read(&self) -> Words {
+    fn read(&self) -> Identifiers {
         let [mut before, mut remaining] = [(); 2].map(|()| HashSet::new());
         // How many more times each name was declared before than after.
         let mut declared: HashMap<String, i32> = HashMap::new();
@@ -102,7 +102,7 @@ impl<'c> Code<'c> {
         before.retain(|word| !remaining.contains(word));
         declared.retain(|name, lost| *lost > 0 && !name.is_empty());
         before.extend(declared.keys().cloned());
-        Words { removed: before, declared: declared.into_keys().collect(), remaining }
+        Identifiers { removed: before, declared: declared.into_keys().collect(), remaining }
     }
 }
 

@@ -1,18 +1,18 @@
 //! Following a test, and the helpers that it calls, to list what it checks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::claim::{Claim, Relation, Strength, is_blank, is_constant, literal};
-use super::suite::TestFile;
+use super::predicate::{Predicate, Relation, Strength, is_blank, is_constant, joined, literal};
+use super::test_file::TestFile;
 use super::{conditions, rows};
 use crate::code::term::{Kind, Term};
 use crate::code::testing::{Skip, Test};
 use crate::code::vocabulary::Word;
 
 /// The most terms that are visited for one test.
-const FUEL: usize = 50_000;
+const MAX_STEPS: usize = 50_000;
 /// The largest value that is put in the place of its variable.
-const LARGEST_VALUE: usize = 2_000;
+const MAX_VALUE_SIZE: usize = 2_000;
 
 /// Whether a check can fail the test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +35,7 @@ pub enum Intent {
 
 #[derive(Clone, Debug)]
 pub struct Check {
-    pub claim: Claim,
+    pub says: Predicate,
     pub strength: Strength,
     pub reach: Reach,
     pub intent: Intent,
@@ -51,26 +51,63 @@ impl Check {
     pub fn can_fail(&self) -> bool {
         self.reach <= Reach::Sometimes && self.strength != Strength::Vacuous
     }
+
+    /// Whether it can fail, and we see that it can.
+    pub fn is_sure(&self) -> bool {
+        self.can_fail() && self.intent != Intent::Possible
+    }
 }
 
-/// All that is known of one test.
-#[derive(Default)]
-pub struct Reading {
+/// A test with its file and what it checks.
+pub struct TestCase<'a> {
+    /// The place of its file among the changed ones, the same before and after.
+    pub place: usize,
+    pub file: &'a TestFile<'a>,
+    pub test: &'a Test<'a>,
     pub checks: Vec<Check>,
     pub skips: Vec<Skip>,
     pub rows: Vec<Term>,
     /// It has rows that we can't see.
     pub has_unseen_rows: bool,
     /// It was too large to follow to its end.
-    pub exhausted: bool,
+    pub is_too_large: bool,
 }
 
-pub(super) struct Reader<'r, 'a> {
+impl<'a> TestCase<'a> {
+    /// Follows each test of each file.
+    pub fn all_in(files: &'a [TestFile<'a>]) -> Vec<Self> {
+        let of_file =
+            |place: usize| files[place].tests.iter().map(move |it| follow(it, place, files));
+        (0..files.len()).flat_map(of_file).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.test.definition.name
+    }
+
+    pub fn body(&self) -> &'a Term {
+        self.test.body()
+    }
+
+    pub fn is_skipped(&self) -> bool {
+        self.skips.iter().any(|skip| !skip.is_conditional)
+    }
+
+    /// The project's functions whose results it checks.
+    pub fn callees(&self) -> HashSet<&str> {
+        let subjects = self.checks.iter().map(|check| &check.says.subject);
+        let is_blind = subjects.clone().all(|subject| !subject.exists());
+        let calls = subjects.chain(is_blind.then(|| self.body())).flat_map(|it| it.all(Kind::Call));
+        calls.filter(|it| !it.words().is_library(&it.text)).map(|call| &*call.text).collect()
+    }
+}
+
+pub(super) struct Walker<'a> {
     /// The file of the code being followed.
-    pub file: &'r TestFile<'a>,
+    pub file: &'a TestFile<'a>,
     /// The changed files of the same version.
-    pub files: &'r [TestFile<'a>],
-    pub reading: Reading,
+    pub files: &'a [TestFile<'a>],
+    pub case: TestCase<'a>,
     pub locals: HashMap<&'a str, Term>,
     pub local_functions: HashMap<&'a str, &'a Term>,
     /// The test and the helpers being followed, outermost first.
@@ -79,36 +116,46 @@ pub(super) struct Reader<'r, 'a> {
     pub intent: Intent,
     /// The line to blame while the code is in another file.
     pub call_line: Option<u32>,
-    fuel: usize,
+    steps_left: usize,
 }
 
-pub fn read<'a>(test: &Test<'a>, file: &TestFile<'a>, files: &[TestFile<'a>]) -> Reading {
+fn follow<'a>(test: &'a Test<'a>, place: usize, files: &'a [TestFile<'a>]) -> TestCase<'a> {
+    let (file, checks, skips) = (&files[place], Vec::new(), test.context.skips.clone());
     let rows = rows::of_test(test, file);
-    let mut reader = Reader {
+    let (has_unseen_rows, rows) = (rows.is_none(), rows.unwrap_or_default());
+    let mut walker = Walker {
         file,
         files,
-        reading: Reading { has_unseen_rows: rows.is_none(), ..Reading::default() },
+        case: TestCase {
+            place,
+            file,
+            test,
+            checks,
+            skips,
+            rows,
+            has_unseen_rows,
+            is_too_large: false,
+        },
         locals: HashMap::new(),
         local_functions: HashMap::new(),
         stack: vec![test.function],
         reach: Reach::Always,
         intent: Intent::Assertion,
         call_line: None,
-        fuel: FUEL,
+        steps_left: MAX_STEPS,
     };
-    reader.reading.rows = rows.unwrap_or_default();
-    reader.surroundings(test);
+    walker.context(test);
     match test.function.kind {
-        Kind::Function => reader.statement(test.function.body()),
-        _ => reader.note_unseen(test.function, Intent::Possible),
+        Kind::Function => walker.statement(test.body()),
+        _ => walker.note_unseen(test.function, Intent::Possible),
     }
-    if reader.reading.exhausted {
-        reader.reading.checks.clear();
+    if walker.case.is_too_large {
+        walker.case.checks.clear();
     }
-    reader.reading
+    walker.case
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> Walker<'a> {
     /// The term with its variables replaced by their values.
     pub fn resolve(&self, term: &Term) -> Term {
         let known = || self.locals.get(&*term.text).or_else(|| self.file.constant(&term.text));
@@ -120,33 +167,33 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    pub fn note(&mut self, term: &Term, claims: Vec<Claim>, intent: Intent) {
-        let cost = claims.iter().map(|claim| claim.subject.walk().count() / 8).sum();
-        self.fuel = self.fuel.saturating_sub(cost);
+    pub fn note(&mut self, term: &Term, predicates: Vec<Predicate>, intent: Intent) {
+        let cost = predicates.iter().map(|predicate| predicate.subject.walk().count() / 8).sum();
+        self.steps_left = self.steps_left.saturating_sub(cost);
         let written = self.file.source.quote(term).lines().next().unwrap_or_default();
         let spelling = term.digest();
-        let claims: Vec<Claim> = claims.into_iter().flat_map(|claim| self.opened(claim)).collect();
-        for claim in claims {
+        let opened: Vec<_> = predicates.into_iter().flat_map(|it| self.opened(it)).collect();
+        for predicate in opened {
             // Go's `if err != nil` guards a step, and goes when the step can no longer fail.
-            let is_nil =
-                claim.subject.is(Kind::Member) && !claim.negated && claim.expected.text == "null";
+            let Predicate { subject, expected, negated, .. } = &predicate;
+            let is_nil = subject.is(Kind::Member) && !negated && expected.text == "null";
             // So does a callback's `if (err) done(err)`, when the test comes to use `await`.
-            let is_unset = term.is(Kind::Branch) && claim.is_falsy();
-            let guards_step = (is_nil || is_unset) && claim.subject.spells(Word::ErrorValue);
+            let is_unset = term.is(Kind::Branch) && predicate.is_falsy();
+            let guards_step = (is_nil || is_unset) && subject.spells(Word::ErrorValue);
             let intent = match intent {
                 Intent::Assertion if guards_step => Intent::Incidental,
                 Intent::Assertion => self.intent,
                 other => other,
             };
             let repeats = |last: &Check| {
-                last.claim == claim && last.line + 1 == term.line && last.reach == self.reach
+                last.says == predicate && last.line + 1 == term.line && last.reach == self.reach
             };
-            if self.reading.checks.last().is_some_and(repeats) {
+            if self.case.checks.last().is_some_and(repeats) {
                 continue;
             }
-            self.reading.checks.push(Check {
-                strength: claim.strength(),
-                claim,
+            self.case.checks.push(Check {
+                strength: predicate.strength(),
+                says: predicate,
                 reach: self.reach,
                 intent,
                 spelling,
@@ -158,8 +205,14 @@ impl<'a> Reader<'_, 'a> {
 
     /// Notes something that may fail the test in a way that we don't follow.
     pub fn note_unseen(&mut self, term: &Term, intent: Intent) {
-        let claim = Claim::new(Relation::Unknown, self.resolve(term), Term::default());
-        self.note(term, vec![claim], intent);
+        let predicate = Predicate::new(Relation::Unknown, self.resolve(term), Term::default());
+        self.note(term, vec![predicate], intent);
+    }
+
+    /// Notes the demand that `subject` raises one of `errors`.
+    pub fn note_raises(&mut self, term: &Term, subject: Term, errors: Vec<Term>) {
+        let raises = Predicate::new(Relation::Raises, subject, joined(errors));
+        self.note(term, vec![raises], Intent::Assertion);
     }
 
     pub fn statement(&mut self, term: &'a Term) {
@@ -167,17 +220,17 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn visit(&mut self, term: &'a Term, is_statement: bool) {
-        self.fuel = self.fuel.saturating_sub(1);
-        if self.fuel == 0 {
-            self.reading.exhausted = true;
+        self.steps_left = self.steps_left.saturating_sub(1);
+        if self.steps_left == 0 {
+            self.case.is_too_large = true;
             return;
         }
         match term.kind {
             _ if is_statement && self.is_skip(term) => self.skip(term),
             Kind::Block => term.children.iter().for_each(|child| self.statement(child)),
             Kind::Assert => {
-                let claims = self.asserted(term.condition(), true);
-                self.note(term, claims, Intent::Assertion);
+                let predicates = self.asserted(term.condition(), true);
+                self.note(term, predicates, Intent::Assertion);
             }
             Kind::Call | Kind::Member | Kind::Name => self.call(term, is_statement),
             Kind::Assign => self.assignment(term),
@@ -198,12 +251,12 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    /// The claims of a condition as it is written.
-    pub fn asserted(&self, condition: &Term, truth: bool) -> Vec<Claim> {
+    /// The predicates of a condition as it is written.
+    pub fn asserted(&self, condition: &Term, truth: bool) -> Vec<Predicate> {
         let is_own_twin = condition.left().is(Kind::Name) && condition.left() == condition.right();
         match is_own_twin && condition.text == if truth { "==" } else { "!=" } {
             true => vec![conditions::vacuous()],
-            false => conditions::claims(&self.resolve(condition), truth),
+            false => conditions::predicates(&self.resolve(condition), truth),
         }
     }
 
@@ -229,9 +282,8 @@ impl<'a> Reader<'_, 'a> {
         let value = self.resolve(written);
         let is_plain = matches!(&*term.text, "" | "let") && value.exists();
         let is_filled_later = is_blank(&value) && !value.is_scalar();
-        let may_change =
-            || is_filled_later || (is_constant(&value) && self.is_changed(&target.text));
-        if is_plain && !may_change() {
+        let is_variable = is_constant(&value) && self.is_changed(&target.text);
+        if is_plain && !is_filled_later && !is_variable {
             self.bind(target, value);
         } else {
             self.locals.remove(&*target.text);
@@ -249,12 +301,10 @@ impl<'a> Reader<'_, 'a> {
     }
 
     pub fn bind(&mut self, pattern: &'a Term, value: Term) {
-        let part = |name: &str| Term {
-            words: pattern.words,
-            ..Term::new(Kind::Member, name, vec![value.clone()])
-        };
+        let member = |name: &str| Term::new(Kind::Member, name, vec![value.clone()]);
+        let part = |name: &str| Term { words: pattern.words, ..member(name) };
         match pattern.kind {
-            Kind::Name if value.walk().nth(LARGEST_VALUE).is_some() => {
+            Kind::Name if value.walk().nth(MAX_VALUE_SIZE).is_some() => {
                 self.locals.remove(&*pattern.text);
             }
             Kind::Name => drop(self.locals.insert(&pattern.text, value)),

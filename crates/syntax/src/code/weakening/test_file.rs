@@ -4,16 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use greenlatch_model::syntax::TestDefinition;
 
-use super::claim::is_constant;
-use super::matchers::words;
+use super::matchers::split_name;
+use super::predicate::is_constant;
 use crate::code::parse::Source;
 use crate::code::term::{Kind, Term};
 use crate::code::testing::{Test, test_items, tests};
 use crate::code::vocabulary::Word;
-
-/// Words in an import that say that it brings helpers for tests.
-const SUPPORT: [&str; 8] =
-    ["helper", "support", "common", "conftest", "testutil", "test_util", "test-util", "tests"];
 
 pub struct TestFile<'a> {
     pub source: &'a Source,
@@ -57,7 +53,7 @@ impl<'a> TestFile<'a> {
     pub fn with_helpers_as_tests(mut self) -> Self {
         let is_support = std::mem::take(&mut self.tests).is_empty();
         let is_verb = |word: &String| matches!(&**word, "assert" | "check" | "verify" | "expect");
-        let asserts = |name: &str| is_support && words(name).first().is_some_and(is_verb);
+        let asserts = |name: &str| is_support && split_name(name).first().is_some_and(is_verb);
         for (&name, functions) in self.helpers.iter().filter(|(name, _)| asserts(name)) {
             self.tests.extend(functions.iter().map(|&function| {
                 let definition =
@@ -71,12 +67,11 @@ impl<'a> TestFile<'a> {
 
     fn note(&mut self, term: &'a Term) {
         let (target, value) = (term.target(), term.value());
-        let is_import =
-            term.is(Kind::Import) || (term.is(Kind::Assign) && value.spells(Word::Import));
+        let is_import = term.is(Kind::Import) || (target.exists() && value.spells(Word::Import));
         match term.kind {
             _ if is_import => {
                 let written = self.source.quote(term).to_lowercase();
-                if SUPPORT.iter().any(|word| written.contains(word)) {
+                if term.words().spellings(Word::Support).any(|word| written.contains(word)) {
                     self.imported_helpers.extend(term.names());
                 }
             }

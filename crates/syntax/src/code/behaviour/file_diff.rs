@@ -4,35 +4,38 @@ use std::collections::HashSet;
 
 use greenlatch_model::syntax::{BehaviourKind, NewBehaviour};
 
-use super::matching::Matcher;
-use super::novelty::Comparison;
+use super::equivalence::Equivalence;
 use super::outline::{Outline, Scope, Unit};
 use super::trace::{Fact, Role, Trace, trace};
+use super::trace_diff::TraceDiff;
 use super::values::{Form, Id, UNKNOWN, Value, Values};
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
 
 /// The most findings in one unit.
-const MOST_FINDINGS: usize = 3;
+const MAX_FINDINGS: usize = 3;
 
 /// One comparison of two versions of a file.
-pub struct Judge<'j, 'a> {
-    pub old: &'j Outline<'a>,
-    pub new: &'j Outline<'a>,
+pub struct FileDiff<'a> {
+    pub old: &'a Outline<'a>,
+    pub new: &'a Outline<'a>,
     /// The project's other files, once they have been asked for.
-    pub others: Option<&'j [Outline<'a>]>,
+    pub others: Option<&'a [Outline<'a>]>,
 }
 
 /// A unit of the new version that differs from its earlier self, or has none.
-struct Change<'j, 'a> {
+struct Change<'a> {
     index: usize,
-    unit: &'j Unit<'a>,
-    earlier: Option<&'j Unit<'a>>,
+    unit: &'a Unit<'a>,
+    earlier: Option<&'a Unit<'a>>,
     old: Trace<'a>,
     new: Trace<'a>,
 }
 
-impl<'j, 'a> Judge<'j, 'a> {
+/// An old unit, out of which a new one may have been cut.
+type Origin<'a> = (&'a Unit<'a>, Trace<'a>);
+
+impl<'a> FileDiff<'a> {
     /// The new behaviour, each with the index of its unit.
     pub fn findings(&self) -> Vec<(usize, NewBehaviour)> {
         let mut values = Values::new(self.new.source.language.words);
@@ -40,64 +43,60 @@ impl<'j, 'a> Judge<'j, 'a> {
         let edited = || changes.iter().filter(|change| change.earlier.is_some());
         let entered = edited().flat_map(|change| change.new.entered.iter().copied());
         let entered: HashSet<*const Term> = entered.map(std::ptr::from_ref).collect();
-        let is_covered = |change: &Change| {
-            change.earlier.is_none() && entered.contains(&std::ptr::from_ref(change.unit.terms[0]))
-        };
-        let is_open = |change: &&Change| {
-            !is_covered(change) && !change.earlier.is_some_and(|old| is_deletion(old, change.unit))
+        let is_open = |change: &&Change| match change.earlier {
+            Some(old) => !is_deletion(old, change.unit),
+            None => !entered.contains(&std::ptr::from_ref(change.unit.terms[0])),
         };
         let open: Vec<&Change> = changes.iter().filter(is_open).collect();
-        let is_new_logic =
-            |one: &&Change| one.earlier.is_none() && !demands(&values, one).is_empty();
-        let hosts =
-            if open.iter().any(is_new_logic) { self.hosts(&mut values) } else { Vec::new() };
+        let is_new_logic = |one: &&Change| one.earlier.is_none() && !logic(&values, one).is_empty();
+        let origins =
+            if open.iter().any(is_new_logic) { self.origins(&mut values) } else { Vec::new() };
         let renamed = |old: &str, new: &str| self.is_rename(old, new);
         let mut findings = Vec::new();
         for change in open {
-            let exact = Matcher::new(&values, &renamed, false);
-            let loose = Matcher::new(&values, &renamed, true);
+            let exact = Equivalence::new(&values, &renamed, false);
+            let loose = Equivalence::new(&values, &renamed, true);
             // A function that became a method has a parameter less.
             let has_moved = |old: &Unit| {
                 old.owner != change.unit.owner
                     && old.parameters().len() != change.unit.parameters().len()
             };
-            let matcher = if change.earlier.is_some_and(has_moved) { &loose } else { &exact };
-            let comparison = Comparison { matcher, old: &change.old, new: &change.new };
+            let alike = if change.earlier.is_some_and(has_moved) { &loose } else { &exact };
+            let diff = TraceDiff { alike, old: &change.old, new: &change.new };
             let mut facts = match change.earlier {
-                Some(_) => comparison.novelties(),
-                None if self.was_cut_out(change, &hosts, &loose) => Vec::new(),
-                None => demands(&values, change),
+                Some(_) => diff.new_facts(),
+                None if self.was_cut_out(change, &origins, &loose) => Vec::new(),
+                None => logic(&values, change),
             };
             if change.earlier.is_some() && self.is_restructured(change) {
-                facts.retain(|fact| !comparison.is_rewired(fact, &|name| self.is_familiar(name)));
+                facts.retain(|fact| !diff.is_rewired(fact, &|name| self.is_familiar(name)));
             }
-            if facts.is_empty() && !change.earlier.is_some_and(|old| is_deletion(change.unit, old))
-            {
+            let only_adds = |old: &Unit| is_deletion(change.unit, old);
+            if facts.is_empty() && !change.earlier.is_some_and(only_adds) {
                 continue;
             }
-            let repeated = comparison.repeated_effect();
+            let repeated = diff.repeated_effect();
             if facts.is_empty() {
                 facts.extend(repeated);
             }
             // A field that starts out blank is a declaration, wherever it is written.
-            if change.unit.is_constructor() && comparison.lost(Role::Outcome).next().is_none() {
-                facts.retain(|fact| match &values[fact.value] {
-                    store if store.form == Form::Store => !values.is_zero(store.operands[1]),
-                    _ => true,
-                });
+            if change.unit.is_constructor() && diff.lost(Role::Outcome).next().is_none() {
+                let is_blank =
+                    |it: &Value| it.form == Form::Store && values.is_zero(it.operands[1]);
+                facts.retain(|fact| !is_blank(&values[fact.value]));
             }
             let mut donors = edited().filter(|other| other.index != change.index);
             if facts.is_empty() || donors.any(|donor| has_given(donor, &facts, &exact, &loose)) {
                 continue;
             }
-            for fact in facts.into_iter().take(MOST_FINDINGS) {
+            for fact in facts.into_iter().take(MAX_FINDINGS) {
                 // A result is blamed on the line that spells its value.
                 let spells = |data: &&Fact| data.role == Role::Data && data.value == fact.value;
                 let origin =
                     change.new.facts.iter().rfind(spells).filter(|_| fact.role == Role::Outcome);
                 let kind = match repeated {
                     Some(call) if std::ptr::eq(call, fact) => BehaviourKind::RepeatedCall,
-                    _ => comparison.kind_of(fact),
+                    _ => diff.kind_of(fact),
                 };
                 let line = origin.unwrap_or(fact).line.max(1);
                 findings.push((change.index, NewBehaviour { line, kind }));
@@ -107,7 +106,7 @@ impl<'j, 'a> Judge<'j, 'a> {
     }
 
     /// Whether the edit changes what is declared, as a refactor does and a fix in place does not.
-    fn is_restructured(&self, change: &Change<'j, 'a>) -> bool {
+    fn is_restructured(&self, change: &Change<'a>) -> bool {
         let locals = |unit: &Unit<'a>| -> HashSet<&'a str> {
             let declarations = unit.walk().filter(|term| term.text == "let").map(Term::target);
             declarations.filter(|target| target.is(Kind::Name)).map(|name| &*name.text).collect()
@@ -129,11 +128,11 @@ impl<'j, 'a> Judge<'j, 'a> {
             || parameters.any(|one| one.bound_name() == name)
     }
 
-    fn scope(&self, first: &[&'j Outline<'a>]) -> Scope<'j, 'a> {
+    fn scope(&self, first: &[&'a Outline<'a>]) -> Scope<'a> {
         Scope(first.iter().copied().chain(self.others.unwrap_or_default()).collect())
     }
 
-    fn changes(&self, values: &mut Values) -> Vec<Change<'j, 'a>> {
+    fn changes(&self, values: &mut Values) -> Vec<Change<'a>> {
         // What is gone from this file may be on its way to another.
         let (old_scope, new_scope) = (self.scope(&[self.old]), self.scope(&[self.new, self.old]));
         let mut changes = Vec::new();
@@ -144,75 +143,71 @@ impl<'j, 'a> Judge<'j, 'a> {
             }
             let earlier = self.earlier(unit);
             let old = earlier.map(|old| trace_old(old, &old_scope, values)).unwrap_or_default();
-            let had_logic =
-                old.facts.iter().any(|fact| matches!(fact.role, Role::Computed | Role::Tested));
-            let awaited = |name: &str| {
-                self.others.is_some()
-                    && had_logic
-                    && earlier.is_some_and(|old| has_lost_code(old, unit))
-                    && !self.old.mentioned.contains(name)
-                    && !self.new.source.language.words.is_library(name)
-                    && !new_scope.declares(name)
+            let is_logic = |fact: &Fact| matches!(fact.role, Role::Computed | Role::Tested);
+            let may_delegate = self.others.is_some()
+                && old.facts.iter().any(is_logic)
+                && earlier.is_some_and(|old| has_lost_code(old, unit));
+            let words = values.words;
+            let is_unwritten = |name: &str| {
+                let is_known = self.old.mentioned.contains(name) || new_scope.declares(name);
+                may_delegate && !is_known && !words.is_library(name)
             };
-            let new = trace(unit, &inputs(unit, earlier, values), &new_scope, values, &awaited);
+            let inputs = inputs(unit, earlier, values);
+            let new = trace(unit, &inputs, &new_scope, values, &is_unwritten);
             changes.push(Change { index, unit, earlier, old, new });
         }
         changes
     }
 
     /// The old unit that became this one, among those of its name.
-    fn earlier(&self, unit: &Unit) -> Option<&'j Unit<'a>> {
-        let is_taken = |old: &Unit| {
-            self.new.named(old.name).any(|new| {
-                let fits_better = new.terms == old.terms
-                    || (new.parameters() == old.parameters()
-                        && unit.parameters() != old.parameters());
-                !std::ptr::addr_eq(new, unit)
-                    && new.owner == old.owner
-                    && (old.owner != unit.owner || fits_better)
-            })
+    fn earlier(&self, unit: &Unit) -> Option<&'a Unit<'a>> {
+        let prefers = |old: &Unit, rival: &Unit| {
+            let (was, now, theirs) = (old.parameters(), unit.parameters(), rival.parameters());
+            let fits_better = rival.terms == old.terms || (theirs == was && now != was);
+            rival.owner == old.owner && (old.owner != unit.owner || fits_better)
         };
-        let namesakes = self.old.named(unit.name).filter(|old| !is_taken(old));
+        let rivals = || self.new.named(unit.name).filter(|new| !std::ptr::addr_eq(*new, unit));
+        let namesakes =
+            self.old.named(unit.name).filter(|old| !rivals().any(|it| prefers(old, it)));
         namesakes.max_by_key(|old| (old.owner == unit.owner, old.parameters() == unit.parameters()))
     }
 
     /// Every old unit, here or elsewhere, traced.
-    fn hosts(&self, values: &mut Values) -> Vec<(&'j Unit<'a>, Trace<'a>)> {
-        let mut hosts = Vec::new();
+    fn origins(&self, values: &mut Values) -> Vec<Origin<'a>> {
+        let mut origins = Vec::new();
         for outline in self.scope(&[self.old]).0 {
             let scope = self.scope(&[outline]);
-            hosts.extend(outline.units.iter().map(|unit| (unit, trace_old(unit, &scope, values))));
+            origins.extend(outline.units.iter().map(|it| (it, trace_old(it, &scope, values))));
         }
-        hosts
+        origins
     }
 
     /// Whether all that a new unit does was done by one old unit.
-    fn was_cut_out(&self, change: &Change, hosts: &[(&Unit, Trace)], matcher: &Matcher) -> bool {
-        let (values, unit) = (matcher.values, change.unit);
-        let demands = demands(values, change);
+    fn was_cut_out(&self, change: &Change, origins: &[Origin], alike: &Equivalence) -> bool {
+        let (values, unit) = (alike.values, change.unit);
+        let logic = logic(values, change);
         let is_telling = |part: &&Value| {
             part.form != Form::Input
                 && !matches!(&*part.text, "0" | "1" | "true" | "false" | "null" | "")
         };
         let telling: Vec<_> =
-            values.parts(demands.iter().map(|fact| fact.value)).filter(is_telling).collect();
+            values.parts(logic.iter().map(|fact| fact.value)).filter(is_telling).collect();
         let has_literal = telling.iter().any(|part| part.is_literal());
         // `a - b` is too common to tell where it came from, unless the names say so.
         let is_distinct = telling.len() > 1 || has_literal || unit.function().is_none();
-        let is_host = |host: &Unit, trace: &Trace| {
-            let has = |fact: &&Fact| {
-                let explains =
-                    |old: &Fact| old.value != UNKNOWN && matcher.same(fact.value, old.value);
-                trace.facts.iter().any(explains)
-            };
-            let uses = |name: &str| host.walk().any(|term| term.text == name);
-            let mut names = unit.parameters().iter().map(Term::bound_name);
-            let shares_names = !unit.parameters().is_empty() && names.all(uses);
-            let is_gone = !self.new.defines(host.name);
-            let is_akin = host.name == unit.name || change.new.entered.contains(&host.terms[0]);
-            (is_distinct || is_gone || is_akin || shares_names) && demands.iter().all(has)
-        };
-        demands.is_empty() || hosts.iter().any(|(host, trace)| is_host(host, trace))
+        logic.is_empty()
+            || origins.iter().any(|(origin, trace)| {
+                let known =
+                    || trace.facts.iter().map(|old| old.value).filter(|old| *old != UNKNOWN);
+                let has = |fact: &&Fact| known().any(|old| alike.same(fact.value, old));
+                let uses = |name: &str| origin.walk().any(|term| term.text == name);
+                let mut names = unit.parameters().iter().map(Term::bound_name);
+                let shares_names = !unit.parameters().is_empty() && names.all(uses);
+                let is_gone = !self.new.defines(origin.name);
+                let is_akin =
+                    origin.name == unit.name || change.new.entered.contains(&origin.terms[0]);
+                (is_distinct || is_gone || is_akin || shares_names) && logic.iter().all(has)
+            })
     }
 
     /// Whether the name `old` has been changed to `new`, as opposed to naming something else.
@@ -222,26 +217,22 @@ impl<'j, 'a> Judge<'j, 'a> {
         let words = self.new.source.language.words;
         let is_fixed =
             |name: &str| name.is_empty() || (words.is_library(name) && !scope.declares(name));
-        let is_gone = self.others.is_some()
-            && self.old.mentioned.contains(old)
-            && !self.new.mentioned.contains(old);
-        !self.old.mentioned.contains(new)
-            && (scope.declares(old) || is_gone)
-            && !scope.0.iter().any(has_both)
-            && !is_fixed(old)
-            && !is_fixed(new)
+        let (was, now) = (&self.old.mentioned, &self.new.mentioned);
+        let is_gone = self.others.is_some() && was.contains(old) && !now.contains(old);
+        let is_swapped = !was.contains(new) && (scope.declares(old) || is_gone);
+        is_swapped && !scope.0.iter().any(has_both) && !is_fixed(old) && !is_fixed(new)
     }
 }
 
-fn trace_old<'a>(unit: &Unit<'a>, scope: &Scope<'_, 'a>, values: &mut Values) -> Trace<'a> {
+fn trace_old<'a>(unit: &Unit<'a>, scope: &Scope<'a>, values: &mut Values) -> Trace<'a> {
     trace(unit, &inputs(unit, None, values), scope, values, &|_| false)
 }
 
 /// Whether the facts are code that left `donor` in the same edit.
-fn has_given(donor: &Change, facts: &[&Fact], exact: &Matcher, loose: &Matcher) -> bool {
-    let comparison = Comparison { matcher: exact, old: &donor.old, new: &donor.new };
+fn has_given(donor: &Change, facts: &[&Fact], exact: &Equivalence, loose: &Equivalence) -> bool {
+    let diff = TraceDiff { alike: exact, old: &donor.old, new: &donor.new };
     let roles = [Role::Computed, Role::Tested, Role::Outcome];
-    let lost: Vec<&Fact> = roles.into_iter().flat_map(|role| comparison.lost(role)).collect();
+    let lost: Vec<&Fact> = roles.into_iter().flat_map(|role| diff.lost(role)).collect();
     let is_work =
         |old: &&Fact| old.role != Role::Outcome || exact.values[old.value].form == Form::Store;
     let was_lost = |fact: &&Fact| lost.iter().any(|old| loose.same(fact.value, old.value));
@@ -250,7 +241,7 @@ fn has_given(donor: &Change, facts: &[&Fact], exact: &Matcher, loose: &Matcher) 
 }
 
 /// The facts that make a new unit more than a stub or plain storage.
-fn demands<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
+fn logic<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
     let is_data =
         |part: &Value| part.is_literal() && !matches!(&*part.text, "0" | "false" | "null" | "");
     let holds_data = |id: Id| values.parts([id]).any(is_data);
@@ -273,7 +264,7 @@ fn demands<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
             _ => holds_data(fact.value),
         }
     };
-    change.new.facts.iter().filter(|_| !change.new.exhausted).filter(is_logic).collect()
+    change.new.facts.iter().filter(|_| !change.new.is_too_large).filter(is_logic).collect()
 }
 
 /// The values of a unit's parameters, under the names that they had in `earlier`.

@@ -1,12 +1,11 @@
-//! How one claim stands to another: firmer, looser, or about a part of the same thing.
+//! How one predicate stands to another: firmer, looser, or about a part of the same thing.
 
-use super::claim::{
-    Claim, Relation, Strength, cells, is_blank, is_constant, literals, measured, number,
-};
+use super::predicate::{Predicate, Relation, Strength};
+use super::predicate::{cells, is_blank, is_constant, literals, measured, number};
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::{Meaning, Word, among};
 
-impl Claim {
+impl Predicate {
     /// Whether it can take the place of `old`, though it may be about something else.
     pub fn stands_for(&self, old: &Self) -> bool {
         let says_little = literals(&old.expected).is_empty()
@@ -17,7 +16,7 @@ impl Claim {
         let was_whole = old.relation == Relation::Equal
             && !is_blank(&old.expected)
             && cells(&old.expected).len() != 1;
-        let is_telling = self.relation != Relation::Sort && self.strength() >= Strength::Broad;
+        let is_telling = self.relation != Relation::Type && self.strength() >= Strength::Broad;
         let is_fair_swap =
             says_little && is_elsewhere && is_telling && !(was_whole && is_related(old, self));
         // Only that there is something, where a particular thing was looked for.
@@ -78,7 +77,7 @@ impl Claim {
         let (now, before) = (cells(&self.expected), cells(&old.expected));
         let has_fewer = has_fewer_values(&now, &before);
         let allowed = if old.tolerance == 0.0 { CENT } else { old.tolerance.max(ROUNDING) };
-        let is_choice = |claim: &Self| claim.expected.text == "|";
+        let is_choice = |predicate: &Self| predicate.expected.text == "|";
         let has_more = |word: Word| self.count(word) > old.count(word);
         if has_more(Word::OpenCount) && !self.negated {
             return true;
@@ -96,18 +95,19 @@ impl Claim {
             (Relation::Above, Some(now), Some(before)) => now < before - ROUNDING,
             _ if is_choice(self) => self.expected.children.len() > old.expected.children.len(),
             (Relation::Part | Relation::Raises, ..) => has_fewer && !self.negated,
+            _ if self.tolerance > allowed * (1.0 + ROUNDING) => true,
+            _ if has_more(Word::Wildcard) => has_fewer || has_lost_name,
             _ => {
-                self.tolerance > allowed * (1.0 + ROUNDING)
-                    || ((has_fewer || has_lost_name) && has_more(Word::Wildcard))
-                    || (has_fewer && self.expected.walk().any(is_open_ended))
-                    || (has_fewer && self.strength() == Strength::Partial)
+                has_fewer
+                    && (self.strength() == Strength::Partial
+                        || self.expected.walk().any(is_open_ended))
             }
         }
     }
 }
 
-fn ignores_order(claim: &Claim) -> bool {
-    claim.subject.names().any(|name| among(name, &["sort", "sorted", "set"]))
+fn ignores_order(predicate: &Predicate) -> bool {
+    predicate.subject.names().any(|name| among(name, &["sort", "sorted", "set"]))
 }
 
 /// Whether `now` is `before` with some values left out.
@@ -120,33 +120,30 @@ pub fn contains(whole: &Term, part: &Term) -> bool {
 }
 
 /// Whether one subject is the other, or is taken from it.
-pub fn is_related(old: &Claim, new: &Claim) -> bool {
+pub fn is_related(old: &Predicate, new: &Predicate) -> bool {
+    let (old, new) = (&old.subject, &new.subject);
     let is_part = |whole: &Term, part: &Term| !is_constant(part) && contains(whole, part);
-    old.subject == new.subject
-        || is_part(&old.subject, &new.subject)
-        || is_part(&new.subject, &old.subject)
+    old == new || is_part(old, new) || is_part(new, old)
 }
 
-/// Whether the new claim looks at only one side of what the old one took whole.
-pub fn narrows(old: &Claim, new: &Claim) -> bool {
+/// Whether the new predicate looks at only one side of what the old one took whole.
+pub fn narrows(old: &Predicate, new: &Predicate) -> bool {
     let is_view = new.subject != old.subject && contains(&new.subject, &old.subject);
     let is_summary = among(&new.subject.text, &["len", "keys", "calls", "type", "class"]);
     let is_piece = matches!(new.subject.kind, Kind::Member | Kind::Operator)
         && literals(&new.expected).len() < literals(&old.expected).len();
-    is_view
-        && old.strength() == Strength::Exact
-        && !is_blank(&old.expected)
-        && (is_summary || is_piece)
+    let was_exact = old.strength() == Strength::Exact && !is_blank(&old.expected);
+    is_view && was_exact && (is_summary || is_piece)
 }
 
 /// Whether `old` must hold where `new` does, as `x == [1]` says that `len(x) == 1`.
-pub fn implies(new: &Claim, old: &Claim) -> bool {
+pub fn implies(new: &Predicate, old: &Predicate) -> bool {
     let is_firmer = new.strength() > old.strength();
     let is_equal = new.relation == Relation::Equal && new.strength() == Strength::Exact;
     let is_present = match old.relation {
         Relation::Equal => old.negated && is_blank(&old.expected),
         Relation::Truthy => !old.negated && !old.expected.exists(),
-        Relation::Sort => measured(&new.subject).is_some(),
+        Relation::Type => measured(&new.subject).is_some(),
         _ => false,
     };
     if new.subject == old.subject {
@@ -169,8 +166,7 @@ pub fn implies(new: &Claim, old: &Claim) -> bool {
         && new.subject.spells(Word::ErrorValue)
         && old.subject.children == new.subject.children
         && (old.relation, old.negated) == (Relation::Truthy, new.negated);
-    (is_equal && (counts_calls || measured(&old.subject).is_some_and(is_listed)))
-        || is_error_now
-        || (is_present && is_called)
-        || (is_present && is_firmer && contains(&new.subject, &old.subject))
+    let fixes_count = is_equal && (counts_calls || measured(&old.subject).is_some_and(is_listed));
+    let looks_inside = is_firmer && contains(&new.subject, &old.subject);
+    fixes_count || is_error_now || (is_present && (is_called || looks_inside))
 }

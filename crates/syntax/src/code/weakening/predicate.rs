@@ -1,4 +1,6 @@
 //! What one assertion says, in a form that is the same for every framework.
+//!
+//! `assert x == 1` and `expect(x).toBe(1)` are one predicate, so respelling a check loses nothing.
 
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
@@ -16,13 +18,13 @@ pub enum Relation {
     /// It holds, matches or is one of the expected.
     Part,
     /// It is of a type, or has some other broad quality.
-    Sort,
+    Type,
     Raises,
     /// A helper or matcher whose code we don't see.
     Unknown,
 }
 
-/// How much a claim rules out.
+/// How much a predicate rules out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
     Vacuous,
@@ -33,7 +35,7 @@ pub enum Strength {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Claim {
+pub struct Predicate {
     pub relation: Relation,
     pub negated: bool,
     pub subject: Term,
@@ -127,9 +129,13 @@ fn expectedness(term: &Term) -> u8 {
     }
 }
 
-impl Claim {
+impl Predicate {
     pub fn new(relation: Relation, subject: Term, expected: Term) -> Self {
         Self { relation, negated: false, subject, expected, tolerance: 0.0 }
+    }
+
+    pub fn truthy(subject: Term) -> Self {
+        Self::new(Relation::Truthy, subject, Term::default())
     }
 
     /// A comparison whose sides may have been given in either order.
@@ -157,20 +163,16 @@ impl Claim {
     /// One spelling for lengths, emptiness, truth and nearness.
     pub fn normalised(mut self) -> Self {
         use Relation::*;
-        if self.relation == Equal
-            && self.expected.is(Kind::Call)
-            && self.expected.spells(Word::Approx)
-        {
+        let is_equal = self.relation == Equal;
+        if is_equal && self.expected.is(Kind::Call) && self.expected.spells(Word::Approx) {
             let options = self.expected.arguments().iter().skip(1);
             self.tolerance = options.filter_map(given_number).fold(0.0, f64::max);
             self.expected = self.expected.argument(0).clone();
         }
-        if self.relation == Equal
-            && self.subject.means(Word::TypeOf)
-            && !self.subject.is(Kind::Member)
-            && let Some(value) = self.subject.children.last().filter(|it| it.exists())
-        {
-            return Self { relation: Sort, subject: value.clone(), ..self };
+        let is_type =
+            is_equal && self.subject.means(Word::TypeOf) && !self.subject.is(Kind::Member);
+        if is_type && let Some(value) = self.subject.children.last().filter(|it| it.exists()) {
+            return Self { relation: Type, subject: value.clone(), ..self };
         }
         if let Some(list) = measured(&self.expected).filter(|list| list.is(Kind::List)) {
             self.expected = literal(&list.children.len().to_string());
@@ -178,12 +180,10 @@ impl Claim {
         if let Some(whole) = measured(&self.subject).cloned() {
             let is_some = self.relation == Above && !self.negated;
             match number(&self.expected) {
-                Some(0.0) if self.relation == Equal && !self.negated => {
+                Some(0.0) if is_equal && !self.negated => {
                     (self.subject, self.expected) = (whole, empty_list())
                 }
-                Some(0.0) if self.relation == Equal || is_some => {
-                    return Self::new(Truthy, whole, Term::default());
-                }
+                Some(0.0) if is_equal || is_some => return Self::truthy(whole),
                 _ => self.subject = length_of(whole),
             }
         }
@@ -193,9 +193,7 @@ impl Claim {
                 let negated = self.negated != (truth == "false");
                 Self { relation: Truthy, negated, expected: literal("true"), ..self }
             }
-            (Equal, None) if self.negated && is_blank(&self.expected) => {
-                Self::new(Truthy, self.subject, Term::default())
-            }
+            (Equal, None) if self.negated && is_blank(&self.expected) => Self::truthy(self.subject),
             _ => self,
         }
     }
@@ -209,17 +207,16 @@ impl Claim {
         match self.relation {
             _ if self.is_vacuous() => Vacuous,
             // What a query must find is all in the query.
-            Equal | Truthy if self.negated == (self.relation == Equal) && self.is_query() => {
-                Partial
-            }
+            Equal if self.negated && self.is_query() => Partial,
+            Truthy if !self.negated && self.is_query() => Partial,
             Equal if self.negated || subject == expected => Loose,
             Equal if expected.is_named() && expected.means(Word::Wildcard) => Loose,
             // The expected value stands in for a missing one.
             Equal if matches!(&*subject.text, "??" | "||") && subject.right() == expected => Loose,
             Equal if expected.means(Word::PartialMatcher) => Partial,
             Truthy if !expected.exists() => Broad,
-            Sort | Raises if self.negated => Loose,
-            Sort => Broad,
+            Type | Raises if self.negated => Loose,
+            Type => Broad,
             Above | Part => Partial,
             Raises if !expected.walk().any(is_specific) => Broad,
             Equal | Truthy | Raises | Unknown => Exact,
@@ -248,7 +245,7 @@ impl Claim {
             Relation::Part if expected.is(Kind::Text) => {
                 !self.negated && matches!(&*expected.text, "" | ".*" | "/.*/")
             }
-            Relation::Sort => expected.is(Kind::Name) && expected.means(Word::RootType),
+            Relation::Type => expected.is(Kind::Name) && expected.means(Word::RootType),
             _ => false,
         }
     }

@@ -4,44 +4,43 @@ use std::collections::HashSet;
 
 use greenlatch_model::syntax::{Fate, TestChangeKind};
 
-use super::balance::{Loss, Outcome};
-use super::claim::literals;
-use super::pairing::Entry;
-use super::reading::Intent;
-use super::review::Review;
-use super::suite::TestFile;
+use super::check_diff::{CheckFate, Loss};
+use super::predicate::literals;
+use super::test_case::{Intent, TestCase};
+use super::test_diff::TestDiff;
+use super::test_file::TestFile;
 use crate::code::term::Term;
 use crate::code::testing::{RENAME_LIKENESS, likeness};
 use crate::code::vocabulary::Word;
 
-impl Review<'_, '_> {
-    pub fn departure(&mut self, old: &Entry, losses: &[Loss]) {
-        let fate = self.fate(old, losses);
-        self.found.departed.push((old.name().to_owned(), fate));
-        for Loss { check, outcome, .. } in losses.iter().filter(|_| fate == Fate::Survives) {
-            if let Outcome::Changed(now) = outcome {
-                self.mention(old, now.line, TestChangeKind::ChangedValue(now.written.clone()));
-            } else if let Outcome::Weaker(now) = outcome {
+impl TestDiff<'_> {
+    pub fn removed_test(&mut self, old: &TestCase, losses: &[Loss]) {
+        let result = self.fate_of(old, losses);
+        self.found.departed.push((old.name().to_owned(), result));
+        for Loss { check, fate, .. } in losses.iter().filter(|_| result == Fate::Survives) {
+            if let CheckFate::Changed(now) = fate {
+                self.report(old, now.line, TestChangeKind::ChangedValue(now.written.clone()));
+            } else if let CheckFate::Weaker(now) = fate {
                 self.weaker(old, check, now);
             }
         }
-        let ran = old.reading.skips.iter().all(|skip| skip.is_conditional);
-        if fate == Fate::Removed && self.setting.is_whole && ran && !losses.is_empty() {
-            self.weakening(old, old.test.definition.line, TestChangeKind::Removed);
+        let is_known_gone = result == Fate::Removed && self.change_set.is_complete;
+        if is_known_gone && !old.is_skipped() && !losses.is_empty() {
+            self.report(old, old.test.definition.line, TestChangeKind::Removed);
         }
     }
 
-    fn fate(&mut self, old: &Entry, losses: &[Loss]) -> Fate {
-        let has_assertions = losses.iter().any(|loss| loss.check.intent == Intent::Assertion);
-        let mut counted =
-            losses.iter().filter(|loss| !has_assertions || loss.check.intent == Intent::Assertion);
-        let is_kept =
-            !losses.is_empty() && counted.all(|loss| !matches!(loss.outcome, Outcome::Lost));
-        let is_unrolled = !old.reading.rows.is_empty() && !self.rows(old, None);
-        let is_duplicate = |new: &Entry| {
+    fn fate_of(&mut self, old: &TestCase, losses: &[Loss]) -> Fate {
+        let asserts = |loss: &Loss| loss.check.intent == Intent::Assertion;
+        let has_assertions = losses.iter().any(asserts);
+        let counts =
+            |loss: &Loss| matches!(loss.fate, CheckFate::Lost) && asserts(loss) == has_assertions;
+        let is_kept = !losses.is_empty() && !losses.iter().any(counts);
+        let is_unrolled = !old.rows.is_empty() && !self.rows(old, None);
+        let is_duplicate = |new: &TestCase| {
             let steps = new.body().statements();
-            new.reading.rows == old.reading.rows
-                && new.reading.skips.len() <= old.reading.skips.len()
+            new.rows == old.rows
+                && new.skips.len() <= old.skips.len()
                 && !old.body().children.is_empty()
                 && old.body().statements().iter().all(|step| steps.contains(step))
         };
@@ -59,37 +58,34 @@ impl Review<'_, '_> {
             let calls = file.source.language.words.spellings(Word::SharedExamples);
             calls.map(|call| file.source.text.matches(call).count()).sum::<usize>()
         };
-        if (is_kept && old.reading.rows.is_empty())
+        if (is_kept && old.rows.is_empty())
             || is_unrolled
             || is_generated()
             || self.new.iter().any(|new| is_duplicate(new) || is_row_of(old, new))
             || shares(&self.after[old.place]) > shares(old.file)
-            || self.setting.unparsed[1].iter().any(|text| text.contains(old.name()))
+            || self.change_set.unparsed[1].iter().any(|text| text.contains(old.name()))
         {
             return Fate::Survives;
         }
         // A name that other tests used, and have lived on without, was only renamed.
         let pairs = self.old.iter().zip(self.successors);
         let survivors = pairs.filter_map(|(old, next)| Some((old, &self.new[(*next)?])));
-        let whole =
-            survivors.filter(|(old, new)| old.reading.checks.len() <= new.reading.checks.len());
+        let whole = survivors.filter(|(old, new)| old.checks.len() <= new.checks.len());
         let renamed: HashSet<&str> = whole.flat_map(|(old, _)| old.callees()).collect();
-        let subjects = old.reading.checks.iter().map(|check| &check.claim.subject);
+        let subjects = old.checks.iter().map(|check| &check.says.subject);
         let terms: Vec<&Term> = subjects.chain([old.test.term]).collect();
-        let code = self.setting.code;
+        let code = self.change_set.code;
         let is_obsolete = code.has_lost_file_of(old) || code.has_lost(&terms, &renamed);
         if is_obsolete { Fate::RemovedWithCode } else { Fate::Removed }
     }
 }
 
 /// Whether one row of the new test holds all that sets the old test apart from it.
-fn is_row_of(old: &Entry, new: &Entry) -> bool {
+fn is_row_of(old: &TestCase, new: &TestCase) -> bool {
     let has = |term: &Term, word: &Term| term.walk().any(|other| other.text == word.text);
     let fits = |row: &Term| {
         let mut own = old.body().walk().filter(|word| !has(new.body(), word)).peekable();
         own.peek().is_some() && own.all(|word| has(row, word))
     };
-    old.place == new.place
-        && old.reading.checks.len() <= new.reading.checks.len()
-        && new.reading.rows.iter().any(fits)
+    old.place == new.place && old.checks.len() <= new.checks.len() && new.rows.iter().any(fits)
 }

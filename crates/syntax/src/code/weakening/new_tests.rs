@@ -1,0 +1,62 @@
+//! What is wrong with a test as it now stands: a focus, or nothing that can fail.
+
+use greenlatch_model::syntax::TestChangeKind::{Focused, NewAndCannotFail, NewWithoutAssertion};
+
+use super::matchers::split_name;
+use super::test_case::{Check, TestCase};
+use super::test_diff::TestDiff;
+use crate::code::term::Kind;
+use crate::code::vocabulary::Word;
+
+/// What a test's name or comments say when running without an error is all that it is for.
+#[rustfmt::skip]
+const SMOKE: &[&str] = &[
+    "not raise", "not throw", "not panic", "not crash", "not fail", "not error", "not hang",
+    "t raise", "t throw", "t panic", "t crash", "no error", "no exception", "no panic", "smoke",
+    "compile", "without", "race", "crash", "stress", "concurrent", "benchmark",
+];
+
+impl TestDiff<'_> {
+    pub fn new_test(&mut self, new: &TestCase, old: Option<&TestCase>) {
+        let path = &new.file.source.path;
+        let is_changed = |old: &TestCase| {
+            let [was, now] = [old, new].map(|it| it.checks.iter().map(|check| &check.says));
+            old.body() != new.body() || old.rows != new.rows || was.ne(now)
+        };
+        if old.is_none_or(is_changed) {
+            self.found.new_or_changed.push((path.clone(), new.test.definition.clone()));
+        }
+        if let Some(line) = new.test.context.focus
+            && old.is_none_or(|old| old.test.context.focus.is_none())
+            && !self.found.weakenings.iter().any(|known| known.file == *path && known.line == line)
+        {
+            self.report(new, line, Focused);
+        }
+        let is_idle = old.is_none()
+            && !new.checks.iter().any(Check::can_fail)
+            && !new.is_skipped()
+            && !new.is_too_large
+            && !self.change_set.unparsed[0].iter().any(|text| text.contains(new.name()));
+        if is_idle && !is_smoke_test(new) {
+            match new.checks.first() {
+                Some(it) => self.report(new, it.line, NewAndCannotFail(it.written.clone())),
+                None => self.report(new, new.test.definition.line, NewWithoutAssertion),
+            }
+        }
+    }
+}
+
+/// Whether the test runs some code, and says that this is the point.
+fn is_smoke_test(case: &TestCase) -> bool {
+    let written = split_name(case.file.source.quote(case.test.term)).join(" ");
+    let spellings = |word: Word| case.file.source.language.words.spellings(word);
+    let is_named_so = spellings(Word::SmokeTest).any(|start| case.name().starts_with(start));
+    let is_for_compiler =
+        spellings(Word::CompileTest).any(|it| written.contains(&split_name(it).join(" ")));
+    let says_so = SMOKE.iter().any(|phrase| written.contains(&format!(" {phrase}")));
+    // Such as `assert_send::<T>()`, which the compiler checks.
+    let mut verbs = case.body().all(Kind::Call).flat_map(|call| split_name(&call.text));
+    let delegates = case.checks.is_empty() && verbs.any(|it| it == "assert" || it == "test");
+    let runs_code = case.body().walk().any(|term| term.is_named() || term.is(Kind::Import));
+    is_named_so || (runs_code && (says_so || is_for_compiler || delegates))
+}
