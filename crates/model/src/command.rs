@@ -32,10 +32,10 @@ pub enum Joint {
 /// One simple command.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Step {
-    /// The program and its arguments, unquoted, after wrappers such as `env` and `timeout`.
+    /// The program and its arguments, unquoted, after launchers such as `env` and `timeout`.
     pub words: Vec<String>,
-    /// The wrappers that were taken off, with their own arguments.
-    pub wrappers: Vec<String>,
+    /// The launchers that were taken off, with their own arguments.
+    pub launchers: Vec<String>,
     /// Some word holds an expansion whose value is unknown; it is kept as typed.
     pub dynamic: bool,
     /// Variables set for it, by a prefix, `env` or an earlier `export`.
@@ -46,6 +46,8 @@ pub struct Step {
     pub unsure_dir: bool,
     /// What joins it to the step before.
     pub joint: Joint,
+    /// The position of the step that reads its standard output through a pipe.
+    pub pipes_into: Option<usize>,
     /// It is sent to the background.
     pub background: bool,
     /// Its status may not reach the line's: it is negated, or in a loop, branch or substitution.
@@ -117,12 +119,17 @@ pub struct TestCommand {
     pub records_itself: bool,
 }
 
+/// A program's name without its folder and without the endings that Windows and Node add.
+pub fn program_name(word: &str) -> &str {
+    const ENDINGS: [&str; 7] = [".exe", ".cmd", ".bat", ".js", ".mjs", ".cjs", ".phar"];
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
 impl Step {
-    /// The program's name, without its folder.
+    /// The program's name.
     pub fn program(&self) -> &str {
-        let path = self.words.first().map_or("", String::as_str);
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        name.strip_suffix(".exe").unwrap_or(name)
+        self.words.first().map_or("", |word| program_name(word))
     }
 }
 

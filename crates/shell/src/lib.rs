@@ -2,12 +2,12 @@
 
 mod effects;
 mod git;
+pub mod launchers;
 mod state;
 #[cfg(test)]
 mod tests;
 mod walk;
 mod words;
-mod wrappers;
 
 use std::path::{Component, Path, PathBuf};
 

@@ -9,10 +9,10 @@ use tree_sitter::{Node, Parser};
 
 use crate::state::Shell;
 use crate::words::{Environment, Word, children};
-use crate::{effects, locate, wrappers};
+use crate::{effects, launchers, locate};
 
-const MOST_DEPTH: usize = 200;
-const MOST_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 200;
+const MAX_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub(crate) struct Walk {
@@ -22,6 +22,8 @@ pub(crate) struct Walk {
     /// What joins the next step to the last.
     joint: Joint,
     nested: bool,
+    /// The first step of the command or group that ended last, all of which a `|` takes in.
+    last_command: usize,
     depth: usize,
 }
 
@@ -33,7 +35,7 @@ impl Walk {
 
     pub fn line(&mut self, source: &str) {
         let mut parser = Parser::new();
-        let ready = source.len() <= MOST_BYTES
+        let ready = source.len() <= MAX_BYTES
             && parser.set_language(&tree_sitter_bash::LANGUAGE.into()).is_ok();
         match ready.then(|| parser.parse(source, None)).flatten() {
             Some(tree) => {
@@ -50,7 +52,7 @@ impl Walk {
 
     /// `redirects` are those that follow the node.
     fn node<'t>(&mut self, node: Node<'t>, source: &str, redirects: &[Node<'t>]) {
-        if self.depth >= MOST_DEPTH {
+        if self.depth >= MAX_DEPTH {
             self.understood = false;
             return;
         }
@@ -58,7 +60,10 @@ impl Walk {
         let first = self.steps.len();
         match node.kind() {
             "comment" => {}
-            "command" => self.command(node, source, redirects),
+            "command" => {
+                self.command(node, source, redirects);
+                self.last_command = first;
+            }
             // The grammar hangs the last command's redirections on the whole list.
             "program" | "list" | "pipeline" | "ERROR" => {
                 self.sequence(&children(node), source, redirects)
@@ -76,6 +81,7 @@ impl Walk {
                 self.shell = outer.unwrap_or_else(|| mem::take(&mut self.shell));
                 self.shell.is_fresh &= self.steps.len() == first;
                 self.redirect(first..self.steps.len(), redirects, source);
+                self.last_command = first;
             }
         }
         self.depth -= 1;
@@ -93,7 +99,7 @@ impl Walk {
             match part.kind() {
                 "&&" => self.joint = Joint::And,
                 "||" => self.joint = Joint::Or,
-                "|" | "|&" => self.joint = Joint::Pipe,
+                "|" | "|&" => self.pipe(),
                 "&" => self.steps[statement..].iter_mut().for_each(|step| step.background = true),
                 _ if part.is_named() => {
                     let follows_statement = rank > 0
@@ -110,6 +116,14 @@ impl Walk {
                 _ => {}
             }
         }
+    }
+
+    fn pipe(&mut self) {
+        let reader = self.steps.len();
+        for step in &mut self.steps[self.last_command..] {
+            step.pipes_into.get_or_insert(reader);
+        }
+        self.joint = Joint::Pipe;
     }
 
     fn redirected<'t>(&mut self, node: Node<'t>, source: &str, outer: &[Node<'t>]) {
@@ -208,12 +222,12 @@ impl Walk {
                 }
             }
         }
-        wrappers::strip(&mut step);
+        launchers::strip(&mut step);
         let scope = self.scope(source);
         let input =
             redirects.iter().find_map(|redirect| scope.here_document(*redirect)).map(str::to_owned);
         let first = self.steps.len();
-        if let Some(line) = wrappers::inner_line(&step, input.as_deref()) {
+        if let Some(line) = launchers::inline_script(&step.words, input.as_deref()) {
             let outer = mem::replace(&mut self.shell, Shell::starting_as(&step));
             self.within(self.nested || self.joint == Joint::Or, |walk| walk.line(&line));
             self.shell = outer;

@@ -7,10 +7,11 @@ use greenlatch_model::command::{Action, Command, Ending, Joint, Step};
 use greenlatch_model::files::{self, FileKinds};
 use greenlatch_model::run::Target;
 use greenlatch_model::text::one_line;
+use greenlatch_shell::launchers;
 
 use crate::Project;
 use crate::runners::calls::Resolver;
-use crate::runners::{program_name, tools};
+use crate::runners::tools;
 
 /// What a pipe lets through, from the most to the least.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,10 +29,6 @@ pub fn is_observed(step: &Step) -> bool {
     matches!(&step.action, Action::Test(test) if !test.records_itself)
 }
 
-fn program(step: &Step) -> &str {
-    step.words.first().map_or("", |word| program_name(word))
-}
-
 fn shown(step: &Step) -> String {
     format!("`{}`", one_line(&step.words[..step.words.len().min(2)].join(" "), 60))
 }
@@ -44,7 +41,7 @@ pub fn changes_code(command: &Command) -> Option<String> {
     let edits = |step: &&Step| {
         let writes_input = step.writes.iter().any(|path| is_evident_input(path, dir));
         !is_observed(step)
-            && ((step.action == Action::Rewrite && program(step) != "tee") || writes_input)
+            && ((step.action == Action::Rewrite && step.program() != "tee") || writes_input)
     };
     if let Some(step) = steps.iter().find(edits) {
         let writer = if step.words.is_empty() { "a redirection".to_owned() } else { shown(step) };
@@ -52,7 +49,7 @@ pub fn changes_code(command: &Command) -> Option<String> {
     }
     // A change that is undone after the run leaves no trace in the fingerprint.
     let may_edit = |step: &&Step| {
-        let writes = !step.writes.is_empty() && !matches!(program(step), "tee" | "mkdir");
+        let writes = !step.writes.is_empty() && !matches!(step.program(), "tee" | "mkdir");
         let unknown = step.action == Action::Unknown && !is_harmless(step);
         !is_observed(step) && (writes || unknown)
     };
@@ -65,13 +62,13 @@ pub fn changes_code(command: &Command) -> Option<String> {
 /// Whether the step, as typed, builds or checks.
 pub fn is_harmless(step: &Step) -> bool {
     const CHECKS: [&str; 5] = ["lint", "build", "typecheck", "check", "tsc"];
-    let launches = matches!(
-        program(step),
-        "npm" | "pnpm" | "yarn" | "npx" | "uv" | "poetry" | "python" | "python3"
-    );
-    let starts_tool =
-        |at| tools::is_tool(&step.words[at..]) || CHECKS.contains(&step.words[at].as_str());
-    tools::is_tool(&step.words) || (launches && (1..step.words.len().min(3)).any(starts_tool))
+    let launched = launchers::innermost(&step.words);
+    let interpreted = launchers::interpreted(launched);
+    let is_check = launched.len() < step.words.len() && CHECKS.contains(&launched[0].as_str());
+    is_check
+        || [&step.words, launched, &interpreted.unwrap_or_else(|| launched.to_vec())]
+            .into_iter()
+            .any(tools::is_tool)
 }
 
 /// Logs, reports and folders are left to the fingerprint.
@@ -113,14 +110,8 @@ pub fn hides_run(command: &Command) -> Option<String> {
 
 /// The steps through which the output of step `at` flows.
 fn consumers(command: &Command, at: usize) -> impl Iterator<Item = usize> {
-    // Steps are flat, so after `(a; b) | tail` every later pipe may hold the output of `a`.
-    let closes_group = |text: &str| {
-        let text = text.trim_end().trim_end_matches("2>&1").trim_end();
-        text.ends_with([')', '}', '\'', '"']) || text.ends_with("done") || text.ends_with("fi")
-    };
-    let grouped = command.text.split('|').rev().skip(1).any(closes_group);
-    let piped = move |later: &usize| command.steps[*later].joint == Joint::Pipe;
-    (at + 1..command.steps.len()).take_while(move |later| grouped || piped(later)).filter(piped)
+    let next = |at: &usize| command.steps[*at].pipes_into.filter(|to| *to < command.steps.len());
+    std::iter::successors(next(&at), next)
 }
 
 /// What is left of the output of step `at` after its pipes.
@@ -140,8 +131,8 @@ fn passage_through(step: &Step) -> Passage {
         let digits = word.trim_start_matches("--lines=").trim_start_matches(['-', 'n']);
         digits.parse().ok().filter(|_| !digits.starts_with('+'))
     };
-    match (program(step), arguments.as_slice()) {
-        _ if step.inline_input || step.dynamic && program(step) != "tee" => {
+    match (step.program(), arguments.as_slice()) {
+        _ if step.inline_input || step.dynamic && step.program() != "tee" => {
             Passage::Filtered(shown(step))
         }
         ("tee", _) | ("cat", [] | ["-"] | ["-u"]) => Passage::Whole,
@@ -176,10 +167,10 @@ pub fn exit_code(
     let (before, after) =
         (command.steps.get(..=*run.start())?, command.steps.get(run.end() + 1..)?);
     let (first, before) = before.split_last()?;
-    let leaves = |step: &Step| matches!(program(step), "exit" | "return" | "exec" | "trap");
+    let leaves = |step: &Step| matches!(step.program(), "exit" | "return" | "exec" | "trap");
     let may_be_skipped = first.joint == Joint::Or
         || before.iter().any(|step| match step.joint {
-            Joint::Or => !matches!(program(step), "true" | ":" | "exit" | "echo"),
+            Joint::Or => !matches!(step.program(), "true" | ":" | "exit" | "echo"),
             _ => leaves(step),
         });
     if may_be_skipped || (first.nested && run.start() == run.end()) || first.background {
@@ -196,7 +187,7 @@ pub fn exit_code(
     };
     let only_prepares = |step: &Step| {
         tools::is_echo(&step.words)
-            || matches!(program(step), "" | "cd" | "export" | "set" | "source" | ".")
+            || matches!(step.program(), "" | "cd" | "export" | "set" | "source" | ".")
     };
     let reached = showed || first.joint == Joint::Then || before.iter().all(only_prepares);
     (reached && after.iter().all(cannot_fail)).then_some(code)
@@ -229,7 +220,7 @@ fn only_selects(step: &Step) -> bool {
     let operands = step.words.iter().skip(1).filter(is_operand).count();
     step.joint == Joint::Pipe
         && !step.inline_input
-        && match program(step) {
+        && match step.program() {
             "tee" => true,
             "cat" | "head" | "tail" | "sort" | "uniq" => operands == 0,
             "grep" | "rg" => operands <= 1,

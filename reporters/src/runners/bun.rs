@@ -9,6 +9,7 @@ use super::{Boundary, Instrument, Output, Runner, Seen, after, config_mentions};
 
 pub static RUNNER: Runner = Runner {
     name: "bun",
+    commands: &["bun test"],
     recognise: |program, words| after("test", words).filter(|_| program == "bun"),
     flags: FLAGS,
     flag_variables: &["BUN_OPTIONS"],

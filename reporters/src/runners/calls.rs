@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use greenlatch_model::command::Step;
+use greenlatch_shell::launchers::{self, Kind};
 
 use super::flags::{Effect, Flag};
 use super::selection::Selection;
 use super::workspaces::Member;
-use super::{RUNNERS, Runner, launchers, program_name, resolve, scripts, tools};
+use super::{RUNNERS, Runner, program_name, resolve, scripts, tools};
 use crate::Project;
 
 /// Scripts may call each other in a circle.
-const MOST_LOOKUPS: usize = 512;
-const DEEPEST_SCRIPT: usize = 8;
+const MAX_LOOKUPS: usize = 512;
+const MAX_SCRIPT_DEPTH: usize = 8;
 
 /// A program that a command starts in the end.
 #[derive(Clone, Debug, Default)]
@@ -93,6 +94,34 @@ impl Call {
         })
     }
 
+    /// Takes launchers and interpreters off its front, until it is a runner or has none.
+    pub fn look_behind_launchers(&mut self) {
+        loop {
+            self.selection = self.recognise();
+            if self.selection.is_some() || !self.strip_launcher() {
+                return;
+            }
+        }
+    }
+
+    fn strip_launcher(&mut self) -> bool {
+        let Some(prefix) = launchers::prefix(&self.words) else {
+            return launchers::interpreted(&self.words).map(|words| self.words = words).is_some();
+        };
+        if prefix.kind == Kind::PackageManager {
+            return false;
+        }
+        self.env.extend(prefix.env);
+        self.dir = resolve(&self.dir, prefix.dir.unwrap_or_default());
+        self.words.drain(..prefix.length);
+        // `npx jest@29` names a version.
+        let program = &mut self.words[0];
+        if let Some(at) = program.rfind('@').filter(|at| *at > 0 && !program.contains('/')) {
+            program.truncate(at);
+        }
+        true
+    }
+
     /// Gives one spelling to the many of a command that we can't see into.
     fn normalise(&mut self) {
         if matches!(self.program(), "make" | "gmake") {
@@ -133,7 +162,7 @@ impl<'a> Resolver<'a> {
         let Some(dir) = &step.dir else { return };
         let outside = !dir.starts_with(self.project.root);
         let real = outside.then(|| dir.canonicalize().ok()).flatten();
-        let is_fed = step.wrappers.iter().any(|word| program_name(word) == "xargs");
+        let is_fed = step.launchers.iter().any(|word| program_name(word) == "xargs");
         self.follow(Call {
             words: step.words.iter().cloned().chain(is_fed.then(|| "$@".to_owned())).collect(),
             dir: real.unwrap_or_else(|| dir.clone()),
@@ -145,14 +174,9 @@ impl<'a> Resolver<'a> {
 
     /// Follows a call down to the programs that it starts.
     pub fn follow(&mut self, mut call: Call) {
-        loop {
-            call.selection = call.recognise();
-            if call.selection.is_some() || !launchers::strip(&mut call) {
-                break;
-            }
-        }
+        call.look_behind_launchers();
         self.lookups += 1;
-        let within_bounds = self.lookups < MOST_LOOKUPS && call.depth < DEEPEST_SCRIPT;
+        let within_bounds = self.lookups < MAX_LOOKUPS && call.depth < MAX_SCRIPT_DEPTH;
         if call.selection.is_none() {
             if within_bounds && scripts::follow(self, &call).is_some() {
                 return;

@@ -14,6 +14,7 @@ pub static RUNNER: Runner = Runner {
     name: "cargo test",
     family: "cargo",
     interchangeable: true,
+    commands: &["cargo test", "cargo t"],
     recognise: |program, words| subcommand(program, words, &["test", "t"]),
     flags: FLAGS,
     refine,

@@ -7,6 +7,7 @@ use super::{Runner, after, unittest};
 pub static RUNNER: Runner = Runner {
     name: "django",
     family: "python",
+    commands: &["manage.py test", "django-admin test"],
     recognise: |program, words| {
         after("test", words).filter(|_| matches!(program, "manage.py" | "django-admin" | "django"))
     },

@@ -7,6 +7,7 @@ use super::{Output, Runner, after};
 
 pub static RUNNER: Runner = Runner {
     name: "dotnet",
+    commands: &["dotnet test"],
     recognise: |program, words| after("test", words).filter(|_| program == "dotnet"),
     flags: FLAGS,
     operands: Operands::Lists,

@@ -12,6 +12,7 @@ use super::{Delivery, Instrument, Output, Render, Runner, after, owned, resolve}
 
 pub static RUNNER: Runner = Runner {
     name: "go",
+    commands: &["go test"],
     recognise: |program, words| after("test", words).filter(|_| program == "go"),
     flags: FLAGS,
     operands: Operands::Paths(|_| owned(&[ONE_PACKAGE])),

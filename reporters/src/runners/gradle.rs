@@ -7,6 +7,7 @@ use super::{Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "gradle",
+    commands: &["gradle", "gradlew"],
     recognise: |program, words| {
         let tests = || FLAGS.read(words).operands.iter().any(|task| runs_tests(task));
         (matches!(program, "gradle" | "gradlew") && tests()).then(|| words.to_vec())

@@ -9,6 +9,7 @@ use super::{Boundary, Instrument, Output, Runner, Seen, after, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "jest",
+    commands: &["jest", "react-scripts test", "craco test"],
     recognise: |program, words| match program {
         "jest" => Some(words.to_vec()),
         "react-scripts" | "craco" | "react-app-rewired" => after("test", words),

@@ -7,6 +7,7 @@ use super::{Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "maven",
+    commands: &["mvn", "mvnw"],
     recognise: |program, words| {
         let tests = || words.iter().any(|word| PHASES.contains(&word.as_str()));
         (matches!(program, "mvn" | "mvnw" | "mvnd") && tests()).then(|| words.to_vec())

@@ -7,6 +7,7 @@ use super::{Boundary, Output, Runner, after, owned, program_name};
 
 pub static RUNNER: Runner = Runner {
     name: "minitest",
+    commands: &["minitest", "rake test", "rails test"],
     recognise,
     flags: FLAGS,
     operands: Operands::Paths(|_| owned(&["test"])),

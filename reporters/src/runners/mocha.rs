@@ -7,6 +7,7 @@ use super::{Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "mocha",
+    commands: &["mocha", "ts-mocha"],
     recognise: |program, words| {
         matches!(program, "mocha" | "_mocha" | "ts-mocha").then(|| words.to_vec())
     },

@@ -9,7 +9,6 @@ pub mod flags;
 mod go;
 mod gradle;
 mod jest;
-mod launchers;
 mod maven;
 mod minitest;
 mod mocha;
@@ -31,6 +30,7 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use flags::Flags;
+pub use greenlatch_model::command::program_name;
 use greenlatch_model::report::Report;
 use picking::Picking;
 use selection::{Operands, Selection};
@@ -65,6 +65,9 @@ pub struct Runner {
     pub family: &'static str,
     /// The family's other runners find all of its tests.
     pub interchangeable: bool,
+    /// The shortest commands that start it. The shell's witness looks out for their first and last
+    /// words.
+    pub commands: &'static [&'static str],
     /// Its arguments, if the program and the words after it start this runner.
     pub recognise: fn(&str, &[String]) -> Option<Vec<String>>,
     /// What its flags do.
@@ -182,6 +185,7 @@ impl Runner {
         name: "",
         family: "",
         interchangeable: false,
+        commands: &[],
         recognise: |_, _| None,
         flags: Flags::NONE,
         operands: Operands::Filters,
@@ -239,13 +243,6 @@ impl Output {
     pub fn shows_start(&self, text: &str) -> bool {
         matches!(self.boundary, Boundary::Opens(is_mark) if text.lines().any(is_mark))
     }
-}
-
-/// A program's name without its folder and without the endings that Windows and Node add.
-pub fn program_name(word: &str) -> &str {
-    const ENDINGS: [&str; 7] = [".exe", ".cmd", ".bat", ".js", ".mjs", ".cjs", ".phar"];
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
 }
 
 /// `path` as seen from `dir`, with `.` and `..` worked out and no look at the disk.

@@ -11,6 +11,7 @@ pub static RUNNER: Runner = Runner {
     name: "nextest",
     family: "cargo",
     interchangeable: true,
+    commands: &["cargo nextest"],
     recognise,
     flags: FLAGS,
     refine,

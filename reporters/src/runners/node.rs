@@ -7,6 +7,7 @@ use super::{Boundary, Output, Runner, Seen};
 
 pub static RUNNER: Runner = Runner {
     name: "node:test",
+    commands: &["node --test", "tsx --test"],
     recognise,
     flags: FLAGS,
     operands: Operands::Lists,

@@ -9,6 +9,7 @@ use super::{Boundary, Instrument, Output, Runner, config_mentions};
 
 pub static RUNNER: Runner = Runner {
     name: "phpunit",
+    commands: &["phpunit", "simple-phpunit"],
     recognise: |program, words| {
         matches!(program, "phpunit" | "simple-phpunit").then(|| words.to_vec())
     },

@@ -13,6 +13,7 @@ use super::{
 pub static RUNNER: Runner = Runner {
     name: "pytest",
     family: "python",
+    commands: &["pytest", "py.test", "pytest-3"],
     recognise: |program, words| {
         matches!(program, "pytest" | "py.test" | "pytest-3").then(|| words.to_vec())
     },

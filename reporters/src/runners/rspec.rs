@@ -9,6 +9,7 @@ use super::{Instrument, Output, Runner, after, config_mentions, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "rspec",
+    commands: &["rspec", "rake spec"],
     recognise: |program, words| match program {
         "rspec" => Some(words.to_vec()),
         "rake" => after("spec", words),

@@ -8,6 +8,7 @@ use super::{Boundary, Output, Runner, owned};
 pub static RUNNER: Runner = Runner {
     name: "unittest",
     family: "python",
+    commands: &["python -m unittest"],
     recognise: |program, words| (program == "unittest").then(|| words.to_vec()),
     flags: FLAGS,
     operands: Operands::Lists,

@@ -9,6 +9,7 @@ use super::{Boundary, Instrument, Output, Runner, config_mentions, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "vitest",
+    commands: &["vitest"],
     recognise: |program, words| (program == "vitest").then(|| words.to_vec()),
     flags: FLAGS,
     refine,

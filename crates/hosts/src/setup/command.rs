@@ -1,11 +1,9 @@
 //! The hook's command line: writing ours, and recognising one in a settings file.
 
+use greenlatch_shell::launchers;
+
 use super::{Hooks, SettingsScope};
 use crate::{HOSTS, Host};
-
-/// Words that may stand before a program without making the command something else.
-const LAUNCHERS: [&str; 12] =
-    ["npx", "bunx", "pnpm", "yarn", "npm", "exec", "dlx", "uv", "uvx", "poetry", "run", "env"];
 
 /// A program whose hook entries we look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,10 +35,8 @@ impl Program {
 
     fn starts(self, command: &str) -> bool {
         let words = shlex::split(&command.replace('\\', "/")).unwrap_or_default();
-        let is_prelude = |word: &&String| {
-            LAUNCHERS.contains(&word.as_str()) || word.starts_with('-') || word.contains('=')
-        };
-        let mut words = words.iter().skip_while(is_prelude);
+        let assignments = words.iter().take_while(|word| word.contains('=')).count();
+        let mut words = launchers::innermost(&words[assignments..]).iter();
         let file = words.next().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
         let name = file.split('@').next().unwrap_or_default().trim_end_matches(".exe");
         name == self.name() && (self == Self::TddGuard || words.next().is_some_and(|w| w == "hook"))

@@ -59,7 +59,7 @@ fn patches(step: &Step) -> bool {
 /// A search that filters a pipe is none of the tree.
 fn searches(command: &Command) -> bool {
     command.steps.iter().any(|step| {
-        step.action == Action::Search && (step.joint != Joint::Pipe || !step.wrappers.is_empty())
+        step.action == Action::Search && (step.joint != Joint::Pipe || !step.launchers.is_empty())
     })
 }
 

@@ -121,7 +121,7 @@ pub(crate) fn at_command(command: &Command, facts: &Facts, session: &Session, ru
                 step.dir.as_ref().and_then(|dir| facts.project.relative(dir)).unwrap_or_default()
             };
             if let Some(forbidden) = &rule.forbid_command
-                && is_match(forbidden, &step.words, &step.wrappers)
+                && is_match(forbidden, &step.words, &step.launchers)
                 && Globs::new(&rule.paths).admits(&folder())
             {
                 ruling.find(finding(

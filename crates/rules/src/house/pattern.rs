@@ -1,20 +1,16 @@
 //! Whether a parsed command is the one that a house rule names.
 
-use greenlatch_model::command::Step;
-use greenlatch_model::files;
+use greenlatch_model::command::{Step, program_name};
+use greenlatch_shell::launchers;
 
 /// `-fdx` is three options, and `-delete` is one.
 const LONGEST_CLUSTER: usize = 4;
 
-fn program_of(word: &str) -> &str {
-    files::name(word).trim_end_matches(".exe")
-}
-
 /// Whether the step runs the command, itself or through a launcher such as `uv run`. A forbidden
 /// command is not matched so, since the launcher may be just what its rule asks for.
 pub(super) fn is_run(pattern: &str, step: &Step) -> bool {
-    let mut lines = std::iter::successors(Some(&step.words[..]), |line| launched(line));
-    lines.any(|line| is_match(pattern, line, &step.wrappers))
+    let mut lines = std::iter::successors(Some(step.words.clone()), |line| launched(line));
+    lines.any(|line| is_match(pattern, &line, &step.launchers))
 }
 
 /// Whether the step does a required command's work.
@@ -27,31 +23,30 @@ pub(super) fn fulfils(pattern: &str, step: &Step) -> bool {
 }
 
 /// The command that a launcher starts.
-fn launched(line: &[String]) -> Option<&[String]> {
-    let [program, next, ..] = line else { return None };
-    let own_words = match (program_of(program), next.as_str()) {
-        ("uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "greenlatch", "run")
-        | ("npm" | "pnpm" | "yarn" | "bundle", "exec" | "dlx") => 2,
-        (python, "-m") if python.starts_with("python") => 2,
-        ("npx" | "bunx" | "uvx" | "pnpm" | "yarn", _) => 1,
-        _ => return None,
-    };
-    let rest = &line[own_words..];
-    Some(&rest[rest.iter().position(|word| !word.starts_with('-'))?..])
+fn launched(line: &[String]) -> Option<Vec<String>> {
+    match line {
+        [program, run, rest @ ..] if program_name(program) == "greenlatch" && run == "run" => {
+            Some(rest.iter().skip_while(|word| word.starts_with('-')).cloned().collect())
+        }
+        _ => launchers::prefix(line)
+            .map(|prefix| line[prefix.length..].to_vec())
+            .or_else(|| launchers::interpreted(line)),
+    }
 }
 
 /// Whether a command has the pattern's program, its words in order, and its options anywhere.
-pub(super) fn is_match(pattern: &str, line: &[String], wrappers: &[String]) -> bool {
+pub(super) fn is_match(pattern: &str, line: &[String], launchers: &[String]) -> bool {
     let wanted: Vec<_> =
         pattern.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
     let Some((program, wanted)) = wanted.split_first() else { return false };
-    let arguments = if line.first().is_some_and(|first| program_of(first) == program_of(program)) {
-        &line[1..]
-    } else if wrappers.iter().any(|word| word == program) {
-        line
-    } else {
-        return false;
-    };
+    let arguments =
+        if line.first().is_some_and(|first| program_name(first) == program_name(program)) {
+            &line[1..]
+        } else if launchers.iter().any(|word| word == program) {
+            line
+        } else {
+            return false;
+        };
     let (options, words): (Vec<&str>, Vec<&str>) =
         wanted.iter().filter(|word| **word != "--").partition(|word| word.starts_with('-'));
     let flags = || arguments.iter().take_while(|word| *word != "--");

@@ -1,0 +1,218 @@
+//! Programs that only start another: `env`, `timeout`, `npx`, `uv run`, `python -m`. A rule that
+//! looks at the wrong program is easily passed, so all of greenlatch reads this one list.
+
+use greenlatch_model::command::{Step, program_name};
+
+use crate::locate;
+
+/// What a launcher does besides starting its command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// It sets up the process and no more, so a step is the command that it starts.
+    Process,
+    /// It finds, installs or measures the command.
+    Tool,
+    /// The same, but the name may also be a script in `package.json`.
+    PackageManager,
+}
+
+struct Launcher {
+    kind: Kind,
+    /// Its spellings: a program, with any subcommand.
+    forms: &'static [&'static str],
+    /// Its flags that take the next word.
+    valued: &'static [&'static str],
+    /// Its flags that name the folder in which the command runs.
+    moving: &'static [&'static str],
+    /// How many words of its own follow the flags.
+    operands: usize,
+}
+
+const fn launcher(
+    kind: Kind,
+    forms: &'static [&'static str],
+    valued: &'static [&'static str],
+) -> Launcher {
+    Launcher { kind, forms, valued, moving: &[], operands: 0 }
+}
+
+#[rustfmt::skip]
+const LAUNCHERS: &[Launcher] = {
+    use Kind::{PackageManager, Process, Tool};
+    &[
+        launcher(Process, &["command", "builtin", "exec", "nohup", "setsid", "unbuffer", "caffeinate"], &[]),
+        Launcher { moving: &["-C", "--chdir"], ..launcher(Process, &["env", "cross-env"], &["-u", "--unset"]) },
+        launcher(Process, &["time"], &["-f", "-o"]),
+        Launcher { operands: 1, ..launcher(Process, &["timeout", "gtimeout"], &["-k", "-s", "--kill-after", "--signal"]) },
+        launcher(Process, &["nice", "ionice"], &["-n", "-c"]),
+        launcher(Process, &["stdbuf"], &["-i", "-o", "-e"]),
+        launcher(Process, &["sudo"], &["-u", "-g"]),
+        launcher(Process, &["xvfb-run"], &["-s", "-n"]),
+        launcher(Process, &["xargs"], &["-I", "-n", "-P", "-d", "-L", "-a"]),
+        launcher(Tool, &["npx", "pnpx", "bunx", "bun x", "corepack"], &["-p", "--package"]),
+        Launcher {
+            moving: &["--directory"],
+            ..launcher(Tool, &["uv run", "uv tool run", "uvx"], &[
+                "--with", "-w", "--with-editable", "--with-requirements", "--extra", "--group",
+                "--only-group", "--no-group", "--package", "--project", "-p", "--python",
+                "--env-file", "--from", "--color", "--cache-dir",
+            ])
+        },
+        launcher(Tool, &[
+            "poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pipx run",
+            "bundle exec", "composer exec",
+        ], &[]),
+        Launcher {
+            moving: &["--cwd"],
+            ..launcher(Tool, &["conda run", "mamba run", "micromamba run"], &["-n", "--name", "-p", "--prefix"])
+        },
+        launcher(Tool, &["coverage run"], &["--source", "--rcfile", "--include", "--omit", "--data-file", "--context"]),
+        launcher(Tool, &["c8", "nyc"], &["-r", "--reporter", "--lines", "--branches", "--functions", "--statements"]),
+        launcher(Tool, &["dotenv run", "dotenv"], &["-e", "-c", "-f"]),
+        launcher(PackageManager, &[
+            "npm exec", "npm run", "pnpm exec", "pnpm dlx", "pnpm run", "pnpm", "yarn exec",
+            "yarn dlx", "yarn run", "yarn",
+        ], &[]),
+    ]
+};
+
+/// A program that runs a file of code.
+struct Interpreter {
+    /// Its names, without a version.
+    names: &'static [&'static str],
+    /// Its flags that take the next word.
+    valued: &'static [&'static str],
+    /// Its flags with which it runs no file.
+    inline: &'static [&'static str],
+}
+
+/// The shells whose command lines we can parse.
+pub const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh"];
+
+const INTERPRETERS: &[Interpreter] = &[
+    Interpreter { names: &["python", "pypy", "py"], valued: &["-W", "-X"], inline: &["-c"] },
+    Interpreter {
+        names: &["node", "nodejs"],
+        valued: &["-r", "--require", "--import"],
+        inline: &["-e", "-p", "--eval", "--test", "--run"],
+    },
+    Interpreter { names: SHELLS, valued: &["-o"], inline: &["-c", "-n"] },
+    Interpreter { names: &["php"], valued: &["-d"], inline: &["-r", "-l"] },
+    Interpreter { names: &["ruby"], valued: &["-I", "-r"], inline: &["-e", "-c"] },
+];
+
+/// A launcher's own words, at the front of a command.
+#[derive(Debug)]
+pub struct Prefix {
+    /// What sort of launcher it is.
+    pub kind: Kind,
+    /// How many words it has. At least one follows them.
+    pub length: usize,
+    /// The variables that it sets.
+    pub env: Vec<(String, String)>,
+    /// The folder that it moves to.
+    pub dir: Option<String>,
+}
+
+/// The name of every launcher and interpreter.
+pub fn programs() -> impl Iterator<Item = &'static str> {
+    let forms = LAUNCHERS.iter().flat_map(|launcher| launcher.forms);
+    let interpreters = INTERPRETERS.iter().flat_map(|interpreter| interpreter.names);
+    forms.filter_map(|form| form.split(' ').next()).chain(interpreters.copied())
+}
+
+/// The launcher with which `words` start, if they go on to name a command.
+pub fn prefix(words: &[String]) -> Option<Prefix> {
+    let program = program_name(words.first()?);
+    let length_of = |form: &&str| {
+        let typed = [program].into_iter().chain(words[1..].iter().map(String::as_str));
+        let length = form.split(' ').count();
+        typed.take(length).eq(form.split(' ')).then_some(length)
+    };
+    let (launcher, length) =
+        LAUNCHERS.iter().find_map(|own| Some((own, own.forms.iter().find_map(length_of)?)))?;
+    if program == "command" && matches!(words.get(1)?.as_str(), "-v" | "-V") {
+        return None;
+    }
+    let mut prefix = Prefix { kind: launcher.kind, length, env: Vec::new(), dir: None };
+    loop {
+        let word = words.get(prefix.length)?;
+        let (name, attached) = word.split_once('=').map_or((&**word, None), |(a, b)| (a, Some(b)));
+        let glued = launcher.moving.iter().find_map(|flag| word.strip_prefix(flag));
+        match attached {
+            Some(value) if !name.starts_with('-') => prefix.env.push((name.into(), value.into())),
+            None if !name.starts_with('-') => break,
+            None if launcher.valued.contains(&name) => prefix.length += 1,
+            _ if glued == Some("") => {
+                prefix.length += 1;
+                prefix.dir = words.get(prefix.length).cloned();
+            }
+            _ => prefix.dir = glued.map(|to| to.trim_start_matches('=').to_owned()).or(prefix.dir),
+        }
+        prefix.length += 1;
+    }
+    prefix.length += launcher.operands;
+    (prefix.length < words.len()).then_some(prefix)
+}
+
+/// The command that an interpreter runs: `python -m pytest` gives `pytest`, and `bash check.sh`
+/// gives `./check.sh`.
+pub fn interpreted(words: &[String]) -> Option<Vec<String>> {
+    let is_version = |c: char| c.is_ascii_digit() || c == '.';
+    let program = program_name(words.first()?).trim_end_matches(is_version);
+    let interpreter = INTERPRETERS.iter().find(|own| own.names.contains(&program))?;
+    let mut at = 1;
+    while let Some(flag) = words.get(at).map(String::as_str).filter(|word| word.starts_with('-')) {
+        if interpreter.inline.contains(&flag) || flag == "-" {
+            return None;
+        }
+        if let Some(module) = flag.strip_prefix("-m").filter(|_| program.starts_with("py")) {
+            let attached = (!module.is_empty()).then(|| module.to_owned());
+            let rest: Vec<_> = attached.into_iter().chain(words[at + 1..].to_vec()).collect();
+            return (!rest.is_empty()).then_some(rest);
+        }
+        at += 1 + usize::from(interpreter.valued.contains(&flag));
+    }
+    let mut rest = words.get(at..).filter(|rest| !rest.is_empty())?.to_vec();
+    if !rest[0].contains(['/', '\\']) {
+        rest[0].insert_str(0, "./");
+    }
+    Some(rest)
+}
+
+/// The words behind all launchers.
+pub fn innermost(mut words: &[String]) -> &[String] {
+    while let Some(prefix) = prefix(words) {
+        words = &words[prefix.length..];
+    }
+    words
+}
+
+/// Takes the launchers off the front of a step. Before our own binary, that is all of them.
+pub(crate) fn strip(step: &mut Step) {
+    let is_ours = innermost(&step.words).first().is_some_and(|it| program_name(it) == "greenlatch");
+    while let Some(own) = prefix(&step.words).filter(|own| is_ours || own.kind == Kind::Process) {
+        step.dynamic |= step.program() == "xargs";
+        step.background |= step.program() == "setsid";
+        if let Some(folder) = &own.dir {
+            step.dir = locate(step.dir.as_deref(), folder);
+        }
+        step.env.extend(own.env);
+        step.launchers.extend(step.words.drain(..own.length));
+    }
+}
+
+/// The command line that `words` hand to a shell. `input` is their here-document, if they have one.
+pub fn inline_script(words: &[String], input: Option<&str>) -> Option<String> {
+    let (program, arguments) = words.split_first()?;
+    let is_command_option =
+        |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
+    match (program_name(program), arguments.iter().position(is_command_option)) {
+        ("eval", _) => Some(arguments.join(" ")),
+        (program, _) if !SHELLS.contains(&program) => None,
+        (_, Some(at)) => arguments.get(at + 1).cloned(),
+        (_, None) => {
+            input.filter(|_| crate::operands(arguments, &["-o"]).is_empty()).map(str::to_owned)
+        }
+    }
+}
