@@ -17,3 +17,4 @@ mod setup;
 mod support;
 mod transcripts;
 mod upgrade;
+mod witness;

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use greenlatch_engine::{overrule, status};
 
 use crate::commands::{
-    check, completions, doctor, hook, init, log, open, plugin, prove, report, run,
+    check, completions, doctor, hook, init, log, open, plugin, prove, report, run, witness,
 };
 use crate::console;
 
@@ -48,6 +48,8 @@ enum Command {
     Doctor,
     /// Take our entries out of the agents' settings
     Uninstall(init::Target),
+    /// Print the code that records the test runs in your own terminal
+    Shell(witness::ShellArgs),
     /// Print the completion script for a shell
     Completions(completions::Args),
     /// Answer an agent's hook event, given as JSON on standard input
@@ -59,7 +61,11 @@ enum Command {
 
 /// Runs the command and returns its exit code.
 pub fn run() -> Result<u8> {
-    if let Some((args, dir)) = hook::Args::leniently(std::env::args_os().skip(1)) {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some(words) = witness::command(&arguments) {
+        return Ok(witness::run(words));
+    }
+    if let Some((args, dir)) = hook::Args::leniently(arguments.into_iter()) {
         return hook::run(args, dir);
     }
     let cli = Cli::parse();
@@ -79,6 +85,7 @@ pub fn run() -> Result<u8> {
         Command::Prove(args) => prove::run(args, &dir),
         Command::Doctor => doctor::run(&dir),
         Command::Uninstall(args) => init::uninstall(args, &dir),
+        Command::Shell(args) => witness::print_code(args, &dir),
         Command::Completions(args) => completions::run(args, Cli::command()),
     }
 }

@@ -1,66 +1,44 @@
 //! Starts a test command, passes its output on, and reads what it says.
 
 mod capture;
+mod cargo_order;
 mod machine;
 #[cfg_attr(unix, path = "launch/unix.rs")]
 #[cfg_attr(not(unix), path = "launch/portable.rs")]
 mod platform;
+mod process;
 #[cfg(unix)]
 mod signals;
 #[cfg(all(test, unix))]
 mod tests;
+mod traces;
 mod transcript;
-mod weave;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process;
 use std::time::Duration;
 
-use anyhow::Context;
 use greenlatch_model::command::{Command, Ending};
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::Report;
-use greenlatch_model::run::{Run, Target};
+use greenlatch_model::run::{Run, Target, Via};
 
 use crate::Project;
-use crate::observe::{Console, Reading};
+use crate::observe::Reading;
 use crate::project::Plan;
 use crate::reports::{self, Since};
 use crate::runners::calls::{ends_with_step, quoted};
-use crate::runners::{Delivery, Instrument, resolve};
+use crate::runners::selection::Selection;
+use crate::runners::{Delivery, owned, resolve};
 pub use capture::{Captured, capture};
-use transcript::Transcript;
+pub use platform::is_at_work;
+pub(crate) use platform::{die_of, replace_with};
+pub(crate) use process::Process;
+pub use process::{Finished, Options, scratch_folder};
 
-/// The exit status of a command that ran out of time, as `timeout` gives it.
-const TIMED_OUT: i32 = 124;
-
-/// How to run a command.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Show none of its output, and give it no input.
-    pub quiet: bool,
-    /// End it and all that it started after this long. It then gets no input.
-    pub time_limit: Option<Duration>,
-    /// More variables for it.
-    pub env: Vec<(OsString, OsString)>,
-}
-
-/// A command that has ended.
-#[derive(Debug)]
-pub struct Finished {
-    /// Its exit status: 128 plus the number of a signal, 127 if it is missing, 124 out of time.
-    pub exit_code: i32,
-    /// One run for each of [`Launch::targets`].
-    pub runs: Vec<Run>,
-    /// We were told to stop while it ran, so nothing more should be started.
-    pub interrupted: bool,
-    /// It ran out of time.
-    pub timed_out: bool,
-    /// What it printed, if that was not shown.
-    pub output: String,
-}
+/// Names the project whose run a process is part of. Plug-ins and the witness then keep out of it.
+pub const RUN_VARIABLE: &str = "GREENLATCH_RUN";
 
 /// A test command that is ready to start.
 pub struct Launch<'a> {
@@ -71,6 +49,7 @@ pub struct Launch<'a> {
     command: Command,
     plan: Plan<'a>,
     targets: Vec<Target>,
+    via: Via,
 }
 
 /// One of a command's two outputs.
@@ -87,15 +66,21 @@ struct Wiring {
     shown: bool,
     /// Its two outputs must not share a pipe.
     separate: bool,
+    /// It gets each signal and a closed pipe as if we were not there.
+    stands_in: bool,
     time_limit: Option<Duration>,
 }
 
 /// How a process ended.
+#[derive(Default)]
 struct Exit {
     /// `None` if it ran out of time.
     code: Option<i32>,
     /// The signal that we passed on to it.
     signal: Option<i32>,
+    killed_by: Option<i32>,
+    /// We closed one of its outputs, as ours was closed.
+    is_cut_off: bool,
 }
 
 impl<'a> Launch<'a> {
@@ -106,14 +91,21 @@ impl<'a> Launch<'a> {
         cwd: &Path,
         suite: Option<&'a Suite>,
     ) -> Self {
-        let readable: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
-        let line = quoted(readable.iter().map(AsRef::as_ref));
-        let mut command = greenlatch_shell::parse(&line, cwd);
-        command.text = line;
+        let command = command_of(words, cwd);
         let plan = Plan::of_request(*project, &command, suite);
+        Self::planned(project, words, cwd, (command, plan), Via::Run)
+    }
+
+    pub(crate) fn planned(
+        project: &Project<'a>,
+        words: &[OsString],
+        cwd: &Path,
+        (mut command, plan): (Command, Plan<'a>),
+        via: Via,
+    ) -> Self {
         plan.mark(&mut command);
         let (words, dir, targets) = (words.to_vec(), cwd.to_owned(), plan.targets());
-        Self { project: *project, words, dir, command, plan, targets }
+        Self { project: *project, words, dir, command, plan, targets, via }
     }
 
     /// A suite's own command, run by the shell in the suite's folder.
@@ -121,7 +113,7 @@ impl<'a> Launch<'a> {
         let (mut command, plan) = Plan::of_suite(*project, suite, &[]);
         command.text.clone_from(&suite.command);
         let (dir, targets) = (resolve(project.root, &suite.dir), plan.targets());
-        Self { project: *project, words: Vec::new(), dir, command, plan, targets }
+        Self { project: *project, words: Vec::new(), dir, command, plan, targets, via: Via::Run }
     }
 
     /// What it will cover, as far as the command tells.
@@ -129,89 +121,84 @@ impl<'a> Launch<'a> {
         &self.targets
     }
 
+    /// The way in which its runs come in.
+    pub fn via(&self) -> Via {
+        self.via
+    }
+
     /// The command as a person would type it.
     pub fn command(&self) -> &str {
         &self.command.text
     }
 
-    /// Runs it to its end. An error is our own fault; a command that can't start is a result.
+    /// Runs it to its end. An error is our own fault, from before its start; a command that can't
+    /// start is a result.
     pub fn run(self, options: Options) -> anyhow::Result<Finished> {
         let scratch = scratch_folder()?;
-        let (flags, delivery) =
-            self.instrument(scratch.path()).map(|own| (own.flags, own.delivery)).unzip();
+        let (flags, delivery) = self.added_flags(scratch.path());
         let (render, file) = match delivery {
             Some(Delivery::Stdout(render)) => (Some(render), None),
             other => (None, other),
         };
         let since = self.report_files();
-        let wiring = Wiring {
-            shown: !options.quiet,
-            separate: render.is_some(),
-            time_limit: options.time_limit,
+        let command = self.process(&flags);
+        let program = command.get_program().to_string_lossy().into_owned();
+        let process = Process {
+            command,
+            scratch: &scratch,
+            stands_in: self.via == Via::Witnessed,
+            format: self.plan.trials.first().and_then(|trial| trial.suite?.format.as_deref()),
+            render,
+            first_flag: flags.iter().map(String::as_str).find(|flag| *flag != "--"),
         };
-        let mut child = self.process(&flags.unwrap_or_default());
-        child.envs(options.env);
-        if options.quiet || options.time_limit.is_some() {
-            child.stdin(process::Stdio::null());
-        }
-        let log = scratch.path().join("console");
-        let mut transcript = Transcript::new(&log, wiring.shown, render)?;
-        let program = child.get_program().to_string_lossy().into_owned();
-        let exit =
-            match platform::run(child, &wiring, |stream, bytes| transcript.take(stream, bytes)) {
-                Ok(exit) => exit,
-                Err(error) => return Ok(self.unstarted(&program, &error)),
-            };
-        transcript.finish().context("can't keep the command's output; check the room in TMPDIR")?;
-
-        let exit_code = exit.code.unwrap_or(TIMED_OUT);
-        let console = Console::of_file(&log);
+        let (ended, console) = match process.run(&options)? {
+            Ok(ended) => ended,
+            Err(error) if self.via == Via::Witnessed => return Err(error.into()),
+            Err(error) => return Ok(self.unstarted(&program, &error)),
+        };
         let reading = Reading {
             project: self.project,
             command: &self.command,
             plan: &self.plan,
-            machine: file.and_then(|file| machine::report(&file, &console, exit_code)),
+            via: self.via,
+            machine: file.and_then(|file| machine::report(&file, &console, ended.status())),
             console,
             cut: false,
-            ending: Ending::Exit(exit.code.unwrap_or(128 + 9)),
+            ending: Ending::Exit(ended.status()),
             since,
             own_line: self.words.is_empty() || self.command.steps.len() <= 1,
         };
-        let stopped = match (exit.code, exit.signal, options.time_limit) {
-            (None, _, Some(limit)) => {
-                Some(format!("it did not end within {:.0} s", limit.as_secs_f32().ceil()))
-            }
-            (_, Some(signal), _) => Some(format!("it was interrupted by signal {signal}")),
-            _ => None,
-        };
-        let mut runs = reading.runs();
-        for run in &mut runs {
-            run.report.unfinished = stopped.clone().or(run.report.unfinished.take());
-        }
         let output = options.quiet.then(|| reading.console.text().ok()).flatten();
-        Ok(Finished {
-            exit_code,
-            runs,
-            interrupted: exit.signal.is_some(),
-            timed_out: exit.code.is_none(),
-            output: output.unwrap_or_default().to_owned(),
-        })
+        Ok(Finished { output: output.unwrap_or_default().to_owned(), ..ended.with(reading.runs()) })
     }
 
-    /// The flags that get a machine report, where the line is one runner that flags can reach.
-    fn instrument(&self, scratch: &Path) -> Option<Instrument> {
+    /// The flags that get a fresh machine report, where the line is one runner that flags can reach.
+    fn added_flags(&self, scratch: &Path) -> (Vec<String>, Option<Delivery>) {
+        let Some((selection, separators)) = self.reachable_runner() else {
+            return Default::default();
+        };
+        let mut suites = self.plan.trials.iter().filter_map(|trial| trial.suite);
+        let is_ours_to_choose =
+            suites.all(|suite| suite.report.is_none() && suite.format.is_none());
+        let instrument =
+            is_ours_to_choose.then(|| (selection.runner.instrument)(selection, scratch));
+        let (flags, delivery) = instrument.flatten().map(|own| (own.flags, own.delivery)).unzip();
+        let uncached = if self.via == Via::Run { selection.runner.uncached } else { &[] };
+        let mut flags = [owned(uncached), flags.unwrap_or_default()].concat();
+        if !flags.is_empty() {
+            flags.splice(..0, owned(separators));
+        }
+        (flags, delivery)
+    }
+
+    fn reachable_runner(&self) -> Option<(&Selection, &[&'static str])> {
         let mut tests = self.plan.calls.iter().filter(|(_, call)| call.may_run_tests());
         let (at, call) = tests.next().filter(|_| tests.next().is_none())?;
-        let selection = call.selection.as_ref()?;
-        let mut suites = self.plan.trials.iter().filter_map(|trial| trial.suite);
-        let reachable = at + 1 == self.command.steps.len()
+        let selection = call.selection.as_ref().filter(|own| (own.runner.is_certain)(own))?;
+        let is_reachable = at + 1 == self.command.steps.len()
             && ends_with_step(&self.command.text, &self.command.steps[*at])
-            && !call.words.iter().any(|word| word == "--")
-            && suites.all(|suite| suite.report.is_none() && suite.format.is_none());
-        let separators = call.separators.as_ref().filter(|_| reachable)?;
-        let mut instrument = (selection.runner.instrument)(selection, scratch)?;
-        instrument.flags.splice(..0, separators.iter().map(|word| (*word).to_owned()));
-        Some(instrument)
+            && !call.words.iter().any(|word| word == "--");
+        Some((selection, call.separators.as_deref().filter(|_| is_reachable)?))
     }
 
     fn report_files(&self) -> Since {
@@ -222,21 +209,21 @@ impl<'a> Launch<'a> {
         Since::Listing(listings.flatten().collect())
     }
 
-    fn process(&self, flags: &[String]) -> process::Command {
+    fn process(&self, flags: &[String]) -> std::process::Command {
         let mut child = match self.words.split_first() {
             Some((program, arguments)) => {
-                let mut child = process::Command::new(program);
+                let mut child = std::process::Command::new(program);
                 child.args(arguments).args(flags);
                 child
             }
-            None if flags.is_empty() => shell(&self.command.text),
+            None if flags.is_empty() => process::shell(&self.command.text),
             None => {
                 let flags = quoted(flags.iter().map(String::as_str));
-                shell(&format!("{} {flags}", self.command.text.trim_end()))
+                process::shell(&format!("{} {flags}", self.command.text.trim_end()))
             }
         };
-        child.current_dir(&self.dir).env("GREENLATCH_RUN", self.project.root);
-        if self.plan.calls.iter().any(|(_, call)| call.fans_out.is_some()) {
+        child.current_dir(&self.dir).env(RUN_VARIABLE, self.project.root);
+        if self.via == Via::Run && self.plan.calls.iter().any(|(_, call)| call.fans_out.is_some()) {
             // What turbo replays from its cache is no run.
             child.env("TURBO_FORCE", "true");
         }
@@ -252,30 +239,30 @@ impl<'a> Launch<'a> {
             _ => (126, format!("`{program}` could not be started: {error}")),
         };
         let run = |target: &Target| Run {
-            target: target.clone(),
             command: self.command.text.clone(),
-            report: Report::unreadable(&cause),
-            exit_code: Some(exit_code),
-            fail_fast: false,
+            via: self.via,
             honours_focus: false,
-            partly_seen: false,
+            ..Run::reported(target.clone(), Report::unreadable(&cause), Some(exit_code))
         };
         let runs = self.targets.iter().map(run).collect();
-        Finished { exit_code, runs, interrupted: false, timed_out: false, output: cause }
+        Finished { exit_code, runs, output: cause, ..Finished::default() }
     }
 }
 
-/// A temporary folder that only the user can enter.
-pub fn scratch_folder() -> anyhow::Result<tempfile::TempDir> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("greenlatch-").tempdir().context("can't make a temporary folder; check TMPDIR")
+/// A program and its arguments, as the line that would start them.
+pub(crate) fn command_of(words: &[OsString], cwd: &Path) -> Command {
+    let readable: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+    greenlatch_shell::parse(&quoted(readable.iter().map(AsRef::as_ref)), cwd)
 }
 
-/// `line` as a POSIX shell runs it. On Windows, git brings one.
-fn shell(line: &str) -> process::Command {
-    let mut command = process::Command::new("sh");
-    command.arg("-c").arg(line);
-    command
+/// The children of a process, where the system lists them.
+pub(crate) fn children(parent: i32) -> Vec<i32> {
+    let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+    let lists =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
+    lists
+        .flat_map(|list| {
+            list.split_whitespace().filter_map(|id| id.parse().ok()).collect::<Vec<_>>()
+        })
+        .collect()
 }

@@ -8,5 +8,6 @@ pub mod observe;
 mod project;
 pub mod reports;
 mod runners;
+pub mod witness;
 
-pub use project::{Pick, Project, Wanted};
+pub use project::{Pick, Project, Share, Wanted};

@@ -9,12 +9,12 @@ mod tests;
 
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Command, CommandOutput};
-use greenlatch_model::run::Run;
+use greenlatch_model::run::{Run, Via};
 
 use crate::Project;
 use crate::project::Plan;
 use crate::reports::Since;
-pub(crate) use console::Console;
+pub(crate) use console::{Console, MAX_HELD};
 pub(crate) use reading::Reading;
 
 /// Why the test run in this line can't be counted, whatever it prints; a clause such as "it runs
@@ -42,7 +42,11 @@ pub fn read(
         project: *project,
         command,
         plan: &plan,
-        console: saved.map_or_else(|| Console::of_text(&output.text), Console::of_file),
+        via: Via::Observed,
+        console: saved.map_or_else(
+            || Console::of_text(&output.text),
+            |path| Console::of_file(path.to_owned()),
+        ),
         cut: output.cut && saved.is_none(),
         ending: output.ending,
         since: Since::Moment(started),

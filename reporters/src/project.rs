@@ -17,9 +17,10 @@ use greenlatch_model::run::{Scope, Target};
 
 use crate::runners::calls::{Call, quoted};
 use crate::runners::{Runner, resolve};
-use definition::Definition;
+pub(crate) use definition::Definition;
+pub use definition::Share;
 pub use picks::{Pick, Wanted};
-pub(crate) use plan::{Plan, Trial};
+pub(crate) use plan::{Plan, Trial, is_ours};
 
 /// A checkout and its suites.
 #[derive(Clone, Copy)]

@@ -7,6 +7,7 @@ mod done_gate;
 mod edit_rules;
 mod every_rule;
 mod script;
+mod shapes;
 mod transcript;
 
 use std::collections::BTreeMap;

@@ -79,6 +79,11 @@ impl Transcript {
         &self.heard["main"][0].text
     }
 
+    /// Whether any agent heard these words.
+    pub fn mentions(&self, words: &str) -> bool {
+        self.heard.values().flatten().any(|heard| heard.text.contains(words))
+    }
+
     pub fn asked_the_model(&self) -> bool {
         !self.heard.is_empty()
     }

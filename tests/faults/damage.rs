@@ -104,6 +104,9 @@ fn a_file_from_a_newer_version_is_left_alone_and_named_and_blocks_nothing() {
         let stop = subject.hook(&[], json!({"hook_event_name": "Stop"}));
         if name.starts_with("journal") {
             subject.under(&[], &["log"]).exits(0).says(name).says("newer");
+        } else if name == "attempts.json" {
+            // No verdict rests on it.
+            stop.refuses("red");
         } else {
             stop.passes().says("NOT VERIFIED").says(name).says("newer");
             assert!(name.starts_with("sessions/") || check.text().contains(name), "{check:?}");
@@ -116,5 +119,5 @@ fn a_file_from_a_newer_version_is_left_alone_and_named_and_blocks_nothing() {
         fs::remove_file(&path).unwrap();
         subject.heals();
     }
-    assert_eq!(tried, 8);
+    assert_eq!(tried, 9);
 }

@@ -1,6 +1,6 @@
 //! Real runners, through `greenlatch run` and as the hook sees an agent run them.
 
-mod languages;
+pub mod languages;
 mod monorepos;
 mod terminal;
 mod traps;

@@ -1,4 +1,6 @@
 use std::cell::Cell;
+use std::fs;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -9,12 +11,14 @@ pub struct Agent<'a> {
     pub project: &'a Project,
     session: String,
     calls: Cell<u32>,
+    /// The shell, if it is given what the hook wrote at the session's start.
+    shell: Option<&'static str>,
 }
 
 impl<'a> Agent<'a> {
     /// A session of which the hook has seen nothing yet.
     pub fn unseen(project: &'a Project, session: &str) -> Self {
-        Self { project, session: session.to_owned(), calls: Cell::new(0) }
+        Self { project, session: session.to_owned(), calls: Cell::new(0), shell: None }
     }
 
     /// A session in its first turn.
@@ -27,6 +31,27 @@ impl<'a> Agent<'a> {
 
     pub fn new(project: &'a Project) -> Self {
         Self::named(project, "session")
+    }
+
+    /// A session whose shell, `bash` or `zsh`, has the witness.
+    pub fn witnessed(project: &'a Project, shell: &'static str) -> Self {
+        let agent = Self { shell: Some(shell), ..Self::unseen(project, "session") };
+        let payload = json!({"hook_event_name": "SessionStart", "session_id": "session", "cwd": project.root});
+        project
+            .sh(&format!("echo '{payload}' | CLAUDE_ENV_FILE=~/env.sh greenlatch hook"))
+            .exits(0);
+        agent.prompt("Please help.").passes();
+        agent
+    }
+
+    /// The shell for a line, as Claude Code starts it, with no hook events around it.
+    pub fn shell(&self, line: &str) -> Command {
+        let Some(shell) = self.shell else { return self.project.shell("sh", "", line) };
+        self.project.shell(
+            shell,
+            &fs::read_to_string(self.project.home().join("env.sh")).unwrap(),
+            line,
+        )
     }
 
     pub fn event(&self, name: &str, fields: Value) -> Output {
@@ -103,7 +128,7 @@ impl<'a> Agent<'a> {
 
     pub fn bash(&self, command: &str) -> Output {
         self.uses("Bash", json!({"command": command}), || {
-            let ran = self.project.sh(&format!("exec 2>&1\n{command}"));
+            let ran = Output::from(self.shell(&format!("exec 2>&1\n{command}")).output().unwrap());
             match ran.code {
                 0 => (
                     "PostToolUse",

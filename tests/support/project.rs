@@ -102,6 +102,31 @@ impl Project {
         self.command("sh").args(["-c", line]).output().unwrap().into()
     }
 
+    /// A shell that runs `prelude`, and then `line`.
+    pub fn shell(&self, shell: &str, prelude: &str, line: &str) -> Command {
+        let mut command = self.command(shell);
+        command.arg("-c").arg(format!("{prelude}\n: && eval '{}'", line.replace('\'', r"'\''")));
+        command
+    }
+
+    /// The runs in the log, each as in `witnessed passed` or `observed failed partial`.
+    pub fn runs(&self) -> Vec<String> {
+        let log = self.greenlatch(&["log", "--json"]).json();
+        let described = |run: &Value| {
+            let remark = run["remark"].as_str().and_then(|remark| remark.split_once(": "));
+            let scope =
+                remark.map(|(word, _)| word).filter(|word| ["partial", "stale"].contains(word));
+            let words = [run["via"].as_str(), run["outcome"].as_str(), scope];
+            words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        };
+        log.as_array()
+            .unwrap()
+            .iter()
+            .filter(|entry| entry["kind"] == "run")
+            .map(described)
+            .collect()
+    }
+
     pub fn greenlatch(&self, arguments: &[&str]) -> Output {
         self.command(&self.binary).args(arguments).output().unwrap().into()
     }

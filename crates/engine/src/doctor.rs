@@ -4,6 +4,7 @@ mod hooks;
 pub(crate) mod programs;
 mod rehearsal;
 mod waits;
+mod witness;
 
 use std::path::Path;
 

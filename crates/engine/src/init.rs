@@ -3,6 +3,7 @@
 mod config_file;
 mod migration;
 pub(crate) mod plan;
+pub(crate) mod witness;
 
 use std::path::{Path, PathBuf};
 
@@ -75,6 +76,7 @@ pub fn run(args: &Options, target: &Destination, dir: &Path, tell: Tell) -> Resu
         if let Some(flaw) = plan.read(&file)?.and_then(|text| setup::flaw(host, &text)) {
             notes.push(format!("Warning: {}: {flaw}. Remove that.", plan::shown(&file, root)));
         }
+        notes.extend(witness::add(host, scope, root, &mut plan)?);
         if let Some(folder) = layout.folder_for(scope, root).filter(|_| args.delegation) {
             for agent in setup::definitions(layout, &config.delegation) {
                 plan.create(&folder.join("agents").join(agent.file), agent.text);

@@ -1,6 +1,7 @@
 //! The use cases: a hook event, a run, `prove`, `init`. This is the only crate in which the others
 //! meet. It prints nothing: a use case returns values, and tells of its progress through a callback.
 
+mod attempts;
 mod attribution;
 mod blame;
 pub mod branch;
@@ -25,6 +26,7 @@ pub mod status;
 mod switch;
 pub mod uninstall;
 mod verdicts;
+pub mod witness;
 mod workspace;
 
 pub use verdicts::Overall;

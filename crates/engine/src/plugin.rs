@@ -1,20 +1,22 @@
 //! `greenlatch plugin`: what the runners' plug-ins call at the start and the end of a run.
 
-use std::env;
 use std::io::Read;
 use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
 
 use anyhow::{Context, Result};
 use greenlatch_evidence::ledger::{Start, Timing};
 use greenlatch_evidence::store::{self, PATIENT};
 use greenlatch_evidence::{root, secrets};
 use greenlatch_formats as formats;
-use greenlatch_model::Timestamp;
-use greenlatch_model::config::Suite;
 use greenlatch_model::report::Report;
-use greenlatch_model::run::{Run, Scope, Target};
+use greenlatch_model::run::{Run, Scope, Target, Via};
+use greenlatch_reporters::launch::{self, RUN_VARIABLE};
 use serde::{Deserialize, Serialize};
 
+use crate::attempts::{self, Attempt};
 use crate::workspace::Workspace;
 use crate::{foreign, recording};
 
@@ -29,23 +31,13 @@ struct Begun {
     honours_focus: bool,
 }
 
-/// Whether a plug-in has recorded a run of the suite that began after `time`.
-pub(crate) fn has_recorded_since(workspace: &Workspace, suite: &Suite, time: Timestamp) -> bool {
-    let began = workspace.checkout.store.read::<Timestamp>(&last_run_file(suite));
-    began.ok().flatten().is_some_and(|began| began >= time)
-}
-
-fn last_run_file(suite: &Suite) -> String {
-    format!("suites/{}.plugin.json", store::key(&suite.name))
-}
-
 fn file_of(token: &str) -> String {
     format!("{BEGUN}/{}", store::key(token))
 }
 
 /// Whether a plug-in's run in `dir` is to be recorded. One under `greenlatch run` already is.
 pub fn is_wanted(dir: &Path) -> bool {
-    let under_run = env::var_os("GREENLATCH_RUN");
+    let under_run = env::var_os(RUN_VARIABLE);
     root::of_folder(dir).is_some_and(|root| under_run.is_none_or(|ours| root != ours))
 }
 
@@ -74,11 +66,28 @@ pub fn begin(
         fail_fast: arguments.iter().any(gives_up),
         honours_focus: runner != "pytest",
     };
-    recording::announce(workspace, &begun.start, &begun.targets, &begun.command, pid)?;
+    let run = (&begun.targets[..], &*begun.command, Via::Plugin);
+    let lock = recording::announce(workspace, &begun.start, run, Some(pid))?;
+    // This process ends at once, so another keeps the run's lock open.
+    let mut holder = Command::new(env::current_exe()?);
+    holder.args(["plugin", "hold", "--pid", &pid.to_string(), "--token", &begun.start.id]);
+    holder
+        .current_dir(workspace.root())
+        .stdin(lock)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
     let locked = workspace.checkout.store.lock(PATIENT)?;
     locked.trim(BEGUN, 64, u64::MAX);
     locked.write(&file_of(&begun.start.id), &begun)?;
     Ok(Some(begun.start.id))
+}
+
+/// Returns when process `pid` is gone, or the run that began with `token` has been recorded.
+pub fn hold(workspace: &Workspace, pid: u32, token: &str) {
+    while launch::is_at_work(pid) && workspace.checkout.store.is_running(token) {
+        thread::sleep(Duration::from_millis(20));
+    }
 }
 
 /// Reads what a plug-in sends at the end of its run.
@@ -98,13 +107,15 @@ pub fn finish(
     let begun = store.read::<Begun>(&file_of(token))?;
     let Begun { start, targets, command, fail_fast, honours_focus } =
         begun.context("this run is not recorded, as its start is no longer on record")?;
-    let (began, timing) = (start.time, Timing::Watched(start));
+    let timing = Timing::Watched(start.clone());
     for mut target in targets {
         target.scope = partial.clone().map_or(target.scope, Scope::Partial);
         let run = Run::reported(target, report.clone(), exit_code);
-        let mut run = Run { command: command.clone(), fail_fast, honours_focus, ..run };
-        let (suite, _) = recording::record(workspace, &mut run, &timing)?;
-        store.lock(PATIENT)?.write(&last_run_file(&suite), &began)?;
+        let mut run =
+            Run { command: command.clone(), via: Via::Plugin, fail_fast, honours_focus, ..run };
+        let (suite, recorded) = recording::record(workspace, &mut run, &timing)?;
+        attempts::note(workspace, &start, &suite, Attempt::of(&recorded));
     }
+    store.release_run(token);
     store.lock(PATIENT)?.remove(&file_of(token))
 }

@@ -1,17 +1,22 @@
 //! Brings a run to the ledger, whichever way it came in.
 
+use std::fs::File;
+
 use anyhow::Result;
-use greenlatch_evidence::ledger::{Recorded, RunContext, Start, Timing, unnamed_suite};
+use greenlatch_evidence::ledger::{
+    Announcement, Recorded, RunContext, Start, Timing, unnamed_suite,
+};
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::globs::{Globs, is_within};
 use greenlatch_model::report::{Outcome, Report};
-use greenlatch_model::run::{Run, Scope, Target};
+use greenlatch_model::run::{Run, Scope, Target, Via};
 use greenlatch_model::{RelPath, Timestamp, text};
-use greenlatch_reporters::launch::{Launch, Options};
+use greenlatch_reporters::launch::{Finished, Launch, Options};
 use greenlatch_syntax::code;
 use jiff::SignedDuration;
 
+use crate::attempts::{self, Attempt, Cause};
 use crate::workspace::Workspace;
 
 /// A command that we ran.
@@ -31,20 +36,51 @@ pub fn begin(workspace: &Workspace) -> Start {
     workspace.checkout.start(workspace.suites().iter().chain([&unnamed]), &workspace.tree())
 }
 
-/// Records that process `pid` is at work on `targets`, so that its death leaves no pass standing.
+/// Records that a run of `targets` has begun, so that its death leaves no pass standing. It is alive
+/// while the file is open. `watcher` is a process that may begin again.
 pub fn announce(
     workspace: &Workspace,
     start: &Start,
-    targets: &[Target],
-    command: &str,
-    pid: u32,
-) -> Result<()> {
+    (targets, command, via): (&[Target], &str, Via),
+    watcher: Option<u32>,
+) -> Result<File> {
+    let lock = workspace.checkout.store.hold_run(&start.id);
     // A watcher never ends, and would have every stop wait for it.
-    targets.iter().filter(|target| !target.watches()).try_for_each(|target| {
+    for target in targets.iter().filter(|target| !target.watches()) {
         let suite = workspace.suite_or_unnamed(target.suite.as_deref());
-        let run = (start, command, target.scope == Scope::Full);
-        workspace.checkout.announce(&suite, run, pid, &workspace.tree())
-    })
+        let run =
+            Announcement { start, command, via, is_full: target.scope == Scope::Full, watcher };
+        workspace.checkout.announce(&suite, &run, &workspace.tree())?;
+    }
+    lock
+}
+
+/// A command that has ended, and is taken to be alive until this is dropped.
+pub struct Watched<'w> {
+    workspace: &'w Workspace,
+    pub start: Start,
+    pub finished: Finished,
+    _lock: Option<File>,
+}
+
+impl Drop for Watched<'_> {
+    fn drop(&mut self) {
+        self.workspace.checkout.store.release_run(&self.start.id);
+    }
+}
+
+/// Takes note of the content and runs a command. A fault in the state does not keep the tests from running.
+pub fn watch<'w>(
+    workspace: &'w Workspace,
+    launch: Launch<'_>,
+    options: Options,
+) -> Result<Watched<'w>> {
+    let start = begin(workspace);
+    // If this fails, the record does too, and says why.
+    let _lock =
+        announce(workspace, &start, (launch.targets(), launch.command(), launch.via()), None).ok();
+    let finished = launch.run(options)?;
+    Ok(Watched { workspace, start, finished, _lock })
 }
 
 /// Records a run against the workspace's last scan, which must be from after the run.
@@ -57,21 +93,39 @@ pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(
     Ok((suite, recorded))
 }
 
-/// Runs a command and records it. A fault in the state does not keep the tests from running.
+/// Runs a command and records it.
 pub fn launch(workspace: &Workspace, launch: Launch<'_>, options: Options) -> Result<Ran> {
-    let start = begin(workspace);
-    // If this fails, the record does too, and says why.
-    let _ = announce(workspace, &start, launch.targets(), launch.command(), std::process::id());
-    let finished = launch.run(options)?;
+    let mut watched = watch(workspace, launch, options)?;
     workspace.rescan();
-    let (timing, mut recorded, mut fault) = (Timing::Watched(start), Vec::new(), None);
-    for mut run in finished.runs {
-        match record(workspace, &mut run, &timing) {
-            Ok(one) => recorded.push(one),
+    let (timing, mut recorded, mut fault) =
+        (Timing::Watched(watched.start.clone()), Vec::new(), None);
+    for run in &mut watched.finished.runs {
+        match record(workspace, run, &timing) {
+            Ok((suite, one)) => {
+                attempts::note(workspace, &watched.start, &suite, Attempt::of(&one));
+                recorded.push((suite, one));
+            }
             Err(error) => fault = Some(error),
         }
     }
-    Ok(Ran { exit_code: finished.exit_code, interrupted: finished.interrupted, recorded, fault })
+    let Finished { exit_code, interrupted, .. } = watched.finished;
+    Ok(Ran { exit_code, interrupted, recorded, fault })
+}
+
+/// Why a run that was recorded counts neither as a pass nor as a failure.
+pub fn why_uncounted(workspace: &Workspace, suite: &Suite, run: &Recorded) -> Option<Cause> {
+    match (&run.outcome, &run.overtaken_by[..]) {
+        (Outcome::Unfinished(cause), _) => Some(Cause::other(cause)),
+        (Outcome::Failed, _) => None,
+        (Outcome::NothingRan, _) => Some(Cause::NothingRan),
+        _ if !workspace.suites().contains(suite) => {
+            Some(Cause::other("it is of no suite that greenlatch knows"))
+        }
+        (_, []) => None,
+        (_, changed) => {
+            Some(Cause::other(&format!("{} changed while it ran", text::list(changed, 3))))
+        }
+    }
 }
 
 /// When a run took place, by its report and by when that was `written`.

@@ -10,8 +10,8 @@ use greenlatch_model::config::{self, Config};
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 
 use super::Tell;
-use super::init::Destination;
 use super::init::plan::{self, Plan};
+use super::init::{Destination, witness};
 
 /// Takes our entries out of the settings for the project at `dir`.
 pub fn run(target: &Destination, dir: &Path, tell: Tell) -> Result<()> {
@@ -32,6 +32,7 @@ pub fn run(target: &Destination, dir: &Path, tell: Tell) -> Result<()> {
             remove(host, &path, &mut plan)?;
             // A project's agents serve its shared hooks too.
             if scope != SettingsScope::Local {
+                witness::remove(host, scope, root, &mut plan)?;
                 remove_agents(host, scope, root, &config, &mut plan)?;
             }
         }

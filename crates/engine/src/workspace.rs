@@ -142,6 +142,11 @@ impl Workspace {
         Suite { dir, ..suite.clone() }.command_from_root()
     }
 
+    /// Whether the suite's own command may not count if the agent types it.
+    pub(crate) fn needs_own_run(&self, suite: &Suite) -> bool {
+        !self.project().is_observable(suite) || crate::attempts::is_redirected(self, suite)
+    }
+
     /// The line that runs this project's suites through us, from the reader's folder.
     pub(crate) fn own_run(&self) -> String {
         let is_inside = self.relative(&self.reader_dir).is_some();
@@ -217,7 +222,7 @@ impl Workspace {
     ) -> SuiteVerdict {
         self.take_in_foreign();
         let mut verdict = self.checkout.verdict(suite, &self.tree(), affected);
-        if verdict.verdict != Verdict::Green && !self.project().is_observable(suite) {
+        if verdict.verdict != Verdict::Green && self.needs_own_run(suite) {
             verdict.next = self.own_run();
         } else if !suite.command.is_empty() {
             verdict.next = self.command_of(suite);

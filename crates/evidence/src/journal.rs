@@ -6,6 +6,7 @@ use std::io::Write;
 use greenlatch_model::Timestamp;
 use greenlatch_model::report::Counts;
 use greenlatch_model::rule::{DecisionEntry, Effect, RuleId};
+use greenlatch_model::run::Via;
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, Display};
 
@@ -43,6 +44,9 @@ pub struct RunEntry {
     pub suite: String,
     /// The command.
     pub command: String,
+    /// How it came in; version 1 did not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<Via>,
     /// How it ended.
     pub outcome: RunResult,
     /// What kept it from being a full pass of the content, besides failures.

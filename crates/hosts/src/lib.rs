@@ -10,6 +10,7 @@ mod reply;
 pub mod setup;
 mod tools;
 mod transcript;
+pub mod witness;
 
 use greenlatch_model::event::{Decision, Event};
 pub use reply::Reply;

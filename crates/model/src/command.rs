@@ -126,6 +126,12 @@ pub fn program_name(word: &str) -> &str {
     ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
 }
 
+/// The name of the system's own program that the word starts. `scripts/test` is not `test`.
+pub fn system_program(word: &str) -> Option<&str> {
+    let is_installed = ["/bin/", "/usr/", "/opt/homebrew/"].iter().any(|top| word.starts_with(top));
+    (is_installed || !word.contains('/')).then(|| program_name(word))
+}
+
 impl Step {
     /// The program's name.
     pub fn program(&self) -> &str {

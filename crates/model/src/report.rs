@@ -18,7 +18,7 @@ pub enum TestState {
 }
 
 /// One test's result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestCase {
     /// The file, class, package or binary that holds the test. Empty where the format hides it.
     pub module: String,
@@ -62,7 +62,7 @@ pub struct RunError {
 }
 
 /// Everything that one run's output says. A reader states facts here and judges nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     /// The format's name, as `report --format` takes it. Empty if none was recognised.
     pub format: String,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::report::Report;
@@ -37,6 +38,34 @@ impl Target {
     }
 }
 
+/// The way in which a run came to be recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    /// A shell started the runner through us.
+    Witnessed,
+    /// `greenlatch run`, or `run_on_stop`.
+    Run,
+    /// One of our plug-ins, inside the runner.
+    Plugin,
+    /// `greenlatch report`, or another tool's `test.json`.
+    Report,
+    /// The hook read what the host showed of its output.
+    Observed,
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Witnessed => "witnessed",
+            Self::Run => "run",
+            Self::Plugin => "plugin",
+            Self::Report => "report",
+            Self::Observed => "observed",
+        })
+    }
+}
+
 /// One suite's share of a finished command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Run {
@@ -44,6 +73,8 @@ pub struct Run {
     pub target: Target,
     /// The command as typed. Empty where only a report was seen.
     pub command: String,
+    /// How it came in.
+    pub via: Via,
     /// What the output says.
     pub report: Report,
     /// The runner's exit status, where known. A signal is 128 plus its number.
@@ -59,9 +90,9 @@ pub struct Run {
 impl Run {
     /// A run of which only the report was seen.
     pub fn reported(target: Target, report: Report, exit_code: Option<i32>) -> Self {
-        let command = String::new();
+        let (command, via) = (String::new(), Via::Report);
         let (fail_fast, honours_focus, partly_seen) = (false, true, false);
-        Self { target, command, report, exit_code, fail_fast, honours_focus, partly_seen }
+        Self { target, command, via, report, exit_code, fail_fast, honours_focus, partly_seen }
     }
 }
 

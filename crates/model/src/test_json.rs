@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::report::{Counts, TestState};
+use crate::run::Via;
 
 /// The version of the `greenlatch` key.
 pub const VERSION: u32 = 1;
@@ -90,6 +91,8 @@ pub struct Provenance<'a> {
     pub suite: &'a str,
     /// The command; empty where only a report was seen.
     pub command: &'a str,
+    /// How the run came to be recorded.
+    pub via: Via,
     /// `full` or `partial`.
     pub scope: &'a str,
     /// The runner's exit status, where known.

@@ -1,6 +1,6 @@
 //! What well-known programs do to files.
 
-use greenlatch_model::command::{Action, Step};
+use greenlatch_model::command::{Action, Step, system_program};
 
 use crate::{git, has_option, locate, operands};
 
@@ -87,6 +87,9 @@ pub(crate) fn describe(step: &mut Step, input: Option<&str>) {
         "git" => return git::describe(step, &arguments, input),
         "greenlatch" => Action::Greenlatch(own_arguments(step, &arguments)),
         _ if written.is_some() => Action::Contained,
+        _ if step.words.first().is_some_and(|word| system_program(word).is_none()) => {
+            Action::Unknown
+        }
         _ => action(&name, &arguments),
     };
     if written.as_ref().is_some_and(Vec::is_empty) && step.dynamic {

@@ -89,6 +89,7 @@ fn lines(row: &Row) -> Vec<String> {
     let time = row.time.strftime("%F %T");
     let subject = if row.subject.is_empty() { String::new() } else { format!("{}: ", row.subject) };
     let head = text::one_line(&format!("{subject}{}", row.summary), 600);
+    let head = row.via.map_or(head.clone(), |via| format!("{head} [{via}]"));
     let command = row.command.map(|command| format!("$ {command}"));
     let failures = row.failures.iter().map(|(name, message)| match message.is_empty() {
         true => format!("failed: {name}"),

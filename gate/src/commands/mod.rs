@@ -10,6 +10,7 @@ pub mod plugin;
 pub mod prove;
 pub mod report;
 pub mod run;
+pub mod witness;
 
 use std::path::Path;
 

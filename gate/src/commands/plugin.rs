@@ -23,6 +23,15 @@ pub enum Args {
         #[arg(last = true)]
         arguments: Vec<String>,
     },
+    /// Keep standard input open while the run goes on
+    Hold {
+        /// The runner's process
+        #[arg(long)]
+        pid: u32,
+        /// What `begin` printed
+        #[arg(long)]
+        token: String,
+    },
     /// Record the run, from tdd-guard's format on standard input
     Finish {
         /// What `begin` printed
@@ -44,6 +53,7 @@ pub fn run(args: Args, dir: &Path) -> Result<u8> {
             let token = plugin::begin(&open(dir)?, dir, &runner, pid, &arguments)?;
             token.iter().for_each(|token| console::say(token));
         }
+        Args::Hold { pid, token } => plugin::hold(&open(dir)?, pid, &token),
         Args::Finish { token, exit_code, partial } => {
             let report = plugin::read(io::stdin().lock());
             plugin::finish(&open(dir)?, &token, &report, exit_code, partial)?;

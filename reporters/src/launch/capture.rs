@@ -5,10 +5,11 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::{Stream, Wiring, platform, shell};
+use super::process::shell;
+use super::{Stream, Wiring, platform};
 
 /// More than this of either output is dropped.
-const MOST_KEPT: usize = 64 << 20;
+const MAX_KEPT: usize = 64 << 20;
 
 /// What a shell line printed, and how it ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,9 +43,10 @@ pub fn capture(
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let exit = platform::run(command, &wiring, |stream, bytes| {
         let kept = if stream == Stream::Out { &mut stdout } else { &mut stderr };
-        if kept.len() < MOST_KEPT {
+        if kept.len() < MAX_KEPT {
             kept.extend_from_slice(bytes);
         }
+        true
     })?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Ok(Captured { exit_code: exit.code, stdout: text(&stdout), stderr: text(&stderr) })

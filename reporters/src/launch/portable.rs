@@ -12,19 +12,33 @@ const PATIENCE: Duration = Duration::from_millis(20);
 /// How many more reads a pipe gets that something else holds open after the child's end.
 const LAST_READS: usize = 64;
 
-/// Writes to one of our own outputs. If nobody reads it any more, the run still goes on.
-pub fn show(stream: Stream, bytes: &[u8]) {
-    let _ = match stream {
+/// Writes to one of our own outputs. False if nobody reads it any more.
+pub fn show(stream: Stream, bytes: &[u8]) -> bool {
+    let written = match stream {
         Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
         Stream::Err => io::stderr().write_all(bytes),
     };
+    written.is_ok()
 }
+
+/// Runs `command` in our place, and gives its exit status.
+pub fn replace_with(mut command: Command) -> io::Result<i32> {
+    Ok(command.status()?.code().unwrap_or(1))
+}
+
+/// With no way to tell, a process counts as ended.
+pub fn is_at_work(_id: u32) -> bool {
+    false
+}
+
+/// There are no signals here.
+pub fn die_of(_signal: i32) {}
 
 /// Runs `command` to its end, and hands over its output as it comes.
 pub fn run(
     mut command: Command,
     wiring: &Wiring,
-    mut take: impl FnMut(Stream, &[u8]),
+    mut take: impl FnMut(Stream, &[u8]) -> bool,
 ) -> io::Result<Exit> {
     let (sender, chunks) = mpsc::sync_channel(4);
     let (out, their_out) = io::pipe()?;
@@ -42,7 +56,7 @@ pub fn run(
     let started = Instant::now();
     let code = loop {
         match chunks.recv_timeout(PATIENCE) {
-            Ok((stream, bytes)) => take(stream, &bytes),
+            Ok((stream, bytes)) => drop(take(stream, &bytes)),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => thread::sleep(Duration::from_millis(1)),
         }
@@ -57,7 +71,7 @@ pub fn run(
     for (stream, bytes) in (0..LAST_READS).map_while(|_| chunks.recv_timeout(PATIENCE).ok()) {
         take(stream, &bytes);
     }
-    Ok(Exit { code, signal: None })
+    Ok(Exit { code, ..Exit::default() })
 }
 
 fn forward(

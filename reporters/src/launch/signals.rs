@@ -1,4 +1,4 @@
-//! Hears Ctrl-C, `kill` and the end of a child while a command runs, and passes the first two on.
+//! Hears Ctrl-C, `kill` and the end of a child while a command runs, and passes the signals on.
 
 use std::io;
 use std::os::unix::net::UnixStream;
@@ -6,14 +6,30 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGCHLD, SIGINT, SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGWINCH};
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
+use super::children;
+
+/// The signals to pass on. One that we were started to ignore, as under `nohup` or `&`, is left
+/// so, since the child would not inherit a handler.
+static PASSED_ON: LazyLock<Vec<i32>> = LazyLock::new(|| {
+    let is_ignored = |signal: &i32| {
+        // SAFETY: all zeroes is a valid `sigaction`, and with no new action the call only reads.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(*signal, std::ptr::null(), &mut action);
+            action.sa_sigaction == libc::SIG_IGN
+        }
+    };
+    let all = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2];
+    all.into_iter().filter(|signal| !is_ignored(signal)).collect()
+});
 /// True while nobody listens. A handler is never removed, so it must then act as the default does.
 static UNHEEDED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     let unheeded = Arc::new(AtomicBool::new(true));
-    for signal in [SIGINT, SIGTERM] {
+    for &signal in PASSED_ON.iter() {
         let _ = signal_hook::flag::register_conditional_default(signal, Arc::clone(&unheeded));
     }
     unheeded
@@ -24,6 +40,8 @@ static LISTENERS: Mutex<usize> = Mutex::new(0);
 pub enum Event {
     /// We are told to stop. A terminal tells our whole process group.
     Stop { signal: Signal, by_terminal: bool },
+    /// A signal whose meaning is up to the child.
+    Other(Signal),
     /// Our terminal changed its size.
     Resize,
 }
@@ -34,7 +52,7 @@ pub struct Listener(SignalDelivery<UnixStream, WithRawSiginfo>);
 impl Listener {
     pub fn new() -> io::Result<Self> {
         let (read, write) = UnixStream::pair()?;
-        let signals = [SIGINT, SIGTERM, SIGCHLD, SIGWINCH];
+        let signals = PASSED_ON.iter().chain(&[SIGCHLD, SIGWINCH]);
         let delivery = SignalDelivery::with_pipe(read, write, WithRawSiginfo, signals)?;
         count_listeners(1);
         Ok(Self(delivery))
@@ -53,10 +71,12 @@ impl Listener {
             #[cfg(not(target_vendor = "apple"))]
             let by_terminal = info.si_code > 0;
             match info.si_signo {
-                SIGINT => Some(Event::Stop { signal: Signal::INT, by_terminal }),
-                SIGTERM => Some(Event::Stop { signal: Signal::TERM, by_terminal }),
+                SIGCHLD => None,
                 SIGWINCH => Some(Event::Resize),
-                _ => None,
+                number @ (SIGUSR1 | SIGUSR2) => Signal::from_named_raw(number).map(Event::Other),
+                number => {
+                    Some(Event::Stop { signal: Signal::from_named_raw(number)?, by_terminal })
+                }
             }
         })
     }
@@ -79,14 +99,7 @@ pub fn signal_family(child: Pid, signal: Signal) {
     let mut family = vec![child];
     let mut at = 0;
     while let Some(parent) = family.get(at) {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", parent.as_raw_nonzero()));
-        for thread in threads.into_iter().flatten().flatten() {
-            let children = std::fs::read_to_string(thread.path().join("children"));
-            let children = children.unwrap_or_default();
-            family.extend(
-                children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)),
-            );
-        }
+        family.extend(children(parent.as_raw_pid()).into_iter().filter_map(Pid::from_raw));
         at += 1;
     }
     for process in family {

@@ -62,14 +62,14 @@ fn report_console_and_exit_status_must_agree() {
 #[test]
 fn flags_for_a_report_go_only_where_they_reach_the_runner() {
     for (command, script, program, expected) in [
-        ("pytest -q", "", "pytest", "-q --junitxml="),
-        ("cd . && pytest", "", "pytest", "--junitxml="),
+        ("pytest -q", "", "pytest", "-q --override-ini=junit_family=xunit1 --junitxml="),
+        ("cd . && pytest", "", "pytest", "--override-ini=junit_family=xunit1 --junitxml="),
         ("pytest --junitxml=own.xml", "", "pytest", "--junitxml=own.xml\n"),
         ("pytest -q && echo done", "", "pytest", "-q\n"),
         ("pytest -q # all", "", "pytest", "-q\n"),
         ("sh -c pytest", "", "pytest", "\n"),
-        ("npm test", "tsc && jest", "npm", "test -- --json --outputFile="),
-        ("npm test -- -i", "jest", "npm", "test -- -i --json --outputFile="),
+        ("npm test", "tsc && jest", "npm", "test -- --testResultsProcessor="),
+        ("npm test -- -i", "jest", "npm", "test -- -i --testResultsProcessor="),
         ("pnpm test", "vitest", "pnpm", "test --run --reporter=default --reporter=json"),
         ("npm test", "jest && tsc", "npm", "test\n"),
         ("go test ./...", "", "go", "test ./... -json\n"),

@@ -3,14 +3,14 @@
 use std::io::{self, IsTerminal};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags, fstat};
 use rustix::io::{Errno, FdFlags, fcntl_setfd};
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, kill_process_group, setrlimit};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, OptionalActions, OutputModes};
 
@@ -22,8 +22,8 @@ const LINGER: Duration = Duration::from_millis(20);
 /// How many more reads such a pipe gets if it is not silent. They cover all that it can hold.
 const LAST_READS: usize = 64;
 
-/// Writes to one of our own outputs. If nobody reads it any more, the run still goes on.
-pub fn show(stream: Stream, mut bytes: &[u8]) {
+/// Writes to one of our own outputs. False if nobody reads it any more.
+pub fn show(stream: Stream, mut bytes: &[u8]) -> bool {
     let (stdout, stderr) = (io::stdout(), io::stderr());
     let ours = if stream == Stream::Out { stdout.as_fd() } else { stderr.as_fd() };
     while !bytes.is_empty() {
@@ -31,8 +31,32 @@ pub fn show(stream: Stream, mut bytes: &[u8]) {
             Ok(written) => bytes = &bytes[written..],
             Err(Errno::INTR) => {}
             Err(Errno::AGAIN) => drop(poll(&mut [PollFd::new(&ours, PollFlags::OUT)], None)),
-            Err(_) => return,
+            Err(error) => return error != Errno::PIPE,
         }
+    }
+    true
+}
+
+/// Whether a process in our own namespace exists, and has not ended.
+pub fn is_at_work(id: u32) -> bool {
+    let status = std::fs::read_to_string(format!("/proc/{id}/stat")).unwrap_or_default();
+    let is_zombie = status.rsplit_once(") ").is_some_and(|(_, state)| state.starts_with('Z'));
+    let pid = i32::try_from(id).ok().and_then(Pid::from_raw);
+    !is_zombie && pid.is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
+}
+
+/// Becomes `command`. It returns only with the reason why that can't start.
+pub fn replace_with(mut command: Command) -> io::Result<i32> {
+    Err(command.exec())
+}
+
+/// Ends as a child did that `signal` killed. A core dump of ours would replace the child's.
+pub fn die_of(signal: i32) {
+    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    // SAFETY: the default action is no function of ours, and neither call touches memory.
+    unsafe {
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
     }
 }
 
@@ -40,7 +64,7 @@ pub fn show(stream: Stream, mut bytes: &[u8]) {
 pub fn run(
     mut command: Command,
     wiring: &Wiring,
-    mut take: impl FnMut(Stream, &[u8]),
+    mut take: impl FnMut(Stream, &[u8]) -> bool,
 ) -> io::Result<Exit> {
     let mut outputs = connect(&mut command, wiring)?;
     // In our own group it can read the terminal, and it ends when a host ends that group.
@@ -48,6 +72,19 @@ pub fn run(
     if own_group {
         command.process_group(0);
     }
+    #[cfg(target_os = "linux")]
+    if wiring.stands_in {
+        let die_with_us =
+            || Ok(rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?);
+        // SAFETY: it makes one system call, and allocates nothing.
+        unsafe { command.pre_exec(die_with_us) };
+    }
+    let mut is_cut_off = false;
+    let mut take = |stream, bytes: &[u8]| {
+        let is_wanted = take(stream, bytes) || !wiring.stands_in;
+        is_cut_off |= !is_wanted;
+        is_wanted
+    };
     let mut listener = Listener::new()?;
     let mut child = command.spawn()?;
     drop(command);
@@ -69,17 +106,19 @@ pub fn run(
             match event {
                 Event::Stop { signal, by_terminal } => {
                     received = Some(signal.as_raw());
-                    if own_group {
-                        let _ = kill_process_group(pid, signal);
-                    } else if !by_terminal {
-                        signal_family(pid, signal);
+                    match (own_group, by_terminal, wiring.stands_in) {
+                        (true, ..) => drop(kill_process_group(pid, signal)),
+                        (_, true, _) => {}
+                        (.., true) => drop(kill_process(pid, signal)),
+                        _ => signal_family(pid, signal),
                     }
                 }
+                Event::Other(signal) => drop(kill_process(pid, signal)),
                 Event::Resize => outputs.iter().for_each(|output| copy_size(&output.source)),
             }
         }
-        if let Some(status) = child.try_wait()? {
-            break status;
+        if let Some(status) = child.try_wait().transpose() {
+            break status.ok();
         }
     };
     for _ in 0..LAST_READS {
@@ -87,8 +126,12 @@ pub fn run(
             break;
         }
     }
-    let code = status.code().or(status.signal().map(|signal| 128 + signal));
-    Ok(Exit { code: code.filter(|_| !timed_out), signal: received })
+    if wiring.stands_in {
+        outputs.into_iter().for_each(Output::keep_flowing);
+    }
+    let killed_by = status.and_then(|status| status.signal());
+    let code = status.and_then(|status| status.code()).or(killed_by.map(|signal| 128 + signal));
+    Ok(Exit { code: code.filter(|_| !timed_out), signal: received, killed_by, is_cut_off })
 }
 
 /// Our end of one of the child's outputs.
@@ -105,6 +148,14 @@ impl Output {
         Ok(Self { stream, source, chunk: Vec::with_capacity(64 << 10), is_closed: false })
     }
 
+    /// A server that the command left behind would die of a closed pipe at its next line.
+    fn keep_flowing(self) {
+        let ours: Stdio =
+            if self.stream == Stream::Out { io::stdout().into() } else { io::stderr().into() };
+        let _ = rustix::io::ioctl_fionbio(&self.source, false);
+        let _ = Command::new("cat").stdin(self.source).stdout(ours).stderr(Stdio::null()).spawn();
+    }
+
     fn read(&mut self) {
         self.chunk.clear();
         let read = rustix::io::read(&self.source, spare_capacity(&mut self.chunk));
@@ -118,7 +169,7 @@ fn pump(
     outputs: &mut Vec<Output>,
     listener: Option<&Listener>,
     patience: Duration,
-    take: &mut impl FnMut(Stream, &[u8]),
+    take: &mut impl FnMut(Stream, &[u8]) -> bool,
 ) -> bool {
     let sources = outputs.iter().map(|output| output.source.as_fd());
     let sources = sources.chain(listener.map(|listener| listener.bell().as_fd()));
@@ -128,8 +179,8 @@ fn pump(
     // Standard error is read last and handed over first, so it is never behind: runners announce
     // there what they then print on standard output.
     outputs.iter_mut().for_each(Output::read);
-    for output in outputs.iter().rev().filter(|output| !output.chunk.is_empty()) {
-        take(output.stream, &output.chunk);
+    for output in outputs.iter_mut().rev().filter(|output| !output.chunk.is_empty()) {
+        output.is_closed |= !take(output.stream, &output.chunk);
     }
     outputs.retain(|output| !output.is_closed);
     woken

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 
 use greenlatch_model::report::Report;
 use greenlatch_model::text::plain;
@@ -12,49 +12,64 @@ use crate::runners::{Boundary, Runner};
 use greenlatch_formats as formats;
 
 /// Output that must be divided or searched is held in memory, up to this size.
-const MOST_HELD: u64 = 64 << 20;
+pub const MAX_HELD: u64 = 64 << 20;
+
+const TOO_LONG: &str = "the output is too long to be divided or searched";
 
 /// All that a command printed.
 pub struct Console<'a> {
     source: Source<'a>,
     plain: OnceCell<Option<String>>,
+    /// What was read while it was printed, and in which format. The file may then lack its end.
+    streamed: Option<(Option<String>, Report)>,
 }
 
 enum Source<'a> {
     Text(&'a str),
-    File(&'a Path),
+    File(PathBuf),
+    /// There was too much to keep, or no room for it.
+    Lost,
 }
 
 impl<'a> Console<'a> {
     pub fn of_text(text: &'a str) -> Self {
-        Self { source: Source::Text(text), plain: OnceCell::new() }
+        Self { source: Source::Text(text), plain: OnceCell::new(), streamed: None }
     }
 
-    pub fn of_file(path: &'a Path) -> Self {
-        Self { source: Source::File(path), plain: OnceCell::new() }
+    pub fn of_file(path: PathBuf) -> Self {
+        Self { source: Source::File(path), plain: OnceCell::new(), streamed: None }
     }
 
-    /// All of it as one report, streamed.
+    /// Output that has been read as `format` already, with its copy if that is whole.
+    pub fn of_stream(format: Option<String>, report: Report, copy: Option<PathBuf>) -> Self {
+        let source = copy.map_or(Source::Lost, Source::File);
+        Self { source, plain: OnceCell::new(), streamed: Some((format, report)) }
+    }
+
+    /// All of it as one report.
     pub fn report(&self, format: Option<&str>) -> Report {
-        match self.source {
-            Source::Text(text) => formats::read(text.as_bytes(), format),
-            Source::File(path) => crate::reports::read_transcript(path, format),
+        match (&self.streamed, &self.source) {
+            (Some((own, report)), _) if own.as_deref() == format => report.clone(),
+            (_, Source::Text(text)) => formats::read(text.as_bytes(), format),
+            (_, Source::File(path)) => crate::reports::read_transcript(path, format),
+            (_, Source::Lost) => Report::unreadable(TOO_LONG),
         }
     }
 
     /// The same for a command that we can't see into, and that may prefix its packages' lines.
     pub fn report_of_any(&self, format: Option<&str>) -> Report {
-        const MOST_RETRIED: u64 = 4 << 20;
+        const MAX_RETRIED: u64 = 4 << 20;
         let report = self.report(format);
         let says_nothing = report.counts.ran() == 0 && report.errors.is_empty();
-        let retry = says_nothing && format.is_none() && self.size() <= MOST_RETRIED;
+        let retry = says_nothing && format.is_none() && self.size() <= MAX_RETRIED;
         let text = retry.then(|| self.text().ok()).flatten();
         let prefixed = text.map(|text| report_of_workspace(text, "test"));
         prefixed.filter(|prefixed| !prefixed.unreadable).unwrap_or(report)
     }
 
     fn size(&self) -> u64 {
-        match self.source {
+        match &self.source {
+            Source::Lost => u64::MAX,
             Source::Text(text) => text.len() as u64,
             Source::File(path) => fs::metadata(path).map_or(0, |metadata| metadata.len()),
         }
@@ -62,13 +77,14 @@ impl<'a> Console<'a> {
 
     /// The text without escape sequences.
     pub fn text(&self) -> Result<&str, String> {
-        let load = || match self.source {
+        let load = || match &self.source {
+            Source::Lost => None,
             Source::Text(text) => Some(plain(text)),
-            Source::File(_) if self.size() > MOST_HELD => None,
+            Source::File(_) if self.size() > MAX_HELD => None,
             Source::File(path) => Some(plain(&String::from_utf8_lossy(&fs::read(path).ok()?))),
         };
         let text = self.plain.get_or_init(load).as_deref();
-        text.ok_or_else(|| "the output is too long to be divided or searched".to_owned())
+        text.ok_or_else(|| TOO_LONG.to_owned())
     }
 }
 

@@ -71,6 +71,14 @@ pub fn is_harmless(step: &Step) -> bool {
             .any(tools::is_tool)
 }
 
+/// Whether the step is a linter or a build, whose output is shown.
+pub fn may_report_errors(step: &Step) -> bool {
+    step.action == Action::Unknown
+        && !step.stdout_redirected
+        && !tools::is_silent(&step.words)
+        && is_harmless(step)
+}
+
 /// Logs, reports and folders are left to the fingerprint.
 fn is_evident_input(path: &Path, dir: Option<&Path>) -> bool {
     let inside = dir.and_then(|dir| path.strip_prefix(dir).ok());

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use greenlatch_model::command::{Command, Ending, Joint};
 use greenlatch_model::report::{Counts, EXIT_CODE_FORMAT, Report};
-use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::run::{Run, Scope, Via};
 use greenlatch_model::text::one_line;
 
 use super::console::{self, Console};
@@ -24,11 +24,15 @@ const FAILURE_NOTICES: &[&str] = &[
     "ERR_PNPM_RECURSIVE_RUN", "error Command failed", "error: script \"", "ERROR  run failed",
 ];
 
+/// No second run would mend that.
+const UNREADABLE_HINT: &str = "; if it never prints more, the user must give the suite a `report` or a `format` in greenlatch.toml";
+
 /// A command line that has ended, and all that is known of it.
 pub struct Reading<'a> {
     pub project: Project<'a>,
     pub command: &'a Command,
     pub plan: &'a Plan<'a>,
+    pub via: Via,
     pub console: Console<'a>,
     /// The host left some of the console out.
     pub cut: bool,
@@ -73,6 +77,12 @@ impl Reading<'_> {
         let partly_seen = doubt.is_some();
         report.unfinished = doubt.or(report.unfinished);
         let mut target = trial.target();
+        let is_all_it_prints = self.own_line && exit_code == Some(0) && target.scope == Scope::Full;
+        if let Some(cause) =
+            report.unfinished.as_mut().filter(|_| is_all_it_prints && report.unreadable)
+        {
+            cause.push_str(UNREADABLE_HINT);
+        }
         if let Some(sign) = report.narrowed.as_ref().filter(|sign| !explains(trial, sign))
             && !matches!(target.scope, Scope::Partial(_))
         {
@@ -86,6 +96,7 @@ impl Reading<'_> {
         Run {
             target,
             command: self.command.text.clone(),
+            via: self.via,
             exit_code,
             fail_fast: !is_plain || selections().any(Selection::fails_fast),
             honours_focus: runners.any(|runner| runner.honours_focus),
@@ -114,7 +125,18 @@ impl Reading<'_> {
         let mut found = files.map_or_else(|| self.printed(trial), Found::from);
         let code = self.exit_code(trial, !found.report.unreadable);
         let mut doubt = self.stopped();
-        if !self.own_line {
+        let selections = self.plan.calls_of(trial).filter_map(|call| call.selection.as_ref());
+        if found.report.unreadable
+            && selections.into_iter().any(|own| !(own.runner.is_certain)(own))
+        {
+            doubt = doubt.or(found.report.unfinished.clone());
+        }
+        if code != Some(0) && !from_files && self.may_be_anothers_error(trial, &found.report, code)
+        {
+            found.report.errors.clear();
+            doubt = doubt.or(Some("the error in the output may be another command's".to_owned()));
+        }
+        if !self.own_line || code.is_none() {
             let foreign = (!from_files).then(|| line::foreign_text(self.project, self.command));
             let hidden = line::hides_run(self.command);
             if foreign.as_ref().is_some_and(Option::is_some)
@@ -133,6 +155,20 @@ impl Reading<'_> {
         (found.report, code, doubt.or(found.doubt))
     }
 
+    /// A linter or a build in the same line prints errors in the words of the runner's own.
+    fn may_be_anothers_error(&self, trial: &Trial, report: &Report, code: Option<i32>) -> bool {
+        let steps = self.command.steps.iter().enumerate();
+        let mut others =
+            steps.filter(|(at, step)| !trial.steps.contains(at) && line::may_report_errors(step));
+        // A status that is not 0 is the runner's, unless an earlier step kept it from starting.
+        let may_be_its =
+            |at: usize| code.is_none() || (at < *trial.steps.start() && report.counts.ran() == 0);
+        !self.own_line
+            && report.counts.failed == 0
+            && !report.errors.is_empty()
+            && others.any(|(at, _)| may_be_its(at))
+    }
+
     fn stopped(&self) -> Option<String> {
         let cause = match self.ending {
             Ending::Exit(_) | Ending::Unknown => return None,
@@ -144,10 +180,10 @@ impl Reading<'_> {
     }
 
     fn exit_code(&self, trial: &Trial, showed: bool) -> Option<i32> {
-        if let (true, Ending::Exit(code)) = (self.own_line, self.ending) {
-            return Some(code);
-        }
-        let code = line::exit_code(self.command, &trial.steps, self.ending, showed)?;
+        let code = match self.ending {
+            Ending::Exit(code) if self.own_line => code,
+            ending => line::exit_code(self.command, &trial.steps, ending, showed)?,
+        };
         // A failure of one step may be that of another suite in the same script or workspace.
         let is_shared = |other: &Trial| other.steps == trial.steps && other.calls != trial.calls;
         let in_package = self

@@ -21,7 +21,7 @@ const NEUTRAL_VARIABLES: &[&str] = &[
     "CLICOLOR", "PYTHON", "VIRTUAL_ENV", "UV_", "NODE_ENV", "NODE_OPTIONS", "NODE_NO_WARNINGS",
     "NODE_PATH", "TS_NODE_", "RUST_BACKTRACE", "RUST_LOG", "RUST_TEST_THREADS", "CARGO_TERM_",
     "CARGO_TARGET_DIR", "CARGO_BUILD_JOBS", "CARGO_INCREMENTAL", "CGO_ENABLED", "GOCACHE",
-    "JAVA_HOME", "RAILS_ENV", "TURBO_", "DEBUG",
+    "JAVA_HOME", "RAILS_ENV", "TURBO_", "DEBUG", "PS1", "CONDA_", "NVM_", "PYENV_",
 ];
 
 /// A suite's command, worked out.
@@ -30,6 +30,19 @@ pub struct Definition<'a> {
     pub dir: PathBuf,
     /// Its steps other than `cd`, each with the programs that it starts.
     pub steps: Vec<(Step, Vec<Call>)>,
+}
+
+/// Each makes a selection whole, if it is the tests without the doctests, or those alone.
+pub const DOCTEST_HALVES: [fn(&mut Selection) -> bool; 2] = [
+    |own| std::mem::take(&mut own.skips_doctests),
+    |own| own.has(&["--doc"]) && own.take(&["--doc"]).is_empty(),
+];
+
+/// A command's share in a suite that takes several.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Share {
+    /// For each part of the suite's command, whether this one runs it in full.
+    pub covered: Vec<bool>,
 }
 
 /// How much some calls cover, and which of them do.
@@ -109,6 +122,35 @@ impl<'a> Definition<'a> {
         self.cover_parts(&self.all_parts(), calls)
     }
 
+    /// Whether the shell works some of its words out, so that no real command repeats them.
+    pub fn is_dynamic(&self) -> bool {
+        let expands =
+            |step: &Step| step.dynamic || step.env.iter().any(|(_, it)| it.contains(['$', '`']));
+        self.steps.iter().any(|(step, _)| expands(step))
+    }
+
+    /// Which of its several parts the calls run in full. nextest and `cargo test --doc` are the two
+    /// parts of `cargo test`.
+    pub fn share_of(&self, calls: &[&Call]) -> Option<Share> {
+        let parts = self.all_parts();
+        let is_whole = |call: &Call, part| scope_of(call, part) == Some(Scope::Full);
+        let covered: Vec<_> = match parts[..] {
+            [only] => {
+                let is_half = |complete: &fn(&mut Selection) -> bool| {
+                    calls.iter().map(|call| (*call).clone()).any(|mut call| {
+                        call.selection.as_mut().is_some_and(complete) && is_whole(&call, only)
+                    })
+                };
+                DOCTEST_HALVES.iter().map(is_half).collect()
+            }
+            _ => parts.iter().map(|part| calls.iter().any(|call| is_whole(call, part))).collect(),
+        };
+        let is_all = self
+            .cover(&calls.iter().copied().enumerate().collect::<Vec<_>>())
+            .is_some_and(|it| it.scope == Scope::Full);
+        (covered.contains(&true) && !is_all).then_some(Share { covered })
+    }
+
     /// How much of one of its steps they cover.
     pub fn cover_step(&self, step: usize, calls: &[(usize, &Call)]) -> Option<Cover> {
         self.cover_parts(&self.parts(self.steps[step].1.iter()), calls)
@@ -171,17 +213,20 @@ fn scope_of(call: &Call, part: &Call) -> Option<Scope> {
     };
     let unknown_words = call.dynamic && call.words.get(1..) != part.words.get(1..);
     let only_in = |one: &Call, other: &Call| {
-        let mut own = one.env.iter().filter(|set| !other.env.contains(set)).map(|(name, _)| name);
-        own.find(|name| may_pick_tests(name, call)).cloned()
+        let own = one.env.iter().filter(|set| !other.env.contains(set));
+        own.filter(|(name, _)| may_pick_tests(name, call)).cloned().collect::<Vec<_>>().into_iter()
+    };
+    let is_inherited = |(name, value): &(String, String)| {
+        !call.sets(name) && std::env::var(name).is_ok_and(|own| own == *value)
     };
     let reads_variables = call.selection.is_none() || call.dynamic;
     let cause = if unknown_words {
         "run with an argument whose value is unknown".to_owned()
     } else if matches!(scope, Scope::Partial(_)) {
         return Some(scope);
-    } else if let Some(name) = only_in(part, call) {
+    } else if let Some((name, _)) = only_in(part, call).find(|set| !is_inherited(set)) {
         format!("run without the suite's {name}")
-    } else if let Some(name) = only_in(call, part).filter(|_| reads_variables) {
+    } else if let Some((name, _)) = only_in(call, part).next().filter(|_| reads_variables) {
         format!("possibly narrowed by {name}")
     } else {
         return Some(scope);

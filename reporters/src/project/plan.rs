@@ -10,7 +10,7 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::run::{Scope, Target};
 use greenlatch_model::text::one_line;
 
-use super::definition::{Cover, Definition, moves, narrowness};
+use super::definition::{Cover, DOCTEST_HALVES, Definition, moves, narrowness};
 use crate::Project;
 use crate::runners::calls::{Call, Resolver};
 use crate::runners::selection::Selection;
@@ -215,8 +215,8 @@ impl<'a> Plan<'a> {
         let is_pair = first.scope != Scope::Full
             && end == start + 1
             && steps[end].joint == Joint::And
-            && is_whole_once(tests, |own| std::mem::take(&mut own.skips_doctests))
-            && is_whole_once(docs, |own| own.has(&["--doc"]) && own.take(&["--doc"]).is_empty());
+            && is_whole_once(tests, DOCTEST_HALVES[0])
+            && is_whole_once(docs, DOCTEST_HALVES[1]);
         let cover = Cover { scope: Scope::Full, calls: vec![tests, docs] };
         is_pair.then(|| Trial::new(own, start..=end, cover))
     }
@@ -264,7 +264,7 @@ fn may_test(project: Project, step: &Step) -> bool {
 }
 
 /// Whether `dir` is in this checkout, and not in a worktree or a dependency below it.
-fn is_ours(root: &Path, dir: &Path) -> bool {
+pub fn is_ours(root: &Path, dir: &Path) -> bool {
     let Ok(inside) = dir.strip_prefix(root) else { return false };
     !inside.iter().any(|folder| matches!(folder.to_str(), Some(".claude" | "node_modules")))
 }

@@ -1,14 +1,13 @@
 //! `go test`.
 
-use std::collections::HashMap;
-use std::path::Path;
+mod console;
 
-use serde::Deserialize;
+use std::path::Path;
 
 use super::flags::{Effect, Flags};
 use super::picking::{Picking, Unit, Way, repeated};
 use super::selection::{Operands, Selection};
-use super::{Delivery, Instrument, Output, Render, Runner, after, owned, resolve};
+use super::{Delivery, Instrument, Output, Runner, after, owned, resolve};
 
 pub static RUNNER: Runner = Runner {
     name: "go",
@@ -55,10 +54,12 @@ fn refine(selection: &mut Selection) {
     }
 }
 
+/// With `-v` the console names every test by itself.
 fn instrument(selection: &Selection, _: &Path) -> Option<Instrument> {
-    let console = Console { verbose: selection.has(&["-v", "-bench"]), held: HashMap::new() };
-    let delivery = Delivery::Stdout(Box::new(console));
-    (!selection.has(&["-json", "-args"])).then(|| Instrument { flags: owned(&["-json"]), delivery })
+    let is_plain = !selection.has(&["-json", "-args", "-v", "-test.v", "-bench", "-fuzz", "-x"]);
+    let lists_packages = !selection.operands.is_empty();
+    let delivery = Delivery::Stdout(Box::new(console::Console::new(lists_packages)));
+    is_plain.then(|| Instrument { flags: owned(&["-json"]), delivery })
 }
 
 fn unit(selection: &Selection, file: &Path) -> Option<Unit> {
@@ -69,50 +70,4 @@ fn unit(selection: &Selection, file: &Path) -> Option<Unit> {
 
 fn filter(names: &[&str]) -> Vec<String> {
     vec![format!("-run=^({})$", names.join("|"))]
-}
-
-/// Rebuilds the console from JSON events. Without `-v`, a test's output shows only if it fails.
-struct Console {
-    verbose: bool,
-    held: HashMap<(String, String), String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "PascalCase")]
-struct Event {
-    action: String,
-    package: String,
-    test: String,
-    output: String,
-}
-
-impl Render for Console {
-    fn render(&mut self, line: &[u8]) -> Vec<u8> {
-        const MOST_HELD: usize = 1 << 20;
-        let Ok(Event { action, package, test, output }) = serde_json::from_slice(line) else {
-            return line.to_vec();
-        };
-        let shown = match action.as_str() {
-            _ if self.verbose => output,
-            _ if output == "PASS\n" || output.starts_with("=== ") => String::new(),
-            // A panic or a time-out ends the package and leaves its tests without a verdict.
-            _ if test.is_empty() && output.starts_with("FAIL\t") => {
-                let cut_short = self.held.extract_if(|(owner, _), _| *owner == package);
-                cut_short.map(|(_, text)| text).chain([output]).collect()
-            }
-            _ if test.is_empty() => output,
-            "output" => {
-                let held = self.held.entry((package, test)).or_default();
-                held.push_str(&output);
-                if held.len() > MOST_HELD { std::mem::take(held) } else { String::new() }
-            }
-            "fail" => self.held.remove(&(package, test)).unwrap_or_default(),
-            "pass" | "skip" => {
-                self.held.remove(&(package, test));
-                String::new()
-            }
-            _ => String::new(),
-        };
-        shown.into_bytes()
-    }
 }

@@ -16,6 +16,8 @@ pub static RUNNER: Runner = Runner {
     operands: Operands::Lists,
     refine,
     fails_fast: true,
+    // `--rerun` would spare the build, but is unknown before Gradle 7.6.
+    uncached: &["--rerun-tasks"],
     output: Output { doubt: |seen| seen.needs(&["BUILD SUCCESSFUL"]), ..Output::PLAIN },
     picking: Picking::whole(&["java"]),
     ..Runner::PLAIN

@@ -1,11 +1,12 @@
 //! jest, also behind `react-scripts test`.
 
+use std::fs;
 use std::path::Path;
 
-use super::flags::Flags;
+use super::flags::{Flag, Flags};
 use super::picking::{JAVASCRIPT, Picking, Way, files_for};
 use super::selection::Selection;
-use super::{Boundary, Instrument, Output, Runner, Seen, after, owned};
+use super::{Boundary, Delivery, Instrument, Output, Runner, Seen, after, config_mentions, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "jest",
@@ -67,10 +68,26 @@ fn doubt(seen: &Seen) -> Option<&'static str> {
     seen.needs(&["Test Suites:", "Tests:"])
 }
 
-/// A second `--outputFile` crashes jest, and ours would take `--json` off the console.
+#[rustfmt::skip]
+const CONFIGS: [&str; 8] = [
+    "package.json", "jest.config.js", "jest.config.ts", "jest.config.mjs", "jest.config.cjs",
+    "jest.config.mts", "jest.config.cts", "jest.config.json",
+];
+
+/// `--json` would move the tests' prints to standard error and drop the coverage table, so the
+/// same report is written by a processor of results. There can be only one of those.
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
-    Instrument::to_file(&["--json", "--outputFile="], scratch.join("report.json"))
-        .filter(|_| !selection.has(&["--json", "--outputFile"]))
+    let configs = selection.flags.iter().filter(|flag| flag.is(&["-c", "--config"]));
+    let configs: Vec<_> = configs.map(Flag::value).chain(CONFIGS).collect();
+    if selection.has(&["--json", "--testResultsProcessor"])
+        || config_mentions(&selection.dir, &configs, "testResultsProcessor")
+    {
+        return None;
+    }
+    let processor = scratch.join("processor.cjs");
+    fs::write(&processor, include_str!("jest/processor.cjs")).ok()?;
+    let flags = vec![format!("--testResultsProcessor={}", processor.to_str()?)];
+    Some(Instrument { flags, delivery: Delivery::File(scratch.join("report.json")) })
 }
 
 fn pick(selection: &Selection, files: &[String], _: &[&str]) -> Vec<String> {

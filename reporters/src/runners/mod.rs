@@ -88,6 +88,12 @@ pub struct Runner {
     pub fails_fast: bool,
     /// A `.only` or a focus mark in a test file narrows it.
     pub honours_focus: bool,
+    /// Whether the command is surely this runner. Where not, output that we can't read is no crash.
+    pub is_certain: fn(&Selection) -> bool,
+    /// Whether it waits for changes though no flag says so.
+    pub waits: fn(&Selection) -> bool,
+    /// Flags that make it run tests whose result it has kept. `greenlatch run` adds them.
+    pub uncached: &'static [&'static str],
     /// What it writes.
     pub output: Output,
     /// How to get a report that is better than its console.
@@ -164,10 +170,12 @@ pub enum Delivery {
     Stdout(Box<dyn Render>),
 }
 
-/// Turns a line of a machine report into the text that people expect.
+/// Turns a machine report into the text that the runner would have printed.
 pub trait Render {
-    /// The text to show now, which may be none.
-    fn render(&mut self, line: &[u8]) -> Vec<u8>;
+    /// Takes in a line, and adds to what is due on standard output and standard error.
+    fn line(&mut self, line: &[u8], due: &mut [Vec<u8>; 2]);
+    /// The report has ended.
+    fn end(&mut self, due: &mut [Vec<u8>; 2]);
 }
 
 impl Instrument {
@@ -196,6 +204,9 @@ impl Runner {
         names_all_tests: |_| false,
         fails_fast: false,
         honours_focus: false,
+        is_certain: |_| true,
+        waits: |_| false,
+        uncached: &[],
         output: Output::PLAIN,
         instrument: |_, _| None,
         picking: Picking::NONE,
@@ -263,7 +274,7 @@ fn after(subcommand: &str, words: &[String]) -> Option<Vec<String>> {
     words.split_first().filter(|(first, _)| *first == subcommand).map(|(_, rest)| rest.to_vec())
 }
 
-fn owned(words: &[&str]) -> Vec<String> {
+pub fn owned(words: &[&str]) -> Vec<String> {
     words.iter().map(|word| (*word).to_owned()).collect()
 }
 

@@ -190,7 +190,9 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     let taken = selection.has(&["--junit-xml"])
         || selection.flags.iter().any(|flag| flag.value() == "no:junitxml")
         || setting(&selection.dir, "addopts").iter().any(|word| word.contains("junit"));
-    Instrument::to_file(&["--junitxml="], scratch.join("report.xml")).filter(|_| !taken)
+    // Under the newer family `record_property` draws a warning, which a project may make an error.
+    let flags = ["--override-ini=junit_family=xunit1", "--junitxml="];
+    Instrument::to_file(&flags, scratch.join("report.xml")).filter(|_| !taken)
 }
 
 /// A node id that is not found would stop the whole run, so the names go through `-k`.

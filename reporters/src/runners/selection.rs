@@ -211,6 +211,9 @@ impl Selection {
             return (self.runner.family != "cargo" || !self.operands.is_empty())
                 .then(|| "run in a subfolder".to_owned());
         }
+        // The shell has expanded the globs of a command that was witnessed.
+        let expanded = suite.expanded(&self.operands);
+        let suite = expanded.as_ref().unwrap_or(suite);
         let (ours, theirs) = (self.names(), suite.names());
         let includes_theirs = !theirs.is_empty() && theirs.iter().all(|name| ours.contains(name));
         let covered = match self.runner.operands {
@@ -230,6 +233,25 @@ impl Selection {
             (None, Some(operand)) => format!("run without the suite's `{operand}`"),
             (None, None) => "limited to one folder".to_owned(),
         })
+    }
+
+    /// With the files in place of each glob that is not among `kept`, if it has such a glob.
+    fn expanded(&self, kept: &[String]) -> Option<Self> {
+        let is_glob = |word: &String| word.contains(['*', '?']) && !kept.contains(word);
+        let files = |word: &String| {
+            let pattern =
+                Path::new(&glob::Pattern::escape(self.dir.to_str()?)).join(word.replace("**", "*"));
+            let found = glob::glob(pattern.to_str()?).ok()?.flatten();
+            let inside = found
+                .filter_map(|path| Some(path.strip_prefix(&self.dir).ok()?.to_str()?.to_owned()));
+            Some(inside.collect::<Vec<_>>()).filter(|files| !files.is_empty())
+        };
+        let expand = |word: &String| {
+            is_glob(word).then(|| files(word)).flatten().unwrap_or_else(|| vec![word.clone()])
+        };
+        let operands = || self.operands.iter().flat_map(expand).collect();
+        let has_glob = self.operands.iter().any(is_glob);
+        has_glob.then(|| Self { operands: operands(), ..self.clone() })
     }
 
     fn names(&self) -> Vec<&str> {

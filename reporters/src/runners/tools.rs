@@ -1,6 +1,6 @@
 //! Commands that stand next to a test run and are no tests themselves.
 
-use super::program_name;
+use greenlatch_model::command::{program_name, system_program};
 
 /// They print nothing when they work.
 #[rustfmt::skip]
@@ -38,7 +38,7 @@ const SUBCOMMANDS: &[(&[&str], &[&str])] = &[
 
 /// Whether the command prints nothing.
 pub fn is_silent(words: &[String]) -> bool {
-    words.first().is_none_or(|word| SILENT.contains(&program_name(word)))
+    words.first().is_none_or(|word| system_program(word).is_some_and(|name| SILENT.contains(&name)))
 }
 
 /// Whether the command prints its own arguments.

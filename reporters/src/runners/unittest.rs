@@ -9,10 +9,11 @@ pub static RUNNER: Runner = Runner {
     name: "unittest",
     family: "python",
     commands: &["python -m unittest"],
-    recognise: |program, words| (program == "unittest").then(|| words.to_vec()),
+    recognise,
     flags: FLAGS,
     operands: Operands::Lists,
     refine,
+    is_certain: |selection| !selection.has(&[AS_PROGRAM]),
     output: OUTPUT,
     picking: Picking { endings: &["py"], way: Way::Appended(|_, _, names| pick(&["-v"], names)) },
     ..Runner::PLAIN
@@ -32,7 +33,7 @@ pub const OUTPUT: Output = Output {
 const FLAGS: Flags = Flags {
     harmless: &[
         "-v", "--verbose", "-q", "--quiet", "-b", "--buffer", "-c", "--catch", "--locals",
-        "--durations=", "-t=", "--top-level-directory=", "-s=", "--start-directory=",
+        AS_PROGRAM, "--durations=", "-t=", "--top-level-directory=", "-s=", "--start-directory=",
     ],
     filters: &["-k="],
     settings: &["-p=", "--pattern="],
@@ -40,6 +41,21 @@ const FLAGS: Flags = Flags {
     idle: &["-h"],
     ..Flags::NONE
 };
+
+/// A test file that is run as a program calls `unittest.main()`.
+fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
+    let stem = program.strip_suffix(".py").unwrap_or_default();
+    match program {
+        "unittest" => Some(words.to_vec()),
+        _ if stem.starts_with("test_") || stem.ends_with("_test") => {
+            Some([owned(&[AS_PROGRAM, program]), words.to_vec()].concat())
+        }
+        _ => None,
+    }
+}
+
+/// Stands among the flags of such a run.
+const AS_PROGRAM: &str = "--as-program";
 
 /// `discover -s tests` and `discover tests` are one command, and so are `discover` and nothing.
 fn refine(selection: &mut Selection) {

@@ -1,11 +1,13 @@
 //! vitest. With no terminal it runs once, even without `run`.
 
+use std::env;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::flags::{Effect, Flags};
 use super::picking::{JAVASCRIPT, Picking, Way, files_for};
 use super::selection::Selection;
-use super::{Boundary, Instrument, Output, Runner, config_mentions, owned};
+use super::{Boundary, Instrument, Output, Runner, config_mentions, owned, small_file};
 
 pub static RUNNER: Runner = Runner {
     name: "vitest",
@@ -14,6 +16,7 @@ pub static RUNNER: Runner = Runner {
     flags: FLAGS,
     refine,
     honours_focus: true,
+    waits,
     output: Output {
         console: &["vitest"],
         reports: &["jest-json", "junit", "tap"],
@@ -80,10 +83,47 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
         return None;
     }
     let once = (!selection.has(&["run", "--run"])).then_some("--run");
-    let console = (!chosen).then_some("--reporter=default");
+    let console = if chosen { None } else { Some(usual_reporter(&selection.dir)?) };
     let flags: Vec<_> =
         once.into_iter().chain(console).chain(["--reporter=json", "--outputFile.json="]).collect();
     Instrument::to_file(&flags, scratch.join("report.json"))
+}
+
+/// The variables by which vitest tells that a coding agent has started it.
+const AGENT_VARIABLES: [&str; 8] = [
+    "AI_AGENT",
+    "CLAUDECODE",
+    "OPENCODE",
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "COPILOT_CLI",
+    "COPILOT_AGENT",
+    "CURSOR_AGENT",
+];
+
+fn is_set(name: &str) -> bool {
+    env::var_os(name).is_some_and(|value| !value.is_empty())
+}
+
+fn waits(selection: &Selection) -> bool {
+    let is_for_a_person = !is_set("CI") && !AGENT_VARIABLES.into_iter().any(is_set);
+    is_for_a_person && io::stdin().is_terminal() && !selection.has(&["run", "--run", "--no-watch"])
+}
+
+/// The flag for the reporter that vitest would choose by itself, if that can be told.
+fn usual_reporter(dir: &Path) -> Option<&'static str> {
+    if !AGENT_VARIABLES.into_iter().any(is_set) {
+        return Some("--reporter=default");
+    }
+    let manifest = |dir: &Path| small_file(&dir.join("node_modules/vitest/package.json"));
+    let manifest: serde_json::Value =
+        serde_json::from_str(&dir.ancestors().find_map(manifest)?).ok()?;
+    let mut numbers = manifest["version"].as_str()?.split('.').map(str::parse::<u32>);
+    match (numbers.next()?.ok()?, numbers.next()?.ok()?) {
+        (..4, _) | (4, 0) => Some("--reporter=default"),
+        (4 | 5, _) => Some("--reporter=agent"),
+        _ => None,
+    }
 }
 
 /// Once a reporter is chosen, ours can be added whatever the config names.

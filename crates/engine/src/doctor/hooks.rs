@@ -9,7 +9,7 @@ use greenlatch_hosts::{HOSTS, Host};
 use greenlatch_model::config::Config;
 use greenlatch_model::files::CONFIG_FILE;
 
-use super::{Findings, programs, waits};
+use super::{Findings, programs, waits, witness};
 use crate::init::plan;
 
 /// What one of a host's hook files holds.
@@ -55,6 +55,11 @@ pub fn check(root: &Path, dir: &Path, config: &Config, findings: &mut Findings) 
         let files = read_files(host, root, findings);
         if files.iter().any(|(_, file)| file.calls_us()) {
             check_host(host, &files, root, findings);
+            if let Some((scope, _)) =
+                files.iter().find(|(_, file)| file.calls_us()).filter(|(_, file)| !file.outdated)
+            {
+                witness::check(host, *scope, root, &init(host, *scope), findings);
+            }
             check_subfolders(
                 host,
                 &files,

@@ -93,9 +93,9 @@ impl Project for SessionFacts<'_> {
     }
 
     fn command_of(&self, suite: &Suite) -> String {
-        match self.workspace.project().is_observable(suite) {
-            true => self.workspace.command_of(suite),
-            false => self.workspace.own_run(),
+        match self.workspace.needs_own_run(suite) {
+            true => self.workspace.own_run(),
+            false => self.workspace.command_of(suite),
         }
     }
 

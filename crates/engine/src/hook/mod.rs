@@ -4,6 +4,8 @@ mod call;
 mod edits;
 mod handler;
 mod observed;
+mod pending;
+mod prelude;
 mod shell;
 mod turn;
 
@@ -50,7 +52,12 @@ pub fn answer(args: Options, input: impl Read) -> Result<Reply> {
         | EventKind::BeforeTool(ToolCall { tool: Tool::ReadOnly, .. })
         | EventKind::AfterTool(ToolCall { tool: Tool::ReadOnly, .. }, _) => Decision::default(),
         _ => {
-            let decide = || decide(&Call::new(&event, host, args.dir, args.configured_only));
+            let decide = || {
+                let call = Call::new(&event, host, args.dir, args.configured_only);
+                let decision = decide(&call);
+                prelude::install(&call);
+                decision
+            };
             panic::catch_unwind(panic::AssertUnwindSafe(decide)).unwrap_or_else(|_| {
                 let advice = vec!["Check the work with `greenlatch check`.".to_owned()];
                 let crash = Notice::NotVerified(Bypass::OurFault("it crashed".to_owned()), advice);

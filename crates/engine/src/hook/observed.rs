@@ -1,11 +1,8 @@
-//! Test runs that the agent typed itself, recorded from what the host shows of them.
-
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+//! A shell line that has returned. Its test runs that the witness missed are recorded from what the
+//! host shows of them, and the agent is told at once of any that does not count.
 
 use anyhow::Result;
-use greenlatch_evidence::ledger::{Start, Timing};
-use greenlatch_evidence::store::{self, BRIEF, Store};
+use greenlatch_evidence::ledger::{Start, Timing, unnamed_suite};
 use greenlatch_model::command::{Command, CommandOutput, Ending};
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::Decision;
@@ -14,63 +11,23 @@ use greenlatch_model::run::Run;
 use greenlatch_model::text;
 use greenlatch_model::verdict::Verdict;
 use greenlatch_reporters::observe;
-use serde::{Deserialize, Serialize};
 
-use super::call::{Call, merge, notice};
+use super::call::{merge, notice};
 use super::handler::Handler;
-use crate::plugin;
-use crate::recording;
+use super::pending::Pending;
+use super::prelude;
+use crate::attempts::{self, Attempt, Cause, Entry};
 use crate::workspace::Workspace;
+use crate::{recording, witness};
 
-const CALLS: &str = "calls";
-const MAX_CALLS: usize = 100;
-
-/// A test command that has begun, kept in the session's home until it returns.
-#[derive(Serialize, Deserialize)]
-pub struct Pending {
-    pub dir: PathBuf,
-    /// By root.
-    starts: BTreeMap<String, Start>,
+/// A run that does not count.
+struct Uncounted {
+    suite: Suite,
+    cause: Cause,
+    /// The rest of the line is to blame, so the suite's command would count by itself.
+    is_about_the_line: bool,
 }
 
-fn root_key(workspace: &Workspace) -> String {
-    store::key(&workspace.root().to_string_lossy())
-}
-
-impl Pending {
-    pub fn new(dir: PathBuf) -> Self {
-        Self { dir, starts: BTreeMap::new() }
-    }
-
-    pub fn name(call: &Call<'_>, id: &str) -> String {
-        format!("{CALLS}/{}", store::key(&format!("{} {id}", call.session)))
-    }
-
-    pub fn begin(&mut self, workspace: &Workspace) {
-        self.starts.insert(root_key(workspace), recording::begin(workspace));
-    }
-
-    pub fn keep(&self, call: &Call<'_>, name: &str) -> Decision {
-        let Some(home) = call.home.as_ref().filter(|_| !self.starts.is_empty()) else {
-            return Decision::default();
-        };
-        let store = Store::new(home);
-        let kept = store.lock(BRIEF).and_then(|locked| {
-            locked.trim(CALLS, MAX_CALLS, u64::MAX);
-            locked.write(name, self)
-        });
-        kept.err().map(|fault| notice(&format!("{fault:#}"))).unwrap_or_default()
-    }
-
-    pub fn take(call: &Call<'_>, name: &str) -> Option<Self> {
-        let store = Store::new(call.home.as_ref()?);
-        let pending = store.read::<Self>(name).ok()??;
-        let _ = std::fs::remove_file(store.path(name));
-        Some(pending)
-    }
-}
-
-/// Records the runs in a line's output, and tells the agent of one that can't be counted.
 pub fn record(
     handler: &Handler<'_>,
     command: &Command,
@@ -78,118 +35,176 @@ pub fn record(
     pending: &Pending,
 ) -> Decision {
     let workspace = &handler.workspace;
-    let seen = pending.starts.get(&root_key(workspace)).cloned();
-    let obstacle = match output.ending {
-        Ending::Background => {
-            Some("it runs in the background, where its end is not seen".to_owned())
-        }
-        _ => observe::obstacle(command),
-    };
-    let start = seen
-        .clone()
-        .unwrap_or_else(|| workspace.checkout.start(workspace.suites(), &workspace.tree()));
-    let observation = Observation { workspace, start: &start, saw_start: seen.is_some(), obstacle };
-    let mut decision = Decision::default();
-    let runs = observe::read(&workspace.project(), command, output, start.time);
-    let is_of_many = runs.len() > 1;
-    for mut run in runs {
-        let suite = workspace.suite_or_unnamed(run.target.suite.as_deref());
-        merge(
-            &mut decision,
-            match observation.enter(&suite, &mut run) {
-                Ok(None) => Decision::default(),
-                // A workspace command replays or skips the packages that have not changed.
-                Ok(Some(_))
-                    if is_of_many && workspace.verdict(&suite).verdict == Verdict::Green =>
-                {
-                    Decision::default()
+    let attempts = pending.began.map_or(Vec::new(), |began| attempts::since(workspace, began));
+    let goes_on = matches!(output.ending, Ending::Background | Ending::TimedOut)
+        || command.steps.iter().any(|step| step.background);
+    if goes_on && attempts.is_empty() && prelude::is_in_place(handler) {
+        tracing::debug!("still going; left to the witness");
+        return Decision::default();
+    }
+    let (mut decision, mut uncounted) = (Decision::default(), untold(workspace, &attempts));
+    if command.tests().any(|(_, test)| !test.records_itself) {
+        let observation = Observation::new(workspace, command, output, pending);
+        let runs = observe::read(&workspace.project(), command, output, observation.start.time);
+        let is_of_many = runs.len() > 1;
+        let is_about_the_line = observe::obstacle(command).is_some() || !is_alone(command);
+        for mut run in runs {
+            let suite = workspace.suite_or_unnamed(run.target.suite.as_deref());
+            let is_known = is_on_record(&attempts, &suite, &run);
+            let entered = if is_known { Ok(None) } else { observation.enter(&suite, &mut run) };
+            tracing::debug!(?run.target, is_known, uncounted = ?entered, "observed");
+            let is_about_the_line = is_about_the_line || !workspace.suites().contains(&suite);
+            match entered {
+                Ok(cause) => {
+                    uncounted.extend(cause.map(|cause| Uncounted {
+                        suite,
+                        cause,
+                        is_about_the_line,
+                    }));
                 }
-                Ok(Some(cause)) => uncounted(workspace, &suite, &cause, output.ending),
-                Err(fault) => notice(&format!("a test run was not recorded: {fault:#}")),
-            },
-        );
+                Err(fault) => {
+                    merge(&mut decision, notice(&format!("a test run was not recorded: {fault:#}")))
+                }
+            }
+        }
+        // A workspace command replays or skips the packages that have not changed.
+        uncounted
+            .retain(|run| !is_of_many || workspace.verdict(&run.suite).verdict != Verdict::Green);
+    } else if attempts.is_empty()
+        && let Some(step) = workspace.project().wrapper_in(command)
+    {
+        let cause = witness::unexplained(&step.words.join(" "));
+        uncounted.push(Uncounted { suite: unnamed_suite(), cause, is_about_the_line: false });
+    }
+    for run in uncounted {
+        merge(&mut decision, tell(workspace, &run, output.ending));
     }
     decision
 }
 
+/// Whether the line is its test commands and nothing else.
+fn is_alone(command: &Command) -> bool {
+    command.steps.iter().filter(|step| step.program() != "cd").count() == command.tests().count()
+}
+
+/// What the witness could not count, unless a later run of that suite made up for it.
+fn untold(workspace: &Workspace, attempts: &[Entry]) -> Vec<Uncounted> {
+    let suites = workspace.known_suites().iter().cloned().chain([unnamed_suite()]);
+    let last_cause =
+        |suite: Suite| match &attempts.iter().rfind(|entry| entry.is_of(&suite))?.attempt {
+            Attempt::Uncounted(cause) => {
+                Some(Uncounted { cause: cause.clone(), suite, is_about_the_line: false })
+            }
+            _ => None,
+        };
+    suites.filter_map(last_cause).collect()
+}
+
+/// One run is recorded once. But the witness may have seen only some of the line's runs: a failure
+/// that it knows nothing of is not dropped, and neither is a suite of which it saw just a part.
+fn is_on_record(attempts: &[Entry], suite: &Suite, run: &Run) -> bool {
+    let own: Vec<_> = attempts.iter().filter(|it| it.is_of(suite)).map(|it| &it.attempt).collect();
+    let is_witnessed = |attempt: &&Attempt| **attempt != Attempt::Part;
+    let has_passed = run.report.outcome(run.exit_code) == Outcome::Passed && !run.partly_seen;
+    match own.iter().any(is_witnessed) {
+        true => run.report.counts.failed == 0 || own.iter().any(|it| **it != Attempt::Recorded),
+        false => own.contains(&&Attempt::Part) && !has_passed && run.report.counts.failed == 0,
+    }
+}
+
 struct Observation<'a> {
     workspace: &'a Workspace,
-    start: &'a Start,
+    start: Start,
     saw_start: bool,
     /// Why the line proves nothing, whatever it prints.
     obstacle: Option<String>,
 }
 
-impl Observation<'_> {
+impl<'a> Observation<'a> {
+    fn new(
+        workspace: &'a Workspace,
+        command: &Command,
+        output: &CommandOutput,
+        pending: &Pending,
+    ) -> Self {
+        let seen = pending.start_in(workspace).cloned();
+        let obstacle = match output.ending {
+            Ending::Background => {
+                Some("it runs in the background, where its end is not seen".to_owned())
+            }
+            _ => observe::obstacle(command),
+        };
+        let now = || workspace.checkout.start(workspace.suites(), &workspace.tree());
+        Self { workspace, saw_start: seen.is_some(), start: seen.unwrap_or_else(now), obstacle }
+    }
+
     /// Returns why the run does not count, if the agent should hear of that.
-    fn enter(&self, suite: &Suite, run: &mut Run) -> Result<Option<String>> {
-        let Self { workspace, start, .. } = *self;
-        let (checkout, timing) = (&workspace.checkout, Timing::Watched(start.clone()));
-        let outcome = run.report.outcome(run.exit_code);
-        let is_clear =
-            self.obstacle.is_none() && matches!(outcome, Outcome::Passed | Outcome::Failed);
-        let came_another_way = self.saw_start
-            && (plugin::has_recorded_since(workspace, suite, start.time)
-                || (!is_clear && start.is_followed_by_run(checkout, suite)));
-        if came_another_way {
-            return Ok(None);
-        }
+    fn enter(&self, suite: &Suite, run: &mut Run) -> Result<Option<Cause>> {
+        let (workspace, timing) = (self.workspace, Timing::Watched(self.start.clone()));
+        let has_failed = run.report.outcome(run.exit_code) == Outcome::Failed;
         if let Some(obstacle) = &self.obstacle {
             // Such a failure is held against no content, yet it is a red that was seen.
-            if outcome == Outcome::Failed
-                && !checkout.overtaken_by(suite, &timing, &workspace.tree()).is_empty()
+            if has_failed
+                && !workspace.checkout.overtaken_by(suite, &timing, &workspace.tree()).is_empty()
             {
                 recording::record(workspace, run, &timing)?;
                 return Ok(None);
             }
-            return Ok(Some(obstacle.clone()));
+            return Ok(Some(Cause::other(obstacle)));
         }
-        if !self.saw_start && outcome != Outcome::Failed {
+        if !self.saw_start && !has_failed {
             // A hook that is registered twice hears of each run twice.
             let is_needed = workspace.verdict(suite).verdict != Verdict::Green;
-            return Ok(is_needed.then(|| "its start was not seen".to_owned()));
+            return Ok(is_needed.then(|| Cause::other("its start was not seen")));
         }
         let (_, recorded) = recording::record(workspace, run, &timing)?;
-        Ok(match (recorded.outcome, &recorded.overtaken_by[..]) {
-            (Outcome::Unfinished(cause), _) => Some(cause),
-            (Outcome::Failed, _) => None,
-            (Outcome::NothingRan, _) => Some("no test passed in it".to_owned()),
-            _ if !workspace.suites().contains(suite) => {
-                Some("it is of no suite that greenlatch knows".to_owned())
-            }
-            (_, []) => None,
-            (_, changed) => Some(format!("{} changed while it ran", text::list(changed, 3))),
-        })
+        let cause = recording::why_uncounted(workspace, suite, &recorded);
+        if cause.is_none() && attempts::is_redirected(workspace, suite) {
+            attempts::redirect(workspace, suite, false);
+        }
+        Ok(cause)
     }
 }
 
-fn uncounted(workspace: &Workspace, suite: &Suite, cause: &str, ending: Ending) -> Decision {
-    let own_run = workspace.own_run();
-    let command = match workspace.known_suites() {
-        _ if !suite.command.is_empty() => workspace.command_of(suite),
-        [only] => workspace.command_of(only),
-        [] => "greenlatch run -- <the test command>".to_owned(),
-        _ => own_run.clone(),
+/// The command that has just been of no use is never asked for again, here or at the stop.
+fn tell(workspace: &Workspace, run: &Uncounted, ending: Ending) -> Decision {
+    let told = |cause: &str, advice: &str| {
+        let context = format!("greenlatch: this test run does not count: {cause}. {advice}");
+        Decision { context: Some(text::one_line(&context, 1200)), ..Decision::default() }
     };
-    let through_us = match (suite.command.is_empty(), workspace.known_suites().len()) {
-        (_, 0) => command.clone(),
-        (false, 2..) => {
+    let Cause::Other(cause) = &run.cause else {
+        return told(
+            "no test passed in it",
+            "See that it finds tests, and does not skip them all.",
+        );
+    };
+    let (own_run, known) = (workspace.own_run(), workspace.known_suites());
+    let suite = match known {
+        [only] => Some(only),
+        _ => known.iter().find(|own| **own == run.suite),
+    };
+    let through_us = match (suite, known.len()) {
+        (_, 0) => "greenlatch run -- <the test command>".to_owned(),
+        (Some(suite), 2..) => {
             format!("{own_run} --suite {}", shlex::try_quote(&suite.name).unwrap_or_default())
         }
         _ => own_run,
     };
-    let advice = match ending {
-        Ending::Background | Ending::TimedOut => {
+    let advice = match (ending, suite) {
+        (Ending::Background | Ending::TimedOut, _) => {
             format!("Run `{through_us}` in the background; it records itself.")
         }
-        _ if !workspace.project().is_observable(suite) => format!("`{through_us}` counts."),
-        _ if command == through_us => format!("`{command}` counts."),
-        _ => format!("`{command}` counts when run by itself, and so does `{through_us}`."),
+        (_, Some(suite)) if run.is_about_the_line && !workspace.needs_own_run(suite) => {
+            format!(
+                "`{}` counts when run by itself, and so does `{through_us}`.",
+                workspace.command_of(suite)
+            )
+        }
+        _ => {
+            let concerned = suite.map_or(known, std::slice::from_ref);
+            concerned.iter().for_each(|own| attempts::redirect(workspace, own, true));
+            format!("`{through_us}` counts.")
+        }
     };
-    let cause = text::one_line(cause, 400);
-    let context = format!(
-        "greenlatch: this test run does not count: {cause}. {}",
-        text::one_line(&advice, 800)
-    );
-    Decision { context: Some(context), ..Decision::default() }
+    told(cause, &advice)
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use greenlatch_evidence::root;
+use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::event::{Decision, ToolResult};
 use greenlatch_model::files::CONFIG_FILE;
@@ -10,7 +11,8 @@ use greenlatch_rules::Act;
 use greenlatch_shell as shell;
 
 use super::call::{Call, merge};
-use super::observed::{self, Pending};
+use super::observed;
+use super::pending::Pending;
 
 pub fn decide(
     call: &Call<'_>,
@@ -38,16 +40,21 @@ pub fn decide(
         let tests: Vec<_> =
             command.tests().filter(|(step, _)| is_here(step)).map(|(_, test)| test).collect();
         let is_observed = tests.iter().any(|test| !test.records_itself);
+        let has_wrapper = handler.workspace.project().wrapper_in(&command).is_some();
+        let may_test = is_observed || has_wrapper;
         let mut decision = match result {
-            Some(ToolResult::Output(output)) if is_observed => {
+            Some(ToolResult::Output(output)) if may_test => {
                 observed::record(handler, &command, output, &pending)
             }
             _ => Decision::default(),
         };
         let unwrapped = handler.workspace.unwrapped(&parsed);
         merge(&mut decision, handler.act(Act::Shell(&unwrapped), result));
-        if is_observed && result.is_none() && decision.refusal.is_none() {
-            pending.begin(&handler.workspace);
+        if may_test && result.is_none() && decision.refusal.is_none() {
+            pending.began.get_or_insert_with(Timestamp::now);
+            if is_observed {
+                pending.begin(&handler.workspace);
+            }
         }
         if handler.is_on() { decision } else { Decision::default() }
     });

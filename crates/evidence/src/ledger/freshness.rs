@@ -56,14 +56,6 @@ pub enum Timing {
     },
 }
 
-impl Start {
-    /// Whether the suite has had a run recorded since.
-    pub fn is_followed_by_run(&self, checkout: &Checkout, suite: &Suite) -> bool {
-        let before = self.suites.get(&suite.name).map_or(0, |(_, sequence)| *sequence);
-        checkout.summary(suite).sequence > before
-    }
-}
-
 impl Timing {
     pub(super) fn started(&self) -> Timestamp {
         match self {

@@ -24,6 +24,7 @@ pub use analysis::Insight;
 pub use context::{Recorded, RunContext};
 pub use failures::{Moment, base_name};
 pub use freshness::{Start, Timing};
+pub use running::Announcement;
 pub use state::unnamed_suite;
 pub use summary::Summary;
 pub use test_json::{Foreign, TEST_JSON};

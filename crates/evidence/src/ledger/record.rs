@@ -173,7 +173,9 @@ impl Recorder<'_> {
             running.retain(|other| other.id != start.id);
         }
         let says_nothing = run.partly_seen && run.report.outcome(run.exit_code) != Outcome::Failed;
-        for killed in running.extract_if(.., |other| !says_nothing && !other.is_alive()) {
+        for killed in
+            running.extract_if(.., |other| !says_nothing && !other.is_alive(&self.checkout.store))
+        {
             let same = by_content.iter_mut().find(|one| one.fingerprint == killed.fingerprint);
             if let Some(results) = same.filter(|_| killed.is_full) {
                 results.full_pass = None;

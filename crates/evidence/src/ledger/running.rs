@@ -1,16 +1,22 @@
 //! Runs that have begun and not ended. Without them, a killed run would leave the last pass standing.
+//!
+//! A run is alive while its file is locked. A process id would not do: each sandbox has ids of its
+//! own, so from outside a live run would read as killed.
+
+use std::fs::{self, File};
 
 use anyhow::Result;
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
-use greenlatch_model::run::Fingerprint;
+use greenlatch_model::run::{Fingerprint, Via};
 use serde::{Deserialize, Serialize};
 
 use super::{Start, test_json};
-use crate::store::PATIENT;
+use crate::store::{self, PATIENT, Store};
 use crate::{Checkout, Tree};
 
 const MAX_RUNNING: usize = 64;
+const LOCKS: &str = "running";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Running {
@@ -18,68 +24,78 @@ pub(super) struct Running {
     pub fingerprint: Fingerprint,
     pub time: Timestamp,
     pub is_full: bool,
-    pid: u32,
-    /// Tells the process from a later one with the same id.
-    birth: Option<String>,
+    #[serde(default)]
+    watcher: Option<u32>,
+}
+
+/// A run that begins.
+pub struct Announcement<'a> {
+    /// The state that it begins on.
+    pub start: &'a Start,
+    /// Its command.
+    pub command: &'a str,
+    /// The way in which it comes in.
+    pub via: Via,
+    /// It covers its whole suite.
+    pub is_full: bool,
+    /// The process of a runner that may begin again, and so give this run up.
+    pub watcher: Option<u32>,
 }
 
 impl Running {
-    pub fn is_alive(&self) -> bool {
-        self.birth.is_some() && birth(self.pid) == self.birth
+    pub fn is_alive(&self, store: &Store) -> bool {
+        store.is_running(&self.id)
+    }
+}
+
+fn lock_name(id: &str) -> String {
+    format!("{LOCKS}/{}", store::key(id))
+}
+
+impl Store {
+    /// Takes the lock of the run with this id, for as long as some process keeps the file open.
+    pub fn hold_run(&self, id: &str) -> Result<File> {
+        let file = self.open_for_append(&lock_name(id))?;
+        fs2::FileExt::lock_exclusive(&file)?;
+        Ok(file)
+    }
+
+    /// Whether the run with this id has a lock that is held.
+    pub fn is_running(&self, id: &str) -> bool {
+        let path = self.path(&lock_name(id));
+        path.is_file()
+            && File::open(path).is_ok_and(|file| fs2::FileExt::try_lock_shared(&file).is_err())
+    }
+
+    /// Removes the lock of a run that has been recorded.
+    pub fn release_run(&self, id: &str) {
+        let _ = fs::remove_file(self.path(&lock_name(id)));
     }
 }
 
 impl Checkout {
-    /// Records that process `pid` has begun to run a suite.
-    pub fn announce(
-        &self,
-        suite: &Suite,
-        run: (&Start, &str, bool),
-        pid: u32,
-        tree: &Tree,
-    ) -> Result<()> {
-        self.try_announce(suite, run, pid, tree).inspect_err(|_| self.mark_lost(suite))
+    /// Records that a run of the suite has begun. Its lock must be held.
+    pub fn announce(&self, suite: &Suite, run: &Announcement<'_>, tree: &Tree) -> Result<()> {
+        self.try_announce(suite, run, tree).inspect_err(|_| self.mark_lost(suite))
     }
 
-    fn try_announce(
-        &self,
-        suite: &Suite,
-        (start, command, is_full): (&Start, &str, bool),
-        pid: u32,
-        tree: &Tree,
-    ) -> Result<()> {
+    fn try_announce(&self, suite: &Suite, run: &Announcement<'_>, tree: &Tree) -> Result<()> {
+        let Announcement { start, is_full, watcher, .. } = *run;
+        let fingerprint = tree.fingerprint(suite);
+        let running =
+            Running { id: start.id.clone(), fingerprint, time: start.time, is_full, watcher };
         let locked = self.store.lock(PATIENT)?;
         let mut ledger = self.ledger(suite).unwrap_or_default();
-        let fingerprint = tree.fingerprint(suite);
-        let id = start.id.clone();
-        let running =
-            Running { id, fingerprint, time: start.time, is_full, pid, birth: birth(pid) };
-        // A watcher that begins again has given up its last run.
-        ledger.running.retain(|earlier| earlier.pid != pid || !earlier.is_alive());
+        let is_given_up = |earlier: &mut Running| {
+            watcher.is_some() && earlier.watcher == watcher && earlier.is_alive(&self.store)
+        };
+        for earlier in ledger.running.extract_if(.., is_given_up) {
+            self.store.release_run(&earlier.id);
+        }
         ledger.running.drain(..ledger.running.len().saturating_sub(MAX_RUNNING));
         ledger.running.push(running.clone());
+        locked.trim(LOCKS, 4 * MAX_RUNNING, u64::MAX);
         self.save(&locked, suite, &ledger)?;
-        test_json::write_begun(&locked, suite, command, &running)
+        test_json::write_begun(&locked, suite, run, &running)
     }
-}
-
-/// `None` if no such process is at work.
-#[cfg(target_os = "linux")]
-fn birth(pid: u32) -> Option<String> {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-    let mut fields = status.rsplit_once(") ")?.1.split(' ');
-    fields.next().filter(|state| *state != "Z")?;
-    fields.nth(18).map(str::to_owned)
-}
-
-#[cfg(all(unix, not(target_os = "linux")))]
-fn birth(pid: u32) -> Option<String> {
-    let pid = rustix::process::Pid::from_raw(pid.try_into().ok()?)?;
-    rustix::process::test_kill_process(pid).ok().map(|()| String::new())
-}
-
-/// With no way to tell, a run that has not ended counts as killed.
-#[cfg(not(unix))]
-fn birth(_: u32) -> Option<String> {
-    None
 }

@@ -15,7 +15,7 @@ use greenlatch_model::test_json::{
 use greenlatch_model::verdict::Trouble;
 use serde::{Deserialize, Serialize};
 
-use super::running::Running;
+use super::running::{Announcement, Running};
 use super::{RunContext, Timing};
 use crate::stamp::Stamp;
 use crate::store::Locked;
@@ -87,10 +87,10 @@ impl Checkout {
 pub(super) fn write_begun(
     locked: &Locked<'_>,
     suite: &Suite,
-    command: &str,
+    begun: &Announcement<'_>,
     run: &Running,
 ) -> Result<()> {
-    let command = secrets::masked(command);
+    let command = secrets::masked(begun.command);
     let file = TestJson {
         test_modules: Vec::new(),
         unhandled_errors: Vec::new(),
@@ -101,6 +101,7 @@ pub(super) fn write_begun(
             fingerprint: &run.fingerprint.0,
             suite: &suite.name,
             command: &command,
+            via: begun.via,
             scope: scope(run.is_full),
             exit_code: None,
             started: run.time.to_string(),
@@ -159,6 +160,7 @@ pub(super) fn write_finished(
             fingerprint: &fingerprint,
             suite: &context.suite.name,
             command: &run.command,
+            via: run.via,
             scope: scope(run.target.scope == Scope::Full),
             exit_code: run.exit_code,
             started: started.to_string(),

@@ -44,7 +44,8 @@ impl Checkout {
             Ok(ledger) => (ledger, None),
             Err(unusable) => (Ledger::default(), Some(unusable.into())),
         };
-        let unended = ledger.running.iter().map(|run| (run.fingerprint.clone(), run.is_alive()));
+        let unended =
+            ledger.running.iter().map(|run| (run.fingerprint.clone(), run.is_alive(&self.store)));
         let (fingerprint, unended) = (tree.fingerprint(suite), unended.collect());
         let mut present = Present { fingerprint, fault, unended, ..Present::default() };
         match ledger.results_on(&present.fingerprint) {

@@ -60,6 +60,7 @@ pub(super) fn journal_entry(
     RunEntry {
         suite: suite.name.clone(),
         command: text::shorten(&run.command, 200),
+        via: Some(run.via),
         outcome,
         caveat,
         counts: run.report.counts,

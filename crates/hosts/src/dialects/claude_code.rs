@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
 use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
+use crate::witness::Channel;
 use crate::{Host, Reply, tools, transcript};
 
 pub const NAME: &str = "claude-code";
@@ -54,6 +55,7 @@ const LAYOUT: Layout = Layout {
     ],
     default_wait: 600,
     switches: &[("/disableAllHooks", true)],
+    channel: Channel::SessionFile("CLAUDE_ENV_FILE"),
     trust: "Start Claude Code in this folder and accept its trust prompt. A session that is \
             already open needs a restart.",
     agents: AgentFormat::Markdown { suffix: ".md", extra: "" },

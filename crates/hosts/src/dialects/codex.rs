@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use greenlatch_model::command::{CommandOutput, Ending};
 use greenlatch_model::event::{Decision, Event, EventKind, Stop, Tool, ToolCall, ToolResult};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use toml_edit::{DocumentMut, Item, Table};
 
 use super::claude_code::standard_reply;
 use crate::payload::{self, Fields};
 use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
+use crate::witness::{Channel, SettingsFile, bash_env_setting};
 use crate::{Host, Reply, tools, transcript};
 
 const TOOLS: tools::Table = &[
@@ -41,6 +44,13 @@ const LAYOUT: Layout = Layout {
     ],
     default_wait: 600,
     switches: &[],
+    channel: Channel::Settings(SettingsFile {
+        name: "config.toml",
+        uses_login_shell: true,
+        add: add_witness,
+        remove: remove_witness,
+        hides: |_| None,
+    }),
     trust: "Start `codex` in this folder, trust the project, then review and trust each hook. \
             Until both are done, Codex skips the hooks silently.",
     agents: AgentFormat::Toml,
@@ -138,4 +148,58 @@ fn output(payload: &Value, item: &Value) -> CommandOutput {
         cut: gaps.iter().any(|gap| text.contains(gap)),
         ending: item.status("exit_code").map_or(Ending::Unknown, Ending::Exit),
     }
+}
+
+/// The table of variables that Codex gives its shell.
+const VARIABLES: [&str; 2] = ["shell_environment_policy", "set"];
+
+/// In the sandbox, a shell of the first level takes itself for a remote one and skips `BASH_ENV`.
+fn witness_variables() -> [(&'static str, String); 2] {
+    [("BASH_ENV", bash_env_setting("codex")), ("SHLVL", "1".to_owned())]
+}
+
+fn add_witness(text: &str) -> Result<String> {
+    rewritten(text, |config| {
+        let mut table = config.as_table_mut() as &mut dyn toml_edit::TableLike;
+        for name in VARIABLES {
+            let mut new = Table::new();
+            new.set_implicit(true);
+            let inner = table.entry(name).or_insert(Item::Table(new)).as_table_like_mut();
+            table = inner.with_context(|| format!("`{name}` is not a table"))?;
+        }
+        if !table.contains_key("BASH_ENV") {
+            for (name, value) in witness_variables() {
+                table.entry(name).or_insert(toml_edit::value(value));
+            }
+        }
+        Ok(())
+    })
+}
+
+fn remove_witness(text: &str) -> Result<String> {
+    rewritten(text, |config| {
+        let [outer, inner] = VARIABLES;
+        let policy = config.get_mut(outer).and_then(Item::as_table_like_mut);
+        let Some(policy) = policy else { return Ok(()) };
+        if let Some(table) = policy.get_mut(inner).and_then(Item::as_table_like_mut) {
+            for (name, value) in witness_variables() {
+                if table.get(name).and_then(Item::as_str) == Some(&value) {
+                    table.remove(name);
+                }
+            }
+            if table.is_empty() {
+                policy.remove(inner);
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Keeps the file's byte-order mark and line endings, which the TOML library does not.
+fn rewritten(text: &str, change: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<String> {
+    let body = greenlatch_model::text::without_bom(text);
+    let mut config: DocumentMut = body.replace("\r\n", "\n").parse()?;
+    change(&mut config)?;
+    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    Ok(text[..text.len() - body.len()].to_owned() + &config.to_string().replace('\n', ending))
 }

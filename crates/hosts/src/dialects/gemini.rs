@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 use greenlatch_model::command::{CommandOutput, Ending};
 use greenlatch_model::event::{
     Caller, Decision, Event, EventKind, Stop, Tool, ToolCall, ToolResult,
@@ -12,6 +15,7 @@ use super::claude_code::standard_reply;
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
 use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
+use crate::witness::{Channel, SettingsFile, bash_env_setting};
 use crate::{Host, Reply, tools};
 
 const TOOLS: tools::Table = &[
@@ -45,6 +49,13 @@ const LAYOUT: Layout = Layout {
     ],
     default_wait: 60,
     switches: &[("/hooksConfig/enabled", false)],
+    channel: Channel::Settings(SettingsFile {
+        name: ".env",
+        uses_login_shell: false,
+        add: add_witness,
+        remove: remove_witness,
+        hides: hidden_env_file,
+    }),
     trust: "Start `gemini` in this folder and trust it, or set GEMINI_CLI_TRUST_WORKSPACE=true. \
             With only --skip-trust, Gemini CLI skips the hooks silently.",
     agents: AgentFormat::Markdown { suffix: ".md", extra: "" },
@@ -176,4 +187,36 @@ fn last_field<'a>(text: &mut &'a str, label: &str) -> Option<&'a str> {
     let value = line.strip_prefix(label)?;
     *text = rest;
     Some(value)
+}
+
+fn witness_line() -> String {
+    format!("BASH_ENV='{}'", bash_env_setting("gemini"))
+}
+
+fn add_witness(text: &str) -> Result<String> {
+    let sets_it =
+        |line: &str| line.split('=').next().is_some_and(|it| it.trim().ends_with("BASH_ENV"));
+    if text.lines().any(|line| sets_it(line) && !line.starts_with('#')) {
+        return Ok(text.to_owned());
+    }
+    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { ending };
+    Ok(format!("{text}{gap}{}{ending}", witness_line()))
+}
+
+fn remove_witness(text: &str) -> Result<String> {
+    Ok(text.split_inclusive('\n').filter(|line| line.trim_end() != witness_line()).collect())
+}
+
+/// Gemini CLI reads only the nearest such file. A template tells of one that is still to be made.
+fn hidden_env_file(folder: &Path) -> Option<PathBuf> {
+    let (own, base) = (folder.join(".env"), folder.parent()?);
+    let templates = [".env.example", ".env.sample", ".env.template"].map(|name| base.join(name));
+    let home = std::env::home_dir();
+    let folders = base.ancestors().chain(home.as_deref());
+    let files = folders.flat_map(|dir| [dir.join(".gemini/.env"), dir.join(".env")]);
+    let is_users = |path: &PathBuf| {
+        std::fs::read_to_string(path).map_or(path.is_file(), |text| text.trim() != witness_line())
+    };
+    files.chain(templates).find(|path| *path != own && is_users(path))
 }

@@ -7,6 +7,7 @@ use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
 
 use super::AgentFormat;
+use crate::witness::Channel;
 
 /// Whom a registration is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +56,8 @@ pub struct Layout {
     pub default_wait: u64,
     /// JSON pointers of the settings that turn hooks off, with the value that does it.
     pub switches: &'static [(&'static str, bool)],
+    /// Its way into its shell.
+    pub channel: Channel,
     /// What the user has to do before the host runs the hooks.
     pub trust: &'static str,
     /// The form of an agent's definition.

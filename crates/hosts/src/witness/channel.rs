@@ -36,6 +36,8 @@ pub enum Channel {
 pub struct SettingsFile {
     /// Its name in the host's folder.
     pub name: &'static str,
+    /// The host runs the user's own shell, which may be one that `BASH_ENV` does not reach.
+    pub uses_login_shell: bool,
     /// Its text with our setting. One of the user's for the same variable stays.
     pub add: fn(&str) -> Result<String>,
     /// Its text without our setting.
@@ -76,42 +78,45 @@ pub fn is_open(host: &dyn Host, root: &Path) -> bool {
         Channel::SessionFile(_) | Channel::PlugIn => true,
         Channel::Settings(file) => SettingsScope::ALL.into_iter().any(|scope| {
             let path = layout.folder_for(scope, root).map(|folder| folder.join(file.name));
-            path.and_then(|path| fs::read_to_string(path).ok()).is_some_and(|it| file.is_set_in(&it))
+            path.and_then(|path| fs::read_to_string(path).ok())
+                .is_some_and(|it| file.is_set_in(&it))
         }),
         Channel::Closed => false,
     }
 }
 
-/// Puts the prelude where the host's shells find it, if `event` is the moment for that. `with` is
-/// asked for the prelude only then. Tells whether it did.
-pub fn install(
-    host: &dyn Host,
-    event: &EventKind,
-    root: &Path,
-    with: impl FnOnce(&dyn Fn(&Prelude<'_>) -> io::Result<()>) -> io::Result<()>,
-) -> io::Result<bool> {
-    let channel = &host.layout().channel;
-    match (channel, event) {
-        (Channel::SessionFile(variable), EventKind::SessionStart(_)) => {
-            let Some(path) = env::var_os(variable).filter(|path| !path.is_empty()) else {
-                return Ok(false);
-            };
-            with(&|prelude| add_to_session_file(path.as_ref(), prelude))?;
+/// Whether `event` is the moment to [`install`] the prelude for this host.
+pub fn is_due(host: &dyn Host, event: &EventKind) -> bool {
+    let is_command =
+        matches!(event, EventKind::BeforeTool(ToolCall { tool: Tool::Shell { .. }, .. }));
+    match host.layout().channel {
+        Channel::SessionFile(variable) => {
+            matches!(event, EventKind::SessionStart(_)) && session_file(variable).is_some()
         }
-        (
-            Channel::PlugIn | Channel::Settings(_),
-            EventKind::BeforeTool(ToolCall { tool: Tool::Shell { .. }, .. }),
-        ) if is_open(host, root) => {
-            let Some(folder) = folder(host.name()) else { return Ok(false) };
-            with(&|prelude| write_start_up_files(&folder, channel, prelude))?;
-        }
-        _ => return Ok(false),
+        Channel::PlugIn | Channel::Settings(_) => is_command,
+        Channel::Closed => false,
     }
-    Ok(true)
+}
+
+/// Puts the prelude where the host's shells find it.
+pub fn install(host: &dyn Host, prelude: &Prelude) -> io::Result<()> {
+    let missing = || io::Error::from(io::ErrorKind::NotFound);
+    match &host.layout().channel {
+        Channel::SessionFile(variable) => {
+            add_to_session_file(&session_file(variable).ok_or_else(missing)?, prelude)
+        }
+        channel => {
+            write_start_up_files(&folder(host.name()).ok_or_else(missing)?, channel, prelude)
+        }
+    }
+}
+
+fn session_file(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 /// A session that is resumed or compacted starts again, with the same file.
-fn add_to_session_file(path: &Path, prelude: &Prelude<'_>) -> io::Result<()> {
+fn add_to_session_file(path: &Path, prelude: &Prelude) -> io::Result<()> {
     let text = match fs::read_to_string(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
         text => text?,
@@ -122,7 +127,7 @@ fn add_to_session_file(path: &Path, prelude: &Prelude<'_>) -> io::Result<()> {
     fs::write(path, format!("{before}{gap}{BEGIN}{}{END}{after}", prelude.text_for_any()))
 }
 
-fn write_start_up_files(folder: &Path, channel: &Channel, prelude: &Prelude<'_>) -> io::Result<()> {
+fn write_start_up_files(folder: &Path, channel: &Channel, prelude: &Prelude) -> io::Result<()> {
     let users = |name| env::var(name).ok().filter(|value| !value.contains(FOLDER));
     let restore = |name| match users(name) {
         Some(value) => format!("export {name}={}\n", quoted(&value)),

@@ -5,9 +5,9 @@
 
 mod channel;
 
-use std::path::Path;
+use std::path::PathBuf;
 
-pub use channel::{Channel, SettingsFile, install, is_open};
+pub use channel::{Channel, SettingsFile, install, is_due, is_open};
 pub(crate) use channel::{bash_env_setting, variables};
 
 /// A shell that we have a prelude for.
@@ -20,28 +20,29 @@ pub enum Shell {
 }
 
 /// Shell code that sends likely test commands through our binary.
-pub struct Prelude<'a> {
+pub struct Prelude {
     /// Our binary.
-    pub binary: &'a Path,
+    pub binary: PathBuf,
     /// The programs that may start tests. Any that is named by its path is taken for one too.
-    pub programs: &'a [String],
+    pub programs: Vec<String>,
     /// Their command must hold one of these words; a short one counts only as a whole word.
-    pub signs: &'a [String],
+    pub signs: Vec<String>,
 }
 
-impl Prelude<'_> {
+impl Prelude {
     /// The code for one shell.
     pub fn text(&self, shell: Shell) -> String {
         let source = match shell {
             Shell::Bash => include_str!("trap.bash"),
             Shell::Zsh => include_str!("trap.zsh"),
         };
-        let lines = source.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
-        let programs = patterns(self.programs, |name, own| match name {
+        let lines =
+            source.lines().map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('#'));
+        let programs = patterns(&self.programs, |name, own| match name {
             "python" => format!("{own}*"),
             _ => own,
         });
-        let signs = patterns(self.signs, |sign, own| match sign.len() {
+        let signs = patterns(&self.signs, |sign, own| match sign.len() {
             ..3 => format!("*[!a-z0-9_.-]{own}[!a-z0-9_]*"),
             _ => format!("*{own}*"),
         });

@@ -7,7 +7,7 @@ function __greenlatch_look {
   typeset -g __greenlatch_shell=$ZSH_SUBSHELL
   local text=$ZSH_DEBUG_CMD[1,20000] word first=1
   # Claude Code starts the agent's own line in this way, after other hooks' exports.
-  if [[ ! $__greenlatch_begun && $ZSH_EVAL_CONTEXT == cmdarg:eval:[^:]#:[^:]# && $ZSH_DEBUG_CMD != *__cc_* ]]; then
+  if [[ ! $__greenlatch_begun && $text == *"eval '"* ]]; then
     typeset -g __greenlatch_begun=1 __greenlatch_before=$(export -p)
   fi
   case " $text " in *\$* | @SIGNS@) ;; *) return 0 ;; esac
@@ -15,7 +15,7 @@ function __greenlatch_look {
   for word in ${(z)text}; do
     case $word in
       '&&' | '||' | '|' | '|&') first=1 && continue ;;
-      '!' | time | noglob | nocorrect | [A-Za-z_][A-Za-z0-9_]#=*) continue ;;
+      '!' | exec | time | noglob | nocorrect | [A-Za-z_][A-Za-z0-9_]#=*) continue ;;
     esac
     [[ $first ]] || continue
     first=

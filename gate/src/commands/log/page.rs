@@ -120,6 +120,9 @@ fn entry(place: usize, row: &Row) -> String {
         "<article class={class} id=e{place}><time>{time}</time><b class=label>{label}</b>\n\
          <div><p><b>{subject}</b> {summary}</p>\n"
     );
+    if let Some(via) = row.via {
+        html += &format!("<p class=quiet>Recorded by way of: {via}</p>\n");
+    }
     if let Some(command) = row.command {
         html += &format!("<p class=quiet><code>$ {}</code></p>\n", escaped(command));
     }

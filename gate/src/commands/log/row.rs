@@ -3,6 +3,7 @@
 use greenlatch_evidence::journal::{Caveat, Happening, JournalEntry, RunEntry, RunResult};
 use greenlatch_model::report::Counts;
 use greenlatch_model::rule::{DecisionEntry, Effect};
+use greenlatch_model::run::Via;
 use jiff::Zoned;
 use jiff::tz::TimeZone;
 
@@ -28,6 +29,8 @@ pub struct Row<'a> {
     pub subject: &'a str,
     pub summary: String,
     pub command: Option<&'a str>,
+    /// How a run came in.
+    pub via: Option<Via>,
     /// Names and messages.
     pub failures: &'a [(String, String)],
     /// How many failed tests the journal does not name.
@@ -47,6 +50,7 @@ impl<'a> Row<'a> {
                 subject: rule.as_ref(),
                 summary: reason.clone(),
                 command: None,
+                via: None,
                 failures: &[],
                 unlisted: 0,
                 flaky: &[],
@@ -77,6 +81,7 @@ impl<'a> Row<'a> {
             subject: &run.suite,
             summary: remark.map_or_else(|| totals.clone(), |remark| format!("{totals} ({remark})")),
             command: Some(&*run.command).filter(|command| !command.is_empty()),
+            via: run.via,
             failures: &run.failures,
             unlisted: if named == 0 { 0 } else { run.counts.failed.saturating_sub(named) },
             flaky: &run.flaky,

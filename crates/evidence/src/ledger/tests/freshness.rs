@@ -91,7 +91,7 @@ fn a_log_hides_neither_a_failure_nor_a_pass() {
 fn a_slow_pass_does_not_win_over_a_newer_failure() {
     for is_edited in [true, false] {
         let project = Project::new();
-        let slow = project.announce(std::process::id(), true);
+        let (slow, _lock) = project.announce(true);
         if is_edited {
             project.write("src/a.py", "two");
         }

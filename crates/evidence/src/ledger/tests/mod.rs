@@ -68,15 +68,20 @@ impl Project {
         self.checkout.start([&self.suite], &self.checkout.scan())
     }
 
-    fn announce(&self, pid: u32, is_full: bool) -> Start {
+    /// Begins a run, which is alive until its lock is dropped.
+    fn announce(&self, is_full: bool) -> (Start, std::fs::File) {
         let (start, tree) = (self.start(), self.checkout.scan());
-        self.checkout.announce(&self.suite, (&start, "pytest", is_full), pid, &tree).unwrap();
-        start
+        let lock = self.checkout.store.hold_run(&start.id).unwrap();
+        let (command, via, watcher) = ("pytest", greenlatch_model::run::Via::Run, None);
+        let run = super::Announcement { start: &start, command, via, is_full, watcher };
+        self.checkout.announce(&self.suite, &run, &tree).unwrap();
+        (start, lock)
     }
 
     /// Begins a run whose process is gone.
     fn crash(&self, is_full: bool) -> &Self {
-        self.announce(i32::MAX as u32, is_full);
+        // Another test's child may hold a copy of the file for a moment.
+        fs2::FileExt::unlock(&self.announce(is_full).1).unwrap();
         self
     }
 
@@ -138,6 +143,7 @@ fn full(words: &str) -> Run {
         });
     }
     Run {
+        via: greenlatch_model::run::Via::Run,
         target: Target { suite: Some("unit".to_owned()), scope: Scope::Full },
         command: "pytest".to_owned(),
         exit_code: Some(i32::from(report.counts.failed > 0)),

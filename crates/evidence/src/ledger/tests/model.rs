@@ -58,7 +58,7 @@ impl World {
         }
         known.has_full_pass |= is_full && !words.contains('!');
         known.is_unsettled = false;
-        let start = self.project.announce(std::process::id(), is_full);
+        let (start, _lock) = self.project.announce(is_full);
         self.project.finish(start, if is_full { full(&words) } else { partial(&words) });
     }
 

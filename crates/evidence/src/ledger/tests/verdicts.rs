@@ -106,7 +106,7 @@ fn output_that_was_partly_seen_says_nothing_unless_it_fails() {
 #[test]
 fn a_run_that_is_going_or_was_killed_is_incomplete() {
     let project = Project::green();
-    let start = project.announce(std::process::id(), true);
+    let (start, _lock) = project.announce(true);
     assert!(project.is(Incomplete).running);
     assert_eq!(project.test_json()["reason"], "interrupted");
     project.finish(start, full("alpha beta")).is(Green);

@@ -16,6 +16,7 @@ use serde_json::Value;
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
 use crate::setup::{self, AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
+use crate::witness::Channel;
 use crate::{Host, Reply, tools, transcript};
 
 /// The client writes its transcript in batches, so the closing message may be this late.
@@ -56,6 +57,7 @@ const LAYOUT: Layout = Layout {
     ],
     default_wait: 30,
     switches: &[("/disableAllHooks", true)],
+    channel: Channel::Closed,
     trust: "Start `copilot` in this folder and trust it for future sessions. In a folder that is \
             not trusted, `copilot --prompt` skips the hooks silently.",
     agents: AgentFormat::Markdown { suffix: ".agent.md", extra: "" },

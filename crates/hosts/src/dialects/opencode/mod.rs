@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
 use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder};
+use crate::witness::{self, Channel};
 use crate::{Host, Reply, tools};
 
 const TOOLS: tools::Table = &[
@@ -40,6 +41,7 @@ const LAYOUT: Layout = Layout {
     events: &[],
     default_wait: u64::MAX,
     switches: &[],
+    channel: Channel::PlugIn,
     trust: "Restart OpenCode. The plug-in needs no trust step; --pure skips it.",
     agents: AgentFormat::Markdown { suffix: ".md", extra: "mode: subagent\n" },
     built_in_agents: &["explore"],
@@ -82,7 +84,9 @@ impl Host for OpenCode {
         };
         let answer = Answer::default().with("refusal", refusal);
         let answer = answer.with("context", reply::advice(decision));
-        answer.with("notice", decision.notice.as_deref()).into()
+        let variables = witness::is_due(self, &event.kind).then(|| witness::variables(self.name()));
+        let variables = variables.filter(|all| !all.is_empty()).map(Value::from_iter);
+        answer.with("env", variables).with("notice", decision.notice.as_deref()).into()
     }
 
     fn delegation_call(&self, agent: &str) -> String {

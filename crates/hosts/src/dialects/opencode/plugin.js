@@ -6,7 +6,8 @@ import { spawn, spawnSync } from "node:child_process";
 const ARGUMENTS = ["hook", "--host", "opencode"];
 
 /**
- * @typedef {{ refusal?: string, context?: string, notice?: string }} Answer
+ * @typedef {{ refusal?: string, context?: string, notice?: string, env?: Variables }} Answer
+ * @typedef {Record<string, string>} Variables
  * @typedef {{ sessionID: string, callID: string }} Call
  * @typedef {{ type: string, text?: string, reason?: string, sessionID?: string, messageID?: string }} Part
  * @typedef {{ id: string, parentID?: string, agent?: string, role?: string, summary?: unknown }} Info
@@ -29,6 +30,8 @@ export const Greenlatch = async ({ client, directory }) => {
   const sessions = new Map();
   /** @type {Map<string, string>} Warnings from before a tool, which the model reads after it. */
   const warnings = new Map();
+  /** @type {Map<string, Variables>} What puts the witness into a command's shell. */
+  const variables = new Map();
   /** @type {Set<string>} Sessions created since the client started. */
   const created = new Set();
   /** @type {Set<string | undefined>} Messages that compact a session; their end is no stop. */
@@ -160,6 +163,13 @@ export const Greenlatch = async ({ client, directory }) => {
       const answer = await ask(await sessionOf(input.sessionID), "tool.execute.before", input, output);
       if (answer.refusal) throw new Error(answer.refusal);
       if (answer.context) warnings.set(input.callID, answer.context);
+      if (answer.env) variables.set(input.callID, answer.env);
+    },
+
+    /** @type {(input: { callID?: string }, output: { env: Variables }) => Promise<void>} */
+    "shell.env": async ({ callID = "" }, { env }) => {
+      for (const [name, value] of Object.entries(variables.get(callID) ?? {})) env[name] ??= value;
+      variables.delete(callID);
     },
 
     /** @type {(input: Call, output?: { output?: string }) => Promise<void>} */

@@ -8,17 +8,28 @@ use std::collections::VecDeque;
 use super::Stream;
 
 /// More standard error than this is let through as it comes.
-const MOST_HELD: usize = 1 << 20;
+const MAX_HELD: usize = 1 << 20;
+
+const FAILED: &[u8] = b"test failed, to rerun pass";
 
 /// Holds standard error back until standard output has caught up with it.
 #[derive(Default)]
-pub struct Weave {
+pub struct CargoOrder {
     held: VecDeque<Vec<u8>>,
     size: usize,
     is_holding: bool,
 }
 
-impl Weave {
+impl CargoOrder {
+    /// Whether these lines need no look each.
+    pub fn lets_through(&self, stream: Stream, lines: &[u8]) -> bool {
+        let may_hold = || {
+            self.is_holding
+                || [&b"   Running"[..], b"   Doc-tests", FAILED].iter().any(|it| has(lines, it))
+        };
+        self.held.is_empty() && (stream == Stream::Out || !may_hold())
+    }
+
     /// Takes in a line, and writes the lines that are due.
     pub fn line(&mut self, stream: Stream, line: &[u8], mut write: impl FnMut(&[u8])) {
         if stream == Stream::Out {
@@ -33,10 +44,10 @@ impl Weave {
             }
             return write(line);
         }
-        self.is_holding |= names_binary(line) || has(line, b"test failed, to rerun pass");
+        self.is_holding |= names_binary(line) || has(line, FAILED);
         self.size += line.len();
         self.held.push_back(line.to_vec());
-        if !self.is_holding || self.size > MOST_HELD {
+        if !self.is_holding || self.size > MAX_HELD {
             self.release(write);
         }
     }
@@ -75,11 +86,11 @@ mod tests {
         let mut ahead = in_order;
         ahead.sort_by_key(|(stream, _)| *stream == Stream::Out);
         for arrival in [in_order, ahead] {
-            let (mut weave, mut written) = (Weave::default(), Vec::new());
+            let (mut order, mut written) = (CargoOrder::default(), Vec::new());
             for (stream, line) in arrival {
-                weave.line(stream, line.as_bytes(), |line| written.push(line.to_vec()));
+                order.line(stream, line.as_bytes(), |line| written.push(line.to_vec()));
             }
-            weave.release(|line| written.push(line.to_vec()));
+            order.release(|line| written.push(line.to_vec()));
             assert_eq!(written, in_order.map(|(_, line)| line.as_bytes()));
         }
     }

@@ -1,0 +1,150 @@
+//! `greenlatch witness`: stands between a shell and a test runner, and records the run.
+//!
+//! Nobody asked for us here. So nothing is printed, and whatever goes wrong on our side, the
+//! command runs once and ends as it would have.
+
+mod parts;
+
+use std::ffi::OsString;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::{env, io};
+
+use anyhow::Result;
+use greenlatch_evidence::ledger::{Start, Timing, unnamed_suite};
+use greenlatch_evidence::{root, secrets};
+use greenlatch_hosts::witness::Prelude;
+pub use greenlatch_hosts::witness::Shell;
+use greenlatch_model::config::Suite;
+use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
+use greenlatch_model::run::Run;
+use greenlatch_model::text;
+use greenlatch_reporters::Share;
+use greenlatch_reporters::launch::{Finished, Options, RUN_VARIABLE};
+pub use greenlatch_reporters::witness::Environment;
+use greenlatch_reporters::witness::{self, Role, Supervised};
+
+use crate::attempts::{self, Attempt, Cause};
+use crate::policy::Policy;
+use crate::recording;
+use crate::workspace::Workspace;
+
+/// The code that has a shell start likely test commands through us.
+pub(crate) fn prelude(suites: &[Suite]) -> io::Result<Prelude> {
+    let (programs, signs) = witness::vocabulary(suites);
+    Ok(Prelude { binary: env::current_exe()?, programs, signs })
+}
+
+/// The prelude for a person's own shell. It knows the suites of the project at `dir`, if any.
+pub fn shell_code(shell: Shell, dir: &Path) -> Result<String> {
+    let workspace = Workspace::open(dir).ok();
+    Ok(prelude(workspace.as_ref().map_or(&[], |own| &own.config.suites))?.text(shell))
+}
+
+/// Runs `words`, and gives their exit status, or why they can't be started.
+pub fn run(words: &[OsString], environment: &Environment) -> io::Result<i32> {
+    panic::set_hook(Box::new(|_| {}));
+    let mut ended = None;
+    let _ = panic::catch_unwind(AssertUnwindSafe(|| record(words, environment, &mut ended)));
+    let Some((exit_code, killed_by)) = ended else { return witness::hand_over(words, environment) };
+    killed_by.into_iter().for_each(witness::die_of);
+    Ok(exit_code)
+}
+
+/// Leaves `ended` empty unless the command has run.
+fn record(
+    words: &[OsString],
+    environment: &Environment,
+    ended: &mut Option<(i32, Option<i32>)>,
+) -> Option<()> {
+    let cwd = root::resolve(&env::current_dir().ok()?);
+    let workspace = workspace_at(&cwd)?;
+    let mut note_end = |finished: &Finished| {
+        *ended = Some((finished.exit_code, finished.killed_by));
+        workspace.rescan();
+    };
+    match workspace.project().role_of(words, &cwd, environment) {
+        Role::Other => tracing::debug!(program = ?words[0], "no test run; handed to the program"),
+        Role::Tests(launch, shares) => {
+            let options = Options { env: environment.restored(), ..Options::default() };
+            let command = launch.command().to_owned();
+            let mut watched = recording::watch(&workspace, *launch, options).ok()?;
+            note_end(&watched.finished);
+            let runs = std::mem::take(&mut watched.finished.runs);
+            let step =
+                parts::Step { command: &command, has_passed: watched.finished.exit_code == 0 };
+            enter(&workspace, &watched.start, runs, &shares, step);
+        }
+        Role::Wrapper(supervision) => {
+            let bash = prelude(workspace.known_suites()).ok()?.text(Shell::Bash);
+            let (command, start) = (supervision.command().to_owned(), recording::begin(&workspace));
+            let Supervised { finished, is_unexplained } =
+                supervision.run(environment, &bash).ok()?;
+            note_end(&finished);
+            let shows_nothing = finished.runs.is_empty();
+            enter(
+                &workspace,
+                &start,
+                finished.runs,
+                &[],
+                parts::Step { command: &command, has_passed: false },
+            );
+            let attempt = match is_unexplained && shows_nothing {
+                true => Attempt::Uncounted(unexplained(&command)),
+                false => Attempt::Recorded,
+            };
+            attempts::note(&workspace, &start, &unnamed_suite(), attempt);
+        }
+    }
+    Some(())
+}
+
+/// Why a wrapper's run does not count.
+pub(crate) fn unexplained(command: &str) -> Cause {
+    let command = text::one_line(&secrets::masked(command), 80);
+    Cause::other(&format!("greenlatch can't tell which tests `{command}` ran"))
+}
+
+/// A shell may be anywhere, and must not leave a data folder in each project that it visits.
+fn workspace_at(cwd: &Path) -> Option<Workspace> {
+    let root = root::of_folder(cwd)?;
+    let is_ours = root.join(CONFIG_FILE).is_file() || root.join(DATA_DIR).is_dir();
+    let is_recorded = env::var_os(RUN_VARIABLE).is_some_and(|outer| root == outer);
+    let workspace =
+        (is_ours && !is_recorded).then(|| Workspace::under(Policy::read(&root), root))?;
+    workspace.fault.is_none().then_some(workspace)
+}
+
+fn enter(
+    workspace: &Workspace,
+    start: &Start,
+    mut runs: Vec<Run>,
+    shares: &[(&Suite, Share)],
+    step: parts::Step<'_>,
+) {
+    let timing = Timing::Watched(start.clone());
+    let mut unfinished = Vec::new();
+    for (suite, share) in shares {
+        let at = runs.iter().position(|run| run.target.suite.as_ref() == Some(&suite.name));
+        match parts::add(workspace, (suite, share), at.map(|at| &runs[at]), step, &timing) {
+            Some(whole) => drop(runs.splice(at.map_or(0..0, |at| at..at + 1), [whole])),
+            None => unfinished.push(*suite),
+        }
+    }
+    for mut run in runs {
+        // What can't be recorded here is left to the hook, which may be outside a sandbox.
+        let Ok((suite, recorded)) = recording::record(workspace, &mut run, &timing) else {
+            continue;
+        };
+        let attempt = match (
+            recording::why_uncounted(workspace, &suite, &recorded),
+            Attempt::of(&recorded),
+        ) {
+            (Some(cause), _) => Attempt::Uncounted(cause),
+            (None, Attempt::Recorded) if unfinished.contains(&&suite) => Attempt::Part,
+            (None, attempt) => attempt,
+        };
+        tracing::debug!(?run.target, ?attempt, "witnessed");
+        attempts::note(workspace, start, &suite, attempt);
+    }
+}
