@@ -45,7 +45,7 @@ pub fn project_root(dir: &Path) -> Result<PathBuf> {
     if !dir.is_dir() {
         bail!("there is no folder {}", dir.display());
     }
-    root::of_folder(dir).context("this folder can't be a project; go to one, or set up all your projects with `greenlatch init --user`")
+    root::of_folder(dir).context("this folder can't be a project; go to one, put a greenlatch.toml in it if it is your home folder, or set up all your projects with `greenlatch init --user`")
 }
 
 impl Workspace {

@@ -35,10 +35,22 @@ pub fn launch() -> Option<PathBuf> {
     folder.is_absolute().then(|| resolve(&folder))
 }
 
-/// `path` and the folders above it, short of the home folder and the top of the file system.
+/// `path` and the folders above it, short of the top of the file system. A repository in the home
+/// folder mostly holds dotfiles, so only a config makes that folder a project.
 fn candidates(path: &Path) -> impl Iterator<Item = &Path> {
-    let home = env::home_dir().map(|home| resolve(&home));
-    path.ancestors().take_while(move |at| at.parent().is_some() && Some(*at) != home.as_deref())
+    let home = home();
+    let is_home = move |at: &Path| Some(at) == home.as_deref();
+    let mut is_past_home = false;
+    path.ancestors().take_while(move |at| {
+        let is_above_home = is_past_home;
+        is_past_home |= is_home(at);
+        let is_admitted = !is_past_home || (!is_above_home && at.join(CONFIG_FILE).is_file());
+        at.parent().is_some() && is_admitted
+    })
+}
+
+pub(crate) fn home() -> Option<PathBuf> {
+    env::home_dir().map(|home| resolve(&home))
 }
 
 /// An absolute path with links and `..` resolved, whether or not its last parts exist.
@@ -89,7 +101,8 @@ pub(crate) fn nesting(folder: &Path) -> Option<Nesting> {
 pub(crate) fn directory_of(top: &Path) -> Option<PathBuf> {
     let own = top.join(".git");
     if fs::metadata(&own).ok()?.is_dir() {
-        return Some(own);
+        // A sandbox leaves an empty one where it forbids making a repository.
+        return own.join("HEAD").exists().then_some(own);
     }
     let pointer = store::read_plain(&own).ok()?;
     Some(top.join(pointer.strip_prefix(b"gitdir:")?.trim_ascii().to_path_lossy()))

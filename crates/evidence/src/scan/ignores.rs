@@ -18,6 +18,8 @@ pub(super) struct Rules<'a> {
     /// Weakest first.
     files: Vec<RuleFile>,
     pub ignores_all: bool,
+    /// The repository has `core.ignorecase`.
+    ignores_case: bool,
     pub hash: Hash,
 }
 
@@ -34,17 +36,10 @@ impl RuleFile {
         Some(Self { folder: folder.to_owned(), text, compiled: OnceLock::new() })
     }
 
-    /// The user's rules and the repository's, which hold for all of a checkout.
-    fn general(top: &Path, git_directory: &Path) -> Vec<Self> {
-        let shared = fs::read_to_string(git_directory.join("commondir")).unwrap_or_default();
-        let excludes = git_directory.join(shared.trim()).join("info/exclude");
-        let files = gitignore::gitconfig_excludes_path().into_iter().chain([excludes]);
-        files.filter_map(|file| Self::read(top, &file)).collect()
-    }
-
-    fn decide(&self, path: &Path, is_folder: bool) -> Option<bool> {
+    fn decide(&self, path: &Path, is_folder: bool, ignores_case: bool) -> Option<bool> {
         let matcher = self.compiled.get_or_init(|| {
             let mut builder = GitignoreBuilder::new(&self.folder);
+            let _ = builder.case_insensitive(ignores_case);
             for line in text::without_bom(&self.text.to_str_lossy()).lines() {
                 let _ = builder.add_line(None, line);
             }
@@ -55,48 +50,83 @@ impl RuleFile {
     }
 }
 
+/// The user's rules and the repository's, which hold for all of a checkout, and whether case is
+/// ignored. Git is asked only where the repository's own settings can name a file of rules.
+fn general(top: &Path, git_directory: &Path) -> (Vec<RuleFile>, bool) {
+    let shared = fs::read_to_string(git_directory.join("commondir")).unwrap_or_default();
+    let shared = git_directory.join(shared.trim());
+    let mut settings = store::read_plain(&shared.join("config")).unwrap_or_default();
+    settings.retain(|byte| !matches!(byte, b' ' | b'\t'));
+    settings.make_ascii_lowercase();
+    let may_name_one =
+        ["excludesfile", "[include", "worktreeconfig"].map(|it| settings.contains_str(it));
+    let asked = || git::line(top, &["config", "--type=path", "core.excludesFile"]);
+    let named = may_name_one.contains(&true).then(asked).flatten().map(|file| top.join(file));
+    let files = named.or_else(gitignore::gitconfig_excludes_path).into_iter();
+    let files = files.chain([shared.join("info/exclude")]);
+    let files = files.filter_map(|file| RuleFile::read(top, &file)).collect();
+    (files, settings.contains_str("\nignorecase=true"))
+}
+
 impl<'a> Rules<'a> {
-    fn new(outer: Option<&'a Self>, seed: &[u8], files: Vec<RuleFile>, ignores_all: bool) -> Self {
+    fn new(
+        outer: Option<&'a Self>,
+        seed: &[u8],
+        (files, ignores_case): (Vec<RuleFile>, bool),
+        ignores_all: bool,
+    ) -> Self {
         let mut hasher = blake3::Hasher::new();
-        hasher.update(seed).update(&[u8::from(ignores_all)]);
+        hasher.update(seed).update(&[ignores_all, ignores_case].map(u8::from));
         for file in &files {
             hasher.update(&file.text).update(&[0]);
         }
-        Self { outer, files, ignores_all, hash: short(hasher.finalize()) }
+        Self { outer, files, ignores_all, ignores_case, hash: short(hasher.finalize()) }
     }
 
     /// The rules that come from beyond the root: the user's, the repository's, outer folders'.
     pub fn outside(checkout: &Checkout) -> Self {
         let root = &checkout.root;
         let seed = [env!("CARGO_PKG_VERSION"), checkout.kinds.inert_key()].join("\n");
-        let with = |files| Self::new(None, seed.as_bytes(), files, false);
-        let Some((top, directory)) = root::locate(root) else { return with(Vec::new()) };
-        let mut files = RuleFile::general(top, &directory);
+        let (mut files, ignores_case) = Self::around(root).unwrap_or_default();
+        if root::home().as_ref() == Some(root) {
+            // Shells, agents and package managers keep writing there.
+            let text = b"/.*".to_vec();
+            files.insert(0, RuleFile { folder: root.clone(), text, compiled: OnceLock::new() });
+        }
+        Self::new(None, seed.as_bytes(), (files, ignores_case), false)
+    }
+
+    /// `None` if the project is no part of a checkout around it.
+    fn around(root: &Path) -> Option<(Vec<RuleFile>, bool)> {
+        let (top, directory) = root::locate(root)?;
+        let (mut files, ignores_case) = general(top, &directory);
         let mut below_top: Vec<_> = root.ancestors().take_while(|above| *above != top).collect();
         below_top.reverse();
         for folder in below_top {
             let outer = folder.parent().unwrap_or(top);
             files.extend(RuleFile::read(outer, &outer.join(".gitignore")));
-            if files.iter().rev().find_map(|file| file.decide(folder, true)) == Some(true) {
-                // The project is no part of the checkout around it.
-                return with(Vec::new());
+            let decided = files.iter().rev().find_map(|it| it.decide(folder, true, ignores_case));
+            if decided == Some(true) {
+                return None;
             }
         }
-        with(files)
+        Some((files, ignores_case))
     }
 
     pub fn inside(&'a self, folder: &Path, is_top: bool, has_file: bool, ignored: bool) -> Self {
-        let own = has_file.then(|| RuleFile::read(folder, &folder.join(".gitignore"))).flatten();
         let git_directory = is_top.then(|| root::directory_of(folder)).flatten();
-        let general = git_directory.map(|directory| RuleFile::general(folder, &directory));
-        let files = general.into_iter().flatten().chain(own).collect();
-        Self::new((!is_top).then_some(self), &self.hash, files, ignored)
+        let general = git_directory.map(|directory| general(folder, &directory));
+        let (mut files, ignores_case) = general.unwrap_or((Vec::new(), self.ignores_case));
+        files
+            .extend(has_file.then(|| RuleFile::read(folder, &folder.join(".gitignore"))).flatten());
+        Self::new((!is_top).then_some(self), &self.hash, (files, ignores_case), ignored)
     }
 
     pub fn ignore(&self, path: &Path, is_folder: bool) -> bool {
         let levels = std::iter::successors(Some(self), |rules| rules.outer);
         let mut files = levels.flat_map(|rules| rules.files.iter().rev());
-        self.ignores_all || files.find_map(|file| file.decide(path, is_folder)) == Some(true)
+        let decide = |file: &RuleFile| file.decide(path, is_folder, self.ignores_case);
+        self.ignores_all || files.find_map(decide) == Some(true)
     }
 }
 

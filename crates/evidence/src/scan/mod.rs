@@ -25,7 +25,7 @@ use rayon::prelude::*;
 
 use crate::stamp::{self, Directory, Stamp, Status, nanoseconds};
 use crate::tree::{Content, File, Folder, Tree, combined, short};
-use crate::{Checkout, store};
+use crate::{Checkout, root, store};
 
 pub(crate) const CACHE: &str = "inputs.cache";
 const LOCK: &str = "inputs.lock";
@@ -105,7 +105,10 @@ impl Scan<'_> {
         let has = |name| directory.status(name).is_some();
         let (is_top, has_ignore_file) = match same {
             Some(known) => (known.is_top, known.has_ignore_file),
-            None => (!path.is_empty() && has(b".git"), has(b".gitignore")),
+            None => {
+                let is_top = !path.is_empty() && has(b".git") && root::nesting(&location).is_some();
+                (is_top, has(b".gitignore"))
+            }
         };
         let nested = is_top.then(|| Tracked::new(&location, path.len()));
         let tracked = nested.as_ref().unwrap_or(tracked);

@@ -93,7 +93,17 @@ fn ignore_rules_count_from_wherever_they_come() {
         ("mkdir -p .git/info; echo loose.py > .git/info/exclude", "src/deep/loose.py"),
         ("echo '*.py' > .git/info/exclude", ""),
         (": > .git/info/exclude", "src/deep/loose.py"),
+        ("echo LOOSE.py > ../rules; git config core.excludesFile ../rules", ""),
+        ("git config core.ignorecase true", "src/deep/loose.py"),
     ]);
+}
+
+#[test]
+fn an_empty_git_folder_is_no_repository() {
+    let scratch = Scratch::committed(FILES);
+    scratch.sees(&[("mkdir src/.git; echo > src/x.gen", "")]);
+    let root = crate::root::marked(&scratch.path("src/a.py"));
+    assert_eq!(root, Some(scratch.checkout.root.clone()));
 }
 
 #[test]
