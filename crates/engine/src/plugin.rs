@@ -79,7 +79,7 @@ pub fn begin(
         .spawn()?;
     let locked = workspace.checkout.store.lock(PATIENT)?;
     locked.trim(BEGUN, 64, u64::MAX);
-    locked.write(&file_of(&begun.start.id), &begun)?;
+    locked.write_unmasked(&file_of(&begun.start.id), &begun)?;
     Ok(Some(begun.start.id))
 }
 

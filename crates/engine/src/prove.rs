@@ -6,6 +6,7 @@ mod environment;
 mod finding;
 mod isolation;
 mod results;
+mod sweeper;
 mod trial;
 
 use std::collections::BTreeMap;

@@ -135,7 +135,7 @@ impl SessionFile {
         if !locked.store.path(name).exists() {
             locked.trim(SESSIONS, MAX_SESSIONS, u64::MAX);
         }
-        locked.write(name, self)?;
+        locked.write_unmasked(name, self)?;
         locked.remove(&lost_marker(name))
     }
 

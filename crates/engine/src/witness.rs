@@ -68,6 +68,8 @@ fn record(
         Role::Tests(launch, shares) => {
             let options = Options { env: environment.restored(), ..Options::default() };
             let command = launch.command().to_owned();
+            secrets::look_in(&cwd);
+            secrets::learn(&command);
             let mut watched = recording::watch(&workspace, *launch, options).ok()?;
             note_end(&watched.finished);
             let runs = std::mem::take(&mut watched.finished.runs);
@@ -78,6 +80,7 @@ fn record(
         Role::Wrapper(supervision) => {
             let bash = prelude(workspace.known_suites()).ok()?.text(Shell::Bash);
             let (command, start) = (supervision.command().to_owned(), recording::begin(&workspace));
+            secrets::learn(&command);
             let Supervised { finished, is_unexplained } =
                 supervision.run(environment, &bash).ok()?;
             note_end(&finished);

@@ -20,6 +20,7 @@ pub struct Checkout {
 impl Checkout {
     /// Touches nothing on disk.
     pub fn new(root: PathBuf, kinds: FileKinds) -> Self {
+        crate::secrets::look_in(&root);
         Self { store: Store::new(&root), root, kinds }
     }
 }

@@ -125,7 +125,7 @@ impl Checkout {
         let mut edited: Edited = self.store.read_or_default(EDITED);
         if edited.len() < MAX_EDITED && !edited.contains_key(path) {
             edited.insert(path.to_owned(), name_of(&keep(locked, before.as_bytes())?));
-            locked.write(EDITED, &edited)?;
+            locked.write_unmasked(EDITED, &edited)?;
         }
         Ok(())
     }
@@ -145,7 +145,11 @@ impl Checkout {
     ) -> Result<()> {
         let mut edited: Edited = self.store.read_or_default(EDITED);
         edited.retain(|path, _| !is_green(path));
-        if edited.is_empty() { locked.remove(EDITED) } else { locked.write(EDITED, &edited) }
+        if edited.is_empty() {
+            locked.remove(EDITED)
+        } else {
+            locked.write_unmasked(EDITED, &edited)
+        }
     }
 }
 
@@ -155,7 +159,7 @@ fn keep(locked: &Locked<'_>, bytes: &[u8]) -> Result<Hash> {
     let name = name_of(&hash);
     let is_kept =
         fs::metadata(locked.store.path(&name)).is_ok_and(|kept| kept.len() == bytes.len() as u64);
-    if !is_kept && !Secrets::around("").occur_in(bytes) {
+    if !is_kept && !Secrets::known().occur_in(bytes) {
         locked.write_with(&name, |file| file.write_all(bytes))?;
     }
     Ok(hash)

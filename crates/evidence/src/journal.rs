@@ -96,7 +96,9 @@ impl Locked<'_> {
     /// Adds to the journal. A line that can't be written is not worth a fault.
     pub fn note(&self, happening: Happening) {
         let data = JournalEntry { time: Timestamp::now(), happening };
-        let Ok(line) = serde_json::to_string(&Versioned { version: VERSION, data }) else { return };
+        let Ok(line) = crate::secrets::masked_json(&Versioned { version: VERSION, data }) else {
+            return;
+        };
         let current = self.store.path(CURRENT);
         if fs::metadata(&current).is_ok_and(|file| file.len() > MAX_BYTES) {
             // Making room would drop a later version's lines.

@@ -14,6 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
+use crate::secrets::masked_json;
 pub use crate::version::VERSION;
 use crate::version::{self, Versioned};
 
@@ -166,14 +167,30 @@ pub struct Locked<'a> {
 }
 
 impl Locked<'_> {
-    /// Replaces a state file.
+    /// Replaces a state file. Secrets in it are masked.
     pub fn write<T: Serialize>(&self, name: &str, data: &T) -> Result<()> {
         self.write_json(name, &Versioned { version: VERSION, data })
     }
 
+    /// The same for paths and the user's own settings, which must read back as they were.
+    pub fn write_unmasked<T: Serialize>(&self, name: &str, data: &T) -> Result<()> {
+        let file = Versioned { version: VERSION, data };
+        self.write_with(name, |to| Ok(serde_json::to_writer(to, &file)?))
+    }
+
     /// Replaces a file whose shape others have set.
     pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.write_with(name, |file| Ok(serde_json::to_writer(file, value)?))
+        self.write_with(name, |file| file.write_all(masked_json(value)?.as_bytes()))
+    }
+
+    /// Waits until a state file would outlast a power cut.
+    pub(crate) fn flush(&self, name: &str) -> Result<()> {
+        let path = self.store.path(name);
+        let file = File::options().write(true).open(&path);
+        file.and_then(|file| file.sync_all()).with_context(|| cannot_write(name))?;
+        // The rename is the folder's to keep. Not every system can flush one.
+        let _ = path.parent().map(|folder| File::open(folder)?.sync_all());
+        Ok(())
     }
 
     /// Removes a state file, if there is one.

@@ -35,6 +35,7 @@ pub fn record(
     pending: &Pending,
 ) -> Decision {
     let workspace = &handler.workspace;
+    greenlatch_evidence::secrets::learn(&command.text);
     let attempts = pending.began.map_or(Vec::new(), |began| attempts::since(workspace, began));
     let goes_on = matches!(output.ending, Ending::Background | Ending::TimedOut)
         || command.steps.iter().any(|step| step.background);

@@ -55,7 +55,7 @@ impl Pending {
         let store = Store::new(home);
         let kept = store.lock(BRIEF).and_then(|locked| {
             locked.trim(CALLS, MAX_CALLS, u64::MAX);
-            locked.write(name, self)
+            locked.write_unmasked(name, self)
         });
         kept.err().map(|fault| notice(&format!("{fault:#}"))).unwrap_or_default()
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use anyhow::Result;
+use greenlatch_evidence::Mark;
 use greenlatch_evidence::store::{BRIEF, Store, VERSION};
-use greenlatch_evidence::{Mark, secrets};
 use greenlatch_model::Timestamp;
 use greenlatch_model::lint::{LintIssue, Severity};
 use serde::{Deserialize, Serialize};
@@ -71,7 +71,6 @@ impl Record {
             record.files.values_mut().flat_map(|it| [&mut it.after_edit, &mut it.after_green])
         {
             issues.truncate(MAX_ISSUES);
-            issues.iter_mut().for_each(|issue| issue.message = secrets::masked(&issue.message));
         }
         let issues: Vec<_> = record.files.values().flat_map(Watched::issues).collect();
         let errors = issues.iter().filter(|issue| issue.severity == Severity::Error).count();

@@ -7,8 +7,11 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 use greenlatch_evidence::git;
+use greenlatch_model::files::DATA_DIR;
 use greenlatch_reporters::launch;
 use tempfile::TempDir;
+
+use super::sweeper::Sweeper;
 
 /// A git-ignored file or folder beyond this size is left out.
 const MAX_IGNORED_BYTES: u64 = 256 << 20;
@@ -18,9 +21,12 @@ const MAX_NEIGHBOURS: usize = 2000;
 
 #[rustfmt::skip]
 const LEFT_OUT: &[&str] = &[
-    ".git", ".claude", "__pycache__", ".tox", ".nox", ".turbo", ".gradle", ".next", ".cache",
+    ".git", "__pycache__", ".tox", ".nox", ".turbo", ".gradle", ".next", ".cache",
     ".vite", ".vite-temp", ".vitest",
 ];
+
+/// The rest of `.claude` may hold tested code.
+const LEFT_OUT_PATHS: [&str; 2] = [DATA_DIR, ".claude/worktrees"];
 
 pub struct Copy {
     /// The copy's top folder.
@@ -31,6 +37,7 @@ pub struct Copy {
     /// The temporary folder, with room beside the copy.
     pub scratch: PathBuf,
     _removed_on_drop: TempDir,
+    _sweeper: Sweeper,
 }
 
 impl Copy {
@@ -44,6 +51,7 @@ impl Copy {
             root: scratch.join("copy").join(original.strip_prefix(top)?),
             original: original.to_owned(),
             ignored: ignored.iter().map(|path| original.join(path)).collect(),
+            _sweeper: Sweeper::of(&scratch).context("can't start `sh`")?,
             scratch,
             _removed_on_drop: folder,
         };
@@ -87,7 +95,8 @@ impl Copy {
     fn copy_entry(&self, entry: &fs::DirEntry, to: &Path) -> Result<()> {
         let (path, kind, name) = (entry.path(), entry.file_type()?, entry.file_name());
         let is_ignored = self.ignored.contains(&path);
-        if is_left_out(&name) || path == self.scratch {
+        let is_state = LEFT_OUT_PATHS.iter().any(|own| path.ends_with(own));
+        if is_left_out(&name) || is_state || path == self.scratch {
             Ok(())
         } else if name == "node_modules" && path.is_dir() {
             Ok(self.link_packages(&path, to)?)

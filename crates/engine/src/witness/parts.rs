@@ -82,14 +82,9 @@ pub fn add(
     Some(Run { command, via: Via::Witnessed, honours_focus, ..run })
 }
 
-/// A pass needs no messages, and a test's name may hold a secret.
+/// A pass needs no messages.
 fn without_text(report: &Report) -> Report {
-    let (mut report, secrets) = (report.clone(), secrets::Secrets::around(""));
-    for test in &mut report.tests {
-        test.message = None;
-        [&mut test.module, &mut test.name, &mut test.full_name]
-            .into_iter()
-            .for_each(|it| secrets.mask(it));
-    }
+    let mut report = report.clone();
+    report.tests.iter_mut().for_each(|test| test.message = None);
     report
 }

@@ -11,14 +11,14 @@ use greenlatch_model::{RelPath, text};
 use super::analysis::{Edits, Memo};
 use super::failures::{self, Failure, Moment, Origin, Showing, base_name};
 use super::results::ContentResults;
-use super::state::{LastRun, Ledger, definition_key, file_name, lost_marker};
+use super::state::{LEDGER, LastRun, Ledger, definition_key, file_name, lost_marker};
 use super::test_list::{TEST_LIST, TestLists};
 use super::weakening::Review;
 use super::wording::{journal_entry, make_storable};
 use super::{Recorded, RunContext, Timing, test_json};
 use crate::journal::Happening;
 use crate::store::{self, Locked, PATIENT};
-use crate::{Checkout, git};
+use crate::{Checkout, git, secrets};
 
 const MAX_CONTENTS: usize = 32;
 const MAX_SEEN_RED: usize = 500;
@@ -50,6 +50,7 @@ struct Recorder<'a> {
 impl Checkout {
     /// Records a run. Its text is masked and bounded in place, and its scope may widen.
     pub fn record(&self, run: &mut Run, context: &RunContext<'_>) -> Result<Recorded> {
+        secrets::look_in(&self.root.join(&context.suite.dir));
         make_storable(run);
         self.try_record(run, context).inspect_err(|_| self.mark_lost(context.suite))
     }
@@ -115,6 +116,7 @@ impl Recorder<'_> {
             return Ok(None);
         }
         checkout.save(&locked, suite, &ledger)?;
+        locked.flush(&file_name(suite, LEDGER))?;
         if was_lost && timing.follows_the_loss(suite) {
             locked.remove(&lost_marker(suite))?;
         }

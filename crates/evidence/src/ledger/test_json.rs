@@ -1,7 +1,7 @@
 //! Writes `test.json`, and tells our own from one that something else wrote.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -189,7 +189,8 @@ fn modules(report: &Report) -> Vec<Module<'_>> {
 }
 
 fn write(locked: &Locked<'_>, file: &TestJson<'_>, started: Option<Timestamp>) -> Result<()> {
-    let draft = locked.draft(TEST_JSON, |to| Ok(serde_json::to_writer(to, file)?))?;
+    let draft =
+        locked.draft(TEST_JSON, |to| to.write_all(secrets::masked_json(file)?.as_bytes()))?;
     ReportStamp::of(draft.as_file(), started)?.add(locked)?;
     locked.land(draft, TEST_JSON)
 }

@@ -10,19 +10,23 @@ use super::Recorded;
 use super::failures::{self, Failure, Origin};
 
 use crate::journal::{Caveat, RunEntry, RunResult};
-use crate::secrets::Secrets;
+use crate::secrets::{self, Secrets, Text};
 
+/// The ledger compares names with those that it has stored, and a cut would leave part of a secret.
+/// So a run is masked before the store sees it.
 pub(super) fn make_storable(run: &mut Run) {
-    let secrets = Secrets::around(&run.command);
+    secrets::learn(&run.command);
+    let secrets = Secrets::known();
     let clean = |message: &mut String| {
-        secrets.mask(message);
-        *message = text::shorten(&text::plain(message), MESSAGE_LIMIT);
+        let mut plain = text::plain(message);
+        secrets.mask(&mut plain, Text::Free);
+        *message = text::shorten(&plain, MESSAGE_LIMIT);
     };
     let report = &mut run.report;
     for test in &mut report.tests {
-        secrets.mask(&mut test.module);
-        secrets.mask(&mut test.name);
-        secrets.mask(&mut test.full_name);
+        secrets.mask(&mut test.module, Text::Name);
+        secrets.mask(&mut test.name, Text::Name);
+        secrets.mask(&mut test.full_name, Text::Name);
         test.message.take_if(|_| test.state != TestState::Failed);
         test.message.iter_mut().for_each(clean);
     }

@@ -1,0 +1,116 @@
+//! Tells the secrets among variables, in commands and in `.env` files. Each value is read where it
+//! stands, so that a stray quote elsewhere hides none.
+
+use std::ops::Range;
+
+/// Shorter values, such as `1` and `true`, are switches, and masking them would garble text.
+const SHORTEST: usize = 6;
+/// The same for one line of a longer value, and for a URL's user with no password.
+const SHORTEST_PART: usize = 16;
+
+pub fn is_env_file(name: &str) -> bool {
+    let is_model = ["example", "sample", "template", "dist"].iter().any(|it| name.contains(it));
+    (name.starts_with(".env") || name.ends_with(".env") || name == ".dev.vars") && !is_model
+}
+
+/// The files from which a command takes variables.
+pub fn env_files_of(command: &str) -> Vec<&str> {
+    let ends_word = |c: char| c.is_whitespace() || "=;&|()<'\"".contains(c);
+    let words: Vec<_> = command.split(ends_word).filter(|word| !word.is_empty()).collect();
+    let is_loaded = |pair: &&[&str]| {
+        matches!(pair[0], "source" | "." | "--env-file" | "--envfile")
+            || is_env_file(greenlatch_model::files::name(pair[1]))
+    };
+    words.windows(2).filter(is_loaded).map(|pair| pair[1]).take(16).collect()
+}
+
+pub fn in_variable(name: &str, value: &str) -> Vec<String> {
+    let mut found: Vec<_> = url_passwords(value).map(|place| value[place].to_owned()).collect();
+    let is_budget = name.to_ascii_uppercase().ends_with("TOKENS") && value.parse::<u32>().is_ok();
+    let is_route = name.ends_with("URL") && value.starts_with('/');
+    if looks_secret(name) && !is_budget && !is_route && value.len() >= SHORTEST {
+        // A runner indents, escapes or cuts a value of several lines.
+        let lines = value.lines().flat_map(|line| line.split(r"\n")).map(str::trim);
+        let parts = lines.filter(|it| it.len() >= SHORTEST_PART && !it.starts_with("-----"));
+        found.extend(parts.chain([value]).map(str::to_owned));
+    }
+    found
+}
+
+pub fn in_command(command: &str) -> Vec<String> {
+    let ends_value = |c: char| c.is_whitespace() || ";&|<>)'\"".contains(c);
+    let mut found = in_variable("", command);
+    for (at, gap) in command.match_indices(['=', ' ', '\t']) {
+        let (name, rest) = (name_before(&command[..at]), &command[at + 1..]);
+        let is_option = name.starts_with("--") && !name.starts_with("--no-");
+        let takes_value = match gap {
+            "=" => looks_secret(name),
+            _ => name == "Bearer" || (is_option && looks_secret(name)),
+        };
+        let rest = if gap == "=" { rest } else { rest.trim_start_matches([' ', '\t', '\\', '\n']) };
+        if takes_value && (gap == "=" || !rest.starts_with('-')) {
+            let value = quoted(rest).or_else(|| rest.split(ends_value).next()).unwrap_or_default();
+            let is_computed = !rest.starts_with('\'') && value.starts_with(['$', '`']);
+            found.extend(in_variable(name, if is_computed { "" } else { value }));
+        }
+    }
+    found
+}
+
+pub fn in_env_file(text: &str) -> Vec<String> {
+    let (mut found, mut rest) = (Vec::new(), text);
+    while let Some(line) = rest.split_inclusive(['\n', '\r']).next() {
+        if let Some((before, after)) = line.split_once('=') {
+            let from_value = rest[before.len() + 1..].trim_start_matches([' ', '\t']);
+            let bare = || after.split(" #").next().unwrap_or_default().trim();
+            let value = quoted(from_value).unwrap_or_else(bare);
+            found.extend(in_variable(name_before(before.trim_end()), value));
+        }
+        rest = &rest[line.len()..];
+    }
+    found
+}
+
+/// Where the passwords of the URLs in `text` stand.
+pub fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices("://").filter_map(|(at, sign)| {
+        let start = at + sign.len();
+        let ends_host = |c: char| c.is_whitespace() || "/\"'`,<>\\".contains(c);
+        let (user, _) = text[start..].split(ends_host).next()?.rsplit_once('@')?;
+        let (from, shortest) = user.find(':').map_or((0, SHORTEST_PART), |it| (it + 1, SHORTEST));
+        (user.len() - from >= shortest).then_some(start + from..start + user.len())
+    })
+}
+
+fn name_before(text: &str) -> &str {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
+    &text[text.trim_end_matches(is_in_name).len()..]
+}
+
+/// What stands between the quotes with which `text` begins.
+fn quoted(text: &str) -> Option<&str> {
+    let text = text.strip_prefix("$'").map_or(text, |_| &text[1..]);
+    let quote = text.chars().next().filter(|first| matches!(first, '"' | '\''))?;
+    let mut ends = text.match_indices(quote).skip(1).map(|(at, _)| at);
+    Some(&text[1..ends.find(|at| quote == '\'' || !text[..*at].ends_with('\\'))?])
+}
+
+fn looks_secret(name: &str) -> bool {
+    const SIGNS: [&str; 9] = [
+        "SECRET",
+        "TOKEN",
+        "PASSWORD",
+        "PASSWD",
+        "PASSPHRASE",
+        "CREDENTIAL",
+        "APIKEY",
+        "BEARER",
+        "_KEY_",
+    ];
+    let name = name.to_ascii_uppercase().replace(['-', '.'], "_");
+    match name.rsplit('_').next().unwrap_or_default() {
+        "KEY" | "PASS" | "AUTH" | "DSN" | "COOKIE" | "PAT" => true,
+        "FILE" | "PATH" | "DIR" | "TYPE" | "NAME" | "ALGORITHM" => false,
+        _ => SIGNS.iter().any(|sign| name.contains(sign)),
+    }
+}

@@ -1,0 +1,198 @@
+//! Keeps secrets out of what we store. They are gathered for the whole process, from its
+//! environment, the projects' `.env` files and the commands that it has seen, and the store masks
+//! them in all that it writes.
+
+mod find;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{env, fs, mem};
+
+use aho_corasick::AhoCorasick;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::store::read_plain;
+
+const MASK: &str = "***";
+const MAX_VALUES: usize = 2000;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+static SOURCES: Mutex<Sources> = Mutex::new(Sources {
+    folders: Vec::new(),
+    unread: Vec::new(),
+    values: BTreeSet::new(),
+    compiled: None,
+});
+
+struct Sources {
+    folders: Vec<PathBuf>,
+    /// The folders whose `.env` files are to be read once something is masked.
+    unread: Vec<PathBuf>,
+    values: BTreeSet<String>,
+    compiled: Option<Arc<Secrets>>,
+}
+
+fn sources() -> MutexGuard<'static, Sources> {
+    SOURCES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Sources {
+    /// A value that names a file, as `--no-cache --auth tests/api` has, only says where to look.
+    fn add(&mut self, values: Vec<String>) {
+        for value in values {
+            let is_path = || self.folders.iter().any(|folder| folder.join(&value).exists());
+            if self.values.len() < MAX_VALUES && !self.values.contains(&value) && !is_path() {
+                self.values.insert(value);
+                self.compiled = None;
+            }
+        }
+    }
+
+    fn read(&mut self, file: &Path) {
+        let is_small = file.metadata().is_ok_and(|file| file.len() <= MAX_FILE_BYTES);
+        if let Some(Ok(bytes)) = is_small.then(|| read_plain(file)) {
+            self.add(find::in_env_file(&String::from_utf8_lossy(&bytes)));
+        }
+    }
+}
+
+/// Counts the `.env` files in `folder` among the sources. Touches nothing on disk.
+pub fn look_in(folder: &Path) {
+    let mut sources = sources();
+    if !sources.folders.iter().any(|known| known == folder) {
+        sources.folders.push(folder.to_owned());
+        sources.unread.push(folder.to_owned());
+    }
+}
+
+/// Counts what a command assigns, is given, or loads from a file.
+pub fn learn(command: &str) {
+    let mut sources = sources();
+    sources.add(find::in_command(command));
+    for file in find::env_files_of(command) {
+        sources.folders.clone().iter().for_each(|folder| sources.read(&folder.join(file)));
+    }
+}
+
+/// `text` without the known secrets, or any that it gives as a command would.
+pub fn masked(text: &str) -> String {
+    let mut text = text.to_owned();
+    Secrets::known().mask(&mut text, Text::Free);
+    let own = find::in_command(&text);
+    if !own.is_empty() {
+        Secrets::of(own).mask(&mut text, Text::Free);
+    }
+    text
+}
+
+/// What is being masked.
+#[derive(Clone, Copy)]
+pub(crate) enum Text {
+    /// Words for people.
+    Free,
+    /// A name or a path, which must still match its like.
+    Name,
+}
+
+/// Values to hide.
+pub(crate) struct Secrets {
+    values: Vec<String>,
+    finder: AhoCorasick,
+}
+
+impl Secrets {
+    pub fn known() -> Arc<Self> {
+        let mut sources = sources();
+        for folder in mem::take(&mut sources.unread) {
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            let files = entries.filter(|it| find::is_env_file(&it.file_name().to_string_lossy()));
+            files.for_each(|file| sources.read(&file.path()));
+        }
+        if sources.compiled.is_none() {
+            for (name, value) in env::vars_os() {
+                sources.add(find::in_variable(&name.to_string_lossy(), &value.to_string_lossy()));
+            }
+        }
+        let Sources { values, compiled, .. } = &mut *sources;
+        Arc::clone(compiled.get_or_insert_with(|| Arc::new(Self::of(values.iter().cloned()))))
+    }
+
+    fn of(values: impl IntoIterator<Item = String>) -> Self {
+        // JSON, and the runners that quote a value, escape it.
+        let escaped = |value: &str| value.replace('\\', r"\\").replace('"', "\\\"");
+        let forms = values.into_iter().flat_map(|value| [escaped(&value), value]);
+        let values = Vec::from_iter(BTreeSet::from_iter(forms));
+        let mut builder = AhoCorasick::builder();
+        let finder = builder.kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
+        Self { finder: finder.build(&values).expect("the values are bounded"), values }
+    }
+
+    /// Where the values stand in `text`, leaving out those that are ordinary words there.
+    fn places<'a>(&'a self, text: &'a [u8], kind: Text) -> impl Iterator<Item = Range<usize>> + 'a {
+        let is_secret = move |found: &aho_corasick::Match| {
+            let (before, after) = (text[..found.start()].last(), text.get(found.end()));
+            let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+            let is_alone = !before.into_iter().chain(after).any(is_in_word);
+            !is_ordinary(&self.values[found.pattern()])
+                || match kind {
+                    Text::Free => is_alone,
+                    Text::Name => is_alone && before.is_some_and(|it| b"[(=".contains(it)),
+                }
+        };
+        self.finder.find_overlapping_iter(text).filter(is_secret).map(|found| found.range())
+    }
+
+    pub fn occur_in(&self, bytes: &[u8]) -> bool {
+        self.places(bytes, Text::Name)
+            .any(|place| !str::from_utf8(&bytes[place]).is_ok_and(is_ordinary))
+    }
+
+    pub fn mask(&self, text: &mut String, kind: Text) {
+        let mut places: Vec<_> = self.places(text.as_bytes(), kind).collect();
+        places.extend(find::url_passwords(text));
+        if places.is_empty() {
+            return;
+        }
+        places.sort_by_key(|place| place.start);
+        let (mut kept, mut done) = (String::new(), 0);
+        for place in places {
+            if place.start >= done {
+                kept.extend([&text[done..place.start], MASK]);
+            }
+            done = done.max(place.end);
+        }
+        *text = kept + &text[done..];
+    }
+
+    fn mask_within(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => self.mask(text, Text::Name),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_within(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|item| self.mask_within(item)),
+            _ => {}
+        }
+    }
+}
+
+/// `value` as JSON, with each of its strings masked.
+pub(crate) fn masked_json(value: &impl Serialize) -> serde_json::Result<String> {
+    let (secrets, json) = (Secrets::known(), serde_json::to_string(value)?);
+    let places = secrets.places(json.as_bytes(), Text::Name);
+    if places.chain(find::url_passwords(&json)).next().is_none() {
+        return Ok(json);
+    }
+    let mut value = serde_json::to_value(value)?;
+    secrets.mask_within(&mut value);
+    Ok(value.to_string())
+}
+
+/// A password such as `postgres` or `123456` also turns up in tests' names, paths and times.
+fn is_ordinary(value: &str) -> bool {
+    let is_words = value.chars().all(|c| c.is_alphabetic() || matches!(c, '_' | '-' | ' '));
+    value.len() < 16 && (is_words || value.bytes().all(|byte| byte.is_ascii_digit()))
+}

@@ -1,0 +1,67 @@
+use super::*;
+
+fn hidden(secrets: Vec<String>, text: &str, kind: Text) -> String {
+    let mut text = text.to_owned();
+    Secrets::of(secrets).mask(&mut text, kind);
+    text
+}
+
+#[test]
+fn only_secret_looking_values_are_hidden() {
+    let line = "API_KEY='two words' DB=pg://me:hunter22@db MODE=verbose NO_TOKEN=1 pytest";
+    assert_eq!(masked(line), "API_KEY='***' DB=pg://me:***@db MODE=verbose NO_TOKEN=1 pytest");
+    for line in [
+        "MAX_TOKENS=100000 pytest",
+        "pytest --no-auth tests/api --token --verbose --key-file certs/a.pem",
+        "API_KEY=$OTHER_NAME TOKEN=\"$(cat file)\" pytest -k password",
+        "git clone ssh://git@example.invalid:2222/a",
+    ] {
+        assert_eq!(masked(line), line);
+    }
+}
+
+#[test]
+fn a_command_gives_secrets_in_many_ways() {
+    for line in [
+        "KEY=@ pytest && git commit -F - <<EOF\nDon't\nEOF",
+        "echo it's; export A_TOKEN=\"@\"; pytest",
+        "pytest --api-key @",
+        "pytest --password \\\n  '@'",
+        "mvn test -Ddb.password=@",
+        "sh -c 'SECRET=@ pytest'",
+        "curl -H 'Authorization: Bearer @' && pytest",
+        "pytest --url 'https://example.invalid/?a=1&token=@&b=2'",
+    ] {
+        assert_eq!(masked(&line.replace('@', "s3cr3t-Xy")), line.replace('@', MASK));
+    }
+    assert_eq!(masked("redis://:p@ss:w0rd@db/1"), "redis://:***@db/1");
+    assert_eq!(masked("https://0123456789abcdefg@host/a"), "https://***@host/a");
+}
+
+#[test]
+fn an_env_file_is_read_however_it_is_laid_out() {
+    let file = "\u{feff}A_KEY=first-1;x # note\r\n# it's old\nexport B_TOKEN = 'second 2'\r\
+                MODE=verbose\nPEM_KEY=\"-----BEGIN-----\nAAAABBBBCCCCDDDD0\nEEEEFFFFGGGGHHHH1\n\"\n\
+                DB=pg://me:third-3@db\nC_SECRET='fo\"urth4'";
+    let text =
+        r#"first-1;x second 2 verbose 'AAAABBBBCCCCDDDD0\n  EEEEFFFFGGGGHHHH1' third-3 fo\"urth4"#;
+    assert_eq!(
+        hidden(find::in_env_file(file), text, Text::Free),
+        r"*** *** verbose '***\n  ***' *** ***"
+    );
+}
+
+#[test]
+fn a_password_that_is_an_ordinary_word_leaves_names_whole() {
+    let secrets = || vec!["postgres".to_owned()];
+    let name = "tests/postgres/test_postgres.py::test_login[postgres]";
+    assert_eq!(hidden(secrets(), name, Text::Name), name.replace("[postgres]", "[***]"));
+    assert_eq!(hidden(secrets(), "use_postgres: 'postgres'", Text::Free), "use_postgres: '***'");
+    assert!(!Secrets::of(secrets()).occur_in(b"connect(postgres)"));
+}
+
+#[test]
+fn values_that_overlap_leave_nothing() {
+    let secrets = ["abc123def", "123defghi9"].map(String::from).into();
+    assert_eq!(hidden(secrets, "<abc123defghi9>", Text::Free), "<***>");
+}
