@@ -57,3 +57,28 @@ fn a_branch_that_changes_the_suite_can_be_run_under_the_base() {
     project.write("src/calc.py", "BUG_add = 1\n");
     project.greenlatch(&["run", "--base", "main"]).exits(1).says("test_add");
 }
+
+#[test]
+fn an_edit_that_git_is_told_to_overlook_is_compared() {
+    for mark in ["--skip-worktree", "--assume-unchanged"] {
+        let project = calc();
+        project.sh(&format!("git update-index {mark} {TESTS} && greenlatch run")).exits(0);
+        project.greenlatch(&["check", "--base", "main"]).exits(0);
+        project.write(TESTS, project.read(TESTS).replace("assert add(1, 2) == 3", "pass"));
+        project.greenlatch(&["run"]);
+        project.greenlatch(&["check", "--base", "main"]).exits(1).says("weakened");
+    }
+}
+
+#[test]
+fn a_sparse_checkout_must_hold_the_tests() {
+    let project = calc();
+    project.sh("mkdir more art; echo | tee more/test_more.py art/logo.svg").exits(0);
+    project.commit();
+    let check = |cone: &str| {
+        project.sh(&format!("git sparse-checkout set src tests {cone} && greenlatch run")).exits(0);
+        project.greenlatch(&["check", "--base", "main"])
+    };
+    check("art").says("incomplete").says("more/test_more.py").says("sparse-checkout disable");
+    check("more").exits(0);
+}

@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
 
-use greenlatch_model::files::CONFIG_FILE;
+use greenlatch_model::files::{CONFIG_FILE, FileKind};
 use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::text;
 
 use greenlatch_model::verdict::Verdict;
 use greenlatch_rules::weakened;
 pub use greenlatch_rules::weakened::placed;
 
 use crate::blame::{Earlier, texts_of};
-use crate::policy::Policy;
+use crate::policy::{self, Policy};
 use crate::status;
 use crate::verdicts::Overall;
 use crate::workspace::{Workspace, project_root};
@@ -25,7 +26,9 @@ pub fn under_base(dir: &Path, base: &str) -> Result<(Workspace, String)> {
     let (tip, fork) = commits(&root, base)?;
     let mut policy = Policy::default();
     let config = git::content(&root, &tip, CONFIG_FILE);
-    policy.config = config.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let config = config.map(String::from_utf8).transpose();
+    let name = format!("{CONFIG_FILE} at {base}");
+    policy.config = config.map_err(|error| anyhow!(policy::unreadable(&name, &error)))?;
     let workspace = Workspace::under(policy, root);
     workspace.ensure_sound().with_context(|| format!("the config at {base} can't be used"))?;
     Ok((workspace, fork))
@@ -36,7 +39,15 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
     let mut overall = status::check(workspace)?;
 
     let paths = git::changed_since(workspace.root(), fork);
-    let paths = paths.with_context(|| format!("git can't compare the tree with {base}"))?;
+    let mut paths = paths.with_context(|| format!("git can't compare the tree with {base}"))?;
+    let unwatched = git::unwatched(workspace.root()).into_iter();
+    let (hidden, mut absent): (Vec<_>, Vec<_>) =
+        unwatched.partition(|path| workspace.root().join(path).symlink_metadata().is_ok());
+    absent.retain(|path| {
+        let matters = paths.remove(path) || workspace.checkout.kinds.of(path) == FileKind::Test;
+        matters && workspace.suites().iter().any(|suite| workspace.is_input(suite, path))
+    });
+    paths.extend(hidden);
     let inputs = paths.iter().filter(|path| !workspace.checkout.kinds.is_inert(path));
     let (changes, unread) = texts_of(workspace, inputs, Earlier::Commit(fork));
     let mut comparison = workspace.compare_tests(&changes);
@@ -52,6 +63,11 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
     let weakened = weakened::in_branch(&mut comparison, &workspace.config, base);
     if let Some(reason) = weakened.filter(|_| overall.verdict < Verdict::Weakened) {
         (overall.verdict, overall.reason) = (Verdict::Weakened, reason);
+    }
+    if !absent.is_empty() && overall.verdict < Verdict::Incomplete {
+        let reason = format!("git leaves {} out of this checkout", text::list(&absent, 3));
+        (overall.verdict, overall.reason) = (Verdict::Incomplete, reason);
+        overall.next = "git sparse-checkout disable".to_owned();
     }
     Ok((overall, comparison))
 }

@@ -117,7 +117,8 @@ fn check_suites(root: &Path, config: &Config, findings: &mut Findings) {
 fn check_term_lists(root: &Path, config: &Config, findings: &mut Findings) {
     for list in TermList::ALL {
         let (path, text) = (list.path(&config.terms), policy::list_on_disk(root, config, list));
-        if let Some(Err(fault)) = text.map(|text| greenlatch_rules::check_list(list, path, &text)) {
+        let checked = text.transpose().map(|text| greenlatch_rules::check_list(list, path, &text?));
+        if let Some(Err(fault)) = checked {
             findings.problem(&fault, &format!("correct {path}."));
         }
     }
@@ -147,6 +148,9 @@ fn check_state(root: &Path, findings: &mut Findings) {
             &format!("{DATA_DIR} can't be written: {}.", error.kind()),
             &format!("make {} a folder that you can write to.", nearest.display()),
         ),
+    }
+    if let Some((fault, repair)) = crate::init::tracked_state(root) {
+        findings.problem(&fault, &repair);
     }
     match switch::read(&Store::new(root)) {
         Ok(switch) if switch.guard_enabled => {}

@@ -8,10 +8,12 @@ pub(crate) mod witness;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use greenlatch_evidence::git;
+use greenlatch_evidence::ledger::TEST_JSON;
 use greenlatch_hosts::setup::{self, SettingsScope};
 use greenlatch_hosts::{HOSTS, Host};
 use greenlatch_model::config::Config;
-use greenlatch_model::files::CONFIG_FILE;
+use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 use greenlatch_model::text::one_line;
 use greenlatch_reporters::discover;
 
@@ -72,6 +74,7 @@ pub fn run(args: &Options, target: &Destination, dir: &Path, tell: Tell) -> Resu
         let file = layout.hook_file(scope, root).with_context(|| {
             format!("{} has no settings file for{}; leave that out", layout.title, scope.option())
         })?;
+        notes.extend(spare_edits(host, &file, root, &mut plan)?);
         plan.edit(&file, |text| setup::register(host, scope, text).map(Some))?;
         if let Some(flaw) = plan.read(&file)?.and_then(|text| setup::flaw(host, &text)) {
             notes.push(format!("Warning: {}: {flaw}. Remove that.", plan::shown(&file, root)));
@@ -84,6 +87,10 @@ pub fn run(args: &Options, target: &Destination, dir: &Path, tell: Tell) -> Resu
         }
         notes.push(format!("{}: {}", layout.title, layout.trust));
     }
+    notes.extend(
+        tracked_state(root)
+            .map(|(fault, repair)| format!("Warning: {fault} To end that, {repair}")),
+    );
     if programs::for_host("greenlatch", root).is_none() {
         notes.push(format!("The hooks won't find greenlatch. {}", programs::INSTALL));
     }
@@ -93,6 +100,28 @@ pub fn run(args: &Options, target: &Destination, dir: &Path, tell: Tell) -> Resu
     notes.iter().for_each(|note| tell(note));
     tell("`greenlatch doctor` checks the set-up.");
     Ok(())
+}
+
+/// Plans a copy of a plug-in that the user has edited, before it is replaced or removed.
+pub(crate) fn spare_edits(
+    host: &dyn Host,
+    file: &Path,
+    root: &Path,
+    plan: &mut Plan,
+) -> Result<Option<String>> {
+    let edited = plan.read(file)?.filter(|text| setup::is_edited_plug_in(host, text));
+    Ok(edited.map(|text| {
+        let [file, copy] = [file, &plan.keep_copy(file, &text)].map(|it| plan::shown(it, root));
+        format!("{file} had been edited; that version is kept as {copy}.")
+    }))
+}
+
+/// The fault and its repair, if git tracks the results. The data folder's `.gitignore` can't end that.
+pub(crate) fn tracked_state(root: &Path) -> Option<(String, String)> {
+    let file = format!("{DATA_DIR}/{TEST_JSON}");
+    git::paths(root, &["ls-files", "-z", "--", &file])?.first()?;
+    let fault = format!("git tracks {file}, so failure messages get committed.");
+    Some((fault, format!("run `git rm --cached {file}`.")))
 }
 
 /// Plans the new or changed `greenlatch.toml`, and returns what it will say.

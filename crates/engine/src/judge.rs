@@ -1,6 +1,5 @@
 //! Puts an edit to the user's `[judge]` command.
 
-use std::fs;
 use std::time::Duration;
 
 use greenlatch_model::event::{FileChange, Todo};
@@ -25,8 +24,8 @@ pub fn ask(
     let diff = change.before.as_deref().map(|before| {
         TextDiff::from_lines(before, after).unified_diff().context_radius(8).to_string()
     });
-    let instructions = fs::read(workspace.checkout.store.path("instructions.md")).ok();
-    let instructions = instructions.as_deref().map(String::from_utf8_lossy);
+    let name = format!("{}/instructions.md", greenlatch_model::files::DATA_DIR);
+    let instructions = crate::policy::read_text(&workspace.root().join(&name), &name)?;
     let question = Question {
         path: &change.path,
         is_new: diff.is_none(),

@@ -36,14 +36,27 @@ pub struct Policy {
     hook_entries: Vec<String>,
 }
 
-pub fn list_on_disk(root: &Path, config: &Config, list: TermList) -> Option<String> {
-    let path = root.join(list.path(&config.terms));
-    let bytes = path.is_file().then(|| fs::read(path).ok())??;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+/// A text file of the user's, if there is one; else a sentence that calls it `name`.
+pub fn read_text(path: &Path, name: &str) -> Result<Option<String>, String> {
+    let text = path.is_file().then(|| fs::read_to_string(path)).transpose();
+    text.map_err(|error| unreadable(name, &error))
+}
+
+pub fn unreadable(name: &str, cause: &dyn std::error::Error) -> String {
+    format!("{name} can't be read: {cause}. Save it as a readable UTF-8 file")
+}
+
+pub fn list_on_disk(
+    root: &Path,
+    config: &Config,
+    list: TermList,
+) -> Result<Option<String>, String> {
+    let name = list.path(&config.terms);
+    read_text(&root.join(name), name).map_err(|fault| fault + ".")
 }
 
 fn list_keys(root: &Path, config: &Config) -> [Option<String>; 2] {
-    TermList::ALL.map(|list| list_on_disk(root, config, list).map(|text| store::key(&text)))
+    TermList::ALL.map(|list| Some(store::key(&list_on_disk(root, config, list).ok()??)))
 }
 
 impl Policy {
@@ -53,10 +66,7 @@ impl Policy {
         match fs::read_to_string(root.join(CONFIG_FILE)) {
             Ok(text) => policy.config = Some(text),
             Err(error) if error.kind() == ErrorKind::NotFound => {}
-            Err(error) => {
-                let repair = "Save it as a readable UTF-8 file";
-                policy.unreadable = Some(format!("{CONFIG_FILE} can't be read: {error}. {repair}"));
-            }
+            Err(error) => policy.unreadable = Some(unreadable(CONFIG_FILE, &error)),
         }
         match switch::read(&Store::new(root)) {
             Ok(switch) => policy.switch = switch,
@@ -92,9 +102,9 @@ impl Policy {
     /// Stores the term lists, which are too large for a file that every event reads.
     pub fn keep_lists(&self, root: &Path, config: &Config, locked: &Locked<'_>) -> Result<()> {
         for (list, key) in TermList::ALL.into_iter().zip(&self.list_keys) {
-            let text = key.as_ref().and_then(|_| list_on_disk(root, config, list));
+            let text = key.as_ref().and_then(|_| list_on_disk(root, config, list).ok()?);
             if let Some(text) = text {
-                locked.write(&format!("{LISTS}/{}", store::key(&text)), &text)?;
+                locked.write_unmasked(&format!("{LISTS}/{}", store::key(&text)), &text)?;
                 locked.trim(LISTS, 16, u64::MAX);
             }
         }
@@ -102,13 +112,20 @@ impl Policy {
     }
 
     /// A term list as it was at the turn's start, else as it is.
-    pub fn list(&self, checkout: &Checkout, config: &Config, list: TermList) -> Option<String> {
+    pub fn list(
+        &self,
+        checkout: &Checkout,
+        config: &Config,
+        list: TermList,
+    ) -> Result<Option<String>, String> {
         let key = self.list_keys[list as usize].as_ref();
         let kept = key.and_then(|key| checkout.store.read(&format!("{LISTS}/{key}")).ok()?);
         let is_sound = |text: &String| greenlatch_rules::check_list(list, "", text).is_ok();
         let on_disk = list_on_disk(&checkout.root, config, list);
         match kept {
-            Some(kept) if on_disk.as_ref() != Some(&kept) && is_sound(&kept) => Some(kept),
+            Some(kept) if on_disk.iter().flatten().all(|it| *it != kept) && is_sound(&kept) => {
+                Ok(Some(kept))
+            }
             _ => on_disk,
         }
     }

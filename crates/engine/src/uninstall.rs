@@ -11,7 +11,7 @@ use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 
 use super::Tell;
 use super::init::plan::{self, Plan};
-use super::init::{Destination, witness};
+use super::init::{Destination, spare_edits, witness};
 
 /// Takes our entries out of the settings for the project at `dir`.
 pub fn run(target: &Destination, dir: &Path, tell: Tell) -> Result<()> {
@@ -29,7 +29,7 @@ pub fn run(target: &Destination, dir: &Path, tell: Tell) -> Result<()> {
         let chosen = [(scope, scope), (SettingsScope::Project, SettingsScope::Local)]
             .contains(&(target.scope, scope));
         if chosen {
-            remove(host, &path, &mut plan)?;
+            notes.extend(remove(host, &path, root, &mut plan)?);
             // A project's agents serve its shared hooks too.
             if scope != SettingsScope::Local {
                 witness::remove(host, scope, root, &mut plan)?;
@@ -55,12 +55,14 @@ pub fn run(target: &Destination, dir: &Path, tell: Tell) -> Result<()> {
     Ok(())
 }
 
-fn remove(host: &dyn Host, path: &Path, plan: &mut Plan) -> Result<()> {
+fn remove(host: &dyn Host, path: &Path, root: &Path, plan: &mut Plan) -> Result<Option<String>> {
     // A file that never mentions us need not even parse.
     if !fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("greenlatch")) {
-        return Ok(());
+        return Ok(None);
     }
-    plan.edit(path, |text| setup::unregister(host, Program::Greenlatch, text.unwrap_or_default()))
+    let note = spare_edits(host, path, root, plan)?;
+    plan.edit(path, |text| setup::unregister(host, Program::Greenlatch, text.unwrap_or_default()))?;
+    Ok(note)
 }
 
 /// A definition that the user has changed is theirs.

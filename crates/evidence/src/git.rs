@@ -58,6 +58,14 @@ pub fn untracked(root: &Path) -> Option<BTreeSet<RelPath>> {
     paths(root, &["ls-files", "-z", "--others", "--exclude-standard"])
 }
 
+/// The tracked files that git does not look at: those outside a sparse checkout, and those marked
+/// `skip-worktree` or `assume-unchanged`.
+pub fn unwatched(root: &Path) -> BTreeSet<RelPath> {
+    let listed = paths(root, &["ls-files", "-z", "-v"]).unwrap_or_default();
+    let tagged = listed.iter().filter_map(|entry| entry.split_once(' '));
+    tagged.filter(|(tag, _)| matches!(*tag, "S" | "s" | "h")).map(|it| RelPath::new(it.1)).collect()
+}
+
 /// The files, new ones included, that differ from a commit.
 pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<RelPath>> {
     Some(differing(root, &[commit])?.into_iter().chain(untracked(root)?).collect())

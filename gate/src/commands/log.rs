@@ -71,6 +71,12 @@ fn as_json(entry: &JournalEntry) -> Result<serde_json::Value> {
 fn write_page(checkout: &Checkout, file: &Path, rows: &[Row]) -> Result<()> {
     let is_among_evidence = file.starts_with(root::resolve(&checkout.root.join(DATA_DIR)));
     ensure!(!is_among_evidence, "{DATA_DIR} holds the evidence; write the page elsewhere");
+    let holds_something = file.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    ensure!(
+        !holds_something || fs::read_to_string(file).is_ok_and(|text| page::is_ours(&text)),
+        "{} is not a page that greenlatch wrote; name another file, or remove it first",
+        file.display()
+    );
     let project = checkout.root.file_name().unwrap_or_default().to_string_lossy();
     fs::write(file, page::render(&project, rows))
         .with_context(|| format!("can't write {}", file.display()))?;

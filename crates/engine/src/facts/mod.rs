@@ -77,7 +77,8 @@ impl Project for SessionFacts<'_> {
     fn term_list(&self, list: TermList) -> Option<&str> {
         let Workspace { policy, checkout, config, .. } = self.workspace;
         let cell = &self.lists[list as usize];
-        cell.get_or_init(|| policy.list(checkout, config, list)).as_deref()
+        let read = || policy.list(checkout, config, list).map_err(|it| self.notice(it)).ok()?;
+        cell.get_or_init(read).as_deref()
     }
 
     fn delegation_call(&self, agent: &str) -> String {

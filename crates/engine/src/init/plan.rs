@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use greenlatch_model::text::plain;
 use similar::TextDiff;
-use tempfile::NamedTempFile;
 
 use crate::Tell;
 
@@ -63,6 +62,17 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Plans a copy of the file, ahead of all other changes, and gives its path.
+    pub fn keep_copy(&mut self, path: &Path, text: &str) -> PathBuf {
+        let mut copy = path.with_added_extension("bak");
+        while copy.symlink_metadata().is_ok() {
+            copy.add_extension("bak");
+        }
+        let after = Some(text.to_owned());
+        self.files.insert(0, Rewrite { path: copy.clone(), before: None, after });
+        copy
+    }
+
     /// Makes the changes, or shows them, and says whether there were any.
     pub fn carry_out(mut self, dry_run: bool, tell: Tell) -> Result<bool> {
         self.files.retain(|file| file.before != file.after);
@@ -71,7 +81,8 @@ impl<'a> Plan<'a> {
             if dry_run {
                 tell(file.diff(&name).trim_end());
             } else {
-                let repair = "check its permissions and its folder's, then run this again";
+                let repair =
+                    "check its permissions, its folder's and the free space, then run this again";
                 let verb = file.write().with_context(|| format!("can't write {name}; {repair}"))?;
                 tell(&format!("{verb} {name}"));
             }
@@ -100,8 +111,10 @@ impl Rewrite {
         let path = &self.path;
         match (&self.before, &self.after) {
             (None, Some(text)) => {
-                fs::create_dir_all(path.parent().unwrap_or(path))?;
-                fs::write(path, text).map(|()| "Created")
+                let folder = path.parent().unwrap_or(path);
+                fs::create_dir_all(folder)?;
+                let target = path.read_link().map_or_else(|_| path.clone(), |to| folder.join(to));
+                land(&target, text, None).map(|()| "Created")
             }
             (Some(_), Some(text)) => replace(path, text).map(|()| "Updated"),
             // The link is the user's, and so is the place that it points to.
@@ -129,10 +142,20 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     if permissions.readonly() {
         return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
     }
-    let mut file = NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+    land(&target, text, Some(permissions))
+}
+
+/// Writes the whole file or none of it.
+fn land(target: &Path, text: &str, permissions: Option<fs::Permissions>) -> io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    // A new file gets the mode that the user's umask leaves.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(target.parent().unwrap_or(target))?;
+    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
     file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(permissions)?;
-    file.persist(&target)?;
+    file.as_file().sync_all()?;
+    file.persist(target)?;
     Ok(())
 }
 

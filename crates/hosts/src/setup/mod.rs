@@ -22,6 +22,8 @@ use crate::{HOSTS, Host};
 
 /// What every version of our plug-in starts with.
 const PLUG_IN_HEADER: &str = "// Written by `greenlatch init`";
+/// The [`digest`]s of the plug-ins of earlier releases.
+const RELEASED_PLUG_INS: [&str; 1] = ["0a2ae1b8691c"];
 
 /// The text of `host`'s hook file with our entries in it. Entries that are there already stay as
 /// the user left them.
@@ -31,9 +33,7 @@ pub fn register(host: &dyn Host, scope: SettingsScope, text: Option<&str>) -> Re
         if text.is_some_and(|text| !is_our_plug_in(text)) {
             bail!("greenlatch did not write this file");
         }
-        let arguments = |scope| json!(command::arguments(host, scope, "")).to_string();
-        let spaced = |scope| arguments(scope).replace(',', ", ");
-        let source = source.replace(&spaced(SettingsScope::Project), &spaced(scope));
+        let source = rescoped(host, source, SettingsScope::Project, scope);
         let current = text.filter(|text| text.lines().eq(source.lines()));
         return Ok(current.map_or(source, str::to_owned));
     }
@@ -71,6 +71,29 @@ pub fn flaw(host: &dyn Host, text: &str) -> Option<String> {
     Settings::parse(text).ok()?.flaw(host.layout())
 }
 
+/// Whether this is our plug-in, with a text that no release wrote.
+pub fn is_edited_plug_in(host: &dyn Host, text: &str) -> bool {
+    let Hooks::PlugIn(source) = host.layout().hooks else { return false };
+    let plain = greenlatch_model::text::without_bom(text);
+    let found = digest(&rescoped(host, plain, SettingsScope::User, SettingsScope::Project));
+    is_our_plug_in(text) && found != digest(source) && !RELEASED_PLUG_INS.contains(&&*found)
+}
+
+/// A plug-in's text with the hook's arguments for another scope.
+fn rescoped(host: &dyn Host, text: &str, from: SettingsScope, to: SettingsScope) -> String {
+    let listed = |scope| json!(command::arguments(host, scope, "")).to_string().replace(',', ", ");
+    text.replace(&listed(from), &listed(to))
+}
+
+/// Names a text, whatever its line endings.
+fn digest(text: &str) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for line in text.lines() {
+        hasher.update(line.as_bytes()).update(b"\n");
+    }
+    format!("{:.12}", hasher.finalize().to_hex())
+}
+
 fn is_our_plug_in(text: &str) -> bool {
     greenlatch_model::text::without_bom(text).starts_with(PLUG_IN_HEADER)
 }
@@ -103,11 +126,7 @@ pub fn registered_entries(root: &Path) -> Vec<String> {
 
 fn describe(layout: &Layout, text: &str) -> Vec<String> {
     if let Hooks::PlugIn(_) = layout.hooks {
-        let mut hasher = blake3::Hasher::new();
-        for line in text.lines() {
-            hasher.update(line.as_bytes()).update(b"\n");
-        }
-        return vec![format!("plug-in {:.12}", hasher.finalize().to_hex())];
+        return vec![format!("plug-in {}", digest(text))];
     }
     let Ok(settings) = Settings::parse(text) else { return Vec::new() };
     let entries = settings.entries(Program::Greenlatch);

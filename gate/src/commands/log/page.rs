@@ -35,6 +35,11 @@ pub fn render(project: &str, rows: &[Row]) -> String {
     )
 }
 
+/// Whether [`render`] made this text.
+pub fn is_ours(text: &str) -> bool {
+    text.starts_with("<!doctype html>") && text.contains(": greenlatch log</title>")
+}
+
 fn overview(rows: &[Row]) -> String {
     let moment = |row: Option<&Row>| row.map(|row| row.time.strftime("%F %R %Z").to_string());
     let [first, last] = [rows.first(), rows.last()].map(|row| moment(row).unwrap_or_default());
