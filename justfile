@@ -37,7 +37,7 @@ test:
 test-real filter="":
     cargo test --locked --workspace --no-fail-fast --tests -- --ignored {{ quote(filter) }}
 
-# Measure speed and memory against the targets, on Linux; parts: hook, floor, terms, scan, report, run
+# Measure speed and memory against the targets, on Linux; parts: hook, floor, terms, scan, report, run, witness
 bench *parts:
     cargo build --locked --release -p greenlatch
     mkdir -p target/bench/peers && cp bench/package.json target/bench/peers/

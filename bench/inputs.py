@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import random
+import shlex
 import string
 import subprocess
 import time
@@ -136,6 +137,19 @@ class Project:
 
     def greenlatch(self, *words: str, **options: Any) -> Command:
         return self.command(self.binary, *words, **options)
+
+    def bash(self, prelude: str, line: str, **options: Any) -> Command:
+        """A line as Claude Code starts it."""
+        text = f"{prelude}\n: && eval {shlex.quote(line)}"
+        return self.command("bash", "-c", text, **options)
+
+    def witnessed(self, line: str, **options: Any) -> Command:
+        """The same, after what the hook writes at a session's start."""
+        file = self.home / "env.sh"
+        start = self.greenlatch("hook", stdin=self.payload("SessionStart"))
+        start.environment = {**self.environment, "CLAUDE_ENV_FILE": str(file)}
+        start.run()
+        return self.bash(file.read_text(), line, **options)
 
     def payload(self, event: str, **fields: Any) -> Path:
         """A file with a payload in Claude Code's dialect."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from inputs import DATA, Project, empty_program, made_up_words
+from inputs import DATA, SUITE, Project, empty_program, made_up_words
 from timing import Cost, cost, measure
 
 
@@ -211,9 +211,46 @@ class Bench:
             "`run`, 1 GB of output", more, against, "flat", more.mb <= less.mb * 1.1
         )
 
+    def witness(self) -> Iterator[Row]:
+        tiny = Project(self.scratch, self.binary, "witness", 0)
+        # The second is handed to the binary, which finds that it is no test run.
+        for work, line in [
+            ("A command that is no test run", "sh -c :"),
+            ("… though it looks like one", "sh -c ': latest'"),
+        ]:
+            ours, bare = measure(
+                tiny.witnessed(line, runs=100), tiny.bash("", line, runs=100)
+            )
+            added = ours.ms - bare.ms
+            against = f"the bare shell and {added:.1f} ms"
+            yield Row(work, ours, against, "3 ms", added <= 3)
+        line = "sh suite.sh >/dev/null"
+        large = Project(self.scratch, self.binary, "witness-30000", 30_000)
+        for project, size, runs in [
+            (tiny, "tiny project", 30),
+            (large, "30,000 files", 3),
+        ]:
+            ours, bare, check = measure(
+                project.witnessed(line, runs=runs),
+                project.bash("", line, runs=runs),
+                project.greenlatch("check", runs=runs),
+            )
+            added = ours.ms - bare.ms - 2 * check.ms
+            against = (
+                f"the bare shell, two `check`s ({ms(check)} each) and {added:.1f} ms"
+            )
+            yield Row(f"A witnessed run, {size}", ours, against, "10 ms", added <= 10)
+        ended = tiny.home / "ended"
+        tiny.write("suite.sh", f"set -- {10**9}\n{SUITE}touch {ended}\n")
+        loud = cost([tiny.witnessed(f"{line}; touch {ended}.too", runs=1).hyperfine()])
+        tiny.greenlatch("check", says="green").run()
+        lag = (ended.with_suffix(".too").stat().st_mtime - ended.stat().st_mtime) * 1000
+        against = f"recorded {lag:.0f} ms after the runner's end"
+        yield Row("… with 1 GB of output", loud, against, "1 s", lag <= 1000)
+
 
 def main() -> int:
-    parts = ["hook", "floor", "terms", "scan", "report", "run"]
+    parts = ["hook", "floor", "terms", "scan", "report", "run", "witness"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, required=True)
     parser.add_argument(
