@@ -8,6 +8,7 @@ mod faults;
 mod gate;
 mod invariants;
 mod log;
+mod other_code;
 mod packages;
 mod plugins;
 mod prove;

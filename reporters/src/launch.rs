@@ -27,6 +27,7 @@ use greenlatch_model::run::{Run, Target, Via};
 use crate::Project;
 use crate::observe::Reading;
 use crate::project::Plan;
+use crate::reach::Imports;
 use crate::reports::{self, Since};
 use crate::runners::calls::{ends_with_step, quoted};
 use crate::runners::selection::Selection;
@@ -141,7 +142,9 @@ impl<'a> Launch<'a> {
             other => (None, other),
         };
         let since = self.report_files();
-        let command = self.process(&flags);
+        let mut command = self.process(&flags);
+        let home = self.plan.calls.last().map_or(&self.dir, |(_, call)| &call.dir);
+        let imports = Imports::watch(&mut command, self.project.root, home, scratch.path());
         let program = command.get_program().to_string_lossy().into_owned();
         let process = Process {
             command,
@@ -169,7 +172,9 @@ impl<'a> Launch<'a> {
             own_line: self.words.is_empty() || self.command.steps.len() <= 1,
         };
         let output = options.quiet.then(|| reading.console.text().ok()).flatten();
-        Ok(Finished { output: output.unwrap_or_default().to_owned(), ..ended.with(reading.runs()) })
+        let (mut runs, other_code) = (reading.runs(), imports.and_then(|own| own.other_code()));
+        runs.iter_mut().for_each(|run| run.report.other_code.clone_from(&other_code));
+        Ok(Finished { output: output.unwrap_or_default().to_owned(), ..ended.with(runs) })
     }
 
     /// The flags that get a fresh machine report, where the line is one runner that flags can reach.

@@ -6,6 +6,7 @@ pub mod discover;
 pub mod launch;
 pub mod observe;
 mod project;
+pub mod reach;
 pub mod reports;
 mod runners;
 pub mod witness;

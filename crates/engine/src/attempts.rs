@@ -6,7 +6,7 @@ use greenlatch_evidence::ledger::{Recorded, Start};
 use greenlatch_evidence::secrets;
 use greenlatch_evidence::store::{self, BRIEF, Store};
 use greenlatch_model::config::Suite;
-use greenlatch_model::report::Outcome;
+use greenlatch_model::report::{OtherCode, Outcome};
 use greenlatch_model::{Timestamp, text};
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,8 @@ pub enum Attempt {
 pub enum Cause {
     /// No test passed. That lies in the tests, however they are started.
     NothingRan,
+    /// It did not test this checkout, and no other way to start it would.
+    OtherCode(OtherCode),
     /// A clause, masked and bounded.
     Other(String),
 }

@@ -13,6 +13,7 @@ use greenlatch_model::report::{Outcome, Report};
 use greenlatch_model::run::{Run, Scope, Target, Via};
 use greenlatch_model::{RelPath, Timestamp, text};
 use greenlatch_reporters::launch::{Finished, Launch, Options};
+use greenlatch_reporters::reach;
 use greenlatch_syntax::code;
 use jiff::SignedDuration;
 
@@ -32,6 +33,9 @@ pub struct Ran {
 /// Takes note of the content before a run of any suite.
 pub fn begin(workspace: &Workspace) -> Start {
     workspace.take_in_foreign();
+    if workspace.checkout.expire_caches(workspace.suites(), &workspace.tree()) {
+        workspace.rescan();
+    }
     let unnamed = unnamed_suite();
     workspace.checkout.start(workspace.suites().iter().chain([&unnamed]), &workspace.tree())
 }
@@ -69,7 +73,7 @@ impl Drop for Watched<'_> {
     }
 }
 
-/// Takes note of the content and runs a command. A fault in the state does not keep the tests from running.
+/// Takes note of the content, and runs a command. A fault in the state does not keep it from running.
 pub fn watch<'w>(
     workspace: &'w Workspace,
     launch: Launch<'_>,
@@ -87,6 +91,9 @@ pub fn watch<'w>(
 pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(Suite, Recorded)> {
     let (suite, tree) = (workspace.suite_or_unnamed(run.target.suite.as_deref()), workspace.tree());
     narrow(workspace, &suite, run);
+    if run.report.outcome(run.exit_code) == Outcome::Passed {
+        run.report.other_code = reach::other_code(workspace.root(), &suite, run, || tree.paths());
+    }
     let context =
         RunContext { suite: &suite, timing, tree: &tree, insight: workspace, foreign: None };
     let recorded = workspace.checkout.record(run, &context)?;
@@ -113,8 +120,16 @@ pub fn launch(workspace: &Workspace, launch: Launch<'_>, options: Options) -> Re
 }
 
 /// Why a run that was recorded counts neither as a pass nor as a failure.
-pub fn why_uncounted(workspace: &Workspace, suite: &Suite, run: &Recorded) -> Option<Cause> {
-    match (&run.outcome, &run.overtaken_by[..]) {
+pub fn why_uncounted(
+    workspace: &Workspace,
+    suite: &Suite,
+    run: &Run,
+    recorded: &Recorded,
+) -> Option<Cause> {
+    match (&recorded.outcome, &recorded.overtaken_by[..]) {
+        (Outcome::Unfinished(_), _) if let Some(other) = &run.report.other_code => {
+            Some(Cause::OtherCode(other.clone()))
+        }
         (Outcome::Unfinished(cause), _) => Some(Cause::other(cause)),
         (Outcome::Failed, _) => None,
         (Outcome::NothingRan, _) => Some(Cause::NothingRan),

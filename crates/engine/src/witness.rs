@@ -140,7 +140,7 @@ fn enter(
             continue;
         };
         let attempt = match (
-            recording::why_uncounted(workspace, &suite, &recorded),
+            recording::why_uncounted(workspace, &suite, &run, &recorded),
             Attempt::of(&recorded),
         ) {
             (Some(cause), _) => Attempt::Uncounted(cause),

@@ -1,5 +1,7 @@
 //! What a runner's output says, whatever its format.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -79,6 +81,9 @@ pub struct Report {
     pub unfinished: Option<String>,
     /// Why the output may go on past its end, though it shows a whole run. An exit status settles it.
     pub open_ended: Option<String>,
+    /// The tests loaded something else in place of this checkout's code.
+    #[serde(default)]
+    pub other_code: Option<OtherCode>,
     /// The input is no report at all: empty, malformed or of no known format.
     pub unreadable: bool,
     /// The output's own sign of a filter, such as `3 deselected`.
@@ -87,6 +92,40 @@ pub struct Report {
     pub started: Option<Timestamp>,
     /// The least time that the run can have taken, in milliseconds.
     pub duration_ms: Option<u64>,
+}
+
+/// What a run tested in place of the checkout's code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the wording says it")]
+pub enum OtherCode {
+    /// An installed copy of a Python module.
+    Installed { source: String },
+    /// A workspace package, through a link in another checkout's `node_modules`.
+    Linked { package: String, install: String },
+    /// Build output that is older than its source.
+    OldBuild { output: String, source: String, build: String },
+}
+
+impl fmt::Display for OtherCode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Installed { source } => write!(
+                formatter,
+                "the tests loaded an installed copy that differs from {source}; install the project from this folder, with `pip install -e .`"
+            ),
+            Self::Linked { package, install } => write!(
+                formatter,
+                "node_modules leads to another checkout's `{package}`; run `{install}` in this one"
+            ),
+            Self::OldBuild { output, source, build } => {
+                write!(
+                    formatter,
+                    "the tests load {output}, which is older than {source}; run `{build}`"
+                )
+            }
+        }
+    }
 }
 
 /// How a run ended, taken by itself.
@@ -121,6 +160,9 @@ impl Report {
         }
         match exit_code {
             _ if self.counts.passed == 0 => Outcome::NothingRan,
+            None | Some(0) if let Some(other) = &self.other_code => {
+                Outcome::Unfinished(other.to_string())
+            }
             None | Some(0) => Outcome::Passed,
             Some(code @ 129..=192) => {
                 Outcome::Unfinished(format!("the runner was ended by signal {}", code - 128))

@@ -279,7 +279,7 @@ pub fn owned(words: &[&str]) -> Vec<String> {
 }
 
 /// The text of a manifest or config file. A pipe or a huge file must not hold up the hook.
-fn small_file(path: &Path) -> Option<String> {
+pub fn small_file(path: &Path) -> Option<String> {
     const LIMIT: u64 = 2 << 20;
     let mut bytes = Vec::new();
     path.is_file().then(|| File::open(path))?.ok()?.take(LIMIT).read_to_end(&mut bytes).ok()?;
@@ -287,7 +287,7 @@ fn small_file(path: &Path) -> Option<String> {
 }
 
 /// Whether one of these files in `dir` holds `word` outside a comment line.
-fn config_mentions(dir: &Path, files: &[&str], word: &str) -> bool {
+pub fn config_mentions(dir: &Path, files: &[&str], word: &str) -> bool {
     let is_comment = |line: &str| ["#", "//"].iter().any(|mark| line.trim().starts_with(mark));
     let mut texts = files.iter().filter_map(|file| small_file(&dir.join(file)));
     texts.any(|text| text.lines().any(|line| line.contains(word) && !is_comment(line)))

@@ -159,7 +159,7 @@ impl<'a> Observation<'a> {
             return Ok(is_needed.then(|| Cause::other("its start was not seen")));
         }
         let (_, recorded) = recording::record(workspace, run, &timing)?;
-        let cause = recording::why_uncounted(workspace, suite, &recorded);
+        let cause = recording::why_uncounted(workspace, suite, run, &recorded);
         if cause.is_none() && attempts::is_redirected(workspace, suite) {
             attempts::redirect(workspace, suite, false);
         }
@@ -173,11 +173,15 @@ fn tell(workspace: &Workspace, run: &Uncounted, ending: Ending) -> Decision {
         let context = format!("greenlatch: this test run does not count: {cause}. {advice}");
         Decision { context: Some(text::one_line(&context, 1200)), ..Decision::default() }
     };
-    let Cause::Other(cause) = &run.cause else {
-        return told(
-            "no test passed in it",
-            "See that it finds tests, and does not skip them all.",
-        );
+    let cause = match &run.cause {
+        Cause::NothingRan => {
+            return told(
+                "no test passed in it",
+                "See that it finds tests, and does not skip them all.",
+            );
+        }
+        Cause::OtherCode(other) => return told(&other.to_string(), "Then run the tests again."),
+        Cause::Other(cause) => cause,
     };
     let (own_run, known) = (workspace.own_run(), workspace.known_suites());
     let suite = match known {

@@ -4,6 +4,7 @@
 //! list of its tests that only a new run reads.
 
 mod analysis;
+mod caches;
 mod context;
 mod failures;
 mod freshness;

@@ -328,5 +328,5 @@ fn reached_its_end(run: &Run, failed: &[Failure]) -> bool {
     let was_ended =
         report.cut_short(run.exit_code).is_some() || matches!(run.exit_code, Some(129..=192));
     let all_loaded = report.counts.passed > 0 && failed.iter().all(Failure::is_test);
-    all_loaded && !gave_up && !was_ended
+    all_loaded && !gave_up && !was_ended && report.other_code.is_none()
 }

@@ -1,0 +1,30 @@
+//! Whether a run loads this checkout's code. An editable install or a link in `node_modules` leads
+//! from every worktree to the first one, so its tests pass whatever the agent does here.
+
+mod javascript;
+mod python;
+
+use std::path::Path;
+
+use greenlatch_model::RelPath;
+use greenlatch_model::config::Suite;
+use greenlatch_model::report::OtherCode;
+use greenlatch_model::run::{Run, Via};
+pub(crate) use python::Imports;
+
+/// What the files on disk say that a run has loaded in place of the checkout's code. `paths` gives
+/// every input.
+pub fn other_code<Paths: Iterator<Item = RelPath>>(
+    root: &Path,
+    suite: &Suite,
+    run: &Run,
+    paths: impl Fn() -> Paths,
+) -> Option<OtherCode> {
+    match run.via {
+        // It may have run on another machine.
+        Via::Report => None,
+        Via::Observed => python::other_code(root, suite, &run.command, &paths)
+            .or_else(|| javascript::other_code(root, suite, paths)),
+        _ => javascript::other_code(root, suite, paths),
+    }
+}

@@ -1,0 +1,82 @@
+//! Python tells what it imports, through a `sitecustomize` of ours. For a run that we did not start,
+//! the files in its environment must do.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use greenlatch_model::RelPath;
+use greenlatch_model::config::Suite;
+use greenlatch_model::report::OtherCode;
+use greenlatch_model::text::one_line;
+
+use crate::runners::{config_mentions, resolve, small_file};
+
+/// Without one of these a project can't have been installed anywhere.
+const MANIFESTS: [&str; 2] = ["pyproject.toml", "setup.py"];
+
+/// The file in which a run's interpreters name the modules that came from an installed copy.
+pub struct Imports(PathBuf);
+
+impl Imports {
+    /// Has `command`, which tests the project in `dir`, import from the checkout at `root`.
+    pub fn watch(command: &mut Command, root: &Path, dir: &Path, scratch: &Path) -> Option<Self> {
+        let mut folders = dir.ancestors().take_while(|above| above.starts_with(root));
+        let project = folders.find(|own| MANIFESTS.iter().any(|name| own.join(name).is_file()))?;
+        let folder = scratch.join("python");
+        fs::create_dir(&folder).ok()?;
+        fs::write(folder.join("sitecustomize.py"), include_str!("this_checkout.py")).ok()?;
+        let places = [root, project].map(|place| place.as_os_str().as_encoded_bytes());
+        fs::write(folder.join("places"), places.join(&0)).ok()?;
+        let inherited = env::var_os("PYTHONPATH").filter(|path| !path.is_empty());
+        let inherited = inherited.iter().flat_map(env::split_paths);
+        command.env(
+            "PYTHONPATH",
+            env::join_paths([folder.clone()].into_iter().chain(inherited)).ok()?,
+        );
+        Some(Self(folder.join("copies")))
+    }
+
+    pub fn other_code(&self) -> Option<OtherCode> {
+        let source = one_line(fs::read_to_string(&self.0).ok()?.lines().min()?, 120);
+        Some(OtherCode::Installed { source })
+    }
+}
+
+/// What a run of `command` that was only observed has loaded in place of the suite's `src` folder.
+pub fn other_code<Paths: Iterator<Item = RelPath>>(
+    root: &Path,
+    suite: &Suite,
+    command: &str,
+    paths: impl FnOnce() -> Paths,
+) -> Option<OtherCode> {
+    let dir = resolve(root, &suite.dir);
+    let sets_path = command.contains("PYTHONPATH")
+        || config_mentions(&dir, &["pyproject.toml", "pytest.ini", "setup.cfg"], "pythonpath");
+    let named = command
+        .split_whitespace()
+        .find_map(|word| Some(resolve(&dir, word.split_once("/bin/")?.0)));
+    let environment =
+        named.or_else(|| env::var_os("VIRTUAL_ENV").map(PathBuf::from)).filter(|_| !sets_path)?;
+    let entries = |folder: PathBuf| {
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    };
+    let packages = entries(environment.join("lib"))
+        .map(|own| own.join("site-packages"))
+        .find(|own| own.is_dir())?;
+    let lists =
+        entries(packages.clone()).filter(|file| file.extension().is_some_and(|it| it == "pth"));
+    let lists: Vec<_> = lists.filter_map(|file| small_file(&file)).collect();
+    let places: Vec<_> = [packages]
+        .into_iter()
+        .chain(lists.iter().flat_map(|list| list.lines()).map(PathBuf::from))
+        .collect();
+    let differs = |path: &RelPath| {
+        let ours = root.join(path);
+        let Ok(module) = ours.strip_prefix(dir.join("src")) else { return false };
+        let first = places.iter().map(|place| place.join(module)).find(|file| file.is_file());
+        first.is_some_and(|theirs| fs::read(theirs).ok() != fs::read(&ours).ok())
+    };
+    let source = paths().filter(|path| path.ends_with(".py")).find(differs)?;
+    Some(OtherCode::Installed { source: one_line(&source, 120) })
+}

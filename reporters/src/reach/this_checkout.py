@@ -1,0 +1,149 @@
+"""Python's `sitecustomize` in a recorded test run.
+
+A module that would come from another checkout of the project comes from this one. One that
+comes from an installed copy is left alone, as only the copy may hold what the build made; if it
+differs from its source here, that is written down.
+"""
+
+import atexit
+import os
+import sys
+
+TYPE_CHECKING = False  # `typing` would slow every start
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+with open(os.path.join(HERE, "places"), "rb") as places:
+    ROOT, PROJECT = (os.fsdecode(place) for place in places.read().split(b"\0"))
+LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
+TOPS: "dict[str, str]" = {}
+
+
+def is_installed(path: str) -> bool:
+    return "site-packages" in path or "dist-packages" in path
+
+
+def other_checkout(folder: str) -> str:
+    """The top of the checkout that holds `folder`, unless that is ours or a submodule of ours."""
+    if folder not in TOPS:
+        parent, mark = os.path.dirname(folder), os.path.join(folder, ".git")
+        if folder == ROOT or parent == folder:
+            TOPS[folder] = ""
+        elif os.path.exists(mark) and (
+            not folder.startswith(os.path.join(ROOT, "")) or is_worktree(mark)
+        ):
+            TOPS[folder] = folder
+        else:
+            TOPS[folder] = other_checkout(parent)
+    return TOPS[folder]
+
+
+def is_worktree(mark: str) -> bool:
+    return os.path.isfile(mark) and b"/worktrees/" in read(mark)
+
+
+def read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def is_built(path: str) -> bool:
+    """Whether git ignores the file, as it does a generated `_version.py`."""
+    import subprocess
+
+    asked = ["git", "-C", os.path.dirname(path), "check-ignore", "-q", path]
+    return subprocess.call(asked, stderr=subprocess.DEVNULL) == 0
+
+
+def twin(path: str) -> str:
+    """Where a file or folder of another checkout would lie in ours."""
+    if is_installed(path) or path.startswith(LIBRARY):
+        return ""
+    real = os.path.realpath(path)
+    top = other_checkout(os.path.dirname(real))
+    return os.path.join(ROOT, os.path.relpath(real, top)) if top else ""
+
+
+class Redirector:
+    """Works on what the other finders find, so it follows every kind of editable install."""
+
+    def __init__(self) -> None:
+        self.packages: set[str] = set()
+
+    def find_spec(
+        self,
+        name: str,
+        path: "Sequence[str] | None",
+        target: "ModuleType | None" = None,
+    ) -> "ModuleSpec | None":
+        later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        finders = (one for one in later if hasattr(one, "find_spec"))
+        spec = next(
+            filter(None, (one.find_spec(name, path, target) for one in finders)), None
+        )
+        if spec is None or not (spec.origin and spec.has_location):
+            return spec
+        ours = twin(spec.origin)
+        if ours and os.path.isfile(ours):
+            from importlib.util import spec_from_file_location
+
+            self.packages.add(name)
+            theirs = spec.submodule_search_locations
+            folders = theirs and [os.path.dirname(ours), *theirs]
+            return spec_from_file_location(
+                name, ours, submodule_search_locations=folders
+            )
+        is_removed = ours and name.rpartition(".")[0] in self.packages
+        if is_removed and not is_built(spec.origin):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        return spec
+
+
+def note_copies() -> None:
+    files = {
+        name: vars(module).get("__file__")
+        for name, module in list(sys.modules.items())
+        if type(module) is type(sys)
+    }
+    loaded = {file for file in files.values() if isinstance(file, str)}
+    for top in (os.path.join(PROJECT, "src"), PROJECT):
+        is_package = os.path.exists(os.path.join(top, "__init__.py"))
+        names = os.listdir(top) if os.path.isdir(top) and not is_package else []
+        own = {name.partition(".")[0] for name in names}
+        for name, file in files.items():
+            package = name.partition(".")[0]
+            if package not in own or file not in loaded or not is_installed(file):
+                continue
+            depth = name.count(".") + 1 + file.endswith("__init__.py")
+            source = os.path.join(top, *file.split(os.sep)[-depth:])
+            is_shadowed = source not in loaded and os.path.isfile(source)
+            if is_shadowed and os.path.isfile(file) and read(source) != read(file):
+                with open(os.path.join(HERE, "copies"), "ab") as copies:
+                    copies.write(os.fsencode(os.path.relpath(source, ROOT)) + b"\n")
+
+
+def at_exit() -> None:
+    from contextlib import suppress
+
+    # A process may outlive the run, which takes our folder with it.
+    with suppress(OSError):
+        note_copies()
+
+
+def run_hidden_sitecustomize() -> None:
+    from importlib.machinery import PathFinder
+
+    spec = PathFinder.find_spec("sitecustomize", sys.path)
+    if spec and spec.loader:
+        from importlib.util import module_from_spec
+
+        spec.loader.exec_module(module_from_spec(spec))
+
+
+sys.path[:] = [entry for entry in sys.path if entry != HERE]
+sys.meta_path.insert(0, Redirector())
+atexit.register(at_exit)
+run_hidden_sitecustomize()

@@ -1,0 +1,166 @@
+//! A pass counts only if the tests loaded this checkout's code.
+
+use crate::support::{Agent, Project};
+
+const FARE: &str = "def fare(km):\n    return 3 + 2 * km\n";
+const CONFIG: &str = "[[suite]]\ncommand = 'pytest'\n[rules]\ntest_first = 'off'\n";
+const PYTEST: &str = "~/venv/bin/python -m pytest";
+
+/// A project in the `src` layout, and an environment that borrows pytest. `$S` is its packages.
+fn installed(install: &str) -> Project {
+    let project = Project::with(&[
+        (".gitignore", "_version.py\n.claude/worktrees\n"),
+        ("greenlatch.toml", CONFIG),
+        ("pyproject.toml", "[project]\nname = 'fare'\nversion = '1'\n"),
+        ("src/fare/__init__.py", "from . import _version\nfrom .rates import fare\n"),
+        ("src/fare/_version.py", ""),
+        ("src/fare/rates.py", FARE),
+        (
+            "tests/test_fare.py",
+            "from fare import fare\n\n\ndef test_fare():\n    assert fare(4) == 11\n",
+        ),
+    ]);
+    let venv = "python3 -m venv --without-pip ~/venv && S=$(echo ~/venv/lib/*/site-packages) && \
+        python3 -c 'import pytest; print(pytest.__path__[0] + \"/..\")' > $S/tools.pth";
+    project.sh(&format!("{venv} && {install}")).exits(0);
+    project
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_worktree_is_tested_though_the_install_leads_to_the_first_checkout() {
+    for tree in [".claude/worktrees/w", "../second"] {
+        let project =
+            installed(&format!("echo $PWD/src > $S/fare.pth && git worktree add -q {tree}"));
+        let agent = Agent::witnessed(&project, "bash");
+        for (change, verdict) in [
+            ("true", "green"),
+            ("sed -i s/2/5/ src/fare/rates.py", "red"),
+            ("git checkout -q . && rm src/fare/rates.py", "red"),
+            (
+                "git checkout -q . && git mv src/fare/rates.py src/fare/new.py && sed -i s/rates/new/ src/fare/__init__.py",
+                "green",
+            ),
+        ] {
+            agent
+                .bash(&format!("cd {tree} && {change} && {PYTEST} -n 1 | tail -1"))
+                .never_says("does not count");
+            let check = project.greenlatch(&["-C", tree, "check", "--json"]).json();
+            assert_eq!(check["verdict"], verdict, "{tree}, {change}: {check}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn an_installed_copy_counts_only_while_it_is_the_same() {
+    let project = installed("cp -r src/fare $S/");
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash(PYTEST).is_silent();
+    project.is("green");
+    agent.write("src/fare/rates.py", &FARE.replace('2', "5")).passes();
+    agent
+        .bash(PYTEST)
+        .says("differs from src/fare/rates.py")
+        .says("pip install -e .")
+        .never_says("greenlatch run");
+    agent.stop().refuses("installed copy");
+    agent.write("src/fare/rates.py", &FARE.replace("3 + 2 * km", "2 * km + 3")).passes();
+    agent.bash(&format!("cp -r src/fare ~/venv/lib/*/site-packages && {PYTEST}")).is_silent();
+    agent.stop().is_silent();
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn without_the_witness_other_code_is_no_pass() {
+    for install in ["cp -r src/fare $S/", "cp -r src ../first && echo $PWD/../first > $S/fare.pth"]
+    {
+        let project = installed(install);
+        let agent = Agent::new(&project);
+        agent.bash("../home/venv/bin/python -m pytest").is_silent();
+        agent.write("src/fare/rates.py", &FARE.replace('2', "5")).passes();
+        agent.bash("../home/venv/bin/python -m pytest").says("differs from src/fare/rates.py");
+        project.is("incomplete");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn bytecode_of_the_same_size_and_second_is_not_trusted() {
+    let project = installed("echo $PWD/src > $S/fare.pth");
+    let agent = Agent::witnessed(&project, "bash");
+    let dated = "touch -d '+1 hour' ../when; touch -r ../when src/fare/rates.py";
+    agent.bash(&format!("unset PYTHONDONTWRITEBYTECODE; {dated}; {PYTEST}; sed -i s/2/5/ src/fare/rates.py; touch -r ../when src/fare/rates.py; {PYTEST}"));
+    project.is("red");
+}
+
+#[test]
+fn cargo_rebuilds_a_file_that_was_moved_back() {
+    let source = "pub fn fare(km: u32) -> u32 { 3 + 2 * km }\n#[test]\nfn four() { assert_eq!(fare(4), 11); }\n";
+    let manifest =
+        "[package]\nname = 'fare'\nversion = '0.1.0'\nedition = '2021'\n[lib]\ndoctest = false\n";
+    let project = Project::with(&[
+        (".gitignore", "target\nCargo.lock\n"),
+        ("Cargo.toml", manifest),
+        ("src/lib.rs", source),
+    ]);
+    project.write("../broken.rs", source.replace("2 *", "5 *"));
+    project.greenlatch(&["run"]).exits(0);
+    project.sh("mv ../broken.rs src/lib.rs").exits(0);
+    Agent::new(&project).bash("cargo test");
+    project.is("red");
+}
+
+const JS: &str = "exports.fare = (km) => 3 + 2 * km;\n";
+
+fn test_of(module: &str) -> String {
+    format!(
+        "require('node:test')('fare', (t) => t.assert.equal(require('{module}').fare(4), 11));\n"
+    )
+}
+
+#[test]
+#[ignore = "needs Node; .ci/run runs it"]
+fn build_output_that_the_tests_load_must_be_newer_than_its_source() {
+    let manifest = r#"{"main": "dist/fare.js", "scripts": {"build": "mkdir -p dist && cp src/* dist", "test": "node --test"}}"#;
+    for (module, is_built) in [("../dist/fare.js", true), ("..", true), ("../src/fare.js", false)] {
+        let files = [
+            (".gitignore", "dist\n"),
+            ("package.json", manifest),
+            ("src/fare.js", JS),
+            ("test/a.test.js", &test_of(module)),
+        ];
+        let project = Project::with(&files);
+        let agent = Agent::new(&project);
+        agent.bash("npm run build >/dev/null; sleep 0.05; echo '// note' >> src/fare.js");
+        let answer = agent.bash("npm test");
+        if is_built {
+            answer.says("dist/, which is older than src/fare.js; run `npm run build`");
+            project.is("incomplete");
+            agent.bash("npm run build");
+            agent.bash("npm test").is_silent();
+        }
+        project.is("green");
+    }
+}
+
+#[test]
+#[ignore = "needs Node; .ci/run runs it"]
+fn a_link_to_another_checkouts_package_is_no_pass() {
+    let project = Project::with(&[
+        (".gitignore", "node_modules\n.claude\n"),
+        ("greenlatch.toml", "[[suite]]\ncommand = 'node --test'\ndir = 'web'\n"),
+        ("core/package.json", r#"{"name": "core"}"#),
+        ("core/index.js", JS),
+        ("web/package.json", r#"{"name": "web"}"#),
+        ("web/a.test.js", &test_of("core")),
+    ]);
+    let install = "mkdir node_modules && ln -s ../core node_modules/core";
+    project.sh(&format!("{install} && git worktree add -q .claude/w")).exits(0);
+    let run = |first: &str| project.sh(&format!("cd .claude/w && {first} && greenlatch run"));
+    run("true").exits(0);
+    run("sed -i s/2/5/ core/index.js")
+        .exits(1)
+        .says("another checkout's `core`; run `npm install`");
+    run(install).exits(1).says("red");
+}
