@@ -18,6 +18,7 @@ ci: lint types test test-real
 # Check formatting and lints, in code and tests
 lint:
     cargo fmt --all --check
+    rustfmt --edition 2024 --check reporters/src/runners/*.rs
     cargo clippy --locked --workspace --all-targets -- -D warnings
     ruff format --check
     ruff check
@@ -53,6 +54,7 @@ fuzz seconds="300":
 # Format everything
 format:
     cargo fmt --all
+    rustfmt --edition 2024 reporters/src/runners/*.rs
     ruff format
 
 # Rebuild schemas/ from the types in crates/model

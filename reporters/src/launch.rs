@@ -25,7 +25,7 @@ use greenlatch_model::report::Report;
 use greenlatch_model::run::{Run, Target, Via};
 
 use crate::Project;
-use crate::observe::Reading;
+use crate::observe::Execution;
 use crate::project::Plan;
 use crate::reach::Imports;
 use crate::reports::{self, Since};
@@ -150,7 +150,7 @@ impl<'a> Launch<'a> {
             command,
             scratch: &scratch,
             stands_in: self.via == Via::Witnessed,
-            format: self.plan.trials.first().and_then(|trial| trial.suite?.format.as_deref()),
+            format: self.plan.runs.first().and_then(|planned| planned.suite?.format.as_deref()),
             render,
             first_flag: flags.iter().map(String::as_str).find(|flag| *flag != "--"),
         };
@@ -159,7 +159,7 @@ impl<'a> Launch<'a> {
             Err(error) if self.via == Via::Witnessed => return Err(error.into()),
             Err(error) => return Ok(self.unstarted(&program, &error)),
         };
-        let reading = Reading {
+        let execution = Execution {
             project: self.project,
             command: &self.command,
             plan: &self.plan,
@@ -171,8 +171,8 @@ impl<'a> Launch<'a> {
             since,
             own_line: self.words.is_empty() || self.command.steps.len() <= 1,
         };
-        let output = options.quiet.then(|| reading.console.text().ok()).flatten();
-        let (mut runs, other_code) = (reading.runs(), imports.and_then(|own| own.other_code()));
+        let output = options.quiet.then(|| execution.console.text().ok()).flatten();
+        let (mut runs, other_code) = (execution.runs(), imports.and_then(|own| own.other_code()));
         runs.iter_mut().for_each(|run| run.report.other_code.clone_from(&other_code));
         Ok(Finished { output: output.unwrap_or_default().to_owned(), ..ended.with(runs) })
     }
@@ -182,7 +182,7 @@ impl<'a> Launch<'a> {
         let Some((selection, separators)) = self.reachable_runner() else {
             return Default::default();
         };
-        let mut suites = self.plan.trials.iter().filter_map(|trial| trial.suite);
+        let mut suites = self.plan.runs.iter().filter_map(|planned| planned.suite);
         let is_ours_to_choose =
             suites.all(|suite| suite.report.is_none() && suite.format.is_none());
         let instrument =
@@ -207,7 +207,7 @@ impl<'a> Launch<'a> {
     }
 
     fn report_files(&self) -> Since {
-        let suites = self.plan.trials.iter().filter_map(|trial| trial.suite);
+        let suites = self.plan.runs.iter().filter_map(|planned| planned.suite);
         let listings = suites.filter_map(|suite| {
             Some(reports::listing(&resolve(self.project.root, &suite.dir), suite.report.as_ref()?))
         });

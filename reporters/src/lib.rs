@@ -3,12 +3,31 @@
 
 pub mod coverage;
 pub mod discover;
+mod folder;
 pub mod launch;
+pub mod narrowing;
 pub mod observe;
 mod project;
 pub mod reach;
 pub mod reports;
 mod runners;
+mod settings;
 pub mod witness;
 
-pub use project::{Pick, Project, Share, Wanted};
+use std::path::Path;
+
+use greenlatch_model::config::Suite;
+
+pub use project::{Invocation, Pick, Share, Wanted};
+pub use runners::configs::is_runner_config;
+pub use runners::is_for_other_languages;
+pub use runners::picking::variables_that_name_passes;
+
+/// A checkout and its suites.
+#[derive(Clone, Copy)]
+pub struct Project<'a> {
+    /// The absolute path of its top folder.
+    pub root: &'a Path,
+    /// Its suites.
+    pub suites: &'a [Suite],
+}

@@ -1,9 +1,9 @@
 //! Runs that the agent typed and the hook saw.
 
 mod console;
+mod execution;
 mod line;
 mod log;
-mod reading;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +15,7 @@ use crate::Project;
 use crate::project::Plan;
 use crate::reports::Since;
 pub(crate) use console::{Console, MAX_HELD};
-pub(crate) use reading::Reading;
+pub(crate) use execution::Execution;
 
 /// Why the test run in this line can't be counted, whatever it prints; a clause such as "it runs
 /// in the background". The line must have been through [`Project::mark_tests`].
@@ -38,7 +38,7 @@ pub fn read(
     let (log, logged) = logged.unzip();
     let command = logged.as_ref().unwrap_or(command);
     let saved = log.or(output.saved_to.as_deref().filter(|path| path.is_file()));
-    let reading = Reading {
+    let execution = Execution {
         project: *project,
         command,
         plan: &plan,
@@ -53,5 +53,5 @@ pub fn read(
         own_line: false,
         machine: None,
     };
-    reading.runs()
+    execution.runs()
 }

@@ -15,20 +15,22 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::run::{Scope, Target};
 
+use crate::Project;
 use crate::runners::calls::{Call, quoted};
 use crate::runners::{Runner, resolve};
-pub(crate) use definition::Definition;
 pub use definition::Share;
+pub(crate) use definition::SuiteCommand;
 pub use picks::{Pick, Wanted};
-pub(crate) use plan::{Plan, Trial, is_ours};
+pub(crate) use plan::{Plan, SuiteRun, is_ours};
 
-/// A checkout and its suites.
-#[derive(Clone, Copy)]
-pub struct Project<'a> {
-    /// The absolute path of its top folder.
-    pub root: &'a Path,
-    /// Its suites.
-    pub suites: &'a [Suite],
+/// What the arguments of a runner that is at work say of its run.
+pub struct Invocation {
+    /// What it covers. Empty if they keep it from running any test.
+    pub targets: Vec<Target>,
+    /// It gives up at a failure.
+    pub fail_fast: bool,
+    /// A `.only` in a test file narrows it.
+    pub honours_focus: bool,
 }
 
 impl<'a> Project<'a> {
@@ -45,14 +47,17 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// What a runner, named as in `pytest` or `jest`, covers with these arguments in `dir`.
-    /// Empty if they keep it from running any test.
-    pub fn targets_of(&self, runner: &str, arguments: &[String], dir: &Path) -> Vec<Target> {
+    /// What a runner, named as in `pytest` or `jest`, does with these arguments in `dir`.
+    pub fn invocation(&self, runner: &str, arguments: &[String], dir: &Path) -> Invocation {
         let Some(runner) = Runner::named(runner) else {
             let scope = Scope::Partial("run by an unknown runner".to_owned());
-            return vec![Target { suite: None, scope }];
+            let targets = vec![Target { suite: None, scope }];
+            return Invocation { targets, fail_fast: true, honours_focus: true };
         };
-        Plan::of_call(*self, Call::of_runner(runner, arguments, dir)).targets()
+        let call = Call::of_runner(runner, arguments, dir);
+        let fail_fast = call.selection.as_ref().is_some_and(|own| own.fails_fast());
+        let targets = Plan::of_call(*self, call).targets();
+        Invocation { targets, fail_fast, honours_focus: runner.honours_focus }
     }
 
     /// The suites to which a report of this format can belong.
@@ -60,18 +65,18 @@ impl<'a> Project<'a> {
         let can_write = |suite: &&Suite| match suite.format.as_deref() {
             Some(own) if own == format => true,
             Some(EXIT_CODE_FORMAT) => false,
-            _ => Definition::of(*self, suite).may_write(format),
+            _ => SuiteCommand::of(*self, suite).may_write(format),
         };
         self.suites.iter().filter(can_write).collect()
     }
 
     /// Whether the hook can tell a pass from what the suite's own command prints.
     pub fn is_observable(&self, suite: &Suite) -> bool {
-        let definition = Definition::of(*self, suite);
+        let definition = SuiteCommand::of(*self, suite);
         let mut calls = definition.steps.iter().flat_map(|(_, calls)| calls);
         suite.report.is_some()
             || definition.by_exit_code()
-            || calls.all(|call| call.muteness().is_none())
+            || calls.all(|call| call.why_silent().is_none())
     }
 
     /// The targets of a step that is `greenlatch run`.

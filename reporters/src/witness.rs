@@ -26,7 +26,7 @@ pub use vocabulary::vocabulary;
 use wrappers::Purpose;
 
 use crate::launch::{self, Launch};
-use crate::project::{Definition, Plan, is_ours};
+use crate::project::{Plan, SuiteCommand, is_ours};
 use crate::{Project, Share};
 
 /// What a command is to us.
@@ -58,11 +58,11 @@ impl<'a> Project<'a> {
             |purpose| Role::Wrapper(Supervision::new(*self, words, &command.text, purpose));
         // What a shell or `xargs` starts is seen when it does.
         if is_behind(&["xargs"]) || launchers::inline_script(inner, None).is_some() {
-            let may_test = !plan.trials.is_empty() || self.wrapper_in(&command).is_some();
+            let may_test = !plan.runs.is_empty() || self.wrapper_in(&command).is_some();
             return if may_test { supervised(Purpose::Checks) } else { Role::Other };
         }
         let Some(shares) = self.shares_in(&plan) else { return Role::Other };
-        if plan.trials.is_empty() && shares.is_empty() {
+        if plan.runs.is_empty() && shares.is_empty() {
             let purpose = command.steps.first().and_then(|step| wrappers::purpose(*self, step));
             return purpose.map_or(Role::Other, supervised);
         }
@@ -81,8 +81,8 @@ impl<'a> Project<'a> {
         };
         let mut shares = Vec::new();
         for suite in self.suites.iter().filter(is_near) {
-            let definition = Definition::of(*self, suite);
-            if definition.is_dynamic() && plan.trials.iter().any(|own| own.suite == Some(suite)) {
+            let definition = SuiteCommand::of(*self, suite);
+            if definition.is_dynamic() && plan.runs.iter().any(|own| own.suite == Some(suite)) {
                 return None;
             }
             shares.extend(definition.share_of(&calls).map(|share| (suite, share)));

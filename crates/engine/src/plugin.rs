@@ -13,6 +13,7 @@ use greenlatch_evidence::{root, secrets};
 use greenlatch_formats as formats;
 use greenlatch_model::report::Report;
 use greenlatch_model::run::{Run, Scope, Target, Via};
+use greenlatch_reporters::Invocation;
 use greenlatch_reporters::launch::{self, RUN_VARIABLE};
 use serde::{Deserialize, Serialize};
 
@@ -49,22 +50,18 @@ pub fn begin(
     pid: u32,
     arguments: &[String],
 ) -> Result<Option<String>> {
-    let targets = workspace.project().targets_of(runner, arguments, dir);
+    let Invocation { targets, fail_fast, honours_focus } =
+        workspace.project().invocation(runner, arguments, dir);
     if targets.is_empty() {
         return Ok(None);
     }
-    let gives_up = |word: &String| {
-        let is_cluster = word.starts_with('-') && word.len() <= 4 && !word.starts_with("--");
-        ["--maxfail", "--bail", "--exitfirst"].iter().any(|flag| word.starts_with(flag))
-            || (is_cluster && word.contains(if runner == "pytest" { 'x' } else { 'b' }))
-    };
     let words = [runner].into_iter().chain(arguments.iter().map(String::as_str));
     let begun = Begun {
         start: recording::begin(workspace),
         targets,
         command: secrets::masked(&shlex::try_join(words)?),
-        fail_fast: arguments.iter().any(gives_up),
-        honours_focus: runner != "pytest",
+        fail_fast,
+        honours_focus,
     };
     let run = (&begun.targets[..], &*begun.command, Via::Plugin);
     let lock = recording::announce(workspace, &begun.start, run, Some(pid))?;

@@ -17,8 +17,8 @@ use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_model::{RelPath, text};
 use greenlatch_reporters::{Project, discover};
+use greenlatch_reporters::{is_runner_config, narrowing};
 use greenlatch_shell as shell;
-use greenlatch_syntax::code;
 
 use crate::policy::Policy;
 
@@ -65,7 +65,10 @@ impl Workspace {
         };
         Self {
             reader_dir: root.clone(),
-            checkout: Checkout::new(root, FileKinds::new(&config.files)),
+            checkout: Checkout::new(
+                root,
+                FileKinds::new(&config.files).with_runner_configs(is_runner_config),
+            ),
             config,
             policy,
             fault,
@@ -261,7 +264,7 @@ fn wrapped_line(step: &Step) -> Option<String> {
 
 impl Insight for Workspace {
     fn compare_tests(&self, changes: &[FileChange]) -> TestComparison {
-        code::compare_tests(changes, &self.checkout.kinds)
+        narrowing::compare_tests(changes, &self.checkout.kinds)
     }
 
     fn affected_packages(&self, suite: &Suite, changed: &[RelPath]) -> Option<Vec<String>> {

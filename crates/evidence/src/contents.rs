@@ -8,7 +8,7 @@ use std::io::Write;
 use anyhow::Result;
 use greenlatch_model::RelPath;
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::{SOURCE_LIMIT, is_compared};
+use greenlatch_model::files::SOURCE_LIMIT;
 use greenlatch_model::globs::is_within;
 
 use crate::secrets::Secrets;
@@ -92,7 +92,8 @@ impl Checkout {
             let after = self.root.join(&path).exists().then(Content::default);
             self.texts(&Change { path, before, after }, commit)
         };
-        let compared = paths.into_iter().filter(|path| is_compared(path)).take(MAX_EDITED);
+        let compared =
+            paths.into_iter().filter(|path| self.kinds.is_compared(path)).take(MAX_EDITED);
         compared.filter_map(texts).filter(|change| change.before != change.after).collect()
     }
 
@@ -105,7 +106,7 @@ impl Checkout {
     /// Keeps the present contents of these files.
     pub fn keep_contents(&self, locked: &Locked<'_>, paths: &[RelPath]) {
         let mut crossed_a_mark = false;
-        for path in paths.iter().filter(|path| is_compared(path)).take(MAX_FILES / 2) {
+        for path in paths.iter().filter(|path| self.kinds.is_compared(path)).take(MAX_FILES / 2) {
             let kept = self.bytes(path).and_then(|bytes| keep(locked, &bytes).ok());
             // Hashes are even, so this trims once in 64 files without a counter.
             crossed_a_mark |= kept.is_some_and(|hash| hash[0] < 4);

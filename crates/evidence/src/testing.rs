@@ -20,7 +20,8 @@ impl Scratch {
         let folder = tempfile::tempdir().unwrap();
         let root = crate::root::resolve(folder.path()).join("project");
         fs::create_dir(&root).unwrap();
-        let scratch = Self { checkout: Checkout::new(root, FileKinds::default()), _folder: folder };
+        let kinds = FileKinds::default().with_runner_configs(|path| path.ends_with("pytest.ini"));
+        let scratch = Self { checkout: Checkout::new(root, kinds), _folder: folder };
         files.iter().for_each(|(path, content)| scratch.write(path, content));
         scratch
     }

@@ -32,6 +32,7 @@ pub struct FileKinds {
     products: Globs,
     exempt: Globs,
     inert_key: String,
+    is_runner_config: Option<fn(&str) -> bool>,
 }
 
 impl FileKinds {
@@ -43,7 +44,23 @@ impl FileKinds {
             products: Globs::new(&config.products),
             exempt: Globs::new(&config.exempt),
             inert_key: config.inert.join("\n"),
+            is_runner_config: None,
         }
+    }
+
+    /// Adds what the runners know: which files tell them what to run.
+    pub fn with_runner_configs(self, is_config: fn(&str) -> bool) -> Self {
+        Self { is_runner_config: Some(is_config), ..self }
+    }
+
+    /// Whether the file can tell a test runner what to run.
+    pub fn is_runner_config(&self, path: &str) -> bool {
+        self.is_runner_config.is_some_and(|is_config| is_config(path))
+    }
+
+    /// Whether the syntax rules compare the file with its earlier text.
+    pub fn is_compared(&self, path: &str) -> bool {
+        is_code(path) || self.is_runner_config(path) || is_snapshot(path)
     }
 
     /// Text that differs whenever the set of inputs may.
@@ -127,38 +144,16 @@ pub fn is_snapshot(path: &str) -> bool {
         || folders(path).any(|folder| folder == "__snapshots__")
 }
 
-/// Whether the file can tell a test runner what to run.
-pub fn is_runner_config(path: &str) -> bool {
-    const NAMES: &[&str] = &[
-        "package.json",
-        "pyproject.toml",
-        "pytest.ini",
-        ".pytest.ini",
-        "pytest.toml",
-        "setup.cfg",
-        "tox.ini",
-        "conftest.py",
-        "Cargo.toml",
-        "nextest.toml",
-        "bunfig.toml",
-        ".rspec",
-        "phpunit.xml",
-        "phpunit.xml.dist",
-        "pom.xml",
-        "build.gradle",
-        "build.gradle.kts",
-        "Makefile",
-        "justfile",
-        "Justfile",
+/// Whether files with these endings can be parts of one program.
+pub fn share_a_toolchain(one: &str, other: &str) -> bool {
+    const GROUPS: &[&[&str]] = &[
+        crate::tooling::SCRIPTS,
+        &["py", "pyi", "pyx", "ipynb"],
+        &["rb", "rake"],
+        &["cs", "fs", "vb"],
+        &["java", "kt", "kts", "scala", "groovy", "clj"],
     ];
-    const STEMS: [&str; 5] =
-        ["jest.config.", "vitest.config.", "vitest.workspace.", "vite.config.", ".mocharc."];
-    NAMES.contains(&name(path)) || STEMS.iter().any(|stem| name(path).starts_with(stem))
-}
-
-/// Whether the syntax rules compare the file with its earlier text.
-pub fn is_compared(path: &str) -> bool {
-    is_code(path) || is_runner_config(path) || is_snapshot(path)
+    one == other || GROUPS.iter().any(|group| group.contains(&one) && group.contains(&other))
 }
 
 fn is_test(path: &str) -> bool {

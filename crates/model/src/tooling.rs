@@ -1,29 +1,9 @@
-//! A project's tools: the code that sets them up, and the languages that they read.
+//! The code that sets a project's tools up, and other code that is not the product.
 
 use crate::path::{extension, name, parent};
 
-const SCRIPTS: &[&str] =
+pub(crate) const SCRIPTS: &[&str] =
     &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro"];
-
-/// Programs that read one language only, with the endings of its files.
-const SPECIALISTS: &[(&[&str], &[&str])] = &[
-    (&["pytest", "unittest", "ruff", "flake8", "pylint", "mypy"], &["py", "pyi", "pyx", "ipynb"]),
-    (&["jest", "vitest", "mocha", "bun", "node", "eslint", "oxlint"], SCRIPTS),
-    (&["cargo"], &["rs"]),
-    (&["go", "golangci-lint"], &["go"]),
-    (&["rspec", "rubocop"], &["rb", "rake"]),
-    (&["phpunit"], &["php"]),
-    (&["dotnet"], &["cs", "fs", "vb"]),
-];
-
-/// Whether the runners or linters in a command line are all for other languages than the file's.
-pub fn is_for_other_languages(command: &str, path: &str) -> bool {
-    let names = |program: &&str| command.split_whitespace().any(|it| name(it) == *program);
-    let mut named =
-        SPECIALISTS.iter().filter(|(programs, _)| programs.iter().any(names)).peekable();
-    let ending = extension(path);
-    named.peek().is_some() && named.all(|(_, endings)| !endings.contains(&ending.as_str()))
-}
 
 /// Whether the file is code that sets up a build, a runner or a linter.
 pub fn is_setup(path: &str) -> bool {

@@ -68,6 +68,8 @@ pub trait Project {
     fn command(&self, line: &str) -> Command;
     /// The line that runs a suite from the agent's folder, in a way that can count.
     fn command_of(&self, suite: &Suite) -> String;
+    /// Whether the suite's runners may read the language of this file.
+    fn may_test(&self, suite: &Suite, path: &str) -> bool;
     /// Whether a test plan lies in a plans folder.
     fn has_test_plan(&self) -> bool;
     /// The text of a small file, such as a commit message.

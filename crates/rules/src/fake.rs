@@ -146,6 +146,10 @@ impl Project for Fake {
         suite.command.clone()
     }
 
+    fn may_test(&self, _: &Suite, _: &str) -> bool {
+        true
+    }
+
     fn has_test_plan(&self) -> bool {
         false
     }

@@ -6,7 +6,7 @@ use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::{text, tooling};
+use greenlatch_model::text;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
@@ -28,7 +28,7 @@ pub(crate) fn check(
         return;
     }
     let suites = facts.suites_of(path);
-    let speaks_it = |suite: &Suite| !tooling::is_for_other_languages(&suite.command, path);
+    let speaks_it = |suite: &Suite| facts.project.may_test(suite, path);
     // A package's own suite is a better place for the test than those of its dependents.
     let is_its_own = |suite: &&&Suite| {
         (speaks_it(suite), greenlatch_model::globs::is_within(path, &suite.dir), suite.dir.len())

@@ -3,20 +3,21 @@
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 
-use super::folder::Folder;
-use super::{Ecosystem, Effort, Part, Survey, quoted};
+use super::{Discovery, Ecosystem, Effort, Part};
+use crate::folder::Folder;
+use crate::runners::calls::quoted;
 
-pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
+pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     let is_solution = |name: &&str| matches!(files::extension(name).as_str(), "sln" | "slnx");
     let solutions: Vec<_> = folder.files().filter(is_solution).collect();
     let projects = folder.files().filter(|name| is_project(name)).count();
     let is_build = !solutions.is_empty() || projects > 0 || folder.has("Directory.Build.props");
-    // Without a solution, the test projects are usually in `tests`, where no survey goes.
-    let may_be_bare = folder.dir.is_empty() && survey.parts.is_empty() && has_bare_tests(folder);
-    if !(is_build || may_be_bare) || survey.is_claimed(Ecosystem::Dotnet, &folder.dir) {
+    // Without a solution, the test projects are usually in `tests`, where no search goes.
+    let may_be_bare = folder.dir.is_empty() && discovery.parts.is_empty() && has_bare_tests(folder);
+    if !(is_build || may_be_bare) || discovery.is_claimed(Ecosystem::Dotnet, &folder.dir) {
         return;
     }
-    survey.claim(Ecosystem::Dotnet, &folder.dir);
+    discovery.claim(Ecosystem::Dotnet, &folder.dir);
     let shared = folder.read_all(|name| name.starts_with("Directory.Build."));
     let mut tests = Vec::new();
     let collect = |inner: &Folder, name: &str| {
@@ -38,10 +39,10 @@ pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
         tests.iter().all(|(_, text)| text.to_ascii_lowercase().contains("junitxml.testlogger"));
     if !writes_junit {
         // Trusting the exit status is the user's choice, so it needs a config that they can see.
-        if survey.effort == Effort::Quick {
+        if discovery.effort == Effort::Quick {
             return;
         }
-        survey.note(
+        discovery.note(
             "`dotnet test` writes no JUnit report, so its suite trusts the exit status alone. \
             For results by test, add the JunitXml.TestLogger package and `--logger junit`, and \
             replace `format` with `report = \"**/TestResults/*.xml\"`.",
@@ -51,13 +52,13 @@ pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
     // Project references are transitive and go through projects that are no parts.
     part.used_paths.extend(tests.iter().any(|(_, text)| text.contains("..")).then(|| "*".into()));
     part.suites = targets.into_iter().map(|target| suite(target, writes_junit)).collect();
-    survey.parts.push(part);
+    discovery.parts.push(part);
 }
 
 fn suite(target: &str, writes_junit: bool) -> Suite {
     let mut suite = Suite::new("dotnet", "dotnet test");
     if !target.is_empty() {
-        suite.command = format!("dotnet test {}", quoted(target));
+        suite.command = format!("dotnet test {}", quoted([target]));
     }
     if writes_junit {
         suite.command += " --logger junit";

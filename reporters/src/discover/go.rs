@@ -1,11 +1,10 @@
 //! Go modules. `./...` stops at a nested module, so each is a suite of its own.
 
-use greenlatch_model::config::Suite;
+use super::{Discovery, Ecosystem, Part};
+use crate::folder::{Folder, Search};
+use crate::runners::Clues;
 
-use super::folder::{Folder, Search};
-use super::{Ecosystem, Part, Survey};
-
-pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
+pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     if !folder.has("go.mod") {
         return;
     }
@@ -20,6 +19,8 @@ pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
     }
     let tests = folder.search(|inner| !inner.has("go.mod"), |_, name| name.ends_with("_test.go"));
     if tests != Search::Absent {
-        survey.parts.push(part.with_suite(Suite::new("go", "go test ./...")));
+        part.suites
+            .extend(Clues { folder, manifests: &manifest, tests: &[], launcher: "" }.suites("go"));
+        discovery.parts.push(part);
     }
 }

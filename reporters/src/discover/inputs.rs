@@ -10,8 +10,8 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 use greenlatch_model::globs::is_within;
 
-use super::folder::Folder;
 use super::{Ecosystem, Part, mentions};
+use crate::folder::Folder;
 
 /// The suites of all parts, with distinct names.
 pub fn suites(root: &Path, parts: &[Part]) -> Vec<Suite> {

@@ -1,38 +1,35 @@
 //! Maven and Gradle builds, whose results are read from their JUnit files.
 
-use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 
-use super::folder::{Folder, Search};
-use super::{Ecosystem, Part, Survey};
+use super::{Discovery, Ecosystem, Part};
+use crate::folder::{Folder, Search};
+use crate::runners::Clues;
 
 const GRADLE: [&str; 4] =
     ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 
-pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
+pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     let is_maven = folder.has("pom.xml");
-    if !(is_maven || folder.has_any(&GRADLE)) || survey.is_claimed(Ecosystem::Jvm, &folder.dir) {
+    if !(is_maven || folder.has_any(&GRADLE)) || discovery.is_claimed(Ecosystem::Jvm, &folder.dir) {
         return;
     }
-    survey.claim(Ecosystem::Jvm, &folder.dir);
+    discovery.claim(Ecosystem::Jvm, &folder.dir);
     if !has_tests(folder) {
         return;
     }
-    let (name, program, report) = if is_maven {
-        let program = if folder.has("mvnw") { "./mvnw" } else { "mvn" };
-        ("maven", program, "**/target/surefire-reports/TEST-*.xml")
-    } else {
-        survey.note(
+    if !is_maven {
+        discovery.note(
             "Gradle writes no new report for tests that it finds up to date. If that leaves a \
             run incomplete, put `cleanTest` before `test` in the suite's command.",
         );
-        let program = if folder.has("gradlew") { "./gradlew" } else { "gradle" };
-        ("gradle", program, "**/build/test-results/**/TEST-*.xml")
-    };
-    let suite =
-        Suite { report: Some(report.to_owned()), ..Suite::new(name, format!("{program} test")) };
+    }
     let manifests = folder.read_all(|name| name == "pom.xml" || GRADLE.contains(&name));
-    survey.parts.push(Part::new(Ecosystem::Jvm, folder, &manifests).with_suite(suite));
+    let mut part = Part::new(Ecosystem::Jvm, folder, &manifests);
+    part.suites.extend(
+        Clues { folder, manifests: &manifests, tests: &[], launcher: "" }.suites("java").next(),
+    );
+    discovery.parts.push(part);
 }
 
 /// Whether any module has a source set of tests, such as `src/test` or `src/jvmTest`.

@@ -5,7 +5,8 @@ use std::path::Path;
 use greenlatch_model::files;
 use ignore::WalkBuilder;
 
-use super::folder;
+use crate::folder;
+pub use crate::folder::resolve;
 
 /// The words of `text` that could name a package.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -29,22 +30,6 @@ pub fn paths<'a>(dir: &'a str, text: &'a str) -> impl Iterator<Item = String> + 
         .filter_map(move |path| resolve(dir, path))
 }
 
-/// `path`, as seen from `dir`, given from the root; `None` if it leaves the root.
-pub fn resolve(dir: &str, path: &str) -> Option<String> {
-    if path.starts_with('/') {
-        return None;
-    }
-    let mut parts = Vec::new();
-    for part in dir.split('/').chain(path.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            part => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}
-
 /// The path from the root and the text of each source file and runner config below `dir`.
 pub fn sources<'a>(root: &'a Path, dir: &str) -> impl Iterator<Item = (String, String)> + 'a {
     let is_installed = |path: &Path| {
@@ -57,7 +42,7 @@ pub fn sources<'a>(root: &'a Path, dir: &str) -> impl Iterator<Item = (String, S
     });
     walk.build().flatten().filter_map(move |entry| {
         let path = from_root(root, entry.path())?;
-        let wanted = files::is_code(&path) || files::is_runner_config(&path);
+        let wanted = files::is_code(&path) || crate::is_runner_config(&path);
         let text = wanted.then(|| folder::read(entry.path()))??;
         Some((path, text))
     })

@@ -4,7 +4,6 @@
 
 pub mod cargo;
 mod dotnet;
-mod folder;
 mod go;
 mod inputs;
 mod jvm;
@@ -27,7 +26,7 @@ use greenlatch_model::files;
 use greenlatch_model::globs::is_within;
 use ignore::gitignore::Gitignore;
 
-use folder::Folder;
+use crate::folder::{self, Folder};
 
 /// What `init` writes into a new config, and tells the user.
 #[derive(Debug, Default)]
@@ -42,16 +41,16 @@ pub struct Found {
 
 /// The suites of a project that has no config. Starts no process and reads a bounded amount.
 pub fn suites(root: &Path) -> Vec<Suite> {
-    inputs::suites(root, &Survey::of(root, Effort::Quick).parts)
+    inputs::suites(root, &Discovery::of(root, Effort::Quick).parts)
 }
 
 /// The suites for a new config. Reads the sources too, for inputs that no manifest declares.
 pub fn for_init(root: &Path) -> Found {
-    let mut survey = Survey::of(root, Effort::Thorough);
-    if survey.parts.iter().all(|part| part.suites.is_empty()) {
-        task_runner::detect(&Folder::open(root, ""), &mut survey);
+    let mut discovery = Discovery::of(root, Effort::Thorough);
+    if discovery.parts.iter().all(|part| part.suites.is_empty()) {
+        task_runner::detect(&Folder::open(root, ""), &mut discovery);
     }
-    let Survey { mut parts, mut notes, .. } = survey;
+    let Discovery { mut parts, mut notes, .. } = discovery;
     let mut inert = Vec::new();
     for (path, text) in mentions::sources(root, "") {
         inputs::add_imports(&mut parts, &path, &text);
@@ -74,7 +73,7 @@ pub fn for_init(root: &Path) -> Found {
     Found { suites, inert, notes }
 }
 
-const ECOSYSTEMS: [fn(&Folder, &mut Survey); 8] = [
+const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 8] = [
     cargo::detect,
     node::detect,
     go::detect,
@@ -139,7 +138,7 @@ impl Part {
 }
 
 /// What has been found so far. Folders are visited parents first.
-struct Survey {
+struct Discovery {
     effort: Effort,
     parts: Vec<Part>,
     notes: Vec<String>,
@@ -147,9 +146,10 @@ struct Survey {
     claimed: Vec<(Ecosystem, String)>,
 }
 
-impl Survey {
+impl Discovery {
     fn of(root: &Path, effort: Effort) -> Self {
-        let mut survey = Self { effort, parts: Vec::new(), notes: Vec::new(), claimed: Vec::new() };
+        let mut discovery =
+            Self { effort, parts: Vec::new(), notes: Vec::new(), claimed: Vec::new() };
         let (depth_limit, folder_limit) = match effort {
             Effort::Quick => (3, 200),
             Effort::Thorough => (5, 20_000),
@@ -163,22 +163,22 @@ impl Survey {
             if depth > 0 && folder.is_foreign() {
                 continue;
             }
-            let known = survey.parts.len();
+            let known = discovery.parts.len();
             for detect in ECOSYSTEMS {
-                detect(&folder, &mut survey);
+                detect(&folder, &mut discovery);
             }
-            let is_new = depth > 0 && survey.parts.len() > known;
+            let is_new = depth > 0 && discovery.parts.len() > known;
             if is_new && ignored.matched_path_or_any_parents(&dir, true).is_ignore() {
-                survey.parts.truncate(known);
-            } else if depth < depth_limit && survey.may_hold_more(&dir) {
+                discovery.parts.truncate(known);
+            } else if depth < depth_limit && discovery.may_hold_more(&dir) {
                 let inner = folder.folders().filter(|name| may_be_a_project(name));
                 queue.extend(inner.map(|name| (folder.join(name), depth + 1)));
             }
         }
-        survey
+        discovery
     }
 
-    /// A quick survey stays out of the source folders of a project that it has found.
+    /// A quick search stays out of the source folders of a project that it has found.
     fn may_hold_more(&self, dir: &str) -> bool {
         const CONTAINERS: [&str; 8] =
             ["apps", "crates", "libs", "modules", "packages", "plugins", "projects", "services"];
@@ -227,9 +227,4 @@ fn may_be_a_project(name: &str) -> bool {
         "tmp",
     ];
     folder::may_hold_own_code(name) && !OTHERS.iter().any(|other| name.eq_ignore_ascii_case(other))
-}
-
-/// `word` as one word of a shell command.
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }

@@ -49,7 +49,7 @@ pub fn read_by(root: &Path, parts: &[Part], path: &str, text: &str) -> Vec<Strin
 
 /// The patterns of pytest's `--doctest-glob`, which match a file's name at any depth.
 fn doctest_globs(path: &str, text: &str) -> Vec<String> {
-    if !files::is_runner_config(path) {
+    if !crate::is_runner_config(path) {
         return Vec::new();
     }
     let separates = |c: char| c.is_whitespace() || "=\"'\\,]".contains(c);

@@ -8,7 +8,7 @@ use greenlatch_model::report::Report;
 use greenlatch_model::text::plain;
 
 use crate::runners::workspaces::{self, Member, Section};
-use crate::runners::{Boundary, Runner};
+use crate::runners::{Boundary, RUNNERS, Runner};
 use greenlatch_formats as formats;
 
 /// Output that must be divided or searched is held in memory, up to this size.
@@ -88,11 +88,22 @@ impl<'a> Console<'a> {
     }
 }
 
+/// What a text says, whichever runner wrote it.
+fn read_any(text: &str) -> Report {
+    let report = formats::read(text.as_bytes(), None);
+    let mut readers =
+        RUNNERS.iter().filter_map(|runner| runner.output.read).filter(|_| report.unreadable);
+    readers.find_map(|read| read(text)).unwrap_or(report)
+}
+
 /// What `runner` says in a text that holds the output of other runners too.
 pub fn report_by(runner: &Runner, text: &str) -> Report {
     let mut reports =
         runner.output.console.iter().map(|own| formats::read(text.as_bytes(), Some(own)));
-    let found = reports.find(|report| !report.unreadable);
+    let found = match runner.output.read {
+        Some(read) => read(text),
+        None => reports.find(|report| !report.unreadable),
+    };
     found.unwrap_or_else(|| {
         Report::unreadable(format!("the output shows no run of {}", runner.name))
     })
@@ -134,7 +145,7 @@ pub fn section_of(member: &Member, text: &str) -> Option<Section> {
 
 /// What a package's part says.
 pub fn report_of_section(section: &Section) -> Report {
-    let mut report = formats::read(section.text.as_bytes(), None);
+    let mut report = read_any(&section.text);
     if section.is_replay() {
         let cause = format!("turbo replayed {} from its cache; `--force` runs it", section.label);
         report.unfinished = Some(cause);
@@ -151,5 +162,5 @@ pub fn report_of_workspace(text: &str, script: &str) -> Report {
         (!has_no_tests).then(|| (section.label.clone(), report))
     };
     let reports: Vec<_> = sections.iter().filter_map(read).collect();
-    if reports.is_empty() { formats::read(text.as_bytes(), None) } else { formats::merge(reports) }
+    if reports.is_empty() { read_any(text) } else { formats::merge(reports) }
 }

@@ -15,7 +15,7 @@ use crate::runners::tools;
 
 /// What a pipe lets through, from the most to the least.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Passage {
+pub enum PipeFilter {
     Whole,
     /// The first lines, this many.
     Head(usize),
@@ -91,7 +91,7 @@ fn is_evident_input(path: &Path, dir: Option<&Path>) -> bool {
     let name = inside.or(path.file_name().map(Path::new)).unwrap_or(path).to_string_lossy();
     let is_log =
         matches!(files::extension(&name).as_str(), "" | "log" | "out" | "txt" | "tmp" | "xml");
-    let is_input = files::is_runner_config(&name) || !is_log;
+    let is_input = crate::is_runner_config(&name) || !is_log;
     let kinds = FileKinds::default();
     is_input && !is_scratch && !kinds.is_inert(&name) && !kinds.is_inert_folder(&name)
 }
@@ -123,17 +123,17 @@ fn consumers(command: &Command, at: usize) -> impl Iterator<Item = usize> {
 }
 
 /// What is left of the output of step `at` after its pipes.
-pub fn passage(command: &Command, at: usize) -> Passage {
-    let passages = consumers(command, at).map(|at| passage_through(&command.steps[at]));
-    passages.fold(Passage::Whole, |so_far, next| match (so_far, next) {
-        (Passage::Tail(a), Passage::Tail(b)) => Passage::Tail(a.min(b)),
-        (Passage::Head(_), Passage::Head(_) | Passage::Tail(_))
-        | (Passage::Tail(_), Passage::Head(_)) => Passage::Filtered("`head`".to_owned()),
+pub fn pipe_filter(command: &Command, at: usize) -> PipeFilter {
+    let passages = consumers(command, at).map(|at| filter_of_step(&command.steps[at]));
+    passages.fold(PipeFilter::Whole, |so_far, next| match (so_far, next) {
+        (PipeFilter::Tail(a), PipeFilter::Tail(b)) => PipeFilter::Tail(a.min(b)),
+        (PipeFilter::Head(_), PipeFilter::Head(_) | PipeFilter::Tail(_))
+        | (PipeFilter::Tail(_), PipeFilter::Head(_)) => PipeFilter::Filtered("`head`".to_owned()),
         (so_far, next) => so_far.max(next),
     })
 }
 
-fn passage_through(step: &Step) -> Passage {
+fn filter_of_step(step: &Step) -> PipeFilter {
     let arguments: Vec<_> = step.words.iter().skip(1).map(String::as_str).collect();
     let number = |word: &str| {
         let digits = word.trim_start_matches("--lines=").trim_start_matches(['-', 'n']);
@@ -141,19 +141,19 @@ fn passage_through(step: &Step) -> Passage {
     };
     match (step.program(), arguments.as_slice()) {
         _ if step.inline_input || step.dynamic && step.program() != "tee" => {
-            Passage::Filtered(shown(step))
+            PipeFilter::Filtered(shown(step))
         }
-        ("tee", _) | ("cat", [] | ["-"] | ["-u"]) => Passage::Whole,
+        ("tee", _) | ("cat", [] | ["-"] | ["-u"]) => PipeFilter::Whole,
         ("head", ["-n", count] | [count])
             if let Some(count) = number(count).filter(|_| is_count(&arguments)) =>
         {
-            Passage::Head(count)
+            PipeFilter::Head(count)
         }
-        ("tail", []) => Passage::Tail(Some(10)),
-        ("tail", ["-n", count]) => Passage::Tail(number(count)),
-        ("tail", ["-c", _]) => Passage::Tail(None),
-        ("tail", [count]) if count.starts_with('-') => Passage::Tail(number(count)),
-        (name, _) => Passage::Filtered(format!("`{}`", one_line(name, 60))),
+        ("tail", []) => PipeFilter::Tail(Some(10)),
+        ("tail", ["-n", count]) => PipeFilter::Tail(number(count)),
+        ("tail", ["-c", _]) => PipeFilter::Tail(None),
+        ("tail", [count]) if count.starts_with('-') => PipeFilter::Tail(number(count)),
+        (name, _) => PipeFilter::Filtered(format!("`{}`", one_line(name, 60))),
     }
 }
 
@@ -189,7 +189,7 @@ pub fn exit_code(
         return holds.then_some(0);
     }
     let cannot_fail = |step: &Step| match step.joint {
-        Joint::Pipe => matches!(passage_through(step), Passage::Whole | Passage::Tail(_)),
+        Joint::Pipe => matches!(filter_of_step(step), PipeFilter::Whole | PipeFilter::Tail(_)),
         Joint::And => tools::is_echo(&step.words),
         Joint::Then | Joint::Or => false,
     };

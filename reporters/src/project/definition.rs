@@ -25,7 +25,7 @@ const NEUTRAL_VARIABLES: &[&str] = &[
 ];
 
 /// A suite's command, worked out.
-pub struct Definition<'a> {
+pub struct SuiteCommand<'a> {
     pub suite: &'a Suite,
     pub dir: PathBuf,
     /// Its steps other than `cd`, each with the programs that it starts.
@@ -46,12 +46,12 @@ pub struct Share {
 }
 
 /// How much some calls cover, and which of them do.
-pub struct Cover {
+pub struct Match {
     pub scope: Scope,
     pub calls: Vec<usize>,
 }
 
-impl<'a> Definition<'a> {
+impl<'a> SuiteCommand<'a> {
     pub fn of(project: Project, suite: &'a Suite) -> Self {
         let dir = resolve(project.root, &suite.dir);
         let Command { steps, .. } = greenlatch_shell::parse(&suite.command, &dir);
@@ -102,8 +102,9 @@ impl<'a> Definition<'a> {
         !known
             || runners.is_empty()
             || self.is_opaque()
-            || pairs
-                .any(|(writer, own)| writer == own || (own.interchangeable && own.is_kin(writer)))
+            || pairs.any(|(writer, own)| {
+                writer == own || (own.interchangeable && own.is_related(writer))
+            })
     }
 
     /// Whether one of `calls` picks tests among this suite's own paths.
@@ -118,7 +119,7 @@ impl<'a> Definition<'a> {
     }
 
     /// How much of the whole suite the numbered calls cover.
-    pub fn cover(&self, calls: &[(usize, &Call)]) -> Option<Cover> {
+    pub fn cover(&self, calls: &[(usize, &Call)]) -> Option<Match> {
         self.cover_parts(&self.all_parts(), calls)
     }
 
@@ -152,12 +153,12 @@ impl<'a> Definition<'a> {
     }
 
     /// How much of one of its steps they cover.
-    pub fn cover_step(&self, step: usize, calls: &[(usize, &Call)]) -> Option<Cover> {
+    pub fn cover_step(&self, step: usize, calls: &[(usize, &Call)]) -> Option<Match> {
         self.cover_parts(&self.parts(self.steps[step].1.iter()), calls)
     }
 
-    fn cover_parts(&self, parts: &[&Call], calls: &[(usize, &Call)]) -> Option<Cover> {
-        let mut cover = Cover { scope: Scope::Full, calls: Vec::new() };
+    fn cover_parts(&self, parts: &[&Call], calls: &[(usize, &Call)]) -> Option<Match> {
+        let mut cover = Match { scope: Scope::Full, calls: Vec::new() };
         let (mut tests_something, mut lacks_something) = (false, false);
         for (position, part) in parts.iter().enumerate() {
             let scopes = calls.iter().filter_map(|(id, call)| Some((*id, scope_of(call, part)?)));
@@ -176,7 +177,7 @@ impl<'a> Definition<'a> {
     }
 }
 
-impl Cover {
+impl Match {
     /// Takes in more calls. The narrowest scope stands for all.
     pub fn add(&mut self, scope: Scope, calls: impl IntoIterator<Item = usize>) {
         if narrowness(&scope) > narrowness(&self.scope) {
@@ -259,9 +260,7 @@ fn scope_of_opaque(call: &Call, part: &Call) -> Option<Scope> {
 /// Whatever runner the call starts, it may find a filter in the environment.
 fn inherited_scope(call: &Call) -> Scope {
     let readers = RUNNERS.iter().filter(|runner| {
-        runner.flag_variables.iter().any(|name| {
-            std::env::var_os(name).is_some() || (*name == "NODE_OPTIONS" && call.sets(name))
-        })
+        runner.flag_variables.iter().any(|name| std::env::var_os(name).is_some() || call.sets(name))
     });
     let mut filters = readers.filter_map(|runner| {
         let selection = Selection::new(runner, &[], &call.env, &call.dir);

@@ -6,10 +6,10 @@ use std::path::Path;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 
-use super::definition::Definition;
+use super::definition::SuiteCommand;
 use crate::Project;
 use crate::runners::calls::{Call, ends_with_step, quoted};
-use crate::runners::picking::{Unit, Way};
+use crate::runners::picking::{Strategy, Unit};
 use crate::runners::selection::Selection;
 use crate::runners::{RUNNERS, Runner};
 
@@ -30,7 +30,7 @@ impl Project<'_> {
     pub fn suites_for_file(&self, file: &str) -> Vec<&Suite> {
         let path = self.root.join(file);
         let rank = |suite| {
-            let definition = Definition::of(*self, suite);
+            let definition = SuiteCommand::of(*self, suite);
             let selection = call_for(&definition, file).and_then(|call| call.selection.as_ref());
             let may_hold = path.starts_with(&definition.dir)
                 && suite.depends_on(file)
@@ -45,7 +45,7 @@ impl Project<'_> {
 
     /// The commands that run these tests of `suite`. It may ask cargo about its targets.
     pub fn picks(&self, suite: &Suite, tests: &[Wanted]) -> Vec<Pick> {
-        let definition = Definition::of(*self, suite);
+        let definition = SuiteCommand::of(*self, suite);
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for (at, (file, _)) in tests.iter().enumerate() {
             by_file.entry(*file).or_default().push(at);
@@ -66,8 +66,8 @@ impl Project<'_> {
     }
 
     /// Behind `make test`, a compiled language still has only one way to build a test.
-    fn unit(&self, definition: &Definition, file: &str) -> Option<Unit> {
-        let Way::ByUnit { unit, .. } = way_for(file)? else { return None };
+    fn unit(&self, definition: &SuiteCommand, file: &str) -> Option<Unit> {
+        let Strategy::ByUnit { unit, .. } = strategy_for(file)? else { return None };
         let call = call_for(definition, file);
         let bare = || Some(Selection::new(runner_for(file)?, &[], &[], &definition.dir));
         let selection = call.and_then(|call| call.selection.clone()).or_else(bare)?;
@@ -83,7 +83,7 @@ impl Project<'_> {
     }
 
     fn unit_suite(&self, suite: &Suite, Unit { dir, mut words }: Unit, tests: &[Wanted]) -> Suite {
-        if let Some(Way::ByUnit { filter, .. }) = way_for(tests[0].0) {
+        if let Some(Strategy::ByUnit { filter, .. }) = strategy_for(tests[0].0) {
             words.extend(filter(&names(tests)));
         }
         let dir = dir.strip_prefix(self.root).unwrap_or(Path::new(""));
@@ -92,13 +92,13 @@ impl Project<'_> {
     }
 
     /// The suite's command, narrowed where added words reach its runner.
-    fn narrowed(&self, definition: &Definition, tests: &[Wanted]) -> String {
+    fn narrowed(&self, definition: &SuiteCommand, tests: &[Wanted]) -> String {
         let command = definition.suite.command.trim_end();
         let added = || {
             let (step, calls) = definition.steps.last()?;
             let call = call_for(definition, tests[0].0)?;
             let selection = call.selection.as_ref()?;
-            let Way::Appended(words) = selection.runner.picking.way else { return None };
+            let Strategy::Appended(words) = selection.runner.picking.strategy else { return None };
             let is_last = calls.iter().any(|own| std::ptr::eq(own, call));
             (is_last && ends_with_step(command, step)).then_some(())?;
             let relative = |(file, _): &Wanted| {
@@ -127,12 +127,12 @@ fn runner_for(file: &str) -> Option<&'static Runner> {
     RUNNERS.iter().copied().find(|runner| runner.picking.endings.contains(&ending.as_str()))
 }
 
-fn way_for(file: &str) -> Option<&'static Way> {
-    runner_for(file).map(|runner| &runner.picking.way)
+fn strategy_for(file: &str) -> Option<&'static Strategy> {
+    runner_for(file).map(|runner| &runner.picking.strategy)
 }
 
 /// The first of the suite's runners that reads files like this one.
-fn call_for<'d>(definition: &'d Definition, file: &str) -> Option<&'d Call> {
+fn call_for<'d>(definition: &'d SuiteCommand, file: &str) -> Option<&'d Call> {
     let ending = files::extension(file);
     let mut calls = definition.steps.iter().flat_map(|(_, calls)| calls);
     calls.find(|call| {

@@ -10,14 +10,14 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::run::{Scope, Target};
 use greenlatch_model::text::one_line;
 
-use super::definition::{Cover, DOCTEST_HALVES, Definition, moves, narrowness};
+use super::definition::{DOCTEST_HALVES, Match, SuiteCommand, moves, narrowness};
 use crate::Project;
 use crate::runners::calls::{Call, Resolver};
 use crate::runners::selection::Selection;
 use crate::runners::{program_name, resolve};
 
 /// One suite's share of a command line.
-pub struct Trial<'a> {
+pub struct SuiteRun<'a> {
     pub suite: Option<&'a Suite>,
     pub scope: Scope,
     /// The steps that make it up.
@@ -35,11 +35,11 @@ pub struct Trial<'a> {
 pub struct Plan<'a> {
     /// The programs that the line starts, each with the position of its step.
     pub calls: Vec<(usize, Call)>,
-    pub trials: Vec<Trial<'a>>,
+    pub runs: Vec<SuiteRun<'a>>,
 }
 
-impl<'a> Trial<'a> {
-    fn new(definition: &Definition<'a>, steps: RangeInclusive<usize>, cover: Cover) -> Self {
+impl<'a> SuiteRun<'a> {
+    fn new(definition: &SuiteCommand<'a>, steps: RangeInclusive<usize>, cover: Match) -> Self {
         let redirects = definition.steps.iter().any(|(step, _)| step.stdout_redirected);
         Self {
             suite: Some(definition.suite),
@@ -81,7 +81,7 @@ impl<'a> Plan<'a> {
 
     /// The test runs of a runner that is already at work.
     pub fn of_call(project: Project<'a>, call: Call) -> Self {
-        let mut plan = Self { calls: vec![(0, call)], trials: Vec::new() };
+        let mut plan = Self { calls: vec![(0, call)], runs: Vec::new() };
         plan.match_suites(project, &[Step::default()]);
         plan
     }
@@ -90,16 +90,16 @@ impl<'a> Plan<'a> {
     pub fn of_request(project: Project<'a>, command: &Command, suite: Option<&'a Suite>) -> Self {
         let suites = suite.map_or(project.suites, slice::from_ref);
         let mut plan = Self::of(Project { suites, ..project }, command);
-        if plan.trials.is_empty() {
+        if plan.runs.is_empty() {
             let cause = match plan.calls.iter().find_map(|(_, call)| call.idle_flag()) {
                 Some(flag) => format!("kept from running tests by {flag}"),
                 None => "not a known test command".to_owned(),
             };
-            plan.trials.push(plan.whole_line(command, Scope::Partial(cause)));
+            plan.runs.push(plan.whole_line(command, Scope::Partial(cause)));
         }
-        for trial in plan.trials.iter_mut().filter(|trial| trial.suite.is_none()) {
+        for planned in plan.runs.iter_mut().filter(|planned| planned.suite.is_none()) {
             if let Some(suite) = suite {
-                (trial.suite, trial.scope) = (Some(suite), not_its_command(suite));
+                (planned.suite, planned.scope) = (Some(suite), not_its_command(suite));
             }
         }
         plan
@@ -111,44 +111,45 @@ impl<'a> Plan<'a> {
         suite: &'a Suite,
         env: &[(String, String)],
     ) -> (Command, Self) {
-        let definition = Definition::of(project, suite);
+        let definition = SuiteCommand::of(project, suite);
         let mut command = greenlatch_shell::parse(&suite.command, &definition.dir);
         command.steps.iter_mut().for_each(|step| drop(step.env.splice(..0, env.iter().cloned())));
         let mut plan = Self::of(Project { suites: slice::from_ref(suite), ..project }, &command);
-        let own = plan.trials.iter().find(|trial| trial.suite.is_some());
-        let mut trial = plan.whole_line(&command, own.map_or(Scope::Full, |own| own.scope.clone()));
-        (trial.suite, trial.expects_filter) = (Some(suite), definition.expects_filter());
-        plan.trials = vec![trial];
+        let own = plan.runs.iter().find(|planned| planned.suite.is_some());
+        let mut planned =
+            plan.whole_line(&command, own.map_or(Scope::Full, |own| own.scope.clone()));
+        (planned.suite, planned.expects_filter) = (Some(suite), definition.expects_filter());
+        plan.runs = vec![planned];
         (command, plan)
     }
 
-    fn whole_line(&self, command: &Command, scope: Scope) -> Trial<'a> {
+    fn whole_line(&self, command: &Command, scope: Scope) -> SuiteRun<'a> {
         let own = self.calls.iter().enumerate().filter(|(_, (_, call))| call.member.is_none());
         let steps = 0..=command.steps.len().saturating_sub(1);
-        Trial::without_suite(scope, steps, own.map(|(id, _)| id).collect())
+        SuiteRun::without_suite(scope, steps, own.map(|(id, _)| id).collect())
     }
 
     pub fn targets(&self) -> Vec<Target> {
-        self.trials.iter().map(Trial::target).collect()
+        self.runs.iter().map(SuiteRun::target).collect()
     }
 
-    /// The calls of one trial.
-    pub fn calls_of<'p>(&'p self, trial: &'p Trial) -> impl Iterator<Item = &'p Call> + Clone {
-        trial.calls.iter().map(|id| &self.calls[*id].1)
+    /// The calls of one run.
+    pub fn calls_of<'p>(&'p self, planned: &'p SuiteRun) -> impl Iterator<Item = &'p Call> + Clone {
+        planned.calls.iter().map(|id| &self.calls[*id].1)
     }
 
     /// Writes what was found into the steps.
     pub fn mark(&self, command: &mut Command) {
         for (at, step) in command.steps.iter_mut().enumerate() {
             let holding: Vec<_> =
-                self.trials.iter().filter(|trial| trial.steps.contains(&at)).collect();
+                self.runs.iter().filter(|planned| planned.steps.contains(&at)).collect();
             if holding.is_empty() {
                 continue;
             }
-            let ending = holding.iter().filter(|trial| *trial.steps.end() == at);
-            let targets = ending.map(|trial| trial.target()).collect();
+            let ending = holding.iter().filter(|planned| *planned.steps.end() == at);
+            let targets = ending.map(|planned| planned.target()).collect();
             step.action = Action::Test(TestCommand { targets, records_itself: false });
-            if holding.iter().all(|trial| trial.may_redirect) {
+            if holding.iter().all(|planned| planned.may_redirect) {
                 (step.stdout_redirected, step.stderr_redirected) = (false, false);
             }
         }
@@ -164,46 +165,46 @@ impl<'a> Plan<'a> {
             })
         };
         let near = project.suites.iter().filter(is_near);
-        let definitions: Vec<_> = near.map(|suite| Definition::of(project, suite)).collect();
+        let definitions: Vec<_> = near.map(|suite| SuiteCommand::of(project, suite)).collect();
         for definition in definitions.iter().filter(|definition| definition.steps.len() > 1) {
             let found = (0..steps.len()).filter_map(|at| self.sequence(definition, steps, at));
-            self.trials.extend(found.collect::<Vec<_>>());
+            self.runs.extend(found.collect::<Vec<_>>());
         }
         let mut groups: Vec<_> = self.calls.iter().map(|(at, call)| (*at, &call.member)).collect();
         groups.dedup();
-        let mut found: Vec<Trial> = Vec::new();
+        let mut found: Vec<SuiteRun> = Vec::new();
         for (at, member) in groups {
             let mut calls = self.numbered(at);
             calls.retain(|(_, call)| call.member == *member);
-            let takers = || self.trials.iter().filter(|trial| trial.steps.contains(&at));
+            let takers = || self.runs.iter().filter(|planned| planned.steps.contains(&at));
             let is_taken = takers().next().is_some();
-            let mut trials = matches(&definitions, at, &calls);
-            trials.retain(|trial| !is_taken || trial.scope == Scope::Full);
-            trials.retain(|trial| takers().all(|taker| taker.suite != trial.suite));
+            let mut runs = matches(&definitions, at, &calls);
+            runs.retain(|planned| !is_taken || planned.scope == Scope::Full);
+            runs.retain(|planned| takers().all(|taker| taker.suite != planned.suite));
             let has_members = found.last().is_some_and(|last| *last.steps.end() == at);
             if !is_taken && !has_members && member.is_none() {
-                calls.retain(|(id, _)| !trials.iter().any(|trial| trial.calls.contains(id)));
-                let definitions = if trials.is_empty() { definitions.as_slice() } else { &[] };
-                trials.extend(calls.iter().filter_map(|call| stray(definitions, at, *call)));
+                calls.retain(|(id, _)| !runs.iter().any(|planned| planned.calls.contains(id)));
+                let definitions = if runs.is_empty() { definitions.as_slice() } else { &[] };
+                runs.extend(calls.iter().filter_map(|call| stray(definitions, at, *call)));
             }
-            found.extend(trials);
+            found.extend(runs);
         }
-        self.trials.extend(found);
-        self.trials.sort_by_key(|trial| *trial.steps.end());
-        for at in (1..self.trials.len()).rev() {
+        self.runs.extend(found);
+        self.runs.sort_by_key(|planned| *planned.steps.end());
+        for at in (1..self.runs.len()).rev() {
             let Some(whole) = self.with_doctests(&definitions, steps, at) else { continue };
-            self.trials.splice(at - 1..=at, [whole]);
+            self.runs.splice(at - 1..=at, [whole]);
         }
     }
 
-    /// `cargo nextest run && cargo test --doc` as one run, if it ends with trial `at`.
+    /// `cargo nextest run && cargo test --doc` as one run, if it ends with run `at`.
     fn with_doctests(
         &self,
-        definitions: &[Definition<'a>],
+        definitions: &[SuiteCommand<'a>],
         steps: &[Step],
         at: usize,
-    ) -> Option<Trial<'a>> {
-        let [first, second] = self.trials.get(at - 1..=at)? else { return None };
+    ) -> Option<SuiteRun<'a>> {
+        let [first, second] = self.runs.get(at - 1..=at)? else { return None };
         let (&[tests], &[docs]) = (&first.calls[..], &second.calls[..]) else { return None };
         let (start, end) = (*first.steps.start(), *second.steps.end());
         let own = definitions.iter().find(|own| Some(own.suite) == first.suite)?;
@@ -217,8 +218,8 @@ impl<'a> Plan<'a> {
             && steps[end].joint == Joint::And
             && is_whole_once(tests, DOCTEST_HALVES[0])
             && is_whole_once(docs, DOCTEST_HALVES[1]);
-        let cover = Cover { scope: Scope::Full, calls: vec![tests, docs] };
-        is_pair.then(|| Trial::new(own, start..=end, cover))
+        let cover = Match { scope: Scope::Full, calls: vec![tests, docs] };
+        is_pair.then(|| SuiteRun::new(own, start..=end, cover))
     }
 
     fn numbered(&self, step: usize) -> Vec<(usize, &Call)> {
@@ -229,12 +230,12 @@ impl<'a> Plan<'a> {
     /// The suite's compound command, if the steps from `start` on repeat it.
     fn sequence(
         &self,
-        definition: &Definition<'a>,
+        definition: &SuiteCommand<'a>,
         steps: &[Step],
         start: usize,
-    ) -> Option<Trial<'a>> {
+    ) -> Option<SuiteRun<'a>> {
         let mut typed = (start..steps.len()).filter(|at| *at == start || !moves(&steps[*at]));
-        let mut whole = Cover { scope: Scope::Full, calls: Vec::new() };
+        let mut whole = Match { scope: Scope::Full, calls: Vec::new() };
         let mut end = start;
         for (position, (own, _)) in definition.steps.iter().enumerate() {
             end = typed.next()?;
@@ -248,7 +249,7 @@ impl<'a> Plan<'a> {
             let cover = definition.cover_step(position, &calls)?;
             whole.add(cover.scope, cover.calls);
         }
-        Some(Trial::new(definition, start..=end, whole))
+        Some(SuiteRun::new(definition, start..=end, whole))
     }
 }
 
@@ -271,15 +272,15 @@ pub fn is_ours(root: &Path, dir: &Path) -> bool {
 
 /// Every suite that the calls cover in full, or else the one that they come closest to.
 fn matches<'a>(
-    definitions: &[Definition<'a>],
+    definitions: &[SuiteCommand<'a>],
     at: usize,
     calls: &[(usize, &Call)],
-) -> Vec<Trial<'a>> {
+) -> Vec<SuiteRun<'a>> {
     let covers = definitions.iter().filter_map(|own| Some((own, own.cover(calls)?)));
     let (mut chosen, narrowed): (Vec<_>, Vec<_>) =
         covers.partition(|(_, cover)| cover.scope == Scope::Full);
     // A command that is one suite's own says nothing of another that it merely includes.
-    let is_own = |(own, cover): &(&Definition, Cover)| {
+    let is_own = |(own, cover): &(&SuiteCommand, Match)| {
         let mut theirs = own.steps.iter().flat_map(|(_, calls)| calls);
         let used = || calls.iter().filter(|(id, _)| cover.calls.contains(id));
         theirs.any(|part| used().any(|(_, call)| call.words == part.words))
@@ -293,20 +294,20 @@ fn matches<'a>(
             (Reverse(own.dir.components().count()), narrowness(&cover.scope), !aimed)
         }));
     }
-    chosen.into_iter().map(|(own, cover)| Trial::new(own, at..=at, cover)).collect()
+    chosen.into_iter().map(|(own, cover)| SuiteRun::new(own, at..=at, cover)).collect()
 }
 
 /// A test run that matches no suite's command. It may still be a part of one like `make test`.
 fn stray<'a>(
-    definitions: &[Definition<'a>],
+    definitions: &[SuiteCommand<'a>],
     at: usize,
     (id, call): (usize, &Call),
-) -> Option<Trial<'a>> {
+) -> Option<SuiteRun<'a>> {
     let tests_packages = call.fans_out.as_ref().is_some_and(|script| script.starts_with("test"));
     if !call.runs_tests() && !tests_packages {
         return None;
     }
-    let may_hold = |own: &&Definition| {
+    let may_hold = |own: &&SuiteCommand| {
         call.dir.starts_with(&own.dir) && own.is_opaque() && !own.by_exit_code()
     };
     let holder = definitions.iter().filter(may_hold).min_by_key(|own| Reverse(&own.dir));
@@ -314,9 +315,9 @@ fn stray<'a>(
     Some(match holder {
         Some(own) => {
             let scope = if alone == Scope::Full { not_its_command(own.suite) } else { alone };
-            Trial::new(own, at..=at, Cover { scope, calls: vec![id] })
+            SuiteRun::new(own, at..=at, Match { scope, calls: vec![id] })
         }
-        None => Trial::without_suite(alone, at..=at, vec![id]),
+        None => SuiteRun::without_suite(alone, at..=at, vec![id]),
     })
 }
 

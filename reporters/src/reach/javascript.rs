@@ -14,7 +14,8 @@ use greenlatch_model::text::one_line;
 use ignore::WalkBuilder;
 use serde_json::Value;
 
-use crate::runners::{resolve, small_file};
+use crate::folder;
+use crate::runners::resolve;
 
 const MANIFEST: &str = "package.json";
 const OUTPUTS: [&str; 4] = ["dist", "build", "lib", "out"];
@@ -47,7 +48,7 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     let inputs = Inputs { root, suite, paths: paths().filter(|path| globs.admits(path)).collect() };
     let manifests = inputs.paths.iter().filter(|path| files::name(path) == MANIFEST);
     let mut packages = manifests.filter_map(|path| {
-        let manifest = serde_json::from_str(&small_file(&root.join(path))?).ok()?;
+        let manifest = serde_json::from_str(&folder::read(&root.join(path))?).ok()?;
         Some(Package { folder: files::parent(path), manifest })
     });
     packages.find_map(|package| {
@@ -71,7 +72,7 @@ impl Inputs<'_> {
         let tests = self
             .within(dir)
             .filter(move |path| kinds.of(path) == FileKind::Test && files::is_code(path));
-        tests.filter_map(|path| Some((path, small_file(&self.root.join(path))?)))
+        tests.filter_map(|path| Some((path, folder::read(&self.root.join(path))?)))
     }
 
     /// A package that is the same in both checkouts, or that nothing imports by name, does no harm.
@@ -102,7 +103,7 @@ impl Inputs<'_> {
         let code = self
             .within(self.suite.dir.trim_start_matches('.'))
             .filter(|path| files::is_code(path) && !Path::new(&***path).starts_with(&source));
-        let mut texts = code.filter_map(|path| small_file(&self.root.join(path)));
+        let mut texts = code.filter_map(|path| folder::read(&self.root.join(path)));
         texts.any(|text| imports(&text).any(|own| is_within(own, name)))
     }
 
@@ -165,7 +166,7 @@ impl Inputs<'_> {
                 .paths
                 .iter()
                 .filter(is_config)
-                .filter_map(|path| small_file(&self.root.join(path)));
+                .filter_map(|path| folder::read(&self.root.join(path)));
             configs.any(|text| ALIASES.iter().any(|word| text.contains(word)))
         };
         let by_name = || {

@@ -10,7 +10,8 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::report::OtherCode;
 use greenlatch_model::text::one_line;
 
-use crate::runners::{config_mentions, resolve, small_file};
+use crate::folder;
+use crate::runners::{configs, resolve};
 
 /// Without one of these a project can't have been installed anywhere.
 const MANIFESTS: [&str; 2] = ["pyproject.toml", "setup.py"];
@@ -52,7 +53,7 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
 ) -> Option<OtherCode> {
     let dir = resolve(root, &suite.dir);
     let sets_path = command.contains("PYTHONPATH")
-        || config_mentions(&dir, &["pyproject.toml", "pytest.ini", "setup.cfg"], "pythonpath");
+        || configs::mentions(&dir, &["pyproject.toml", "pytest.ini", "setup.cfg"], "pythonpath");
     let named = command
         .split_whitespace()
         .find_map(|word| Some(resolve(&dir, word.split_once("/bin/")?.0)));
@@ -66,7 +67,7 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
         .find(|own| own.is_dir())?;
     let lists =
         entries(packages.clone()).filter(|file| file.extension().is_some_and(|it| it == "pth"));
-    let lists: Vec<_> = lists.filter_map(|file| small_file(&file)).collect();
+    let lists: Vec<_> = lists.filter_map(|file| folder::read(&file)).collect();
     let places: Vec<_> = [packages]
         .into_iter()
         .chain(lists.iter().flat_map(|list| list.lines()).map(PathBuf::from))

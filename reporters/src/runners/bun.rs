@@ -2,15 +2,23 @@
 
 use std::path::Path;
 
+use greenlatch_model::config::Suite;
+
+use super::configs::{self, Configs};
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::Selection;
-use super::{Boundary, Instrument, Output, Runner, Seen, after, config_mentions};
+use super::{Boundary, Excerpt, Instrument, Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "bun",
     commands: &["bun test"],
-    recognise: |program, words| after("test", words).filter(|_| program == "bun"),
+    discover: |clues| clues.tests_mention("bun:test").then(suite),
+    configs: Configs {
+        files: &["bunfig.toml"],
+        excluding: &["pathIgnorePatterns"],
+        ..Configs::NONE
+    },
     flags: FLAGS,
     flag_variables: &["BUN_OPTIONS"],
     refine: |selection| selection.operands.retain(|path| !matches!(path.as_str(), "." | "./")),
@@ -47,16 +55,20 @@ const FLAGS: Flags = Flags {
 };
 
 /// A missed coverage threshold shows in the exit status and nowhere else.
-fn doubt(seen: &Seen) -> Option<&'static str> {
-    if seen.with_coverage || seen.text.contains("% Funcs") {
+fn doubt(excerpt: &Excerpt) -> Option<&'static str> {
+    if excerpt.with_coverage || excerpt.text.contains("% Funcs") {
         return Some("bun tells of a missed coverage threshold by its exit status alone");
     }
-    seen.needs(&[" pass\n", " fail\n", "Ran "])
+    excerpt.needs(&[" pass\n", " fail\n", "Ran "])
 }
 
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     let taken = selection.has(&["--reporter", "--reporter-outfile", "--dots"])
-        || config_mentions(&selection.dir, &["bunfig.toml"], "junit");
+        || configs::mentions(&selection.dir, RUNNER.configs.files, "junit");
     Instrument::to_file(&["--reporter=junit", "--reporter-outfile="], scratch.join("report.xml"))
         .filter(|_| !taken)
+}
+
+pub fn suite() -> Suite {
+    Suite::new("bun", "bun test")
 }

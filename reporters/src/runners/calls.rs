@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use greenlatch_model::command::Step;
 use greenlatch_shell::launchers::{self, Kind};
 
-use super::flags::{Effect, Flag};
+use super::flags::Effect;
 use super::selection::Selection;
 use super::workspaces::Member;
 use super::{RUNNERS, Runner, program_name, resolve, scripts, tools};
@@ -40,9 +40,7 @@ impl Call {
     /// A runner that is at work with these arguments. In watch mode, its plug-in sees each round.
     pub fn of_runner(runner: &'static Runner, arguments: &[String], dir: &Path) -> Self {
         let mut selection = Selection::new(runner, arguments, &[], dir);
-        // jest's `--watch` starts with the changed files alone.
-        let narrows = |flag: &Flag| runner.name == "jest" && flag.is(&["--watch"]);
-        selection.regard(Effect::Harmless, |flag| flag.effect == Effect::Watches && !narrows(flag));
+        selection.reclassify(Effect::Harmless, |flag| flag.effect == Effect::Watches);
         let selection = Some(selection);
         Self { words: arguments.to_vec(), dir: dir.to_owned(), selection, ..Self::default() }
     }
@@ -62,9 +60,9 @@ impl Call {
     }
 
     /// Why its console can't show a pass.
-    pub fn muteness(&self) -> Option<&'static str> {
+    pub fn why_silent(&self) -> Option<&'static str> {
         let selection = self.selection.as_ref()?;
-        (selection.runner.output.muteness)(selection)
+        (selection.runner.output.why_silent)(selection)
     }
 
     /// Whether it is a runner that runs tests.
@@ -89,7 +87,7 @@ impl Call {
     pub fn recognise(&self) -> Option<Selection> {
         let arguments = self.words.get(1..)?;
         RUNNERS.iter().find_map(|runner| {
-            let arguments = (runner.recognise)(self.program(), arguments)?;
+            let arguments = runner.arguments(self.program(), arguments)?;
             Some(Selection::new(runner, &arguments, &self.env, &self.dir))
         })
     }

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use cargo_metadata::{MetadataCommand, Target};
 
+use super::configs::Configs;
 use super::flags::{Effect, Flags};
-use super::picking::{Picking, Unit, Way, repeated};
+use super::picking::{Picking, Strategy, Unit, repeated};
 use super::selection::Selection;
-use super::{Boundary, Output, Runner, owned, resolve};
+use super::{Boundary, Output, Packages, Runner, owned, resolve};
 use crate::discover;
 
 pub static RUNNER: Runner = Runner {
@@ -15,9 +16,19 @@ pub static RUNNER: Runner = Runner {
     family: "cargo",
     interchangeable: true,
     commands: &["cargo test", "cargo t"],
-    recognise: |program, words| subcommand(program, words, &["test", "t"]),
+    recognise: Some(|program, words| subcommand(program, words, &["test", "t"])),
+    configs: Configs {
+        files: &["Cargo.toml"],
+        holds: |_, one| {
+            one.key() == "autotests"
+                || one.keys.first().is_some_and(|it| it == "lib" || it == "test")
+        },
+        switches: &[("autotests", "false"), ("test", "false")],
+        ..Configs::NONE
+    },
     flags: FLAGS,
     refine,
+    packages: Some(PACKAGES),
     fails_fast: true,
     output: Output {
         console: &["libtest", "libtest-json"],
@@ -53,6 +64,12 @@ const FLAGS: Flags = Flags {
     ..Flags::NONE
 };
 
+pub const PACKAGES: Packages = Packages {
+    // Below a workspace, a manifest that selects everything starts a workspace of its own.
+    starts_workspace: |dir| discover::cargo::packages_selected_by_default(dir).is_none(),
+    has_doctests: discover::cargo::has_doctests,
+};
+
 /// The arguments of a cargo subcommand of one of these names, with cargo's own flags among them.
 pub fn subcommand(program: &str, words: &[String], names: &[&str]) -> Option<Vec<String>> {
     if program != "cargo" {
@@ -82,7 +99,7 @@ pub fn refine(selection: &mut Selection) {
     };
     selection.skips_doctests |= selection.has(&["--all-targets", "--tests"]);
     if selection.has(&["--all-targets", "--tests"]) && selection.has(&["--lib", "--bins"]) {
-        selection.regard(Effect::Harmless, |flag| flag.is(&["--lib", "--bins"]));
+        selection.reclassify(Effect::Harmless, |flag| flag.is(&["--lib", "--bins"]));
     }
 }
 
@@ -92,7 +109,7 @@ fn is_build_end(line: &str) -> bool {
 
 pub const PICKING: Picking = Picking {
     endings: &["rs"],
-    way: Way::ByUnit { unit, filter: |names| [owned(&["--"]), owned(names)].concat() },
+    strategy: Strategy::ByUnit { unit, filter: |names| [owned(&["--"]), owned(names)].concat() },
 };
 
 /// The target that starts at the file, or else those that start closest above it.

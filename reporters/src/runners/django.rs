@@ -1,22 +1,23 @@
 //! Django's `manage.py test`.
 
 use super::flags::Flags;
-use super::picking::{Picking, Way};
-use super::{Runner, after, unittest};
+use super::picking::{Picking, Strategy};
+use super::{Runner, pytest, unittest};
 
 pub static RUNNER: Runner = Runner {
     name: "django",
     family: "python",
-    commands: &["manage.py test", "django-admin test"],
-    recognise: |program, words| {
-        after("test", words).filter(|_| matches!(program, "manage.py" | "django-admin" | "django"))
+    commands: &["manage.py test", "django-admin test", "django test"],
+    discover: |clues| {
+        let suite = clues.launched("django", &format!("{} manage.py test", unittest::PYTHON));
+        (clues.folder.has("manage.py") && !pytest::is_named(clues)).then_some(suite)
     },
     flags: FLAGS,
     refine: |selection| selection.operands.retain(|label| label != "."),
     output: unittest::OUTPUT,
     picking: Picking {
         endings: &["py"],
-        way: Way::Appended(|_, _, names| unittest::pick(&["-v", "2"], names)),
+        strategy: Strategy::Appended(|_, _, names| unittest::pick(&["-v", "2"], names)),
     },
     ..Runner::PLAIN
 };

@@ -3,12 +3,11 @@
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::Operands;
-use super::{Output, Runner, after};
+use super::{Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "dotnet",
     commands: &["dotnet test"],
-    recognise: |program, words| after("test", words).filter(|_| program == "dotnet"),
     flags: FLAGS,
     operands: Operands::Lists,
     output: Output {

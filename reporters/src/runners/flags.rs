@@ -154,6 +154,11 @@ impl Flags {
 }
 
 impl Flag {
+    /// One that the command only implies.
+    pub fn implied(name: &str, effect: Effect) -> Self {
+        Self { name: name.to_owned(), values: Vec::new(), effect, variable: None }
+    }
+
     /// Whether it goes by one of these names.
     pub fn is(&self, names: &[&str]) -> bool {
         names.iter().any(|name| same_name(name, &self.name))
@@ -167,6 +172,11 @@ impl Flag {
     /// Its first value, or nothing.
     pub fn value(&self) -> &str {
         self.values.first().map_or("", String::as_str)
+    }
+
+    /// The flag with its values.
+    pub fn typed(&self) -> String {
+        [std::slice::from_ref(&self.name), &self.values].concat().join(" ")
     }
 
     /// The flag as a message names it.

@@ -4,22 +4,24 @@ mod console;
 
 use std::path::Path;
 
+use greenlatch_model::config::Suite;
+
 use super::flags::{Effect, Flags};
-use super::picking::{Picking, Unit, Way, repeated};
+use super::picking::{Picking, Strategy, Unit, repeated};
 use super::selection::{Operands, Selection};
-use super::{Delivery, Instrument, Output, Runner, after, owned, resolve};
+use super::{Delivery, Instrument, Output, Runner, owned, resolve};
 
 pub static RUNNER: Runner = Runner {
     name: "go",
     commands: &["go test"],
-    recognise: |program, words| after("test", words).filter(|_| program == "go"),
+    discover: |_| Some(Suite::new("go", "go test ./...")),
     flags: FLAGS,
     operands: Operands::Paths(|_| owned(&[ONE_PACKAGE])),
     flag_variables: &["GOFLAGS"],
     refine,
     output: Output { console: &["go", "go-json"], sums_up: false, ..Output::PLAIN },
     instrument,
-    picking: Picking { endings: &["go"], way: Way::ByUnit { unit, filter } },
+    picking: Picking { endings: &["go"], strategy: Strategy::ByUnit { unit, filter } },
     ..Runner::PLAIN
 };
 
@@ -45,7 +47,7 @@ fn refine(selection: &mut Selection) {
     if let Some(dir) = selection.take(&["-C"]).pop() {
         selection.dir = resolve(&selection.dir, dir);
     }
-    selection.regard(Effect::Idle, |flag| flag.is(&["-count"]) && flag.value() == "0");
+    selection.reclassify(Effect::Idle, |flag| flag.is(&["-count"]) && flag.value() == "0");
     for package in &mut selection.operands {
         *package = match package.strip_suffix("/...") {
             Some(tree) => tree.to_owned(),

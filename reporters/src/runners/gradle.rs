@@ -1,5 +1,8 @@
 //! Gradle. Its results are read from the files that a suite's `report` names.
 
+use greenlatch_model::config::Suite;
+
+use super::configs::Configs;
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
@@ -8,9 +11,26 @@ use super::{Output, Runner};
 pub static RUNNER: Runner = Runner {
     name: "gradle",
     commands: &["gradle", "gradlew"],
-    recognise: |program, words| {
+    recognise: Some(|program, words| {
         let tests = || FLAGS.read(words).operands.iter().any(|task| runs_tests(task));
         (matches!(program, "gradle" | "gradlew") && tests()).then(|| words.to_vec())
+    }),
+    discover: |clues| {
+        let command = if clues.folder.has("gradlew") { "./gradlew test" } else { "gradle test" };
+        let report = Some("**/build/test-results/**/TEST-*.xml".to_owned());
+        Some(Suite { report, ..Suite::new("gradle", command) })
+    },
+    configs: Configs {
+        files: &["build.gradle", "build.gradle.kts"],
+        holds: |_, setting| {
+            let blocks = setting.keys.iter().rev().skip(1);
+            blocks
+                .flat_map(|key| key.split(|c: char| !c.is_alphanumeric()))
+                .any(|word| matches!(word, "test" | "Test"))
+        },
+        excluding: &["exclude", "excludeTags", "excludeTestsMatching", "includeTestsMatching"],
+        including: &["include"],
+        switches: &[("enabled", "false"), ("ignoreFailures", "true")],
     },
     flags: FLAGS,
     operands: Operands::Lists,
@@ -18,7 +38,7 @@ pub static RUNNER: Runner = Runner {
     fails_fast: true,
     // `--rerun` would spare the build, but is unknown before Gradle 7.6.
     uncached: &["--rerun-tasks"],
-    output: Output { doubt: |seen| seen.needs(&["BUILD SUCCESSFUL"]), ..Output::PLAIN },
+    output: Output { doubt: |excerpt| excerpt.needs(&["BUILD SUCCESSFUL"]), ..Output::PLAIN },
     picking: Picking::whole(&["java"]),
     ..Runner::PLAIN
 };

@@ -3,20 +3,28 @@
 use std::fs;
 use std::path::Path;
 
-use super::flags::{Flag, Flags};
-use super::picking::{JAVASCRIPT, Picking, Way, files_for};
+use super::configs::{self, Configs};
+use super::flags::{Effect, Flag, Flags};
+use super::picking::{JAVASCRIPT, Picking, Strategy, files_for};
 use super::selection::Selection;
-use super::{Boundary, Delivery, Instrument, Output, Runner, Seen, after, config_mentions, owned};
+use super::{Boundary, Delivery, Excerpt, Instrument, Output, Runner, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "jest",
-    commands: &["jest", "react-scripts test", "craco test"],
-    recognise: |program, words| match program {
-        "jest" => Some(words.to_vec()),
-        "react-scripts" | "craco" | "react-app-rewired" => after("test", words),
-        _ => None,
+    commands: &["jest", "react-scripts test", "craco test", "react-app-rewired test"],
+    discover: |clues| clues.if_installed("jest", "jest"),
+    configs: Configs {
+        files: &["package.json", "jest.config.*"],
+        // That key is mostly used for build folders.
+        holds: |_, one| {
+            one.key() != "modulePathIgnorePatterns" || configs::names_a_test(&one.value)
+        },
+        excluding: &["testPathIgnorePatterns", "modulePathIgnorePatterns", "testNamePattern"],
+        including: &["testMatch", "testRegex", "roots"],
+        switches: &[],
     },
     flags: FLAGS,
+    refine,
     honours_focus: true,
     output: Output {
         console: &["jest"],
@@ -26,7 +34,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     instrument,
-    picking: Picking { endings: JAVASCRIPT, way: Way::Appended(pick) },
+    picking: Picking { endings: JAVASCRIPT, strategy: Strategy::Appended(pick) },
     ..Runner::PLAIN
 };
 
@@ -61,26 +69,28 @@ const FLAGS: Flags = Flags {
 };
 
 /// A missed coverage threshold is printed between the table and the summary.
-fn doubt(seen: &Seen) -> Option<&'static str> {
-    if seen.cut && seen.with_coverage && !seen.text.contains("-|-") {
+fn doubt(excerpt: &Excerpt) -> Option<&'static str> {
+    if excerpt.cut && excerpt.with_coverage && !excerpt.text.contains("-|-") {
         return Some("the output does not show whether the coverage threshold was met");
     }
-    seen.needs(&["Test Suites:", "Tests:"])
+    excerpt.needs(&["Test Suites:", "Tests:"])
 }
 
-#[rustfmt::skip]
-const CONFIGS: [&str; 8] = [
-    "package.json", "jest.config.js", "jest.config.ts", "jest.config.mjs", "jest.config.cjs",
-    "jest.config.mts", "jest.config.cts", "jest.config.json",
-];
+/// `--watch` starts with the changed files alone.
+fn refine(selection: &mut Selection) {
+    if selection.with(Effect::Watches).any(|flag| flag.is(&["--watch"])) {
+        selection.flags.push(Flag::implied("--watch", Effect::Filters));
+    }
+}
 
 /// `--json` would move the tests' prints to standard error and drop the coverage table, so the
 /// same report is written by a processor of results. There can be only one of those.
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     let configs = selection.flags.iter().filter(|flag| flag.is(&["-c", "--config"]));
-    let configs: Vec<_> = configs.map(Flag::value).chain(CONFIGS).collect();
+    let configs: Vec<_> =
+        configs.map(Flag::value).chain(RUNNER.configs.files.iter().copied()).collect();
     if selection.has(&["--json", "--testResultsProcessor"])
-        || config_mentions(&selection.dir, &configs, "testResultsProcessor")
+        || configs::mentions(&selection.dir, &configs, "testResultsProcessor")
     {
         return None;
     }

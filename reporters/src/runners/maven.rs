@@ -1,5 +1,8 @@
 //! Maven. Its results are read from the files that a suite's `report` names.
 
+use greenlatch_model::config::Suite;
+
+use super::configs::Configs;
 use super::flags::{Effect, Flag, Flags};
 use super::picking::Picking;
 use super::selection::Selection;
@@ -8,15 +11,35 @@ use super::{Output, Runner};
 pub static RUNNER: Runner = Runner {
     name: "maven",
     commands: &["mvn", "mvnw"],
-    recognise: |program, words| {
+    recognise: Some(|program, words| {
         let tests = || words.iter().any(|word| PHASES.contains(&word.as_str()));
         (matches!(program, "mvn" | "mvnw" | "mvnd") && tests()).then(|| words.to_vec())
+    }),
+    discover: |clues| {
+        let command = if clues.folder.has("mvnw") { "./mvnw test" } else { "mvn test" };
+        let report = Some("**/target/surefire-reports/TEST-*.xml".to_owned());
+        clues.folder.has("pom.xml").then(|| Suite { report, ..Suite::new("maven", command) })
+    },
+    configs: Configs {
+        files: &["pom.xml", ".mvn/maven.config"],
+        holds: |file, one| {
+            file != "pom.xml"
+                || ["surefire", "skiptests", "maven.test"].iter().any(|it| one.is_under(it))
+        },
+        excluding: &["exclude", "excludedGroups"],
+        including: &["include"],
+        switches: &[
+            ("skipTests", "true"),
+            ("maven.test.skip", "true"),
+            ("skip", "true"),
+            ("testFailureIgnore", "true"),
+        ],
     },
     flags: FLAGS,
     flag_variables: &["MAVEN_ARGS"],
     refine,
     fails_fast: true,
-    output: Output { doubt: |seen| seen.needs(&["BUILD SUCCESS"]), ..Output::PLAIN },
+    output: Output { doubt: |excerpt| excerpt.needs(&["BUILD SUCCESS"]), ..Output::PLAIN },
     picking: Picking::whole(&["java"]),
     ..Runner::PLAIN
 };
@@ -46,7 +69,6 @@ fn refine(selection: &mut Selection) {
     selection.operands.clear();
     // Failsafe's tests run from `integration-test` on.
     if last >= PHASES.iter().position(|phase| *phase == "integration-test") {
-        let (name, effect) = ("verify".to_owned(), Effect::Widens);
-        selection.flags.push(Flag { name, values: Vec::new(), effect, variable: None });
+        selection.flags.push(Flag::implied("verify", Effect::Widens));
     }
 }

@@ -1,14 +1,17 @@
 //! minitest, through `rake test`, `rails test` or `ruby` on a test file.
 
+use greenlatch_model::config::Suite;
+
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::Operands;
-use super::{Boundary, Output, Runner, after, owned, program_name};
+use super::{Boundary, Clues, Output, Runner, after, owned, program_name};
 
 pub static RUNNER: Runner = Runner {
     name: "minitest",
     commands: &["minitest", "rake test", "rails test"],
-    recognise,
+    recognise: Some(recognise),
+    discover,
     flags: FLAGS,
     operands: Operands::Paths(|_| owned(&["test"])),
     flag_variables: &["TESTOPTS"],
@@ -17,7 +20,7 @@ pub static RUNNER: Runner = Runner {
     output: Output {
         console: &["minitest"],
         boundary: Boundary::Opens(|line| line.starts_with("Run options: ")),
-        doubt: |seen| seen.needs(&[" assertions, "]),
+        doubt: |excerpt| excerpt.needs(&[" assertions, "]),
         ..Output::PLAIN
     },
     picking: Picking::whole(&["rb"]),
@@ -37,16 +40,32 @@ const FLAGS: Flags = Flags {
 };
 
 fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
-    let is_test_file = |word: &String| {
-        let stem = program_name(word).strip_suffix(".rb");
-        stem.is_some_and(|stem| stem.ends_with("_test") || stem.starts_with("test_"))
-    };
     match program {
         "rake" | "rails" => after("test", words).or_else(|| after("t", words)),
         "minitest" => Some(words.to_vec()),
-        "ruby" if FLAGS.read(words).operands.first().is_some_and(is_test_file) => {
+        "ruby"
+            if FLAGS
+                .read(words)
+                .operands
+                .first()
+                .is_some_and(|it| is_test_file(program_name(it))) =>
+        {
             Some(words.to_vec())
         }
         _ => None,
     }
+}
+
+fn is_test_file(name: &str) -> bool {
+    name.ends_with("_test.rb")
+        || (name.starts_with("test_") && name.ends_with(".rb") && name != "test_helper.rb")
+}
+
+fn discover(clues @ Clues { folder, .. }: &Clues) -> Option<Suite> {
+    const EVERY_TEST: &str = r#"ruby -Ilib -Itest -e 'Dir["./test/**/{test_*,*_test}.rb"].each { |file| require file }'"#;
+    folder.holds("test", is_test_file).then(|| match folder.read("Rakefile").contains("Test") {
+        _ if folder.path("bin/rails").exists() => Suite::new("minitest", "bin/rails test"),
+        true => clues.launched("minitest", "rake test"),
+        false => clues.launched("minitest", EVERY_TEST),
+    })
 }

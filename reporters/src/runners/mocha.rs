@@ -1,5 +1,6 @@
 //! mocha. It has one reporter at a time, so its console is read.
 
+use super::configs::Configs;
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::Operands;
@@ -7,9 +8,13 @@ use super::{Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "mocha",
-    commands: &["mocha", "ts-mocha"],
-    recognise: |program, words| {
-        matches!(program, "mocha" | "_mocha" | "ts-mocha").then(|| words.to_vec())
+    commands: &["mocha", "_mocha", "ts-mocha"],
+    discover: |clues| clues.if_installed("mocha", "mocha"),
+    configs: Configs {
+        files: &["package.json", ".mocharc.*"],
+        excluding: &["exclude", "ignore", "grep", "fgrep"],
+        including: &["spec", "file"],
+        ..Configs::NONE
     },
     flags: FLAGS,
     operands: Operands::Lists,
@@ -18,7 +23,7 @@ pub static RUNNER: Runner = Runner {
     output: Output {
         console: &["mocha"],
         reports: &["junit", "tap", "mocha-json"],
-        doubt: |seen| seen.needs(&[" passing ("]),
+        doubt: |excerpt| excerpt.needs(&[" passing ("]),
         ..Output::PLAIN
     },
     picking: Picking::BY_FILE,

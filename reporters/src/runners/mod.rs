@@ -1,60 +1,55 @@
-//! What is known of each test runner: one file for each, and one line in [`RUNNERS`].
+//! What is known of each test runner: one file for each, and one line in the list below.
 
-mod bun;
 pub mod calls;
-mod cargo;
-mod django;
-mod dotnet;
+pub mod configs;
 pub mod flags;
-mod go;
-mod gradle;
-mod jest;
-mod maven;
-mod minitest;
-mod mocha;
-mod nextest;
-mod node;
-mod phpunit;
 pub mod picking;
-mod pytest;
-mod rspec;
-mod scripts;
+pub mod scripts;
 pub mod selection;
 pub mod tools;
-mod unittest;
-mod vitest;
 pub mod workspaces;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
+use configs::Configs;
 use flags::Flags;
 pub use greenlatch_model::command::program_name;
+use greenlatch_model::config::Suite;
+use greenlatch_model::files;
 use greenlatch_model::report::Report;
 use picking::Picking;
 use selection::{Operands, Selection};
 
-/// Every runner. Where two write the same format, the first one describes its console.
-pub static RUNNERS: &[&Runner] = &[
-    &cargo::RUNNER,
-    &nextest::RUNNER,
-    &pytest::RUNNER,
-    &unittest::RUNNER,
-    &django::RUNNER,
-    &jest::RUNNER,
-    &vitest::RUNNER,
-    &bun::RUNNER,
-    &node::RUNNER,
-    &mocha::RUNNER,
-    &go::RUNNER,
-    &rspec::RUNNER,
-    &minitest::RUNNER,
-    &phpunit::RUNNER,
-    &maven::RUNNER,
-    &gradle::RUNNER,
-    &dotnet::RUNNER,
-];
+use crate::folder::Folder;
+
+/// rustfmt does not follow these modules, so `just fmt` names their files to it.
+macro_rules! runners {
+    ($($module:ident,)*) => {
+        $(pub mod $module;)*
+        /// Every runner. Where two fit a project or a console, the first one has it.
+        pub static RUNNERS: &[&Runner] = &[$(&$module::RUNNER),*];
+    };
+}
+
+runners! {
+    cargo,
+    nextest,
+    django,
+    unittest,
+    pytest,
+    bun,
+    node,
+    vitest,
+    jest,
+    mocha,
+    go,
+    rspec,
+    minitest,
+    phpunit,
+    maven,
+    gradle,
+    dotnet,
+}
 
 /// One test runner.
 #[derive(Debug)]
@@ -68,8 +63,12 @@ pub struct Runner {
     /// The shortest commands that start it. The shell's witness looks out for their first and last
     /// words.
     pub commands: &'static [&'static str],
-    /// Its arguments, if the program and the words after it start this runner.
-    pub recognise: fn(&str, &[String]) -> Option<Vec<String>>,
+    /// Where `commands` can't tell: its arguments, if a program and the words after it start it.
+    pub recognise: Option<Recognise>,
+    /// Its suite, if a project in its language shows signs of it.
+    pub discover: fn(&Clues) -> Option<Suite>,
+    /// Its config files.
+    pub configs: Configs,
     /// What its flags do.
     pub flags: Flags,
     /// What the words that are no flags mean.
@@ -84,6 +83,8 @@ pub struct Runner {
     pub filters_by_config: fn(&Path) -> bool,
     /// Whether a selection's folders hold all that the bare runner would find.
     pub names_all_tests: fn(&Selection) -> bool,
+    /// How it divides a workspace, if it does.
+    pub packages: Option<Packages>,
     /// It gives up at a failure unless told otherwise.
     pub fails_fast: bool,
     /// A `.only` or a focus mark in a test file narrows it.
@@ -102,11 +103,54 @@ pub struct Runner {
     pub picking: Picking,
 }
 
+type Recognise = fn(&str, &[String]) -> Option<Vec<String>>;
+
+/// What discovery has found in one project.
+pub struct Clues<'a> {
+    pub folder: &'a Folder<'a>,
+    /// The text of its manifests; for JavaScript, the names of the tools that it installs.
+    pub manifests: &'a str,
+    /// The path from the root and the text of a few test files.
+    pub tests: &'a [(String, String)],
+    /// What starts an installed program, with a space after it.
+    pub launcher: &'a str,
+}
+
+impl Clues<'_> {
+    /// The suites of the runners that read files with this ending, the likeliest first.
+    pub fn suites(&self, ending: &str) -> impl Iterator<Item = Suite> {
+        let readers = RUNNERS.iter().filter(move |own| own.picking.endings.contains(&ending));
+        readers.filter_map(|runner| (runner.discover)(self))
+    }
+
+    fn launched(&self, name: &str, command: &str) -> Suite {
+        Suite::new(name, format!("{}{command}", self.launcher))
+    }
+
+    /// The suite of `command`, if the project installs the tool of this name.
+    fn if_installed(&self, name: &str, command: &str) -> Option<Suite> {
+        self.manifests.split(' ').any(|tool| tool == name).then(|| self.launched(name, command))
+    }
+
+    fn tests_mention(&self, word: &str) -> bool {
+        self.tests.iter().any(|(_, text)| text.contains(word))
+    }
+}
+
+/// What a runner that tests the packages of a workspace knows of a folder.
+#[derive(Debug)]
+pub struct Packages {
+    pub starts_workspace: fn(&Path) -> bool,
+    pub has_doctests: fn(&Path) -> bool,
+}
+
 /// What a runner writes.
 #[derive(Debug)]
 pub struct Output {
     /// The formats of its console, the usual one first.
     pub console: &'static [&'static str],
+    /// Reads a console that `greenlatch-formats` has no reader for. `None` if the text shows no run.
+    pub read: Option<fn(&str) -> Option<Report>>,
     /// The other formats that it can write.
     pub reports: &'static [&'static str],
     /// The line by which the output of several runs is told apart.
@@ -116,9 +160,11 @@ pub struct Output {
     /// It ends with one summary of the whole run, not with one for each binary or package.
     pub sums_up: bool,
     /// Why this text, with no exit status to back it, does not show that the run ended well.
-    pub doubt: fn(&Seen) -> Option<&'static str>,
+    pub doubt: fn(&Excerpt) -> Option<&'static str>,
+    /// Flags for its variable, with which the console names every test that it can run.
+    pub naming_flags: Option<&'static str>,
     /// Why the console of this command can't show a pass at all.
-    pub muteness: fn(&Selection) -> Option<&'static str>,
+    pub why_silent: fn(&Selection) -> Option<&'static str>,
 }
 
 /// A line that each run prints once.
@@ -133,7 +179,7 @@ pub enum Boundary {
 }
 
 /// The part of a runner's console that was seen.
-pub struct Seen<'a> {
+pub struct Excerpt<'a> {
     /// The text, without escape sequences.
     pub text: &'a str,
     /// Its beginning may be missing.
@@ -144,7 +190,7 @@ pub struct Seen<'a> {
     pub report: &'a Report,
 }
 
-impl Seen<'_> {
+impl Excerpt<'_> {
     /// Doubts the text unless it holds every one of `marks`.
     fn needs(&self, marks: &[&str]) -> Option<&'static str> {
         let whole = marks.iter().all(|mark| self.text.contains(mark));
@@ -194,7 +240,9 @@ impl Runner {
         family: "",
         interchangeable: false,
         commands: &[],
-        recognise: |_, _| None,
+        recognise: None,
+        discover: |_| None,
+        configs: Configs::NONE,
         flags: Flags::NONE,
         operands: Operands::Filters,
         flag_variables: &[],
@@ -202,6 +250,7 @@ impl Runner {
         refine: |_| {},
         filters_by_config: |_| false,
         names_all_tests: |_| false,
+        packages: None,
         fails_fast: false,
         honours_focus: false,
         is_certain: |_| true,
@@ -222,13 +271,25 @@ impl Runner {
         RUNNERS.iter().copied().find(|runner| runner.output.console.contains(&format))
     }
 
+    /// Its arguments, if the program and the words after it start this runner.
+    pub fn arguments(&self, program: &str, words: &[String]) -> Option<Vec<String>> {
+        let by_command = |command: &&str| match command.split_once(' ') {
+            Some((own, subcommand)) => after(subcommand, words).filter(|_| own == program),
+            None => (*command == program).then(|| words.to_vec()),
+        };
+        match self.recognise {
+            Some(recognise) => recognise(program, words),
+            None => self.commands.iter().find_map(by_command),
+        }
+    }
+
     /// Whether it can write this format.
     pub fn writes(&self, format: &str) -> bool {
         self.output.console.contains(&format) || self.output.reports.contains(&format)
     }
 
     /// Whether the two find some of the same tests.
-    pub fn is_kin(&self, other: &Self) -> bool {
+    pub fn is_related(&self, other: &Self) -> bool {
         self == other || (!self.family.is_empty() && self.family == other.family)
     }
 }
@@ -242,12 +303,14 @@ impl PartialEq for Runner {
 impl Output {
     const PLAIN: Self = Self {
         console: &[],
+        read: None,
         reports: &["junit"],
         boundary: Boundary::Unmarked,
         is_split: false,
         sums_up: true,
         doubt: |_| None,
-        muteness: |_| None,
+        naming_flags: None,
+        why_silent: |_| None,
     };
 
     /// Whether `text` holds the line with which a run starts.
@@ -278,17 +341,13 @@ pub fn owned(words: &[&str]) -> Vec<String> {
     words.iter().map(|word| (*word).to_owned()).collect()
 }
 
-/// The text of a manifest or config file. A pipe or a huge file must not hold up the hook.
-pub fn small_file(path: &Path) -> Option<String> {
-    const LIMIT: u64 = 2 << 20;
-    let mut bytes = Vec::new();
-    path.is_file().then(|| File::open(path))?.ok()?.take(LIMIT).read_to_end(&mut bytes).ok()?;
-    Some(greenlatch_model::text::without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
-}
-
-/// Whether one of these files in `dir` holds `word` outside a comment line.
-pub fn config_mentions(dir: &Path, files: &[&str], word: &str) -> bool {
-    let is_comment = |line: &str| ["#", "//"].iter().any(|mark| line.trim().starts_with(mark));
-    let mut texts = files.iter().filter_map(|file| small_file(&dir.join(file)));
-    texts.any(|text| text.lines().any(|line| line.contains(word) && !is_comment(line)))
+/// Whether the runners that a command line names are all for other languages than the file's.
+pub fn is_for_other_languages(command: &str, path: &str) -> bool {
+    let words: Vec<_> = command.split_whitespace().map(program_name).collect();
+    let is_named = |own: &&str| own.split(' ').all(|word| words.contains(&word));
+    let runners =
+        RUNNERS.iter().filter(|own| words.contains(&own.name) || own.commands.iter().any(is_named));
+    let endings: Vec<_> = runners.flat_map(|runner| runner.picking.endings).collect();
+    !endings.is_empty()
+        && !endings.iter().any(|own| files::share_a_toolchain(own, &files::extension(path)))
 }

@@ -3,25 +3,32 @@
 use std::fs;
 use std::path::Path;
 
+use super::configs::{self, Configs};
 use super::flags::{Effect, Flags};
 use super::selection::Selection;
-use super::{Boundary, Delivery, Instrument, Output, Runner, after, cargo, config_mentions};
+use super::{Boundary, Delivery, Instrument, Output, Runner, after, cargo};
 
 pub static RUNNER: Runner = Runner {
     name: "nextest",
     family: "cargo",
     interchangeable: true,
     commands: &["cargo nextest"],
-    recognise,
+    recognise: Some(recognise),
+    configs: Configs {
+        files: &[".config/nextest.toml"],
+        excluding: &["default-filter"],
+        ..Configs::NONE
+    },
     flags: FLAGS,
     refine,
     filters_by_config,
+    packages: Some(cargo::PACKAGES),
     fails_fast: true,
     output: Output {
         console: &["nextest"],
         reports: &["junit", "libtest-json"],
         boundary: Boundary::Opens(|line| line.trim_start().starts_with("Nextest run ID ")),
-        doubt: |seen| seen.needs(&["Summary ["]),
+        doubt: |excerpt| excerpt.needs(&["Summary ["]),
         ..Output::PLAIN
     },
     instrument,
@@ -55,8 +62,6 @@ const FLAGS: Flags = Flags {
     ..Flags::NONE
 };
 
-const CONFIG: [&str; 1] = [".config/nextest.toml"];
-
 fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
     let mut arguments = match program {
         "cargo-nextest" => after("nextest", words)?,
@@ -70,14 +75,15 @@ fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
 fn refine(selection: &mut Selection) {
     selection.skips_doctests = true;
     cargo::refine(selection);
-    selection.regard(Effect::Widens, |flag| flag.is(&["--run-ignored"]) && flag.value() == "all");
+    selection
+        .reclassify(Effect::Widens, |flag| flag.is(&["--run-ignored"]) && flag.value() == "all");
     if filters_by_config(&selection.dir) {
-        selection.regard(Effect::Setting, |flag| flag.is(&["-P", "--profile"]));
+        selection.reclassify(Effect::Setting, |flag| flag.is(&["-P", "--profile"]));
     }
 }
 
 fn filters_by_config(dir: &Path) -> bool {
-    config_mentions(dir, &CONFIG, "default-filter")
+    configs::mentions(dir, RUNNER.configs.files, "default-filter")
 }
 
 fn instrument(_: &Selection, scratch: &Path) -> Option<Instrument> {

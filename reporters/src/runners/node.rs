@@ -1,14 +1,17 @@
 //! `node --test`. Its console, TAP or spec, names every test, so it needs no other report.
 
+use greenlatch_model::config::Suite;
+
 use super::flags::{Effect, Flags};
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
-use super::{Boundary, Output, Runner, Seen};
+use super::{Boundary, Excerpt, Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "node:test",
     commands: &["node --test", "tsx --test"],
-    recognise,
+    recognise: Some(recognise),
+    discover: |clues| clues.tests_mention("node:test").then(|| Suite::new("node", "node --test")),
     flags: FLAGS,
     operands: Operands::Lists,
     flag_variables: &["NODE_OPTIONS"],
@@ -45,11 +48,11 @@ const FLAGS: Flags = Flags {
 };
 
 /// A file that exits early is counted as one passing test, and only its name gives it away.
-fn doubt(seen: &Seen) -> Option<&'static str> {
-    if seen.cut && !seen.report.names_passes() {
+fn doubt(excerpt: &Excerpt) -> Option<&'static str> {
+    if excerpt.cut && !excerpt.report.names_passes() {
         return Some("node's summary alone does not show that every file ran to its end");
     }
-    seen.needs(&[" tests ", " pass ", " fail ", " duration_ms "])
+    excerpt.needs(&[" tests ", " pass ", " fail ", " duration_ms "])
 }
 
 /// After a script's name, `--test` is that script's own argument.
@@ -61,7 +64,7 @@ fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
 
 /// Of all that `NODE_OPTIONS` can hold, only the test runner's own flags pick tests.
 fn refine(selection: &mut Selection) {
-    selection.regard(Effect::Harmless, |flag| {
+    selection.reclassify(Effect::Harmless, |flag| {
         flag.variable.is_some() && !flag.name.starts_with("--test")
     });
 }

@@ -2,23 +2,32 @@
 
 use std::path::Path;
 
+use greenlatch_model::config::Suite;
+
+use super::calls::quoted;
+use super::configs::{self, Configs};
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
-use super::{Boundary, Instrument, Output, Runner, config_mentions};
+use super::{Boundary, Clues, Instrument, Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "phpunit",
     commands: &["phpunit", "simple-phpunit"],
-    recognise: |program, words| {
-        matches!(program, "phpunit" | "simple-phpunit").then(|| words.to_vec())
+    discover,
+    configs: Configs {
+        files: &["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"],
+        holds: |_, setting| setting.is_under("testsuite") || setting.is_under("groups"),
+        excluding: &["exclude", "group"],
+        including: &["directory", "file"],
+        switches: &[],
     },
     flags: FLAGS,
     operands: Operands::Lists,
     output: Output {
         console: &["phpunit"],
         boundary: Boundary::Opens(|line| line.starts_with("PHPUnit ") && line.contains(" by ")),
-        doubt: |seen| seen.needs(&["Time: "]),
+        doubt: |excerpt| excerpt.needs(&["Time: "]),
         ..Output::PLAIN
     },
     instrument,
@@ -45,10 +54,23 @@ const FLAGS: Flags = Flags {
 };
 
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
-    let configs = ["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];
     // Old versions read no flag that follows a path.
     let taken = selection.has(&["--log-junit"])
         || !selection.operands.is_empty()
-        || config_mentions(&selection.dir, &configs, "junit");
+        || configs::mentions(&selection.dir, RUNNER.configs.files, "junit");
     Instrument::to_file(&["--log-junit="], scratch.join("report.xml")).filter(|_| !taken)
+}
+
+fn discover(clues @ Clues { folder, manifests, .. }: &Clues) -> Option<Suite> {
+    if manifests.contains("\"pestphp/pest\"") {
+        // Pest's console is its own, but it takes PHPUnit's flag for a report.
+        let suite = clues.launched("pest", "pest --log-junit .phpunit.cache/junit.xml");
+        return Some(Suite { report: Some(".phpunit.cache/junit.xml".into()), ..suite });
+    }
+    let launcher = if manifests.contains("phpunit") { clues.launcher } else { "" };
+    let place =
+        folder.relative(&clues.tests.first()?.0).split_once('/').map_or(".", |(top, _)| top);
+    let words =
+        ["phpunit"].into_iter().chain((!folder.has_any(RUNNER.configs.files)).then_some(place));
+    Some(Suite::new("phpunit", format!("{launcher}{}", quoted(words))))
 }

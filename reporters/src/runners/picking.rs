@@ -1,7 +1,10 @@
 //! How a runner is told to run just some tests.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::RUNNERS;
 use super::flags::Flag;
 use super::selection::Selection;
 
@@ -10,11 +13,11 @@ use super::selection::Selection;
 pub struct Picking {
     /// The endings of the files in which it finds tests.
     pub endings: &'static [&'static str],
-    pub way: Way,
+    pub strategy: Strategy,
 }
 
 #[derive(Debug)]
-pub enum Way {
+pub enum Strategy {
     /// Words for the end of the suite's command, given the tests' files and names.
     Appended(fn(&Selection, &[String], &[&str]) -> Vec<String>),
     /// A command for each unit that is built, so that one's errors don't stop another's tests.
@@ -39,12 +42,12 @@ impl Picking {
     /// A JavaScript runner that takes files as its operands.
     pub const BY_FILE: Self = Self {
         endings: JAVASCRIPT,
-        way: Way::Appended(|selection, files, _| files_for(selection, files)),
+        strategy: Strategy::Appended(|selection, files, _| files_for(selection, files)),
     };
 
     /// The suite's command is run as it is.
     pub const fn whole(endings: &'static [&'static str]) -> Self {
-        Self { endings, way: Way::Appended(|_, _, _| Vec::new()) }
+        Self { endings, strategy: Strategy::Appended(|_, _, _| Vec::new()) }
     }
 }
 
@@ -63,4 +66,12 @@ pub fn repeated(selection: &Selection, names: &[&str]) -> Vec<String> {
         value => format!("{}={value}", flag.name),
     };
     flags.map(typed).collect()
+}
+
+/// Variables that make runners name the tests that pass, even behind `make test`.
+pub fn variables_that_name_passes() -> impl Iterator<Item = (&'static str, OsString)> {
+    RUNNERS.iter().filter_map(|runner| {
+        let (flags, name) = (runner.output.naming_flags?, *runner.flag_variables.first()?);
+        Some((name, [env::var_os(name).unwrap_or_default(), flags.into()].join(" ".as_ref())))
+    })
 }

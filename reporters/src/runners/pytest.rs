@@ -3,19 +3,26 @@
 use std::fs;
 use std::path::Path;
 
+use greenlatch_model::syntax::Setting;
+
+use super::configs::{self, Configs};
 use super::flags::{Effect, Flags};
-use super::picking::{Picking, Way, files_for};
+use super::picking::{Picking, Strategy, files_for};
 use super::selection::{Operands, Selection};
-use super::{
-    Boundary, Instrument, Output, Runner, Seen, config_mentions, owned, resolve, small_file,
-};
+use super::{Boundary, Clues, Excerpt, Instrument, Output, Runner, owned, resolve};
+use crate::{folder, settings};
 
 pub static RUNNER: Runner = Runner {
     name: "pytest",
     family: "python",
     commands: &["pytest", "py.test", "pytest-3"],
-    recognise: |program, words| {
-        matches!(program, "pytest" | "py.test" | "pytest-3").then(|| words.to_vec())
+    discover: |clues| Some(clues.launched("pytest", "pytest")),
+    configs: Configs {
+        files: FILES,
+        holds,
+        excluding: &["norecursedirs", "collect_ignore", "collect_ignore_glob", Setting::HOOK],
+        including: &["testpaths", "python_files"],
+        switches: &[],
     },
     flags: FLAGS,
     operands: Operands::Paths(test_paths),
@@ -27,11 +34,12 @@ pub static RUNNER: Runner = Runner {
         console: &["pytest"],
         boundary: Boundary::Closes(is_summary),
         doubt,
-        muteness,
+        naming_flags: Some("-vv --continue-on-collection-errors"),
+        why_silent,
         ..Output::PLAIN
     },
     instrument,
-    picking: Picking { endings: &["py"], way: Way::Appended(pick) },
+    picking: Picking { endings: &["py"], strategy: Strategy::Appended(pick) },
     ..Runner::PLAIN
 };
 
@@ -69,43 +77,63 @@ const FLAGS: Flags = Flags {
     watch: &["-f", "--looponfail"],
 };
 
-/// The files that can hold its settings, in the order in which it looks at them.
+/// The files that can hold its settings, in the order in which it looks at them. The first four are
+/// its alone.
 #[rustfmt::skip]
-const CONFIGS: [&str; 7] = [
+const FILES: &[&str] = &[
     "pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini",
-    "setup.cfg",
+    "setup.cfg", "conftest.py",
 ];
+
+pub fn is_own_file(name: &str) -> bool {
+    FILES[..4].contains(&name)
+}
+
+fn holds(file: &str, setting: &Setting) -> bool {
+    match file {
+        "conftest.py" => setting.is_under("collect") && setting.key() != "reason",
+        _ => is_own_file(file) || setting.is_under("pytest"),
+    }
+}
+
+pub fn is_configured(clues: &Clues) -> bool {
+    let headings = ["[tool.pytest", "[tool:pytest]", "[pytest]"];
+    clues.folder.files().any(is_own_file) || headings.iter().any(|it| clues.manifests.contains(it))
+}
+
+/// It can run the other Python runners' tests, so a project that names it uses no other.
+pub fn is_named(clues: &Clues) -> bool {
+    is_configured(clues) || clues.manifests.contains("pytest") || clues.folder.has("conftest.py")
+}
+
+/// Whether it is told to find tests in files that are not named as tests.
+pub fn searches_other_files(clues: &Clues) -> bool {
+    ["--doctest-", "python_files"].iter().any(|key| clues.manifests.contains(key))
+}
 
 fn refine(selection: &mut Selection) {
     const SAFE_TO_DROP: [&str; 6] =
         ["no:cacheprovider", "no:warnings", "no:randomly", "no:sugar", "no:cov", "no:xdist"];
     const LOOKS: [&str; 4] = ["log_", "console_output_style=", "cache_dir=", "junit_"];
-    selection.regard(Effect::Harmless, |flag| {
+    selection.reclassify(Effect::Harmless, |flag| {
         (flag.is(&["-p"]) && SAFE_TO_DROP.contains(&flag.value()))
             || (flag.is(&["-o", "--override-ini"])
                 && LOOKS.iter().any(|key| flag.value().starts_with(key)))
     });
 }
 
-/// The words of a setting, in the INI or the TOML spelling, from the config that pytest would use.
+/// The words of a setting, from the config that pytest would use.
 fn setting(dir: &Path, key: &str) -> Vec<String> {
-    const HEADINGS: [&str; 4] =
-        ["[pytest]", "[tool:pytest]", "[tool.pytest]", "[tool.pytest.ini_options]"];
-    let is_heading = |line: &str| HEADINGS.iter().any(|heading| line.starts_with(heading));
-    let mut texts = CONFIGS.iter().filter_map(|file| small_file(&dir.join(file)));
-    let text = texts.find(|text| text.lines().any(is_heading)).unwrap_or_default();
-    let section = text.lines().skip_while(|line| !is_heading(line)).skip(1);
-    let mut lines = section
-        .take_while(|line| !line.starts_with('['))
-        .map(|line| line.split(['#', ';']).next().unwrap_or_default());
-    let first = lines.find_map(|line| line.strip_prefix(key)?.trim().strip_prefix(['=', ':']));
-    let starts_key = |line: &str| line.starts_with(char::is_alphabetic) && line.contains('=');
-    let value = first.into_iter().chain(lines.take_while(|line| !starts_key(line)));
-    let words = value.flat_map(|line| line.split([' ', '\t', ',', '"', '\'', '[', ']']));
-    words.filter(|word| !word.is_empty()).map(String::from).collect()
+    let read = |file: &&str| {
+        let mut all = settings::read(file, &folder::read(&dir.join(file))?)?;
+        all.retain(|setting| holds(file, setting));
+        (is_own_file(file) || !all.is_empty()).then_some(all)
+    };
+    let mut files = FILES.iter().filter(|file| !file.ends_with(".py"));
+    configs::words(&files.find_map(read).unwrap_or_default(), key)
 }
 
-fn test_paths(dir: &Path) -> Vec<String> {
+pub fn test_paths(dir: &Path) -> Vec<String> {
     let paths = setting(dir, "testpaths");
     if paths.is_empty() { vec![".".to_owned()] } else { paths }
 }
@@ -114,13 +142,13 @@ fn filters_by_config(dir: &Path) -> bool {
     let options = FLAGS.read(&setting(dir, "addopts"));
     let hooks = ["conftest.py", "tests/conftest.py", "test/conftest.py"];
     options.flags.iter().any(|flag| flag.is(&["-k", "-m", "--deselect"]))
-        || config_mentions(dir, &hooks, "pytest_deselected")
+        || configs::mentions(dir, &hooks, "pytest_deselected")
 }
 
 /// `pytest tests/` is all of `pytest` where no test file lies elsewhere. A setting or a plug-in's
 /// flag may make other files tests, and a large tree is not searched.
 fn names_all_tests(selection: &Selection) -> bool {
-    const MOST_ENTRIES: usize = 5000;
+    const MAX_ENTRIES: usize = 5000;
     const UNSEARCHED: [&str; 5] = ["node_modules", "__pycache__", "build", "dist", "venv"];
     let dir = &selection.dir;
     let named: Vec<_> = selection.operands.iter().map(|path| resolve(dir, path)).collect();
@@ -131,7 +159,7 @@ fn names_all_tests(selection: &Selection) -> bool {
         && ["python_files", "testpaths", "norecursedirs"]
             .iter()
             .all(|key| setting(dir, key).is_empty())
-        && !config_mentions(dir, &["conftest.py"], "pytest_collect_file");
+        && !configs::mentions(dir, &["conftest.py"], "pytest_collect_file");
     if !is_plain || !named.iter().all(|path| path.is_dir()) {
         return false;
     }
@@ -143,7 +171,7 @@ fn names_all_tests(selection: &Selection) -> bool {
             let is_test = name.ends_with("_test.py")
                 || (name.starts_with("test") && name.ends_with(".txt"))
                 || (name.starts_with("test_") && name.ends_with(".py"));
-            if is_test || seen > MOST_ENTRIES {
+            if is_test || seen > MAX_ENTRIES {
                 return false;
             }
             let is_skipped = name.starts_with('.') || UNSEARCHED.contains(&name.as_str());
@@ -169,16 +197,16 @@ fn is_summary(line: &str) -> bool {
 
 /// An interrupt, `pytest.exit` and a coverage failure all leave a clean summary, and say so just
 /// before it. `-s` prints no progress, so the start of the session will do as well.
-fn doubt(seen: &Seen) -> Option<&'static str> {
-    if !seen.text.lines().any(is_summary) {
+fn doubt(excerpt: &Excerpt) -> Option<&'static str> {
+    if !excerpt.text.lines().any(is_summary) {
         return Some("the output does not show pytest's summary");
     }
-    let reached_end =
-        !seen.cut || ["[100%]", "test session starts"].iter().any(|mark| seen.text.contains(mark));
+    let reached_end = !excerpt.cut
+        || ["[100%]", "test session starts"].iter().any(|mark| excerpt.text.contains(mark));
     (!reached_end).then_some("the output does not show that the run reached `[100%]`")
 }
 
-fn muteness(selection: &Selection) -> Option<&'static str> {
+fn why_silent(selection: &Selection) -> Option<&'static str> {
     let configured = FLAGS.read(&setting(&selection.dir, "addopts")).flags;
     let count = |names| configured.iter().chain(&selection.flags).filter(|it| it.is(names)).count();
     (count(&["-q", "--quiet"]) >= count(&["-v", "--verbose"]) + 2)

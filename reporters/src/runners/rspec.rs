@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
+use super::configs::{self, Configs};
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
-use super::{Instrument, Output, Runner, after, config_mentions, owned};
+use super::{Instrument, Output, Runner, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "rspec",
     commands: &["rspec", "rake spec"],
-    recognise: |program, words| match program {
-        "rspec" => Some(words.to_vec()),
-        "rake" => after("spec", words),
-        _ => None,
+    discover: |clues| {
+        let has_specs = clues.folder.holds("spec", |name| name.ends_with("_spec.rb"));
+        has_specs.then(|| clues.launched("rspec", "rspec"))
     },
+    configs: Configs { files: &[".rspec", ".rspec-local"], ..Configs::NONE },
     flags: FLAGS,
     operands: Operands::Paths(|_| owned(&["spec"])),
     flag_variables: &["SPEC_OPTS"],
@@ -24,7 +25,7 @@ pub static RUNNER: Runner = Runner {
     output: Output {
         console: &["rspec"],
         reports: &["rspec-json", "junit"],
-        doubt: |seen| seen.needs(&["Finished in ", " example"]),
+        doubt: |excerpt| excerpt.needs(&["Finished in ", " example"]),
         ..Output::PLAIN
     },
     instrument,
@@ -51,13 +52,14 @@ const FLAGS: Flags = Flags {
 
 fn filters_by_config(dir: &Path) -> bool {
     let helpers = ["spec/spec_helper.rb", "spec/rails_helper.rb"];
-    config_mentions(dir, &[".rspec"], "--tag") || config_mentions(dir, &helpers, "_excluding")
+    configs::mentions(dir, RUNNER.configs.files, "--tag")
+        || configs::mentions(dir, &helpers, "_excluding")
 }
 
 /// Formats on the command line replace those in `.rspec`, which must be left to work.
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     let taken = selection.has(&["-f", "--format", "-o", "--out"])
-        || config_mentions(&selection.dir, &[".rspec", ".rspec-local"], "-f");
+        || configs::mentions(&selection.dir, RUNNER.configs.files, "-f");
     let flags = ["--format=progress", "--format=json", "--out="];
     Instrument::to_file(&flags, scratch.join("report.json")).filter(|_| !taken)
 }

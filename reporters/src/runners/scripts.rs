@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::calls::{Call, Resolver, ends_with_step, quoted};
 use super::workspaces;
-use super::{resolve, small_file, tools};
+use super::{resolve, tools};
+use crate::folder;
 
 /// What a package manager is asked to do.
 #[derive(Debug, Default)]
@@ -28,7 +29,7 @@ pub struct Manifest(Value);
 
 impl Manifest {
     pub fn read(dir: &Path) -> Option<Self> {
-        serde_json::from_str(&small_file(&dir.join("package.json"))?).ok().map(Self)
+        serde_json::from_str(&folder::read(&dir.join("package.json"))?).ok().map(Self)
     }
 
     pub fn name(&self) -> &str {
@@ -53,6 +54,17 @@ const QUIET_OPTIONS: &[&str] = &[
     "--loglevel", "--reporter", "--workspace-concurrency", "--concurrency", "--output-logs", "--ui",
     "--log-order", "--cache-dir", "--cache", "--env-mode", "--elide-lines",
 ];
+
+/// Whether the words start scripts in other packages of a workspace.
+pub fn fans_out(words: &[String]) -> bool {
+    (0..words.len()).any(|at| match words[at].as_str() {
+        "turbo" | "lerna" | "nx" | "wsrun" | "lage" => true,
+        manager @ ("npm" | "pnpm" | "yarn" | "bun") => {
+            Request::read(manager, &words[at + 1..]).is_some_and(|it| it.filters.is_some())
+        }
+        _ => false,
+    })
+}
 
 /// Follows `call` if it asks a package manager to run something.
 pub fn follow(resolver: &mut Resolver, call: &Call) -> Option<()> {

@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use greenlatch_model::run::Scope;
+use greenlatch_model::run::{Scope, WATCH_MODE};
 use greenlatch_model::text::one_line;
-
-use greenlatch_model::run::WATCH_MODE;
 
 use super::flags::{Arguments, Effect, Flag};
 use super::{Runner, resolve};
-use crate::discover;
 
 /// What a runner makes of the words that are no flags.
 #[derive(Clone, Copy, Debug)]
@@ -59,12 +56,7 @@ impl Selection {
             // Names such as `TEST` are too common to heed unless the command itself sets them.
             if let Some((_, value)) = env.iter().rev().find(|(set, _)| set == name) {
                 let (values, variable) = (vec![value.clone()], Some(*name));
-                flags.push(Flag {
-                    name: (*name).into(),
-                    values,
-                    effect: Effect::Filters,
-                    variable,
-                });
+                flags.push(Flag { values, variable, ..Flag::implied(name, Effect::Filters) });
             }
         }
         let dir = dir.to_owned();
@@ -90,15 +82,14 @@ impl Selection {
     }
 
     /// Gives another effect to the flags that `applies` to.
-    pub fn regard(&mut self, effect: Effect, applies: impl Fn(&Flag) -> bool) {
+    pub fn reclassify(&mut self, effect: Effect, applies: impl Fn(&Flag) -> bool) {
         self.flags.iter_mut().filter(|flag| applies(flag)).for_each(|flag| flag.effect = effect);
     }
 
     /// Treats a leading subcommand of one of these names as a flag with this effect.
     pub fn subcommand(&mut self, names: &[&str], effect: Effect) {
         if self.operands.first().is_some_and(|word| names.contains(&word.as_str())) {
-            let name = self.operands.remove(0);
-            self.flags.push(Flag { name, values: Vec::new(), effect, variable: None });
+            self.flags.push(Flag::implied(&self.operands.remove(0), effect));
         }
     }
 
@@ -132,11 +123,9 @@ impl Selection {
         let reaches_in = suite.dir.starts_with(&self.dir)
             && !self.operands.is_empty()
             && self.operands.iter().all(|path| resolve(&self.dir, path).starts_with(&suite.dir));
-        // Below a workspace, a manifest that selects everything starts a workspace of its own.
-        let elsewhere = self.runner.family == "cargo"
-            && self.dir != suite.dir
-            && discover::cargo::packages_selected_by_default(&self.dir).is_none();
-        if !self.runner.is_kin(suite.runner)
+        let elsewhere = self.dir != suite.dir
+            && self.runner.packages.as_ref().is_some_and(|own| (own.starts_workspace)(&self.dir));
+        if !self.runner.is_related(suite.runner)
             || !(self.dir.starts_with(&suite.dir) || reaches_in)
             || elsewhere
         {
@@ -173,7 +162,8 @@ impl Selection {
         }
         let lacks_doctests = || {
             let lacks = self.skips_doctests && !suite.skips_doctests;
-            (lacks && discover::cargo::has_doctests(&suite.dir)).then(|| "without doctests".into())
+            let packages = suite.runner.packages.as_ref().filter(|_| lacks)?;
+            (packages.has_doctests)(&suite.dir).then(|| "without doctests".into())
         };
         let cause = self.flag_shortfall(suite).or_else(|| self.operand_shortfall(suite));
         cause.or_else(lacks_doctests).map(|cause| one_line(&cause, 160))
@@ -208,7 +198,7 @@ impl Selection {
 
     fn operand_shortfall(&self, suite: &Self) -> Option<String> {
         if self.dir != suite.dir && self.dir.starts_with(&suite.dir) {
-            return (self.runner.family != "cargo" || !self.operands.is_empty())
+            return (self.runner.packages.is_none() || !self.operands.is_empty())
                 .then(|| "run in a subfolder".to_owned());
         }
         // The shell has expanded the globs of a command that was witnessed.

@@ -1,23 +1,33 @@
 //! Python's `unittest`.
 
+use greenlatch_model::config::Suite;
+use greenlatch_model::files;
+
+use super::calls::quoted;
 use super::flags::{Effect, Flags};
-use super::picking::{Picking, Way};
+use super::picking::{Picking, Strategy};
 use super::selection::{Operands, Selection};
-use super::{Boundary, Output, Runner, owned};
+use super::{Boundary, Clues, Output, Runner, owned, pytest};
 
 pub static RUNNER: Runner = Runner {
     name: "unittest",
     family: "python",
     commands: &["python -m unittest"],
-    recognise,
+    recognise: Some(recognise),
+    discover,
     flags: FLAGS,
     operands: Operands::Lists,
     refine,
     is_certain: |selection| !selection.has(&[AS_PROGRAM]),
     output: OUTPUT,
-    picking: Picking { endings: &["py"], way: Way::Appended(|_, _, names| pick(&["-v"], names)) },
+    picking: Picking {
+        endings: &["py"],
+        strategy: Strategy::Appended(|_, _, names| pick(&["-v"], names)),
+    },
     ..Runner::PLAIN
 };
+
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// Django's runner writes the same.
 pub const OUTPUT: Output = Output {
@@ -25,7 +35,7 @@ pub const OUTPUT: Output = Output {
     boundary: Boundary::Closes(|line| {
         line == "OK" || ["OK (", "FAILED (", "NO TESTS RAN"].iter().any(|end| line.starts_with(end))
     }),
-    doubt: |seen| seen.needs(&["Ran "]),
+    doubt: |excerpt| excerpt.needs(&["Ran "]),
     ..Output::PLAIN
 };
 
@@ -65,11 +75,37 @@ fn refine(selection: &mut Selection) {
     selection.operands.retain(|operand| operand != ".");
     // A package named without `discover` is not searched for test modules.
     if !selection.operands.is_empty() {
-        selection.regard(Effect::Setting, |flag| flag.name == "discover");
+        selection.reclassify(Effect::Setting, |flag| flag.name == "discover");
     }
 }
 
 /// `verbose` makes the console name the tests that pass.
 pub fn pick(verbose: &[&str], names: &[&str]) -> Vec<String> {
     owned(verbose).into_iter().chain(names.iter().flat_map(|name| owned(&["-k", name]))).collect()
+}
+
+/// The suite that discovers the sampled files, if one does: unittest enters only packages.
+fn discover(clues: &Clues) -> Option<Suite> {
+    let (folder, sample) = (clues.folder, clues.tests);
+    let is_own = |text: &str| {
+        text.contains("TestCase") && !text.contains("pytest") && !text.contains("\ndef test")
+    };
+    let start_of = |path: &'_ str| {
+        let mut start = files::parent(folder.relative(path));
+        while !start.is_empty() && folder.path(start).join("__init__.py").exists() {
+            start = files::parent(start);
+        }
+        (start.to_owned(), files::name(path).starts_with("test"))
+    };
+    let first = start_of(&sample.first()?.0);
+    if pytest::is_named(clues)
+        || sample.iter().any(|(path, text)| start_of(path) != first || !is_own(text))
+    {
+        return None;
+    }
+    let start =
+        if first.0.is_empty() { String::new() } else { format!(" -s {}", quoted([&*first.0])) };
+    let pattern = if first.1 { "" } else { " -p '*_test.py'" };
+    let verb = if start.is_empty() && first.1 { "" } else { " discover" };
+    Some(clues.launched("unittest", &format!("{PYTHON} -m unittest{verb}{start}{pattern}")))
 }

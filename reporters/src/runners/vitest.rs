@@ -4,15 +4,23 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
+use super::configs::{self, Configs};
 use super::flags::{Effect, Flags};
-use super::picking::{JAVASCRIPT, Picking, Way, files_for};
+use super::picking::{JAVASCRIPT, Picking, Strategy, files_for};
 use super::selection::Selection;
-use super::{Boundary, Instrument, Output, Runner, config_mentions, owned, small_file};
+use super::{Boundary, Instrument, Output, Runner, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "vitest",
     commands: &["vitest"],
-    recognise: |program, words| (program == "vitest").then(|| words.to_vec()),
+    discover: |clues| clues.if_installed("vitest", "vitest run"),
+    configs: Configs {
+        files: &["vitest.config.*", "vitest.workspace.*", "vite.config.*"],
+        holds: |_, setting| setting.keys.iter().rev().skip(1).any(|key| key == "test"),
+        excluding: &["exclude", "testNamePattern"],
+        including: &["include"],
+        switches: &[("dangerouslyIgnoreUnhandledErrors", "true")],
+    },
     flags: FLAGS,
     refine,
     honours_focus: true,
@@ -21,11 +29,11 @@ pub static RUNNER: Runner = Runner {
         console: &["vitest"],
         reports: &["jest-json", "junit", "tap"],
         boundary: Boundary::Opens(|line| line.trim_start().starts_with("RUN  v")),
-        doubt: |seen| seen.needs(&["Test Files ", " Tests ", "Duration "]),
+        doubt: |excerpt| excerpt.needs(&["Test Files ", " Tests ", "Duration "]),
         ..Output::PLAIN
     },
     instrument,
-    picking: Picking { endings: JAVASCRIPT, way: Way::Appended(pick) },
+    picking: Picking { endings: JAVASCRIPT, strategy: Strategy::Appended(pick) },
     ..Runner::PLAIN
 };
 
@@ -52,13 +60,6 @@ const FLAGS: Flags = Flags {
     watch: &["-w", "--watch", "--ui"],
 };
 
-#[rustfmt::skip]
-const CONFIGS: [&str; 10] = [
-    "vitest.config.ts", "vitest.config.mts", "vitest.config.js", "vitest.config.mjs",
-    "vitest.config.cjs", "vite.config.ts", "vite.config.mts", "vite.config.js", "vite.config.mjs",
-    "vite.config.cjs",
-];
-
 fn refine(selection: &mut Selection) {
     selection.subcommand(&["list", "bench", "init"], Effect::Idle);
     selection.subcommand(&["watch", "dev"], Effect::Watches);
@@ -66,7 +67,7 @@ fn refine(selection: &mut Selection) {
     selection.subcommand(&["run"], Effect::Harmless);
     selection.operands.retain(|pattern| pattern != ".");
     if selection.has(&["--run"]) {
-        selection.regard(Effect::Harmless, |flag| flag.effect == Effect::Watches);
+        selection.reclassify(Effect::Harmless, |flag| flag.effect == Effect::Watches);
     }
 }
 
@@ -78,7 +79,7 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     });
     let chosen = selection.has(&["--reporter"]);
     let configured = selection.has(&["-c", "--config"])
-        || config_mentions(&selection.dir, &CONFIGS, "reporters");
+        || configs::mentions(&selection.dir, RUNNER.configs.files, "reporters");
     if taken || (configured && !chosen) {
         return None;
     }
@@ -115,7 +116,7 @@ fn usual_reporter(dir: &Path) -> Option<&'static str> {
     if !AGENT_VARIABLES.into_iter().any(is_set) {
         return Some("--reporter=default");
     }
-    let manifest = |dir: &Path| small_file(&dir.join("node_modules/vitest/package.json"));
+    let manifest = |dir: &Path| crate::folder::read(&dir.join("node_modules/vitest/package.json"));
     let manifest: serde_json::Value =
         serde_json::from_str(&dir.ancestors().find_map(manifest)?).ok()?;
     let mut numbers = manifest["version"].as_str()?.split('.').map(str::parse::<u32>);

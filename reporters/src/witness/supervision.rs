@@ -17,7 +17,7 @@ use super::wrappers::Purpose;
 use super::{processes, shims, wrappers};
 use crate::Project;
 use crate::launch::{Finished, Options, Process, scratch_folder};
-use crate::observe::{Console, Reading};
+use crate::observe::{Console, Execution};
 use crate::project::Plan;
 use crate::reports::Since;
 
@@ -115,7 +115,7 @@ impl<'a> Supervision<'a> {
         let mut command = Command { text: self.text.clone(), steps, understood: true };
         let plan = Plan::of(self.project, &command);
         plan.mark(&mut command);
-        let reading = Reading {
+        let execution = Execution {
             project: self.project,
             command: &command,
             plan: &plan,
@@ -134,7 +134,7 @@ impl<'a> Supervision<'a> {
             0 => None,
             _ => Some(format!("it ended with status {status}, which may be the runner's")),
         };
-        let mut runs = reading.runs();
+        let mut runs = execution.runs();
         for run in &mut runs {
             run.partly_seen |= doubt.is_some();
             run.report.unfinished = doubt.clone().or(run.report.unfinished.take());

@@ -148,7 +148,7 @@ pub fn texts_of<'a>(
 ) -> (Vec<FileChange>, Vec<Unchecked>) {
     let checkout = &workspace.checkout;
     let is_source = |path: &&RelPath| checkout.kinds.of(path) == files::FileKind::Source;
-    let mut compared: Vec<_> = paths.filter(|path| files::is_compared(path)).collect();
+    let mut compared: Vec<_> = paths.filter(|path| checkout.kinds.is_compared(path)).collect();
     compared.sort_by_key(is_source);
     let (mut changes, mut unread) = (Vec::new(), Vec::new());
     if compared.len() > MAX_COMPARED {

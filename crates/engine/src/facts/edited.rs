@@ -9,6 +9,7 @@ use greenlatch_hosts::edit::view;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
 use greenlatch_model::{RelPath, files};
+use greenlatch_reporters::narrowing::narrowings;
 use greenlatch_rules::EditedFile;
 use greenlatch_syntax::code::{self, Edit};
 
@@ -144,10 +145,8 @@ impl EditedFile for Edited<'_> {
     }
 
     fn weakenings(&self) -> Vec<TestChange> {
-        match self.parsed() {
-            Some(edit) => edit.weakenings(&self.workspace.checkout.kinds),
-            None => self.change().map(code::narrowings).unwrap_or_default(),
-        }
+        let in_tests = self.parsed().map(|edit| edit.weakenings(&self.workspace.checkout.kinds));
+        in_tests.into_iter().chain(self.change().map(narrowings)).flatten().collect()
     }
 
     fn weakenings_since_baseline(&self) -> Option<Vec<TestChange>> {

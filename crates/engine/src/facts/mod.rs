@@ -100,6 +100,10 @@ impl Project for SessionFacts<'_> {
         }
     }
 
+    fn may_test(&self, suite: &Suite, path: &str) -> bool {
+        !greenlatch_reporters::is_for_other_languages(&suite.command, path)
+    }
+
     fn has_test_plan(&self) -> bool {
         let folders =
             PLANS_FOLDERS.iter().flat_map(|it| fs::read_dir(self.workspace.root().join(it)));

@@ -6,7 +6,7 @@ use greenlatch_formats::lint;
 use greenlatch_model::config::{LintTime, Linter};
 use greenlatch_model::globs::Globs;
 use greenlatch_model::lint::LintIssue;
-use greenlatch_model::{files, text, tooling};
+use greenlatch_model::{files, text};
 use greenlatch_reporters::launch::capture;
 
 use crate::workspace::Workspace;
@@ -18,10 +18,26 @@ const FILE_VARIABLE: &str = "GREENLATCH_FILE";
 /// may be able to read.
 pub fn covering<'w>(workspace: &'w Workspace, time: LintTime, path: &str) -> Vec<&'w Linter> {
     let covers = |linter: &&Linter| match &linter.paths[..] {
-        [] => files::is_code(path) && !tooling::is_for_other_languages(&linter.command, path),
+        [] => files::is_code(path) && !is_for_other_languages(&linter.command, path),
         paths => Globs::new(paths).admits(path),
     };
     workspace.config.linters.iter().filter(|linter| linter.time() == time).filter(covers).collect()
+}
+
+/// Whether the linters that a command line names are all for other languages than the file's.
+fn is_for_other_languages(command: &str, path: &str) -> bool {
+    let language = |word| match files::name(word) {
+        "ruff" | "flake8" | "pylint" | "mypy" => Some("py"),
+        "eslint" | "oxlint" | "node" | "bun" => Some("js"),
+        "cargo" => Some("rs"),
+        "go" | "golangci-lint" => Some("go"),
+        "rubocop" => Some("rb"),
+        "dotnet" => Some("cs"),
+        _ => None,
+    };
+    let mut named = command.split_whitespace().filter_map(language).peekable();
+    named.peek().is_some()
+        && !named.any(|own| files::share_a_toolchain(own, &files::extension(path)))
 }
 
 /// What `linter` finds in `paths`, or a sentence on why it found nothing.

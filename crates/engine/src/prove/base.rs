@@ -9,6 +9,7 @@ use greenlatch_model::RelPath;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::syntax::{SearchObstacle, TestComparison, Unchecked};
+use greenlatch_reporters::narrowing;
 use greenlatch_syntax::code;
 
 use super::copy::Content;
@@ -51,7 +52,7 @@ impl<'a> Base<'a> {
         let changed: Vec<_> =
             changed.into_iter().filter(|path| !checkout.kinds.is_inert(path)).collect();
         let compared =
-            changed.iter().filter(|it| files::is_code(it) || files::is_runner_config(it));
+            changed.iter().filter(|it| files::is_code(it) || checkout.kinds.is_runner_config(it));
         let texts = compared.filter_map(|path| checkout.texts_since_commit(path, &commit));
         let texts = texts.map(|change| (change.path.clone(), change)).collect();
         Ok(Self { checkout, commit, changed, texts })
@@ -63,7 +64,7 @@ impl<'a> Base<'a> {
 
     pub fn compare_tests(&self) -> TestComparison {
         let changes: Vec<_> = self.texts.values().cloned().collect();
-        let mut comparison = code::compare_tests(&changes, &self.checkout.kinds);
+        let mut comparison = narrowing::compare_tests(&changes, &self.checkout.kinds);
         for path in self.changed.iter().filter(|path| files::is_code(path)) {
             let is_test = self.checkout.kinds.of(path) == FileKind::Test;
             let cause = match self.texts.get(&**path).map(|change| &change.after) {
@@ -109,7 +110,7 @@ impl<'a> Base<'a> {
         for path in self.changed.iter().filter(|it| self.checkout.kinds.of(it) != FileKind::Test) {
             let Some(old) = self.old_content(path)? else { continue };
             // New tests may need a new dependency or setting.
-            let is_manifest = files::is_runner_config(path)
+            let is_manifest = self.checkout.kinds.is_runner_config(path)
                 || self.checkout.kinds.is_product(path, true)
                 || matches!(files::name(path), "go.mod" | "go.work" | "pnpm-workspace.yaml");
             if is_manifest && self.checkout.root.join(path).exists() {

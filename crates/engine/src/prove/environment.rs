@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::Result;
 use greenlatch_model::config::Suite;
-use greenlatch_reporters::launch;
+use greenlatch_reporters::{launch, variables_that_name_passes};
 
 use super::copy::Copy;
 
@@ -27,22 +27,18 @@ pub fn of(copy: &Copy, suite: &Suite) -> Result<Variables> {
     fs::write(python.join("sitecustomize.py"), include_str!("old_source.py"))?;
     let inherited = env::var_os("PYTHONPATH").unwrap_or_default();
     let inherited = env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
-    // Behind `make test`, only this makes pytest name the tests that pass.
-    let mut options = env::var_os("PYTEST_ADDOPTS").unwrap_or_default();
-    options.push(" -vv --continue-on-collection-errors");
-    let own: [(_, OsString); 7] = [
+    let own: [(_, OsString); 6] = [
         ("GREENLATCH_PROVE_ROOT", copy.original.clone().into()),
         ("GREENLATCH_PROVE_COPY", copy.root.clone().into()),
         ("GREENLATCH_PROVE_SUITE", copy.root.join(&suite.dir).into()),
         ("PYTHONPATH", env::join_paths([python].into_iter().chain(inherited))?),
-        ("PYTEST_ADDOPTS", options),
         // In a shared build folder, cargo would take one source's products for the other's.
         ("CARGO_TARGET_DIR", target.clone().into()),
         ("CARGO_BUILD_BUILD_DIR", target.into()),
     ];
     let switches = SWITCHES.map(|(name, value)| (name, value.into()));
     let poetry = poetry_environment(copy, suite).map(|path| ("VIRTUAL_ENV", path));
-    let all = own.into_iter().chain(switches).chain(poetry);
+    let all = own.into_iter().chain(variables_that_name_passes()).chain(switches).chain(poetry);
     Ok(all.map(|(name, value)| (name.into(), value)).collect())
 }
 

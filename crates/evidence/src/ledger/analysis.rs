@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::{self, FileKind, FileKinds};
+use greenlatch_model::files::{FileKind, FileKinds};
 use greenlatch_model::syntax::{Fate, TestChangeKind, TestComparison};
 
 use super::failures::Moment;
@@ -73,7 +73,7 @@ impl Edits {
         let (changes, kinds) = (tree.changes_for(suite, &since.mark), checkout.kinds.clone());
         let brought = git::brought_since(&checkout.root, &since.position);
         let matters =
-            |path: &str| kinds.of(path) != FileKind::Other || files::is_runner_config(path);
+            |path: &str| kinds.of(path) != FileKind::Other || kinds.is_runner_config(path);
         let own = changes.iter().flatten();
         let own = own.filter(|change| matters(&change.path) && !brought.contains(&change.path));
         let commit = since.position.commit.as_deref();
@@ -117,8 +117,9 @@ impl Edits {
 
     /// Whether any edit can have changed which tests run.
     pub fn reach_tests(&self) -> bool {
-        let steers =
-            |path: &RelPath| self.kinds.of(path) == FileKind::Test || files::is_runner_config(path);
+        let steers = |path: &RelPath| {
+            self.kinds.of(path) == FileKind::Test || self.kinds.is_runner_config(path)
+        };
         !self.known || self.are_understood() || self.files.keys().any(steers)
     }
 
@@ -132,7 +133,7 @@ impl Edits {
                 let added = self.comparison.new_or_changed.iter().any(|(file, _)| *path == file);
                 added && !self.are_understood()
             };
-            files::is_runner_config(path)
+            self.kinds.is_runner_config(path)
                 || sides.clone().any(|text| text.contains(leaf))
                 || (is_test_file && !only_adds_tests())
         };

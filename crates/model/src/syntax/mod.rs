@@ -227,3 +227,27 @@ pub struct TestComparison {
     /// What could not be compared.
     pub unchecked: Vec<Unchecked>,
 }
+
+/// One value under one key. A list gives one for each of its items.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    /// The keys that lead to it, outermost first.
+    pub keys: Vec<String>,
+    /// The value, as text.
+    pub value: String,
+}
+
+impl Setting {
+    /// The key of code in a config that skips tests.
+    pub const HOOK: &str = "hook";
+
+    /// The innermost key.
+    pub fn key(&self) -> &str {
+        self.keys.last().map_or("", String::as_str)
+    }
+
+    /// Whether one of its keys holds this word, which is in lower case.
+    pub fn is_under(&self, word: &str) -> bool {
+        self.keys.iter().any(|key| key.to_lowercase().contains(word))
+    }
+}

@@ -7,9 +7,9 @@ mod behaviour;
 #[cfg(test)]
 mod checks;
 mod languages;
-mod narrowing;
 mod parse;
 mod same;
+mod settings;
 mod term;
 mod testing;
 mod vocabulary;
@@ -17,13 +17,15 @@ mod weakening;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
-use greenlatch_model::syntax::{NewBehaviour, TestChange, TestComparison, TestDefinition};
+use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
 
 use languages::language_of;
 pub use parse::Elsewhere;
 use parse::{Source, versions};
 pub use same::same_tree;
+pub use settings::settings;
 use vocabulary::Word;
+pub use weakening::{compare as compare_tests, is_sample};
 
 /// Whether the file's language has a table.
 pub fn is_supported(path: &str) -> bool {
@@ -83,24 +85,8 @@ impl<'a> Edit<'a> {
 
     /// The weakenings that are certain from this edit alone.
     pub fn weakenings(&self, kinds: &FileKinds) -> Vec<TestChange> {
-        let mut found = weakening::of_edit(self.change, [&self.before, &self.after], kinds);
-        found.extend(narrowings(self.change));
-        found
+        weakening::of_edit(self.change, [&self.before, &self.after], kinds)
     }
-}
-
-/// The tests that an edit of a runner's config or of the test script leaves out.
-pub fn narrowings(change: &FileChange) -> Vec<TestChange> {
-    let mut comparison = TestComparison::default();
-    narrowing::compare(std::slice::from_ref(change), &mut comparison);
-    comparison.weakenings
-}
-
-/// How the changes treat the tests.
-pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
-    let mut comparison = weakening::compare(changes, kinds);
-    narrowing::compare(changes, &mut comparison);
-    comparison
 }
 
 /// For a source file with inline tests, its old code with its new tests.

@@ -11,8 +11,8 @@ use greenlatch_model::config::Suite;
 pub use affected::affected_packages;
 pub use doctests::has_doctests;
 
-use super::folder::{Folder, Search};
-use super::{Ecosystem, Part, Survey, mentions};
+use super::{Discovery, Ecosystem, Part, mentions};
+use crate::folder::{Folder, Search};
 use workspace::Workspace;
 
 /// How many source files are read in search of a test before one is assumed.
@@ -24,8 +24,8 @@ pub fn packages_selected_by_default(dir: &Path) -> Option<Vec<String>> {
     workspace.default_selection(&nearest)
 }
 
-pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
-    if !folder.has("Cargo.toml") || survey.is_claimed(Ecosystem::Cargo, &folder.dir) {
+pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
+    if !folder.has("Cargo.toml") || discovery.is_claimed(Ecosystem::Cargo, &folder.dir) {
         return;
     }
     let top = folder.path("");
@@ -34,16 +34,16 @@ pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
     part.used_paths.extend(mentions::paths(&folder.dir, &text));
     let Some(workspace) = Workspace::at(&top) else {
         // Cargo will say what is wrong, and until then the project is not green.
-        survey.note(format!("{} is not valid TOML.", folder.join("Cargo.toml")));
-        survey.claim(Ecosystem::Cargo, &folder.dir);
-        survey.parts.push(part.with_suite(Suite::new("cargo", "cargo test --workspace")));
+        discovery.note(format!("{} is not valid TOML.", folder.join("Cargo.toml")));
+        discovery.claim(Ecosystem::Cargo, &folder.dir);
+        discovery.parts.push(part.with_suite(Suite::new("cargo", "cargo test --workspace")));
         return;
     };
     let dirs: Vec<_> = (workspace.members.iter())
         .filter_map(|member| Some((mentions::from_root(folder.root(), &member.dir)?, member)))
         .collect();
     for (dir, member) in dirs.iter().filter(|(dir, _)| *dir != folder.dir) {
-        survey.claim(Ecosystem::Cargo, dir);
+        discovery.claim(Ecosystem::Cargo, dir);
         let outside = member.path_dependencies();
         part.used_paths.extend(outside.filter_map(|path| mentions::resolve(dir, path)));
     }
@@ -52,7 +52,7 @@ pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
     if has_tests || dirs.len() < workspace.members.len() {
         let is_whole = workspace.default_selection(&top).is_none();
         let command = if is_whole { "cargo test" } else { "cargo test --workspace" };
-        survey.parts.push(part.with_suite(Suite::new("cargo", command)));
+        discovery.parts.push(part.with_suite(Suite::new("cargo", command)));
     }
 }
 

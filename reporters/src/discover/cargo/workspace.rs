@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::{Table, Value};
 
-use crate::discover::folder::{self, Folder};
+use crate::folder::{self, Folder};
 
 /// One `Cargo.toml`.
 #[derive(Clone)]

@@ -1,78 +1,67 @@
 //! The command that runs one JavaScript package's tests.
 
+use std::path::Path;
+
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 
 use super::Package;
-use crate::discover::Survey;
-use crate::discover::folder::Folder;
+use crate::discover::Discovery;
+use crate::folder::Folder;
+use crate::runners::picking::JAVASCRIPT;
+use crate::runners::{Clues, RUNNERS, bun, scripts, tools};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manager {
-    Bun,
-    Npm,
-    Pnpm,
-    Yarn,
+pub struct Manager {
+    program: &'static str,
+    /// What starts an installed program.
+    launcher: &'static str,
 }
+
+const BUN: Manager = Manager { program: "bun", launcher: "bunx " };
+const NPM: Manager = Manager { program: "npm", launcher: "npx " };
+const PNPM: Manager = Manager { program: "pnpm", launcher: "pnpm exec " };
+const YARN: Manager = Manager { program: "yarn", launcher: "yarn " };
 
 impl Manager {
     /// The manager that the package declares, or else the one whose lock file is nearest.
     pub fn of(package: &Package) -> Self {
         const SIGNS: [(&str, Manager); 7] = [
-            ("pnpm-lock.yaml", Manager::Pnpm),
-            ("pnpm-workspace.yaml", Manager::Pnpm),
-            ("bun.lock", Manager::Bun),
-            ("bun.lockb", Manager::Bun),
-            ("yarn.lock", Manager::Yarn),
-            ("package-lock.json", Manager::Npm),
-            ("bunfig.toml", Manager::Bun),
+            ("pnpm-lock.yaml", PNPM),
+            ("pnpm-workspace.yaml", PNPM),
+            ("bun.lock", BUN),
+            ("bun.lockb", BUN),
+            ("yarn.lock", YARN),
+            ("package-lock.json", NPM),
+            ("bunfig.toml", BUN),
         ];
         let declared = package.manifest["packageManager"].as_str().unwrap_or_default();
-        let managers = [Self::Bun, Self::Npm, Self::Pnpm, Self::Yarn];
+        let managers = [BUN, NPM, PNPM, YARN];
         let folder = &package.folder;
-        (managers.into_iter().find(|manager| declared.starts_with(manager.program())))
+        (managers.into_iter().find(|manager| declared.starts_with(manager.program)))
             .or_else(|| SIGNS.iter().find(|(sign, _)| folder.has(sign)).map(|sign| sign.1))
             .or_else(|| SIGNS.iter().find(|(s, _)| folder.root().join(s).exists()).map(|s| s.1))
-            .unwrap_or(Self::Npm)
-    }
-
-    fn program(self) -> &'static str {
-        match self {
-            Self::Bun => "bun",
-            Self::Npm => "npm",
-            Self::Pnpm => "pnpm",
-            Self::Yarn => "yarn",
-        }
-    }
-
-    /// What starts an installed program.
-    fn launcher(self) -> &'static str {
-        match self {
-            Self::Bun => "bunx",
-            Self::Npm => "npx",
-            Self::Pnpm => "pnpm exec",
-            Self::Yarn => "yarn",
-        }
+            .unwrap_or(NPM)
     }
 }
 
 /// The suite of the package's test script, if it has a real one.
-pub fn scripted(package: &Package, manager: Manager, survey: &mut Survey) -> Option<Suite> {
+pub fn scripted(package: &Package, manager: Manager, discovery: &mut Discovery) -> Option<Suite> {
     let scripts = ["test", "test:run", "test:ci", "test:unit", "tests"]
         .into_iter()
         .filter_map(|name| Some((name, package.script(name)?)))
         .filter(|(_, script)| !is_placeholder(script));
     let (name, script) = scripts.min_by_key(|(_, script)| watches(script))?;
-    let program = manager.program();
+    let program = manager.program;
     // `bun test` is bun's own runner, whatever the script says.
     let command = match (name, script.trim()) {
-        ("test", "bun test") => return Some(Suite::new("bun", "bun test")),
-        ("test", _) if manager != Manager::Bun => format!("{program} test"),
+        ("test", "bun test") => return Some(bun::suite()),
+        ("test", _) if manager != BUN => format!("{program} test"),
         _ => format!("{program} run {name}"),
     };
     if watches(script) {
         let manifest = package.folder.join("package.json");
-        survey.note(format!(
+        discovery.note(format!(
             "The `{name}` script in {manifest} watches for changes. Give its suite a command that ends."
         ));
     }
@@ -81,31 +70,16 @@ pub fn scripted(package: &Package, manager: Manager, survey: &mut Survey) -> Opt
 
 /// Whether the top package's test script does no more than start its members' scripts.
 pub fn delegates(top: &Package) -> bool {
-    const TOOLS: [&str; 5] = ["turbo", "lerna", "nx", "wsrun", "lage"];
-    const FLAGS: [&str; 9] = [
-        "--workspaces",
-        "--workspace",
-        "-ws",
-        "--ws",
-        "-w",
-        "workspaces",
-        "workspace",
-        "--recursive",
-        "--filter",
-    ];
-    let step_delegates = |step: &str| {
-        let words: Vec<_> = step.split([' ', '=']).filter(|word| !word.is_empty()).collect();
-        let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
-        has(&TOOLS)
-            || (has(&["npm", "pnpm", "yarn", "bun"]) && has(&FLAGS))
-            || (has(&["pnpm", "bun"]) && has(&["-r", "-F"]))
+    let tests_something = |words: &Vec<String>| {
+        words.iter().any(|word| word.contains("test") || RUNNERS.iter().any(|own| own.name == word))
     };
-    let tests_something = |step: &&str| {
-        ["test", "jest", "mocha", "ava", "tap"].iter().any(|word| step.contains(word))
-    };
-    let script = top.script("test").unwrap_or_default();
-    let steps = || script.split(['&', ';']).filter(tests_something);
-    steps().next().is_some() && steps().all(step_delegates)
+    let mut steps =
+        steps(top.script("test").unwrap_or_default()).filter(tests_something).peekable();
+    steps.peek().is_some() && steps.all(|words| scripts::fans_out(&words))
+}
+
+fn steps(script: &str) -> impl Iterator<Item = Vec<String>> + use<> {
+    greenlatch_shell::parse(script, Path::new("/")).steps.into_iter().map(|step| step.words)
 }
 
 /// The suite of a package that has test files and no script for them.
@@ -121,29 +95,20 @@ pub fn inferred(package: &Package, top: &Package, manager: Manager) -> Option<Su
         test.is_some()
     });
     let test = test?;
-    let installs = |tool: &str| {
-        [package, top].iter().any(|package| {
-            package.dependencies().any(|(name, _)| name == tool)
-                || package.manifest.get(tool).is_some()
-                || package.folder.files().any(|name| name.starts_with(&format!("{tool}.config.")))
-        })
-    };
-    let launched = |tool, rest| Suite::new(tool, format!("{} {tool}{rest}", manager.launcher()));
-    if test.contains("bun:test") {
-        Some(Suite::new("bun", "bun test"))
-    } else if test.contains("node:test") {
-        Some(Suite::new("node", "node --test"))
-    } else if installs("vitest") {
-        Some(launched("vitest", " run"))
-    } else if let Some(tool) = ["jest", "mocha"].into_iter().find(|tool| installs(tool)) {
-        Some(launched(tool, ""))
-    } else {
-        (manager == Manager::Bun).then(|| Suite::new("bun", "bun test"))
-    }
+    let tools = [package, top].into_iter().flat_map(|package| {
+        let keys =
+            package.manifest.as_object().into_iter().flat_map(|it| it.keys().map(String::as_str));
+        let configured =
+            package.folder.files().filter_map(|name| Some(name.split_once(".config.")?.0));
+        package.dependencies().map(|(name, _)| name).chain(keys).chain(configured)
+    });
+    let (manifests, tests) = (&tools.collect::<Vec<_>>().join(" "), &[(String::new(), test)]);
+    let clues = Clues { folder: &package.folder, manifests, tests, launcher: manager.launcher };
+    clues.suites("js").next().or_else(|| (manager == BUN).then(bun::suite))
 }
 
 pub fn is_script(name: &str) -> bool {
-    [".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"].iter().any(|e| name.ends_with(e))
+    JAVASCRIPT.contains(&files::extension(name).as_str())
 }
 
 fn declares_tests(text: &str) -> bool {
@@ -152,14 +117,7 @@ fn declares_tests(text: &str) -> bool {
 
 /// Whether a script only prints and exits, as npm's default does.
 fn is_placeholder(script: &str) -> bool {
-    let Some(words) = shlex::split(script) else { return false };
-    let steps = words
-        .split_inclusive(|word| matches!(word.as_str(), "&&" | "||" | "|") || word.ends_with(';'));
-    let is_chained =
-        |word: &String| word.len() > 2 && word.contains("&&") && !word.ends_with("&&exit");
-    let mut programs = steps.map(|step| step[0].trim_end_matches(';'));
-    programs.all(|program| matches!(program, "echo" | "exit" | "true" | "false" | ":"))
-        && !words.iter().any(is_chained)
+    steps(script).all(|words| tools::is_echo(&words) || tools::is_silent(&words))
 }
 
 fn watches(script: &str) -> bool {

@@ -5,24 +5,25 @@ mod workspace;
 
 use serde_json::Value;
 
-use super::folder::Folder;
-use super::{Ecosystem, Part, Survey, mentions};
+use super::{Discovery, Ecosystem, Part, mentions};
+use crate::folder::Folder;
 use command::Manager;
 
-pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
-    let is_bare_root = folder.dir.is_empty() && survey.parts.is_empty() && has_scripts(folder);
+pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
+    let is_bare_root = folder.dir.is_empty() && discovery.parts.is_empty() && has_scripts(folder);
     let is_package = folder.has_any(&["package.json", "pnpm-workspace.yaml", "bunfig.toml"]);
-    if !(is_package || is_bare_root) || survey.is_claimed(Ecosystem::Node, &folder.dir) {
+    if !(is_package || is_bare_root) || discovery.is_claimed(Ecosystem::Node, &folder.dir) {
         return;
     }
-    let top = Package::read(folder.clone(), survey);
+    let top = Package::read(folder.clone(), discovery);
     let manager = Manager::of(&top);
     let (members, left_out) = workspace::members(&top);
     for dir in left_out {
-        survey.claim(Ecosystem::Node, &dir);
+        discovery.claim(Ecosystem::Node, &dir);
     }
-    let members: Vec<_> = members.into_iter().map(|member| Package::read(member, survey)).collect();
-    let top_script = command::scripted(&top, manager, survey);
+    let members: Vec<_> =
+        members.into_iter().map(|member| Package::read(member, discovery)).collect();
+    let top_script = command::scripted(&top, manager, discovery);
     let runs_members_itself = top_script.is_some() && !command::delegates(&top);
     let mut own = top.part();
     // A compiler alias can lead anywhere, and the top package's dependencies are hoisted to all.
@@ -33,18 +34,18 @@ pub(super) fn detect(folder: &Folder, survey: &mut Survey) {
         part.used_names.extend(own.used_names.iter().cloned());
         part.used_paths.extend(has_aliases.then(|| folder.join("*")));
         let inferred = || command::inferred(member, &top, manager).filter(|_| !runs_members_itself);
-        part.suites.extend(command::scripted(member, manager, survey).or_else(inferred));
+        part.suites.extend(command::scripted(member, manager, discovery).or_else(inferred));
         parts.push(part);
-        survey.claim(Ecosystem::Node, &member.folder.dir);
+        discovery.claim(Ecosystem::Node, &member.folder.dir);
     }
     let members_have_suites = parts.iter().any(|part| !part.suites.is_empty());
     if runs_members_itself || !members_have_suites {
         own.suites.extend(top_script.or_else(|| command::inferred(&top, &top, manager)));
     }
     if !own.suites.is_empty() {
-        survey.parts.push(own);
+        discovery.parts.push(own);
     }
-    survey.parts.extend(parts);
+    discovery.parts.extend(parts);
 }
 
 fn has_scripts(folder: &Folder) -> bool {
@@ -58,10 +59,11 @@ struct Package<'a> {
 }
 
 impl<'a> Package<'a> {
-    fn read(folder: Folder<'a>, survey: &mut Survey) -> Self {
+    fn read(folder: Folder<'a>, discovery: &mut Discovery) -> Self {
         let manifest = serde_json::from_str(&folder.read("package.json")).unwrap_or_else(|error| {
             if folder.has("package.json") {
-                survey.note(format!("{} is not valid JSON: {error}.", folder.join("package.json")));
+                discovery
+                    .note(format!("{} is not valid JSON: {error}.", folder.join("package.json")));
             }
             Value::Null
         });

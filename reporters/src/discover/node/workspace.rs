@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::Package;
-use crate::discover::folder::Folder;
+use crate::folder::Folder;
 
 /// The member packages, and the folders that a negated pattern leaves out.
 pub fn members<'a>(top: &Package<'a>) -> (Vec<Folder<'a>>, BTreeSet<String>) {

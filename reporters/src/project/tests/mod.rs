@@ -164,10 +164,10 @@ fn a_plug_in_learns_its_targets() {
         ("vitest", "watch -t adds", PARTIAL),
         ("vitest", "list", NO_TEST),
         ("pytest", "-q", "none full"),
-        ("ava", "", "none partial"),
+        ("jasmine", "", "none partial"),
     ] {
         let arguments: Vec<_> = arguments.split_whitespace().map(String::from).collect();
-        let targets = fixture.project().targets_of(runner, &arguments, &fixture.root);
+        let targets = fixture.project().invocation(runner, &arguments, &fixture.root).targets;
         assert_eq!(targets.iter().map(described).collect::<String>(), expected, "{arguments:?}");
     }
 }

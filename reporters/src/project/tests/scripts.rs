@@ -43,8 +43,8 @@ fn scripts_call_scripts() {
 #[test]
 fn a_script_with_an_unknown_runner_counts_as_a_whole() {
     Fixture::new("npm test")
-        .with_package(".", "shop", "ava")
-        .covers(FULL, &["pnpm test", "npx ava"])
+        .with_package(".", "shop", "jasmine")
+        .covers(FULL, &["pnpm test", "npx jasmine"])
         .covers(PARTIAL, &["npm test -- --match a"]);
     Fixture::new("npm test").with("package.json", "{ broken").covers(FULL, &["npm test"]);
 }

@@ -2,7 +2,7 @@ use greenlatch_model::files::FileKinds;
 use greenlatch_model::syntax::{Fate, TestComparison};
 
 use super::change;
-use crate::code::{Edit, compare_tests, narrowings};
+use crate::code::{Edit, compare_tests};
 
 const ADD: &str = "def test_add():\n    total = add(1, 2)\n    assert total == 3\n";
 const HALF: &str = "def test_half():\n    assert half(8) is None\n";
@@ -79,20 +79,12 @@ fn what_does_not_parse_is_unchecked_and_no_finding() {
     for changes in [
         &[("test_a.py", ADD, "def test_add(:")][..],
         &[("test_a.py", ADD, ""), ("test_b.py", "", &broken)],
-        &[("package.json", r#"{"scripts": {"test": "jest"}}"#, r#"{"scripts": {"test"#)],
         &[("ATest.kt", "fun a() { check(true) }", "fun a() {}")],
     ] {
         let found = compare(changes);
         assert_eq!((found.weakenings.len(), found.unchecked.len()), (0, 1), "{changes:?}");
         assert!(found.unchecked[0].to_string().contains(changes[changes.len() - 1].0));
     }
-}
-
-#[test]
-fn a_narrowed_script_is_seen_at_the_edit() {
-    let before = "{\n\"scripts\": {\n\"test\": \"jest\"\n}}";
-    let found = narrowings(&change("package.json", before, &before.replace("jest", "jest -t add")));
-    assert_eq!((found[0].line, &*found[0].what()), (3, "the test command now has `-t add`"));
 }
 
 #[test]

@@ -34,6 +34,7 @@ use test_file::TestFile;
 /// Folders of sample projects, whose tests are data.
 const SAMPLES: [&str; 4] = ["testdata", "fixtures", "__fixtures__", "test-fixtures"];
 
+/// How the changes treat the tests in the source.
 pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     let (mut parsed, mut unchecked) = (Vec::new(), Vec::new());
     let mut unparsed = [Vec::new(), Vec::new()];
@@ -93,6 +94,7 @@ fn test_file<'a>(source: &'a Source, kinds: &FileKinds) -> TestFile<'a> {
     TestFile::of(source, kinds.of(&source.path) != FileKind::Test)
 }
 
+/// Whether the file is a sample that tests read, and none of the project's own.
 pub fn is_sample(path: &str) -> bool {
     path.split('/').any(|folder| SAMPLES.contains(&folder))
 }

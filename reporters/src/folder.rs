@@ -10,8 +10,6 @@ use greenlatch_model::files::SOURCE_LIMIT;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::text::without_bom;
 
-use super::mentions;
-
 /// How many folders one search for tests may list.
 const SEARCH_LIMIT: usize = 150;
 
@@ -130,9 +128,15 @@ impl<'a> Folder<'a> {
         Search::GaveUp
     }
 
+    /// Whether the subfolder `place` holds a file with a `wanted` name, at any depth.
+    pub fn holds(&self, place: &str, wanted: fn(&str) -> bool) -> bool {
+        self.has(place)
+            && self.child(place).search(|_| true, |_, name| wanted(name)) == Search::Found
+    }
+
     /// The folders, from the root, that a workspace's member pattern names.
     pub fn expand(&self, pattern: &str) -> Vec<String> {
-        let Some(pattern) = mentions::resolve(&self.dir, pattern) else { return Vec::new() };
+        let Some(pattern) = resolve(&self.dir, pattern) else { return Vec::new() };
         let own = if pattern.starts_with(&self.dir) { self.dir.as_str() } else { "" };
         let mut found = vec![own.to_owned()];
         for segment in pattern[own.len()..].split('/').filter(|segment| !segment.is_empty()) {
@@ -143,7 +147,7 @@ impl<'a> Folder<'a> {
 
     fn step(&self, dir: &str, segment: &str) -> Vec<String> {
         if !segment.contains(['*', '?', '[', '{']) {
-            return mentions::resolve(dir, segment).into_iter().collect();
+            return resolve(dir, segment).into_iter().collect();
         }
         let folder = Self::open(self.root, dir);
         let inner =
@@ -190,4 +194,20 @@ pub fn may_hold_own_code(name: &str) -> bool {
         "venv",
     ];
     !name.starts_with('.') && !OTHERS.contains(&name)
+}
+
+/// `path`, as seen from `dir`, given from the root; `None` if it leaves the root.
+pub fn resolve(dir: &str, path: &str) -> Option<String> {
+    if path.starts_with('/') {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in dir.split('/').chain(path.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            part => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
 }

@@ -8,13 +8,13 @@ use greenlatch_model::run::{Run, Scope, Via};
 use greenlatch_model::text::one_line;
 
 use super::console::{self, Console};
-use super::line::{self, Passage};
+use super::line::{self, PipeFilter};
 use crate::Project;
-use crate::project::{Plan, Trial};
+use crate::project::{Plan, SuiteRun};
 use crate::reports::{self, Since};
 use crate::runners::calls::Call;
 use crate::runners::selection::Selection;
-use crate::runners::{Runner, Seen, resolve, tools};
+use crate::runners::{Excerpt, Runner, resolve, tools};
 use greenlatch_formats as formats;
 
 /// How make, just and the package managers tell that what they ran has failed.
@@ -28,7 +28,7 @@ const FAILURE_NOTICES: &[&str] = &[
 const UNREADABLE_HINT: &str = "; if it never prints more, the user must give the suite a `report` or a `format` in greenlatch.toml";
 
 /// A command line that has ended, and all that is known of it.
-pub struct Reading<'a> {
+pub struct Execution<'a> {
     pub project: Project<'a>,
     pub command: &'a Command,
     pub plan: &'a Plan<'a>,
@@ -45,10 +45,10 @@ pub struct Reading<'a> {
     pub machine: Option<Report>,
 }
 
-/// What the output says of one trial.
+/// What the output says of one run.
 struct Found<'t> {
     report: Report,
-    /// The part of the console that is the trial's, where it is not all of it.
+    /// The part of the console that is the run's, where it is not all of it.
     text: Option<Cow<'t, str>>,
     /// Why the report proves no pass though the run may have been one.
     doubt: Option<String>,
@@ -66,32 +66,32 @@ impl Found<'_> {
     }
 }
 
-impl Reading<'_> {
-    /// One run for each trial in the plan.
+impl Execution<'_> {
+    /// One run for each in the plan.
     pub fn runs(&self) -> Vec<Run> {
-        self.plan.trials.iter().map(|trial| self.run(trial)).collect()
+        self.plan.runs.iter().map(|planned| self.run(planned)).collect()
     }
 
-    fn run(&self, trial: &Trial) -> Run {
-        let (mut report, exit_code, doubt) = self.weigh(trial);
+    fn run(&self, planned: &SuiteRun) -> Run {
+        let (mut report, exit_code, doubt) = self.weigh(planned);
         let partly_seen = doubt.is_some();
         report.unfinished = doubt.or(report.unfinished);
-        let mut target = trial.target();
+        let mut target = planned.target();
         let is_all_it_prints = self.own_line && exit_code == Some(0) && target.scope == Scope::Full;
         if let Some(cause) =
             report.unfinished.as_mut().filter(|_| is_all_it_prints && report.unreadable)
         {
             cause.push_str(UNREADABLE_HINT);
         }
-        if let Some(sign) = report.narrowed.as_ref().filter(|sign| !explains(trial, sign))
+        if let Some(sign) = report.narrowed.as_ref().filter(|sign| !explains(planned, sign))
             && !matches!(target.scope, Scope::Partial(_))
         {
             target.scope = Scope::Partial(format!("narrowed ({})", one_line(sign, 120)));
         }
-        let selections = || self.plan.calls_of(trial).filter_map(|call| call.selection.as_ref());
+        let selections = || self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
         let shown_by = Runner::of_console(&report.format);
         // What we can't see into may stop at a failure, and so does `a && b`.
-        let is_plain = trial.calls.len() == 1 && selections().count() == 1;
+        let is_plain = planned.calls.len() == 1 && selections().count() == 1;
         let mut runners = selections().map(|own| own.runner).chain(shown_by);
         Run {
             target,
@@ -105,33 +105,35 @@ impl Reading<'_> {
         }
     }
 
-    /// The trial's report, its exit status, and why it proves no pass.
-    fn weigh(&self, trial: &Trial) -> (Report, Option<i32>, Option<String>) {
+    /// The run's report, its exit status, and why it proves no pass.
+    fn weigh(&self, planned: &SuiteRun) -> (Report, Option<i32>, Option<String>) {
         if let Some(cause) = line::changes_code(self.command).filter(|_| !self.own_line) {
             return (Report::default(), None, Some(cause));
         }
-        if trial.suite.is_some_and(|suite| suite.format.as_deref() == Some(EXIT_CODE_FORMAT)) {
-            let code = self.exit_code(trial, false);
+        if planned.suite.is_some_and(|suite| suite.format.as_deref() == Some(EXIT_CODE_FORMAT)) {
+            let code = self.exit_code(planned, false);
             let hidden = || "the command hides the exit status that this suite is judged by".into();
             let doubt = self.stopped().or_else(|| code.is_none().then(hidden));
             return (of_exit_code(code.filter(|_| doubt.is_none())), code, doubt);
         }
-        if let Some(cause) = self.idleness(trial) {
+        if let Some(cause) = self.idleness(planned) {
             let report = Report { unfinished: Some(cause), ..Report::default() };
-            return (report, self.exit_code(trial, false), None);
+            return (report, self.exit_code(planned, false), None);
         }
-        let files = self.report_files(trial);
+        let files = self.report_files(planned);
         let from_files = files.is_some();
-        let mut found = files.map_or_else(|| self.printed(trial), Found::from);
-        let code = self.exit_code(trial, !found.report.unreadable);
+        let mut found = files.map_or_else(|| self.printed(planned), Found::from);
+        let code = self.exit_code(planned, !found.report.unreadable);
         let mut doubt = self.stopped();
-        let selections = self.plan.calls_of(trial).filter_map(|call| call.selection.as_ref());
+        let selections = self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
         if found.report.unreadable
             && selections.into_iter().any(|own| !(own.runner.is_certain)(own))
         {
             doubt = doubt.or(found.report.unfinished.clone());
         }
-        if code != Some(0) && !from_files && self.may_be_anothers_error(trial, &found.report, code)
+        if code != Some(0)
+            && !from_files
+            && self.may_be_anothers_error(planned, &found.report, code)
         {
             found.report.errors.clear();
             doubt = doubt.or(Some("the error in the output may be another command's".to_owned()));
@@ -145,24 +147,29 @@ impl Reading<'_> {
                 found.report = Report::default();
             }
             let is_silent = found.report.counts.passed == 0 && code.is_none_or(|code| code == 0);
-            let mute = self.plan.calls_of(trial).find_map(Call::muteness).filter(|_| is_silent);
+            let mute = self.plan.calls_of(planned).find_map(Call::why_silent).filter(|_| is_silent);
             doubt = doubt
                 .or(hidden)
                 .or(mute.map(String::from))
-                .or_else(|| self.gap(trial, &found, code, from_files));
+                .or_else(|| self.gap(planned, &found, code, from_files));
             doubt = doubt.or(foreign.flatten());
         }
         (found.report, code, doubt.or(found.doubt))
     }
 
     /// A linter or a build in the same line prints errors in the words of the runner's own.
-    fn may_be_anothers_error(&self, trial: &Trial, report: &Report, code: Option<i32>) -> bool {
+    fn may_be_anothers_error(
+        &self,
+        planned: &SuiteRun,
+        report: &Report,
+        code: Option<i32>,
+    ) -> bool {
         let steps = self.command.steps.iter().enumerate();
         let mut others =
-            steps.filter(|(at, step)| !trial.steps.contains(at) && line::may_report_errors(step));
+            steps.filter(|(at, step)| !planned.steps.contains(at) && line::may_report_errors(step));
         // A status that is not 0 is the runner's, unless an earlier step kept it from starting.
         let may_be_its =
-            |at: usize| code.is_none() || (at < *trial.steps.start() && report.counts.ran() == 0);
+            |at: usize| code.is_none() || (at < *planned.steps.start() && report.counts.ran() == 0);
         !self.own_line
             && report.counts.failed == 0
             && !report.errors.is_empty()
@@ -179,28 +186,29 @@ impl Reading<'_> {
         Some(cause.to_owned())
     }
 
-    fn exit_code(&self, trial: &Trial, showed: bool) -> Option<i32> {
+    fn exit_code(&self, planned: &SuiteRun, showed: bool) -> Option<i32> {
         let code = match self.ending {
             Ending::Exit(code) if self.own_line => code,
-            ending => line::exit_code(self.command, &trial.steps, ending, showed)?,
+            ending => line::exit_code(self.command, &planned.steps, ending, showed)?,
         };
         // A failure of one step may be that of another suite in the same script or workspace.
-        let is_shared = |other: &Trial| other.steps == trial.steps && other.calls != trial.calls;
+        let is_shared =
+            |other: &SuiteRun| other.steps == planned.steps && other.calls != planned.calls;
         let in_package = self
             .plan
-            .calls_of(trial)
+            .calls_of(planned)
             .any(|call| call.member.as_ref().is_some_and(|own| !own.alone));
-        let whole = self.plan.calls_of(trial).any(|call| call.fans_out.is_some());
-        (code == 0 || whole || !(in_package || self.plan.trials.iter().any(is_shared)))
+        let whole = self.plan.calls_of(planned).any(|call| call.fans_out.is_some());
+        (code == 0 || whole || !(in_package || self.plan.runs.iter().any(is_shared)))
             .then_some(code)
     }
 
     /// Why no test ran, whatever the output claims.
-    fn idleness(&self, trial: &Trial) -> Option<String> {
-        let mut calls = self.plan.calls_of(trial);
+    fn idleness(&self, planned: &SuiteRun) -> Option<String> {
+        let mut calls = self.plan.calls_of(planned);
         // A run of no suite counts for nothing, and a suite's own command is the user's choice.
-        let is_declared = trial.suite.is_none() || trial.scope == Scope::Full;
-        if calls.clone().any(Call::may_run_tests) || (trial.calls.is_empty() && is_declared) {
+        let is_declared = planned.suite.is_none() || planned.scope == Scope::Full;
+        if calls.clone().any(Call::may_run_tests) || (planned.calls.is_empty() && is_declared) {
             return None;
         }
         let only_prints = |call: &Call| {
@@ -213,29 +221,29 @@ impl Reading<'_> {
     }
 
     /// What the files that the suite's `report` names say, unless the console serves as well.
-    fn report_files(&self, trial: &Trial) -> Option<Report> {
-        let suite = trial.suite.filter(|_| self.machine.is_none())?;
+    fn report_files(&self, planned: &SuiteRun) -> Option<Report> {
+        let suite = planned.suite.filter(|_| self.machine.is_none())?;
         let (glob, dir) = (suite.report.as_deref()?, resolve(self.project.root, &suite.dir));
         let fresh = reports::read_fresh(&dir, glob, &self.since, suite.format.as_deref());
         let has_console =
             |call: &Call| call.runner().is_some_and(|own| !own.output.console.is_empty());
         fresh.or_else(|| {
             let cause = format!("the run wrote no new report that matches `{glob}`");
-            (!self.plan.calls_of(trial).any(has_console)).then(|| Report::unreadable(cause))
+            (!self.plan.calls_of(planned).any(has_console)).then(|| Report::unreadable(cause))
         })
     }
 
-    /// What the console says of the trial.
-    fn printed(&self, trial: &Trial) -> Found<'_> {
+    /// What the console says of the run.
+    fn printed(&self, planned: &SuiteRun) -> Found<'_> {
         if let Some(report) = &self.machine {
             return report.clone().into();
         }
-        self.divide(trial).unwrap_or_else(Found::nothing)
+        self.divide(planned).unwrap_or_else(Found::nothing)
     }
 
-    fn divide(&self, trial: &Trial) -> Result<Found<'_>, String> {
+    fn divide(&self, planned: &SuiteRun) -> Result<Found<'_>, String> {
         let tests = |id: &usize| self.plan.calls[*id].1.may_run_tests();
-        let own: Vec<_> = trial.calls.iter().copied().filter(tests).collect();
+        let own: Vec<_> = planned.calls.iter().copied().filter(tests).collect();
         let calls: Vec<_> = own.iter().map(|id| &self.plan.calls[*id].1).collect();
         if let Some(member) = calls.first().and_then(|call| call.member.as_ref()) {
             let section = console::section_of(member, self.console.text()?)
@@ -248,11 +256,11 @@ impl Reading<'_> {
             return Ok(console::report_of_workspace(self.console.text()?, script).into());
         }
         let mut all: Vec<_> =
-            self.plan.trials.iter().flat_map(|trial| trial.calls.clone()).collect();
+            self.plan.runs.iter().flat_map(|planned| planned.calls.clone()).collect();
         all.retain(tests);
         all.sort_unstable();
         all.dedup();
-        let is_piped = self.command.steps.get(trial.steps.end() + 1).map(|next| next.joint)
+        let is_piped = self.command.steps.get(planned.steps.end() + 1).map(|next| next.joint)
             == Some(Joint::Pipe);
         if let ([call], [_], true) = (calls.as_slice(), all.as_slice(), is_piped)
             && let Some(runner) = call.runner().filter(|runner| runner.output.is_split)
@@ -262,7 +270,7 @@ impl Reading<'_> {
         }
         let is_opaque = |id: &usize| self.plan.calls[*id].1.selection.is_none();
         if all == own && (own.len() <= 1 || own.iter().any(is_opaque)) {
-            let format = trial.suite.and_then(|suite| suite.format.as_deref());
+            let format = planned.suite.and_then(|suite| suite.format.as_deref());
             return Ok(self.console.report_of_any(format).into());
         }
         // After `a && b` has failed at `a`, there is no part for `b`.
@@ -297,42 +305,47 @@ impl Reading<'_> {
     /// What is missing from the output for it to prove a pass.
     fn gap(
         &self,
-        trial: &Trial,
+        planned: &SuiteRun,
         found: &Found,
         code: Option<i32>,
         from_files: bool,
     ) -> Option<String> {
-        let passage = match line::passage(self.command, *trial.steps.end()) {
+        let pipe_filter = match line::pipe_filter(self.command, *planned.steps.end()) {
             // Hosts trim blank lines at both ends.
-            Passage::Head(room) => match self.console.text() {
-                Ok(text) if text.lines().count() + 4 < room => Passage::Whole,
-                _ => Passage::Filtered("`head`".to_owned()),
+            PipeFilter::Head(room) => match self.console.text() {
+                Ok(text) if text.lines().count() + 4 < room => PipeFilter::Whole,
+                _ => PipeFilter::Filtered("`head`".to_owned()),
             },
-            passage => passage,
+            pipe_filter => pipe_filter,
         };
-        let drops_stderr =
-            self.command.steps.get(trial.steps.clone())?.iter().any(|step| step.stderr_redirected);
-        match &passage {
+        let drops_stderr = self
+            .command
+            .steps
+            .get(planned.steps.clone())?
+            .iter()
+            .any(|step| step.stderr_redirected);
+        match &pipe_filter {
             _ if from_files && code.is_some() => return None,
-            Passage::Filtered(filter) => return Some(format!("{filter} filters the output")),
+            PipeFilter::Filtered(filter) => return Some(format!("{filter} filters the output")),
             _ if self.cut => return Some("the output was cut off".to_owned()),
             _ if drops_stderr && (code.is_none() || found.report.unreadable) => {
                 return Some("its standard error is redirected away".to_owned());
             }
-            Passage::Whole if code.is_some() => return None,
+            PipeFilter::Whole if code.is_some() => return None,
             _ => {}
         }
         let whole = match self.console.text() {
             Ok(text) => text,
             Err(cause) => return Some(cause),
         };
-        let calls: Vec<_> = self.plan.calls_of(trial).filter(|call| call.may_run_tests()).collect();
+        let calls: Vec<_> =
+            self.plan.calls_of(planned).filter(|call| call.may_run_tests()).collect();
         let mut runners: Vec<_> = calls.iter().filter_map(|call| call.runner()).collect();
         runners.extend(Runner::of_console(&found.report.format).filter(|_| runners.is_empty()));
-        let is_cut = passage != Passage::Whole;
+        let is_cut = pipe_filter != PipeFilter::Whole;
         let sums_up = runners.iter().all(|runner| runner.output.sums_up);
         let is_one_run = matches!(calls.as_slice(), [only] if announces_failure(only));
-        if is_cut && !(sums_up && is_one_run) && !is_uncut(&passage, whole, &runners) {
+        if is_cut && !(sums_up && is_one_run) && !is_uncut(&pipe_filter, whole, &runners) {
             return Some("`tail` shows only the last part of the run".to_owned());
         }
         if !sums_up && self.command.text.contains("timeout ") && self.ending != Ending::Unknown {
@@ -341,7 +354,7 @@ impl Reading<'_> {
         let text = found.text.as_deref().unwrap_or(whole);
         let mut selections = calls.iter().filter_map(|call| call.selection.as_ref());
         let with_coverage = selections.any(Selection::measures_coverage);
-        let seen = Seen { text, cut: is_cut, with_coverage, report: &found.report };
+        let seen = Excerpt { text, cut: is_cut, with_coverage, report: &found.report };
         let is_wrapped = calls.iter().any(|call| call.selection.is_none() || call.depth > 0);
         let failed = is_wrapped && FAILURE_NOTICES.iter().any(|notice| text.contains(notice));
         let doubt = runners.iter().find_map(|runner| (runner.output.doubt)(&seen));
@@ -360,14 +373,15 @@ fn announces_failure(call: &Call) -> bool {
 }
 
 /// Whether `tail` evidently had room for all of it. Hosts trim blank lines at both ends.
-fn is_uncut(passage: &Passage, text: &str, runners: &[&Runner]) -> bool {
-    let has_room = matches!(passage, Passage::Tail(Some(room)) if text.lines().count() + 2 < *room);
+fn is_uncut(pipe_filter: &PipeFilter, text: &str, runners: &[&Runner]) -> bool {
+    let has_room =
+        matches!(pipe_filter, PipeFilter::Tail(Some(room)) if text.lines().count() + 2 < *room);
     has_room && !runners.is_empty() && runners.iter().all(|runner| runner.output.shows_start(text))
 }
 
 /// A `.only` is never the suite's own doing.
-fn explains(trial: &Trial, sign: &str) -> bool {
-    trial.expects_filter && ![".only", "focus"].iter().any(|word| sign.contains(word))
+fn explains(planned: &SuiteRun, sign: &str) -> bool {
+    planned.expects_filter && ![".only", "focus"].iter().any(|word| sign.contains(word))
 }
 
 fn of_exit_code(code: Option<i32>) -> Report {

@@ -1,36 +1,18 @@
 //! Whether a change to a runner's config, or to the test script, leaves tests out.
 
 mod scripts;
-mod settings;
+#[cfg(test)]
+mod tests;
 
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::{is_runner_config, name};
-use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unchecked};
+use greenlatch_model::files::FileKinds;
+use greenlatch_model::syntax::{Setting, TestChange, TestChangeKind, TestComparison, Unchecked};
+use greenlatch_syntax::code;
 
+use crate::runners::configs::{Configs, is_runner_config, names_a_test, owner};
+use crate::settings;
 use scripts::Script;
-use settings::Setting;
 
-/// Keys whose values are left out of a run, or choose what is in it by name.
-#[rustfmt::skip]
-const EXCLUDING: &[&str] = &[
-    "testPathIgnorePatterns",  "pathIgnorePatterns", "exclude", "ignore",
-    "norecursedirs", "collect_ignore", "collect_ignore_glob", "testNamePattern", "grep", "fgrep",
-    "default-filter", "excludedGroups", "excludeTags", "excludeTestsMatching",
-    "includeTestsMatching", "hook",
-];
-/// Keys whose values are where tests are looked for.
-#[rustfmt::skip]
-const INCLUDING: &[&str] = &[
-    "testMatch", "testRegex", "include", "roots", "testpaths", "python_files", "spec", "directory",
-    "file",
-];
-/// Settings that switch the tests, or their failures, off.
-#[rustfmt::skip]
-const SWITCHES: [(&str, &str); 9] = [
-    ("skipTests", "true"), ("maven.test.skip", "true"), ("skip", "true"), ("enabled", "false"),
-    ("testFailureIgnore", "true"), ("ignoreFailures", "true"), ("autotests", "false"),
-    ("test", "false"), ("dangerouslyIgnoreUnhandledErrors", "true"),
-];
 /// Places that hold no tests, or those of another runner.
 #[rustfmt::skip]
 const NO_TESTS: &[&str] = &[
@@ -39,14 +21,27 @@ const NO_TESTS: &[&str] = &[
     "cypress", "docs", "worktrees", "claude", "egg",
 ];
 
-/// Adds what the changes do to the runners' config.
-pub fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
+/// How the changes treat the tests, in their source and in the runners' config.
+pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
+    let mut comparison = code::compare_tests(changes, kinds);
+    compare(changes, &mut comparison);
+    comparison
+}
+
+/// The tests that an edit of a runner's config or of the test script leaves out.
+pub fn narrowings(change: &FileChange) -> Vec<TestChange> {
+    let mut comparison = TestComparison::default();
+    compare(std::slice::from_ref(change), &mut comparison);
+    comparison.weakenings
+}
+
+fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
     let mut configs = Vec::new();
-    let is_config = |path: &str| is_runner_config(path) && !super::weakening::is_sample(path);
+    let is_config = |path: &str| is_runner_config(path) && !code::is_sample(path);
     for change in changes.iter().filter(|change| is_config(&change.path)) {
         let read = |text: &Option<String>| {
             let mut all = settings::read(&change.path, text.as_deref().unwrap_or_default())?;
-            all.retain(|setting| steers_tests(&change.path, setting));
+            all.retain(|one| scripts::is_script(one) || owner(&change.path, one).is_some());
             Some(all)
         };
         match read(&change.before).zip(read(&change.after)) {
@@ -56,49 +51,14 @@ pub fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
     }
     // A setting may have come from another file.
     let mut known: Vec<String> = Vec::new();
-    for (_, before, _) in &configs {
+    for (change, before, _) in &configs {
         known.extend(before.iter().map(|setting| setting.value.clone()));
-        known.extend(Script::of(before).filters);
+        known.extend(Script::of(&change.path, before).filters);
     }
     for (change, before, after) in configs.iter().filter(|(change, ..)| change.after.is_some()) {
         let config = Config { change, changes, known: &known, found: &mut comparison.weakenings };
         config.compare(before, after);
     }
-}
-
-/// Whether the setting is one of a test runner's, and not a linter's or a bundler's.
-fn steers_tests(path: &str, setting: &Setting) -> bool {
-    let is_under = |words: &[&str]| words.iter().any(|word| setting.is_under(word));
-    let first = setting.keys.first().map_or("", String::as_str);
-    let is_for_others = is_under(&["coverage", "typecheck", "deps", "benchmark", "watch"]);
-    first == "scripts"
-        || !is_for_others
-            && match name(path) {
-                "package.json" => matches!(first, "jest" | "mocha" | "ava"),
-                "pyproject.toml" | "setup.cfg" | "tox.ini" => {
-                    is_under(&["pytest"]) || first == "testenv"
-                }
-                "Cargo.toml" => matches!(first, "lib" | "test") || setting.key() == "autotests",
-                "pom.xml" => is_under(&["surefire", "skiptests", "maven.test"]),
-                "conftest.py" => is_under(&["collect"]) && setting.key() != "reason",
-                name if name.starts_with("phpunit") => is_under(&["testsuite", "groups"]),
-                name if name.starts_with("vite") || name.starts_with("build.gradle") => {
-                    setting.keys.iter().rev().skip(1).any(|key| {
-                        key.split(|c: char| !c.is_alphanumeric())
-                            .any(|word| matches!(word, "test" | "Test"))
-                    })
-                }
-                _ => true,
-            }
-}
-
-/// Whether a path or a pattern picks out particular tests.
-fn names_a_test(value: &str) -> bool {
-    let name = name(value);
-    let is_test = ["test_", "_test.", ".test.", ".spec.", "_spec.", "Test.", "::"];
-    !name.starts_with(['*', '.'])
-        && !name.contains("_*")
-        && is_test.iter().any(|sign| name.contains(sign))
 }
 
 /// The part of a pattern before its first wildcard.
@@ -117,38 +77,34 @@ struct Config<'c> {
 
 impl Config<'_> {
     fn compare(mut self, before: &[Setting], after: &[Setting]) {
+        let path = &self.change.path;
+        let keys_for = |one: &Setting| owner(path, one).map_or(&Configs::NONE, |it| &it.configs);
+        let excludes = |one: &Setting| {
+            one.keys.iter().any(|key| keys_for(one).excluding.contains(&key.as_str()))
+                || one.value.starts_with('!')
+        };
         for setting in after.iter().filter(|setting| !before.contains(setting)) {
             let (key, value) = (setting.key(), &*setting.value);
-            let is_excluded = EXCLUDING.contains(&key)
-                || (key == "modulePathIgnorePatterns" && names_a_test(value))
-                || setting.keys.iter().any(|key| key == "exclude");
-            if SWITCHES.contains(&(key, value)) && self.change.before.is_some() {
+            if keys_for(setting).switches.contains(&(key, value)) && self.change.before.is_some() {
                 self.report(key, TestChangeKind::SwitchedOff(key.to_owned()));
-            } else if key == "hook"
-                && self.change.after.as_ref().is_some_and(|text| text.contains("getoption"))
-            {
-                // Tests that are run on request.
-            } else if (is_excluded || value.starts_with('!'))
-                && self.leaves_out(value, key == "hook")
-            {
+            } else if excludes(setting) && self.leaves_out(value, key == Setting::HOOK) {
                 self.report(value, TestChangeKind::Excluded(value.to_owned()));
             }
         }
-        let places = |settings: &[Setting]| -> Vec<String> {
-            let listed = settings
-                .iter()
-                .filter(|one| INCLUDING.contains(&one.key()) && !one.is_under("exclude"));
-            listed.map(|one| one.value.clone()).filter(|value| !value.starts_with('!')).collect()
+        let includes =
+            |one: &&Setting| keys_for(one).including.contains(&one.key()) && !excludes(one);
+        let places = |all: &[Setting]| -> Vec<String> {
+            all.iter().filter(includes).map(|one| one.value.clone()).collect()
         };
         self.places(&places(before), &places(after));
-        let (old, new) = (Script::of(before), Script::of(after));
+        let (old, new) = (Script::of(path, before), Script::of(path, after));
         for filter in new.filters.iter().filter(|filter| !old.filters.contains(filter)) {
             if self.leaves_out(filter, false) {
                 let anchor = filter.split(' ').next_back().unwrap_or_default();
                 self.report(anchor, TestChangeKind::Filtered(filter.clone()));
             }
         }
-        if new.runs < old.runs && !new.has_unknown && (new.runs == 0 || !new.paths.is_empty()) {
+        if new.runs_less_than(&old) {
             self.report("test", TestChangeKind::FewerRuns);
         } else if old.runs > 0 && new.runs <= old.runs {
             self.places(&old.paths, &new.paths);

@@ -1,29 +1,13 @@
 //! Reading a runner's config file, whatever its format, as a flat list of settings.
 
-use greenlatch_model::files::{extension, name};
+use greenlatch_model::files::{extension, is_code, name};
+use greenlatch_model::syntax::Setting;
+use greenlatch_model::text::without_bom;
 use quick_xml::events::Event;
 use serde_json::Value;
 
-use crate::code::parse::{Source, normalised};
-use crate::code::term::{Kind, Term};
-
-/// One value under one key. A list gives one for each of its items.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Setting {
-    /// The keys that lead to it, outermost first.
-    pub keys: Vec<String>,
-    pub value: String,
-}
-
-impl Setting {
-    pub fn key(&self) -> &str {
-        self.keys.last().map_or("", String::as_str)
-    }
-
-    pub fn is_under(&self, word: &str) -> bool {
-        self.keys.iter().any(|key| key.to_lowercase().contains(word))
-    }
-}
+/// The key of flags that a config adds to every run.
+pub const FLAGS_KEY: &str = "addopts";
 
 #[derive(Default)]
 struct Reader {
@@ -33,7 +17,7 @@ struct Reader {
 
 /// `None` if the file does not parse.
 pub fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
-    let (text, mut reader) = (normalised(text), Reader::default());
+    let (text, mut reader) = (without_bom(text).replace("\r\n", "\n"), Reader::default());
     if text.trim().is_empty() {
         return Some(Vec::new());
     }
@@ -45,9 +29,9 @@ pub fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
         (_, "xml" | "dist") => reader.xml(&text)?,
         (_, "ini" | "cfg" | "yml" | "yaml") => reader.lines(&text),
         (_, "gradle" | "kts") => reader.gradle(&text),
-        (".rspec", _) => text.lines().for_each(|line| reader.add("addopts", line)),
         ("Makefile" | "justfile" | "Justfile", _) => reader.recipes(&text),
-        _ => reader.code(&Source::parse(path, &text)?.root),
+        _ if is_code(path) => return greenlatch_syntax::code::settings(path, &text),
+        _ => text.lines().for_each(|line| reader.add(FLAGS_KEY, line)),
     }
     Some(reader.settings)
 }
@@ -80,28 +64,6 @@ impl Reader {
         }
     }
 
-    fn code(&mut self, term: &Term) {
-        let mut inside = |key: &str, terms: &[Term]| {
-            self.under(key, |reader| terms.iter().for_each(|term| reader.code(term)))
-        };
-        match term.kind {
-            Kind::Pair | Kind::Assign => {
-                inside(&term.key().text, std::slice::from_ref(term.value()))
-            }
-            Kind::Call if matches!(&*term.text, "append" | "extend" | "push") => {
-                inside(&term.receiver().text, term.arguments())
-            }
-            Kind::Function => inside(&term.text, &term.children),
-            Kind::Text | Kind::Literal => self.value(&term.text),
-            _ => {
-                if matches!(&*term.text, "skip" | "xfail" | "pytest_deselected") {
-                    self.add("hook", &term.text);
-                }
-                term.children.iter().for_each(|child| self.code(child));
-            }
-        }
-    }
-
     fn xml(&mut self, text: &str) -> Option<()> {
         let mut events = quick_xml::Reader::from_str(text);
         let mut content = String::new();
@@ -130,12 +92,13 @@ impl Reader {
     fn lines(&mut self, text: &str) {
         let mut key = "";
         for line in text.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])) {
+            let line = line.split(" #").next().unwrap_or(line);
             let entry = line.split_once(['=', ':']).filter(|_| !line.starts_with([' ', '\t', '-']));
             let value = entry.map_or(line, |(_, value)| value).trim().trim_start_matches("- ");
             key = entry.map_or(key, |(key, _)| key.trim());
             if line.starts_with('[') {
                 self.keys = vec![line.trim().trim_matches(['[', ']']).to_owned()];
-            } else if matches!(key, "addopts" | "commands") {
+            } else if matches!(key, FLAGS_KEY | "commands") {
                 self.add(key, value);
             } else {
                 let items =
