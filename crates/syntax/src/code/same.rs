@@ -1,22 +1,42 @@
-//! Whether two versions of a file differ only in what a formatter changes.
+//! Whether two versions of a file differ only in what a formatter changes, or in comments.
 //!
 //! A wrong "yes" lets untested code pass, so this reads the grammar's own tree, types and all.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use tree_sitter::{Node, Tree};
 
 use super::languages::{Feature, Language, Shape, language_of, shapes_of};
-use super::parse::{normalised, syntax_trees};
+use super::parse::syntax_trees;
 use super::vocabulary::Word;
 
-/// Whether the two are equal but for layout, comments, quote style, trailing commas, and
-/// redundant parentheses and semicolons.
+/// What linters, type checkers and compilers look for anywhere in a comment.
+#[rustfmt::skip]
+const TOOL_MARKS: &[&str] = &[
+    "noqa", "type:", "pylint:", "pyright:", "mypy:", "ruff:", "fmt:", "eslint", "-ignore",
+    "-disable", "nolint", "rubocop:", ":nocov:", "typed:", "phpcs:", "CHECKSTYLE", "\\u",
+];
+
+/// Whether the two are equal but for layout, plain comments, quote style, trailing commas, and
+/// redundant parentheses and semicolons. The grammars accept some layouts that their languages
+/// don't, so this can't tell that `after` still compiles.
 pub fn same_tree(path: &str, before: &str, after: &str) -> bool {
+    compare(path, [before, after], |_, _| true)
+}
+
+/// Whether the two are equal to the byte, once their plain comments are taken out.
+pub fn same_but_for_comments(path: &str, before: &str, after: &str) -> bool {
+    let encoding = |text: &str| (text.starts_with('\u{feff}'), text.contains('\r'));
+    encoding(before) == encoding(after)
+        && compare(path, [before, after], |one, other| one.uncommented() == other.uncommented())
+}
+
+fn compare(path: &str, texts: [&str; 2], also: fn(&Tokenizer, &Tokenizer) -> bool) -> bool {
     let Some(language) = language_of(path) else { return false };
-    let Some(versions) = syntax_trees(language, None, &[before, after]) else { return false };
-    let mut streams = versions.iter().map(|(text, syntax)| stream(language, &syntax.tree, text));
-    normalised(before) == normalised(after) || streams.next() == streams.next()
+    let Some(versions) = syntax_trees(language, None, &texts) else { return false };
+    let [one, other] = [0, 1].map(|at| read(language, &versions[at].1.tree, &versions[at].0));
+    one.tokens == other.tokens && also(&one, &other)
 }
 
 #[derive(PartialEq, Debug)]
@@ -40,9 +60,9 @@ struct Frame<'t> {
     standard_macro: bool,
 }
 
-fn stream<'t>(language: &Language, tree: &'t Tree, text: &'t str) -> Vec<Token<'t>> {
-    let (tokens, open) = (Vec::new(), Vec::new());
-    let mut tokenizer = Tokenizer { language, text, tokens, open, position: 0, example: false };
+fn read<'t, 'l>(language: &'l Language, tree: &'t Tree, text: &'t str) -> Tokenizer<'t, 'l> {
+    let (tokens, open, comments, position, example) = Default::default();
+    let mut tokenizer = Tokenizer { language, text, tokens, open, comments, position, example };
     let shape_of = shapes_of(language);
     let mut cursor = tree.walk();
     loop {
@@ -51,7 +71,7 @@ fn stream<'t>(language: &Language, tree: &'t Tree, text: &'t str) -> Vec<Token<'
         }
         while !cursor.goto_next_sibling() {
             if !cursor.goto_parent() {
-                return tokenizer.tokens;
+                return tokenizer;
             }
             tokenizer.leave();
         }
@@ -63,6 +83,8 @@ struct Tokenizer<'t, 'l> {
     text: &'t str,
     tokens: Vec<Token<'t>>,
     open: Vec<Frame<'t>>,
+    /// Where the plain comments are.
+    comments: Vec<Range<usize>>,
     /// How far the text has been read.
     position: usize,
     /// The comments being read are an example that runs.
@@ -72,6 +94,34 @@ struct Tokenizer<'t, 'l> {
 impl<'t> Tokenizer<'t, '_> {
     fn source(&self, node: Node) -> &'t str {
         self.text.get(node.byte_range()).unwrap_or_default()
+    }
+
+    /// The lines without their plain comments, and without those that held nothing else.
+    fn uncommented(&self) -> Vec<String> {
+        const GAP: char = '\0';
+        let (mut marked, mut done) = (String::new(), 0);
+        for comment in &self.comments {
+            marked += &self.text[done..comment.start];
+            let lines = self.text[comment.clone()].matches('\n').count();
+            marked += &vec![GAP.to_string(); lines + 1].join("\n");
+            done = comment.end;
+        }
+        marked += &self.text[done..];
+        let mut lines: Vec<String> = Vec::new();
+        for line in marked.lines() {
+            let code = line.replace(GAP, "");
+            // Nothing may follow a backslash that continues a line.
+            let continues = |code: &str| code.trim_end().ends_with('\\');
+            if !line.contains(GAP)
+                || continues(&code)
+                || lines.last().is_some_and(|it| continues(it))
+            {
+                lines.push(line.to_owned());
+            } else if !code.trim().is_empty() {
+                lines.push(code.trim_end().to_owned());
+            }
+        }
+        lines
     }
 
     fn push(&mut self, text: impl Into<Cow<'t, str>>) {
@@ -95,7 +145,9 @@ impl<'t> Tokenizer<'t, '_> {
         self.position = self.position.max(node.end_byte());
         if shape == Shape::Comment {
             if self.is_read_by_a_tool(node, source) {
-                self.push(source.trim_end());
+                self.push(unindented(source));
+            } else {
+                self.comments.push(node.byte_range());
             }
             return false;
         }
@@ -103,7 +155,7 @@ impl<'t> Tokenizer<'t, '_> {
         let is_block = |frame: &Frame| shapes_of(self.language)(frame.node) == Shape::Block;
         match shape {
             Shape::Text if self.is_docstring(node) && !source.contains(">>>") => {
-                self.push("docstring");
+                self.push(unindented(&requoted(source, self.language)));
             }
             Shape::Text => self.push(requoted(source, self.language)),
             Shape::Prose => self.prose(source),
@@ -215,13 +267,9 @@ impl<'t> Tokenizer<'t, '_> {
     }
 
     fn is_read_by_a_tool(&mut self, node: Node, comment: &str) -> bool {
-        let is_rustdoc = self.language.has(Feature::DocTests)
-            && ["///", "//!", "/**", "/*!"].iter().any(|start| comment.starts_with(start));
-        if is_rustdoc {
-            let is_fence = comment.contains("```") || comment.contains("~~~");
-            let is_indented = comment.contains("    ") || comment.contains('\t');
-            self.example ^= is_fence && comment.starts_with("//");
-            return self.example || is_fence || is_indented;
+        let is_doc = ["///", "//!", "/**", "/*!"].iter().any(|start| comment.starts_with(start));
+        if is_doc && self.language.has(Feature::DocAttributes) {
+            return true;
         }
         let is_directive = comment.lines().any(|line| {
             let line = line.trim_start_matches(['/', '*', '#', ' ', '\t']);
@@ -232,10 +280,17 @@ impl<'t> Tokenizer<'t, '_> {
             && self.language.has(Feature::OutputComments)
             && comment.contains("utput:");
         let is_preamble = (self.language.compiles_comments)(self.text);
-        let is_tag = self.language.has(Feature::MarksInComments) && comment.contains('@');
+        let is_tag =
+            (is_doc || self.language.has(Feature::MarksInComments)) && comment.contains('@');
+        let is_marked = TOOL_MARKS.iter().any(|mark| comment.contains(mark));
         let is_shebang = node.start_byte() == 0 && comment.starts_with("#!");
-        is_directive || self.example || is_preamble || is_tag || is_shebang
+        is_directive || self.example || is_preamble || is_tag || is_marked || is_shebang
     }
+}
+
+/// A formatter moves a comment or a docstring with the code around it.
+fn unindented(text: &str) -> String {
+    text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n")
 }
 
 /// Whether only comments and a closing bracket follow the comma; `rest` is its parent's remainder.

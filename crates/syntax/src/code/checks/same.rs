@@ -1,4 +1,4 @@
-use crate::code::same_tree;
+use crate::code::{same_but_for_comments, same_tree};
 
 #[test]
 fn what_a_formatter_changes_is_the_same_tree() {
@@ -8,7 +8,7 @@ fn what_a_formatter_changes_is_the_same_tree() {
         (
             "a.py",
             "def f():\n  '''Old.'''\n  return 'it\\'s'",
-            "def f():\n    \"\"\"New.\"\"\"\n    return \"it's\"\n",
+            "def f():\n    \"\"\"Old.\"\"\"\n    return \"it's\"\n",
         ),
         ("a.py", "from a import b, c\nx = 1 + \\\n 2", "from a import (\n b,\n c,\n)\nx = 1 + 2"),
         ("a.py", "x = 1\n", "\u{feff}x = 1\r\n"),
@@ -26,7 +26,7 @@ fn what_a_formatter_changes_is_the_same_tree() {
         (
             "a.rs",
             "fn f(a:u8){assert_eq!(g(a),vec![1]);}",
-            "/// Doc.\nfn f(\n a: u8,\n) {\n assert_eq!(g(a), vec![1,],);\n}",
+            "// Why.\nfn f(\n a: u8,\n) {\n assert_eq!(g(a), vec![1,],);\n}",
         ),
         (
             "a.rs",
@@ -63,6 +63,11 @@ fn what_may_behave_differently_is_not() {
         ("a.py", "x = f'{a}'", "x = '{a}'"),
         ("a.py", "x = 'a' 'b'", "x = \"a' 'b\""),
         ("a.py", "x = 1", "x = 1.0"),
+        ("a.py", "'''Usage: KM'''", "'''Fares.'''"),
+        ("a.py", "import a  # noqa", "import a"),
+        ("a.rs", "/// The help text.\nstruct A;", "/// Another.\nstruct A;"),
+        ("a.js", "/** @type {string} */ let a", "/** @type {number} */ let a"),
+        ("A.java", "class A {}", "// C:\\users\nclass A {}"),
         ("a.py", "def f():\n  '''>>> 1\n  1'''", "def f():\n  '''>>> 1\n  2'''"),
         ("a.py", "x: int = 1", "x: str = 1"),
         ("a.py", "x = (", "x =  ("),
@@ -110,5 +115,39 @@ fn what_may_behave_differently_is_not() {
         ("a.lua", "x = 1", "x  = 1"),
     ] {
         assert!(!same_tree(path, before, after), "{path}: {before}");
+    }
+}
+
+#[test]
+fn a_comment_may_change_where_nothing_else_does() {
+    for (path, before, after) in [
+        ("a.py", "def f():\n    return 1\n", "def f():\n    # Why.\n    return 1  # So.\n"),
+        ("a.js", "/*\n Old.\n*/\nf()\n", "// New.\nf()\n"),
+        ("a.ts", "let a: A\n", "/** What it is. */\nlet a: A\n"),
+        ("a.rs", "fn f() {} // Old.\n", "// New.\nfn f() {}\n"),
+        ("a.go", "package a\nfunc f() {}\n", "package a\n// f is.\nfunc f() {}\n"),
+        ("A.java", "class A {}\n", "/** It is. */\nclass A {}\n"),
+        ("a.rb", "x = 1\n", "# Why.\nx = 1\n"),
+        ("a.php", "<?php\nf();\n", "<?php\n// Why.\nf();\n"),
+        ("A.cs", "class A {}\n", "// Why.\nclass A {}\n"),
+    ] {
+        assert!(same_but_for_comments(path, before, after), "{path}: {after}");
+    }
+    for (path, before, after) in [
+        ("a.py", "if a:\n    b\n    c\n", "if a:\n    b\n      c  # So.\n"),
+        ("a.py", "x = 1 + 2\n", "x = 1 +\n    2\n"),
+        ("a.py", "x = 1 + \\\n  2\n", "x = 1 + \\\n# Why.\n  2\n"),
+        ("a.py", "x = 1 + \\\n  2\n", "x = 1 + \\  # Why.\n  2\n"),
+        ("a.py", "#!/bin/python\nx\n", "#!/bin/python\r\nx\r\n"),
+        ("a.js", "x = `\n`\n", "x = `\n// Why.\n`\n"),
+        ("a.js", "function f() { return 1 }", "function f() { return /*\n*/1 }"),
+        ("a.js", "a ?? (b || c)", "a ?? b || c"),
+        ("a.rs", "fn f() {\n}\n", "fn f() {\n/// Why.\n}\n"),
+        ("a.go", "package a\nvar a = []int{\n1,\n}\n", "package a\nvar a = []int{\n1\n}\n"),
+        ("A.java", "class A { int a; }", "class A { int a;; }"),
+        ("a.rb", "a\n  .b\n", "a\n\n  .b\n"),
+        ("a.php", "<?php f(1);", "\u{feff}<?php f(1);"),
+    ] {
+        assert!(!same_but_for_comments(path, before, after), "{path}: {after}");
     }
 }

@@ -48,7 +48,8 @@ pub enum Feature {
     /// A variable such as `__all__` describes its module.
     DunderMetadata,
     Docstrings,
-    DocTests,
+    /// A doc comment is an attribute, which tests and macros read.
+    DocAttributes,
     /// An example's expected output is a comment.
     OutputComments,
     /// A doc comment's `@tags` are read like attributes.

@@ -7,7 +7,7 @@ pub const LANGUAGE: Language = Language {
     grammar: || tree_sitter_rust::LANGUAGE.into(),
     shapes: SHAPES,
     words: &WORDS,
-    features: &[ReturnsTail, SemicolonDiscards, ExhaustiveMatch, Macros, DocTests],
+    features: &[ReturnsTail, SemicolonDiscards, ExhaustiveMatch, Macros, DocAttributes],
     mask: Some(macros_as_calls),
     lends: &["&", "mut ", "ref "],
     is_test_only,
