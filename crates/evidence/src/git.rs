@@ -83,8 +83,11 @@ pub fn unpublished(root: &Path) -> Option<BTreeSet<RelPath>> {
         .or_else(|| changed_by_commits(root, &["HEAD", "--not", "--remotes"]))
 }
 
-/// The same for a branch or tag, as far as the files differ from HEAD's.
+/// The same for a branch or tag, as far as the files differ from HEAD's, or for `--branches`.
 pub fn unpublished_elsewhere(root: &Path, name: &str) -> Option<BTreeSet<RelPath>> {
+    if name == "--branches" {
+        return changed_by_commits(root, &[name, "--not", "HEAD", "--remotes"]);
+    }
     let tip = commit(root, name)?;
     let unpublished = changed_by_commits(root, &[&tip, "--not", "--remotes"])?;
     Some(&unpublished & &differing(root, &[&tip, "HEAD"])?)
@@ -106,7 +109,7 @@ pub fn authored_after(root: &Path, base: &str, time: Timestamp) -> Option<BTreeS
 }
 
 fn changed_by_commits(root: &Path, revisions: &[&str]) -> Option<BTreeSet<RelPath>> {
-    let log = ["log", "--format=", "--name-only", "-z", "--no-renames", "--relative"];
+    let log = ["log", "-m", "--format=", "--name-only", "-z", "--no-renames", "--relative"];
     paths(root, &[&log, revisions, &["--"]].concat())
 }
 
@@ -115,12 +118,38 @@ pub fn content(root: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
     output(root, &["cat-file", "--filters", &format!("{commit}:./{path}")])
 }
 
+/// The files that differ between HEAD, the index and the checkout, each with the two letters that
+/// `git status --short` gives it. One that is staged for removal and still there comes twice.
+pub fn status(root: &Path) -> Option<Vec<(RelPath, [u8; 2])>> {
+    let options = ["--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
+    let listed = output(root, &[&["status", "--porcelain", "-z"], &options[..], &["."]].concat())?;
+    let below = root.strip_prefix(locate(root)?.0).ok()?.components().count();
+    let entry = |line: &[u8]| {
+        let path = line.get(3..)?.to_str_lossy();
+        let path = path.trim_end_matches('/').splitn(below + 1, '/').nth(below)?;
+        Some((RelPath::new(path), [line[0], line[1]]))
+    };
+    Some(listed.split_str("\0").filter_map(entry).collect())
+}
+
+/// Those of these files that git ignores.
+pub fn ignored_among(root: &Path, files: &[&str]) -> Option<BTreeSet<RelPath>> {
+    files.first()?;
+    let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
+    paths(root, &[&list, files].concat())
+}
+
+/// What an alias stands for.
+pub fn alias(dir: &Path, name: &str) -> Option<String> {
+    line(dir, &["config", "--get", &format!("alias.{name}")])
+}
+
 /// Where HEAD stood at some moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     /// The commit.
     pub commit: Option<String>,
-    /// The length of HEAD's reflog, in bytes.
+    /// The length of HEAD's reflog: in bytes, or in moves where it is a reftable.
     reflog: u64,
 }
 
@@ -131,15 +160,23 @@ pub fn position(root: &Path) -> Position {
         let tail = reflog_from(root, length.saturating_sub(4096))?;
         Some(Position { commit: Some(Move::parse(tail.lines().next_back()?)?.to), reflog: length })
     };
-    logged().unwrap_or_else(|| Position { commit: commit(root, "HEAD"), reflog: 0 })
+    let tabled = || {
+        let mut moves = moves_in_reftable(root)?;
+        Some(Position { reflog: moves.len() as u64, commit: Some(moves.pop()?.to) })
+    };
+    logged().or_else(tabled).unwrap_or_else(|| Position { commit: commit(root, "HEAD"), reflog: 0 })
 }
 
 /// The files that a pull or a checkout has changed since `position`, and nobody here.
 pub fn brought_since(root: &Path, position: &Position) -> BTreeSet<RelPath> {
-    let log = reflog_from(root, position.reflog).unwrap_or_default();
-    let moves = log.lines().filter_map(Move::parse).filter(|step| step.from != step.to);
-    let (bringing, own): (Vec<_>, Vec<_>) = moves.partition(|step| step.brings);
-    let changed_by = |moves: &[Move]| -> BTreeSet<RelPath> {
+    brought_by(root, &moves_since(root, position))
+}
+
+/// The files that these moves have brought, and nobody here has changed.
+pub fn brought_by(root: &Path, moves: &[Move]) -> BTreeSet<RelPath> {
+    let moves = moves.iter().filter(|step| step.from != step.to);
+    let (bringing, own): (Vec<_>, Vec<_>) = moves.partition(|step| step.brings());
+    let changed_by = |moves: &[&Move]| -> BTreeSet<RelPath> {
         moves.iter().filter_map(|step| differing(root, &[&step.from, &step.to])).flatten().collect()
     };
     let brought = changed_by(&bringing);
@@ -149,11 +186,32 @@ pub fn brought_since(root: &Path, position: &Position) -> BTreeSet<RelPath> {
     &(&brought - &changed_by(&own)) - &uncommitted(root).unwrap_or_default()
 }
 
+/// For each merge and rebase among these moves, the files in which its result differs from the one
+/// side and from the other. What differs from both has been on neither.
+pub fn joined_by(root: &Path, moves: &[Move]) -> Vec<[BTreeSet<RelPath>; 2]> {
+    let mut start = None;
+    let sides = moves.iter().filter_map(|step| {
+        let (command, detail) = step.action.split_once(": ").filter(|_| step.brings())?;
+        let sides = if command.ends_with("(start)") {
+            start = Some(step);
+            return None;
+        } else if command.ends_with("(finish)") {
+            start.take().map(|start| [start.from.clone(), start.to.clone()])?
+        } else {
+            let is_merge = !command.starts_with("checkout") && !command.ends_with(')');
+            (is_merge && !detail.starts_with("Fast-forward")).then_some(())?;
+            [step.from.clone(), format!("{}^2", step.to)]
+        };
+        Some(sides.map(|side| differing(root, &[&side, &step.to]).unwrap_or_default()))
+    });
+    sides.collect()
+}
+
 /// One line of the reflog.
-struct Move {
+pub struct Move {
     from: String,
     to: String,
-    brings: bool,
+    action: String,
 }
 
 impl Move {
@@ -162,12 +220,37 @@ impl Move {
         let (commits, action) = line.split_once('\t').unwrap_or((&line, ""));
         let is_id = |id: &&str| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let mut ids = commits.split(' ').take_while(is_id).map(str::to_owned);
-        let bringers = ["checkout", "pull", "merge", "rebase"];
-        // A rebase goes on with whatever was made of a conflict here.
-        let brings = bringers.iter().any(|verb| action.starts_with(verb))
-            && !action.contains("(continue): ");
-        Some(Self { from: ids.next()?, to: ids.next()?, brings })
+        Some(Self { from: ids.next()?, to: ids.next()?, action: action.to_owned() })
     }
+
+    /// A rebase that continues does so with whatever was made of a conflict here.
+    fn brings(&self) -> bool {
+        ["checkout", "pull", "merge", "rebase"].iter().any(|verb| self.action.starts_with(verb))
+            && !self.action.contains("(continue): ")
+    }
+}
+
+/// How HEAD has moved since `position`, in order.
+pub fn moves_since(root: &Path, position: &Position) -> Vec<Move> {
+    match reflog_from(root, position.reflog) {
+        Some(log) => log.lines().filter_map(Move::parse).collect(),
+        None => {
+            moves_in_reftable(root).into_iter().flatten().skip(position.reflog as usize).collect()
+        }
+    }
+}
+
+/// Only git can read a reftable. It tells where each move ended, which is where the next began.
+fn moves_in_reftable(root: &Path) -> Option<Vec<Move>> {
+    locate(root)?.1.join("reftable").is_dir().then_some(())?;
+    let log = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"];
+    let mut moves: Vec<Move> = Vec::new();
+    for entry in line(root, &log)?.lines().rev() {
+        let (to, action) = entry.split_once(' ').unwrap_or((entry, ""));
+        let from = moves.last().map_or(to, |last| &last.to).to_owned();
+        moves.push(Move { from, to: to.to_owned(), action: action.to_owned() });
+    }
+    Some(moves)
 }
 
 fn reflog(root: &Path) -> Option<File> {
