@@ -39,10 +39,16 @@ impl<'a> Project<'a> {
     /// Where a suite's command has several steps, the last one holds the target. A step whose
     /// redirection hides nothing that the suite is judged by loses its mark as redirected.
     pub fn mark_tests(&self, command: &mut Command) {
-        Plan::of(*self, command).mark(command);
+        let plan = Plan::of(*self, command);
+        plan.mark(command);
+        plan.mark_hidden_statuses(*self, command);
         for step in &mut command.steps {
             if let Some(targets) = self.targets_of_our_run(step) {
-                step.action = Action::Test(TestCommand { targets, records_itself: true });
+                step.action = Action::Test(TestCommand {
+                    targets,
+                    records_itself: true,
+                    hides_status: false,
+                });
             }
         }
     }

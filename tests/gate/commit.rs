@@ -111,7 +111,7 @@ fn a_push_of_other_code_than_was_tested_is_not_silent() {
     let agent = Agent::new(&project);
     agent.write(SOURCE, &format!("{CODE}MENDED = 1\n"));
     agent.bash("pytest");
-    agent.asks_to_run("git push origin main").passes().says("this push leaves out");
+    agent.asks_to_run("git push origin main").refuses("this push leaves out");
     agent.asks_to_run("git commit -am x && git push").is_silent();
 
     project.sh("git checkout -qf -b clean origin/main").exits(0);

@@ -209,7 +209,8 @@ fn formatting_passes_the_stop_with_a_notice_and_check_stays_strict() {
     let agent = Agent::new(&project);
     agent.changes_code();
     agent.bash("pytest");
-    agent.bash("sed -i.bak 's/a + b/a+b/' src/calc.py && rm src/calc.py.bak");
+    project.install("black", "#!/bin/sh\nsed -i.bak 's/a + b/a+b/' $1 && rm $1.bak\n");
+    agent.bash("black src/calc.py");
     agent.stop().passes().says("only the formatting");
     project.is("stale");
     agent.edit(SOURCE, "a+b", "b+a");

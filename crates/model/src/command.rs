@@ -64,6 +64,8 @@ pub struct Step {
     pub inline_input: bool,
     /// Absolute paths that it evidently writes, moves or deletes, by argument or redirection.
     pub writes: Vec<PathBuf>,
+    /// What it does to the content of the next commit.
+    pub staging: Option<Staging>,
     /// What it does besides those writes.
     pub action: Action,
 }
@@ -79,14 +81,14 @@ pub enum Action {
     Rewrite,
     /// It runs tests.
     Test(TestCommand),
-    /// `git add`, with the absolute paths that it names; none means everything.
-    Stage(Vec<PathBuf>),
-    /// `git commit`
+    /// `git commit`, or the `--continue` of a merge or a rebase.
     Commit(Commit),
     /// `git push` or `gh pr create`.
     Publish {
         /// Git's own hooks are switched off.
         no_verify: bool,
+        /// The branches and tags that it names, or git's option for all of them.
+        sources: Vec<String>,
     },
     /// Our own binary, with the subcommand and the arguments after it.
     Greenlatch(Vec<String>),
@@ -104,10 +106,55 @@ pub struct Commit {
     pub message_file: Option<PathBuf>,
     /// Git's own hooks are switched off.
     pub no_verify: bool,
-    /// `-a`: every tracked change is included.
-    pub all: bool,
-    /// The absolute paths that it is limited to, if any.
+    /// It takes only the files that its step stages, whatever else is staged.
+    pub only: bool,
+    /// It goes on to apply further commits, as `git rebase --continue` does.
+    pub replays: bool,
+}
+
+/// A change to git's index.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Staging {
+    /// What becomes of the files.
+    pub change: IndexChange,
+    /// The absolute paths and globs that it names; none means everything.
     pub paths: Vec<PathBuf>,
+    /// Those that it leaves out.
+    pub excluded: Vec<PathBuf>,
+}
+
+/// What a git command does to a file's entry in the index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IndexChange {
+    /// It stages the file as it is.
+    Add(Reach),
+    /// It has git track the file, and stages nothing.
+    Track,
+    /// It stages some of the file's changes.
+    Pick,
+    /// It puts HEAD's version back in the index.
+    Unstage,
+    /// It stages the file's removal, and keeps the file.
+    Untrack,
+    /// It takes the file's changes out of the checkout.
+    Stash {
+        /// Which files.
+        reach: Reach,
+        /// What is staged stays.
+        keeps_index: bool,
+    },
+}
+
+/// The files that git takes. Each reach includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Those in the index.
+    #[default]
+    Tracked,
+    /// New ones.
+    Untracked,
+    /// Those that it ignores.
+    Ignored,
 }
 
 /// A command that runs tests.
@@ -117,6 +164,8 @@ pub struct TestCommand {
     pub targets: Vec<Target>,
     /// It goes through `greenlatch run`, which records it.
     pub records_itself: bool,
+    /// It may exit with 0 though tests fail, as a script that ends in `| tee` does.
+    pub hides_status: bool,
 }
 
 /// A program's name without its folder and without the endings that Windows and Node add.
@@ -137,6 +186,11 @@ impl Step {
     pub fn program(&self) -> &str {
         self.words.first().map_or("", |word| program_name(word))
     }
+
+    /// Whether it evidently rewrites files beyond those that it lists.
+    pub fn rewrites(&self) -> bool {
+        matches!(self.action, Action::Rewrite | Action::Commit(Commit { replays: true, .. }))
+    }
 }
 
 impl Command {
@@ -155,7 +209,7 @@ impl Command {
 
     /// Whether the line may change files that [`Command::writes`] does not list.
     pub fn may_change_anything(&self) -> bool {
-        let open_ended = |step: &Step| matches!(step.action, Action::Rewrite | Action::Unknown);
+        let open_ended = |step: &Step| step.rewrites() || step.action == Action::Unknown;
         !self.understood || self.steps.iter().any(open_ended)
     }
 

@@ -1,11 +1,12 @@
 //! All that a rule may ask, in four read-only views. Some answers cost a scan or a call of git, so
 //! a rule asks only for what it needs, and the cheapest thing first.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use greenlatch_model::command::{Command, Step};
+use greenlatch_model::command::{Command, Reach, Step};
 use greenlatch_model::config::{Config, Suite, TermList};
+use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::TestComparison;
@@ -30,6 +31,65 @@ pub struct Uncovered {
     pub lines: Vec<(RelPath, Vec<u32>)>,
     /// Sentences on coverage that could not be used.
     pub unchecked: Vec<String>,
+}
+
+/// A file that the agent's commands have changed since the baseline.
+#[derive(Clone, Debug)]
+pub struct ShellWrite {
+    /// Its texts. A new file's earlier text is that of the files from which it may have moved.
+    pub change: FileChange,
+    /// No file had that path.
+    pub is_new: bool,
+    /// The earlier text is the baseline's. Otherwise it is a commit's, and may lack others' edits.
+    pub is_exact: bool,
+}
+
+/// How a file differs between HEAD, git's index and the checkout.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FileStatus {
+    /// The index differs from HEAD.
+    pub is_staged: bool,
+    /// The checkout differs from the index.
+    pub is_unstaged: bool,
+    /// HEAD lacks it.
+    pub is_new: bool,
+    /// How far a git command must reach to take it.
+    pub reach: Reach,
+}
+
+/// A file of which a commit or push holds something other than the checkout does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LeftOut {
+    /// Its path.
+    pub path: RelPath,
+    /// What is held.
+    pub instead: Version,
+    /// Git ignores it.
+    pub is_ignored: bool,
+}
+
+/// A file's content as git has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// There is no such file.
+    Absent,
+    /// HEAD's.
+    Head,
+    /// The one that is staged.
+    Index,
+}
+
+/// What the code shows of whether some changes need another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tie {
+    /// Nothing links them.
+    None,
+    /// They lie together, or share a word.
+    Faint,
+    /// Some code loads both.
+    Indirect,
+    /// One loads the other.
+    Direct,
 }
 
 /// One project, under the policy that the turn began with.
@@ -90,7 +150,7 @@ pub trait Runs {
     fn has_tests(&self, suite: &Suite) -> bool;
     /// Whether the user has accepted this content as it is.
     fn is_accepted(&self, suite: &Suite) -> bool;
-    /// The files changed since the last green, if only their formatting has.
+    /// The files changed since the last green, if a formatter or a plain comment is all that did it.
     fn only_formatted(&self, suite: &Suite) -> Option<Vec<RelPath>>;
 }
 
@@ -108,6 +168,10 @@ pub trait Changes {
     fn test_comparison(&self) -> &TestComparison;
     /// Source files that gained behaviour by other means than an editing tool, with no red seen.
     fn made_without_red(&self) -> Vec<RelPath>;
+    /// The text files that it may have changed by other means than an editing tool.
+    fn by_shell(&self) -> Vec<ShellWrite>;
+    /// The suites that have been green, had no failure at the baseline, and have one now.
+    fn newly_failing(&self) -> Vec<&Suite>;
     /// What coverage says of the changes.
     fn uncovered(&self) -> Uncovered;
     /// What has changed of the policy and of our hook entries since the turn began.
@@ -116,14 +180,18 @@ pub trait Changes {
 
 /// What git has yet to store or send.
 pub trait Git {
-    /// The files that differ from HEAD, on disk or in git's index.
-    fn uncommitted(&self) -> &BTreeSet<RelPath>;
+    /// The files that differ from HEAD, on disk or in git's index, and the agent's ignored code.
+    fn status(&self) -> &BTreeMap<RelPath, FileStatus>;
     /// The files changed by commits that are not pushed.
     fn unpublished(&self) -> BTreeSet<RelPath>;
     /// The same for a branch or tag; nothing if its content is that of HEAD.
     fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath>;
-    /// The files that differ from git's index, each with whether git tracks it.
-    fn unstaged(&self) -> Vec<(RelPath, bool)>;
+    /// For each file that is left out, how the changes to the `held` ones are tied to it.
+    fn ties(&self, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie>;
+    /// The inputs that have changed since the suite's last green, if git holds each as it was then.
+    fn held_as_at_green(&self, suite: &Suite, left_out: &[LeftOut]) -> Option<Vec<RelPath>>;
+    /// The line that runs git from the agent's folder, on paths from the root.
+    fn line(&self, arguments: &[&str]) -> String;
 }
 
 impl Facts<'_> {

@@ -1,6 +1,6 @@
 //! A project in memory, for the rules' tests. It lies at `/p`, and its one suite runs by `pytest`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use greenlatch_model::command::{Action, Command, TestCommand};
@@ -13,7 +13,8 @@ use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble};
 use greenlatch_model::{RelPath, Timestamp};
 
 use crate::{
-    Act, ChangedSuite, Changes, Facts, Git, Job, JobResults, Project, Runs, State, Uncovered,
+    Act, ChangedSuite, Changes, Facts, FileStatus, Git, Job, JobResults, LeftOut, Project, Runs,
+    ShellWrite, State, Tie, Uncovered,
 };
 
 pub const SOURCE: &str = "src/calc.py";
@@ -31,9 +32,12 @@ pub struct Fake {
     pub old_failures: Vec<String>,
     pub comparison: TestComparison,
     pub policy_changes: Vec<String>,
-    pub uncommitted: BTreeSet<RelPath>,
+    pub status: BTreeMap<RelPath, FileStatus>,
     pub unpublished: BTreeSet<RelPath>,
-    pub unstaged: Vec<(RelPath, bool)>,
+    /// Of whatever a commit leaves out.
+    pub tie: Tie,
+    pub by_shell: Vec<ShellWrite>,
+    pub was_green: bool,
     pub done: JobResults,
     pub state: State,
     kinds: FileKinds,
@@ -70,9 +74,11 @@ impl Fake {
             old_failures: Vec::new(),
             comparison: TestComparison::default(),
             policy_changes: Vec::new(),
-            uncommitted: [source].into(),
+            status: [(source, FileStatus { is_unstaged: true, ..FileStatus::default() })].into(),
             unpublished: BTreeSet::new(),
-            unstaged: Vec::new(),
+            tie: Tie::Direct,
+            by_shell: Vec::new(),
+            was_green: false,
             done: JobResults::default(),
             state: State::default(),
             kinds: FileKinds::default(),
@@ -232,6 +238,14 @@ impl Changes for Fake {
         Vec::new()
     }
 
+    fn by_shell(&self) -> Vec<ShellWrite> {
+        self.by_shell.clone()
+    }
+
+    fn newly_failing(&self) -> Vec<&Suite> {
+        self.config.suites.iter().filter(|it| self.was_green && self.has_open_failure(it)).collect()
+    }
+
     fn uncovered(&self) -> Uncovered {
         Uncovered::default()
     }
@@ -242,8 +256,8 @@ impl Changes for Fake {
 }
 
 impl Git for Fake {
-    fn uncommitted(&self) -> &BTreeSet<RelPath> {
-        &self.uncommitted
+    fn status(&self) -> &BTreeMap<RelPath, FileStatus> {
+        &self.status
     }
 
     fn unpublished(&self) -> BTreeSet<RelPath> {
@@ -254,7 +268,15 @@ impl Git for Fake {
         (name == "other").then(|| RelPath::new(SOURCE)).into_iter().collect()
     }
 
-    fn unstaged(&self) -> Vec<(RelPath, bool)> {
-        self.unstaged.clone()
+    fn ties(&self, _: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie> {
+        vec![self.tie; left_out.len()]
+    }
+
+    fn held_as_at_green(&self, _: &Suite, left_out: &[LeftOut]) -> Option<Vec<RelPath>> {
+        self.was_green.then(|| left_out.iter().map(|file| file.path.clone()).collect())
+    }
+
+    fn line(&self, arguments: &[&str]) -> String {
+        format!("git {}", arguments.join(" "))
     }
 }

@@ -5,6 +5,7 @@ mod act;
 mod briefing;
 mod commit;
 mod completion;
+mod content;
 pub mod delegation;
 mod facts;
 
@@ -20,6 +21,7 @@ mod protect;
 mod response;
 mod ruling;
 mod session;
+mod spans;
 mod stop;
 mod test_first;
 #[cfg(test)]
@@ -31,11 +33,15 @@ pub mod weakened;
 
 pub use act::{Act, EditedFile};
 pub use briefing::session_start;
-pub use facts::{ChangedSuite, Changes, Facts, Git, Project, Runs, Uncovered};
+pub use facts::{
+    ChangedSuite, Changes, Facts, FileStatus, Git, LeftOut, Project, Runs, ShellWrite, Tie,
+    Uncovered, Version,
+};
 pub use jobs::{Job, JobResults, LintJob};
 pub use nudges::Nudges;
 pub use response::{Bypass, MAX_MESSAGE, Notice, Response};
 pub use session::{Session, State, Touches};
+pub use spans::Spans;
 pub use stop::stop;
 pub use tools::{after_tool, before_tool, worker_stop};
 pub use vocabulary::{check_list, list_faults};

@@ -48,6 +48,8 @@ pub enum Bypass {
     RefusalLimit,
     /// All that fails was failing before.
     OldFailures,
+    /// A green suite has turned red, and no change of the agent's explains it.
+    TurnedRed,
     /// It went through at an earlier stop.
     EarlierStop,
     /// The config or the record can't be used.
@@ -64,6 +66,7 @@ impl fmt::Display for Bypass {
             Self::CommitSaysSo => "the commit says so",
             Self::RefusalLimit => "the limit of refusals was reached",
             Self::OldFailures => "old failures",
+            Self::TurnedRed => "it was green, and turned red during this turn",
             Self::EarlierStop => "from an earlier stop",
             Self::CannotJudge => "greenlatch can't judge",
             Self::OurFault(fault) => return write!(formatter, "greenlatch's fault: {fault}"),

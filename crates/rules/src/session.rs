@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use greenlatch_model::command::{Action, Command, Joint, Step};
+use greenlatch_model::command::{Action, Command, Ending, Joint, Step};
 use greenlatch_model::config::{Phase, Suite};
 use greenlatch_model::event::Todo;
 use greenlatch_model::files::FileKind;
@@ -12,7 +12,7 @@ use greenlatch_model::{RelPath, Timestamp, files, globs};
 use serde::{Deserialize, Serialize};
 
 use crate::nudges::digest;
-use crate::{Act, Facts, Nudges};
+use crate::{Act, Facts, Nudges, Spans, content};
 
 const MAX_PATHS: usize = 300;
 const MAX_TOLD: usize = 200;
@@ -42,6 +42,8 @@ pub struct Session {
     pub(crate) left_a_writer: bool,
     /// The last test command was narrowed, which its report files don't show.
     pub(crate) ran_in_part: bool,
+    /// When the agent ran a formatter by itself.
+    pub formatter_runs: Spans,
     /// The delegated work so far.
     pub cycle: Cycle,
     /// The last stop ended the turn with nothing open.
@@ -92,6 +94,10 @@ pub struct Touches {
     pub anything: bool,
     /// Tests ran, which may have rewritten snapshots.
     pub snapshots: bool,
+    /// When they ran. A test script may also format or generate source.
+    pub test_runs: Spans,
+    /// The inert files that commands evidently wrote, where a rule reads their content.
+    pub prose: BTreeSet<RelPath>,
 }
 
 impl Touches {
@@ -115,12 +121,15 @@ impl Touches {
 impl Session {
     /// Whether this is the first time that the session has `subject` to tell.
     pub fn is_news(&mut self, subject: &str) -> bool {
-        let key = digest(&[subject])[..12].to_owned();
-        let is_new = !self.told.contains(&key);
+        let is_new = !self.has_told(subject);
         if is_new {
-            push_bounded(&mut self.told, key, MAX_TOLD);
+            push_bounded(&mut self.told, told_key(subject), MAX_TOLD);
         }
         is_new
+    }
+
+    pub(crate) fn has_told(&self, subject: &str) -> bool {
+        self.told.contains(&told_key(subject))
     }
 
     /// Whether an earlier stop left the agent's own change to the suite unverified, and it stands.
@@ -174,6 +183,21 @@ impl Session {
         }
     }
 
+    /// Takes note that a command starts or, with an `ending`, has returned.
+    pub(crate) fn note_span(&mut self, command: &Command, ending: Option<Ending>, now: Timestamp) {
+        let spans = match command.tests().next() {
+            Some(_) => &mut self.touches.test_runs,
+            None if greenlatch_shell::only_formats(command) => &mut self.formatter_runs,
+            None => return,
+        };
+        match ending {
+            None => spans.begin(now),
+            Some(Ending::Background | Ending::TimedOut) => {}
+            Some(_) if command.steps.iter().any(|step| step.background) => {}
+            Some(_) => spans.end(now),
+        }
+    }
+
     /// Takes note that something ran that may have changed any file.
     pub(crate) fn note_anything(&mut self) {
         (self.touches.anything, self.turn_ended) = (true, false);
@@ -189,6 +213,11 @@ impl Session {
                 self.touches.written.insert(path, facts.now);
                 self.turn_ended = false;
             }
+        }
+        if command.writes().next().is_some() && content::has_rules(facts) {
+            let written = command.writes().filter_map(|path| facts.project.relative(path));
+            let room = MAX_PATHS.saturating_sub(self.touches.prose.len());
+            self.touches.prose.extend(written.filter(|it| facts.kinds.is_inert(it)).take(room));
         }
         self.note_authors(command);
         if let Some((_, test)) = command.tests().last() {
@@ -219,6 +248,10 @@ impl Session {
             push_bounded(&mut self.authored, name, MAX_TOLD / 4);
         }
     }
+}
+
+fn told_key(subject: &str) -> String {
+    digest(&[subject])[..12].to_owned()
 }
 
 fn is_plain_output(path: &str, facts: &Facts) -> bool {

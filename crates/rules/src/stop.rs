@@ -1,7 +1,7 @@
 //! The done gate: a turn that changed an input ends only on green, or by an honest way out.
 
 use greenlatch_model::command::{Step, TestCommand};
-use greenlatch_model::config::Level;
+use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::event::{BackgroundTask, Caller, Stop};
 use greenlatch_model::rule::{Effect, RuleId};
 use greenlatch_model::run::Target;
@@ -13,7 +13,7 @@ use crate::nudges::digest;
 use crate::response::{Bypass, MAX_MESSAGE, Notice, Response};
 use crate::ruling::{self, Finding, Ruling, log_items, summaries};
 use crate::session::{Session, State};
-use crate::{ChangedSuite, Facts, Job, delegation, lint, test_first, weakened};
+use crate::{ChangedSuite, Facts, Job, content, delegation, lint, test_first, weakened};
 
 const WAYS_OUT: &str = "If you can't, end your message with a line that starts `UNVERIFIED:` and says why; to ask the user something, use a line that starts `QUESTION:`.";
 /// How much of a refusal is kept, to know it again when a host hands it back as a prompt.
@@ -56,6 +56,8 @@ pub fn stop(
         test_first::at_stop(facts, session, &mut ruling);
         lint::at_completion(facts, &mut ruling)?;
     }
+    content::at_stop(facts, session, &mut ruling);
+    tell_of_new_red(facts, session, &mut ruling);
     delegation::at_stop(delegation::level_for(caller, facts), facts, session, &mut ruling);
     recall_unverified(facts, session, &mut ruling);
     Ok(conclude(stop, &unproven, facts, state, ruling))
@@ -129,6 +131,24 @@ let level = if unmet == Assessment::Unmet { rule.1 } else { Level::Warn };
 fn mention(verdict: &SuiteVerdict, session: &mut Session, ruling: &mut Ruling) {
     for mention in verdict.mentions.iter().filter(|it| session.is_news(&it.to_string())) {
         ruling.notice(format!("the tests pass; {mention}."));
+    }
+}
+
+/// The agent is not held to a red that it did not evidently cause, but the user must hear of it.
+fn tell_of_new_red(facts: &Facts, session: &Session, ruling: &mut Ruling) {
+    if facts.config.rules.stop == Level::Off {
+        return;
+    }
+    let is_untold = |suite: &&Suite| {
+        facts.changes_to(suite).is_none()
+            && !session.unverified.contains_key(&suite.name)
+            && !facts.runs.is_accepted(suite)
+    };
+    let suites = facts.changes.newly_failing().into_iter().filter(is_untold);
+    let red = suites.map(|it| facts.runs.verdict(it)).filter(|it| it.verdict != Verdict::Green);
+    let causes: Vec<_> = red.map(|it| format!("{}.", completion::state(facts, &it))).collect();
+    if !causes.is_empty() {
+        ruling.notices.push(Notice::NotVerified(Bypass::TurnedRed, causes));
     }
 }
 

@@ -8,8 +8,8 @@ use crate::response::Response;
 use crate::ruling::Ruling;
 use crate::session::{Session, State};
 use crate::{
-    Act, EditedFile, Facts, Job, LintJob, commit, delegation, house, judge, lint, protect,
-    test_first, todo, vocabulary, weakened,
+    Act, EditedFile, Facts, Job, LintJob, commit, content, delegation, house, judge, lint, protect,
+    test_first, todo, weakened,
 };
 
 /// Decides on a tool call that is about to run.
@@ -52,8 +52,14 @@ pub fn before_tool(
         _ => {}
     }
     delegation::name_the_runner(held, facts, &mut ruling);
+    if !ruling.refuses(nudges, now) {
+        content::let_through(&ruling, session);
+    }
     let response = ruling.conclude(nudges, now);
     if response.refusal.is_none() {
+        if let Act::Shell(command) = act {
+            session.note_span(command, None, now);
+        }
         session.note(act, facts);
         delegation::spend(act, held, &mut session.cycle);
         if let Some(plan) = plan {
@@ -74,8 +80,7 @@ fn check_edits(
 ) {
     for edit in edits.iter().copied() {
         let Some(change) = edit.change() else { continue };
-        vocabulary::check(change, facts, ruling);
-        house::at_edit(edit, facts, ruling);
+        content::check(change, &|| edit.is_new(), content::Writer::Edit, facts, ruling);
         weakened::at_edit(edit, facts, ruling);
         test_first::check(edit, facts, session, ruling);
         test_first::one_test(edit, facts, ruling);
@@ -93,6 +98,10 @@ pub fn after_tool(
 ) -> Result<Response, Job> {
     let (session, mut ruling) = (&mut state.session, Ruling::default());
     session.note(act, facts);
+    if let Act::Shell(command) = act {
+        let ending = if let ToolResult::Output(it) = result { it.ending } else { Ending::Unknown };
+        session.note_span(command, Some(ending), facts.now);
+    }
     match (act, result) {
         (Act::Shell(command), ToolResult::Output(output)) if output.ending == Ending::Exit(0) => {
             house::after_success(command, facts, session);

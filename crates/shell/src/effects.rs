@@ -2,6 +2,7 @@
 
 use greenlatch_model::command::{Action, Step, system_program};
 
+use crate::scripts::{awk_only_prints, sed_only_edits};
 use crate::{git, has_option, locate, operands};
 
 const HARMLESS: &[&str] = &[
@@ -22,7 +23,6 @@ const HARMLESS: &[&str] = &[
     "dirname",
     "du",
     "echo",
-    "env",
     "exit",
     "false",
     "file",
@@ -86,13 +86,16 @@ pub(crate) fn describe(step: &mut Step, input: Option<&str>) {
     step.action = match name.as_str() {
         "git" => return git::describe(step, &arguments, input),
         "greenlatch" => Action::Greenlatch(own_arguments(step, &arguments)),
+        "sed" | "gsed" if !sed_only_edits(&arguments) => Action::Unknown,
         _ if written.is_some() => Action::Contained,
         _ if step.words.first().is_some_and(|word| system_program(word).is_none()) => {
             Action::Unknown
         }
         _ => action(&name, &arguments),
     };
-    if written.as_ref().is_some_and(Vec::is_empty) && step.dynamic {
+    let copies = matches!(name.as_str(), "cp" | "mv" | "ln" | "install");
+    let names_none = written.as_ref().is_some_and(Vec::is_empty) && (step.dynamic || copies);
+    if names_none || (copies && !arguments.iter().all(|word| keeps_target(word))) {
         step.action = Action::Rewrite;
     }
     for path in written.unwrap_or_default() {
@@ -103,7 +106,7 @@ pub(crate) fn describe(step: &mut Step, input: Option<&str>) {
 /// Notes that the step writes `path`. A glob or an expansion may stand for other files too.
 pub(crate) fn write(step: &mut Step, path: &str, dynamic: bool) {
     let located = locate(step.dir.as_deref(), path);
-    let is_open_ended = dynamic || located.is_none() || path.contains(['*', '?', '{']);
+    let is_open_ended = dynamic || located.is_none() || path.contains(['*', '?', '{', '[']);
     if is_open_ended && matches!(step.action, Action::Contained | Action::Search) {
         step.action = Action::Rewrite;
     }
@@ -112,33 +115,26 @@ pub(crate) fn write(step: &mut Step, path: &str, dynamic: bool) {
 
 fn action(name: &str, arguments: &[String]) -> Action {
     let has = |words: &[&str]| arguments.iter().any(|word| words.contains(&word.as_str()));
-    let mentions =
-        |signs: &[&str]| arguments.iter().any(|word| signs.iter().any(|sign| word.contains(sign)));
     match (name, &operands(arguments, &["-R", "--repo"])[..]) {
-        ("find" | "fd", _) if has(&["-delete"]) => Action::Rewrite,
-        ("find" | "fd", _) if has(&["-exec", "-execdir", "-ok", "-x", "--exec", "-X"]) => {
-            let after = arguments
-                .iter()
-                .skip_while(|word| !word.starts_with("-e") && !word.eq_ignore_ascii_case("-x"))
-                .nth(1);
-            let reads = |name: &String| HARMLESS.contains(&name.as_str()) || name == "grep";
-            if after.is_some_and(reads) { Action::Search } else { Action::Unknown }
-        }
+        ("find", _) if has(&["-delete"]) => Action::Rewrite,
+        ("find", _) if has(&["-fprint", "-fprint0", "-fprintf", "-fls"]) => Action::Unknown,
+        ("find" | "fd", _) if !executed(arguments).all(only_reads) => Action::Unknown,
+        ("rg", _) if has_option(arguments, &[], "pre") => Action::Unknown,
         ("rg" | "ag" | "ack" | "find" | "fd", _) => Action::Search,
         ("grep" | "egrep" | "fgrep", _) if has_option(arguments, &['r', 'R'], "recursive") => {
             Action::Search
         }
-        ("sed", [script, ..]) if sed_writes(script) => Action::Unknown,
-        ("sort", _) if mentions(&["--output"]) => Action::Unknown,
+        ("sort" | "tree" | "less", _) if has_option(arguments, &['o'], "output") => Action::Unknown,
+        ("env", _) if arguments.is_empty() => Action::Contained,
         ("uniq" | "xxd", [.., input, _]) if input.parse::<u32>().is_err() => Action::Unknown,
         ("grep" | "egrep" | "fgrep" | "sed" | "sort", _) => Action::Contained,
-        ("awk", _) if !mentions(&["system", "inplace", "> \"", ">\""]) => Action::Contained,
+        ("awk", _) if awk_only_prints(arguments) => Action::Contained,
         ("source" | ".", [file]) if file.ends_with("/activate") || file.ends_with("env") => {
             Action::Contained
         }
         ("patch" | "apply_patch", _) | ("gh", ["pr", "checkout", ..]) => Action::Rewrite,
         ("gh", ["pr", "create" | "new", ..]) if !has(&["--dry-run", "--help"]) => {
-            Action::Publish { no_verify: false }
+            Action::Publish { no_verify: false, sources: Vec::new() }
         }
         ("gh", [_, "view" | "list" | "status" | "diff" | "checks" | "comment", ..]) => {
             Action::Contained
@@ -146,6 +142,32 @@ fn action(name: &str, arguments: &[String]) -> Action {
         (_, []) if arguments.len() == 1 && has(&["--version", "--help"]) => Action::Contained,
         _ if HARMLESS.contains(&name) => Action::Contained,
         _ => Action::Unknown,
+    }
+}
+
+/// The commands that `find` or `fd` starts for each file.
+fn executed(arguments: &[String]) -> impl Iterator<Item = &[String]> {
+    let starts = |word: &String| {
+        word.starts_with("-exec") && word != "-executable"
+            || ["-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str())
+    };
+    let rests = arguments.split(starts).skip(1);
+    rests.filter_map(|rest| rest.split(|word| word == ";" || word == "+").next())
+}
+
+fn only_reads(words: &[String]) -> bool {
+    let mut step = Step { words: words.to_vec(), dynamic: true, ..Step::default() };
+    describe(&mut step, None);
+    step.writes.is_empty() && matches!(step.action, Action::Contained | Action::Search)
+}
+
+/// Whether a word leaves `cp` and its like writing just where [`written`] says.
+fn keeps_target(word: &str) -> bool {
+    const LONG: &[&str] = &["", "force", "recursive", "archive", "verbose", "symbolic"];
+    match (word.strip_prefix("--"), word.strip_prefix('-')) {
+        (Some(name), _) => LONG.contains(&name),
+        (None, Some("t" | "m") | None) => true,
+        (None, Some(letters)) => letters.chars().all(|letter| "afinprRsuvLP".contains(letter)),
     }
 }
 
@@ -165,8 +187,7 @@ fn written(name: &str, arguments: &[String]) -> Option<Vec<String>> {
             let mut sources = operands(arguments, &["-t", "-m"]);
             let target = value_of("-t").or_else(|| sources.pop().map(str::to_owned))?;
             // Whether the target is a folder is not known here, unless it looks like a file.
-            let is_file =
-                sources.len() == 1 && target.rsplit('/').next()?.trim_matches('.').contains('.');
+            let is_file = sources.len() == 1 && is_file_name(&target);
             let inside = |source: &&str| {
                 format!(
                     "{target}/{}",
@@ -174,11 +195,14 @@ fn written(name: &str, arguments: &[String]) -> Option<Vec<String>> {
                 )
             };
             let mut paths: Vec<_> = sources.iter().filter(|_| !is_file).map(inside).collect();
-            paths.extend((sources.len() == 1 && !target.ends_with(['/', '.'])).then_some(target));
+            // A folder that is not there yet becomes the copy.
+            let is_folder = sources.first().is_some_and(|source| !is_file_name(source));
+            let is_whole = !target.ends_with('.') && (is_folder || !target.ends_with('/'));
+            paths.extend((sources.len() == 1 && is_whole).then_some(target));
             paths.extend(owned(&sources).into_iter().filter(|_| name == "mv"));
             paths
         }
-        "sed" | "gsed" | "perl" if edits_in_place(arguments) => {
+        "sed" | "gsed" | "perl" if edits_in_place(name, arguments) => {
             let mut files =
                 operands(arguments, &["-e", "-f", "--expression", "-pe", "-pie", "-0pe"]);
             files.retain(|file| !file.is_empty());
@@ -202,21 +226,18 @@ fn written(name: &str, arguments: &[String]) -> Option<Vec<String>> {
     })
 }
 
-/// Whether a script ends in sed's `w FILE`.
-fn sed_writes(script: &str) -> bool {
-    script.rsplit_once("w ").is_some_and(|(address, file)| {
-        !address.ends_with(|c: char| c.is_alphabetic() && c != 'g')
-            && !file.ends_with(['/', 'p', 'g', 'd'])
-    })
+fn is_file_name(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.trim_matches('.').contains('.'))
 }
 
-fn edits_in_place(arguments: &[String]) -> bool {
+fn edits_in_place(name: &str, arguments: &[String]) -> bool {
+    let marks: &[char] = if name == "perl" { &['i'] } else { &['i', 'I'] };
     let is_short = |word: &str| {
         word.strip_prefix('-').is_some_and(|letters| {
-            letters.trim_start_matches(['E', 'r', 'n', 'p', 's', 'z', '0']).starts_with('i')
+            letters.trim_start_matches(['E', 'r', 'n', 'p', 's', 'u', 'z', '0']).starts_with(marks)
         })
     };
-    arguments.iter().any(|word| word.starts_with("--in-place") || is_short(word))
+    arguments.iter().any(|word| word.starts_with("--i") || is_short(word))
 }
 
 /// Our own arguments without `-C DIR`, which moves the step there.

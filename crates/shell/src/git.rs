@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use greenlatch_model::command::{Action, Commit, Step};
+use greenlatch_model::command::{Action, Commit, IndexChange, Reach, Staging, Step};
 
-use crate::{effects, has_option, locate, operands};
+use crate::{Aliases, effects, has_option, locate, operands};
 
 const READING: &[&str] = &[
     "blame",
@@ -34,40 +34,98 @@ const READING: &[&str] = &[
     "version",
 ];
 
-pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str>) {
-    let (mut rest, mut hooks_off) = (arguments, false);
-    while let [option, after @ ..] = rest
+/// They change files without naming them.
+#[rustfmt::skip]
+const REWRITING: &[&str] = &[
+    "am", "apply", "checkout", "cherry-pick", "clean", "merge", "pull", "rebase", "reset",
+    "restore", "revert", "stash", "switch",
+];
+
+/// With the lists above, the common subcommands. No alias can replace one.
+#[rustfmt::skip]
+const OTHERS: &[&str] = &[
+    "add", "bisect", "clone", "commit", "grep", "init", "mv", "push", "rm", "stage", "submodule",
+    "worktree",
+];
+
+/// What git's own options, before the subcommand, say.
+struct Preamble<'a> {
+    dir: Option<PathBuf>,
+    /// The values of `-c`.
+    settings: Vec<&'a str>,
+    rest: &'a [String],
+}
+
+fn preamble<'a>(step: &Step, arguments: &'a [String]) -> Preamble<'a> {
+    let mut own = Preamble { dir: step.dir.clone(), settings: Vec::new(), rest: arguments };
+    while let [option, after @ ..] = own.rest
         && option.starts_with('-')
     {
-        rest = after;
-        if let ("-C" | "-c" | "--git-dir" | "--work-tree", [value, after @ ..]) =
+        own.rest = after;
+        if let ("-C" | "-c" | "--git-dir" | "--work-tree" | "--namespace", [value, after @ ..]) =
             (option.as_str(), after)
         {
-            rest = after;
-            hooks_off |= value.to_lowercase().starts_with("core.hookspath=");
+            own.rest = after;
+            own.settings.extend((option == "-c").then_some(value.as_str()));
             if option == "-C" {
-                step.dir = locate(step.dir.as_deref(), value);
+                own.dir = locate(own.dir.as_deref(), value);
             }
         }
     }
+    own
+}
+
+/// The command line that a step stands for, and its folder, if it calls a git alias.
+pub(crate) fn unaliased(step: &Step, aliases: Option<Aliases>) -> Option<(String, PathBuf)> {
+    let arguments = step.words.get(1..).filter(|_| step.program() == "git")?;
+    let Preamble { dir, settings, rest } = preamble(step, arguments);
+    let is_known = |verb: &str| [READING, REWRITING, OTHERS].iter().any(|it| it.contains(&verb));
+    let (dir, (verb, given)) = (dir?, rest.split_first().filter(|(verb, _)| !is_known(verb))?);
+    let inline = settings.iter().rev().find_map(|it| it.strip_prefix(&format!("alias.{verb}=")));
+    let meaning = inline.map(str::to_owned).or_else(|| aliases?(&dir, verb))?;
+    let quoted = |word: &str| format!(" '{}'", word.replace('\'', r"'\''"));
+    let given: String = given.iter().map(|word| quoted(word)).collect();
+    let settings: String = settings.iter().map(|it| format!(" -c{}", quoted(it))).collect();
+    Some(match meaning.strip_prefix('!') {
+        Some(script) => {
+            let top = dir.ancestors().find(|folder| folder.join(".git").exists());
+            (format!("{script}{given}"), top.unwrap_or(&dir).to_owned())
+        }
+        None => (format!("git{settings} {meaning}{given}"), dir),
+    })
+}
+
+pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str>) {
+    let Preamble { dir, settings, rest } = preamble(step, arguments);
+    let hooks_off = settings.iter().any(|it| it.to_lowercase().starts_with("core.hookspath="));
+    step.dir = dir;
     let Some((verb, arguments)) = rest.split_first() else {
         step.action = Action::Contained;
         return;
     };
     let has = |letters: &[char], long| has_option(arguments, letters, long);
-    let given = operands(arguments, &[]);
+    let given = operands(arguments, &["-o", "--push-option", "-m", "--message", "--source"]);
+    let paths = if verb == "stash" { given.get(1..).unwrap_or_default() } else { &given };
+    step.staging = index_change(verb, arguments, &given).map(|it| staging(step, it, paths));
     step.action = match (verb.as_str(), &given[..]) {
         ("commit", _) => {
             commit(step, arguments, input, hooks_off).map_or(Action::Contained, Action::Commit)
+        }
+        ("merge" | "rebase" | "cherry-pick" | "revert" | "am", _)
+            if has(&[], "continue") || has(&[], "resolved") =>
+        {
+            let replays = verb != "merge";
+            Action::Commit(Commit { no_verify: hooks_off, replays, ..Commit::default() })
         }
         ("push", _) if has(&['n'], "dry-run") || has(&['d'], "delete") || has(&[], "help") => {
             Action::Contained
         }
         ("push", _) => Action::Publish {
             no_verify: hooks_off || arguments.iter().any(|word| is_no_verify(word)),
+            sources: sources(arguments, &given),
         },
-        ("add", _) if step.dynamic => Action::Stage(Vec::new()),
-        ("add", paths) => Action::Stage(located(step, paths)),
+        ("add" | "stage", _) => Action::Contained,
+        ("config", _) if has(&['f'], "file") => Action::Unknown,
         ("diff" | "log" | "show", _) if has(&[], "output") => Action::Unknown,
         ("grep", _) => Action::Search,
         ("stash" | "worktree", ["list" | "show", ..]) => Action::Contained,
@@ -75,25 +133,72 @@ pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
         ("switch", [_]) if has(&['c', 'C'], "create") => Action::Contained,
         ("rm", _) if has(&[], "cached") => Action::Contained,
         ("restore", _) if has(&['S'], "staged") && !has(&['W'], "worktree") => Action::Contained,
-        ("reset", _) if !["hard", "merge", "keep"].iter().any(|mode| has(&[], mode)) => {
-            Action::Contained
-        }
+        ("reset", _) if !resets_files(arguments) => Action::Contained,
         ("rm" | "mv", paths) => {
             step.action = Action::Contained;
-            return paths.iter().for_each(|path| effects::write(step, path, path.contains('$')));
+            return paths
+                .iter()
+                .for_each(|path| effects::write(step, path, path.contains(['$', ':'])));
         }
-        (
-            "am" | "apply" | "checkout" | "cherry-pick" | "clean" | "merge" | "pull" | "rebase"
-            | "reset" | "restore" | "revert" | "stash" | "switch",
-            _,
-        ) => Action::Rewrite,
+        (verb, _) if REWRITING.contains(&verb) => Action::Rewrite,
         (verb, _) if READING.contains(&verb) => Action::Contained,
         _ => Action::Unknown,
     };
 }
 
-fn located(step: &Step, paths: &[&str]) -> Vec<PathBuf> {
-    paths.iter().filter_map(|path| locate(step.dir.as_deref(), path)).collect()
+fn resets_files(arguments: &[String]) -> bool {
+    arguments.iter().any(|word| ["--h", "--me", "--k"].iter().any(|mode| word.starts_with(mode)))
+}
+
+/// What a push sends. Its first operand is the remote.
+fn sources(arguments: &[String], operands: &[&str]) -> Vec<String> {
+    if ["all", "mirror", "branches"].iter().any(|all| has_option(arguments, &[], all)) {
+        return vec!["--branches".to_owned()];
+    }
+    let names =
+        operands.iter().skip(1).filter_map(|it| it.trim_start_matches('+').split(':').next());
+    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+fn index_change(verb: &str, arguments: &[String], operands: &[&str]) -> Option<IndexChange> {
+    let has = |letters: &[char], long| has_option(arguments, letters, long);
+    Some(match verb {
+        "add" | "stage" | "rm" | "mv" if has(&['n'], "dry-run") => return None,
+        "add" | "stage" if has(&['p', 'e'], "patch") || has(&['i'], "interactive") => {
+            IndexChange::Pick
+        }
+        "add" | "stage" if has(&['N'], "intent-to-add") => IndexChange::Track,
+        "add" | "stage" if has(&['u'], "update") => IndexChange::Add(Reach::Tracked),
+        "add" | "stage" if has(&['f'], "force") => IndexChange::Add(Reach::Ignored),
+        "rm" if has(&[], "cached") => IndexChange::Untrack,
+        "add" | "stage" | "rm" | "mv" => IndexChange::Add(Reach::Untracked),
+        "restore" if has(&['S'], "staged") => IndexChange::Unstage,
+        "reset" if !has(&[], "soft") && !resets_files(arguments) => IndexChange::Unstage,
+        "stash" if matches!(operands, [] | ["push", ..] | ["save"]) => IndexChange::Stash {
+            reach: match (has(&['a'], "all"), has(&['u'], "include-untracked")) {
+                (true, _) => Reach::Ignored,
+                (_, true) => Reach::Untracked,
+                _ => Reach::Tracked,
+            },
+            keeps_index: has(&['k'], "keep-index"),
+        },
+        _ => return None,
+    })
+}
+
+/// Paths that only the shell can work out are taken to be all.
+fn staging(step: &Step, change: IndexChange, pathspecs: &[&str]) -> Staging {
+    let (mut paths, mut excluded, mut is_all) = (Vec::new(), Vec::new(), false);
+    let is_revision = |word: &str| change == IndexChange::Unstage && word.starts_with("HEAD");
+    for word in pathspecs.iter().filter(|word| !is_revision(word)) {
+        let located = |path: &str| locate(step.dir.as_deref(), path);
+        match [":!", ":^", ":(exclude)"].iter().find_map(|magic| word.strip_prefix(magic)) {
+            Some(path) => excluded.extend(located(path)),
+            None if word.starts_with(':') || word.contains(['$', '`']) => is_all = true,
+            None => paths.extend(located(word)),
+        }
+    }
+    Staging { change, paths: if is_all { Vec::new() } else { paths }, excluded }
 }
 
 /// Git takes any unambiguous start of an option's name.
@@ -103,13 +208,14 @@ fn is_no_verify(word: &str) -> bool {
 
 /// `None` if nothing would be committed.
 fn commit(
-    step: &Step,
+    step: &mut Step,
     arguments: &[String],
     input: Option<&str>,
     hooks_off: bool,
 ) -> Option<Commit> {
     let mut commit = Commit { no_verify: hooks_off, ..Commit::default() };
     let (mut paths, mut paragraphs) = (Vec::new(), Vec::new());
+    let (mut all, mut picks, mut includes) = (false, false, false);
     let mut rest = arguments.iter().map(String::as_str);
     while let Some(word) = rest.next() {
         let (option, attached) = match word {
@@ -122,7 +228,9 @@ fn commit(
             _ if word.starts_with('-') => {
                 let (letters, valued) = word
                     .split_at(word.find(['m', 'F', 'C', 'c', 't', 'S', 'u']).unwrap_or(word.len()));
-                commit.all |= letters.contains('a');
+                all |= letters.contains('a');
+                picks |= letters.contains('p');
+                includes |= letters.contains('i');
                 commit.no_verify |= letters.contains('n');
                 valued.split_at(valued.len().min(1))
             }
@@ -143,9 +251,15 @@ fn commit(
             "C" | "c" | "t" | "--author" | "--date" | "--fixup" | "--squash" | "--cleanup" => {
                 _ = value()
             }
-            "--all" => commit.all = true,
+            "--reuse-message" | "--reedit-message" | "--template" => _ = value(),
+            "--all" | "--pathspec-from-file" => all = true,
+            "--patch" | "--interactive" => picks = true,
+            "--include" => includes = true,
             _ => commit.no_verify |= is_no_verify(option),
         }
     }
-    Some(Commit { message: paragraphs.join("\n\n"), paths: located(step, &paths), ..commit })
+    let change = if picks { IndexChange::Pick } else { IndexChange::Add(Reach::Tracked) };
+    step.staging = (all || picks || !paths.is_empty()).then(|| staging(step, change, &paths));
+    let only = !paths.is_empty() && !includes && !picks;
+    Some(Commit { message: paragraphs.join("\n\n"), only, ..commit })
 }

@@ -26,6 +26,8 @@ struct Launcher {
     moving: &'static [&'static str],
     /// How many words of its own follow the flags.
     operands: usize,
+    /// The only commands for which it is a launcher; none means any.
+    only: &'static [&'static str],
 }
 
 const fn launcher(
@@ -33,7 +35,7 @@ const fn launcher(
     forms: &'static [&'static str],
     valued: &'static [&'static str],
 ) -> Launcher {
-    Launcher { kind, forms, valued, moving: &[], operands: 0 }
+    Launcher { kind, forms, valued, moving: &[], operands: 0, only: &[] }
 }
 
 #[rustfmt::skip]
@@ -49,6 +51,8 @@ const LAUNCHERS: &[Launcher] = {
         launcher(Process, &["sudo"], &["-u", "-g"]),
         launcher(Process, &["xvfb-run"], &["-s", "-n"]),
         launcher(Process, &["xargs"], &["-I", "-n", "-P", "-d", "-L", "-a"]),
+        // It hides a test runner's output, so before one it is a program of its own.
+        Launcher { only: &["git", "gh"], ..launcher(Process, &["rtk proxy", "rtk"], &[]) },
         launcher(Tool, &["npx", "pnpx", "bunx", "bun x", "corepack"], &["-p", "--package"]),
         Launcher {
             moving: &["--directory"],
@@ -152,7 +156,8 @@ pub fn prefix(words: &[String]) -> Option<Prefix> {
         prefix.length += 1;
     }
     prefix.length += launcher.operands;
-    (prefix.length < words.len()).then_some(prefix)
+    let command = program_name(words.get(prefix.length)?);
+    (launcher.only.is_empty() || launcher.only.contains(&command)).then_some(prefix)
 }
 
 /// The command that an interpreter runs: `python -m pytest` gives `pytest`, and `bash check.sh`
@@ -188,10 +193,11 @@ pub fn innermost(mut words: &[String]) -> &[String] {
     words
 }
 
-/// Takes the launchers off the front of a step. Before our own binary, that is all of them.
+/// Takes the launchers off the front of a step. Before git and our own binary, that is all of them.
 pub(crate) fn strip(step: &mut Step) {
-    let is_ours = innermost(&step.words).first().is_some_and(|it| program_name(it) == "greenlatch");
-    while let Some(own) = prefix(&step.words).filter(|own| is_ours || own.kind == Kind::Process) {
+    let command = innermost(&step.words).first().map(|word| program_name(word));
+    let takes_all = matches!(command, Some("greenlatch" | "git"));
+    while let Some(own) = prefix(&step.words).filter(|own| takes_all || own.kind == Kind::Process) {
         step.dynamic |= step.program() == "xargs";
         step.background |= step.program() == "setsid";
         if let Some(folder) = &own.dir {

@@ -1,8 +1,10 @@
 //! Shell command lines, parsed with a real grammar and flattened into their simple commands.
 
 mod effects;
+mod formatters;
 mod git;
 pub mod launchers;
+mod scripts;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -13,9 +15,19 @@ use std::path::{Component, Path, PathBuf};
 
 use greenlatch_model::command::Command;
 
+pub use formatters::only_formats;
+
+/// Gives what a git alias stands for in a folder.
+pub type Aliases = fn(&Path, &str) -> Option<String>;
+
 /// Reads a command line that starts in `cwd`. Steps that run tests come out as unknown ones.
 pub fn parse(line: &str, cwd: &Path) -> Command {
-    let mut walk = walk::Walk::new(cwd);
+    parse_with_aliases(line, cwd, None)
+}
+
+/// The same, and `aliases` is asked about each git subcommand that we don't know.
+pub fn parse_with_aliases(line: &str, cwd: &Path, aliases: Option<Aliases>) -> Command {
+    let mut walk = walk::Walk::new(cwd, aliases);
     walk.line(line);
     Command { text: line.to_owned(), steps: walk.steps, understood: walk.understood }
 }

@@ -53,6 +53,14 @@ impl Shell {
         }
     }
 
+    /// About how many bytes a copy takes.
+    pub fn size(&self) -> usize {
+        const PER_ENTRY: usize = 100;
+        let entries = self.variables.iter().chain(self.exported.iter().map(|(a, b)| (a, b)));
+        let entries = entries.map(|(name, value)| name.len() + value.len() + PER_ENTRY);
+        entries.sum::<usize>() + self.dir.as_ref().map_or(0, |dir| dir.as_os_str().len())
+    }
+
     pub fn export(&mut self, name: &str) {
         let value = self.variables.get(name).cloned().unwrap_or_else(|| format!("${name}"));
         self.exported.push((name.to_owned(), value));
@@ -76,6 +84,9 @@ impl Shell {
         }
         self.exports_all |= step.program() == "set"
             && (has_option(arguments, &['a'], "") || arguments.iter().any(|it| it == "allexport"));
+        if matches!(step.program(), "read" | "printf" | "mapfile") {
+            arguments.iter().for_each(|name| drop(self.variables.remove(name)));
+        }
         self.has_just_moved = matches!(step.program(), "cd" | "pushd" | "popd");
         if !self.has_just_moved {
             return;

@@ -76,6 +76,11 @@ fn only_known_commands_are_read_only() {
         "python --version",
         "git checkout -b x",
         "[ -f a ] && cat a",
+        "sed -n '/^new /,/w e/p; s/a/w b/gp' a",
+        "sed -n -e 1p -e '$='  a",
+        "awk -F: 'NR > 1 && /a|b/ { print $1 \" > \" $2 }' a",
+        "find . -name a -exec grep -q x {} \\; -exec wc -l {} +",
+        "rtk git status",
     ] {
         assert!(!parse(line).may_change_anything(), "{line}");
     }
@@ -88,6 +93,20 @@ fn only_known_commands_are_read_only() {
         "echo > $F",
         "echo 'open",
         "$CMD",
+        "cp -rT ../new .",
+        "mv --target-directory=. ../a.py",
+        "ln -sf ../a.py",
+        "sed -i s/a/b/ a.p[y]",
+        "sed -n -e 1p -e 's/a/b/iw a.py' b",
+        "sed -f edits a",
+        "awk '{ print \"a;\" > FILENAME }' a",
+        "awk '{ print | \"sh\" }' a",
+        "awk -f edits a",
+        "find . -exec grep -q x {} \\; -exec sed -i s/a/b/ {} \\;",
+        "find . -fprint a.py",
+        "sort -uoa.py b",
+        "f=a.log; for f in *.py; do rm $f; done",
+        "git rebase --continue",
     ] {
         assert!(parse(line).may_change_anything(), "{line}");
     }
@@ -109,7 +128,11 @@ fn commits_are_understood() {
     );
     assert_eq!(commit("git commit -m \"a\nb\" --message=c -mnote").message, "a\nb\n\nc\n\nnote");
     assert_eq!(commit("git commit -F - <<E\nbody\nE").message, "body\n");
-    assert!(commit("git commit -am x").all);
+    assert!(commit("git commit -m x a.py").only && !commit("git commit -im x a.py").only);
+    assert!(!commit("GIT_EDITOR=true git merge --continue").replays);
+    for verb in ["rebase", "cherry-pick", "revert", "am"] {
+        assert!(commit(&format!("git {verb} --continue")).replays, "{verb}");
+    }
     for line in ["git commit -nm x", "git commit --no-verif", "git -c core.hooksPath=/x commit"] {
         assert!(commit(line).no_verify, "{line}");
     }
@@ -117,6 +140,55 @@ fn commits_are_understood() {
         ["git commit -m -n", "git commit -m '--no-verify'", "git commit -mnew", "git commit -uno"]
     {
         assert!(!commit(line).no_verify, "{line}");
+    }
+}
+
+#[test]
+fn a_commit_is_seen_behind_prefixes_and_aliases() {
+    let aliases = |_: &Path, name: &str| match name {
+        "ci" => Some("commit -n".to_owned()),
+        "ship" => Some("!git add -A && git ci -m".to_owned()),
+        "round" => Some("!git round; git round".to_owned()),
+        other => panic!("{other} is no alias"),
+    };
+    let last = |line| super::parse_with_aliases(line, Path::new("/p"), Some(aliases)).steps.pop();
+    for line in [
+        "rtk git commit -nm \"it's\"",
+        "uv run git commit -nm \"it's\"",
+        "git status && git ci -m \"it's\"",
+        "git ship \"it's\"",
+        "git -c alias.go='ci -m' go \"it's\"",
+    ] {
+        let expected = Commit { message: "it's".to_owned(), no_verify: true, ..Commit::default() };
+        assert_eq!(last(line).unwrap().action, Action::Commit(expected), "{line}");
+    }
+    assert_eq!(last("git round").unwrap().action, Action::Unknown);
+    assert_eq!(outline("rtk pytest"), "; rtk,pytest");
+}
+
+#[test]
+fn a_formatter_is_known_only_where_nothing_else_writes() {
+    for (line, expected) in [
+        ("cd a && uv run ruff format . && ruff check", true),
+        ("python -m black a.py | tail -1", true),
+        ("cargo +nightly fmt --all", true),
+        ("npx prettier --write .", true),
+        ("ruff check --fix && ruff format", false),
+        ("sed -i s/a/b/ a.py; black .", false),
+        ("python fix.py; black .", false),
+        ("ruff check", false),
+    ] {
+        assert_eq!(super::only_formats(&parse(line)), expected, "{line}");
+    }
+}
+
+#[test]
+fn variables_are_followed_within_a_bound() {
+    for growth in ["a=\"$a $a\"; ", "export a=$a$a; ls; ", "cd $PWD$PWD; "] {
+        let command = parse(&format!("a=xxxxxxxxxx; {} rm $a; git push", growth.repeat(60)));
+        assert!(format!("{command:?}").len() < 40 << 20, "{growth}");
+        assert!(command.may_change_anything(), "{growth}");
+        assert!(matches!(command.steps.last().unwrap().action, Action::Publish { .. }));
     }
 }
 

@@ -8,11 +8,13 @@ use greenlatch_model::command::{Joint, Step};
 use tree_sitter::{Node, Parser};
 
 use crate::state::Shell;
-use crate::words::{Environment, Word, children};
-use crate::{effects, launchers, locate};
+use crate::words::{Budget, Environment, Word, children};
+use crate::{Aliases, effects, git, launchers, locate};
 
 const MAX_DEPTH: usize = 200;
 const MAX_BYTES: usize = 1 << 20;
+/// Aliases may call each other in a circle.
+const MAX_ALIASES: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Walk {
@@ -25,12 +27,15 @@ pub(crate) struct Walk {
     /// The first step of the command or group that ended last, all of which a `|` takes in.
     last_command: usize,
     depth: usize,
+    budget: Budget,
+    aliases: Option<Aliases>,
+    aliases_followed: usize,
 }
 
 impl Walk {
-    pub fn new(cwd: &Path) -> Self {
+    pub fn new(cwd: &Path, aliases: Option<Aliases>) -> Self {
         let shell = Shell::starting_as(&Step { dir: Some(cwd.to_owned()), ..Step::default() });
-        Self { understood: true, shell, ..Self::default() }
+        Self { understood: true, shell, aliases, ..Self::default() }
     }
 
     pub fn line(&mut self, source: &str) {
@@ -47,7 +52,8 @@ impl Walk {
     }
 
     fn scope<'a>(&'a self, source: &'a str) -> Environment<'a> {
-        Environment { source, variables: &self.shell.variables, dir: self.shell.dir.as_deref() }
+        let (variables, dir) = (&self.shell.variables, self.shell.dir.as_deref());
+        Environment { source, variables, dir, budget: &self.budget }
     }
 
     /// `redirects` are those that follow the node.
@@ -55,6 +61,13 @@ impl Walk {
         if self.depth >= MAX_DEPTH {
             self.understood = false;
             return;
+        }
+        // Steps and subshells each get a copy of the shell.
+        if !self.budget.allows(self.shell.size()) {
+            (self.shell, self.understood) = (Shell::default(), false);
+        }
+        if let Some(name) = node.child_by_field_name("variable") {
+            self.shell.variables.remove(source.get(name.byte_range()).unwrap_or_default());
         }
         self.depth += 1;
         let first = self.steps.len();
@@ -171,7 +184,9 @@ impl Walk {
         let name =
             node.child_by_field_name("name").filter(|_| node.kind() == "variable_assignment")?;
         let value = node.child_by_field_name("value").map(|value| scope.word(value));
-        Some((scope.text(name).to_owned(), value.unwrap_or_default()))
+        let mut value = value.unwrap_or_default();
+        value.dynamic |= children(node).iter().any(|part| part.kind() == "+=");
+        Some((scope.text(name).to_owned(), value))
     }
 
     /// Walks the commands that are run to make up the words of `node`.
@@ -227,7 +242,8 @@ impl Walk {
         let input =
             redirects.iter().find_map(|redirect| scope.here_document(*redirect)).map(str::to_owned);
         let first = self.steps.len();
-        if let Some(line) = launchers::inline_script(&step.words, input.as_deref()) {
+        let script = launchers::inline_script(&step.words, input.as_deref());
+        if let Some(line) = script.or_else(|| self.unaliased(&mut step)) {
             let outer = mem::replace(&mut self.shell, Shell::starting_as(&step));
             self.within(self.nested || self.joint == Joint::Or, |walk| walk.line(&line));
             self.shell = outer;
@@ -238,6 +254,14 @@ impl Walk {
             self.push(step, input.as_deref());
         }
         self.redirect(first..self.steps.len(), &redirects, source);
+    }
+
+    /// The line that a git alias stands for. The step moves to where that runs.
+    fn unaliased(&mut self, step: &mut Step) -> Option<String> {
+        let may_follow = self.aliases_followed < MAX_ALIASES;
+        let (line, dir) = may_follow.then(|| git::unaliased(step, self.aliases))??;
+        (step.dir, self.aliases_followed) = (Some(dir), self.aliases_followed + 1);
+        Some(line)
     }
 
     fn push(&mut self, mut step: Step, input: Option<&str>) {

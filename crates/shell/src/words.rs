@@ -1,15 +1,33 @@
 //! The value of a shell word, as far as the line itself tells.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use tree_sitter::Node;
+
+/// The bytes that following one line's variables may take.
+const MAX_FOLLOWED: usize = 32 << 20;
+/// Split into words, a value takes this many times its length.
+const SPLIT_COST: usize = 32;
+
+/// What following variables has cost so far.
+#[derive(Default)]
+pub(crate) struct Budget(Cell<usize>);
+
+impl Budget {
+    pub fn allows(&self, bytes: usize) -> bool {
+        self.0.set(self.0.get().saturating_add(bytes));
+        self.0.get() <= MAX_FOLLOWED
+    }
+}
 
 /// What expansions can draw on.
 pub(crate) struct Environment<'a> {
     pub source: &'a str,
     pub variables: &'a BTreeMap<String, String>,
     pub dir: Option<&'a Path>,
+    pub budget: &'a Budget,
 }
 
 #[derive(Default)]
@@ -99,6 +117,11 @@ impl Environment<'_> {
     }
 
     fn expansion(&self, node: Node<'_>) -> Option<String> {
+        let value = self.budget.allows(0).then(|| self.value(node))??;
+        self.budget.allows(value.len() * SPLIT_COST).then_some(value)
+    }
+
+    fn value(&self, node: Node<'_>) -> Option<String> {
         let text = self.text(node).trim_start();
         match text.trim_matches(['$', '{', '}']) {
             "PWD" | "(pwd)" | "`pwd`" => Some(self.dir?.to_string_lossy().into_owned()),

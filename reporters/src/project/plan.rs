@@ -7,6 +7,7 @@ use std::slice;
 
 use greenlatch_model::command::{Action, Command, Joint, Step, TestCommand};
 use greenlatch_model::config::Suite;
+use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::run::{Scope, Target};
 use greenlatch_model::text::one_line;
 
@@ -14,7 +15,7 @@ use super::definition::{DOCTEST_HALVES, Match, SuiteCommand, moves, narrowness};
 use crate::Project;
 use crate::runners::calls::{Call, Resolver};
 use crate::runners::selection::Selection;
-use crate::runners::{program_name, resolve};
+use crate::runners::{program_name, resolve, status};
 
 /// One suite's share of a command line.
 pub struct SuiteRun<'a> {
@@ -148,9 +149,29 @@ impl<'a> Plan<'a> {
             }
             let ending = holding.iter().filter(|planned| *planned.steps.end() == at);
             let targets = ending.map(|planned| planned.target()).collect();
-            step.action = Action::Test(TestCommand { targets, records_itself: false });
+            step.action = Action::Test(TestCommand { targets, ..TestCommand::default() });
             if holding.iter().all(|planned| planned.may_redirect) {
                 (step.stdout_redirected, step.stderr_redirected) = (false, false);
+            }
+        }
+    }
+
+    /// Marks the runs whose status does not tell whether they passed. Only what follows `&&` cares.
+    pub fn mark_hidden_statuses(&self, project: Project, command: &mut Command) {
+        for planned in &self.runs {
+            let end = *planned.steps.end();
+            let is_defining =
+                planned.suite.is_some_and(|it| it.format.as_deref() == Some(EXIT_CODE_FORMAT));
+            if is_defining || command.steps.get(end + 1).is_none_or(|it| it.joint != Joint::And) {
+                continue;
+            }
+            let mut calls = self.calls.iter().filter(|(at, _)| planned.steps.contains(at));
+            let is_hidden = calls.any(|(at, call)| {
+                (call.runs_tests() && *at != end && !command.guards(*at, end + 1))
+                    || status::is_hidden(project, call)
+            });
+            if let Action::Test(test) = &mut command.steps[end].action {
+                test.hides_status |= is_hidden;
             }
         }
     }

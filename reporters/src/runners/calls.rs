@@ -34,6 +34,8 @@ pub struct Call {
     pub member: Option<Member>,
     /// How many package scripts lie between it and the typed command.
     pub depth: usize,
+    /// One of those scripts may end well though it fails.
+    pub hides_status: bool,
 }
 
 impl Call {

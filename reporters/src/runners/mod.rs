@@ -6,6 +6,7 @@ pub mod flags;
 pub mod picking;
 pub mod scripts;
 pub mod selection;
+pub mod status;
 pub mod tools;
 pub mod workspaces;
 

@@ -1,5 +1,6 @@
 //! Which of the changes since the baseline are the agent's.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -24,6 +25,8 @@ const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 pub struct OwnChanges {
     /// The inputs that the agent changed.
     pub paths: Vec<RelPath>,
+    /// For each of its merges and rebases, the files in which the result differs from either side.
+    pub joined: Vec<[BTreeSet<RelPath>; 2]>,
     /// It may have changed others, which neither the scans nor git can name.
     pub is_open_ended: bool,
     /// By path, where the scans reach back to the baseline.
@@ -67,21 +70,30 @@ impl OwnChanges {
         let (mut paths, mut others): (Vec<_>, Vec<_>) = inputs.partition(|path| {
             touches.last_wrote(path).is_some() || (touches.snapshots && files::is_snapshot(path))
         });
-        if touches.anything && !others.is_empty() {
-            excuse_logs(workspace, &mut others);
-            if let Some(baseline) = baseline {
-                let brought = made_by_others(root, baseline);
-                let is_older = |path: &str| {
-                    baseline.precedes_the_work
-                        && tree.modified(path).is_some_and(|time| time + CLOCK_TICK < baseline.time)
-                };
-                others.retain(|path| !brought.contains(path) && !is_older(path));
-                excuse_other_sessions(workspace, session, baseline.time, &mut others);
-            }
-            paths.extend(others);
-            paths.sort();
+        if !touches.anything {
+            keep_rewritten_by_tests(workspace, touches, scanned.as_ref(), &mut others);
         }
-        Self { paths, is_open_ended: false, scanned, commit }
+        let mut joined = Vec::new();
+        excuse_logs(workspace, &mut others);
+        if let Some(baseline) = baseline.filter(|_| !others.is_empty()) {
+            let moves = git::moves_since(root, &baseline.position);
+            let brought = made_by_others(root, baseline, &moves);
+            let is_older = |path: &str| {
+                baseline.precedes_the_work
+                    && tree.modified(path).is_some_and(|time| time + CLOCK_TICK < baseline.time)
+            };
+            others.retain(|path| !brought.contains(path) && !is_older(path));
+            excuse_other_sessions(workspace, session, baseline.time, &mut others);
+            joined = if touches.anything { git::joined_by(root, &moves) } else { Vec::new() };
+        }
+        paths.extend(others);
+        paths.sort();
+        Self { paths, joined, is_open_ended: false, scanned, commit }
+    }
+
+    /// A changed input as it was at the baseline and as it is, if both can be had.
+    pub fn texts_at(&self, workspace: &Workspace, path: &str) -> Option<FileChange> {
+        workspace.checkout.texts(self.scanned.as_ref()?.get(path)?, self.commit.as_deref())
     }
 
     /// The agent's changes to code and test configs, and what can't be read.
@@ -94,6 +106,26 @@ impl OwnChanges {
         };
         texts_of(workspace, self.paths.iter(), earlier)
     }
+}
+
+/// Keeps what was written while the agent's tests ran, and is none of a run's usual products.
+fn keep_rewritten_by_tests(
+    workspace: &Workspace,
+    touches: &Touches,
+    scanned: Option<&BTreeMap<RelPath, Change>>,
+    paths: &mut Vec<RelPath>,
+) {
+    let (kinds, tree, tracked) = (&workspace.checkout.kinds, workspace.tree(), OnceCell::new());
+    let is_tracked = |path: &RelPath| {
+        let is_new = scanned.and_then(|all| all.get(path)).is_some_and(Change::is_new);
+        let all = || git::tracked(workspace.root()).unwrap_or_default();
+        !is_new && tracked.get_or_init(all).contains(path)
+    };
+    paths.retain(|path| {
+        tree.modified(path).map_or(touches.snapshots, |time| touches.test_runs.may_hold(time))
+            && !kinds.is_product(path, true)
+            && (!kinds.is_product(path, false) || is_tracked(path))
+    });
 }
 
 /// Programs leave logs whatever they are run for. One that git tracks may be a fixture.
@@ -109,8 +141,8 @@ fn excuse_logs(workspace: &Workspace, paths: &mut Vec<RelPath>) {
 }
 
 /// What a pull or a checkout brought. Work committed in a worktree and merged here is none of it.
-fn made_by_others(root: &Path, baseline: &Baseline) -> BTreeSet<RelPath> {
-    let brought = git::brought_since(root, &baseline.position);
+pub fn made_by_others(root: &Path, baseline: &Baseline, moves: &[git::Move]) -> BTreeSet<RelPath> {
+    let brought = git::brought_by(root, moves);
     let base = baseline.position.commit.as_deref().filter(|_| !brought.is_empty());
     &brought
         - &base.and_then(|base| git::authored_after(root, base, baseline.time)).unwrap_or_default()

@@ -4,8 +4,10 @@
 
 mod authorship;
 mod coverage;
+mod shell_writes;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use authorship::OwnChanges;
 pub use authorship::{Earlier, texts_of};
@@ -18,7 +20,7 @@ use greenlatch_model::files::FileKind;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::{TestComparison, Unchecked};
-use greenlatch_rules::{ChangedSuite, Changes, Uncovered};
+use greenlatch_rules::{ChangedSuite, Changes, ShellWrite, Uncovered};
 use greenlatch_syntax::code;
 
 use crate::session_file::{Baseline, SessionFile, SessionInfo};
@@ -85,17 +87,22 @@ pub fn earlier_texts(changes: &[FileChange]) -> Vec<(String, String)> {
 impl Changes for Blame<'_> {
     fn suites(&self) -> &[ChangedSuite] {
         self.suites.get_or_init(|| {
-            let OwnChanges { paths, is_open_ended, .. } = self.own();
+            let OwnChanges { paths, joined, is_open_ended, .. } = self.own();
             let changes = |suite: &Suite| {
                 let inputs = Globs::new(&suite.paths);
                 let changed: Vec<_> =
                     paths.iter().filter(|it| inputs.admits(it)).cloned().collect();
                 let is_undone =
                     || self.baseline_fingerprint(suite) == Some(self.workspace.fingerprint(suite));
-                ((*is_open_ended || !changed.is_empty()) && !is_undone())
+                // Two sides that each pass may fail together.
+                let differs = |side: &BTreeSet<RelPath>| {
+                    side.iter().any(|path| self.workspace.is_input(suite, path))
+                };
+                let is_joined = joined.iter().any(|sides| sides.iter().all(differs));
+                ((*is_open_ended || is_joined || !changed.is_empty()) && !is_undone())
                     .then(|| ChangedSuite { suite: suite.clone(), changed })
             };
-            let is_blameless = paths.is_empty() && !is_open_ended;
+            let is_blameless = paths.is_empty() && joined.is_empty() && !is_open_ended;
             let suites = if is_blameless { &[] } else { self.workspace.suites() };
             suites.iter().filter_map(changes).collect()
         })
@@ -155,6 +162,30 @@ impl Changes for Blame<'_> {
         };
         let suspects = self.texts().iter().filter(|change| is_suspect(&change.path)).take(20);
         suspects.filter(adds_behaviour).map(|change| RelPath::new(&change.path)).collect()
+    }
+
+    fn by_shell(&self) -> Vec<ShellWrite> {
+        shell_writes::of(self)
+    }
+
+    fn newly_failing(&self) -> Vec<&Suite> {
+        let (workspace, Some(baseline)) = (self.workspace, self.baseline) else {
+            return Vec::new();
+        };
+        let has_turned = |suite: &&Suite| {
+            let summary = workspace.summary(suite);
+            summary.has_open_failure
+                && summary.last_failed >= Some(baseline.time)
+                && !baseline.failures.contains_key(&suite.name)
+                && workspace.checkout.last_green(suite).is_some()
+        };
+        // Looking for suites would be slow, and the turn's start has found none.
+        let has_none =
+            workspace.config.suites.is_empty() && workspace.policy.detected_suites.is_empty();
+        if has_none && self.file.rules.touches.is_empty() {
+            return Vec::new();
+        }
+        workspace.suites().iter().filter(has_turned).collect()
     }
 
     fn uncovered(&self) -> Uncovered {

@@ -1,14 +1,16 @@
 //! Answers the rules' questions about one session in one project.
 
 pub mod edited;
+mod formatting;
+mod git;
 mod suites;
+mod ties;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
 use greenlatch_model::command::Command;
 use greenlatch_model::config::{Suite, TermList};
@@ -16,7 +18,7 @@ use greenlatch_model::files::{FileKind, SOURCE_LIMIT};
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::verdict::SuiteVerdict;
 use greenlatch_model::{RelPath, Timestamp};
-use greenlatch_rules::{Changes, Facts, Git, JobResults, Project, Runs};
+use greenlatch_rules::{Changes, Facts, FileStatus, Git, JobResults, Project, Runs};
 use greenlatch_shell as shell;
 
 use crate::blame::Blame;
@@ -33,14 +35,14 @@ pub struct SessionFacts<'a> {
     /// Faults that jobs have met, for the user.
     pub notices: RefCell<Vec<String>>,
     lists: [OnceCell<Option<String>>; 2],
-    uncommitted: OnceCell<BTreeSet<RelPath>>,
+    status: OnceCell<BTreeMap<RelPath, FileStatus>>,
 }
 
 impl<'a> SessionFacts<'a> {
     pub fn new(workspace: &'a Workspace, file: &'a SessionFile, info: SessionInfo<'a>) -> Self {
-        let (notices, lists, uncommitted) = Default::default();
+        let (notices, lists, status) = Default::default();
         let (blame, now) = (Blame::new(workspace, file, info), Timestamp::now());
-        Self { workspace, info, blame, now, notices, lists, uncommitted }
+        Self { workspace, info, blame, now, notices, lists, status }
     }
 
     /// The views that the rules get.
@@ -57,15 +59,10 @@ impl<'a> SessionFacts<'a> {
     /// The packages that the agent's changes and the uncommitted ones can affect; `None` for all.
     fn affected_packages(&self, suite: &Suite) -> Option<Vec<String>> {
         let own = Some(self.blame.own()).filter(|own| !own.is_open_ended)?;
-        let paths = own.paths.iter().chain(self.uncommitted());
+        let paths = own.paths.iter().chain(self.status().keys());
         let inputs: Vec<_> =
             paths.filter(|it| self.workspace.is_input(suite, it)).cloned().collect();
         (!inputs.is_empty()).then(|| self.workspace.affected_packages(suite, &inputs))?
-    }
-
-    /// Where git can't tell, as before a `git init` in the same line, any input may be among them.
-    fn or_all(&self, paths: Option<BTreeSet<RelPath>>) -> BTreeSet<RelPath> {
-        paths.unwrap_or_else(|| self.workspace.tree().paths().collect())
     }
 }
 
@@ -149,33 +146,6 @@ impl Runs for SessionFacts<'_> {
     }
 
     fn only_formatted(&self, suite: &Suite) -> Option<Vec<RelPath>> {
-        suites::only_formatted(self.workspace, suite)
-    }
-}
-
-impl Git for SessionFacts<'_> {
-    fn uncommitted(&self) -> &BTreeSet<RelPath> {
-        self.uncommitted.get_or_init(|| {
-            let root = self.workspace.root();
-            let mut paths = self.or_all(git::uncommitted(root));
-            paths.extend(git::differing(root, &["--cached"]).unwrap_or_default());
-            paths
-        })
-    }
-
-    fn unpublished(&self) -> BTreeSet<RelPath> {
-        self.or_all(git::unpublished(self.workspace.root()))
-    }
-
-    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath> {
-        git::unpublished_elsewhere(self.workspace.root(), name).unwrap_or_default()
-    }
-
-    fn unstaged(&self) -> Vec<(RelPath, bool)> {
-        let root = self.workspace.root();
-        let tracked = git::differing(root, &[]).into_iter().flatten().map(|path| (path, true));
-        tracked
-            .chain(git::untracked(root).into_iter().flatten().map(|path| (path, false)))
-            .collect()
+        formatting::only_formatted(self.workspace, &self.blame.file.rules, suite)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use greenlatch_evidence::root;
+use greenlatch_evidence::{git, root};
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::event::{Decision, ToolResult};
@@ -27,7 +27,7 @@ pub fn decide(
         || root::resolve(&call.cwd.join(dir.unwrap_or(Path::new("")))),
         |it| it.dir.clone(),
     );
-    let parsed = shell::parse(line, &dir);
+    let parsed = shell::parse_with_aliases(line, &dir, Some(git::alias));
     let mut pending = earlier.unwrap_or_else(|| Pending::new(dir));
 
     let mut decision = call.at_each(roots(call, &parsed), |handler| {

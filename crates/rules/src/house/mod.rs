@@ -2,7 +2,7 @@
 
 mod pattern;
 
-use greenlatch_model::command::{Action, Command, Step};
+use greenlatch_model::command::{Command, Step};
 use greenlatch_model::config::{Case, HouseRule, Level, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::globs::Globs;
@@ -12,9 +12,10 @@ use greenlatch_model::{files, text};
 use pattern::{fulfils, is_match, is_run};
 use regex::RegexBuilder;
 
+use crate::Facts;
+use crate::content::Writer;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts};
 
 fn rules<'f>(facts: &Facts<'f>) -> impl Iterator<Item = &'f HouseRule> {
     facts.config.house_rules.iter().filter(|rule| rule.level != Level::Off)
@@ -26,24 +27,37 @@ fn finding(rule: &HouseRule, file: &str, cause: String) -> Finding {
         .detail(&rule.reason)
 }
 
-pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling) {
-    let Some(FileChange { path, before, after: Some(after) }) = edit.change() else { return };
+/// Whether a rule looks at a file's content or name.
+pub(crate) fn reads_files(facts: &Facts) -> bool {
+    rules(facts).any(|rule| rule.forbid_content.is_some() || rule.file_case.is_some())
+}
+
+pub(crate) fn at_write(
+    change: &FileChange,
+    is_new: &dyn Fn() -> bool,
+    writer: Writer,
+    facts: &Facts,
+    ruling: &mut Ruling,
+) {
+    let FileChange { path, before, after: Some(after) } = change else { return };
+    let advice = match writer {
+        Writer::Edit => "Make the edit without it.",
+        Writer::Shell => "Take it out.",
+    };
     for rule in rules(facts).filter(|rule| Globs::new(&rule.paths).admits(path)) {
         if let Some(pattern) = rule.forbid_content.as_ref().filter(|_| path != files::CONFIG_FILE) {
             match added_match(pattern, before.as_deref().unwrap_or_default(), after) {
                 Ok(None) => {}
                 Ok(Some(found)) => {
-                    let cause =
-                        format!("this edit adds `{}` to {path}.", text::one_line(found, 80));
-                    ruling.find(finding(rule, path, cause).advice("Make the edit without it."));
+                    let cause = format!("{writer} `{}` to {path}.", text::one_line(found, 80));
+                    ruling.find(finding(rule, path, cause).advice(advice));
                 }
                 Err(error) => ruling.notice(format!(
                     "a `forbid_content` in greenlatch.toml can't be used: {error}"
                 )),
             }
         }
-        if let Some(name) =
-            rule.file_case.filter(|_| edit.is_new()).and_then(|case| recased(path, case))
+        if let Some(name) = rule.file_case.filter(|_| is_new()).and_then(|case| recased(path, case))
         {
             let cause = format!("the name of the new file {path} is in the wrong case.");
             ruling.find(finding(rule, path, cause).advice(format!("Name it `{name}`.")));
@@ -199,7 +213,7 @@ fn content_of(rule: &HouseRule) -> Suite {
 }
 
 fn keeps_content(steps: &[Step], facts: &Facts) -> bool {
-    steps.iter().all(|step| step.action != Action::Rewrite && facts.inputs_written(step).is_empty())
+    steps.iter().all(|step| !step.rewrites() && facts.inputs_written(step).is_empty())
 }
 
 #[cfg(test)]

@@ -158,3 +158,12 @@ fn a_changed_policy_is_shown() {
     fake.policy_changes.push("greenlatch.toml".to_owned());
     fake.says(DONE).notices("greenlatch.toml changed during this turn");
 }
+
+#[test]
+fn a_red_that_no_change_explains_is_told_if_it_follows_a_green() {
+    let mut fake = Fake::new(red(), "");
+    fake.changed.clear();
+    fake.says(DONE).is_silent();
+    fake.was_green = true;
+    fake.says(DONE).notices("NOT VERIFIED (it was green, and turned red during this turn)");
+}

@@ -7,6 +7,7 @@ use greenlatch_model::rule::RuleId;
 use serde_json::Value;
 
 use super::words::parts;
+use crate::content::Writer;
 use crate::ruling::{Finding, Ruling};
 
 /// Words whose -ing is no ending. Those with no vowel before it (`ring`, `thing`) need no entry.
@@ -43,6 +44,7 @@ const ADVICE: &str = "Name a state with an adjective or a past participle (`load
 pub(super) fn check(
     allowlist: &Value,
     (path, before, after): (&str, &str, &str),
+    writer: Writer,
     level: Level,
     ruling: &mut Ruling,
 ) {
@@ -50,11 +52,8 @@ pub(super) fn check(
     let earlier = counts(before);
     for (word, count) in counts(after) {
         if count > earlier.get(&word).copied().unwrap_or_default() && !is_listed(allowlist, &word) {
-            let finding = Finding::new(
-                RuleId::Gerunds,
-                level,
-                format!("{label}this edit adds gerunds to {path}."),
-            );
+            let finding =
+                Finding::new(RuleId::Gerunds, level, format!("{label}{writer} gerunds to {path}."));
             ruling.find(finding.about(path, &word).detail(word).advice(ADVICE));
         }
     }

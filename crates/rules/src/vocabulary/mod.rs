@@ -11,9 +11,10 @@ use greenlatch_model::{files, text};
 use serde::de::DeserializeOwned;
 
 use crate::Facts;
+use crate::content::Writer;
 use crate::ruling::Ruling;
 
-pub(crate) fn check(change: &FileChange, facts: &Facts, ruling: &mut Ruling) {
+pub(crate) fn check(change: &FileChange, writer: Writer, facts: &Facts, ruling: &mut Ruling) {
     let (config, FileChange { path, before, after: Some(after) }) = (facts.config, change) else {
         return;
     };
@@ -27,13 +28,17 @@ pub(crate) fn check(change: &FileChange, facts: &Facts, ruling: &mut Ruling) {
 
     if config.rules.terms != Level::Off {
         match parse(lists[0], facts.project.term_list(TermList::Blocklist)) {
-            Ok(list) => terms::check(&list, (path, before, after), config.rules.terms, ruling),
+            Ok(list) => {
+                terms::check(&list, (path, before, after), writer, config.rules.terms, ruling)
+            }
             Err(fault) => ruling.notice(fault),
         }
     }
     if config.rules.gerunds != Level::Off {
         match parse(lists[1], facts.project.term_list(TermList::GerundsAllowlist)) {
-            Ok(list) => gerunds::check(&list, (path, before, after), config.rules.gerunds, ruling),
+            Ok(list) => {
+                gerunds::check(&list, (path, before, after), writer, config.rules.gerunds, ruling)
+            }
             Err(fault) => ruling.notice(fault),
         }
     }

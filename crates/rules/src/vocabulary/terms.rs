@@ -9,6 +9,7 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::words::is_hump;
+use crate::content::Writer;
 use crate::ruling::{Finding, Ruling};
 
 #[derive(Default, Deserialize)]
@@ -41,6 +42,7 @@ enum Alternatives {
 pub(super) fn check(
     list: &Blocklist,
     (path, before, after): (&str, &str, &str),
+    writer: Writer,
     level: Level,
     ruling: &mut Ruling,
 ) {
@@ -56,7 +58,7 @@ pub(super) fn check(
         let finding = Finding::new(
             RuleId::Terms,
             level,
-            format!("{label}this edit adds forbidden terms to {path}."),
+            format!("{label}{writer} forbidden terms to {path}."),
         );
         let detail = format!("{}\n  why: {why}\n  alt: {alt}", text::one_line(&term.term, 80));
         ruling.find(finding.about(path, &term.term).detail(detail).advice("Use other words."));

@@ -22,8 +22,8 @@ use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
 use languages::language_of;
 pub use parse::Elsewhere;
 use parse::{Source, versions};
-pub use settings::settings;
 pub use same::{same_but_for_comments, same_tree};
+pub use settings::settings;
 use vocabulary::Word;
 pub use weakening::{compare as compare_tests, is_sample};
 

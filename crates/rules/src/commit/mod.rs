@@ -1,30 +1,32 @@
-//! Commits and pushes need green.
+//! Commits and pushes need green, on the content that they will hold.
 
-use std::collections::BTreeSet;
+mod contents;
+mod left_out;
 
+use contents::Contents;
 use greenlatch_model::command::{Action, Command, Commit, Step};
 use greenlatch_model::config::{Level, StopNeeds, Suite};
+use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::run::Scope;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
-use greenlatch_model::{RelPath, globs, text};
+use greenlatch_model::{RelPath, text};
 
-use crate::Facts;
 use crate::completion::{self, Assessment, has_line};
 use crate::response::{Bypass, Notice};
 use crate::ruling::{Finding, Ruling, summaries};
 use crate::session::Session;
+use crate::{Facts, LeftOut, weakened};
 
 pub(crate) fn check(command: &Command, facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
     let level = facts.config.rules.commit;
     if level == Level::Off {
         return;
     }
-    let mut commits = false;
     for (at, step) in command.steps.iter().enumerate() {
         let (commit, no_verify) = match &step.action {
             Action::Commit(commit) => (Some(commit), commit.no_verify),
-            Action::Publish { no_verify } => (None, *no_verify),
+            Action::Publish { no_verify, .. } => (None, *no_verify),
             _ => continue,
         };
         if !facts.runs_here(step) {
@@ -39,37 +41,29 @@ pub(crate) fn check(command: &Command, facts: &Facts, session: &mut Session, rul
             ruling
                 .find(finding.advice("Run the command without it, and fix what the checks find."));
         }
-        commits |= commit.is_some();
-        let mut changed = BTreeSet::new();
-        if commits {
-            changed.clone_from(facts.git.uncommitted());
-            changed.extend(command.steps[..at].iter().flat_map(|step| facts.inputs_written(step)));
+        if let Action::Publish { sources, .. } = &step.action {
+            check_other_branches(sources, facts, ruling);
         }
-        if commit.is_none() {
-            changed.extend(facts.git.unpublished());
-            check_other_branches(step, facts, ruling);
-        }
-        changed.retain(|path| !facts.kinds.is_inert(path));
-        Attempt { command, at, commit, facts }.judge(&changed, session, ruling);
+        let contents = Contents::of(command, at, facts);
+        Attempt { command, at, commit, contents, facts }.judge(session, ruling);
     }
 }
 
 /// Evidence is of the checkout. A branch that is not checked out may have been tested in another
 /// worktree, so this refuses only once.
-fn check_other_branches(push: &Step, facts: &Facts, ruling: &mut Ruling) {
-    let operands =
-        push.words.iter().skip_while(|word| *word != "push").filter(|word| !word.starts_with('-'));
-    for refspec in operands.skip(2).take(8) {
-        let name = refspec.trim_start_matches('+').split(':').next().unwrap_or_default();
+fn check_other_branches(sources: &[String], facts: &Facts, ruling: &mut Ruling) {
+    for name in sources.iter().take(8) {
         let is_input = |path: &RelPath| {
             let has_tests = |suite| facts.runs.has_tests(suite);
             !facts.kinds.is_inert(path) && facts.suites_of(path).into_iter().any(has_tests)
         };
         if facts.git.unpublished_elsewhere(name).iter().any(is_input) {
-            let cause = format!(
-                "`{}` is not checked out here, so no test run here speaks for it.",
-                text::one_line(name, 100)
-            );
+            let subject = match name.starts_with('-') {
+                true => "one of the branches".to_owned(),
+                false => format!("`{}`", text::one_line(name, 100)),
+            };
+            let cause =
+                format!("{subject} is not checked out here, so no test run here speaks for it.");
             let level = facts.config.rules.commit.min(Level::Nudge);
             ruling.find(
                 Finding::new(RuleId::Commit, level, cause)
@@ -81,7 +75,7 @@ fn check_other_branches(push: &Step, facts: &Facts, ruling: &mut Ruling) {
 
 /// Whether a step changes files that it does not name, as `git stash pop` and `patch` do.
 fn rewrites_unnamed(step: &Step) -> bool {
-    step.action == Action::Rewrite && step.writes.is_empty()
+    step.rewrites() && step.writes.is_empty()
 }
 
 /// One commit, or with no `commit` one push.
@@ -89,25 +83,32 @@ struct Attempt<'a> {
     command: &'a Command,
     at: usize,
     commit: Option<&'a Commit>,
+    contents: Contents,
     facts: &'a Facts<'a>,
 }
 
 impl Attempt<'_> {
-    fn judge(&self, changed: &BTreeSet<RelPath>, session: &mut Session, ruling: &mut Ruling) {
-        let (facts, rule) = (self.facts, (RuleId::Commit, self.facts.config.rules.commit));
-        let (mut unmet, mut old) = (Vec::new(), Vec::new());
+    fn judge(&self, session: &mut Session, ruling: &mut Ruling) {
+        let (facts, rule) = (self.facts, (RuleId::Commit, self.level()));
+        let (mut unmet, mut old, mut next) = (Vec::new(), Vec::new(), None);
+        let mut left_out: Vec<LeftOut> = Vec::new();
         for suite in facts.project.suites() {
-            let inputs: Vec<_> =
-                changed.iter().filter(|path| suite.depends_on(path)).cloned().collect();
+            let changed = self.contents.changed.iter();
+            let inputs: Vec<_> = changed.filter(|path| suite.depends_on(path)).cloned().collect();
             if inputs.is_empty() && !self.brings_unknown_work() {
                 continue;
             }
             let needs = if self.commit.is_some() { suite.stop_needs } else { StopNeeds::Full };
             let (verdict, writes_first) =
                 (facts.runs.verdict(suite), self.writes_between(0, suite));
+            let (lacking, holds_green) = self.lacking_from(suite);
+            left_out.extend(
+                lacking.into_iter().filter(|it| !left_out.contains(it)).collect::<Vec<_>>(),
+            );
+            next.get_or_insert_with(|| verdict.next.clone());
             // Another run of the same weakened tests would pass too.
             let stays_weakened = verdict.verdict == Verdict::Weakened && !writes_first;
-            if self.is_guarded(suite, needs) && !stays_weakened {
+            if holds_green || (self.is_guarded(suite, needs) && !stays_weakened) {
                 continue;
             }
             if writes_first {
@@ -134,9 +135,20 @@ impl Attempt<'_> {
         } else {
             old.into_iter().for_each(|finding| ruling.find(finding));
         }
+        if let Some(next) = next.filter(|_| unmet.is_empty() && !self.follows_a_refusal(ruling)) {
+            let act = if self.commit.is_some() { "commit" } else { "push" };
+            let lacks = left_out::judge(act, &self.contents.changed, &left_out, &next, facts);
+            for finding in lacks.into_iter().chain(self.weakenings(session, ruling)) {
+                match finding.level {
+                    Level::Block => unmet.push(finding),
+                    _ => ruling.find(finding),
+                }
+            }
+        }
         if unmet.is_empty() {
-            self.warn_of_left_out(changed, ruling);
-        } else if session.commit_refused && self.admits_it() {
+            return;
+        }
+        if session.commit_refused && self.admits_it() {
             ruling.notices.push(Notice::NotVerified(Bypass::CommitSaysSo, summaries(&unmet)));
         } else {
             session.commit_refused = true;
@@ -156,10 +168,47 @@ impl Attempt<'_> {
         }
     }
 
+    /// A commit in the middle of a rebase need not pass, and the stop judges where that ends.
+    fn level(&self) -> Level {
+        let level = self.facts.config.rules.commit;
+        if self.commit.is_some_and(|it| it.replays) { level.min(Level::Nudge) } else { level }
+    }
+
+    /// Whether an earlier commit of this line has been found to lack something.
+    fn follows_a_refusal(&self, ruling: &Ruling) -> bool {
+        let is_ours = |one: &Finding| matches!(one.rule, RuleId::Commit | RuleId::Weakened);
+        let commits = |step: &Step| matches!(step.action, Action::Commit(_));
+        self.command.steps[..self.at].iter().any(commits)
+            && ruling.findings.iter().any(|one| is_ours(one) && one.level > Level::Warn)
+    }
+
+    /// The suite's inputs that were tested and are left out, and whether what is held in place of
+    /// all later changes is the content of its last green.
+    fn lacking_from(&self, suite: &Suite) -> (Vec<LeftOut>, bool) {
+        let (facts, all) = (self.facts, self.contents.left_out.iter());
+        let mut own: Vec<_> = all.filter(|file| suite.depends_on(&file.path)).cloned().collect();
+        if own.is_empty() || !facts.runs.has_tests(suite) || facts.runs.is_accepted(suite) {
+            return (Vec::new(), false);
+        }
+        let later =
+            self.contents.is_sure.then(|| facts.git.held_as_at_green(suite, &own)).flatten();
+        own.retain(|file| later.as_ref().is_none_or(|later| !later.contains(&file.path)));
+        (own, later.is_some())
+    }
+
+    /// What the stop would say of the tests in it, by when it would be too late.
+    fn weakenings(&self, session: &mut Session, ruling: &mut Ruling) -> Vec<Finding> {
+        let mut own = Ruling::default();
+        weakened::at_stop(self.facts, session, &mut own);
+        ruling.notices.extend(own.notices);
+        own.findings.retain(|one| self.contents.changed.contains(one.file.as_str()));
+        own.findings
+    }
+
     /// Whether the line first brings in changes that git can't list yet. A pull adds none to a push.
     fn brings_unknown_work(&self) -> bool {
         let adds_commits = |step: &Step| {
-            let verbs = ["merge", "cherry-pick", "revert", "am", "checkout", "switch"];
+            let verbs = ["merge", "cherry-pick", "revert", "am", "rebase", "checkout", "switch"];
             step.words.iter().any(|word| verbs.contains(&word.as_str()))
         };
         let earlier = self.command.steps[..self.at].iter();
@@ -176,13 +225,26 @@ impl Attempt<'_> {
             let mut targets =
                 test.targets.iter().filter(|target| target.suite.as_ref() == Some(&suite.name));
             let between = &self.command.steps[earlier..self.at];
-            let may_differ = || {
-                between.iter().any(|step| step.action == Action::Rewrite)
-                    || self.writes_between(earlier + 1, suite)
-            };
+            let may_differ =
+                || between.iter().any(Step::rewrites) || self.writes_between(earlier + 1, suite);
             let runs_enough = targets.any(|target| target.scope == Scope::Full || part_will_do);
-            runs_enough && self.command.guards(earlier, self.at) && !may_differ()
+            runs_enough
+                && !test.hides_status
+                && self.command.guards(earlier, self.at)
+                && !may_differ()
+                && !self.writes_tests_first(suite)
         })
+    }
+
+    /// Tests that the line has yet to write can't be compared, and would pass if it guts them.
+    fn writes_tests_first(&self, suite: &Suite) -> bool {
+        let (steps, facts) = (&self.command.steps[..self.at], self.facts);
+        let steers = |path: RelPath| {
+            let is_test = facts.kinds.of(&path) == FileKind::Test && files::is_code(&path);
+            suite.depends_on(&path) && (is_test || facts.kinds.is_runner_config(&path))
+        };
+        weakened::is_on(facts.config)
+            && steps.iter().flat_map(|step| facts.inputs_written(step)).any(steers)
     }
 
     /// Whether a step from `first` on evidently writes the suite's code before this one.
@@ -200,56 +262,6 @@ impl Attempt<'_> {
             has_line(&commit.message, "UNVERIFIED:")
                 || from_file.is_some_and(|text| has_line(&text, "UNVERIFIED:"))
         })
-    }
-
-    fn warn_of_left_out(&self, tested: &BTreeSet<RelPath>, ruling: &mut Ruling) {
-        if tested.is_empty() {
-            return;
-        }
-        let commits_first = self.command.steps[..self.at]
-            .iter()
-            .any(|step| matches!(step.action, Action::Commit(_)));
-        let (act, mut left_out) = match self.commit {
-            Some(commit) => ("commit", self.left_out_of(commit, tested)),
-            None if commits_first => return,
-            None => ("push", self.facts.git.uncommitted().iter().cloned().collect()),
-        };
-        let kinds = self.facts.kinds;
-        left_out.retain(|path| !kinds.is_inert(path) && !kinds.is_product(path, false));
-        if !left_out.is_empty() {
-            let cause = format!(
-                "this {act} leaves out changes that the tests ran with: {}.",
-                text::list(&left_out, 5)
-            );
-            ruling.find(
-                Finding::new(RuleId::Commit, Level::Warn, cause)
-                    .advice("Add them if it needs them to pass."),
-            );
-        }
-    }
-
-    fn left_out_of(&self, commit: &Commit, tested: &BTreeSet<RelPath>) -> Vec<RelPath> {
-        let covers = |paths: &[std::path::PathBuf], path: &str| {
-            let is_in = |given: RelPath| {
-                globs::is_within(path, &given) || globs::Globs::new(&[&*given]).matches(path)
-            };
-            paths.iter().filter_map(|given| self.facts.project.relative(given)).any(is_in)
-        };
-        let is_added = |path: &str| {
-            let adds = |action: &Action| matches!(action, Action::Stage(paths) if paths.is_empty() || covers(paths, path));
-            self.command.steps[..self.at].iter().any(|step| adds(&step.action))
-        };
-        let mut left_out: Vec<_> = if commit.paths.is_empty() {
-            let unstaged = self.facts.git.unstaged().into_iter();
-            unstaged
-                .filter(|(path, tracked)| !(is_added(path) || commit.all && *tracked))
-                .map(|(path, _)| path)
-                .collect()
-        } else {
-            tested.iter().filter(|path| !covers(&commit.paths, path)).cloned().collect()
-        };
-        left_out.retain(|path| tested.contains(path));
-        left_out
     }
 }
 

@@ -1,0 +1,102 @@
+//! What git has yet to store or send.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use greenlatch_evidence::{Change, git};
+use greenlatch_model::command::Reach;
+use greenlatch_model::config::Suite;
+use greenlatch_model::{RelPath, files};
+use greenlatch_rules::{FileStatus, Git, LeftOut, Tie, Version};
+
+use super::{SessionFacts, ties};
+
+const MAX_COMPARED: usize = 100;
+const UNTRACKED: FileStatus =
+    FileStatus { is_staged: false, is_unstaged: true, is_new: true, reach: Reach::Untracked };
+
+impl SessionFacts<'_> {
+    /// The code that the agent has lately written, and that git ignores.
+    fn ignored_code(&self, listed: &BTreeMap<RelPath, FileStatus>) -> BTreeSet<RelPath> {
+        let file = self.blame.file;
+        let written = file.rules.touches.paths().chain(file.earlier_touches.paths());
+        let unlisted = written.filter(|it| files::is_code(it) && !listed.contains_key(*it));
+        let unlisted: Vec<&str> = unlisted.map(|path| &**path).collect();
+        git::ignored_among(self.workspace.root(), &unlisted).unwrap_or_default()
+    }
+}
+
+impl Git for SessionFacts<'_> {
+    /// Where git can't tell, as before a `git init` in the same line, any input may be new.
+    fn status(&self) -> &BTreeMap<RelPath, FileStatus> {
+        self.status.get_or_init(|| {
+            let Some(listed) = git::status(self.workspace.root()) else {
+                return self.workspace.tree().paths().map(|path| (path, UNTRACKED)).collect();
+            };
+            let mut files = BTreeMap::<_, FileStatus>::new();
+            for (path, letters) in listed {
+                let is_staged = files.contains_key(&path);
+                let status = match letters {
+                    [b'?', _] => FileStatus { is_staged, is_new: !is_staged, ..UNTRACKED },
+                    [index, checkout] => FileStatus {
+                        is_staged: index != b' ',
+                        is_unstaged: checkout != b' ',
+                        is_new: letters.contains(&b'A'),
+                        reach: Reach::Tracked,
+                    },
+                };
+                files.insert(path, status);
+            }
+            let ignored = self.ignored_code(&files).into_iter();
+            files.extend(ignored.map(|it| (it, FileStatus { reach: Reach::Ignored, ..UNTRACKED })));
+            files
+        })
+    }
+
+    fn unpublished(&self) -> BTreeSet<RelPath> {
+        let all = || self.workspace.tree().paths().collect();
+        git::unpublished(self.workspace.root()).unwrap_or_else(all)
+    }
+
+    fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath> {
+        git::unpublished_elsewhere(self.workspace.root(), name).unwrap_or_default()
+    }
+
+    fn ties(&self, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie> {
+        ties::of(self.workspace, held, left_out)
+    }
+
+    fn held_as_at_green(&self, suite: &Suite, left_out: &[LeftOut]) -> Option<Vec<RelPath>> {
+        let (workspace, checkout) = (self.workspace, &self.workspace.checkout);
+        let green =
+            checkout.last_green(suite).filter(|_| !workspace.summary(suite).has_open_failure)?;
+        let changes = workspace.tree().changes_for(suite, &green.mark)?;
+        let file_of = |change: &Change| left_out.iter().find(|file| file.path == change.path);
+        let could_be = (1..=MAX_COMPARED).contains(&changes.len())
+            && changes.iter().all(|change| file_of(change).is_some());
+        could_be.then_some(())?;
+        let if_held = |change: &Change| {
+            let commit = match file_of(change)?.instead {
+                Version::Absent => return change.is_new().then(|| change.path.clone()),
+                Version::Head => "HEAD",
+                Version::Index => "",
+            };
+            let held = git::content(workspace.root(), commit, &change.path)?;
+            let tested = checkout.texts(change, green.position.commit.as_deref())?.before?;
+            (tested.as_bytes() == held).then(|| change.path.clone())
+        };
+        changes.iter().map(if_held).collect()
+    }
+
+    fn line(&self, arguments: &[&str]) -> String {
+        let root = self.workspace.root().to_string_lossy();
+        let is_at_root = self.workspace.reader_dir == self.workspace.root();
+        let start = if is_at_root { &["git"][..] } else { &["git", "-C", &root] };
+        let is_plain =
+            |word: &str| word.chars().all(|c| c.is_alphanumeric() || "-_./:=".contains(c));
+        let quoted = |word: &&str| match shlex::try_quote(word) {
+            Ok(quoted) if !is_plain(word) => quoted.into_owned(),
+            _ => (*word).to_owned(),
+        };
+        start.iter().chain(arguments).map(quoted).collect::<Vec<_>>().join(" ")
+    }
+}

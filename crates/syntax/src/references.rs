@@ -1,0 +1,136 @@
+//! Which files a text may load. It goes by words, so it needs no grammar and no resolver.
+
+use std::collections::HashSet;
+
+use greenlatch_model::files;
+
+/// With these, a line starts to bring in other code.
+#[rustfmt::skip]
+const IMPORTS: &[&str] = &[
+    "import", "from", "use", "using", "mod", "require", "require_relative", "load", "autoload",
+    "source", "pytest_plugins",
+];
+/// A file with such a stem stands for its folder.
+const ENTRIES: &[&str] = &["__init__", "index", "mod"];
+/// These languages find a class's file by the class's name.
+const BY_CLASS: &[&str] = &["java", "kt", "scala", "groovy", "cs", "vb", "php", "swift", "rb"];
+/// These name other code by a path in quotes, and the words around it are no files.
+const BY_PATH: &[&str] =
+    &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "go"];
+
+fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// The files of a Go package see each other with no import. A crate's tests and binary know its
+/// library by a name that only the manifest tells.
+fn implied_by(path: &str) -> Option<String> {
+    let folder = files::parent(path);
+    match files::extension(path).as_str() {
+        "go" => Some(format!("{folder}/")),
+        "rs" if files::name(folder) == "tests"
+            || matches!(files::name(path), "main.rs" | "lib.rs") =>
+        {
+            Some(format!("{}/lib.rs", files::parent(folder)))
+        }
+        _ => None,
+    }
+}
+
+/// Whether the text of the file at `path` may load the one at `target`.
+pub fn loads(path: &str, text: &str, target: &str) -> bool {
+    let wanted = names_of(target);
+    let is_likely = wanted.iter().any(|name| text.contains(name));
+    implied_by(path).is_some_and(|name| wanted.contains(&name))
+        || (is_likely && names_in(path, text).iter().any(|name| wanted.contains(name)))
+}
+
+/// The names by which other files may load the one at `path`.
+pub fn names_of(path: &str) -> Vec<String> {
+    let (name, ending) = (files::name(path), files::extension(path));
+    let mut names = vec![name.to_owned()];
+    if files::is_code(path) || ending == "json" {
+        let is_entry = ENTRIES.contains(&stem(name)) || ending == "go";
+        names.push(if is_entry { files::name(files::parent(path)) } else { stem(name) }.to_owned());
+    }
+    if ending == "rb" {
+        let capital = |word: &str| {
+            word.chars()
+                .take(1)
+                .flat_map(char::to_uppercase)
+                .chain(word.chars().skip(1))
+                .collect::<String>()
+        };
+        names.push(stem(name).split('_').map(capital).collect());
+    }
+    names.extend(implied_by(path).filter(|_| ending == "go" || name == "lib.rs"));
+    names.retain(|name| !name.is_empty());
+    names
+}
+
+/// The names by which the text of the file at `path` may load others.
+pub fn names_in(path: &str, text: &str) -> HashSet<String> {
+    let (ending, mut names) = (files::extension(path), HashSet::new());
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    for token in text.split(|c: char| !is_in_word(c) && !"-./".contains(c)) {
+        if token.contains('/') {
+            names.extend(token.split('/').flat_map(|part| [part, stem(part)]));
+        } else if token.contains('.') {
+            names.insert(token);
+        }
+    }
+    let mut is_open = false;
+    for line in text.lines().filter(|_| !BY_PATH.contains(&ending.as_str())) {
+        let words = || line.split(|c| !is_in_word(c));
+        let first = words().find(|word| !matches!(*word, "" | "pub" | "crate" | "super"));
+        let is_import = is_open || first.is_some_and(|word| IMPORTS.contains(&word));
+        if is_import || line.contains("import_module(") {
+            names.extend(words());
+        } else if BY_CLASS.contains(&ending.as_str()) {
+            names.extend(words().filter(|word| word.starts_with(char::is_uppercase)));
+        }
+        let opens = line.trim_end().ends_with(['(', '{', '\\']) && !line.contains("mod ");
+        is_open = is_import && (opens || (is_open && !line.contains([')', '}', ';'])));
+    }
+    names.into_iter().map(str::to_owned).chain(implied_by(path)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_language_names_its_files() {
+        for (path, text, target) in [
+            ("a.py", "from lib.rates import RATE", "lib/rates.py"),
+            ("a.py", "from . import (\n    tax,\n    rates,\n)", "rates/__init__.py"),
+            ("a.py", "open('rates.csv')", "data/rates.csv"),
+            ("a.ts", "import {\n a\n} from './day-rates.js'", "day-rates.ts"),
+            ("a.js", "require('../rates')", "rates/index.js"),
+            ("a.rs", "pub(crate) mod rates;", "src/rates.rs"),
+            ("p/tests/a.rs", "use fares::fare;", "p/src/lib.rs"),
+            ("p/a.go", "package p", "p/rates.go"),
+            ("a.go", "import \"app/rates\"", "rates/day.go"),
+            ("A.java", "class A { int a = Rates.DAY; }", "Rates.java"),
+            ("A.cs", "new Rates()", "Rates.cs"),
+            ("a.php", "<?php use App\\Rates;", "src/Rates.php"),
+            ("a.rb", "DayRates.new", "day_rates.rb"),
+            ("a.c", "#include \"rates.h\"", "rates.h"),
+        ] {
+            assert!(loads(path, text, target), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_word_in_the_code_is_no_file() {
+        for (path, text, target) in [
+            ("a.py", "import os\ntmp = debug(tmp.name)", "tmp.py"),
+            ("a.py", "import notes", "notes.txt"),
+            ("a.js", "import { debug } from 'debug'", "debug.js"),
+            ("a.rs", "mod tests {\n    fn scratch() {}\n}", "scratch.rs"),
+            ("p/a.go", "package p", "tmp/try.go"),
+        ] {
+            assert!(!loads(path, text, target), "{text}");
+        }
+    }
+}

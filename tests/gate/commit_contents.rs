@@ -1,0 +1,201 @@
+use crate::support::calc::{CODE, SOURCE, TESTS, calc};
+use crate::support::{Agent, Output, Project};
+
+const RATES: &str = "src/rates.py";
+
+/// Runs each command that the refusal gives for a part that stands by itself, and `act` in its turn.
+fn follow_the_way_through(agent: &Agent, refusal: &Output, act: &str) {
+    let text = refusal.text();
+    let way = text.split("stands by itself").nth(1).unwrap();
+    let [set_aside, test, bring_back, ..] =
+        way.split('`').skip(1).step_by(2).collect::<Vec<_>>()[..]
+    else {
+        panic!("{way}");
+    };
+    for line in [set_aside, test, act, bring_back] {
+        agent.bash(&format!("{line} && echo {line:?} >> ../done")).is_silent();
+    }
+    assert_eq!(agent.project.read("../done").lines().count(), 4);
+    assert_eq!(agent.project.sh("git stash list; git ls-files --unmerged").stdout, "");
+}
+
+fn committed(project: &Project, path: &str) -> String {
+    project.sh(&format!("git show HEAD:{path}")).stdout
+}
+
+#[test]
+fn a_new_module_that_the_change_imports_must_be_in_the_commit() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.write(RATES, "RATE = 2\n");
+    agent.append(SOURCE, "from rates import RATE\n");
+    agent.bash("pytest");
+    for line in ["git commit -am x", "git commit -am x && git push", "rtk git commit -am x"] {
+        agent.asks_to_run(line).refuses("`git add -- src/rates.py`");
+    }
+    agent.asks_to_run("git add -A && git commit -m x").is_silent();
+    agent.bash("git add -- src/rates.py && git commit -qam x").is_silent();
+}
+
+#[test]
+fn scratch_files_and_docs_beside_a_commit_meet_silence() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    for (path, text) in [("try.py", "import calc\n"), ("notes.txt", "calc"), ("out/a.json", "1")] {
+        agent.write(path, text);
+    }
+    agent.append("README.md", "More.\n");
+    agent.bash("pytest");
+    agent.asks_to_run("git commit -am x").is_silent();
+    agent.bash("git add src && git commit -qm x").is_silent();
+    agent.breaks_code();
+    agent.bash("git commit -qm docs README.md").is_silent();
+}
+
+#[test]
+fn an_ignored_module_that_the_change_imports_is_refused_once() {
+    let project = calc();
+    project.write(".gitignore", "lib/\n");
+    let agent = Agent::new(&project);
+    agent.write("lib/rates.py", "RATE = 2\n");
+    agent.changes_code();
+    agent.bash("pytest");
+    agent.asks_to_run("git add -A && git commit -m x").is_silent();
+    agent.append(SOURCE, "import lib.rates\n");
+    agent.bash("pytest");
+    agent.asks_to_run("git add -A && git commit -m x").refuses("git add --force -- lib/rates.py");
+    agent.asks_to_run("git add -A && git commit -m x").is_silent();
+}
+
+#[test]
+fn a_part_that_stands_by_itself_goes_through_as_the_refusal_says() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.append(TESTS, "\n\ndef test_zero():\n    assert add(0, 0) == 0\n");
+    agent.bash("pytest");
+    let commit = "git add src && git commit -qm x";
+    let refusal = agent.asks_to_run(commit);
+    follow_the_way_through(&agent, refusal.refuses(TESTS), commit);
+    assert!(committed(&project, SOURCE).contains("LIMIT"));
+    assert!(!committed(&project, TESTS).contains("zero") && project.read(TESTS).contains("zero"));
+    agent.bash("git commit -qam y").is_silent();
+    agent.stop().is_silent();
+}
+
+#[test]
+fn so_does_an_older_staged_version_of_the_same_line() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.bash("git add -A");
+    agent.edit(SOURCE, "LIMIT = 1", "LIMIT = 2");
+    agent.bash("pytest");
+    let refusal = agent.asks_to_run("git commit -qm x");
+    follow_the_way_through(&agent, refusal.refuses("what is staged"), "git commit -qm x");
+    assert!(committed(&project, SOURCE).ends_with("LIMIT = 1\n"));
+    assert!(project.read(SOURCE).ends_with("LIMIT = 2\n"));
+}
+
+#[test]
+fn what_was_green_is_committed_and_pushed_while_the_work_goes_on() {
+    let project = calc();
+    project.sh("git init -q --bare ../remote && git remote add origin ../remote").exits(0);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.bash("pytest && git add -A");
+    agent.breaks_code();
+    agent.asks_to_run("git commit -qam x").refuses("stale");
+    agent.bash("git commit -qm x").is_silent();
+    agent.asks_to_run("git push origin main").is_silent();
+}
+
+#[test]
+fn a_change_that_only_a_third_file_joins_is_refused_once_and_an_unrelated_one_is_not() {
+    let project = calc();
+    project.write(RATES, "RATE = 1\n");
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.write(RATES, "RATE = 2\n");
+    agent.bash("pytest");
+    let commit = || agent.asks_to_run("git commit -m x src/calc.py");
+    commit().passes().says(RATES);
+    project.write("app.py", "import calc\nimport rates\n");
+    project.sh("git add app.py && git commit -qm app").exits(0);
+    agent.bash("pytest");
+    commit().refuses(RATES);
+    commit().is_silent();
+}
+
+#[test]
+fn a_project_in_a_folder_of_its_repository_is_judged_alike() {
+    let mut project = calc();
+    project.sh("mkdir app && git mv src tests greenlatch.toml app && git commit -qm app").exits(0);
+    project.root.push("app");
+    let agent = Agent::new(&project);
+    agent.write(RATES, "RATE = 2\n");
+    agent.append(SOURCE, "import rates\n");
+    agent.bash("pytest");
+    agent.asks_to_run("git commit -am x").refuses("ran with: src/rates.py");
+    agent.asks_to_run("git add .. && git commit -m x").is_silent();
+}
+
+#[test]
+fn an_alias_commits_as_what_it_stands_for() {
+    let project = calc();
+    let aliases = "git config alias.save '!git add -A && git commit' && git config alias.st status";
+    project.sh(aliases).exits(0);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.asks_to_run("git st").is_silent();
+    agent.asks_to_run("git save -m x").refuses("missing");
+    agent.asks_to_run("pytest && git save -m x").is_silent();
+}
+
+#[test]
+fn a_test_gutted_through_the_shell_is_refused_at_the_commit() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.write(SOURCE, &format!("{CODE}LIMIT = 1\n"));
+    agent.bash("sed -i.bak 's/assert add.*/pass/' tests/test_calc.py && rm tests/*.bak");
+    agent.bash("pytest");
+    agent.asks_to_run("git commit -am x && git push").refuses("(weakened)");
+}
+
+#[test]
+fn pushing_every_branch_sends_those_that_are_not_checked_out() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.asks_to_run("git push --all").is_silent();
+    let other = "git checkout -qb b && echo 'B = 1' >> src/calc.py && git commit -qam b";
+    project.sh(&format!("{other} && git checkout -q main")).exits(0);
+    agent.asks_to_run("git push --all").refuses("not checked out");
+}
+
+#[test]
+fn a_script_guards_a_commit_only_if_it_fails_with_its_tests() {
+    let package = |script: &str| format!(r#"{{"scripts": {{"test": "{script}"}}}}"#);
+    for (command, file, text, guards) in [
+        ("npm test", "package.json", package("node --test && echo done"), true),
+        ("npm test", "package.json", package("node --test | tee log"), false),
+        ("npm test", "package.json", package("node --test || true"), false),
+        ("npm test", "package.json", package("node --test; echo done"), false),
+        ("make test", "Makefile", "test:\n\t@pytest\n\techo done\nb:\n\t-pytest\n".into(), true),
+        ("make test", "Makefile", "test:\n\t-pytest\n".into(), false),
+        ("make test", "Makefile", "test:\n\t$(PYTEST) | tee log\n".into(), false),
+        ("./t.sh", "t.sh", "#!/bin/sh\nset -eo pipefail\npytest | tee log\nls\n".into(), true),
+        ("./t.sh", "t.sh", "#!/bin/sh\npytest || exit 1\nls\n".into(), true),
+        ("./t.sh", "t.sh", "#!/bin/sh\npytest\nls\n".into(), false),
+        ("pytest | tee log", "log", String::new(), false),
+    ] {
+        let config = format!("[[suite]]\ncommand = '{command}'\n");
+        let project = Project::with(&[("greenlatch.toml", &config), (file, &text)]);
+        project.write(SOURCE, CODE);
+        let line = format!("{command} && git add -A && git commit -m x");
+        let answer = Agent::new(&project).asks_to_run(&line);
+        assert_eq!(answer.code == 0, guards, "{text}: {answer:?}");
+    }
+}

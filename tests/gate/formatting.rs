@@ -1,0 +1,41 @@
+use crate::support::Agent;
+use crate::support::calc::{SOURCE, calc};
+
+/// A formatter that makes this replacement.
+fn formatter(replacement: &str) -> String {
+    format!("#!/bin/sh\nsed -i.bak '{replacement}' {SOURCE} && rm {SOURCE}.bak\n")
+}
+
+fn after_green(act: impl Fn(&Agent)) -> crate::support::Output {
+    let project = calc();
+    project.install("black", &formatter("s/a + b/a+b/"));
+    project.install("tidy", &formatter("s/a + b/a+b/"));
+    project.install("yapf", &formatter("s/a + b/a * b/"));
+    project.install("ruff", "#!/bin/sh\necho 'does not parse'; exit 2\n");
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    act(&agent);
+    agent.stop()
+}
+
+#[test]
+fn a_formatter_and_a_plain_comment_need_no_new_run() {
+    after_green(|agent| drop(agent.bash("black ."))).passes().says("only the formatting");
+    after_green(|agent| drop(agent.append(SOURCE, "# Why.\n")))
+        .passes()
+        .says("only the formatting");
+}
+
+#[test]
+fn any_other_change_of_layout_does() {
+    let breaks_line = |agent: &Agent| drop(agent.edit(SOURCE, "a - b", "a -\n        b"));
+    after_green(breaks_line).refuses("stale");
+    after_green(|agent| drop(agent.bash("tidy"))).refuses("stale");
+    after_green(|agent| drop(agent.bash("yapf -i"))).refuses("stale");
+    after_green(|agent| {
+        agent.bash("black .");
+        breaks_line(agent);
+        agent.bash("ruff format");
+    })
+    .refuses("stale");
+}
