@@ -33,6 +33,26 @@ fn a_run_that_proves_nothing_is_told_so_at_once() {
 }
 
 #[test]
+fn another_commands_head_or_failure_is_not_the_runners() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    for line in ["pytest; ls 'src' | head -1", "pytest && ls missing", "(ls; ls) | head -1; pytest"]
+    {
+        agent.changes_code();
+        agent.bash(line).is_silent();
+        project.is("green");
+    }
+    project.write("greenlatch.toml", "[[suite]]\ncommand = 'cargo test'\n");
+    let lints = "echo 'error: unneeded `return`'; echo 'error: could not compile `a` (lib) due to 1 previous error'";
+    project.install("cargo", &format!("#!/bin/sh\n{lints}\nexit 101\n"));
+    let agent = Agent::new(&project);
+    agent.bash("cargo clippy -- -D warnings && cargo test").says("may be another command's");
+    assert_ne!(project.check()["verdict"], "red");
+    agent.bash("cargo test");
+    project.is("red");
+}
+
+#[test]
 fn after_a_time_out_the_agent_is_sent_to_the_background() {
     let project = calc();
     let timed_out =

@@ -152,6 +152,7 @@ fn a_run_that_got_past_the_witness_is_still_observed() {
     project.sh("mkdir '../my bin' && cp ~/bin/pytest '../my bin'").exits(0);
     let agent = Agent::witnessed(&project, "bash");
     agent.records("'../my bin/pytest'", &["observed passed"]);
+    agent.records("sleep 0 & '../my bin/pytest'", &["observed passed"]);
     agent.records("greenlatch run -- pytest", &["run passed"]);
     agent.breaks_code();
     let both = "pytest -k sub; '../my bin/pytest'";

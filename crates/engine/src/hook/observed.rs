@@ -37,8 +37,9 @@ pub fn record(
     let workspace = &handler.workspace;
     greenlatch_evidence::secrets::learn(&command.text);
     let attempts = pending.began.map_or(Vec::new(), |began| attempts::since(workspace, began));
+    let wrapper = workspace.project().wrapper_in(command);
     let goes_on = matches!(output.ending, Ending::Background | Ending::TimedOut)
-        || command.steps.iter().any(|step| step.background);
+        || command.tests().map(|(step, _)| step).chain(wrapper).any(|step| step.background);
     if goes_on && attempts.is_empty() && prelude::is_in_place(handler) {
         tracing::debug!("still going; left to the witness");
         return Decision::default();
@@ -72,7 +73,7 @@ pub fn record(
         uncounted
             .retain(|run| !is_of_many || workspace.verdict(&run.suite).verdict != Verdict::Green);
     } else if attempts.is_empty()
-        && let Some(step) = workspace.project().wrapper_in(command)
+        && let Some(step) = wrapper
     {
         let cause = witness::unexplained(&step.words.join(" "));
         uncounted.push(Uncounted { suite: unnamed_suite(), cause, is_about_the_line: false });
