@@ -6,6 +6,7 @@ mod doctor;
 mod examples;
 mod faults;
 mod gate;
+mod inputs;
 mod invariants;
 mod log;
 mod other_code;

@@ -63,12 +63,13 @@ impl Workspace {
                 (Parsed { config, warnings: Vec::new() }, Some(fault))
             }
         };
+        let kinds = FileKinds::new(&config.files).with_runner_configs(is_runner_config);
+        let mut checkout = Checkout::new(root.clone(), kinds);
+        checkout.commands =
+            config.suites.iter().map(|suite| (suite.dir.clone(), suite.command.clone())).collect();
         Self {
-            reader_dir: root.clone(),
-            checkout: Checkout::new(
-                root,
-                FileKinds::new(&config.files).with_runner_configs(is_runner_config),
-            ),
+            reader_dir: root,
+            checkout,
             config,
             policy,
             fault,
@@ -147,7 +148,10 @@ impl Workspace {
 
     /// Whether the suite's own command may not count if the agent types it.
     pub(crate) fn needs_own_run(&self, suite: &Suite) -> bool {
-        !self.project().is_observable(suite) || crate::attempts::is_redirected(self, suite)
+        let is_nested = self.relative(&self.root().join(&suite.dir)).is_none();
+        is_nested
+            || !self.project().is_observable(suite)
+            || crate::attempts::is_redirected(self, suite)
     }
 
     /// The line that runs this project's suites through us, from the reader's folder.
@@ -191,6 +195,20 @@ impl Workspace {
         let path = root::resolve(path);
         let relative = root::relative(self.root(), &path)?;
         root::marked(&path).is_none_or(|owner| owner == self.root()).then_some(relative)
+    }
+
+    /// The same, also behind a link, and in a nested project that a suite from outside it may use.
+    pub(crate) fn file_at(&self, path: &Path) -> Option<RelPath> {
+        let file = self.checkout.file_at(path)?;
+        let owner = root::marked(&root::resolve(path));
+        let Some(nested) = owner.filter(|it| it != self.root() && it.starts_with(self.root()))
+        else {
+            return Some(file);
+        };
+        let may_use = |suite: &Suite| {
+            suite.depends_on(&file) && !self.root().join(&suite.dir).starts_with(&nested)
+        };
+        self.known_suites().iter().any(may_use).then_some(file)
     }
 
     /// The inputs, as the last scan saw them.

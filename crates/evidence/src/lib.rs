@@ -2,6 +2,7 @@
 
 mod checkout;
 mod contents;
+mod extras;
 pub mod git;
 pub mod journal;
 pub mod ledger;

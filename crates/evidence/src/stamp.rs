@@ -37,6 +37,16 @@ impl Stamp {
         self == earlier && self.changed.saturating_add(tick) < scanned
     }
 
+    /// For a link: a stamp that changes with it, and with the file that it leads to.
+    pub(crate) fn leading_to(self, target: Self) -> Self {
+        Self {
+            size: target.size,
+            inode: target.inode ^ self.inode.rotate_left(32),
+            modified: target.modified.max(self.modified),
+            changed: target.changed.max(self.changed),
+        }
+    }
+
     #[cfg(unix)]
     pub(crate) fn of(metadata: &fs::Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;

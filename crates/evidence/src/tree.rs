@@ -35,11 +35,25 @@ pub(crate) struct Content {
     pub mode: u8,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct File {
     pub name: Box<[u8]>,
     pub stamp: Stamp,
     pub content: Content,
+    /// The keys for the inert files that it names, one a line.
+    pub references: Box<str>,
+    /// It is no part of its folder's listing.
+    pub is_extra: bool,
+}
+
+impl File {
+    /// The file of this name as a sorted list has it, or else one that is yet to be read.
+    pub(crate) fn among(known: &[Self], name: &[u8]) -> Self {
+        match known.binary_search_by(|file| file.name[..].cmp(name)) {
+            Ok(at) => known[at].clone(),
+            Err(_) => Self { name: name.into(), ..Self::default() },
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,6 +72,8 @@ pub(crate) struct Folder {
     pub files: Vec<File>,
     /// Each with whether git ignores it, so that only tracked files count in it.
     pub subfolders: Vec<(Box<[u8]>, bool)>,
+    /// The prose, and with a closing `/` the agents' folders, that the code may turn out to name.
+    pub aside: Vec<Box<[u8]>>,
 }
 
 /// One input that differs from an earlier moment.

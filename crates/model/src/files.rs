@@ -1,5 +1,8 @@
 //! What a file is to the tests, told from its path.
 
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use crate::config::FilesConfig;
 use crate::globs::Globs;
 pub use crate::path::{extension, name, parent};
@@ -10,6 +13,39 @@ pub const CONFIG_FILE: &str = "greenlatch.toml";
 pub const DATA_DIR: &str = ".claude/tdd-guard/data";
 /// The largest source file that the syntax rules read, in bytes.
 pub const SOURCE_LIMIT: u64 = 2 << 20;
+
+/// The folders of agents and editors.
+pub const AGENTS_FOLDERS: [&str; 10] = [
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".opencode",
+    ".cursor",
+    ".paul",
+    ".sisyphus",
+    ".windsurf",
+    ".idea",
+    ".vscode",
+];
+const DEPENDENCY_FOLDERS: [&str; 6] =
+    ["node_modules", ".venv", ".tox", ".nox", ".pnpm-store", ".gradle"];
+
+/// Why a file is taken to be inert until something shows otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presumed {
+    /// It is written for people.
+    Prose,
+    /// It lies in an agent's or an editor's folder.
+    AgentsOwn,
+    /// A package manager put it there.
+    Installed,
+}
+
+/// Knows more of a project's files than their paths tell.
+pub trait Exceptions: Debug + Send + Sync {
+    /// Whether the file is an input after all.
+    fn holds(&self, path: &str, presumed: Presumed) -> bool;
+}
 
 /// A file's part in a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +69,7 @@ pub struct FileKinds {
     exempt: Globs,
     inert_key: String,
     is_runner_config: Option<fn(&str) -> bool>,
+    exceptions: Option<Arc<dyn Exceptions>>,
 }
 
 impl FileKinds {
@@ -45,6 +82,7 @@ impl FileKinds {
             exempt: Globs::new(&config.exempt),
             inert_key: config.inert.join("\n"),
             is_runner_config: None,
+            exceptions: None,
         }
     }
 
@@ -61,6 +99,11 @@ impl FileKinds {
     /// Whether the syntax rules compare the file with its earlier text.
     pub fn is_compared(&self, path: &str) -> bool {
         is_code(path) || self.is_runner_config(path) || is_snapshot(path)
+    }
+
+    /// Lets `exceptions` overrule the conventions, though not the user.
+    pub fn with_exceptions(self, exceptions: Arc<dyn Exceptions>) -> Self {
+        Self { exceptions: Some(exceptions), ..self }
     }
 
     /// Text that differs whenever the set of inputs may.
@@ -93,6 +136,27 @@ impl FileKinds {
 
     /// Whether the file can't affect a test result.
     pub fn is_inert(&self, path: &str) -> bool {
+        let is_excepted = || Some(self.exceptions.as_ref()?.holds(path, self.presumed(path)?));
+        self.is_inert_by_path(path) && is_excepted() != Some(true)
+    }
+
+    /// Why the file is inert by its path, if it may yet turn out to be an input.
+    pub fn presumed(&self, path: &str) -> Option<Presumed> {
+        let lies_in = |names: &[&str]| folders(path).any(|folder| names.contains(&folder));
+        let is_dropped = is_dropping(name(path)) || folders(path).any(is_dropping_folder);
+        if is_dropped || is_ours(path) || is_host_setup(path) || self.inert.decide(path).is_some() {
+            None
+        } else if lies_in(&DEPENDENCY_FOLDERS) {
+            (!is_prose(path)).then_some(Presumed::Installed)
+        } else if lies_in(&AGENTS_FOLDERS) {
+            Some(Presumed::AgentsOwn)
+        } else {
+            is_prose(path).then_some(Presumed::Prose)
+        }
+    }
+
+    /// Whether the conventions and the user's globs make the file inert.
+    pub fn is_inert_by_path(&self, path: &str) -> bool {
         let by_convention = || {
             folders(path).any(is_inert_folder_name)
                 || is_host_setup(path)
@@ -190,20 +254,12 @@ fn is_ours(path: &str) -> bool {
 
 /// Names such as `target`, `build` and `coverage` are missing on purpose: source lives there too.
 fn is_inert_folder_name(folder: &str) -> bool {
-    const AGENTS: &[&str] = &[
-        ".claude",
-        ".codex",
-        ".gemini",
-        ".opencode",
-        ".cursor",
-        ".paul",
-        ".sisyphus",
-        ".windsurf",
-        ".idea",
-        ".vscode",
-    ];
-    const DEPENDENCIES: &[&str] =
-        &["node_modules", ".venv", ".tox", ".nox", ".pnpm-store", ".gradle", ".hg", ".svn", ".jj"];
+    AGENTS_FOLDERS.contains(&folder)
+        || DEPENDENCY_FOLDERS.contains(&folder)
+        || is_dropping_folder(folder)
+}
+
+fn is_dropping_folder(folder: &str) -> bool {
     const DROPPINGS: &[&str] = &[
         "__pycache__",
         ".pytest_cache",
@@ -216,9 +272,11 @@ fn is_inert_folder_name(folder: &str) -> bool {
         "htmlcov",
         "lcov-report",
         ".benchmarks",
+        ".hg",
+        ".svn",
+        ".jj",
     ];
-    [AGENTS, DEPENDENCIES, DROPPINGS].iter().any(|names| names.contains(&folder))
-        || folder.ends_with(".egg-info")
+    DROPPINGS.contains(&folder) || folder.ends_with(".egg-info")
 }
 
 fn is_host_setup(path: &str) -> bool {
@@ -260,23 +318,21 @@ fn is_lock_file(name: &str) -> bool {
         )
 }
 
-/// Prose among tests and fixtures is data that a test may read.
-fn is_prose(path: &str) -> bool {
+/// Whether a name in capitals, with no ending, is that of a file which every project has.
+pub fn is_notice(stem: &str) -> bool {
+    ["README", "LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "CHANGELOG", "CHANGES"]
+        .contains(&stem)
+}
+
+/// Whether the file is written for people. Among tests and fixtures it is data that a test may read.
+pub fn is_prose(path: &str) -> bool {
     let extension = extension(path);
     let name = name(path).to_ascii_uppercase();
     let stem = name.split(['.', '-']).next().unwrap_or_default();
-    let notice = matches!(
-        stem,
-        "README"
-            | "LICENSE"
-            | "LICENCE"
-            | "COPYING"
-            | "NOTICE"
-            | "AUTHORS"
-            | "CHANGELOG"
-            | "CHANGES"
-    ) && matches!(extension.as_str(), "" | "txt");
+    let notice = is_notice(stem) && matches!(extension.as_str(), "" | "txt");
     let in_manual = folders(path).any(|folder| matches!(folder, "docs" | "doc"))
+        // pytest runs `test*.txt` as a doctest.
+        && !(stem.starts_with("TEST") && extension == "txt")
         && matches!(
             extension.as_str(),
             "txt" | "mdx" | "png" | "jpg" | "jpeg" | "gif" | "svg" | "webp" | "pdf"

@@ -124,6 +124,10 @@ pub trait Project {
     fn delegation_call(&self, agent: &str) -> String;
     /// An absolute path as seen from the root; `None` if it is not this project's.
     fn relative(&self, path: &Path) -> Option<RelPath>;
+    /// The same, also in a nested project and behind a link, where its tests reach too.
+    fn file_at(&self, path: &Path) -> Option<RelPath> {
+        self.relative(path)
+    }
     /// A command line with its test runs marked.
     fn command(&self, line: &str) -> Command;
     /// The line that runs a suite from the agent's folder, in a way that can count.
@@ -202,7 +206,7 @@ impl Facts<'_> {
 
     /// The inputs that a step evidently writes.
     pub(crate) fn inputs_written(&self, step: &Step) -> Vec<RelPath> {
-        let paths = step.writes.iter().filter_map(|path| self.project.relative(path));
+        let paths = step.writes.iter().filter_map(|path| self.project.file_at(path));
         paths.filter(|path| !self.kinds.is_inert(path)).collect()
     }
 

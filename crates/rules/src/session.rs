@@ -170,7 +170,14 @@ impl Session {
                     }
                 }
             }
-            Act::EditElsewhere(path) => self.note_author(path),
+            Act::EditElsewhere(path) => {
+                self.note_author(path);
+                let input = facts.project.file_at(path).filter(|it| !facts.kinds.is_inert(it));
+                if let Some(input) = input {
+                    self.touches.edited.insert(input, facts.now);
+                    self.turn_ended = false;
+                }
+            }
             Act::Shell(command) => self.note_command(command, facts),
             Act::Unknown => self.note_anything(),
             Act::Todos(_) | Act::Delegate(_) | Act::Search | Act::FetchDocs => {}

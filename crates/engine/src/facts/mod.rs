@@ -86,6 +86,10 @@ impl Project for SessionFacts<'_> {
         self.workspace.relative(path)
     }
 
+    fn file_at(&self, path: &Path) -> Option<RelPath> {
+        self.workspace.file_at(path)
+    }
+
     fn command(&self, line: &str) -> Command {
         self.workspace.with_tests_marked(shell::parse(line, &self.workspace.reader_dir))
     }

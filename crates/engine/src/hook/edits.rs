@@ -25,6 +25,8 @@ const READ_LIMIT: u64 = 64 << 20;
 /// One path that a call writes. A move writes two.
 struct Written<'e> {
     path: PathBuf,
+    /// The same with no link resolved.
+    typed: PathBuf,
     root: Option<PathBuf>,
     /// The file whose content the operation starts from.
     source: PathBuf,
@@ -34,16 +36,17 @@ struct Written<'e> {
 pub fn decide(call: &Call<'_>, edits: &[FileEdit], result: Option<&ToolResult>) -> Decision {
     let mut written = Vec::new();
     for FileEdit { path, move_to, operation } in edits {
-        let source = root::resolve(&call.cwd.join(path));
+        let from = call.cwd.join(path);
+        let source = root::resolve(&from);
         let moved =
-            move_to.as_ref().map(|to| root::resolve(&call.cwd.join(to))).filter(|to| *to != source);
-        let vacated = moved.is_some().then(|| (source.clone(), &EditOperation::Delete));
-        for (path, operation) in
-            vacated.into_iter().chain([(moved.unwrap_or_else(|| source.clone()), operation)])
-        {
+            move_to.as_ref().map(|to| call.cwd.join(to)).filter(|to| root::resolve(to) != source);
+        let vacated = moved.is_some().then(|| (from.clone(), &EditOperation::Delete));
+        for (typed, operation) in vacated.into_iter().chain([(moved.unwrap_or(from), operation)]) {
+            let path = root::resolve(&typed);
             written.push(Written {
                 root: call.root_of(&path),
                 path,
+                typed,
                 source: source.clone(),
                 operation,
             });
@@ -51,13 +54,22 @@ pub fn decide(call: &Call<'_>, edits: &[FileEdit], result: Option<&ToolResult>) 
     }
     let roots: Vec<_> = written.iter().filter_map(|file| file.root.clone()).collect();
     let mut decision = call.at_each(roots, |handler| in_project(handler, &written, result));
-    for file in written.iter().filter(|file| file.root.is_none()) {
-        merge(
-            &mut decision,
-            call.at_home(|handler| handler.act(Act::EditElsewhere(&file.path), result)),
-        );
+    for file in written.iter().filter(|file| file.root.is_none() || file.root != call.home) {
+        merge(&mut decision, call.at_home(|handler| elsewhere(handler, file, result)));
     }
     decision
+}
+
+/// A file of a nested project, or one behind a link, is an input of this project too.
+fn elsewhere(handler: &Handler<'_>, file: &Written<'_>, result: Option<&ToolResult>) -> Decision {
+    let input = handler.workspace.file_at(&file.typed);
+    let path = match (&input, &file.root) {
+        (Some(_), _) => &file.typed,
+        (None, None) => &file.path,
+        (None, Some(_)) => return Decision::default(),
+    };
+    handler.note_written(input, result);
+    handler.act(Act::EditElsewhere(path), result)
 }
 
 fn in_project(
@@ -77,6 +89,7 @@ fn in_project(
     };
     let own = written.iter().filter(|file| file.root.as_deref() == Some(root));
     let planned: Vec<Planned> = own.filter_map(plan).collect();
+    handler.note_written(planned.iter().map(|(path, _)| path.clone()), result);
     let facts = SessionFacts::new(&handler.workspace, &handler.file, handler.info());
     let edited = Edited::all(&facts.blame, &planned);
     let edited: Vec<_> = edited.iter().map(|file| file as &dyn EditedFile).collect();

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use greenlatch_evidence::store::{BRIEF, PATIENT, Store, Unusable};
+use greenlatch_model::RelPath;
 use greenlatch_model::event::{Decision, ToolResult};
 use greenlatch_model::rule::{DecisionEntry, RuleId};
 use greenlatch_rules::{Act, Bypass, Facts, Job, JobResults, Notice, Nudges, Response, State};
@@ -115,6 +116,18 @@ impl<'c> Handler<'c> {
 
     pub fn info(&self) -> SessionInfo<'_> {
         SessionInfo { session: &self.call.session, host: self.call.host, is_home: self.is_home() }
+    }
+
+    /// Has files count as inputs once a tool has written them, whatever git ignores.
+    pub fn note_written(
+        &self,
+        paths: impl IntoIterator<Item = RelPath>,
+        result: Option<&ToolResult>,
+    ) {
+        if self.is_on && result.is_some_and(|result| *result != ToolResult::Failed) {
+            // A store that can't be written is named when the session's state is saved.
+            let _ = self.workspace.checkout.note_written(paths);
+        }
     }
 
     /// Decides on a tool call, or takes note of its `result`.

@@ -6,7 +6,7 @@ use greenlatch_evidence::{git, root};
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::event::{Decision, ToolResult};
-use greenlatch_model::files::CONFIG_FILE;
+use greenlatch_model::files::{CONFIG_FILE, FileKinds};
 use greenlatch_rules::Act;
 use greenlatch_shell as shell;
 
@@ -42,6 +42,14 @@ pub fn decide(
         let is_observed = tests.iter().any(|test| !test.records_itself);
         let has_wrapper = handler.workspace.project().wrapper_in(&command).is_some();
         let may_test = is_observed || has_wrapper;
+        if result.is_some() {
+            let workspace = &handler.workspace;
+            handler.note_written(
+                authored(&command, &workspace.checkout.kinds)
+                    .filter_map(|it| workspace.file_at(it)),
+                result,
+            );
+        }
         let mut decision = match result {
             Some(ToolResult::Output(output)) if may_test => {
                 observed::record(handler, &command, output, &pending)
@@ -62,6 +70,18 @@ pub fn decide(
         merge(&mut decision, pending.keep(call, &name));
     }
     decision
+}
+
+/// The files that a line writes as an editor would, and not as a place for its output.
+fn authored<'a>(command: &'a Command, kinds: &'a FileKinds) -> impl Iterator<Item = &'a PathBuf> {
+    command.steps.iter().flat_map(|step| {
+        step.writes.iter().take(100).filter(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_in_place = step.words.iter().any(|word| word.ends_with(&*name))
+                && matches!(step.program(), "sed" | "perl");
+            is_in_place || kinds.is_compared(&name) || name.starts_with(".env")
+        })
+    })
 }
 
 /// The projects in which a line acts. Merely running some program in another checkout is not

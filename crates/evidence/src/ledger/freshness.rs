@@ -136,7 +136,7 @@ impl Checkout {
                         undone.filter(|path| globs.admits(path) && tree.modified(path).is_some()),
                     );
                     let paths = paths.into_iter().cloned().collect();
-                    self.without_products(paths, |path| new.contains(path))
+                    self.without_products(tree, paths, |path| new.contains(path))
                 }
                 None => match start.suites.get(&suite.name) {
                     Some((before, _)) if *before == tree.fingerprint(suite) => Vec::new(),
@@ -161,7 +161,7 @@ impl Checkout {
                         && !is_output(path)
                 };
                 let (late, during): (Vec<_>, _) = paths.into_iter().partition(is_late);
-                [late, self.without_products(during, |_| false)].concat()
+                [late, self.without_products(tree, during, |_| false)].concat()
             }
         }
     }
@@ -180,7 +180,7 @@ impl Checkout {
             globs.admits(path) && tree.modified(path).is_some_and(|time| during.contains(&time))
         };
         let paths = edited.into_iter().filter(is_rewritten).take(MAX_REWRITTEN);
-        self.without_products(paths.cloned().collect(), |_| true)
+        self.without_products(tree, paths.cloned().collect(), |_| true)
     }
 
     /// Whether all that a fresh run changed is output that no test reads.
@@ -192,10 +192,12 @@ impl Checkout {
 
     fn without_products(
         &self,
+        tree: &Tree,
         mut paths: Vec<RelPath>,
         is_new: impl Fn(&str) -> bool,
     ) -> Vec<RelPath> {
-        paths.retain(|path| !self.kinds.is_product(path, true));
+        let rebuilt = self.rebuilt(tree);
+        paths.retain(|path| !self.kinds.is_product(path, true) && !rebuilt.contains(path));
         if paths.iter().any(|path| self.kinds.is_product(path, false)) {
             let tracked = git::tracked(&self.root);
             let is_tracked = |path: &RelPath| match &tracked {

@@ -14,6 +14,7 @@ use super::test_json::STAMPS;
 use super::test_list::TEST_LIST;
 use super::weakening::OpenWeakening;
 use crate::contents::EDITED;
+use crate::extras::WRITTEN;
 use crate::scan::CACHE;
 use crate::store::{self, Locked, Unusable};
 use crate::{Checkout, Mark, Tree};
@@ -78,7 +79,7 @@ impl Checkout {
     /// Fails if a later version wrote any file that recording a run of the suite would replace.
     pub(super) fn ensure_recordable(&self, suite: &Suite) -> Result<(), Unusable> {
         let own = [LEDGER, SUMMARY, TEST_LIST].map(|part| file_name(suite, part));
-        let mut names = own.iter().map(String::as_str).chain([STAMPS, EDITED, CACHE]);
+        let mut names = own.iter().map(String::as_str).chain([STAMPS, EDITED, WRITTEN, CACHE]);
         names.try_for_each(|name| self.store.ensure_not_newer(name))
     }
 

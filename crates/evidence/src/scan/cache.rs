@@ -8,7 +8,9 @@ use greenlatch_model::RelPath;
 use crate::stamp::Stamp;
 use crate::tree::{Change, Content, File, Folder, Mark, Step, Tree};
 
-const HEADER: &[u8] = b"greenlatch inputs 1\n";
+const HEADER: &[u8] = b"greenlatch inputs 2\n";
+/// Its folders' records end after the subfolders.
+const HEADER_1: &[u8] = b"greenlatch inputs 1\n";
 
 #[derive(Default)]
 pub(super) struct Cache<'a> {
@@ -22,7 +24,8 @@ pub(super) struct Cache<'a> {
 
 impl<'a> Cache<'a> {
     pub fn decode(bytes: &'a [u8]) -> Option<Self> {
-        let (body, checksum) = bytes.strip_prefix(HEADER)?.split_last_chunk()?;
+        let rest = bytes.strip_prefix(HEADER).or_else(|| bytes.strip_prefix(HEADER_1))?;
+        let (body, checksum) = rest.split_last_chunk()?;
         let mut reader = (blake3::hash(body) == *checksum).then_some(Reader(body))?;
         Some(Self {
             began: reader.time()?,
@@ -39,7 +42,7 @@ impl<'a> Cache<'a> {
 
 pub(super) fn decode_folder(record: &[u8]) -> Option<Folder> {
     let mut reader = Reader(record);
-    Some(Folder {
+    let mut folder = Folder {
         path: reader.bytes()?.to_vec(),
         stamp: reader.stamp()?,
         rules: reader.array()?,
@@ -49,10 +52,24 @@ pub(super) fn decode_folder(record: &[u8]) -> Option<Folder> {
         index: reader.list(Reader::stamp)?.pop(),
         files: reader.list(|reader| {
             let name = reader.bytes()?.into();
-            Some(File { name, stamp: reader.stamp()?, content: reader.content()? })
+            let (stamp, content) = (reader.stamp()?, reader.content()?);
+            Some(File { name, stamp, content, ..File::default() })
         })?,
         subfolders: reader.list(|reader| Some((reader.bytes()?.into(), reader.flag()?)))?,
-    })
+        aside: Vec::new(),
+    };
+    if reader.0.is_empty() {
+        // What its files name is not known, so they are read again.
+        folder.distrust();
+        folder.files.iter_mut().for_each(|file| file.stamp.size = u64::MAX);
+        return Some(folder);
+    }
+    folder.aside = reader.list(|reader| Some(reader.bytes()?.into()))?;
+    while let Some(at) = reader.array().map(u32::from_le_bytes) {
+        let file = folder.files.get_mut(at as usize)?;
+        (file.is_extra, file.references) = (reader.flag()?, reader.text()?.into());
+    }
+    Some(folder)
 }
 
 pub(super) fn encode(tree: &Tree, began: i64, to: &mut impl Write) -> io::Result<()> {
@@ -176,6 +193,14 @@ impl Writer {
         });
         self.list(&folder.subfolders, |writer, (name, ignored)| {
             writer.bytes(name).raw(&[u8::from(*ignored)])
-        })
+        });
+        self.list(&folder.aside, |writer, name| writer.bytes(name));
+        for (at, file) in (0u32..).zip(&folder.files) {
+            if file.is_extra || !file.references.is_empty() {
+                self.raw(&at.to_le_bytes()).raw(&[u8::from(file.is_extra)]);
+                self.bytes(file.references.as_bytes());
+            }
+        }
+        self
     }
 }

@@ -4,15 +4,16 @@ use std::path::Path;
 use std::{fs, io};
 
 use bstr::ByteVec;
+use greenlatch_model::files::{self, AGENTS_FOLDERS};
 
 use super::ignores::{Rules, Tracked};
 use crate::Checkout;
 use crate::root::{self, Nesting};
-use crate::stamp::Stamp;
-use crate::tree::{Content, File, Folder, path_text};
+use crate::tree::{File, Folder, path_text};
 
 /// Build folders and virtual environments announce themselves, whatever their names.
-const GENERATED_SIGNS: [&[u8]; 3] = [b"CACHEDIR.TAG", b"pyvenv.cfg", b".rustc_info.json"];
+pub(super) const GENERATED_SIGNS: [&[u8]; 3] =
+    [b"CACHEDIR.TAG", b"pyvenv.cfg", b".rustc_info.json"];
 
 /// Fills in the entries of `folder`. Files that `known` has keep their stamps and hashes.
 pub(super) fn list(
@@ -37,7 +38,12 @@ pub(super) fn list(
     let kinds = &checkout.kinds;
     for (name, is_folder) in entries {
         let path = path_text(&folder.path, &name);
-        if if is_folder { kinds.is_inert_folder(&path) } else { kinds.is_inert(&path) } {
+        let is_inert =
+            if is_folder { kinds.is_inert_folder(&path) } else { kinds.is_inert_by_path(&path) };
+        if is_inert && is_folder && AGENTS_FOLDERS.contains(&files::name(&path)) {
+            folder.aside.push([&name[..], b"/"].concat().into());
+        }
+        if is_inert && (is_folder || kinds.presumed(&path).is_none()) {
             continue;
         }
         let ignored = generated || rules.ignore(&checkout.root.join(&path), is_folder);
@@ -55,16 +61,16 @@ pub(super) fn list(
         }
         if is_folder {
             folder.subfolders.push((name, ignored));
-        } else if let Ok(at) = known.binary_search_by(|file| file.name.cmp(&name)) {
-            folder.files.push(File { name, ..known[at] });
+        } else if is_inert {
+            folder.aside.push(name);
         } else {
-            folder.files.push(File { name, stamp: Stamp::default(), content: Content::default() });
+            folder.files.push(File::among(&known, &name));
         }
     }
     folder
 }
 
-/// Names in order, each with whether it is a folder. Links are never followed, and pipes, sockets
+/// Names in order, each with whether it is a folder. A link is no folder, and pipes, sockets
 /// and devices have no content.
 fn entries(location: &Path) -> io::Result<Vec<(Box<[u8]>, bool)>> {
     let mut entries = Vec::new();

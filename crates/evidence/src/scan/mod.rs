@@ -2,35 +2,43 @@
 //! green; so a folder's listing is reused only while its stamp and the ignore rules are the same,
 //! and every file is looked at on every scan.
 
+mod beyond;
 mod cache;
 mod history;
 mod ignores;
 mod listing;
+mod references;
 
+#[cfg(test)]
+mod extras_tests;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashMap;
-use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
+use std::{fs, mem};
 
 use bstr::ByteSlice;
 use cache::Cache;
+use greenlatch_model::files::{FileKinds, SOURCE_LIMIT};
 use ignores::{Rules, Tracked};
 use rayon::prelude::*;
 
+use crate::extras::{NAMED, Named};
 use crate::stamp::{self, Directory, Stamp, Status, nanoseconds};
-use crate::tree::{Content, File, Folder, Tree, combined, short};
+use crate::tree::{Content, File, Folder, Tree, combined, path_text, short};
 use crate::{Checkout, root, store};
 
 pub(crate) const CACHE: &str = "inputs.cache";
 const LOCK: &str = "inputs.lock";
 /// Below this many files, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 512;
+/// A larger file behind a link is a store of data, and its stamp stands for it.
+const MAX_LINKED_BYTES: u64 = 64 << 20;
 
 /// Is told how many files a scan has read so far.
 pub type Progress<'a> = &'a (dyn Fn(usize) + Sync);
@@ -81,12 +89,19 @@ impl Checkout {
         };
         scan.visit(Vec::new(), &Rules::outside(self), &Tracked::new(&self.root, 0), false);
 
-        let mut folders = scan.found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut folders =
+            mem::take(&mut *scan.found.lock().unwrap_or_else(PoisonError::into_inner));
         folders.sort_unstable_by(|one, other| one.path.cmp(&other.path));
-        let filled = folders.iter().filter(|folder| !folder.files.is_empty());
-        let mark = combined(filled.map(|folder| folder.digest));
-        let mut tree = Tree { folders, mark, ..Tree::default() };
-        let outdated = scan.cache_outdated.into_inner();
+        let mut tree = Tree { folders, ..Tree::default() };
+        let named = scan.add_extras(&mut tree);
+        if let Some(locked) =
+            locked.as_ref().filter(|_| *named != self.store.read_or_default::<Named>(NAMED))
+        {
+            let _ = locked.write_unmasked(NAMED, &*named);
+        }
+        let filled = tree.folders.iter().filter(|folder| !folder.files.is_empty());
+        tree.mark = combined(filled.map(|folder| folder.digest));
+        let outdated = scan.cache_outdated.into_inner() || tree.mark != cache.mark;
         let fresh = history::extend(&mut tree, cache, began);
         if let Some(locked) = locked.filter(|_| outdated || !fresh.is_empty()) {
             self.keep_contents(&locked, &fresh);
@@ -101,6 +116,8 @@ impl Scan<'_> {
         let location = self.checkout.root.join(path.to_path_lossy());
         let Ok((directory, stamp)) = Directory::open(&location) else { return };
         let mut known = self.known.get(&path[..]).and_then(|record| cache::decode_folder(record));
+        let extras = known.iter_mut().flat_map(|it| it.files.extract_if(.., |file| file.is_extra));
+        let had_extras = extras.count() > 0;
         let same = known.as_ref().filter(|known| stamp.vouches_for(known.stamp, self.known_at));
         let has = |name| directory.status(name).is_some();
         let (is_top, has_ignore_file) = match same {
@@ -125,7 +142,7 @@ impl Scan<'_> {
                 listing::list(self.checkout, blank, &location, &rules, tracked, known)
             }
         };
-        if self.refresh_files(&mut folder, &directory) || !reusable {
+        if self.refresh_files(&mut folder, &directory) || !reusable || had_extras {
             folder.digest = folder.digest_of(|_| true).unwrap_or_default();
         }
         drop(directory);
@@ -143,8 +160,8 @@ impl Scan<'_> {
 
     /// Returns whether any file was read again.
     fn refresh_files(&self, folder: &mut Folder, directory: &Directory) -> bool {
-        let files = &mut folder.files;
-        let refresh = |file: &mut File| self.refresh(file, directory);
+        let Folder { path, files, .. } = folder;
+        let refresh = |file: &mut File| self.refresh(path, file, directory);
         let reread = if files.len() > PARALLEL_FROM {
             files.par_iter_mut().map(refresh).reduce(|| false, |one, other| one | other)
         } else {
@@ -159,35 +176,55 @@ impl Scan<'_> {
         reread
     }
 
-    fn refresh(&self, file: &mut File, directory: &Directory) -> bool {
+    fn refresh(&self, folder: &[u8], file: &mut File, directory: &Directory) -> bool {
         let Some(Status { stamp, mode: Some(mode) }) = directory.status(&file.name) else {
             file.stamp = Stamp::default();
             return true;
         };
+        let target =
+            (mode == stamp::LINK).then(|| fs::metadata(directory.path_of(&file.name)).ok());
+        let target = target.flatten().filter(fs::Metadata::is_file).as_ref().map(Stamp::of);
+        let stamp = target.map_or(stamp, |target| stamp.leading_to(target));
         if stamp.vouches_for(file.stamp, self.known_at) {
             return false;
         }
         // What can't be read still counts as changed whenever its stamp does.
-        let hash = hash_file(directory, &file.name, mode, stamp.size)
-            .unwrap_or_else(|_| blake3::hash(format!("{stamp:?}").as_bytes()));
+        let read = match target {
+            None if mode == stamp::LINK => read_link(directory, &file.name).ok(),
+            Some(_) if stamp.size > MAX_LINKED_BYTES => None,
+            _ => read_file(&self.checkout.kinds, directory, folder, &file.name, stamp.size).ok(),
+        };
+        let (hash, references) =
+            read.unwrap_or_else(|| (blake3::hash(format!("{stamp:?}").as_bytes()), Box::default()));
+        file.references = references;
         (file.stamp, file.content) = (stamp, Content { hash: short(hash), mode });
         (self.progress)(self.files_read.fetch_add(1, Relaxed) + 1);
         true
     }
 }
 
-fn hash_file(directory: &Directory, name: &[u8], mode: u8, size: u64) -> io::Result<blake3::Hash> {
-    if mode == stamp::LINK {
-        let target = fs::read_link(directory.path_of(name))?;
-        return Ok(blake3::hash(Path::as_os_str(&target).as_encoded_bytes()));
-    }
-    let file = directory.open_file(name)?;
-    if size > 1 << 16 {
-        return Ok(blake3::Hasher::new().update_reader(file)?.finalize());
+/// A file's hash, and the keys for what it names.
+type Reading = io::Result<(blake3::Hash, Box<str>)>;
+
+fn read_link(directory: &Directory, name: &[u8]) -> Reading {
+    let target = fs::read_link(directory.path_of(name))?;
+    Ok((blake3::hash(Path::as_os_str(&target).as_encoded_bytes()), Box::default()))
+}
+
+fn read_file(
+    kinds: &FileKinds,
+    directory: &Directory,
+    folder: &[u8],
+    name: &[u8],
+    size: u64,
+) -> Reading {
+    let (file, path) = (directory.open_file(name)?, path_text(folder, name));
+    if size > 1 << 16 && !(size <= SOURCE_LIMIT && references::may_have(kinds, &path)) {
+        return Ok((blake3::Hasher::new().update_reader(file)?.finalize(), Box::default()));
     }
     // Reading no more than the stamp promises saves a system call; if the file has grown, the
     // next scan sees another stamp.
     let mut bytes = vec![0; size as usize];
     (&file).read_exact(&mut bytes)?;
-    Ok(blake3::hash(&bytes))
+    Ok((blake3::hash(&bytes), references::in_file(kinds, &path, &bytes)))
 }

@@ -16,7 +16,7 @@ const FILES: &[(&str, &str)] =
     &[(".gitignore", "build/\n*.gen\n"), ("src/a.py", "one"), ("src/deep/b.py", "two")];
 
 impl Scratch {
-    fn inputs(&self) -> BTreeSet<String> {
+    pub(super) fn inputs(&self) -> BTreeSet<String> {
         self.checkout.scan().paths().map(|path| path.to_string()).collect()
     }
 
@@ -41,7 +41,7 @@ impl Scratch {
     }
 
     #[track_caller]
-    fn sees(&self, steps: &[(&str, &str)]) {
+    pub(super) fn sees(&self, steps: &[(&str, &str)]) {
         for (line, changed) in steps {
             assert_eq!(self.changed_by(line), *changed, "after `{line}`");
         }
@@ -139,7 +139,7 @@ fn the_user_can_take_back_a_file_in_an_ignored_folder() {
 }
 
 #[test]
-fn links_and_pipes_are_never_followed_or_opened() {
+fn odd_links_and_pipes_are_never_opened() {
     Scratch::committed(FILES).sees(&[
         ("ln -s .. src/up; ln -s b a; ln -s a b; ln -s nowhere c", "a b c src/up"),
         ("rm c; ln -s elsewhere c", "c"),
