@@ -10,7 +10,6 @@ mod jvm;
 mod mentions;
 mod node;
 mod php;
-mod prose;
 mod python;
 mod ruby;
 mod task_runner;
@@ -33,8 +32,6 @@ use crate::folder::{self, Folder};
 pub struct Found {
     /// The suites, the root's first.
     pub suites: Vec<Suite>,
-    /// `!glob`s that take back prose which the tests read.
-    pub inert: Vec<String>,
     /// Sentences for the user.
     pub notes: Vec<String>,
 }
@@ -51,26 +48,16 @@ pub fn for_init(root: &Path) -> Found {
         task_runner::detect(&Folder::open(root, ""), &mut discovery);
     }
     let Discovery { mut parts, mut notes, .. } = discovery;
-    let mut inert = Vec::new();
     for (path, text) in mentions::sources(root, "") {
         inputs::add_imports(&mut parts, &path, &text);
-        inert.extend(prose::read_by(root, &parts, &path, &text));
     }
-    inert.sort();
-    inert.dedup();
     let suites = inputs::suites(root, &parts);
-    if suites.is_empty() {
-        inert.clear();
-    }
-    if !inert.is_empty() {
-        notes.push("The tests read some prose, so `inert` makes those files inputs.".to_owned());
-    }
     if suites.iter().any(|suite| suite.paths != ["**"]) {
         let upkeep = "Each suite's `paths` leave out the packages that it does not use. \
             Add a package there when the suite comes to depend on it.";
         notes.push(upkeep.to_owned());
     }
-    Found { suites, inert, notes }
+    Found { suites, notes }
 }
 
 const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 8] = [

@@ -30,13 +30,7 @@ pub fn draft(found: &Found) -> String {
     let suites: String =
         found.suites.iter().map(|s| format!("\n[[suite]]\n{}", table(s))).collect();
     let suites = if suites.is_empty() { NO_SUITE } else { &suites };
-    let files = match found.inert.as_slice() {
-        [] => String::new(),
-        globs => {
-            format!("\n[files]\ninert = {} # prose that the tests read\n", Value::from_iter(globs))
-        }
-    };
-    format!("{HEAD}{suites}{files}{RULES}")
+    format!("{HEAD}{suites}{RULES}")
 }
 
 /// The suite's keys, apart from those that have their default value.

@@ -123,22 +123,6 @@ fn a_broken_manifest_is_named() {
 }
 
 #[test]
-fn prose_that_tests_read_becomes_an_input() {
-    let root = project(&[
-        ("Cargo.toml", "[package]\nname = 'a'"),
-        ("src/lib.rs", "#![doc = include_str!(\"../README.md\")]\n// see \"../NOTES.md\"\n"),
-        ("pytest.ini", "[pytest]\naddopts = --doctest-glob='*.rst'\n# --doctest-glob=*.adoc\n"),
-        ("tests/test_docs.py", "def test_a():\n    open(\n        'docs/use.md')\n"),
-        ("setup.py", "open('CHANGELOG.md')"),
-        ("README.md", ""),
-        ("NOTES.md", ""),
-        ("CHANGELOG.md", ""),
-        ("docs/use.md", ""),
-    ]);
-    assert_eq!(for_init(root.path()).inert, ["!*.rst", "!/README.md", "!/docs/use.md"]);
-}
-
-#[test]
 fn no_manifest_text_causes_a_panic() {
     const NAMES: [&str; 7] = [
         "package.json",
@@ -173,7 +157,7 @@ fn no_manifest_text_causes_a_panic() {
         let texts = NAMES.map(|_| text());
         let files: Vec<_> = NAMES.into_iter().zip(texts.iter().map(String::as_str)).collect();
         let found = for_init(project(&files).path());
-        let globs = found.suites.iter().flat_map(|suite| &suite.paths).chain(&found.inert);
+        let globs = found.suites.iter().flat_map(|suite| &suite.paths);
         globs.for_each(|glob| Globs::check(glob).unwrap());
     }
 }
