@@ -63,7 +63,9 @@ impl Scan<'_> {
         let (root, commands) = (&self.checkout.root, &self.checkout.commands);
         let (mut keys, mut links) = (BTreeSet::new(), BTreeMap::new());
         for (folder, file) in tree.files() {
-            keys.extend(file.references.lines());
+            if !file.references.is_empty() {
+                keys.extend(file.references.lines());
+            }
             if file.content.mode == LINK && links.len() < MAX_LINKS {
                 let path = path_text(&folder.path, &file.name);
                 let is_apart = |to: &PathBuf| !to.starts_with(root) && !root.starts_with(to);

@@ -77,6 +77,7 @@ fn an_inert_file_is_an_input_if_the_code_names_it() {
         ("a.py", "HELP = 'https://example.invalid/docs/use.md'", ""),
         ("a.py", "SKIPPED = ['README.md', 'CHANGELOG.md', '.md']", ""),
         ("tests/test_a.py", "(tmp_path / 'README.md').read_text()\nwrite('docs/use.md')", ""),
+        ("a.py", "LABELS = ['docs', 'bug']\nis_text = name.endswith('.md')", ""),
         ("setup.py", "open('README.md')", ""),
         ("docs/conf.py", "source_suffix = '.rst'\nroot = 'docs'", ""),
         ("mkdocs.yml", "nav: [docs/use.md]", ""),

@@ -18,6 +18,7 @@ const ANCHORS: [&str; 7] =
     ["__file__", "__dirname", "__dir__", "import.meta", "MANIFEST_DIR", "ROOT", "go:embed"];
 /// A test that makes a `README.md` of its own does not read the project's.
 const MAKES: [&str; 7] = ["write", "Write", "tmp", "Tmp", "tempdir", "TempDir", "temp_"];
+const BUILDS_PATH: [&str; 7] = ["path", "dir", "folder", "root", "join", " / ", "glob("];
 const LISTS: [&str; 10] = [
     "go:embed",
     "include_dir!",
@@ -266,15 +267,19 @@ impl<'a> Search<'a> {
 
     fn folder(&mut self, word: &str, ending: &str) {
         let word = word.trim_start_matches("all:");
-        self.keys.extend(last_folder(word).map(|name| format!("{name}/*{ending}")));
+        let name = last_folder(word)
+            .filter(|name| name.starts_with(char::is_alphanumeric) || name.starts_with('_'));
+        self.keys.extend(name.map(|name| format!("{name}/*{ending}")));
     }
 
-    /// Such a name may lie in any folder that the file names, or beside the file.
+    /// Such a name may lie in any folder that the file builds a path from, or beside the file.
     fn close_endings(&mut self) {
         let own = files::parent(self.path);
         for ending in std::mem::take(&mut self.open_endings) {
             let lines = self.text.lines().filter(|line| line.len() <= LONGEST_LINE);
             let lines = lines.filter(|line| !is_comment(line.trim()) && !has(line, &MAKES));
+            let lines = lines
+                .filter(|line| line.contains(ending) || has(&line.to_lowercase(), &BUILDS_PATH));
             let words = lines.flat_map(|line| self.words(line, false));
             let folders: Vec<_> =
                 words.filter(|it| !files::name(it).contains('.')).take(MAX_FOLDERS).collect();
