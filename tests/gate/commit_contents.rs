@@ -42,12 +42,15 @@ fn scratch_files_and_docs_beside_a_commit_meet_silence() {
     let project = calc();
     let agent = Agent::new(&project);
     agent.changes_code();
-    for (path, text) in [("try.py", "import calc\n"), ("notes.txt", "calc"), ("out/a.json", "1")] {
+    for (path, text) in
+        [("tmp/try.py", "import calc\n"), ("notes.txt", "calc"), ("out/a.json", "1")]
+    {
         agent.write(path, text);
     }
     agent.append("README.md", "More.\n");
     agent.bash("pytest");
     agent.asks_to_run("git commit -am x").is_silent();
+    agent.asks_to_run("lint && git commit -am x").is_silent();
     agent.bash("git add src && git commit -qm x").is_silent();
     agent.breaks_code();
     agent.bash("git commit -qm docs README.md").is_silent();

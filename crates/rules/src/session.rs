@@ -61,7 +61,7 @@ pub struct Session {
     /// The names of files that the agent wrote itself, and so are no runner's reports.
     pub(crate) authored: Vec<String>,
     /// Keys of things that are said only once.
-    told: Vec<String>,
+    pub(crate) told: Vec<String>,
 }
 
 /// How far one session's delegated work has come.

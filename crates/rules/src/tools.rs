@@ -40,7 +40,7 @@ pub fn before_tool(
         }
         Act::Shell(command) => {
             house::at_command(command, facts, session, &mut ruling);
-            commit::check(command, facts, session, &mut ruling);
+            commit::check(command, facts, (session, nudges), &mut ruling);
         }
         Act::Todos(update) => {
             let after = plan.insert(todo::updated(&session.todos, update));

@@ -10,7 +10,9 @@ use greenlatch_model::globs::{self, Globs};
 use crate::{Facts, FileStatus, LeftOut, Version};
 
 pub(super) struct Contents {
-    /// The files whose changes it holds, or may hold.
+    /// The files whose changes it holds.
+    pub held: BTreeSet<RelPath>,
+    /// Those, and any whose changes it may hold.
     pub changed: BTreeSet<RelPath>,
     pub left_out: Vec<LeftOut>,
     /// No step before it may have staged or written more than we know.
@@ -21,7 +23,8 @@ impl Contents {
     /// For the step `at`.
     pub fn of(command: &Command, at: usize, facts: &Facts) -> Self {
         let (mut files, mut left_out) = (facts.git.status().clone(), Vec::new());
-        let (mut changed, mut is_sure) = (BTreeSet::new(), command.understood);
+        let (mut held, mut changed) = (BTreeSet::new(), BTreeSet::new());
+        let mut is_sure = command.understood;
         for (rank, step) in command.steps[..=at].iter().enumerate() {
             for path in facts.inputs_written(step) {
                 files.entry(path).or_default().is_unstaged = true;
@@ -41,8 +44,10 @@ impl Contents {
                 let staged = files.iter().filter(|(path, file)| file.is_staged && is_taken(path));
                 let taken: BTreeSet<_> = staged.map(|(path, _)| path.clone()).collect();
                 // An empty commit fails, so we have missed what stages its files.
-                let is_known = is_sure && !taken.is_empty();
-                changed.extend(if is_known { taken.clone() } else { uncommitted(&files) });
+                if !is_sure || taken.is_empty() {
+                    changed.extend(uncommitted(&files));
+                }
+                held.extend(taken.iter().cloned());
                 left_out = differing(&files, &taken);
                 for (_, file) in files.iter_mut().filter(|(path, _)| taken.contains(*path)) {
                     (file.is_staged, file.is_new) = (false, file.reach != Reach::Tracked);
@@ -51,12 +56,14 @@ impl Contents {
             is_sure &= rank == at || !(step.rewrites() || step.action == Action::Unknown);
         }
         if matches!(command.steps[at].action, Action::Publish { .. }) {
-            changed.extend(facts.git.unpublished());
+            held.extend(facts.git.unpublished());
             left_out = differing(&files, &BTreeSet::new());
         }
+        held.retain(|path| !facts.kinds.is_inert(path));
+        changed.extend(held.iter().cloned());
         changed.retain(|path| !facts.kinds.is_inert(path));
         left_out.retain(|file| !facts.kinds.is_inert(&file.path));
-        Self { changed, left_out, is_sure }
+        Self { held, changed, left_out, is_sure }
     }
 }
 

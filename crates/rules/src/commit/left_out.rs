@@ -20,7 +20,7 @@ pub(super) fn judge(
     next: &str,
     facts: &Facts,
 ) -> Option<Finding> {
-    left_out.first()?;
+    held.first().and(left_out.first())?;
     let level_of = |(file, tie): (&LeftOut, Tie)| match tie {
         // An ignored file may be one that each checkout makes for itself.
         Tie::Direct if !file.is_ignored => Level::Block,

@@ -16,9 +16,29 @@ use crate::completion::{self, Assessment, has_line};
 use crate::response::{Bypass, Notice};
 use crate::ruling::{Finding, Ruling, summaries};
 use crate::session::Session;
-use crate::{Facts, LeftOut, weakened};
+use crate::{Facts, LeftOut, Nudges, weakened};
 
-pub(crate) fn check(command: &Command, facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+pub(crate) fn check(
+    command: &Command,
+    facts: &Facts,
+    (session, nudges): (&mut Session, &Nudges),
+    ruling: &mut Ruling,
+) {
+    let told = session.told.clone();
+    judge_steps(command, facts, session, ruling);
+    if ruling.refuses(nudges, facts.now) {
+        // Not every host shows the user a notice that comes with a refusal.
+        session.told = told;
+        return;
+    }
+    let weakenings = ruling.findings.iter().filter(|one| one.rule == RuleId::Weakened);
+    let causes = summaries(&weakenings.cloned().collect::<Vec<_>>());
+    if !causes.is_empty() {
+        ruling.notices.push(Notice::NotVerified(Bypass::LetThrough, causes));
+    }
+}
+
+fn judge_steps(command: &Command, facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
     let level = facts.config.rules.commit;
     if level == Level::Off {
         return;
@@ -137,7 +157,7 @@ impl Attempt<'_> {
         }
         if let Some(next) = next.filter(|_| unmet.is_empty() && !self.follows_a_refusal(ruling)) {
             let act = if self.commit.is_some() { "commit" } else { "push" };
-            let lacks = left_out::judge(act, &self.contents.changed, &left_out, &next, facts);
+            let lacks = left_out::judge(act, &self.contents.held, &left_out, &next, facts);
             for finding in lacks.into_iter().chain(self.weakenings(session, ruling)) {
                 match finding.level {
                     Level::Block => unmet.push(finding),

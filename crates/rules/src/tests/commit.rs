@@ -165,6 +165,11 @@ fn an_older_staged_version_passes_only_if_it_was_green() {
 }
 
 #[test]
+fn a_commit_that_takes_no_code_leaves_none_out() {
+    green().runs("git commit --amend -m reworded").is_silent();
+}
+
+#[test]
 fn docs_are_committed_beside_unfinished_code() {
     let mut fake = green_with("README.md", EDITED);
     fake.reason = red();
@@ -192,6 +197,7 @@ fn weakened_tests_are_judged_before_the_commit() {
     let (test, kind) = (Some("test_add".to_owned()), TestChangeKind::Removed);
     fake.comparison.weakenings.push(TestChange { file: file.to_owned(), line: 3, test, kind });
     fake.runs(COMMIT).refuses("(weakened)");
+    fake.runs(COMMIT).notices("NOT VERIFIED (let through): the tests now prove less");
     green().runs(&format!("sed -i 4d {file} && pytest && {COMMIT}")).refuses("code first");
     green().runs(&format!("sed -i 4d {SOURCE} && pytest && {COMMIT}")).is_silent();
 }
