@@ -31,6 +31,20 @@ fn joining_two_changes_makes_content_that_is_the_agents() {
 }
 
 #[test]
+fn so_does_pulling_beneath_its_uncommitted_work() {
+    let project = calc();
+    diverge(&project, "src/topic.py");
+    project.sh("git checkout -q base").exits(0);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.bash("pytest");
+    agent.stop().is_silent();
+    agent.prompt("Catch up.");
+    agent.bash("git stash && git pull --ff-only . topic && git stash pop");
+    agent.stop().refuses("stale");
+}
+
+#[test]
 fn taking_one_sides_code_does_not() {
     for (path, line) in [
         ("src/topic.py", "git checkout -q base && git merge topic"),

@@ -106,7 +106,8 @@ pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
     let has = |letters: &[char], long| has_option(arguments, letters, long);
     let given = operands(arguments, &["-o", "--push-option", "-m", "--message", "--source"]);
     let paths = if verb == "stash" { given.get(1..).unwrap_or_default() } else { &given };
-    step.staging = index_change(verb, arguments, &given).map(|it| staging(step, it, paths));
+    step.staging =
+        index_change(verb, arguments, &given, step.dynamic).map(|it| staging(step, it, paths));
     step.action = match (verb.as_str(), &given[..]) {
         ("commit", _) => {
             commit(step, arguments, input, hooks_off).map_or(Action::Contained, Action::Commit)
@@ -160,7 +161,12 @@ fn sources(arguments: &[String], operands: &[&str]) -> Vec<String> {
     names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
-fn index_change(verb: &str, arguments: &[String], operands: &[&str]) -> Option<IndexChange> {
+fn index_change(
+    verb: &str,
+    arguments: &[String],
+    operands: &[&str],
+    is_dynamic: bool,
+) -> Option<IndexChange> {
     let has = |letters: &[char], long| has_option(arguments, letters, long);
     Some(match verb {
         "add" | "stage" | "rm" | "mv" if has(&['n'], "dry-run") => return None,
@@ -168,7 +174,8 @@ fn index_change(verb: &str, arguments: &[String], operands: &[&str]) -> Option<I
             IndexChange::Pick
         }
         "add" | "stage" if has(&['N'], "intent-to-add") => IndexChange::Track,
-        "add" | "stage" if has(&['u'], "update") => IndexChange::Add(Reach::Tracked),
+        // Paths that only the shell can work out may lack any new file.
+        "add" | "stage" if has(&['u'], "update") || is_dynamic => IndexChange::Add(Reach::Tracked),
         "add" | "stage" if has(&['f'], "force") => IndexChange::Add(Reach::Ignored),
         "rm" if has(&[], "cached") => IndexChange::Untrack,
         "add" | "stage" | "rm" | "mv" => IndexChange::Add(Reach::Untracked),

@@ -47,7 +47,7 @@ impl OwnChanges {
         workspace: &Workspace,
         session: &str,
         baseline: Option<&Baseline>,
-        touches: &Touches,
+        (touches, earlier): (&Touches, &Touches),
     ) -> Self {
         if touches.is_empty() {
             return Self::default();
@@ -84,7 +84,10 @@ impl OwnChanges {
             };
             others.retain(|path| !brought.contains(path) && !is_older(path));
             excuse_other_sessions(workspace, session, baseline.time, &mut others);
-            joined = if touches.anything { git::joined_by(root, &moves) } else { Vec::new() };
+            if touches.anything {
+                joined = git::joined_by(root, &moves);
+                joined.extend(beneath_earlier_work(root, brought, earlier));
+            }
         }
         paths.extend(others);
         paths.sort();
@@ -106,6 +109,18 @@ impl OwnChanges {
         };
         texts_of(workspace, self.paths.iter(), earlier)
     }
+}
+
+/// Stashing, pulling and popping joins two sides as a rebase does.
+fn beneath_earlier_work(
+    root: &Path,
+    brought: BTreeSet<RelPath>,
+    earlier: &Touches,
+) -> Option<[BTreeSet<RelPath>; 2]> {
+    brought.first().and(earlier.paths().next())?;
+    let mut uncommitted = git::uncommitted(root)?;
+    uncommitted.retain(|path| earlier.last_wrote(path).is_some());
+    Some([brought, uncommitted])
 }
 
 /// Keeps what was written while the agent's tests ran, and is none of a run's usual products.

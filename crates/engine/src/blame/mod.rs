@@ -54,7 +54,8 @@ impl<'a> Blame<'a> {
         self.own.get_or_init(|| {
             let mut touches = self.file.rules.touches.clone();
             touches.anything = self.may_have_changed_anything();
-            OwnChanges::of(self.workspace, self.info.session, self.baseline, &touches)
+            let touches = (&touches, &self.file.earlier_touches);
+            OwnChanges::of(self.workspace, self.info.session, self.baseline, touches)
         })
     }
 

@@ -36,7 +36,8 @@ impl Contents {
             if let Some(staging) = &step.staging {
                 let named = files.iter_mut().filter(|(path, _)| names(step, staging, path, facts));
                 named.for_each(|(_, file)| apply(staging.change, file));
-                is_sure &= staging.change != IndexChange::Pick;
+                let is_worked_out = step.dynamic && !matches!(step.action, Action::Commit(_));
+                is_sure &= staging.change != IndexChange::Pick && !is_worked_out;
             }
             if let Action::Commit(commit) = &step.action {
                 let only = step.staging.as_ref().filter(|_| commit.only);

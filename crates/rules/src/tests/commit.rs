@@ -112,6 +112,7 @@ fn a_new_file_that_the_change_needs_must_be_staged_by_then() {
     for line in [
         COMMIT,
         "git add -u && git commit -m x",
+        "git diff --name-only | xargs git add && git commit -m x",
         "git add src/calc.py rates.py && git commit -m x",
         "git add . ':!src/rates.py' && git commit -m x",
         "git add -A && git reset -q HEAD src/rates.py && git commit -m x",
