@@ -26,12 +26,12 @@ use greenlatch_model::run::{Run, Target, Via};
 
 use crate::Project;
 use crate::observe::Execution;
-use crate::project::Plan;
+use crate::project::{Plan, SuiteCommand};
 use crate::reach::Imports;
 use crate::reports::{self, Since};
 use crate::runners::calls::{ends_with_step, quoted};
 use crate::runners::selection::Selection;
-use crate::runners::{Delivery, owned, resolve};
+use crate::runners::{Delivery, owned, resolve, variables};
 pub use capture::{Captured, capture};
 pub use platform::is_at_work;
 pub(crate) use platform::{die_of, replace_with};
@@ -92,7 +92,7 @@ impl<'a> Launch<'a> {
         cwd: &Path,
         suite: Option<&'a Suite>,
     ) -> Self {
-        let command = command_of(words, cwd);
+        let command = command_of(words, cwd, &variables::of_line());
         let plan = Plan::of_request(*project, &command, suite);
         Self::planned(project, words, cwd, (command, plan), Via::Run)
     }
@@ -111,7 +111,7 @@ impl<'a> Launch<'a> {
 
     /// A suite's own command, run by the shell in the suite's folder.
     pub fn of_suite(project: &Project<'a>, suite: &'a Suite) -> Self {
-        let (mut command, plan) = Plan::of_suite(*project, suite, &[]);
+        let (mut command, plan) = Plan::of_suite(*project, suite, &variables::of_line());
         command.text.clone_from(&suite.command);
         let (dir, targets) = (resolve(project.root, &suite.dir), plan.targets());
         Self { project: *project, words: Vec::new(), dir, command, plan, targets, via: Via::Run }
@@ -227,6 +227,12 @@ impl<'a> Launch<'a> {
                 process::shell(&format!("{} {flags}", self.command.text.trim_end()))
             }
         };
+        for suite in
+            self.plan.runs.iter().filter_map(|run| run.suite).filter(|_| self.words.is_empty())
+        {
+            child
+                .envs(SuiteCommand::of(self.project, suite).non_incremental(&variables::of_line()));
+        }
         child.current_dir(&self.dir).env(RUN_VARIABLE, self.project.root);
         if self.via == Via::Run && self.plan.calls.iter().any(|(_, call)| call.fans_out.is_some()) {
             // What turbo replays from its cache is no run.
@@ -254,10 +260,12 @@ impl<'a> Launch<'a> {
     }
 }
 
-/// A program and its arguments, as the line that would start them.
-pub(crate) fn command_of(words: &[OsString], cwd: &Path) -> Command {
+/// A program and its arguments, as the line that would start them with `env`.
+pub(crate) fn command_of(words: &[OsString], cwd: &Path, env: &[(String, String)]) -> Command {
     let readable: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
-    greenlatch_shell::parse(&quoted(readable.iter().map(AsRef::as_ref)), cwd)
+    let mut command = greenlatch_shell::parse(&quoted(readable.iter().map(AsRef::as_ref)), cwd);
+    command.steps.iter_mut().for_each(|step| drop(step.env.splice(..0, env.iter().cloned())));
+    command
 }
 
 /// The children of a process, where the system lists them.

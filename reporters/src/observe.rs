@@ -33,7 +33,7 @@ pub fn read(
     output: &CommandOutput,
     started: Timestamp,
 ) -> Vec<Run> {
-    let plan = Plan::of(*project, command);
+    let plan = Plan::of_typed(*project, command);
     let logged = log::of(command).filter(|(log, _)| log::is_fresh(log, started));
     let (log, logged) = logged.unzip();
     let command = logged.as_ref().unwrap_or(command);

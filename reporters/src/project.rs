@@ -13,7 +13,7 @@ use std::path::Path;
 use greenlatch_model::command::{Action, Command, Step, TestCommand};
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::EXIT_CODE_FORMAT;
-use greenlatch_model::run::{Scope, Target};
+use greenlatch_model::run::{Conditions, Scope, Target};
 
 use crate::Project;
 use crate::runners::calls::{Call, quoted};
@@ -31,6 +31,8 @@ pub struct Invocation {
     pub fail_fast: bool,
     /// A `.only` in a test file narrows it.
     pub honours_focus: bool,
+    /// How its flags differ from those of the suite's command.
+    pub conditions: Conditions,
 }
 
 impl<'a> Project<'a> {
@@ -39,7 +41,7 @@ impl<'a> Project<'a> {
     /// Where a suite's command has several steps, the last one holds the target. A step whose
     /// redirection hides nothing that the suite is judged by loses its mark as redirected.
     pub fn mark_tests(&self, command: &mut Command) {
-        let plan = Plan::of(*self, command);
+        let plan = Plan::of_typed(*self, command);
         plan.mark(command);
         plan.mark_hidden_statuses(*self, command);
         for step in &mut command.steps {
@@ -58,12 +60,23 @@ impl<'a> Project<'a> {
         let Some(runner) = Runner::named(runner) else {
             let scope = Scope::Partial("run by an unknown runner".to_owned());
             let targets = vec![Target { suite: None, scope }];
-            return Invocation { targets, fail_fast: true, honours_focus: true };
+            return Invocation {
+                targets,
+                fail_fast: true,
+                honours_focus: true,
+                conditions: Conditions::default(),
+            };
         };
         let call = Call::of_runner(runner, arguments, dir);
         let fail_fast = call.selection.as_ref().is_some_and(|own| own.fails_fast());
-        let targets = Plan::of_call(*self, call).targets();
-        Invocation { targets, fail_fast, honours_focus: runner.honours_focus }
+        let plan = Plan::of_call(*self, call);
+        let conditions = plan.runs.first().map(|run| run.conditions.clone()).unwrap_or_default();
+        Invocation {
+            targets: plan.targets(),
+            fail_fast,
+            honours_focus: runner.honours_focus,
+            conditions,
+        }
     }
 
     /// The suites to which a report of this format can belong.
@@ -79,10 +92,10 @@ impl<'a> Project<'a> {
     /// Whether the hook can tell a pass from what the suite's own command prints.
     pub fn is_observable(&self, suite: &Suite) -> bool {
         let definition = SuiteCommand::of(*self, suite);
-        let mut calls = definition.steps.iter().flat_map(|(_, calls)| calls);
-        suite.report.is_some()
+        let shows_result = suite.report.is_some()
             || definition.by_exit_code()
-            || calls.all(|call| call.why_silent().is_none())
+            || definition.calls().all(|call| call.why_silent().is_none());
+        shows_result && definition.non_incremental(&[]).is_empty()
     }
 
     /// The targets of a step that is `greenlatch run`.

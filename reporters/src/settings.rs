@@ -58,6 +58,11 @@ impl Reader {
             Value::Object(entries) => {
                 entries.iter().for_each(|(key, value)| self.under(key, |reader| reader.tree(value)))
             }
+            Value::Array(items) if self.keys.last().is_some_and(|key| key == FLAGS_KEY) => {
+                self.value(
+                    &shlex::try_join(items.iter().filter_map(Value::as_str)).unwrap_or_default(),
+                );
+            }
             Value::Array(items) => items.iter().for_each(|item| self.tree(item)),
             Value::String(text) => self.value(text),
             other => self.value(&other.to_string()),

@@ -42,10 +42,7 @@ pub enum Role<'a> {
 impl<'a> Project<'a> {
     /// What `words` are, when started in `cwd`.
     pub fn role_of(&self, words: &[OsString], cwd: &Path, environment: &Environment) -> Role<'a> {
-        let mut command = launch::command_of(words, cwd);
-        for step in &mut command.steps {
-            step.env.splice(..0, environment.changes().iter().cloned());
-        }
+        let command = launch::command_of(words, cwd, environment.changes());
         let plan = Plan::of(*self, &command);
         let typed: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
         let (prefix, inner) = typed.split_at(typed.len() - launchers::innermost(&typed).len());

@@ -30,6 +30,7 @@ fn under_compat_a_pass_counts_until_an_edit_and_a_filtered_one_does_not() {
     project.is("green");
     project.write(SOURCE, "CHANGED = 1\n");
     project.is("stale");
+    project.sh("rm -r .claude/tdd-guard/data/journal*").exits(0);
     reporter_writes(&project, &[("test_add", "passed")]);
     project.is("partial");
 }

@@ -4,6 +4,7 @@ mod channels;
 mod invisible;
 mod real_runners;
 mod starts;
+mod strictness;
 mod wrappers;
 
 use crate::support::{Agent, Output};

@@ -29,8 +29,8 @@ const LINES: &[&str] = &[
     "check() { pytest \"$@\" | tail -1; }; check",
     "time pytest >/dev/null",
     "timeout 60 pytest | tail -1",
-    "env TZ=UTC pytest | tail -1",
-    "TZ='Europe/Oslo x' LANG=C pytest | tail -1",
+    "env LC_ALL=C pytest | tail -1",
+    "PAGER='less -R' LANG=C pytest | tail -1",
     "command pytest | tail -1",
     "nohup pytest >/dev/null 2>&1",
     "exec pytest >/dev/null",
@@ -119,7 +119,7 @@ fn a_suite_of_several_commands_adds_up(shell: &'static str) {
 
     project.write("broken", "");
     agent.bash(piped);
-    project.is("partial");
+    project.is("red");
     project.sh("rm broken; echo 'LIMIT = 1' >> src/calc.py");
     agent.bash("prepare; pytest -k add; echo 'LIMIT = 2' >> src/calc.py; pytest -k sub");
     project.is("partial");

@@ -99,13 +99,16 @@ const WRAPPERS: &[(&str, &str, &str)] = &[
 #[test]
 #[ignore = "needs make, just, task, mise, tox, nox, hatch and composer; .ci/run runs it"]
 fn real_wrappers_count() {
-    let settings = "export TOOLS=$(dirname $(which pytest)) MISE_YES=1 COMPOSER_ALLOW_SUPERUSER=1 UV_OFFLINE=1; ln -sfn $TOOLS/.. ../tools";
+    let settings =
+        "export MISE_YES=1 COMPOSER_ALLOW_SUPERUSER=1 UV_OFFLINE=1; ln -sfn $TOOLS/.. ../tools";
     for (command, file, text) in WRAPPERS {
         let calc = python();
         calc.project.write(file, text);
         calc.project.write("greenlatch.toml", "[[suite]]\ncommand = 'pytest'\n");
         calc.project.sh("printf '.tox\\n.nox\\n' >> .gitignore").exits(0);
         let agent = Agent::witnessed(&calc.project, "bash");
+        let session = "cd && echo 'export TOOLS=$(dirname $(which pytest))' | cat - env.sh > both";
+        calc.project.sh(&format!("{session} && mv both env.sh")).exits(0);
         let line = format!("{settings}; {command} 2>&1 | tee ../shown | tail -1");
         for (body, expected) in [("a - b", "red"), ("a + b", "green")] {
             calc.edit(body);

@@ -64,10 +64,7 @@ fn take_in(workspace: &Workspace) -> Result<()> {
 
 /// The file does not say whether its run was filtered, so it must hold as many tests as before.
 fn scope(workspace: &Workspace, suite: &Suite, report: &Report) -> Scope {
-    let runs = workspace.checkout.store.journalled_runs().map(|(_, run)| run);
-    let full = runs.filter(|run| run.suite == suite.name && run.caveat.is_none());
-    let last_full = full.map(|run| run.counts.ran()).rfind(|ran| *ran > 0);
-    match last_full {
+    match workspace.checkout.size_of_last_full_run(suite) {
         Some(before) if report.counts.ran() < before => Scope::Partial(format!(
             "tdd-guard's reporter shows {} of the {before} tests that ran before",
             report.counts.ran()

@@ -12,7 +12,7 @@ use greenlatch_evidence::store::{self, PATIENT};
 use greenlatch_evidence::{root, secrets};
 use greenlatch_formats as formats;
 use greenlatch_model::report::Report;
-use greenlatch_model::run::{Run, Scope, Target, Via};
+use greenlatch_model::run::{Conditions, Run, Scope, Target, Via};
 use greenlatch_reporters::Invocation;
 use greenlatch_reporters::launch::{self, RUN_VARIABLE};
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,8 @@ struct Begun {
     command: String,
     fail_fast: bool,
     honours_focus: bool,
+    #[serde(default)]
+    conditions: Conditions,
 }
 
 fn file_of(token: &str) -> String {
@@ -50,7 +52,7 @@ pub fn begin(
     pid: u32,
     arguments: &[String],
 ) -> Result<Option<String>> {
-    let Invocation { targets, fail_fast, honours_focus } =
+    let Invocation { targets, fail_fast, honours_focus, conditions } =
         workspace.project().invocation(runner, arguments, dir);
     if targets.is_empty() {
         return Ok(None);
@@ -62,6 +64,7 @@ pub fn begin(
         command: secrets::masked(&shlex::try_join(words)?),
         fail_fast,
         honours_focus,
+        conditions,
     };
     let run = (&begun.targets[..], &*begun.command, Via::Plugin);
     let lock = recording::announce(workspace, &begun.start, run, Some(pid))?;
@@ -102,7 +105,7 @@ pub fn finish(
 ) -> Result<()> {
     let store = &workspace.checkout.store;
     let begun = store.read::<Begun>(&file_of(token))?;
-    let Begun { start, targets, command, fail_fast, honours_focus } =
+    let Begun { start, targets, command, fail_fast, honours_focus, conditions } =
         begun.context("this run is not recorded, as its start is no longer on record")?;
     let timing = Timing::Watched(start.clone());
     for mut target in targets {
@@ -110,6 +113,7 @@ pub fn finish(
         let run = Run::reported(target, report.clone(), exit_code);
         let mut run =
             Run { command: command.clone(), via: Via::Plugin, fail_fast, honours_focus, ..run };
+        run.conditions.clone_from(&conditions);
         let (suite, recorded) = recording::record(workspace, &mut run, &timing)?;
         attempts::note(workspace, &start, &suite, Attempt::of(&recorded));
     }

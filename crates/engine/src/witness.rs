@@ -19,10 +19,10 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 use greenlatch_model::run::Run;
 use greenlatch_model::text;
-use greenlatch_reporters::Share;
 use greenlatch_reporters::launch::{Finished, Options, RUN_VARIABLE};
 pub use greenlatch_reporters::witness::Environment;
 use greenlatch_reporters::witness::{self, Role, Supervised};
+use greenlatch_reporters::{Project, Share};
 
 use crate::attempts::{self, Attempt, Cause};
 use crate::policy::Policy;
@@ -30,15 +30,19 @@ use crate::recording;
 use crate::workspace::Workspace;
 
 /// The code that has a shell start likely test commands through us.
-pub(crate) fn prelude(suites: &[Suite]) -> io::Result<Prelude> {
-    let (programs, signs) = witness::vocabulary(suites);
+pub(crate) fn prelude(project: Project) -> io::Result<Prelude> {
+    let (programs, signs) = witness::vocabulary(project);
     Ok(Prelude { binary: env::current_exe()?, programs, signs })
 }
 
 /// The prelude for a person's own shell. It knows the suites of the project at `dir`, if any.
 pub fn shell_code(shell: Shell, dir: &Path) -> Result<String> {
     let workspace = Workspace::open(dir).ok();
-    Ok(prelude(workspace.as_ref().map_or(&[], |own| &own.config.suites))?.text(shell))
+    Ok(prelude(workspace.as_ref().map_or(Project { root: dir, suites: &[] }, |own| Project {
+        root: own.root(),
+        suites: &own.config.suites,
+    }))?
+    .text(shell))
 }
 
 /// Runs `words`, and gives their exit status, or why they can't be started.
@@ -73,12 +77,14 @@ fn record(
             let mut watched = recording::watch(&workspace, *launch, options).ok()?;
             note_end(&watched.finished);
             let runs = std::mem::take(&mut watched.finished.runs);
-            let step =
-                parts::Step { command: &command, has_passed: watched.finished.exit_code == 0 };
+            let step = parts::Step { command: &command, status: watched.finished.exit_code };
             enter(&workspace, &watched.start, runs, &shares, step);
         }
         Role::Wrapper(supervision) => {
-            let bash = prelude(workspace.known_suites()).ok()?.text(Shell::Bash);
+            let bash =
+                prelude(Project { root: workspace.root(), suites: workspace.known_suites() })
+                    .ok()?
+                    .text(Shell::Bash);
             let (command, start) = (supervision.command().to_owned(), recording::begin(&workspace));
             secrets::learn(&command);
             let Supervised { finished, is_unexplained } =
@@ -90,7 +96,7 @@ fn record(
                 &start,
                 finished.runs,
                 &[],
-                parts::Step { command: &command, has_passed: false },
+                parts::Step { command: &command, status: finished.exit_code },
             );
             let attempt = match is_unexplained && shows_nothing {
                 true => Attempt::Uncounted(unexplained(&command)),
@@ -131,6 +137,7 @@ fn enter(
         let at = runs.iter().position(|run| run.target.suite.as_ref() == Some(&suite.name));
         match parts::add(workspace, (suite, share), at.map(|at| &runs[at]), step, &timing) {
             Some(whole) => drop(runs.splice(at.map_or(0..0, |at| at..at + 1), [whole])),
+            None if at.is_none() => runs.extend(parts::failure((suite, share), step)),
             None => unfinished.push(*suite),
         }
     }

@@ -63,6 +63,14 @@ pub struct RunError {
     pub message: String,
 }
 
+impl RunError {
+    /// A lint, a build or another step of a suite's command has failed, and printed `output` last.
+    pub fn of_step(step: &str, status: i32, output: &str) -> Self {
+        let message = format!("the command ended with status {status}\n{output}");
+        Self { name: format!("the step {step}"), message: message.trim_end().to_owned() }
+    }
+}
+
 /// Everything that one run's output says. A reader states facts here and judges nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {

@@ -66,6 +66,28 @@ impl fmt::Display for Via {
     }
 }
 
+/// How a run's flags, variables and steps differ from those of the suite's command.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conditions {
+    /// A hash of each difference that may let a test pass.
+    pub laxer: Vec<String>,
+    /// The checks that it adds, as typed.
+    pub stricter: Vec<String>,
+}
+
+impl Conditions {
+    /// Whether it has no leniency that `other` lacks.
+    pub fn allow_no_more_than(&self, other: &Self) -> bool {
+        self.laxer.iter().all(|own| other.laxer.contains(own))
+    }
+
+    /// Whether it has every check that `other` adds.
+    pub fn check_as_much_as(&self, other: &Self) -> bool {
+        other.stricter.iter().all(|theirs| self.stricter.contains(theirs))
+    }
+}
+
 /// One suite's share of a finished command.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Run {
@@ -85,6 +107,8 @@ pub struct Run {
     pub honours_focus: bool,
     /// Only part of the output was seen. If it shows no failure, it tells nothing either way.
     pub partly_seen: bool,
+    /// How it may be laxer or stricter than the suite's command.
+    pub conditions: Conditions,
 }
 
 impl Run {
@@ -92,7 +116,17 @@ impl Run {
     pub fn reported(target: Target, report: Report, exit_code: Option<i32>) -> Self {
         let (command, via) = (String::new(), Via::Report);
         let (fail_fast, honours_focus, partly_seen) = (false, true, false);
-        Self { target, command, via, report, exit_code, fail_fast, honours_focus, partly_seen }
+        Self {
+            target,
+            command,
+            via,
+            report,
+            exit_code,
+            fail_fast,
+            honours_focus,
+            partly_seen,
+            conditions: Conditions::default(),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Discovery, Ecosystem, Part};
 use crate::folder::{Folder, Search};
-use crate::runners::Clues;
+use crate::runners::{Clues, go};
 
 pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     if !folder.has("go.mod") {
@@ -10,9 +10,7 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     }
     let manifest = folder.read("go.mod");
     let mut part = Part::new(Ecosystem::Go, folder, &manifest);
-    let module = manifest.lines().find_map(|line| line.trim().strip_prefix("module"));
-    let module = module.and_then(|rest| rest.split_whitespace().next());
-    part.name = module.map(|name| name.trim_matches('"').to_owned());
+    part.name = go::module_name(&manifest).map(str::to_owned);
     if folder.root().join("go.work").exists() {
         // In a workspace, a module can import any other without requiring it.
         part.used_paths.push("*".to_owned());

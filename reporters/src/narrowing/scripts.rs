@@ -41,7 +41,7 @@ impl Script {
         under("commands").for_each(|line| script.line(&line.value, settings, MAX_DEPTH));
         if let Some(runner) = under(FLAGS_KEY).find_map(|one| configs::owner(path, one)) {
             let flags = configs::words(settings, FLAGS_KEY);
-            script.add(&Selection::new(runner, &flags, &[], Path::new("/")), &Call::default());
+            script.add(&Selection::of_flags(runner, &flags), &Call::default());
         }
         script
     }

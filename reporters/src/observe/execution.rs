@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use greenlatch_model::command::{Command, Ending, Joint};
-use greenlatch_model::report::{Counts, EXIT_CODE_FORMAT, Report};
+use greenlatch_model::report::{Counts, EXIT_CODE_FORMAT, Outcome, Report, RunError};
 use greenlatch_model::run::{Run, Scope, Via};
 use greenlatch_model::text::one_line;
 
@@ -74,6 +74,9 @@ impl Execution<'_> {
 
     fn run(&self, planned: &SuiteRun) -> Run {
         let (mut report, exit_code, doubt) = self.weigh(planned);
+        if doubt.is_none() {
+            self.name_failed_step(planned, &mut report, exit_code);
+        }
         let partly_seen = doubt.is_some();
         report.unfinished = doubt.or(report.unfinished);
         let mut target = planned.target();
@@ -101,6 +104,7 @@ impl Execution<'_> {
             fail_fast: !is_plain || selections().any(Selection::fails_fast),
             honours_focus: runners.any(|runner| runner.honours_focus),
             partly_seen,
+            conditions: planned.conditions.clone(),
             report,
         }
     }
@@ -155,6 +159,26 @@ impl Execution<'_> {
             doubt = doubt.or(foreign.flatten());
         }
         (found.report, code, doubt.or(found.doubt))
+    }
+
+    /// A failure before any test began, or after all had passed, is that of another step.
+    fn name_failed_step(&self, planned: &SuiteRun, report: &mut Report, code: Option<i32>) {
+        const MAX_LINES: usize = 12;
+        let Some(code @ 1..=125) = code.filter(|_| planned.suite.is_some()) else { return };
+        let [before, after] = self.plan.steps_around(planned);
+        let steps = match report.outcome(Some(0)) {
+            _ if report.format.is_empty() => before,
+            Outcome::Passed => after,
+            _ => Vec::new(),
+        };
+        if steps.is_empty() {
+            return;
+        }
+        let names: Vec<_> = steps.iter().map(|call| call.shown()).collect();
+        let lines: Vec<_> = self.console.text().unwrap_or_default().trim_end().lines().collect();
+        let end = lines[lines.len().saturating_sub(MAX_LINES)..].join("\n");
+        report.errors.push(RunError::of_step(&names.join(" or "), code, &end));
+        (report.unfinished, report.unreadable) = (None, false);
     }
 
     /// A linter or a build in the same line prints errors in the words of the runner's own.
@@ -350,6 +374,13 @@ impl Execution<'_> {
         }
         if !sums_up && self.command.text.contains("timeout ") && self.ending != Ending::Unknown {
             return Some("the exit status is hidden, and `timeout` may have ended the run".into());
+        }
+        let [_, after] = self.plan.steps_around(planned);
+        if let Some(step) = after.first().filter(|_| code.is_none()) {
+            return Some(format!(
+                "the exit status is hidden, and {} may have failed",
+                step.shown()
+            ));
         }
         let text = found.text.as_deref().unwrap_or(whole);
         let mut selections = calls.iter().filter_map(|call| call.selection.as_ref());

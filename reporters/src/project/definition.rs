@@ -2,27 +2,19 @@
 
 use std::path::PathBuf;
 
-use greenlatch_model::command::{Command, Step};
+use greenlatch_model::command::Step;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::EXIT_CODE_FORMAT;
-use greenlatch_model::run::Scope;
+use greenlatch_model::run::{Conditions, Scope};
 use greenlatch_model::text::one_line;
 
 use crate::Project;
 use crate::runners::calls::{Call, Resolver};
+use crate::runners::differences::Differences;
 use crate::runners::flags::Effect;
 use crate::runners::selection::Selection;
-use crate::runners::{RUNNERS, resolve, tools};
-
-/// Variables that pick no tests, by the start of their names.
-#[rustfmt::skip]
-const NEUTRAL_VARIABLES: &[&str] = &[
-    "PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_", "TERM", "COLUMNS", "NO_COLOR", "FORCE_COLOR",
-    "CLICOLOR", "PYTHON", "VIRTUAL_ENV", "UV_", "NODE_ENV", "NODE_OPTIONS", "NODE_NO_WARNINGS",
-    "NODE_PATH", "TS_NODE_", "RUST_BACKTRACE", "RUST_LOG", "RUST_TEST_THREADS", "CARGO_TERM_",
-    "CARGO_TARGET_DIR", "CARGO_BUILD_JOBS", "CARGO_INCREMENTAL", "CGO_ENABLED", "GOCACHE",
-    "JAVA_HOME", "RAILS_ENV", "TURBO_", "DEBUG", "PS1", "CONDA_", "NVM_", "PYENV_",
-];
+use crate::runners::variables::Variables;
+use crate::runners::{RUNNERS, resolve, status, tools, variables};
 
 /// A suite's command, worked out.
 pub struct SuiteCommand<'a> {
@@ -43,24 +35,38 @@ pub const DOCTEST_HALVES: [fn(&mut Selection) -> bool; 2] = [
 pub struct Share {
     /// For each part of the suite's command, whether this one runs it in full.
     pub covered: Vec<bool>,
+    /// The parts from this one on use what it builds, so their earlier passes no longer hold.
+    pub outdates: usize,
+    /// It runs nothing but parts whose failure fails the suite's command.
+    pub is_decisive: bool,
 }
 
 /// How much some calls cover, and which of them do.
 pub struct Match {
     pub scope: Scope,
     pub calls: Vec<usize>,
+    pub conditions: Conditions,
 }
 
 impl<'a> SuiteCommand<'a> {
     pub fn of(project: Project, suite: &'a Suite) -> Self {
         let dir = resolve(project.root, &suite.dir);
-        let Command { steps, .. } = greenlatch_shell::parse(&suite.command, &dir);
-        let with_calls = |step: Step| {
-            let mut calls = Resolver::calls(project, &step);
+        let command = greenlatch_shell::parse(&suite.command, &dir);
+        let with_calls = |(at, step): (usize, &Step)| {
+            let mut calls = Resolver::calls(project, step);
+            calls
+                .iter_mut()
+                .for_each(|call| call.hides_status |= !status::is_passed_on(&command, at));
             calls.retain(|call| call.member.is_none());
-            (step, calls)
+            (step.clone(), calls)
         };
-        let steps = steps.into_iter().filter(|step| !moves(step)).map(with_calls).collect();
+        let steps = command
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| !moves(step))
+            .map(with_calls)
+            .collect();
         Self { suite, dir, steps }
     }
 
@@ -68,7 +74,7 @@ impl<'a> SuiteCommand<'a> {
         self.suite.format.as_deref() == Some(EXIT_CODE_FORMAT)
     }
 
-    /// The calls that a run must match. A lint or a build step is not one of them.
+    /// The calls that give the results. A lint or a build step is not one of them.
     fn parts<'c>(&self, calls: impl Iterator<Item = &'c Call> + Clone) -> Vec<&'c Call> {
         let counts = |call: &&Call| match self.by_exit_code() {
             true => !tools::is_silent(&call.words) && !tools::is_echo(&call.words),
@@ -79,7 +85,11 @@ impl<'a> SuiteCommand<'a> {
     }
 
     fn all_parts(&self) -> Vec<&Call> {
-        self.parts(self.steps.iter().flat_map(|(_, calls)| calls))
+        self.parts(self.calls())
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call> + Clone {
+        self.steps.iter().flat_map(|(_, calls)| calls)
     }
 
     /// Whether it starts something that we can't see into.
@@ -92,6 +102,19 @@ impl<'a> SuiteCommand<'a> {
         self.all_parts()
             .iter()
             .any(|part| part.selection.as_ref().is_none_or(Selection::is_filtered))
+    }
+
+    /// The variables to add to `env` so that no runner's config leaves tests out by earlier runs.
+    pub fn non_incremental(&self, env: &Variables) -> Vec<(String, String)> {
+        let variable = |selection: &Selection| {
+            let flags = (selection.runner.non_incremental)(selection)?;
+            let name = *selection.runner.flag_variables.first()?;
+            Some((
+                name.to_owned(),
+                format!("{} {flags}", variables::value(env, name).unwrap_or_default()),
+            ))
+        };
+        self.calls().filter_map(|call| call.selection.as_ref()).filter_map(variable).collect()
     }
 
     pub fn may_write(&self, format: &str) -> bool {
@@ -118,74 +141,116 @@ impl<'a> SuiteCommand<'a> {
         })
     }
 
-    /// How much of the whole suite the numbered calls cover.
-    pub fn cover(&self, calls: &[(usize, &Call)]) -> Option<Match> {
-        self.cover_parts(&self.all_parts(), calls)
+    /// How much of the whole suite the numbered calls cover, after those that have `passed`.
+    pub fn cover(&self, calls: &[(usize, &Call)], passed: &[&Call]) -> Option<Match> {
+        self.cover_calls(&self.calls().collect::<Vec<_>>(), calls, passed)
     }
 
-    /// Whether the shell works some of its words out, so that no real command repeats them.
+    /// Whether the shell works some of its words or variables out, so that no real command repeats them.
     pub fn is_dynamic(&self) -> bool {
         let expands =
             |step: &Step| step.dynamic || step.env.iter().any(|(_, it)| it.contains(['$', '`']));
-        self.steps.iter().any(|(step, _)| expands(step))
+        let sets_variables = |step: &Step| {
+            let activates = step.words.last().is_some_and(|file| file.ends_with("activate"));
+            matches!(step.program(), "source" | "." | "eval" | "unset") && !activates
+        };
+        self.steps.iter().any(|(step, _)| expands(step) || sets_variables(step))
     }
 
     /// Which of its several parts the calls run in full. nextest and `cargo test --doc` are the two
     /// parts of `cargo test`.
     pub fn share_of(&self, calls: &[&Call]) -> Option<Share> {
-        let parts = self.all_parts();
+        let all = self.cover(&calls.iter().copied().enumerate().collect::<Vec<_>>(), &[]);
+        if all.is_some_and(|all| all.scope == Scope::Full) {
+            return None;
+        }
         let is_whole = |call: &Call, part| scope_of(call, part) == Some(Scope::Full);
-        let covered: Vec<_> = match parts[..] {
-            [only] => {
-                let is_half = |complete: &fn(&mut Selection) -> bool| {
-                    calls.iter().map(|call| (*call).clone()).any(|mut call| {
-                        call.selection.as_mut().is_some_and(complete) && is_whole(&call, only)
-                    })
-                };
-                DOCTEST_HALVES.iter().map(is_half).collect()
+        let parts: Vec<_> = self.calls().filter(|call| call.does_work()).collect();
+        let (mut covered, mut outdates) = (Vec::new(), usize::MAX);
+        for part in &parts {
+            let is_run = calls.iter().any(|call| is_whole(call, part));
+            let is_half = |complete: fn(&mut Selection) -> bool| {
+                calls.iter().map(|call| (*call).clone()).any(|mut call| {
+                    call.selection.as_mut().is_some_and(complete) && is_whole(&call, part)
+                })
+            };
+            match part.runner().is_some_and(|runner| runner.packages.is_some()) {
+                true => covered.extend(DOCTEST_HALVES.map(|half| is_run || is_half(half))),
+                false => covered.push(is_run),
             }
-            _ => parts.iter().map(|part| calls.iter().any(|call| is_whole(call, part))).collect(),
-        };
-        let is_all = self
-            .cover(&calls.iter().copied().enumerate().collect::<Vec<_>>())
-            .is_some_and(|it| it.scope == Scope::Full);
-        (covered.contains(&true) && !is_all).then_some(Share { covered })
+            if is_run && !part.runs_tests() && !tools::only_checks(&part.words) {
+                outdates = outdates.min(covered.len());
+            }
+        }
+        let decides =
+            |call: &&Call| parts.iter().any(|part| !part.hides_status && is_whole(call, part));
+        let is_decisive =
+            calls.iter().copied().filter(|call| call.does_work()).all(|it| decides(&it));
+        covered.contains(&true).then_some(Share { covered, outdates, is_decisive })
     }
 
     /// How much of one of its steps they cover.
     pub fn cover_step(&self, step: usize, calls: &[(usize, &Call)]) -> Option<Match> {
-        self.cover_parts(&self.parts(self.steps[step].1.iter()), calls)
+        self.cover_calls(&self.steps[step].1.iter().collect::<Vec<_>>(), calls, &[])
     }
 
-    fn cover_parts(&self, parts: &[&Call], calls: &[(usize, &Call)]) -> Option<Match> {
-        let mut cover = Match { scope: Scope::Full, calls: Vec::new() };
+    fn cover_calls(
+        &self,
+        own: &[&Call],
+        calls: &[(usize, &Call)],
+        passed: &[&Call],
+    ) -> Option<Match> {
+        let (parts, mut cover) =
+            (self.parts(own.iter().copied()), Match::new(Scope::Full, Vec::new()));
         let (mut tests_something, mut lacks_something) = (false, false);
         for (position, part) in parts.iter().enumerate() {
-            let scopes = calls.iter().filter_map(|(id, call)| Some((*id, scope_of(call, part)?)));
-            let Some((id, scope)) = scopes.min_by_key(|(_, scope)| narrowness(scope)) else {
+            let scopes =
+                calls.iter().filter_map(|(id, call)| Some((*id, *call, scope_of(call, part)?)));
+            let Some((id, call, scope)) = scopes.min_by_key(|(.., scope)| narrowness(scope)) else {
                 lacks_something = true;
                 continue;
             };
             tests_something |= part.runs_tests() || position + 1 == parts.len();
-            cover.add(scope, [id]);
+            cover.add(Match {
+                scope,
+                calls: vec![id],
+                conditions: differences(call, part).conditions,
+            });
         }
         if lacks_something {
             let cause = format!("only a part of `{}`", one_line(&self.suite.command, 80));
-            cover.add(Scope::Partial(cause), []);
+            cover.add(Match::new(Scope::Partial(cause), Vec::new()));
         }
+        let is_done = |step: &Call| {
+            let mut all = calls.iter().map(|(_, call)| call).chain(passed);
+            parts.iter().any(|part| std::ptr::eq(*part, step))
+                || all.any(|call| scope_of(call, step) == Some(Scope::Full))
+        };
+        let mut left_out = Differences::default();
+        for step in own.iter().filter(|step| step.does_work() && !is_done(step)) {
+            left_out.laxer(format!("run without the suite's step {}", step.shown()), ());
+        }
+        let scope = left_out.cause.map_or(Scope::Full, Scope::Partial);
+        cover.add(Match { scope, calls: Vec::new(), conditions: left_out.conditions });
         tests_something.then_some(cover)
     }
 }
 
 impl Match {
+    pub fn new(scope: Scope, calls: Vec<usize>) -> Self {
+        Self { scope, calls, conditions: Conditions::default() }
+    }
+
     /// Takes in more calls. The narrowest scope stands for all.
-    pub fn add(&mut self, scope: Scope, calls: impl IntoIterator<Item = usize>) {
+    pub fn add(&mut self, Self { scope, calls, conditions }: Self) {
         if narrowness(&scope) > narrowness(&self.scope) {
             self.scope = scope;
         }
         self.calls.extend(calls);
         self.calls.sort_unstable();
         self.calls.dedup();
+        self.conditions.laxer.extend(conditions.laxer);
+        self.conditions.stricter.extend(conditions.stricter);
     }
 }
 
@@ -212,37 +277,27 @@ fn scope_of(call: &Call, part: &Call) -> Option<Scope> {
         (None, None) => scope_of_opaque(call, part)?,
         _ => (call.words == part.words).then_some(Scope::Full)?,
     };
-    let unknown_words = call.dynamic && call.words.get(1..) != part.words.get(1..);
-    let only_in = |one: &Call, other: &Call| {
-        let own = one.env.iter().filter(|set| !other.env.contains(set));
-        own.filter(|(name, _)| may_pick_tests(name, call)).cloned().collect::<Vec<_>>().into_iter()
-    };
-    let is_inherited = |(name, value): &(String, String)| {
-        !call.sets(name) && std::env::var(name).is_ok_and(|own| own == *value)
-    };
-    let reads_variables = call.selection.is_none() || call.dynamic;
-    let cause = if unknown_words {
-        "run with an argument whose value is unknown".to_owned()
-    } else if matches!(scope, Scope::Partial(_)) {
-        return Some(scope);
-    } else if let Some((name, _)) = only_in(part, call).find(|set| !is_inherited(set)) {
-        format!("run without the suite's {name}")
-    } else if let Some((name, _)) = only_in(call, part).next().filter(|_| reads_variables) {
-        format!("possibly narrowed by {name}")
-    } else {
-        return Some(scope);
-    };
-    Some(Scope::Partial(cause))
+    Some(match scope {
+        _ if call.dynamic && call.words.get(1..) != part.words.get(1..) => {
+            Scope::Partial("run with an argument whose value is unknown".to_owned())
+        }
+        Scope::Partial(_) => scope,
+        _ => differences(call, part).cause.map_or(scope, Scope::Partial),
+    })
 }
 
-/// A runner's own variables are judged with its flags.
-fn may_pick_tests(name: &str, call: &Call) -> bool {
-    let holds_flags = call.runner().is_some_and(|runner| runner.flag_variables.contains(&name));
-    name != "CI" && !holds_flags && !NEUTRAL_VARIABLES.iter().any(|start| name.starts_with(start))
+/// How the call's flags and variables differ from those of `part`.
+pub fn differences(call: &Call, part: &Call) -> Differences {
+    let runners = call.selection.as_ref().zip(part.selection.as_ref());
+    let mut found = runners.map(|(run, own)| Differences::of_flags(run, own)).unwrap_or_default();
+    variables::compare((&call.env, &part.env), call.runner(), &call.dir, &mut found);
+    found
 }
 
 fn scope_of_opaque(call: &Call, part: &Call) -> Option<Scope> {
-    let extra = call.words.strip_prefix(part.words.as_slice())?;
+    // `tsc` is the same tool as `node_modules/.bin/tsc`.
+    let skip = usize::from(tools::is_tool(&part.words) && call.program() == part.program());
+    let extra = call.words.get(skip..)?.strip_prefix(part.words.get(skip..)?)?;
     let Some(first) = extra.first() else { return Some(inherited_scope(call)) };
     // `docker compose run app pytest` ends in a runner, which tells what `-q` does.
     let inner = |words: &[String]| {
@@ -260,7 +315,10 @@ fn scope_of_opaque(call: &Call, part: &Call) -> Option<Scope> {
 /// Whatever runner the call starts, it may find a filter in the environment.
 fn inherited_scope(call: &Call) -> Scope {
     let readers = RUNNERS.iter().filter(|runner| {
-        runner.flag_variables.iter().any(|name| std::env::var_os(name).is_some() || call.sets(name))
+        runner
+            .flag_variables
+            .iter()
+            .any(|name| variables::of_session(name).is_some() || call.sets(name))
     });
     let mut filters = readers.filter_map(|runner| {
         let selection = Selection::new(runner, &[], &call.env, &call.dir);

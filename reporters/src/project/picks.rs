@@ -134,7 +134,7 @@ fn strategy_for(file: &str) -> Option<&'static Strategy> {
 /// The first of the suite's runners that reads files like this one.
 fn call_for<'d>(definition: &'d SuiteCommand, file: &str) -> Option<&'d Call> {
     let ending = files::extension(file);
-    let mut calls = definition.steps.iter().flat_map(|(_, calls)| calls);
+    let mut calls = definition.calls();
     calls.find(|call| {
         call.runs_tests()
             && call.runner().is_some_and(|own| own.picking.endings.contains(&ending.as_str()))

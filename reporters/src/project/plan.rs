@@ -1,6 +1,7 @@
 //! Matches the steps of a command line with a project's suites.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::slice;
@@ -8,19 +9,20 @@ use std::slice;
 use greenlatch_model::command::{Action, Command, Joint, Step, TestCommand};
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::EXIT_CODE_FORMAT;
-use greenlatch_model::run::{Scope, Target};
+use greenlatch_model::run::{Conditions, Scope, Target};
 use greenlatch_model::text::one_line;
 
-use super::definition::{DOCTEST_HALVES, Match, SuiteCommand, moves, narrowness};
+use super::definition::{DOCTEST_HALVES, Match, SuiteCommand, differences, moves, narrowness};
 use crate::Project;
 use crate::runners::calls::{Call, Resolver};
 use crate::runners::selection::Selection;
-use crate::runners::{program_name, resolve, status};
+use crate::runners::{program_name, resolve, status, variables};
 
 /// One suite's share of a command line.
 pub struct SuiteRun<'a> {
     pub suite: Option<&'a Suite>,
     pub scope: Scope,
+    pub conditions: Conditions,
     /// The steps that make it up.
     pub steps: RangeInclusive<usize>,
     /// Its calls, as positions in [`Plan::calls`].
@@ -45,6 +47,7 @@ impl<'a> SuiteRun<'a> {
         Self {
             suite: Some(definition.suite),
             scope: cover.scope,
+            conditions: cover.conditions,
             steps,
             calls: cover.calls,
             expects_filter: definition.expects_filter(),
@@ -55,7 +58,15 @@ impl<'a> SuiteRun<'a> {
     }
 
     fn without_suite(scope: Scope, steps: RangeInclusive<usize>, calls: Vec<usize>) -> Self {
-        Self { suite: None, scope, steps, calls, expects_filter: false, may_redirect: false }
+        Self {
+            suite: None,
+            scope,
+            conditions: Conditions::default(),
+            steps,
+            calls,
+            expects_filter: false,
+            may_redirect: false,
+        }
     }
 
     pub fn target(&self) -> Target {
@@ -76,14 +87,28 @@ impl<'a> Plan<'a> {
             let calls = Resolver::calls(project, &Step { dir, ..step.clone() });
             plan.calls.extend(calls.into_iter().map(|call| (at, call)));
         }
-        plan.match_suites(project, &command.steps);
+        plan.match_suites(project, command);
         plan
+    }
+
+    /// The same for a line that the hook has seen. Setting a variable to the session's own value
+    /// changes nothing.
+    pub fn of_typed(project: Project<'a>, command: &Command) -> Self {
+        let mut command = command.clone();
+        for step in &mut command.steps {
+            let all: BTreeMap<_, _> = step.env.drain(..).collect();
+            step.env.extend(
+                all.into_iter()
+                    .filter(|(name, value)| variables::of_session(name).as_ref() != Some(value)),
+            );
+        }
+        Self::of(project, &command)
     }
 
     /// The test runs of a runner that is already at work.
     pub fn of_call(project: Project<'a>, call: Call) -> Self {
         let mut plan = Self { calls: vec![(0, call)], runs: Vec::new() };
-        plan.match_suites(project, &[Step::default()]);
+        plan.match_suites(project, &Command { steps: vec![Step::default()], ..Command::default() });
         plan
     }
 
@@ -106,7 +131,7 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// A suite's own command with `env` set for it, and the one run that it is.
+    /// A suite's own command as `greenlatch run` starts it with `env`, and the one run that it is.
     pub fn of_suite(
         project: Project<'a>,
         suite: &'a Suite,
@@ -114,18 +139,21 @@ impl<'a> Plan<'a> {
     ) -> (Command, Self) {
         let definition = SuiteCommand::of(project, suite);
         let mut command = greenlatch_shell::parse(&suite.command, &definition.dir);
+        let env = [env, &definition.non_incremental(env)].concat();
         command.steps.iter_mut().for_each(|step| drop(step.env.splice(..0, env.iter().cloned())));
         let mut plan = Self::of(Project { suites: slice::from_ref(suite), ..project }, &command);
         let own = plan.runs.iter().find(|planned| planned.suite.is_some());
         let mut planned =
             plan.whole_line(&command, own.map_or(Scope::Full, |own| own.scope.clone()));
         (planned.suite, planned.expects_filter) = (Some(suite), definition.expects_filter());
+        planned.conditions = own.map(|own| own.conditions.clone()).unwrap_or_default();
         plan.runs = vec![planned];
         (command, plan)
     }
 
     fn whole_line(&self, command: &Command, scope: Scope) -> SuiteRun<'a> {
-        let own = self.calls.iter().enumerate().filter(|(_, (_, call))| call.member.is_none());
+        let counts = |call: &Call| call.member.is_none() && (!call.is_in_hook || call.runs_tests());
+        let own = self.calls.iter().enumerate().filter(|(_, (_, call))| counts(call));
         let steps = 0..=command.steps.len().saturating_sub(1);
         SuiteRun::without_suite(scope, steps, own.map(|(id, _)| id).collect())
     }
@@ -137,6 +165,24 @@ impl<'a> Plan<'a> {
     /// The calls of one run.
     pub fn calls_of<'p>(&'p self, planned: &'p SuiteRun) -> impl Iterator<Item = &'p Call> + Clone {
         planned.calls.iter().map(|id| &self.calls[*id].1)
+    }
+
+    /// The other steps that must pass before a run's first runner, and those after its last.
+    pub fn steps_around(&self, planned: &SuiteRun) -> [Vec<&Call>; 2] {
+        let member = self.calls_of(planned).next().map(|call| &call.member);
+        let own = self
+            .calls
+            .iter()
+            .filter(|(at, call)| planned.steps.contains(at) && Some(&call.member) == member);
+        let calls: Vec<_> = own
+            .map(|(_, call)| call)
+            .filter(|call| call.does_work() && !call.hides_status)
+            .collect();
+        let Some(first) = calls.iter().position(|call| call.runs_tests()) else {
+            return Default::default();
+        };
+        let last = calls.iter().rposition(|call| call.runs_tests()).unwrap_or(first);
+        [calls[..first].to_vec(), calls[last + 1..].to_vec()]
     }
 
     /// Writes what was found into the steps.
@@ -176,7 +222,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn match_suites(&mut self, project: Project<'a>, steps: &[Step]) {
+    fn match_suites(&mut self, project: Project<'a>, command: &Command) {
+        let steps = &command.steps;
         let is_near = |suite: &&Suite| {
             let dir = resolve(project.root, &suite.dir);
             self.calls.iter().any(|(_, call)| {
@@ -199,7 +246,7 @@ impl<'a> Plan<'a> {
             calls.retain(|(_, call)| call.member == *member);
             let takers = || self.runs.iter().filter(|planned| planned.steps.contains(&at));
             let is_taken = takers().next().is_some();
-            let mut runs = matches(&definitions, at, &calls);
+            let mut runs = matches(&definitions, at, &calls, &self.passed_before(command, at));
             runs.retain(|planned| !is_taken || planned.scope == Scope::Full);
             runs.retain(|planned| takers().all(|taker| taker.suite != planned.suite));
             let has_members = found.last().is_some_and(|last| *last.steps.end() == at);
@@ -213,7 +260,7 @@ impl<'a> Plan<'a> {
         self.runs.extend(found);
         self.runs.sort_by_key(|planned| *planned.steps.end());
         for at in (1..self.runs.len()).rev() {
-            let Some(whole) = self.with_doctests(&definitions, steps, at) else { continue };
+            let Some(whole) = self.with_doctests(&definitions, command, at) else { continue };
             self.runs.splice(at - 1..=at, [whole]);
         }
     }
@@ -222,7 +269,7 @@ impl<'a> Plan<'a> {
     fn with_doctests(
         &self,
         definitions: &[SuiteCommand<'a>],
-        steps: &[Step],
+        command: &Command,
         at: usize,
     ) -> Option<SuiteRun<'a>> {
         let [first, second] = self.runs.get(at - 1..=at)? else { return None };
@@ -232,15 +279,23 @@ impl<'a> Plan<'a> {
         let is_whole_once = |id: usize, complete: fn(&mut Selection) -> bool| {
             let mut call = self.calls[id].1.clone();
             call.selection.as_mut().is_some_and(complete)
-                && own.cover(&[(id, &call)]).is_some_and(|cover| cover.scope == Scope::Full)
+                && own
+                    .cover(&[(id, &call)], &self.passed_before(command, start))
+                    .is_some_and(|cover| cover.scope == Scope::Full)
         };
         let is_pair = first.scope != Scope::Full
             && end == start + 1
-            && steps[end].joint == Joint::And
+            && command.steps[end].joint == Joint::And
             && is_whole_once(tests, DOCTEST_HALVES[0])
             && is_whole_once(docs, DOCTEST_HALVES[1]);
-        let cover = Match { scope: Scope::Full, calls: vec![tests, docs] };
+        let cover = Match::new(Scope::Full, vec![tests, docs]);
         is_pair.then(|| SuiteRun::new(own, start..=end, cover))
+    }
+
+    /// The calls that must have passed for step `at` to start.
+    fn passed_before(&self, command: &Command, at: usize) -> Vec<&Call> {
+        let earlier = self.calls.iter().filter(|(own, _)| *own < at && command.guards(*own, at));
+        earlier.map(|(_, call)| call).filter(|call| !call.hides_status).collect()
     }
 
     fn numbered(&self, step: usize) -> Vec<(usize, &Call)> {
@@ -256,7 +311,7 @@ impl<'a> Plan<'a> {
         start: usize,
     ) -> Option<SuiteRun<'a>> {
         let mut typed = (start..steps.len()).filter(|at| *at == start || !moves(&steps[*at]));
-        let mut whole = Match { scope: Scope::Full, calls: Vec::new() };
+        let mut whole = Match::new(Scope::Full, Vec::new());
         let mut end = start;
         for (position, (own, _)) in definition.steps.iter().enumerate() {
             end = typed.next()?;
@@ -268,7 +323,7 @@ impl<'a> Plan<'a> {
             let mut calls = self.numbered(end);
             calls.retain(|(_, call)| call.member.is_none());
             let cover = definition.cover_step(position, &calls)?;
-            whole.add(cover.scope, cover.calls);
+            whole.add(cover);
         }
         Some(SuiteRun::new(definition, start..=end, whole))
     }
@@ -296,8 +351,9 @@ fn matches<'a>(
     definitions: &[SuiteCommand<'a>],
     at: usize,
     calls: &[(usize, &Call)],
+    passed: &[&Call],
 ) -> Vec<SuiteRun<'a>> {
-    let covers = definitions.iter().filter_map(|own| Some((own, own.cover(calls)?)));
+    let covers = definitions.iter().filter_map(|own| Some((own, own.cover(calls, passed)?)));
     let (mut chosen, narrowed): (Vec<_>, Vec<_>) =
         covers.partition(|(_, cover)| cover.scope == Scope::Full);
     // A command that is one suite's own says nothing of another that it merely includes.
@@ -335,8 +391,11 @@ fn stray<'a>(
     let alone = call.selection.as_ref().map_or(Scope::Full, Selection::scope_alone);
     Some(match holder {
         Some(own) => {
+            let bare = call.runner().map(|runner| Selection::new(runner, &[], &[], &call.dir));
+            let conditions =
+                differences(call, &Call { selection: bare, ..Call::default() }).conditions;
             let scope = if alone == Scope::Full { not_its_command(own.suite) } else { alone };
-            SuiteRun::new(own, at..=at, Match { scope, calls: vec![id] })
+            SuiteRun::new(own, at..=at, Match { scope, calls: vec![id], conditions })
         }
         None => SuiteRun::without_suite(alone, at..=at, vec![id]),
     })

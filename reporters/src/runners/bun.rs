@@ -8,11 +8,15 @@ use super::configs::{self, Configs};
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::Selection;
-use super::{Boundary, Excerpt, Instrument, Output, Runner};
+use super::{Boundary, Excerpt, Instrument, Output, Runner, after};
 
 pub static RUNNER: Runner = Runner {
     name: "bun",
     commands: &["bun test"],
+    recognise: Some(|program, words| {
+        let words = &words[usize::from(words.first()? == "--bun")..];
+        after("test", words).filter(|_| program == "bun")
+    }),
     discover: |clues| clues.tests_mention("bun:test").then(suite),
     configs: Configs {
         files: &["bunfig.toml"],
@@ -21,7 +25,10 @@ pub static RUNNER: Runner = Runner {
     },
     flags: FLAGS,
     flag_variables: &["BUN_OPTIONS"],
-    refine: |selection| selection.operands.retain(|path| !matches!(path.as_str(), "." | "./")),
+    refine: |selection| {
+        selection.operands.retain(|path| !matches!(path.as_str(), "." | "./"));
+        selection.limit_time(&["--timeout"], Some(5e3));
+    },
     honours_focus: true,
     output: Output {
         console: &["bun"],
@@ -39,16 +46,16 @@ pub static RUNNER: Runner = Runner {
 const FLAGS: Flags = Flags {
     harmless: &[
         "--timeout=", "-u", "--update-snapshots", "--rerun-each=", "--retry=", "--concurrent",
-        "--max-concurrency=", "--randomize", "--seed=", "--coverage", "--coverage-reporter=",
-        "--coverage-dir=", "--reporter=", "--reporter-outfile=", "--dots", "--only-failures",
-        "--pass-with-no-tests", "--isolate", "--parallel=#", "--no-orphans", "--smol", "--silent",
-        "--env-file=",
+        "--max-concurrency=", "--randomize", "--seed=", "--coverage-reporter=", "--coverage-dir=",
+        "--reporter=", "--reporter-outfile=", "--dots", "--only-failures", "--pass-with-no-tests",
+        "--parallel=#", "--no-orphans", "--smol", "--silent", "--bun",
     ],
-    filters: &[
-        "-t=", "--test-name-pattern=", "--only", "--changed", "--shard=", "--files-from=",
+    filters: &["-t=", "--test-name-pattern=", "--only", "--changed", "--shard=", "--files-from="],
+    stricter: &["--todo", "--coverage"],
+    settings: &[
+        "--preload=", "-c=", "--config=", "--cwd=", "--path-ignore-patterns=", "--env-file=",
+        "--isolate",
     ],
-    widening: &["--todo"],
-    settings: &["--preload=", "-c=", "--config=", "--cwd=", "--path-ignore-patterns="],
     fail_fast: &["--bail=#"],
     idle: &["-h"],
     watch: &["--watch", "--hot"],

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use greenlatch_model::command::Step;
+use greenlatch_model::text::one_line;
 use greenlatch_shell::launchers::{self, Kind};
 
 use super::flags::Effect;
 use super::selection::Selection;
 use super::workspaces::Member;
-use super::{RUNNERS, Runner, program_name, resolve, scripts, tools};
+use super::{RUNNERS, Runner, program_name, resolve, scripts, tools, variables};
 use crate::Project;
 
 /// Scripts may call each other in a circle.
@@ -36,6 +37,10 @@ pub struct Call {
     pub depth: usize,
     /// One of those scripts may end well though it fails.
     pub hides_status: bool,
+    /// The package script that starts it.
+    pub script: Option<String>,
+    /// That is a `pre` or `post` script, in which only a known runner is taken to run tests.
+    pub is_in_hook: bool,
 }
 
 impl Call {
@@ -76,8 +81,24 @@ impl Call {
     pub fn may_run_tests(&self) -> bool {
         match self.selection {
             Some(_) => self.runs_tests(),
-            None => !tools::is_tool(&self.words) && !tools::is_echo(&self.words),
+            None => {
+                !self.is_in_hook && !tools::is_tool(&self.words) && !tools::is_echo(&self.words)
+            }
         }
+    }
+
+    /// Whether a run that leaves it out does less.
+    pub fn does_work(&self) -> bool {
+        !tools::is_echo(&self.words)
+            && !tools::is_silent(&self.words)
+            && !tools::only_shows(&self.words)
+    }
+
+    /// The call as a message names it.
+    pub fn shown(&self) -> String {
+        let words =
+            [self.program()].into_iter().chain(self.words.iter().skip(1).map(String::as_str));
+        format!("`{}`", one_line(&quoted(words), 60))
     }
 
     /// Whether the command sets this variable for it.
@@ -106,7 +127,11 @@ impl Call {
 
     fn strip_launcher(&mut self) -> bool {
         let Some(prefix) = launchers::prefix(&self.words) else {
-            return launchers::interpreted(&self.words).map(|words| self.words = words).is_some();
+            let Some(words) = launchers::interpreted(&self.words) else { return false };
+            let flags = &self.words[1..self.words.len() - words.len()];
+            self.env.extend(variables::of_interpreter(self.program(), flags, &self.env));
+            self.words = words;
+            return true;
         };
         if prefix.kind == Kind::PackageManager {
             return false;
@@ -188,13 +213,6 @@ impl<'a> Resolver<'a> {
 
     pub fn add(&mut self, call: Call) {
         self.calls.push(call);
-    }
-
-    /// Does `work`, and keeps only the runners among the calls that it finds.
-    pub fn runners_only(&mut self, work: impl FnOnce(&mut Self)) {
-        let before = self.calls.len();
-        work(self);
-        self.calls.extract_if(before.., |call| !call.runs_tests()).for_each(drop);
     }
 }
 

@@ -62,6 +62,14 @@ pub fn words(settings: &[Setting], key: &str) -> Vec<String> {
 
 /// Whether one of these files in `dir` holds `word` outside a comment line.
 pub fn mentions(dir: &Path, files: &[&str], word: &str) -> bool {
+    let is_comment = |line: &str| ["#", "//"].iter().any(|mark| line.trim().starts_with(mark));
+    let holds_it =
+        |text: &String| text.lines().any(|line| line.contains(word) && !is_comment(line));
+    texts(dir, files).iter().any(holds_it)
+}
+
+/// The texts of those of these files that are in `dir`.
+pub fn texts(dir: &Path, files: &[&str]) -> Vec<String> {
     let paths = |file: &&str| -> Vec<PathBuf> {
         if !file.ends_with('*') {
             return vec![dir.join(file)];
@@ -72,9 +80,7 @@ pub fn mentions(dir: &Path, files: &[&str], word: &str) -> bool {
             .map(|it| it.path())
             .collect()
     };
-    let is_comment = |line: &str| ["#", "//"].iter().any(|mark| line.trim().starts_with(mark));
-    let mut texts = files.iter().flat_map(paths).filter_map(|path| folder::read(&path));
-    texts.any(|text| text.lines().any(|line| line.contains(word) && !is_comment(line)))
+    files.iter().flat_map(paths).filter_map(|path| folder::read(&path)).collect()
 }
 
 /// Whether a path or a pattern picks out particular tests.

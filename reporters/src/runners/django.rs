@@ -27,10 +27,10 @@ const FLAGS: Flags = Flags {
     harmless: &[
         "-v=", "--verbosity=", "--noinput", "--keepdb", "--parallel=?", "--shuffle=#", "-r",
         "--reverse", "-b", "--buffer", "--timing", "--durations=", "-d", "--debug-sql",
-        "--debug-mode", "--no-color", "--force-color", "--traceback", "--no-faulthandler",
+        "--no-color", "--force-color", "--traceback", "--no-faulthandler",
     ],
     filters: &["-k=", "--tag=", "--exclude-tag="],
-    settings: &["-p=", "--pattern=", "--settings=", "--testrunner="],
+    settings: &["-p=", "--pattern=", "--settings=", "--testrunner=", "--debug-mode"],
     fail_fast: &["--failfast"],
     idle: &["-h"],
     ..Flags::NONE

@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     name: "dotnet",
     commands: &["dotnet test"],
     flags: FLAGS,
+    harmless_variables: &["DOTNET_ROOT", "DOTNET_NOLOGO", "DOTNET_CLI_*", "NUGET_*"],
     operands: Operands::Lists,
     output: Output {
         reports: &["junit", "trx"],
@@ -24,12 +25,12 @@ pub static RUNNER: Runner = Runner {
 #[rustfmt::skip]
 const FLAGS: Flags = Flags {
     harmless: &[
-        "-v=", "--verbosity=", "-l=", "--logger=", "--nologo", "--no-restore", "-c=",
-        "--configuration=", "--results-directory=", "--collect=", "--blame", "--blame-hang",
-        "--blame-crash", "--blame-hang-timeout=", "--tl",
+        "-v=", "--verbosity=", "-l=", "--logger=", "--nologo", "--no-restore",
+        "--results-directory=", "--collect=", "--blame", "--blame-hang", "--blame-crash",
+        "--blame-hang-timeout=", "--tl",
     ],
     filters: &["--filter=", "-f=", "--framework="],
-    settings: &["-s=", "--settings=", "--no-build"],
+    settings: &["-s=", "--settings=", "--no-build", "-c=", "--configuration="],
     idle: &["-t", "--list-tests", "-h"],
     ..Flags::NONE
 };

@@ -1,19 +1,19 @@
 //! Reads a runner's arguments by its table of flags.
 
-/// A runner's flags, by what they do to the set of tests. A flag in no list counts as a setting.
+/// A runner's flags, by what they do to the result. A flag in no list counts as a setting.
 ///
 /// An entry's ending tells which of the following words belong to it: `=` one, `=?` one unless
 /// it is a flag, `=#` one if it is a number, `=+` all up to the next flag. `--flag=value` is
 /// always understood. A `*` before that ending stands for the rest of a name.
 #[derive(Debug)]
 pub struct Flags {
-    /// They leave the set of tests alone.
+    /// They change neither which tests run nor what it takes to pass.
     pub harmless: &'static [&'static str],
     /// They leave tests out.
     pub filters: &'static [&'static str],
-    /// They add tests.
-    pub widening: &'static [&'static str],
-    /// They can both add tests and leave some out.
+    /// They add tests or checks. Where the value is a number, a higher one asks for more.
+    pub stricter: &'static [&'static str],
+    /// They can make a run pass that would fail, and fail one that would pass.
     pub settings: &'static [&'static str],
     /// They end the run at a failure.
     pub fail_fast: &'static [&'static str],
@@ -28,7 +28,11 @@ pub struct Flags {
 pub enum Effect {
     Harmless,
     Filters,
-    Widens,
+    /// It leaves out tests by what an earlier run has seen, so no command that has it is whole.
+    Incremental,
+    Stricter,
+    /// It switches a check off.
+    Laxer,
     Setting,
     FailsFast,
     Idle,
@@ -41,7 +45,7 @@ pub struct Flag {
     pub name: String,
     pub values: Vec<String>,
     pub effect: Effect,
-    /// The variable that holds it, if it is not on the command line.
+    /// The variable or the config key that holds it, if it is not on the command line.
     pub variable: Option<&'static str>,
 }
 
@@ -56,7 +60,7 @@ impl Flags {
     pub const NONE: Self = Self {
         harmless: &[],
         filters: &[],
-        widening: &[],
+        stricter: &[],
         settings: &[],
         fail_fast: &[],
         idle: &[],
@@ -97,6 +101,7 @@ impl Flags {
         let switched_off = takes.is_empty() && values == ["false"];
         let effect = match effect {
             Effect::Idle | Effect::Watches | Effect::FailsFast if switched_off => Effect::Harmless,
+            Effect::Stricter if switched_off => Effect::Laxer,
             effect => effect,
         };
         Flag { name, values, effect, variable: None }
@@ -130,7 +135,7 @@ impl Flags {
             (self.watch, Effect::Watches),
             (self.filters, Effect::Filters),
             (self.settings, Effect::Setting),
-            (self.widening, Effect::Widens),
+            (self.stricter, Effect::Stricter),
             (self.fail_fast, Effect::FailsFast),
             (self.harmless, Effect::Harmless),
             (&["--help", "--version"], Effect::Idle),
@@ -147,8 +152,13 @@ impl Flags {
         });
         listed.or_else(|| {
             let (effect, _) = self.find(&format!("--{}", name.strip_prefix("--no-")?))?;
-            let harmless = matches!(effect, Effect::Harmless | Effect::FailsFast | Effect::Watches);
-            harmless.then_some((Effect::Harmless, ""))
+            match effect {
+                Effect::Harmless | Effect::FailsFast | Effect::Watches => {
+                    Some((Effect::Harmless, ""))
+                }
+                Effect::Stricter => Some((Effect::Laxer, "")),
+                _ => None,
+            }
         })
     }
 }

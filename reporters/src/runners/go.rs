@@ -10,12 +10,25 @@ use super::flags::{Effect, Flags};
 use super::picking::{Picking, Strategy, Unit, repeated};
 use super::selection::{Operands, Selection};
 use super::{Delivery, Instrument, Output, Runner, owned, resolve};
+use crate::folder;
 
 pub static RUNNER: Runner = Runner {
     name: "go",
     commands: &["go test"],
+    recognise: Some(recognise),
     discover: |_| Some(Suite::new("go", "go test ./...")),
     flags: FLAGS,
+    harmless_variables: &[
+        "GOROOT",
+        "GOPATH",
+        "GOBIN",
+        "GOCACHE",
+        "GOMODCACHE",
+        "GOPROXY",
+        "GOSUMDB",
+        "GOTOOLCHAIN",
+        "GOMAXPROCS",
+    ],
     operands: Operands::Paths(|_| owned(&[ONE_PACKAGE])),
     flag_variables: &["GOFLAGS"],
     refine,
@@ -28,13 +41,14 @@ pub static RUNNER: Runner = Runner {
 #[rustfmt::skip]
 const FLAGS: Flags = Flags {
     harmless: &[
-        "-v", "-json", "-count=", "-timeout=", "-p=", "-parallel=", "-cpu=", "-shuffle=", "-race",
-        "-cover", "-covermode=", "-coverpkg=", "-coverprofile=", "-vet=", "-mod=", "-modcacherw",
-        "-trimpath", "-buildvcs", "-ldflags=", "-gcflags=", "-fullpath", "-a", "-x", "-bench=",
-        "-benchmem", "-benchtime=", "-cpuprofile=", "-memprofile=", "-outputdir=", "-C=",
+        "-v", "-json", "-count=", "-timeout=", "-p=", "-parallel=", "-cpu=", "-shuffle=", "-cover",
+        "-covermode=", "-coverpkg=", "-coverprofile=", "-mod=", "-modcacherw", "-trimpath",
+        "-buildvcs", "-fullpath", "-a", "-x", "-bench=", "-benchmem", "-benchtime=", "-cpuprofile=",
+        "-memprofile=", "-outputdir=", "-C=",
     ],
-    filters: &["-run=", "-skip=", "-short", "-test.run=", "-test.skip=", "-test.short", "-fuzz="],
-    settings: &["-tags=", "-exec=", "-overlay="],
+    filters: &["-run=", "-skip=", "-short", "-fuzz="],
+    stricter: &["-race", "-msan", "-asan"],
+    settings: &["-tags=", "-exec=", "-overlay=", "-vet=", "-ldflags=", "-gcflags="],
     fail_fast: &["-failfast"],
     idle: &["-list=", "-c", "-n", "-h"],
     ..Flags::NONE
@@ -43,12 +57,28 @@ const FLAGS: Flags = Flags {
 /// Stands for a folder's own package, as a path that holds none of the packages below it.
 const ONE_PACKAGE: &str = "*.go";
 
+/// `-C` may come before `test`, and a flag may be spelt `-count`, `--count` or `-test.count`.
+fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
+    let at = if words.first()? == "-C" { 2 } else { usize::from(words[0].starts_with("-C=")) };
+    let spelt = |word: &String| match word.strip_prefix("--").or(word.strip_prefix('-')) {
+        Some(name) if !name.is_empty() => format!("-{}", name.trim_start_matches("test.")),
+        _ => word.clone(),
+    };
+    let is_test = program == "go" && words.get(at)? == "test";
+    is_test.then(|| words[..at].iter().chain(&words[at + 1..]).map(spelt).collect())
+}
+
 fn refine(selection: &mut Selection) {
     if let Some(dir) = selection.take(&["-C"]).pop() {
         selection.dir = resolve(&selection.dir, dir);
     }
     selection.reclassify(Effect::Idle, |flag| flag.is(&["-count"]) && flag.value() == "0");
+    let manifest = folder::read(&selection.dir.join("go.mod")).unwrap_or_default();
     for package in &mut selection.operands {
+        let inside = module_name(&manifest).and_then(|module| package.strip_prefix(module));
+        if let Some(inside) = inside.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            *package = format!(".{inside}");
+        }
         *package = match package.strip_suffix("/...") {
             Some(tree) => tree.to_owned(),
             None => format!("{}/{ONE_PACKAGE}", package.trim_end_matches('/')),
@@ -56,9 +86,15 @@ fn refine(selection: &mut Selection) {
     }
 }
 
+/// The name in the text of a `go.mod`.
+pub fn module_name(manifest: &str) -> Option<&str> {
+    let rest = manifest.lines().find_map(|line| line.trim().strip_prefix("module"))?;
+    Some(rest.split_whitespace().next()?.trim_matches('"'))
+}
+
 /// With `-v` the console names every test by itself.
 fn instrument(selection: &Selection, _: &Path) -> Option<Instrument> {
-    let is_plain = !selection.has(&["-json", "-args", "-v", "-test.v", "-bench", "-fuzz", "-x"]);
+    let is_plain = !selection.has(&["-json", "-args", "-v", "-bench", "-fuzz", "-x"]);
     let lists_packages = !selection.operands.is_empty();
     let delivery = Delivery::Stdout(Box::new(console::Console::new(lists_packages)));
     is_plain.then(|| Instrument { flags: owned(&["-json"]), delivery })

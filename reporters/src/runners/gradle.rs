@@ -33,6 +33,7 @@ pub static RUNNER: Runner = Runner {
         switches: &[("enabled", "false"), ("ignoreFailures", "true")],
     },
     flags: FLAGS,
+    harmless_variables: &["GRADLE_USER_HOME"],
     operands: Operands::Lists,
     refine,
     fails_fast: true,

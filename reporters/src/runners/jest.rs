@@ -24,6 +24,7 @@ pub static RUNNER: Runner = Runner {
         switches: &[],
     },
     flags: FLAGS,
+    harmless_variables: &["JEST_JUNIT_*"],
     refine,
     honours_focus: true,
     output: Output {
@@ -45,12 +46,10 @@ const FLAGS: Flags = Flags {
         "--silent", "-e", "--expand", "--noStackTrace", "--useStderr", "--json", "--outputFile=",
         "--reporters=+", "-i", "--runInBand", "-w=", "--maxWorkers=", "--maxConcurrency=",
         "--workerThreads", "--workerIdleMemoryLimit=", "--forceExit", "--detectOpenHandles",
-        "--detectLeaks", "--openHandlesTimeout=", "--logHeapUsage", "--testTimeout=", "--coverage",
-        "--collectCoverage", "--collectCoverageFrom=", "--coverageDirectory=", "--coverageProvider=",
-        "--coverageReporters=+", "--coverageThreshold=", "--coveragePathIgnorePatterns=+",
-        "--passWithNoTests", "--randomize", "--seed=", "--showSeed", "-u", "--updateSnapshot",
-        "--clearMocks", "--resetMocks", "--restoreMocks", "--errorOnDeprecated", "--watchman",
-        "--testLocationInResults", "--notify", "--env=", "--testEnvironment=",
+        "--openHandlesTimeout=", "--logHeapUsage", "--testTimeout=", "--coverageDirectory=",
+        "--coverageProvider=", "--coverageReporters=+", "--passWithNoTests", "--randomize",
+        "--seed=", "--showSeed", "-u", "--updateSnapshot", "--watchman", "--testLocationInResults",
+        "--notify",
     ],
     filters: &[
         "-t=", "--testNamePattern=", "--testPathPattern=+", "--testPathPatterns=+", "-o",
@@ -58,14 +57,16 @@ const FLAGS: Flags = Flags {
         "--lastCommit", "--findRelatedTests", "--runTestsByPath", "--shard=", "--selectProjects=+",
         "--ignoreProjects=+", "--filter=",
     ],
+    stricter: &["--coverage", "--collectCoverage", "--detectLeaks", "--errorOnDeprecated"],
     settings: &[
         "-c=", "--config=", "--rootDir=", "--roots=+", "--projects=+", "--testMatch=+",
-        "--testRegex=+", "--testPathIgnorePatterns=+",
+        "--testRegex=+", "--testPathIgnorePatterns=+", "--collectCoverageFrom=",
+        "--coverageThreshold=", "--coveragePathIgnorePatterns=+", "--clearMocks", "--resetMocks",
+        "--restoreMocks", "--env=", "--testEnvironment=",
     ],
     fail_fast: &["-b=#", "--bail=#"],
     idle: &["--listTests", "--collectTests", "--showConfig", "--clearCache", "--init", "-h", "-v"],
     watch: &["--watch", "--watchAll"],
-    ..Flags::NONE
 };
 
 /// A missed coverage threshold is printed between the table and the summary.
@@ -76,8 +77,12 @@ fn doubt(excerpt: &Excerpt) -> Option<&'static str> {
     excerpt.needs(&["Test Suites:", "Tests:"])
 }
 
-/// `--watch` starts with the changed files alone.
 fn refine(selection: &mut Selection) {
+    selection.operands.retain(|pattern| !matches!(pattern.as_str(), "." | "./"));
+    selection.weigh_coverage("coverageThreshold");
+    selection
+        .limit_time(&["--testTimeout"], (!selection.is_configured("testTimeout")).then_some(5e3));
+    // `--watch` starts with the changed files alone.
     if selection.with(Effect::Watches).any(|flag| flag.is(&["--watch"])) {
         selection.flags.push(Flag::implied("--watch", Effect::Filters));
     }

@@ -36,7 +36,7 @@ pub static RUNNER: Runner = Runner {
         ],
     },
     flags: FLAGS,
-    flag_variables: &["MAVEN_ARGS"],
+    flag_variables: &["MAVEN_ARGS", "MAVEN_OPTS"],
     refine,
     fails_fast: true,
     output: Output { doubt: |excerpt| excerpt.needs(&["BUILD SUCCESS"]), ..Output::PLAIN },
@@ -53,7 +53,7 @@ const FLAGS: Flags = Flags {
         "-q", "--quiet", "-B", "--batch-mode", "-ntp", "--no-transfer-progress", "-e", "--errors",
         "-X", "--debug", "-o", "--offline", "-U", "--update-snapshots", "-T=", "--threads=", "-V",
         "-fae", "--fail-at-end", "-s=", "--settings=", "--color=", "-Dstyle.color",
-        "-Dmaven.repo.local", "-DtrimStackTrace", "-Dsurefire.useFile",
+        "-Dmaven.repo.local", "-DtrimStackTrace", "-Dsurefire.useFile", "-Xm*",
     ],
     filters: &[
         "-Dtest", "-Dit.test", "-Dgroups", "-DexcludedGroups", "-DskipITs", "-pl=", "--projects=",
@@ -69,6 +69,6 @@ fn refine(selection: &mut Selection) {
     selection.operands.clear();
     // Failsafe's tests run from `integration-test` on.
     if last >= PHASES.iter().position(|phase| *phase == "integration-test") {
-        selection.flags.push(Flag::implied("verify", Effect::Widens));
+        selection.flags.push(Flag::implied("verify", Effect::Stricter));
     }
 }

@@ -17,6 +17,10 @@ pub static RUNNER: Runner = Runner {
         ..Configs::NONE
     },
     flags: FLAGS,
+    refine: |selection| {
+        let default = (!selection.is_configured("timeout")).then_some(2e3);
+        selection.limit_time(&["-t", "--timeout", "--timeouts"], default);
+    },
     operands: Operands::Lists,
     flag_variables: &["MOCHA_OPTIONS"],
     honours_focus: true,
@@ -35,13 +39,15 @@ const FLAGS: Flags = Flags {
     harmless: &[
         "-R=", "--reporter=", "-O=", "--reporter-option=", "--reporter-options=", "-t=",
         "--timeout=", "--timeouts=", "-s=", "--slow=", "--retries=", "-c", "--color", "--colors",
-        "-C", "--diff", "--inline-diffs", "--full-trace", "--exit", "--check-leaks", "--forbid-only",
-        "--forbid-pending", "--fail-zero", "-p", "--parallel", "-j=", "--jobs=", "-S", "--sort",
-        "--enable-source-maps",
+        "-C", "--diff", "--inline-diffs", "--full-trace", "--exit", "--forbid-only", "--fail-zero",
+        "-p", "--parallel", "-j=", "--jobs=", "-S", "--sort", "--enable-source-maps",
     ],
     filters: &["-g=", "--grep=", "-f=", "--fgrep=", "-i", "--invert", "--ignore=", "--exclude="],
-    widening: &["--recursive", "-r=", "--require=", "--file="],
-    settings: &["--config=", "--package=", "--extension=", "--spec=", "-u=", "--ui="],
+    stricter: &["--recursive", "--check-leaks", "--forbid-pending"],
+    settings: &[
+        "--config=", "--package=", "--extension=", "--spec=", "-u=", "--ui=", "-r=", "--require=",
+        "--file=",
+    ],
     fail_fast: &["-b", "--bail"],
     idle: &["--dry-run", "--list-reporters", "--list-interfaces", "-h", "-V"],
     watch: &["-w", "--watch"],

@@ -2,12 +2,14 @@
 
 pub mod calls;
 pub mod configs;
+pub mod differences;
 pub mod flags;
 pub mod picking;
 pub mod scripts;
 pub mod selection;
 pub mod status;
 pub mod tools;
+pub mod variables;
 pub mod workspaces;
 
 use std::path::{Component, Path, PathBuf};
@@ -78,6 +80,8 @@ pub struct Runner {
     pub flag_variables: &'static [&'static str],
     /// Variables that pick tests.
     pub filter_variables: &'static [&'static str],
+    /// Variables of its own that don't bear on the result. A `*` at either end stands for anything.
+    pub harmless_variables: &'static [&'static str],
     /// Completes a selection with what no table can say.
     pub refine: fn(&mut Selection),
     /// Whether the project's own config in this folder leaves tests out.
@@ -96,6 +100,8 @@ pub struct Runner {
     pub waits: fn(&Selection) -> bool,
     /// Flags that make it run tests whose result it has kept. `greenlatch run` adds them.
     pub uncached: &'static [&'static str],
+    /// Flags for its variable that undo the incremental ones in its config. `greenlatch run` sets them.
+    pub non_incremental: fn(&Selection) -> Option<String>,
     /// What it writes.
     pub output: Output,
     /// How to get a report that is better than its console.
@@ -248,6 +254,7 @@ impl Runner {
         operands: Operands::Filters,
         flag_variables: &[],
         filter_variables: &[],
+        harmless_variables: &[],
         refine: |_| {},
         filters_by_config: |_| false,
         names_all_tests: |_| false,
@@ -257,6 +264,7 @@ impl Runner {
         is_certain: |_| true,
         waits: |_| false,
         uncached: &[],
+        non_incremental: |_| None,
         output: Output::PLAIN,
         instrument: |_, _| None,
         picking: Picking::NONE,

@@ -20,6 +20,12 @@ pub static RUNNER: Runner = Runner {
         ..Configs::NONE
     },
     flags: FLAGS,
+    harmless_variables: &[
+        "NEXTEST_STATUS_LEVEL",
+        "NEXTEST_FINAL_STATUS_LEVEL",
+        "NEXTEST_HIDE_PROGRESS_BAR",
+        "NEXTEST_EXPERIMENTAL_LIBTEST_JSON",
+    ],
     refine,
     filters_by_config,
     packages: Some(cargo::PACKAGES),
@@ -39,24 +45,27 @@ pub static RUNNER: Runner = Runner {
 #[rustfmt::skip]
 const FLAGS: Flags = Flags {
     harmless: &[
-        "-v", "--verbose", "--color=", "--no-pager", "-j=", "--jobs=", "--test-threads=", "-r",
-        "--release", "--cargo-profile=", "--build-jobs=", "--locked", "--frozen", "--offline",
-        "--target-dir=", "--timings", "--cargo-quiet", "--cargo-verbose", "--cargo-message-format=",
-        "--workspace", "--all", "-p=", "--package=", "--manifest-path=", "--all-targets", "--tests",
-        "-P=", "--profile=", "--retries=", "--flaky-result=", "--no-fail-fast", "--nff",
-        "--no-tests=", "--no-capture", "--failure-output=", "--success-output=", "--status-level=",
-        "--final-status-level=", "--no-output-indent", "--show-progress=", "--hide-progress-bar",
-        "--no-input-handler", "--max-progress-running=", "--message-format=",
-        "--message-format-version=", "--ignore-rust-version",
+        "-v", "--verbose", "--color=", "--no-pager", "-j=", "--jobs=", "--test-threads=",
+        "--build-jobs=", "--locked", "--frozen", "--offline", "--target-dir=", "--timings",
+        "--cargo-quiet", "--cargo-verbose", "--cargo-message-format=", "--workspace", "--all",
+        "-p=", "--package=", "--manifest-path=", "--all-targets", "--tests", "-P=", "--profile=",
+        "--retries=", "--flaky-result=", "--no-fail-fast", "--nff", "--no-tests=", "--no-capture",
+        "--failure-output=", "--success-output=", "--status-level=", "--final-status-level=",
+        "--no-output-indent", "--show-progress=", "--hide-progress-bar", "--no-input-handler",
+        "--max-progress-running=", "--message-format=", "--message-format-version=",
+        "--ignore-rust-version",
     ],
     filters: &[
         "--lib", "--bins", "--bin=", "--test=", "--exclude=", "--skip=", "--exact", "-E=",
         "--filterset=", "--filter-expr=", "--partition=", "-R=", "--rerun=", "--platform-filter=",
     ],
-    widening: &[
+    stricter: &[
         "--all-features", "-F=", "--features=", "--include-ignored", "--ignore-default-filter",
     ],
-    settings: &["--run-ignored=", "--target=", "--config=", "--config-file=", "--archive-file="],
+    settings: &[
+        "--run-ignored=", "--target=", "--config=", "--config-file=", "--archive-file=", "-r",
+        "--release", "--cargo-profile=", "--no-default-features",
+    ],
     fail_fast: &["--fail-fast", "--ff", "--max-fail="],
     idle: &["--no-run", "-h"],
     ..Flags::NONE
@@ -76,7 +85,7 @@ fn refine(selection: &mut Selection) {
     selection.skips_doctests = true;
     cargo::refine(selection);
     selection
-        .reclassify(Effect::Widens, |flag| flag.is(&["--run-ignored"]) && flag.value() == "all");
+        .reclassify(Effect::Stricter, |flag| flag.is(&["--run-ignored"]) && flag.value() == "all");
     if filters_by_config(&selection.dir) {
         selection.reclassify(Effect::Setting, |flag| flag.is(&["-P", "--profile"]));
     }

@@ -33,15 +33,24 @@ pub static RUNNER: Runner = Runner {
 const FLAGS: Flags = Flags {
     harmless: &[
         "--test", "--test-reporter=", "--test-reporter-destination=", "--test-concurrency=",
-        "--test-timeout=", "--test-force-exit", "--test-isolation=", "--test-update-snapshots",
-        "--test-coverage-*=", "--experimental-*", "--enable-source-maps", "--trace-*", "--warnings",
-        "--deprecation", "--disable-warning=", "--max-old-space-size", "--expose-gc", "--env-file=",
+        "--test-timeout=", "--test-force-exit", "--test-update-snapshots", "--enable-source-maps",
+        "--trace-*", "--warnings", "--deprecation", "--disable-warning=", "--max-old-space-size",
+        "--expose-gc", "--experimental-vm-modules", "--max-semi-space-size",
     ],
     filters: &[
         "--test-name-pattern=", "--test-skip-pattern=", "--test-only", "--test-shard=",
-        "--test-rerun-failures=",
+        "--test-rerun-failures=", "--experimental-test-tag-filter=",
     ],
-    widening: &["--import=", "-r=", "--require=", "--loader=", "--test-global-setup="],
+    stricter: &[
+        "--experimental-test-coverage", "--test-coverage-lines=", "--test-coverage-branches=",
+        "--test-coverage-functions=", "--throw-deprecation",
+    ],
+    settings: &[
+        "--import=", "-r=", "--require=", "--loader=", "--experimental-loader=",
+        "--test-global-setup=", "--env-file=", "--env-file-if-exists=",
+        "--experimental-config-file=", "--test-coverage-include=", "--test-coverage-exclude=",
+        "--test-isolation=",
+    ],
     idle: &["-h", "-v"],
     watch: &["--watch"],
     ..Flags::NONE
@@ -62,9 +71,8 @@ fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
     (is_node && FLAGS.read(&words[..at]).operands.is_empty()).then(|| words.to_vec())
 }
 
-/// Of all that `NODE_OPTIONS` can hold, only the test runner's own flags pick tests.
 fn refine(selection: &mut Selection) {
-    selection.reclassify(Effect::Harmless, |flag| {
-        flag.variable.is_some() && !flag.name.starts_with("--test")
-    });
+    // Yarn loads its resolver into all that it starts.
+    selection.reclassify(Effect::Harmless, |flag| flag.value().contains(".pnp."));
+    selection.limit_time(&["--test-timeout"], Some(f64::INFINITY));
 }

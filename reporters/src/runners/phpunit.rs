@@ -6,7 +6,7 @@ use greenlatch_model::config::Suite;
 
 use super::calls::quoted;
 use super::configs::{self, Configs};
-use super::flags::Flags;
+use super::flags::{Effect, Flag, Flags};
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
 use super::{Boundary, Clues, Instrument, Output, Runner};
@@ -23,6 +23,13 @@ pub static RUNNER: Runner = Runner {
         switches: &[],
     },
     flags: FLAGS,
+    refine: |selection| {
+        let is_for_php_alone = |flag: &Flag| {
+            ["memory_limit=", "xdebug."].iter().any(|it| flag.value().starts_with(it))
+        };
+        selection.reclassify(Effect::Harmless, |flag| flag.is(&["-d"]) && is_for_php_alone(flag));
+    },
+    harmless_variables: &["XDEBUG_MODE"],
     operands: Operands::Lists,
     output: Output {
         console: &["phpunit"],
@@ -40,14 +47,15 @@ const FLAGS: Flags = Flags {
     harmless: &[
         "-v", "--verbose", "--debug", "--colors", "--columns=", "--testdox", "--stderr",
         "--no-progress", "--display-*", "--log-*=", "--coverage-text", "--coverage-*=",
-        "--no-coverage", "--fail-on-*", "--strict-*", "--order-by=", "--random-order-seed=",
-        "--process-isolation", "--do-not-cache-result", "--cache-directory=", "-d=",
+        "--no-coverage", "--order-by=", "--random-order-seed=", "--process-isolation",
+        "--do-not-cache-result", "--cache-directory=",
     ],
     filters: &[
         "--filter=", "--exclude-filter=", "--exclude-group=", "--exclude-testsuite=", "--covers=",
         "--uses=",
     ],
-    settings: &["-c=", "--configuration=", "--bootstrap=", "--testsuite=", "--group="],
+    stricter: &["--fail-on-*", "--strict-*"],
+    settings: &["-c=", "--configuration=", "--bootstrap=", "--testsuite=", "--group=", "-d="],
     fail_fast: &["--stop-on-failure", "--stop-on-error", "--stop-on-defect"],
     idle: &["--list-*", "--generate-configuration", "--migrate-configuration", "-h"],
     ..Flags::NONE

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use greenlatch_model::syntax::Setting;
 
+use super::calls::quoted;
 use super::configs::{self, Configs};
-use super::flags::{Effect, Flags};
+use super::flags::{Effect, Flag, Flags};
 use super::picking::{Picking, Strategy, files_for};
 use super::selection::{Operands, Selection};
 use super::{Boundary, Clues, Excerpt, Instrument, Output, Runner, owned, resolve};
-use crate::{folder, settings};
+use crate::folder;
+use crate::settings::{self, FLAGS_KEY};
 
 pub static RUNNER: Runner = Runner {
     name: "pytest",
@@ -25,6 +27,8 @@ pub static RUNNER: Runner = Runner {
         switches: &[],
     },
     flags: FLAGS,
+    harmless_variables: &["PYTEST_XDIST_*", "PYTEST_THEME*", "PYTEST_DEBUG_TEMPROOT"],
+    non_incremental,
     operands: Operands::Paths(test_paths),
     flag_variables: &["PYTEST_ADDOPTS"],
     refine,
@@ -50,25 +54,29 @@ const FLAGS: Flags = Flags {
         "--report-chars=", "--showlocals", "--tb=", "--full-trace", "--xfail-tb", "--show-capture=",
         "--color=", "--code-highlight=", "--no-header", "--no-summary", "--no-fold-skipped",
         "--force-short-summary", "--durations=", "--durations-min=", "--disable-warnings",
-        "--disable-pytest-warnings", "-W=", "--pythonwarnings=", "--max-warnings=", "--strict*",
-        "--runxfail", "--ff", "--failed-first", "--nf", "--new-first", "--cache-clear", "--pdb",
-        "--basetemp=", "--import-mode=", "--assert=", "--setup-show", "--log-*=", "--junit-xml=",
-        "--junit-prefix=", "--continue-on-collection-errors", "-n=", "--numprocesses=",
-        "--maxprocesses=", "--max-worker-restart=", "--dist=", "--cov=?", "--cov-report=",
-        "--cov-config=", "--cov-fail-under=", "--cov-context=", "--cov-precision=", "--cov-append",
-        "--cov-branch", "--cov-reset", "--no-cov-on-fail", "--reruns=", "--reruns-delay=",
-        "--fail-on-flaky", "--timeout=", "--timeout-method=", "--html=", "--self-contained-html",
-        "--json-report", "--json-report-file=", "--asyncio-mode=", "--reuse-db", "--create-db",
-        "--nomigrations", "--randomly-seed=", "--random-order", "--instafail", "--forked",
-        "--benchmark-disable", "--hypothesis-seed=", "--hypothesis-show-statistics",
-        "--snapshot-update",
+        "--disable-pytest-warnings", "-W=", "--pythonwarnings=", "--ff", "--failed-first", "--nf",
+        "--new-first", "--cache-clear", "--pdb", "--basetemp=", "--assert=", "--setup-show",
+        "--log-*=", "--junit-xml=", "--junit-prefix=", "--continue-on-collection-errors", "-n=",
+        "--numprocesses=", "--maxprocesses=", "--max-worker-restart=", "--dist=", "--cov-report=",
+        "--cov-context=", "--cov-precision=", "--no-cov-on-fail", "--reruns=", "--reruns-delay=",
+        "--timeout=", "--timeout-method=", "--html=", "--self-contained-html", "--json-report",
+        "--json-report-file=", "--reuse-db", "--create-db", "--randomly-seed=", "--random-order",
+        "--instafail", "--forked", "--benchmark-disable", "--hypothesis-seed=",
+        "--hypothesis-show-statistics", "--snapshot-update",
     ],
     filters: &[
-        "-k=", "-m=", "--deselect=", "--ignore=", "--ignore-glob=", "--lf", "--last-failed", "--sw*",
-        "--stepwise*", "--lfnf=", "--last-failed-no-failures=", "--testmon", "--picked",
+        "-k=", "-m=", "--deselect=", "--ignore=", "--ignore-glob=", "--lf", "--last-failed",
+        "--sw*", "--stepwise*", "--lfnf=", "--last-failed-no-failures=", "--testmon", "--picked",
     ],
-    widening: &["--doctest-modules", "--doctest-glob=", "--runslow", "--run-slow"],
-    settings: &["-c=", "--config-file=", "-o=", "--override-ini=", "-p=", "--rootdir=", "--ds="],
+    stricter: &[
+        "--doctest-modules", "--doctest-glob=", "--runslow", "--run-slow", "--strict*",
+        "--runxfail", "--fail-on-flaky", "--cov=?", "--cov-fail-under=", "--cov-branch",
+    ],
+    settings: &[
+        "-c=", "--config-file=", "-o=", "--override-ini=", "-p=", "--rootdir=", "--ds=",
+        "--import-mode=", "--asyncio-mode=", "--nomigrations", "--max-warnings=", "--cov-config=",
+        "--cov-reset", "--cov-append",
+    ],
     fail_fast: &["-x", "--exitfirst", "--maxfail="],
     idle: &[
         "--co", "--collect-only", "--setup-only", "--setup-plan", "--fixtures*", "--markers",
@@ -111,26 +119,92 @@ pub fn searches_other_files(clues: &Clues) -> bool {
     ["--doctest-", "python_files"].iter().any(|key| clues.manifests.contains(key))
 }
 
+/// They run only what earlier runs or recent edits suggest.
+const INCREMENTAL: [&str; 6] =
+    ["--lf", "--last-failed", "--sw", "--stepwise", "--testmon", "--picked"];
+
 fn refine(selection: &mut Selection) {
-    const SAFE_TO_DROP: [&str; 6] =
-        ["no:cacheprovider", "no:warnings", "no:randomly", "no:sugar", "no:cov", "no:xdist"];
+    const SAFE_TO_DROP: [&str; 4] = ["no:cacheprovider", "no:randomly", "no:sugar", "no:xdist"];
     const LOOKS: [&str; 4] = ["log_", "console_output_style=", "cache_dir=", "junit_"];
+    let (dir, config) = (selection.dir.clone(), config_for(selection));
+    let overrides = |flag: &Flag, key: &str| {
+        flag.is(&["-o", "--override-ini"]) && flag.value().starts_with(key)
+    };
+    let own = selection.flags.extract_if(.., |flag| overrides(flag, "addopts=")).last();
+    let own = own.and_then(|flag| shlex::split(&flag.value()["addopts=".len()..]));
+    let added = FLAGS.read(&own.unwrap_or_else(|| configs::words(&config, FLAGS_KEY))).flags;
+    let added = added.into_iter().map(|flag| {
+        let effect = if flag.is(&INCREMENTAL) { Effect::Incremental } else { flag.effect };
+        Flag { variable: Some(FLAGS_KEY), effect, ..flag }
+    });
+    selection.flags.splice(..0, added);
     selection.reclassify(Effect::Harmless, |flag| {
         (flag.is(&["-p"]) && SAFE_TO_DROP.contains(&flag.value()))
-            || (flag.is(&["-o", "--override-ini"])
-                && LOOKS.iter().any(|key| flag.value().starts_with(key)))
+            || (flag.is(&["--rootdir"]) && resolve(&dir, flag.value()) == dir)
+            || LOOKS.iter().any(|key| overrides(flag, key))
     });
+    let has_timeout = !configs::words(&config, "timeout").is_empty();
+    selection.limit_time(&["--timeout"], (!has_timeout).then_some(f64::INFINITY));
+    weigh_warnings(selection, &configs::words(&config, "filterwarnings"));
+    weigh_coverage(selection);
 }
 
-/// The words of a setting, from the config that pytest would use.
-fn setting(dir: &Path, key: &str) -> Vec<String> {
+/// Hiding warnings is harmless where none is an error.
+fn weigh_warnings(selection: &mut Selection, filters: &[String]) {
+    let is_filter = |flag: &Flag| flag.is(&["-W", "--pythonwarnings"]);
+    let raises = |flag: &Flag| is_filter(flag) && flag.value().starts_with("error");
+    if filters.iter().any(|it| it.starts_with("error")) || selection.flags.iter().any(raises) {
+        selection.reclassify(Effect::Laxer, is_filter);
+    }
+    selection.reclassify(Effect::Stricter, raises);
+    // It also switches off the marks by which single tests make warnings errors.
+    selection.reclassify(Effect::Laxer, |flag| flag.is(&["-p"]) && flag.value() == "no:warnings");
+}
+
+/// Coverage bears on the result only where it has a floor.
+fn weigh_coverage(selection: &mut Selection) {
+    const PLACES: [&str; 4] = [".coveragerc", "pyproject.toml", "setup.cfg", "tox.ini"];
+    let is_off =
+        |flag: &Flag| flag.is(&["--no-cov"]) || (flag.is(&["-p"]) && flag.value() == "no:cov");
+    let concerns_it = |flag: &Flag| flag.name.starts_with("--cov") || is_off(flag);
+    if !selection.flags.iter().any(concerns_it) {
+        return;
+    }
+    if configs::mentions(&selection.dir, &PLACES, "fail_under") {
+        selection.reclassify(Effect::Setting, |flag| flag.is(&["--cov-fail-under"]));
+    } else if !selection.has(&["--cov-fail-under", "--cov-config"]) {
+        return selection.reclassify(Effect::Harmless, concerns_it);
+    }
+    let is_on = selection.has(&["--cov"]);
+    selection.reclassify(if is_on { Effect::Laxer } else { Effect::Harmless }, is_off);
+}
+
+fn non_incremental(selection: &Selection) -> Option<String> {
+    selection.with(Effect::Incremental).next()?;
+    let mut words = configs::words(&config_for(selection), FLAGS_KEY);
+    words.retain(|word| !INCREMENTAL.contains(&word.as_str()));
+    Some(quoted(["-o", &format!("addopts={}", quoted(words.iter().map(String::as_str)))]))
+}
+
+/// The config is looked for from the first path upwards.
+fn config_for(selection: &Selection) -> Vec<Setting> {
+    let start = resolve(&selection.dir, selection.operands.first().map_or(".", String::as_str));
+    let mut folders = start.ancestors().take_while(|dir| dir.starts_with(&selection.dir));
+    folders.find_map(config_in).unwrap_or_default()
+}
+
+/// The settings in the config that pytest would take from this folder.
+fn config_in(dir: &Path) -> Option<Vec<Setting>> {
     let read = |file: &&str| {
         let mut all = settings::read(file, &folder::read(&dir.join(file))?)?;
         all.retain(|setting| holds(file, setting));
         (is_own_file(file) || !all.is_empty()).then_some(all)
     };
-    let mut files = FILES.iter().filter(|file| !file.ends_with(".py"));
-    configs::words(&files.find_map(read).unwrap_or_default(), key)
+    FILES.iter().filter(|file| !file.ends_with(".py")).find_map(read)
+}
+
+fn setting(dir: &Path, key: &str) -> Vec<String> {
+    configs::words(&config_in(dir).unwrap_or_default(), key)
 }
 
 pub fn test_paths(dir: &Path) -> Vec<String> {
@@ -139,7 +213,7 @@ pub fn test_paths(dir: &Path) -> Vec<String> {
 }
 
 fn filters_by_config(dir: &Path) -> bool {
-    let options = FLAGS.read(&setting(dir, "addopts"));
+    let options = FLAGS.read(&setting(dir, FLAGS_KEY));
     let hooks = ["conftest.py", "tests/conftest.py", "test/conftest.py"];
     options.flags.iter().any(|flag| flag.is(&["-k", "-m", "--deselect"]))
         || configs::mentions(dir, &hooks, "pytest_deselected")
@@ -152,10 +226,10 @@ fn names_all_tests(selection: &Selection) -> bool {
     const UNSEARCHED: [&str; 5] = ["node_modules", "__pycache__", "build", "dist", "venv"];
     let dir = &selection.dir;
     let named: Vec<_> = selection.operands.iter().map(|path| resolve(dir, path)).collect();
-    let configured = FLAGS.read(&setting(dir, "addopts"));
-    let mut flags = configured.flags.iter().chain(&selection.flags);
-    let is_plain = !flags.any(|flag| matches!(flag.effect, Effect::Widens | Effect::Setting))
-        && configured.operands.is_empty()
+    let collects =
+        |flag: &Flag| flag.effect == Effect::Setting || flag.name.starts_with("--doctest");
+    let is_plain = !selection.flags.iter().any(collects)
+        && FLAGS.read(&setting(dir, FLAGS_KEY)).operands.is_empty()
         && ["python_files", "testpaths", "norecursedirs"]
             .iter()
             .all(|key| setting(dir, key).is_empty())
@@ -207,8 +281,7 @@ fn doubt(excerpt: &Excerpt) -> Option<&'static str> {
 }
 
 fn why_silent(selection: &Selection) -> Option<&'static str> {
-    let configured = FLAGS.read(&setting(&selection.dir, "addopts")).flags;
-    let count = |names| configured.iter().chain(&selection.flags).filter(|it| it.is(names)).count();
+    let count = |names| selection.flags.iter().filter(|it| it.is(names)).count();
     (count(&["-q", "--quiet"]) >= count(&["-v", "--verbose"]) + 2)
         .then_some("with `-q` twice, in the command or in `addopts`, pytest prints no summary")
 }
@@ -216,8 +289,7 @@ fn why_silent(selection: &Selection) -> Option<&'static str> {
 /// A second `--junitxml` would take the project's own report away.
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     let taken = selection.has(&["--junit-xml"])
-        || selection.flags.iter().any(|flag| flag.value() == "no:junitxml")
-        || setting(&selection.dir, "addopts").iter().any(|word| word.contains("junit"));
+        || selection.flags.iter().any(|flag| flag.value() == "no:junitxml");
     // Under the newer family `record_property` draws a warning, which a project may make an error.
     let flags = ["--override-ini=junit_family=xunit1", "--junitxml="];
     Instrument::to_file(&flags, scratch.join("report.xml")).filter(|_| !taken)

@@ -37,14 +37,16 @@ pub static RUNNER: Runner = Runner {
 const FLAGS: Flags = Flags {
     harmless: &[
         "-f=", "--format=", "-o=", "--out=", "--color", "--colour", "--force-color", "--tty", "-b",
-        "--backtrace", "-p=#", "--profile=#", "-w", "--warnings", "--order=", "--seed=", "-I=",
-        "-r=", "--require=", "--deprecation-out=",
+        "--backtrace", "-p=#", "--profile=#", "-w", "--warnings", "--order=", "--seed=",
+        "--deprecation-out=",
     ],
     filters: &[
         "-e=", "--example=", "-E=", "--example-matches=", "-t=", "--tag=", "--only-failures", "-n",
         "--next-failure", "--exclude-pattern=",
     ],
-    settings: &["-P=", "--pattern=", "--default-path=", "-O=", "--options="],
+    settings: &[
+        "-P=", "--pattern=", "--default-path=", "-O=", "--options=", "-I=", "-r=", "--require=",
+    ],
     fail_fast: &["--fail-fast=#"],
     idle: &["--dry-run", "--init", "-h", "-v"],
     ..Flags::NONE

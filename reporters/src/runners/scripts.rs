@@ -19,6 +19,8 @@ pub struct Request {
     /// The packages to run it in, where an empty list means all; `None` is the package at hand.
     pub filters: Option<Vec<String>>,
     executes: bool,
+    /// `pre` and `post` scripts are not run.
+    skips_hooks: bool,
     dir: Option<String>,
     /// Words added to the command are passed on only after `--`.
     needs_separator: bool,
@@ -120,7 +122,8 @@ impl Request {
                 _ if named && !(request.needs_separator && word.starts_with('-')) => {
                     request.arguments.push(word.to_owned());
                 }
-                "run" | "run-script" | "--run" if !has_verb => has_verb = true,
+                "run" | "run-script" if !has_verb => has_verb = true,
+                "--run" if !has_verb => (has_verb, request.skips_hooks) = (true, true),
                 _ if word.starts_with('-') => request.flag(manager, word, &mut words)?,
                 _ if has_verb => request.name = word.to_owned(),
                 "exec" | "x" | "dlx" => (has_verb, request.executes) = (true, true),
@@ -154,6 +157,7 @@ impl Request {
             "-r" | "--recursive" | "--workspaces" | "-ws" | "--ws" | "-A" | "--all" => {
                 self.filters.get_or_insert_default();
             }
+            "--ignore-scripts" => self.skips_hooks = true,
             _ if QUIET_OPTIONS.contains(&name) => drop(value()),
             _ if QUIET_FLAGS.contains(&name) => {}
             _ => self.arguments.push(word.to_owned()),
@@ -194,10 +198,13 @@ impl Request {
                 self.name == "turbo" || call.recognise().is_some() || tools::is_tool(&call.words);
             return (self.executes || (falls_back && is_known)).then(|| resolver.follow(call));
         };
+        call.script = Some(self.name.clone());
         let hook = |resolver: &mut Resolver, when: &str| {
-            if let Some(script) = manifest.script(&format!("{when}{}", self.name)) {
-                let call = Call { separators: None, ..call.clone() };
-                resolver.runners_only(|resolver| follow_script(resolver, script, &call));
+            let name = format!("{when}{}", self.name);
+            if let Some(script) = manifest.script(&name).filter(|_| !self.skips_hooks) {
+                let call =
+                    Call { separators: None, script: Some(name), is_in_hook: true, ..call.clone() };
+                follow_script(resolver, script, &call);
             }
         };
         hook(resolver, "pre");

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use greenlatch_model::run::{Scope, WATCH_MODE};
 use greenlatch_model::text::one_line;
 
+use super::differences::Differences;
 use super::flags::{Arguments, Effect, Flag};
-use super::{Runner, resolve};
+use super::{Runner, configs, resolve, variables};
+use crate::settings::FLAGS_KEY;
 
 /// What a runner makes of the words that are no flags.
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +32,8 @@ pub struct Selection {
     /// The packages of a cargo workspace, where it is not all of them.
     pub packages: Option<Vec<String>>,
     pub skips_doctests: bool,
-}
-
-/// A variable's value for a command: its own, or else the one that it inherits from us.
-pub fn variable(env: &[(String, String)], name: &str) -> Option<String> {
-    let own = env.iter().rev().find(|(set, _)| set == name).map(|(_, value)| value.clone());
-    own.or_else(|| std::env::var(name).ok()).filter(|value| !value.trim().is_empty())
+    /// How long a test may take, in the runner's unit.
+    pub time_limit: f64,
 }
 
 impl Selection {
@@ -47,7 +45,7 @@ impl Selection {
     ) -> Self {
         let Arguments { mut flags, mut operands } = runner.flags.read(arguments);
         for name in runner.flag_variables {
-            let Some(text) = variable(env, name) else { continue };
+            let Some(text) = variables::value(env, name) else { continue };
             let held = runner.flags.read(&shlex::split(&text).unwrap_or_else(|| vec![text]));
             flags.extend(held.flags.into_iter().map(|flag| Flag { variable: Some(name), ..flag }));
             operands.extend(held.operands);
@@ -59,16 +57,69 @@ impl Selection {
                 flags.push(Flag { values, variable, ..Flag::implied(name, Effect::Filters) });
             }
         }
-        let dir = dir.to_owned();
-        let mut selection =
-            Self { runner, dir, flags, operands, packages: None, skips_doctests: false };
+        Self::of(runner, Arguments { flags, operands }, dir)
+    }
+
+    /// What these flags do in any project and session.
+    pub fn of_flags(runner: &'static Runner, words: &[String]) -> Self {
+        Self::of(runner, runner.flags.read(words), Path::new("/"))
+    }
+
+    fn of(runner: &'static Runner, Arguments { flags, operands }: Arguments, dir: &Path) -> Self {
+        let (dir, time_limit) = (dir.to_owned(), f64::INFINITY);
+        let mut selection = Self {
+            runner,
+            dir,
+            flags,
+            operands,
+            packages: None,
+            skips_doctests: false,
+            time_limit,
+        };
         (runner.refine)(&mut selection);
         selection
+    }
+
+    /// Reads the time limit from the flags of these names. With no `default`, as where the config
+    /// sets one, there is nothing to compare it with.
+    pub fn limit_time(&mut self, names: &[&str], default: Option<f64>) {
+        let Some(default) = default else {
+            return self.reclassify(Effect::Setting, |flag| flag.is(names));
+        };
+        let given = self.flags.iter().rfind(|flag| flag.is(names)).map(|flag| {
+            let digits = flag.value().trim_end_matches(char::is_alphabetic);
+            let unit = match &flag.value()[digits.len()..] {
+                "s" => 1e3,
+                "m" => 6e4,
+                _ => 1.0,
+            };
+            digits.parse().ok().filter(|it| *it > 0.0).map_or(f64::INFINITY, |it: f64| it * unit)
+        });
+        self.time_limit = given.unwrap_or(default);
+    }
+
+    /// Whether one of the runner's config files holds this word.
+    pub fn is_configured(&self, word: &str) -> bool {
+        configs::mentions(&self.dir, self.runner.configs.files, word)
+    }
+
+    /// Switching coverage off is harmless where nothing asks for a `threshold`.
+    pub fn weigh_coverage(&mut self, threshold: &str) {
+        let is_off = |flag: &Flag| flag.effect == Effect::Laxer && flag.name.contains("overage");
+        let is_asked_for = self.with(Effect::Stricter).any(|flag| flag.name.contains("overage"));
+        if self.flags.iter().any(is_off) && !is_asked_for && !self.is_configured(threshold) {
+            self.reclassify(Effect::Harmless, is_off);
+        }
     }
 
     /// The flags that have this effect.
     pub fn with(&self, effect: Effect) -> impl Iterator<Item = &Flag> {
         self.flags.iter().filter(move |flag| flag.effect == effect)
+    }
+
+    /// Those of them that are not from the runner's config.
+    fn typed(&self, effect: Effect) -> impl Iterator<Item = &Flag> {
+        self.with(effect).filter(|flag| flag.variable != Some(FLAGS_KEY))
     }
 
     /// Whether it has a flag of one of these names.
@@ -107,14 +158,15 @@ impl Selection {
     /// Whether a sign of filtering in the output is to be expected of this command.
     pub fn is_filtered(&self) -> bool {
         let names_tests = !matches!(self.runner.operands, Operands::Paths(_));
-        self.with(Effect::Filters).chain(self.with(Effect::Setting)).next().is_some()
+        self.typed(Effect::Filters).chain(self.typed(Effect::Setting)).next().is_some()
             || (names_tests && !self.operands.is_empty())
             || (self.runner.filters_by_config)(&self.dir)
     }
 
     /// How much it covers of what the bare runner would run here.
     pub fn scope_alone(&self) -> Scope {
-        let bare = Self { flags: Vec::new(), operands: Vec::new(), ..self.clone() };
+        let mut bare = Self { operands: Vec::new(), ..self.clone() };
+        bare.flags.retain(|flag| flag.variable == Some(FLAGS_KEY));
         self.shortfall(&bare).map_or(Scope::Full, Scope::Partial)
     }
 
@@ -174,7 +226,7 @@ impl Selection {
             // What a variable of ours adds, it adds to the suite's command too, yet it narrows.
             let shared = |flag: &Flag| {
                 let inherited = flag.effect == Effect::Filters
-                    && flag.variable.is_some_and(|name| std::env::var_os(name).is_some());
+                    && flag.variable.is_some_and(|name| variables::of_session(name).is_some());
                 !inherited && other.flags.iter().any(|theirs| theirs.equals(flag))
             };
             one.with(effect).find(|flag| !shared(flag)).map(Flag::shown)
@@ -182,18 +234,21 @@ impl Selection {
         if let Some(flag) = only_in(self, suite, Effect::Filters) {
             return Some(format!("filtered by {flag}"));
         }
-        if let Some(flag) = only_in(self, suite, Effect::Setting) {
-            return Some(format!("possibly narrowed by {flag}"));
+        if let Some(flag) = self.with(Effect::Incremental).next() {
+            return Some(format!(
+                "{} leaves tests out; `greenlatch run` runs them all",
+                flag.shown()
+            ));
         }
         // Filters can add up (`--lib --bins`) or replace those in the config.
         let filter_matters = || {
-            self.with(Effect::Filters).next().is_some()
+            self.typed(Effect::Filters).next().is_some()
                 || (suite.runner.filters_by_config)(&suite.dir)
         };
-        only_in(suite, self, Effect::Widens)
-            .or_else(|| only_in(suite, self, Effect::Setting))
-            .or_else(|| only_in(suite, self, Effect::Filters).filter(|_| filter_matters()))
-            .map(|flag| format!("run without the suite's {flag}"))
+        Differences::of_flags(self, suite).cause.or_else(|| {
+            let flag = only_in(suite, self, Effect::Filters).filter(|_| filter_matters())?;
+            Some(format!("run without the suite's {flag}"))
+        })
     }
 
     fn operand_shortfall(&self, suite: &Self) -> Option<String> {

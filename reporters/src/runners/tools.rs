@@ -46,6 +46,24 @@ pub fn is_echo(words: &[String]) -> bool {
     words.first().is_some_and(|word| matches!(program_name(word), "echo" | "printf"))
 }
 
+/// Whether the command only shows something, or tidies up.
+pub fn only_shows(words: &[String]) -> bool {
+    const NAMES: [&str; 8] = ["ls", "pwd", "date", "wc", "which", "clear", "nvm", "rimraf"];
+    words.first().is_some_and(|word| NAMES.contains(&program_name(word)))
+        || matches!(words, [_, flag] if flag == "--version")
+}
+
+/// Whether the command only checks, and leaves nothing behind for later steps to use.
+pub fn only_checks(words: &[String]) -> bool {
+    #[rustfmt::skip]
+    const SIGNS: &[&str] = &[
+        "ruff", "mypy", "pyright", "flake8", "pylint", "eslint", "biome", "oxlint", "standard", "xo",
+        "stylelint", "golangci-lint", "staticcheck", "rubocop", "phpstan", "shellcheck", "clippy",
+        "vet", "lint", "typecheck", "check", "--check", "--noEmit",
+    ];
+    is_tool(words) && words.iter().any(|word| SIGNS.contains(&program_name(word)))
+}
+
 /// Whether the command surely runs no test, and replays no text from elsewhere.
 pub fn is_tool(words: &[String]) -> bool {
     let Some((program, arguments)) = words.split_first() else { return true };

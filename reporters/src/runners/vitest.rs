@@ -22,6 +22,7 @@ pub static RUNNER: Runner = Runner {
         switches: &[("dangerouslyIgnoreUnhandledErrors", "true")],
     },
     flags: FLAGS,
+    harmless_variables: &["VITEST_MAX_*", "VITEST_MIN_*"],
     refine,
     honours_focus: true,
     waits,
@@ -40,21 +41,24 @@ pub static RUNNER: Runner = Runner {
 #[rustfmt::skip]
 const FLAGS: Flags = Flags {
     harmless: &[
-        "--run", "--silent", "--hideSkippedTests", "--reporter=", "--outputFile*=", "--coverage",
-        "--coverage.reporter=", "--coverage.provider=", "--coverage.*", "--color", "--isolate",
-        "--globals", "--dom", "--environment=", "--pool=", "--poolOptions.*", "--threads",
-        "--fileParallelism", "--maxWorkers=", "--minWorkers=", "--maxConcurrency=", "--cache",
-        "--passWithNoTests", "--logHeapUsage", "--detectAsyncLeaks", "--allowOnly", "--sequence.*",
-        "--testTimeout=", "--hookTimeout=", "--teardownTimeout=", "--slowTestThreshold=", "--retry=",
+        "--run", "--silent", "--hideSkippedTests", "--reporter=", "--outputFile*=",
+        "--coverage.reporter=", "--coverage.provider=", "--color", "--pool=", "--poolOptions.*",
+        "--threads", "--fileParallelism", "--maxWorkers=", "--minWorkers=", "--maxConcurrency=",
+        "--cache", "--passWithNoTests", "--logHeapUsage", "--detectAsyncLeaks", "--allowOnly",
+        "--sequence.*", "--testTimeout=", "--teardownTimeout=", "--slowTestThreshold=", "--retry=",
         "-u", "--update", "--expandSnapshotDiff", "--disableConsoleIntercept", "--clearScreen",
         "--printConsoleTrace", "--includeTaskLocation", "--configLoader=",
+        "--coverage.reportsDirectory=", "--coverage.reportOnFailure", "--coverage.clean",
     ],
     filters: &[
-        "-t=", "--testNamePattern=", "--changed=?", "--shard=", "--project=", "--dir=", "--exclude=",
-        "--tagsFilter=",
+        "-t=", "--testNamePattern=", "--changed=?", "--shard=", "--project=", "--dir=",
+        "--exclude=", "--tagsFilter=",
     ],
-    widening: &["--typecheck"],
-    settings: &["-c=", "--config=", "-r=", "--root=", "--mode="],
+    stricter: &["--typecheck", "--coverage", "--coverage.enabled"],
+    settings: &[
+        "-c=", "--config=", "-r=", "--root=", "--mode=", "--isolate", "--globals", "--dom",
+        "--environment=", "--hookTimeout=",
+    ],
     fail_fast: &["--bail=#"],
     idle: &["--listTags", "--clearCache", "--mergeReports", "--standalone", "-h", "-v"],
     watch: &["-w", "--watch", "--ui"],
@@ -65,7 +69,15 @@ fn refine(selection: &mut Selection) {
     selection.subcommand(&["watch", "dev"], Effect::Watches);
     selection.subcommand(&["related"], Effect::Filters);
     selection.subcommand(&["run"], Effect::Harmless);
-    selection.operands.retain(|pattern| pattern != ".");
+    let is_silent = selection.has(&["--silent"]);
+    selection.operands.retain(|word| word != "." && !(is_silent && word == "passed-only"));
+    if !selection.is_configured("thresholds") {
+        selection
+            .reclassify(Effect::Stricter, |flag| flag.name.starts_with("--coverage.thresholds."));
+    }
+    selection.weigh_coverage("thresholds");
+    selection
+        .limit_time(&["--testTimeout"], (!selection.is_configured("testTimeout")).then_some(5e3));
     if selection.has(&["--run"]) {
         selection.reclassify(Effect::Harmless, |flag| flag.effect == Effect::Watches);
     }

@@ -4,15 +4,17 @@
 use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 
 use super::shims;
-use crate::runners::RUNNERS;
+use crate::runners::variables::CHANGED;
+use crate::runners::{RUNNERS, program_name};
 
 /// What `export -p` gave before the line, and what it gives at the command.
 const EXPORTS: [&str; 2] = ["GREENLATCH_EXPORTS_BEFORE", "GREENLATCH_EXPORTS"];
-/// The names that were set for a wrapper around this command.
-pub(super) const CHANGED: &str = "GREENLATCH_CHANGED";
+/// A hash of each variable that a wrapper around this command was given.
+const BASELINE: &str = "GREENLATCH_BASELINE";
 /// The shell keeps these up by itself.
 const SHELLS_OWN: [&str; 7] = ["_", "PWD", "OLDPWD", "SHLVL", "SHELLOPTS", "BASH_ENV", "ZDOTDIR"];
 
@@ -35,13 +37,16 @@ impl Environment {
         let [before, now] = EXPORTS
             .map(|name| env::var_os(name).unwrap_or_default().to_string_lossy().into_owned());
         let inherited = env::var(CHANGED).unwrap_or_default();
+        let by_wrapper = changed_by_wrapper();
+        let names = changed_names(&before, &now).chain(by_wrapper.iter().map(String::as_str));
         let names: BTreeSet<_> =
-            changed_names(&before, &now).chain(inherited.split_whitespace()).collect();
-        let value = |name: &str| Some((name.to_owned(), env::var(name).ok()?));
-        let changes: Vec<_> = names.into_iter().filter_map(value).collect();
+            names.chain(inherited.split_whitespace()).filter(|it| !is_aside(it)).collect();
+        let with_value = |name: &str| (name.to_owned(), env::var(name).unwrap_or_default());
+        let changes: Vec<_> = names.into_iter().map(with_value).collect();
         let holds_flags =
             |name: &str| RUNNERS.iter().any(|runner| runner.flag_variables.contains(&name));
-        let withheld = changes.iter().filter(|(name, _)| holds_flags(name));
+        let withheld =
+            changes.iter().filter(|(name, _)| holds_flags(name) && env::var_os(name).is_some());
         let withheld: Vec<(OsString, OsString)> =
             withheld.map(|(name, value)| (name.into(), value.into())).collect();
         for name in withheld.iter().map(|(name, _)| name.clone()).chain(EXPORTS.map(OsString::from))
@@ -52,7 +57,7 @@ impl Environment {
         Self { changes, withheld }
     }
 
-    /// Their names and values.
+    /// Their names and values. One that the line has unset is empty.
     pub fn changes(&self) -> &[(String, String)] {
         &self.changes
     }
@@ -63,19 +68,51 @@ impl Environment {
         self.withheld.iter().cloned().chain(path).collect()
     }
 
+    /// What a wrapper must be given, for the runners below it to tell what it and the line have set.
+    pub(super) fn for_wrapper(&self) -> [(OsString, OsString); 2] {
+        let hashes: Vec<_> = env::vars_os().map(|variable| hash_of(&variable)).collect();
+        [(CHANGED.into(), self.names().into()), (BASELINE.into(), hashes.join(" ").into())]
+    }
+
+    fn names(&self) -> String {
+        self.changes.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
     /// The command as its caller meant it. What it starts in turn may still meet a wrapper's shims.
     pub(super) fn untouched(&self, words: &[OsString]) -> Command {
         let mut command = Command::new(shims::behind(&words[0]));
         command.args(&words[1..]).envs(self.withheld.iter().cloned());
+        if program_name(&words[0].to_string_lossy()) == "greenlatch" {
+            command.env(CHANGED, self.names());
+        }
         command
     }
 }
 
+fn hash_of(variable: &(OsString, OsString)) -> String {
+    let mut hasher = DefaultHasher::new();
+    variable.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
+}
+
+fn changed_by_wrapper() -> Vec<String> {
+    let Ok(baseline) = env::var(BASELINE) else { return Vec::new() };
+    let changed = env::vars_os().filter(|variable| !baseline.contains(&hash_of(variable)));
+    changed.filter_map(|(name, _)| name.into_string().ok()).collect()
+}
+
+/// Whether the variable is the shell's or ours.
+pub(super) fn is_aside(name: &str) -> bool {
+    SHELLS_OWN.contains(&name) || name.to_lowercase().contains("greenlatch")
+}
+
 fn changed_names<'a>(before: &'a str, now: &'a str) -> impl Iterator<Item = &'a str> {
-    let before: BTreeSet<_> = assignments(before).collect();
-    let changed = assignments(now).filter(move |own| !before.contains(own));
-    let names = changed.filter_map(|own| own.split(['=', ' ']).next());
-    names.filter(|name| !SHELLS_OWN.contains(name) && !name.to_lowercase().contains("greenlatch"))
+    let [before, now] = [before, now].map(|exports| assignments(exports).collect::<BTreeSet<_>>());
+    let changed: Vec<_> = before.symmetric_difference(&now).copied().collect();
+    changed
+        .into_iter()
+        .filter(|own| own.contains('='))
+        .filter_map(|own| own.split(['=', ' ']).next())
 }
 
 /// The first line of each `NAME=value`, in bash's or zsh's spelling.

@@ -12,6 +12,7 @@ use std::{env, fs};
 use greenlatch_model::command::{Step, program_name};
 use greenlatch_shell::launchers::{self, SHELLS};
 
+use super::environment::is_aside;
 use super::wrappers;
 use crate::launch::children;
 use crate::runners::calls::Call;
@@ -91,12 +92,13 @@ fn as_runner(process: i32, words: &[String]) -> Option<Step> {
     }
     let variables = entries(process, "environ").into_iter().filter_map(|entry| {
         let (name, value) = entry.split_once('=')?;
-        (env::var(name).ok().as_deref() != Some(value)).then(|| (name.to_owned(), value.to_owned()))
+        (env::var(name).ok().as_deref() != Some(value) && !is_aside(name))
+            .then(|| (name.to_owned(), value.to_owned()))
     });
     let env: Vec<_> = variables.collect();
     // Its variables and its output are unknown if it has ended meanwhile.
     link(process, "fd/1").map(|_| Step {
-        words: call.words,
+        words: words.to_vec(),
         dir: Some(dir),
         env,
         ..Step::default()

@@ -11,7 +11,7 @@ use greenlatch_model::report::{Counts, Outcome, Report, TestState};
 use greenlatch_model::run::{Run, Scope, Target, Via};
 use greenlatch_shell::launchers;
 
-use super::environment::{CHANGED, Environment};
+use super::environment::Environment;
 use super::vocabulary::vocabulary;
 use super::wrappers::Purpose;
 use super::{processes, shims, wrappers};
@@ -59,11 +59,10 @@ impl<'a> Supervision<'a> {
         let folder = scratch.path().join("shims");
         let typed: Vec<_> =
             self.words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-        let (programs, _) = vocabulary(self.project.suites);
+        let (programs, _) = vocabulary(self.project);
         let mut env = environment.restored();
         env.extend(shims::install(&folder, &programs, !wrappers::builds_environments(&typed))?);
-        let names: Vec<_> = environment.changes().iter().map(|(name, _)| name.as_str()).collect();
-        env.push((CHANGED.into(), names.join(" ").into()));
+        env.extend(environment.for_wrapper());
         let inner = launchers::innermost(&typed);
         if launchers::inline_script(inner, None).is_some() && std::env::var_os("BASH_ENV").is_none()
         {
@@ -89,7 +88,10 @@ impl<'a> Supervision<'a> {
             thread::Builder::new().spawn(move || processes::watch(&shim_folder, &ended))?;
         let outcome = process.run(&Options { env, ..Options::default() });
         drop(alive);
-        let runners = watcher.join().unwrap_or_default();
+        let mut runners = watcher.join().unwrap_or_default();
+        for runner in &mut runners {
+            runner.step.env.splice(..0, environment.changes().iter().cloned());
+        }
         let (ended, console) = outcome??;
 
         let shown = console.report(None);

@@ -64,7 +64,11 @@ fn rehearse(shell: Shell) -> Result<()> {
     fs::write(scratch.path().join("trial.sh"), "exit 0\n")?;
     let line = format!(
         "{}{} >/dev/null",
-        crate::witness::prelude(std::slice::from_ref(&suite))?.text(shell),
+        crate::witness::prelude(greenlatch_reporters::Project {
+            root: std::path::Path::new("/"),
+            suites: std::slice::from_ref(&suite)
+        })?
+        .text(shell),
         suite.command
     );
     let program = if shell == Shell::Zsh { "zsh" } else { "bash" };

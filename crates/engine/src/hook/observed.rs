@@ -7,7 +7,7 @@ use greenlatch_model::command::{Command, CommandOutput, Ending};
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::Decision;
 use greenlatch_model::report::Outcome;
-use greenlatch_model::run::Run;
+use greenlatch_model::run::{Run, Scope};
 use greenlatch_model::text;
 use greenlatch_model::verdict::Verdict;
 use greenlatch_reporters::observe;
@@ -107,7 +107,9 @@ fn untold(workspace: &Workspace, attempts: &[Entry]) -> Vec<Uncounted> {
 fn is_on_record(attempts: &[Entry], suite: &Suite, run: &Run) -> bool {
     let own: Vec<_> = attempts.iter().filter(|it| it.is_of(suite)).map(|it| &it.attempt).collect();
     let is_witnessed = |attempt: &&Attempt| **attempt != Attempt::Part;
-    let has_passed = run.report.outcome(run.exit_code) == Outcome::Passed && !run.partly_seen;
+    let has_passed = run.report.outcome(run.exit_code) == Outcome::Passed
+        && !run.partly_seen
+        && run.target.scope == Scope::Full;
     match own.iter().any(is_witnessed) {
         true => run.report.counts.failed == 0 || own.iter().any(|it| **it != Attempt::Recorded),
         false => own.contains(&&Attempt::Part) && !has_passed && run.report.counts.failed == 0,

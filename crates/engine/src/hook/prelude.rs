@@ -5,6 +5,8 @@ use greenlatch_hosts::witness::{self, Channel};
 
 use super::call::Call;
 use super::handler::Handler;
+use greenlatch_reporters::Project;
+
 use crate::attempts;
 
 /// Where it fails, runs are still observed, and `doctor` tells why.
@@ -14,7 +16,10 @@ pub fn install(call: &Call<'_>) {
     };
     let Some(home) = call.home.as_ref().filter(is_due) else { return };
     let workspace = Handler::in_turn(call, home.clone()).workspace;
-    let prelude = crate::witness::prelude(workspace.known_suites());
+    let prelude = crate::witness::prelude(Project {
+        root: workspace.root(),
+        suites: workspace.known_suites(),
+    });
     match prelude.and_then(|prelude| witness::install(call.host, &prelude)) {
         Ok(()) if is_per_session(call) => {
             attempts::note_witnessed(&Store::new(home), &call.session)

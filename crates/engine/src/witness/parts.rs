@@ -6,8 +6,9 @@ use greenlatch_evidence::secrets;
 use greenlatch_evidence::store::{self, PATIENT};
 use greenlatch_formats as formats;
 use greenlatch_model::config::Suite;
-use greenlatch_model::report::{Outcome, Report};
+use greenlatch_model::report::{Outcome, Report, RunError};
 use greenlatch_model::run::{Fingerprint, Run, Scope, Target, Via};
+use greenlatch_model::text;
 use greenlatch_reporters::Share;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ const MAX_FILES: usize = 32;
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     pub command: &'a str,
-    pub has_passed: bool,
+    pub status: i32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +52,7 @@ pub fn add(
         run.report.outcome(run.exit_code) == Outcome::Passed
             && checkout.overtaken_by(suite, timing, &tree).is_empty()
     };
-    let has_passed = step.has_passed && run.is_none_or(is_clean);
+    let has_passed = step.status == 0 && run.is_none_or(is_clean);
     let (name, fingerprint) =
         (format!("{FOLDER}/{}", store::key(&suite.name)), tree.fingerprint(suite));
 
@@ -59,8 +60,8 @@ pub fn add(
     let kept = checkout.store.read::<Passes>(&name).ok().flatten();
     let mut passes =
         kept.filter(|kept| kept.fingerprint == fingerprint).map_or(Vec::new(), |kept| kept.passes);
-    let overlaps = |pass: &Pass| pass.covered.iter().zip(&share.covered).any(|(a, b)| *a && *b);
-    passes.retain(|pass| !overlaps(pass));
+    let replaces = |part: usize| share.covered.get(part) != Some(&false) || part >= share.outdates;
+    passes.retain(|pass| !pass.covered.iter().enumerate().any(|(part, it)| *it && replaces(part)));
     passes.extend(has_passed.then(|| Pass {
         covered: share.covered.clone(),
         command: secrets::masked(step.command),
@@ -80,6 +81,21 @@ pub fn add(
     let target = Target { suite: Some(suite.name.clone()), scope: Scope::Full };
     let run = Run::reported(target, formats::merge(reports.collect()), Some(0));
     Some(Run { command, via: Via::Witnessed, honours_focus, ..run })
+}
+
+/// The red run that a step is which runs no tests and has failed.
+pub fn failure((suite, share): (&Suite, &Share), step: Step<'_>) -> Option<Run> {
+    let Step { command, status } = step;
+    let errors = vec![RunError::of_step(&format!("`{}`", text::one_line(command, 60)), status, "")];
+    let scope = Scope::Partial("one step of the suite's command".to_owned());
+    let target = Target { suite: Some(suite.name.clone()), scope };
+    let run = Run::reported(target, Report { errors, ..Report::default() }, Some(status));
+    // A higher status says that it was not found, or was killed.
+    (share.is_decisive && (1..=125).contains(&status)).then(|| Run {
+        command: command.to_owned(),
+        via: Via::Witnessed,
+        ..run
+    })
 }
 
 /// A pass needs no messages.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use greenlatch_model::report::{Outcome, TestCase, TestState};
-use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::run::{Conditions, Run, Scope};
 use greenlatch_model::{Timestamp, text};
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,8 @@ pub(super) struct Origin {
     /// How many tests ran in it.
     pub ran: u64,
     pub full: bool,
+    #[serde(default)]
+    pub conditions: Conditions,
 }
 
 /// A test's name without its parameters, or a doctest's line, which edits change freely.
@@ -69,7 +71,11 @@ impl Failure {
     }
 
     pub fn shown(&self) -> String {
-        text::one_line(&self.full_name, NAME_LIMIT)
+        let name = text::one_line(&self.full_name, NAME_LIMIT);
+        match &self.origin.conditions.stricter[..] {
+            [] => name,
+            added => format!("{name} (with `{}`)", text::one_line(&added.join(" "), 80)),
+        }
     }
 
     pub fn is_among(&self, names: &[String]) -> bool {
@@ -188,8 +194,16 @@ impl<'a> Showing<'a> {
         Self { run, passed: run.report.outcome(run.exit_code) == Outcome::Passed, namesakes }
     }
 
-    /// Whether the failure's own test passed in this run, or what failed around tests is mended.
+    /// Whether it shows the failure mended, and is no laxer than the run that showed it.
     pub fn closes(&self, failure: &Failure) -> bool {
+        let (now, then) = (&self.run.conditions, &failure.origin.conditions);
+        // A build that breaks only with an added flag, as under `--all-features`, is not the suite's.
+        let is_as_strict = now.check_as_much_as(then) || !failure.is_test();
+        now.allow_no_more_than(then) && is_as_strict && self.passes(failure)
+    }
+
+    /// Whether the failure's own test passed in this run, or what failed around tests is mended.
+    pub fn passes(&self, failure: &Failure) -> bool {
         let (run, origin) = (self.run, &failure.origin);
         let is_full = run.target.scope == Scope::Full;
         let is_repeat = !run.command.is_empty() && origin.command == store::key(&run.command);
@@ -219,6 +233,11 @@ impl<'a> Showing<'a> {
             return self.passed && is_full && none_missing && self.passes_other_cases(failure);
         }
         self.passed && if is_full || is_repeat { none_missing } else { self.selects(failure) }
+    }
+
+    /// Whether a failure that it closes is flaky: nothing but chance can have made it fail before.
+    pub fn shows_flaky(&self, failure: &Failure) -> bool {
+        failure.is_test() && failure.origin.conditions.allow_no_more_than(&self.run.conditions)
     }
 
     /// Parameters such as a time or an address differ in every run, so the name never comes back.

@@ -72,6 +72,7 @@ impl Checkout {
             format: run.report.format.clone(),
             ran: run.report.counts.ran(),
             full: run.target.scope == Scope::Full,
+            conditions: run.conditions.clone(),
         };
         let (scope, mut analysis) = (run.target.scope.clone(), Analysis::default());
         loop {
@@ -197,7 +198,7 @@ impl Recorder<'_> {
         let showing = Showing::new(run, results.failures.iter().chain(&self.ledger.open));
         let is_earlier = |failure: &Failure| timing.follows(suite, &failure.origin);
         let closed = results.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
-        let closed: Vec<_> = closed.filter(Failure::is_test).collect();
+        let closed: Vec<_> = closed.filter(|one| showing.shows_flaky(one)).collect();
         let retried = run.report.tests.iter().filter(|test| test.flaky);
         let flaky: Vec<_> = (closed.into_iter().map(|failure| failure.full_name))
             .chain(retried.map(|test| text::one_line(&test.full_name, 200)))
@@ -316,7 +317,7 @@ impl Recorder<'_> {
 
 /// In a run that names only its failures, an earlier one has passed unless fewer tests ran.
 fn seems_passed(showing: &Showing<'_>, run: &Run, failure: &Failure) -> bool {
-    showing.closes(failure)
+    showing.passes(failure)
         || run.report.counts_packages
         || (!run.report.names_passes() && run.report.counts.ran() >= failure.origin.ran)
 }

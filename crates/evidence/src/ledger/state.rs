@@ -92,6 +92,11 @@ impl Checkout {
         self.ledger(suite).ok()?.last_green_for(suite).cloned()
     }
 
+    /// How many tests ran in the suite's last full run that reached its end.
+    pub fn size_of_last_full_run(&self, suite: &Suite) -> Option<u64> {
+        self.ledger(suite).ok()?.last_full.map(|(_, counts)| counts.ran())
+    }
+
     /// The base names of the suite's tests that have been seen to fail.
     pub fn seen_red(&self, suite: &Suite) -> Vec<String> {
         self.ledger(suite).unwrap_or_default().seen_red

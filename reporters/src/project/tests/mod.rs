@@ -2,6 +2,7 @@
 
 mod runners;
 mod scripts;
+mod strictness;
 
 use greenlatch_model::command::Action;
 use greenlatch_model::run::Scope;
@@ -28,7 +29,7 @@ fn launchers_are_seen_through() {
                 "coverage run --source src -m pytest",
                 "python -m coverage run -m pytest",
                 "conda run -n dev pytest",
-                "source .venv/bin/activate && timeout 60 env A=1 pytest 2>&1 | tail -20",
+                "source .venv/bin/activate && timeout 60 env CI=1 pytest 2>&1 | tail -20",
                 "bash -c 'pytest -q'",
                 "cd src && cd .. && pytest",
             ],
@@ -58,8 +59,8 @@ fn scope_is_relative_to_the_suite() {
         .covers(FULL, &["pytest --doctest-modules -q -m 'not slow'", "pytest --doctest-modules"])
         .covers(PARTIAL, &["pytest -m 'not slow'", "pytest --doctest-modules -m fast"]);
     Fixture::new("WITH_DB=1 PYTHONPATH=src pytest")
-        .covers(FULL, &["WITH_DB=1 pytest -q"])
-        .covers(PARTIAL, &["pytest", "WITH_DB=0 pytest"]);
+        .covers(FULL, &["PYTHONPATH=src WITH_DB=1 pytest -q"])
+        .covers(PARTIAL, &["pytest", "WITH_DB=1 pytest", "WITH_DB=0 pytest"]);
 }
 
 #[test]
@@ -105,7 +106,8 @@ fn a_compound_command_needs_all_its_tests() {
         .covers(FULL, &["cargo test && cd py && pytest", "cargo test -q && (cd py && pytest -q)"])
         .covers(PARTIAL, &["cargo test", "cd py && pytest", "cargo test a && cd py && pytest"]);
     Fixture::new("ruff check . && pytest")
-        .covers(FULL, &["ruff check . && pytest", "pytest"])
+        .covers(FULL, &["ruff check . && pytest"])
+        .covers(PARTIAL, &["pytest"])
         .covers(NO_TEST, &["ruff check ."]);
     Fixture::new("ruff check . && pytest")
         .by_exit_code()

@@ -34,10 +34,10 @@ const ROWS: &[Row] = &[
     },
     Row {
         suite: "cargo test",
-        full: &["-q", "--workspace --no-fail-fast", "--release --all-features", "-- --nocapture",
+        full: &["-q", "--workspace --no-fail-fast", "--all-features", "-- --nocapture",
             "-j 2 -- --test-threads 1", "-- --include-ignored"],
         partial: &["adds", "--lib", "--doc", "--test io", "-- --skip a", "-- --ignored", "-- adds",
-            "--workspace --exclude a", "--no-default-features"],
+            "--workspace --exclude a", "--no-default-features", "--release"],
         idle: &["--no-run", "-- --list"],
     },
     Row {
@@ -68,8 +68,9 @@ const ROWS: &[Row] = &[
     },
     Row {
         suite: "node --test",
-        full: &["--test-reporter spec", "--experimental-test-coverage", "--import tsx"],
-        partial: &["a.test.js", "--test-only", "--test-name-pattern=a", "--test-shard=1/2"],
+        full: &["--test-reporter spec", "--experimental-test-coverage"],
+        partial: &["a.test.js", "--test-only", "--test-name-pattern=a", "--test-shard=1/2",
+            "--import tsx"],
         idle: &["--help"],
     },
     Row {
@@ -116,8 +117,8 @@ const ROWS: &[Row] = &[
     },
     Row {
         suite: "dotnet test",
-        full: &["--logger trx", "-c Release"],
-        partial: &["--filter A", "a/a.csproj", "--no-build"],
+        full: &["--logger trx"],
+        partial: &["--filter A", "a/a.csproj", "--no-build", "-c Release"],
         idle: &["--list-tests"],
     },
 ];

@@ -19,7 +19,9 @@ fn every_manager_runs_the_same_script() {
                 "cd src && npm test",
             ],
         )
-        .covers(FULL, &["npx jest", "yarn jest", "pnpm exec jest", "npm exec -- jest"])
+        .covers(FULL, &["eslint . && npx jest", "yarn eslint . && yarn jest"])
+        .covers(FULL, &["npx eslint . && pnpm exec jest", "eslint . && npm exec -- jest"])
+        .covers(PARTIAL, &["npx jest", "eslint .; npx jest", "eslint src && npx jest"])
         .covers(PARTIAL, &["npm test -- -t a", "npm test cart", "yarn test -o", "npm test -- $A"])
         .covers("none full", &["bun test"])
         .covers(

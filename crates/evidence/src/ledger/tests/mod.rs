@@ -151,6 +151,7 @@ fn full(words: &str) -> Run {
         fail_fast: false,
         honours_focus: false,
         partly_seen: false,
+        conditions: Default::default(),
     }
 }
 

@@ -1,0 +1,102 @@
+//! A run must be at least as strict as the suite's command, in flags, variables and steps.
+
+use super::{FULL, Fixture, PARTIAL};
+
+/// A suite's command, lines that are as strict, and lines that may be laxer.
+#[rustfmt::skip]
+const ROWS: &[(&str, &[&str], &[&str])] = &[
+    ("pytest",
+        &["pytest -W ignore", "pytest -W error --strict-markers", "pytest --cov --cov-fail-under=90",
+            "pytest --timeout=60", "pytest --rootdir=.", "pytest --no-cov", "python -W error -m pytest",
+            "CI=1 NO_COLOR=1 LOG_LEVEL=debug TMPDIR=/t OMP_NUM_THREADS=1 UV_CACHE_DIR=/c pytest",
+            "CONDA_PREFIX=/envs/a GDAL_DATA=/envs/a/share pytest"],
+        &["python -O -m pytest", "python -OO -mpytest", "PYTHONPATH=lib pytest", "SKIP_SLOW=1 pytest",
+            "export TZ=UTC; pytest", "pytest -p no:warnings", "pytest --import-mode=importlib",
+            "CONDA_PREFIX=/envs/a SKIP_SLOW=1 pytest"]),
+    ("pytest -W error", &["pytest -q -W error"], &["pytest", "pytest -W error -W ignore"]),
+    ("pytest --cov=a", &["pytest"], &[]),
+    ("pytest --cov=a --cov-fail-under=80",
+        &["pytest --cov=a --cov-fail-under 90"],
+        &["pytest --cov=a", "pytest --cov=a --cov-fail-under=80 --cov-fail-under=0",
+            "pytest --cov=a --cov-fail-under=80 --no-cov"]),
+    ("pytest --cov-fail-under=80 --cov-fail-under=50", &["pytest --cov-fail-under=50"], &[]),
+    ("pytest --timeout=10", &["pytest --timeout=5"], &["pytest", "pytest --timeout=0"]),
+    ("jest",
+        &["jest .", "jest --coverage", "jest --testTimeout=100", "NODE_OPTIONS=--max-old-space-size=4096 jest"],
+        &["jest --testTimeout=60000", "NODE_ENV=production jest", "NODE_OPTIONS='-r ./fake.js' jest",
+            "node -r ./fake.js node_modules/.bin/jest"]),
+    ("jest --coverage", &[], &["jest", "jest --coverage=false", "jest --coverage --no-coverage"]),
+    ("mocha --timeout 10s", &["mocha", "mocha -t 9000"], &["mocha -t 1m"]),
+    ("vitest", &["vitest --silent passed-only"], &["vitest --no-isolate --globals"]),
+    ("bun test", &["bun --bun test"], &["bun test --timeout 60000"]),
+    ("node --test",
+        &[],
+        &["node --test --experimental-test-tag-filter=a", "node --env-file=.env --test",
+            "node --experimental-config-file=a.json --test"]),
+    ("cargo test", &["RUSTFLAGS='-D warnings' RUST_BACKTRACE=1 cargo test"], &["RUSTFLAGS=-O cargo test"]),
+    ("cargo test --release", &["cargo test -q --release"], &["cargo test"]),
+    ("cargo nextest run", &[], &["NEXTEST_PROFILE=quick cargo nextest run"]),
+    ("go test ./...",
+        &["go test --count=1 -test.v ./...", "go -C . test ./...", "go test example.test/shop/..."],
+        &["CGO_ENABLED=0 go test ./...", "go test -vet=off ./...", "go test example.test/shop/a/..."]),
+    ("go test -race ./...", &["GOFLAGS=-race go test ./..."], &["go test -v ./..."]),
+    ("mvn test", &["MAVEN_OPTS=-Xmx2g mvn test"], &["MAVEN_OPTS=-Dtest=A mvn test"]),
+    ("make test", &["PYTEST_ADDOPTS=-q make test"], &["PYTHONPATH=lib make test"]),
+];
+
+#[test]
+fn only_a_harmless_or_stricter_difference_leaves_a_run_full() {
+    for (suite, full, partial) in ROWS {
+        let fixture = Fixture::new(suite).with("go.mod", "module example.test/shop\n");
+        fixture.covers(FULL, &[suite]).covers(FULL, full).covers(PARTIAL, partial);
+    }
+}
+
+#[test]
+fn a_flag_may_not_undo_what_the_config_asks_for() {
+    let config = "[tool.pytest.ini_options]\nfilterwarnings = ['error']\ntimeout = 5\n\
+        addopts = ['--cov=a', '--strict-markers', '-m', 'not slow', '-ra']\n\
+        [tool.coverage.report]\nfail_under = 90\n";
+    Fixture::new("pytest")
+        .with("pyproject.toml", config)
+        .covers(FULL, &["pytest -q", "pytest --disable-warnings"])
+        .covers(PARTIAL, &["pytest -W ignore", "pytest --no-cov", "pytest --cov-fail-under=0"])
+        .covers(PARTIAL, &["pytest -o addopts=", "pytest --timeout=60"]);
+    Fixture::new("vitest")
+        .with("vitest.config.js", "export default { test: { coverage: { thresholds: {} } } };")
+        .covers(PARTIAL, &["vitest --coverage.thresholds.lines=0"]);
+    Fixture::new("jest")
+        .with(
+            "jest.config.js",
+            "module.exports = { collectCoverage: true, coverageThreshold: {} };",
+        )
+        .covers(PARTIAL, &["jest --no-coverage"]);
+}
+
+#[test]
+fn a_config_that_selects_by_earlier_runs_is_undone_by_our_own_run() {
+    let fixture = Fixture::new("pytest").with("pytest.ini", "[pytest]\naddopts = --testmon -ra\n");
+    fixture.covers(PARTIAL, &["pytest"]).covers(FULL, &["greenlatch run", "pytest -o addopts="]);
+    assert!(!fixture.project().is_observable(&fixture.suites[0]));
+}
+
+#[test]
+fn what_direnv_exports_from_the_projects_file_is_harmless() {
+    Fixture::new("pytest")
+        .with(".envrc", "export DATABASE=test\nexport DATA=$PWD/data\n")
+        .covers(FULL, &["DIRENV_DIR=-. DATABASE=test DATA=/a/data pytest"])
+        .covers(PARTIAL, &["DATABASE=test pytest", "DIRENV_DIR=-. DATABASE=none pytest"]);
+}
+
+#[test]
+fn no_step_of_a_script_may_be_left_out() {
+    let scripts = r#"{"scripts": {"pretest": "node build.js", "test": "npm run lint && jest", "lint": "eslint ."}}"#;
+    Fixture::new("npm test")
+        .with("package.json", scripts)
+        .covers(FULL, &["yarn test", "npm run pretest && npm run lint && npx jest"])
+        .covers(FULL, &["node build.js && node_modules/.bin/eslint . && jest"])
+        .covers(
+            PARTIAL,
+            &["npm run lint && npx jest", "node --run test", "npm test --ignore-scripts"],
+        );
+}

@@ -1,0 +1,192 @@
+//! Which variables a run may have otherwise than the suite's command.
+//!
+//! Any test can read any variable, as in `SKIP_SLOW=1 pytest`, so this lists the harmless ones: what
+//! tools export for themselves, and what only moves output and caches about.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::Path;
+
+use super::differences::Differences;
+use super::flags::Effect;
+use super::selection::Selection;
+use super::{RUNNERS, Runner, configs};
+
+pub type Variables = [(String, String)];
+
+/// The names of the variables that the agent's line, and not its session, has set for this process.
+pub const CHANGED: &str = "GREENLATCH_CHANGED";
+
+/// A `*` at either end stands for anything. Runners add their own.
+#[rustfmt::skip]
+const HARMLESS: &[&str] = &[
+    // The shell, the terminal and the machine.
+    "CI", "PATH", "MANPATH", "INFOPATH", "HOME", "USER", "LOGNAME", "SHELL", "PS1", "TERM", "TERMINFO*",
+    "COLUMNS", "LINES", "LANG", "LANGUAGE", "LC_*", "*PAGER", "EDITOR", "DISPLAY", "XAUTHORITY",
+    "XDG_*", "*_PROXY", "*_proxy", "SSL_CERT_*", "*_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "__CF_*",
+    "*_ASKPASS", "SSH_*", "GIT_TERMINAL_PROMPT",
+    // Colours and logs.
+    "COLOR*", "*_COLOR", "*_COLORS", "CLICOLOR*", "DEBUG", "V", "VERBOSE", "*_VERBOSITY", "*_LOG",
+    "*LOG_LEVEL", "*LOGLEVEL", "*_BACKTRACE", "DO_NOT_TRACK", "*_TELEMETRY_*", "GREENLATCH_*",
+    "AGENT", "AI_AGENT", "CLAUDECODE",
+    // Caches, scratch folders and threads.
+    "TMP", "TEMP", "*TMPDIR", "*_CACHE_DIR", "*_CACHE_HOME", "SCCACHE_*", "CCACHE_*", "*_THREADS",
+    "*_JOBS", "*_WORKERS",
+    // Managers of versions and environments.
+    "VIRTUAL_ENV*", "_OLD_VIRTUAL_*", "CONDA_*", "_CONDA_*", "_CE_*", "MAMBA_*", "PIXI_*", "PYENV_*",
+    "NVM_*", "FNM_*", "VOLTA_*", "RBENV_*", "ASDF_*", "SDKMAN_*", "MISE_*", "__MISE_*", "DIRENV_*",
+    "HOMEBREW_*", "JAVA_HOME", "GSETTINGS_*", "XML_CATALOG_FILES",
+    // Package managers and task runners.
+    "UV", "UV_*", "PIP_*", "PIPENV_*", "POETRY_*", "PDM_*", "POE_*", "HATCH_*", "TOX_*", "NOX_*",
+    "npm_*", "NPM_*", "pnpm_*", "PNPM_*", "YARN_*", "BERRY_*", "COREPACK_*", "BUN_INSTALL*", "TURBO_*",
+    "NODE", "INIT_CWD", "PROJECT_CWD", "BUNDLE_*", "BUNDLER_*", "GEM_*", "COMPOSER_*", "PHP_BINARY",
+    "MAKEFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "MAKE_TERM*", "MFLAGS", "JUST_*",
+    // Interpreters.
+    "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUNBUFFERED", "PYTHONIOENCODING",
+    "PYTHONHASHSEED", "PYTHONFAULTHANDLER", "PYTHONTRACEMALLOC", "PYTHONBREAKPOINT", "PYTHONHOME",
+    "COVERAGE_FILE", "COVERAGE_CORE", "COVERAGE_PROCESS_START", "NODE_NO_WARNINGS", "NODE_V8_COVERAGE",
+    "NODE_COMPILE_CACHE",
+];
+
+/// Python's own flags, and the variables that do the same.
+const PYTHON_FLAGS: [(&str, &str); 2] = [("-O", "PYTHONOPTIMIZE"), ("-W", "PYTHONWARNINGS")];
+
+/// A variable's value for every command of the session.
+pub fn of_session(name: &str) -> Option<String> {
+    let is_changed = env::var(CHANGED).is_ok_and(|names| names.split(' ').any(|own| own == name));
+    env::var(name).ok().filter(|_| !is_changed)
+}
+
+/// What the agent's line has set for this process. One that it has unset is empty.
+pub fn of_line() -> Vec<(String, String)> {
+    let names = env::var(CHANGED).unwrap_or_default();
+    let with_value = |name: &str| (name.to_owned(), env::var(name).unwrap_or_default());
+    names.split_whitespace().map(with_value).collect()
+}
+
+/// A variable's value for a command: its own, or else the session's.
+pub fn value(env: &Variables, name: &str) -> Option<String> {
+    let own = env.iter().rev().find(|(set, _)| set == name).map(|(_, value)| value.clone());
+    own.or_else(|| of_session(name)).filter(|value| !value.trim().is_empty())
+}
+
+/// The variables that do what these flags of an interpreter do.
+pub fn of_interpreter(program: &str, flags: &[String], env: &Variables) -> Vec<(String, String)> {
+    if program.starts_with("node") && !flags.is_empty() {
+        let all: Vec<_> = value(env, "NODE_OPTIONS").into_iter().chain(flags.to_vec()).collect();
+        return vec![("NODE_OPTIONS".to_owned(), all.join(" "))];
+    }
+    let of_flag = |(at, word): (usize, &String)| {
+        let (flag, name) = PYTHON_FLAGS.iter().find(|(flag, _)| word.starts_with(flag))?;
+        let value = if word == "-W" { flags.get(at + 1)? } else { &word[flag.len()..] };
+        Some(((*name).to_owned(), if value.is_empty() { "1" } else { value }.to_owned()))
+    };
+    flags.iter().enumerate().filter(|_| program.starts_with("py")).filter_map(of_flag).collect()
+}
+
+/// Adds how the variables of a run in `dir` differ from the suite's. Those that hold flags of its
+/// `runner` are judged with the flags.
+pub fn compare(
+    (run, suite): (&Variables, &Variables),
+    runner: Option<&Runner>,
+    dir: &Path,
+    found: &mut Differences,
+) {
+    let [run, suite] = [run, suite].map(|env| {
+        let judged_here = |name: &str| runner.is_none_or(|own| !own.flag_variables.contains(&name));
+        let all = env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        all.filter(|(name, _)| judged_here(name)).collect::<BTreeMap<_, _>>()
+    });
+    for (name, value) in &suite {
+        let is_met = match run.get(name) {
+            Some(own) => own == value,
+            None => of_session(name).is_some_and(|own| own == *value),
+        };
+        if !is_met && effect(name, value) != Effect::Harmless {
+            found.laxer(format!("run without the suite's {}", shown(name)), ());
+        }
+    }
+    for (name, value) in run.iter().filter(|(name, value)| suite.get(*name) != Some(value)) {
+        match effect(name, value) {
+            Effect::Harmless => {}
+            Effect::Stricter => found.conditions.stricter.push(format!("{name}={value}")),
+            _ if is_from_activation(name, value, &run, dir) => {}
+            _ => found.laxer(format!("run with another {}", shown(name)), value),
+        }
+    }
+}
+
+fn shown(name: &str) -> String {
+    let flag = PYTHON_FLAGS.iter().find(|(_, own)| *own == name);
+    flag.map_or(name.to_owned(), |(flag, _)| format!("{name}, as by `python {flag}`"))
+}
+
+fn effect(name: &str, value: &str) -> Effect {
+    let fits = |pattern: &&str| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+        (Some(_), Some(_)) => name.contains(pattern.trim_matches('*')),
+        (Some(end), None) => name.ends_with(end),
+        (None, Some(start)) => name.starts_with(start),
+        (None, None) => name == *pattern,
+    };
+    let all = |separator: char, is_fine: fn(&str) -> bool| {
+        !value.is_empty() && value.split(separator).filter(|it| !it.is_empty()).all(is_fine)
+    };
+    let is_harmless = match name {
+        "NODE_ENV" | "RAILS_ENV" | "RACK_ENV" => value == "test",
+        "PYTHONWARNINGS" if all(',', |it| it.starts_with("error")) => return Effect::Stricter,
+        "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "always" | "once"),
+        // `python -m` does the same.
+        "PYTHONPATH" => all(':', |it| it == "."),
+        "PYTHONDEVMODE" => return Effect::Stricter,
+        "RUSTFLAGS" | "RUSTDOCFLAGS" if value.replace(' ', "") == "-Dwarnings" => {
+            return Effect::Stricter;
+        }
+        "JAVA_OPTS" | "JAVA_TOOL_OPTIONS" | "GRADLE_OPTS" => all(' ', |it| it.starts_with("-Xm")),
+        // pnpm, Bundler and rustup set these for what they start.
+        "NODE_PATH" => all(':', |it| it.contains("node_modules")),
+        "RUBYOPT" => all(' ', |it| it.contains("bundler") || it.starts_with("-W")),
+        "RUBYLIB" => all(':', |it| it.contains("bundler") || it.contains("rbenv")),
+        "LD_LIBRARY_PATH" => all(':', |it| it.contains("/toolchains/")),
+        _ => RUNNERS.iter().flat_map(|own| own.harmless_variables).chain(HARMLESS).any(fits),
+    };
+    match RUNNERS.iter().find(|runner| runner.flag_variables.contains(&name)) {
+        _ if is_harmless => Effect::Harmless,
+        Some(runner) => effect_of_flags(runner, value),
+        None => Effect::Setting,
+    }
+}
+
+/// Behind `make test`, or in another runner's process, a runner's variable still holds its flags.
+fn effect_of_flags(runner: &'static Runner, text: &str) -> Effect {
+    let words = shlex::split(text).unwrap_or_else(|| vec![text.to_owned()]);
+    let selection = Selection::of_flags(runner, &words);
+    let mut effects = selection.flags.iter().map(|flag| flag.effect);
+    let is_safe =
+        |effect| matches!(effect, Effect::Harmless | Effect::FailsFast | Effect::Stricter);
+    if !runner.flags.read(&words).operands.is_empty() || !effects.clone().all(is_safe) {
+        Effect::Setting
+    } else {
+        effects.find(|effect| *effect == Effect::Stricter).unwrap_or(Effect::Harmless)
+    }
+}
+
+/// Whether activating the project's own environment has set it: conda points many variables into
+/// its prefix, and direnv and mise export what the project's files say.
+fn is_from_activation(name: &str, value: &str, run: &BTreeMap<&str, &str>, dir: &Path) -> bool {
+    const MANAGERS: [(&str, &[&str]); 2] = [
+        ("DIRENV_", &[".envrc", ".env"]),
+        ("MISE_", &["mise.toml", ".mise.toml", "mise.local.toml", ".config/mise.toml"]),
+    ];
+    let is_conda = run.get("CONDA_PREFIX").is_some_and(|prefix| {
+        (!prefix.is_empty() && value.contains(prefix)) || value.contains("-conda")
+    });
+    let declares = |line: &str| {
+        let (key, own) = line.trim().trim_start_matches("export ").split_once('=')?;
+        let own = own.trim().trim_matches(['"', '\'']);
+        (key.trim() == name && (own == value || own.contains(['$', '{']))).then_some(())
+    };
+    let active = MANAGERS.iter().filter(|(mark, _)| run.keys().any(|own| own.contains(mark)));
+    let mut texts =
+        active.flat_map(|(_, files)| dir.ancestors().flat_map(|dir| configs::texts(dir, files)));
+    is_conda || texts.any(|text| text.lines().any(|line| declares(line).is_some()))
+}
