@@ -100,10 +100,8 @@ fn read_any(text: &str) -> Report {
 pub fn report_by(runner: &Runner, text: &str) -> Report {
     let mut reports =
         runner.output.console.iter().map(|own| formats::read(text.as_bytes(), Some(own)));
-    let found = match runner.output.read {
-        Some(read) => read(text),
-        None => reports.find(|report| !report.unreadable),
-    };
+    let found = runner.output.read.and_then(|read| read(text));
+    let found = found.or_else(|| reports.find(|report| !report.unreadable));
     found.unwrap_or_else(|| {
         Report::unreadable(format!("the output shows no run of {}", runner.name))
     })

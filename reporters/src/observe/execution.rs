@@ -295,7 +295,10 @@ impl Execution<'_> {
         let is_opaque = |id: &usize| self.plan.calls[*id].1.selection.is_none();
         if all == own && (own.len() <= 1 || own.iter().any(is_opaque)) {
             let format = planned.suite.and_then(|suite| suite.format.as_deref());
-            return Ok(self.console.report_of_any(format).into());
+            let read = calls.iter().find_map(|call| call.runner()?.output.read);
+            let own =
+                read.filter(|_| calls.len() == 1).and_then(|read| read(self.console.text().ok()?));
+            return Ok(own.unwrap_or_else(|| self.console.report_of_any(format)).into());
         }
         // After `a && b` has failed at `a`, there is no part for `b`.
         let part = |id: &usize| self.part_of(*id, &all).unwrap_or_else(Found::nothing);
