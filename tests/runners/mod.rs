@@ -1,5 +1,6 @@
 //! Real runners, through `greenlatch run` and as the hook sees an agent run them.
 
+mod ava;
 pub mod languages;
 mod monorepos;
 mod terminal;

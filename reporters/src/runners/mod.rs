@@ -45,6 +45,7 @@ runners! {
     vitest,
     jest,
     mocha,
+    ava,
     go,
     rspec,
     minitest,

@@ -80,6 +80,12 @@ const ROWS: &[Row] = &[
         idle: &["--dry-run"],
     },
     Row {
+        suite: "npx ava",
+        full: &["--serial --fail-fast", "-c 2 --no-worker-threads", "--tap", "-T 5s"],
+        partial: &["test/a.js", "-m adds", "--config other.js", "--timeout 2m", "--watch"],
+        idle: &["--help", "reset-cache"],
+    },
+    Row {
         suite: "go test ./...",
         full: &["-v", "-race -count=1", "-json -timeout 5s", "-failfast"],
         partial: &["-run A", "-run=A", "--run A", "-skip A", "-short", "-tags slow"],
