@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use greenlatch_evidence::Checkout;
 use greenlatch_evidence::store::{self, Locked, Store};
-use greenlatch_hosts::setup;
+use greenlatch_hosts::{HOSTS, setup};
 use greenlatch_model::config::{self, Config, Parsed, Suite, TermList};
 use greenlatch_model::files::CONFIG_FILE;
 use greenlatch_reporters::discover;
@@ -84,7 +84,7 @@ impl Policy {
                 policy.detected_suites = discover::suites(root);
             }
         }
-        policy.hook_entries = setup::registered_entries(root);
+        policy.hook_entries = setup::registered_entries(&HOSTS, root);
         policy
     }
 
@@ -143,10 +143,10 @@ impl Policy {
         ];
         let named = differences.into_iter().filter(|(differs, _)| *differs);
         let mut changes: Vec<_> = named.map(|(_, name)| name.to_owned()).collect();
-        let entries = setup::registered_entries(root);
+        let entries = setup::registered_entries(&HOSTS, root);
         let odd = entries.iter().chain(&self.hook_entries);
         let odd = odd.filter(|entry| entries.contains(entry) != self.hook_entries.contains(entry));
-        for file in odd.filter_map(|entry| entry.split(": ").next()) {
+        for file in odd.map(|entry| setup::file_of_entry(entry)) {
             let change = format!("the hook entries in {file}");
             changes.extend((!changes.contains(&change)).then_some(change));
         }

@@ -3,25 +3,20 @@
 //! They are kept on disk, so that an edit is known for one of an input without a scan.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
-use greenlatch_model::files::{self, AGENTS_FOLDERS, CONFIG_FILE, Exceptions, Presumed};
+use greenlatch_model::files::{self, AGENTS_FOLDERS, Exceptions, Presumed};
 use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::root::{self, Nesting};
-use crate::store::{BRIEF, Store};
-use crate::{Checkout, Tree};
+use crate::store::Store;
 
 pub(crate) const NAMED: &str = "named.json";
 pub(crate) const WRITTEN: &str = "written.json";
-const MAX_WRITTEN: usize = 500;
-/// What an agent puts there and git ignores is for its own use.
-const SCRATCH_FOLDERS: [&str; 5] = ["tmp", "temp", "scratch", ".tmp", ".scratch"];
-/// The same inside its own folder.
+/// What an agent keeps for itself inside its own folder.
 const OWN_FOLDERS: [&str; 4] = ["plans", "notes", "tmp", "worktrees"];
 
 /// What the inputs lead to, as the last scan found it.
@@ -87,7 +82,7 @@ impl Extras {
         self.named.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn named(&self) -> Arc<Named> {
+    pub fn named(&self) -> Arc<Named> {
         Arc::clone(self.slot().get_or_insert_with(|| Arc::new(self.store.read_or_default(NAMED))))
     }
 
@@ -118,62 +113,5 @@ impl Exceptions for Extras {
             Presumed::Installed => self.written().contains_key(path),
             Presumed::Prose | Presumed::AgentsOwn => self.named().holds(path),
         }
-    }
-}
-
-impl Checkout {
-    /// The path by which an absolute one is among this checkout's files. Unlike the project that a
-    /// path belongs to, that takes in nested projects and what lies behind links.
-    pub fn file_at(&self, path: &Path) -> Option<RelPath> {
-        let real = root::resolve(path);
-        let below = |folder: &Path, rest: &Path| {
-            let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-            root::relative(&self.root, &folder.join(is_plain.then_some(rest)?))
-        };
-        if let Some(inside) = root::relative(&self.root, &real) {
-            let mut folders = real.ancestors().take_while(|folder| *folder != self.root);
-            let is_apart = folders.any(|folder| root::nesting(folder) == Some(Nesting::Worktree));
-            return (!is_apart).then_some(inside);
-        }
-        let as_typed = |above: &Path| below(&root::resolve(above), path.strip_prefix(above).ok()?);
-        path.ancestors().skip(1).find_map(as_typed).or_else(|| {
-            let named = self.extras.named();
-            let mut links = named.links.iter();
-            links.find_map(|(link, to)| below(&self.root.join(link), real.strip_prefix(to).ok()?))
-        })
-    }
-
-    /// Makes inputs of these files, which an agent has just written, even if git ignores them.
-    pub fn note_written(&self, paths: impl IntoIterator<Item = RelPath>) -> Result<()> {
-        let counts = |path: &RelPath| {
-            let file = self.root.join(path);
-            let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.root);
-            (self.kinds.presumed(path) == Some(Presumed::Installed) || !self.kinds.is_inert(path))
-                && !path.split_once('/').is_some_and(|(top, _)| SCRATCH_FOLDERS.contains(&top))
-                && file.is_file()
-                && !folders.any(|folder| folder.join(CONFIG_FILE).exists())
-        };
-        let paths: Vec<_> = paths.into_iter().filter(counts).collect();
-        if paths.is_empty() {
-            return Ok(());
-        }
-        let locked = self.store.lock(BRIEF)?;
-        let mut written = self.extras.written();
-        written.extend(paths.into_iter().map(|path| (path, Timestamp::now())));
-        if written.len() > MAX_WRITTEN {
-            let mut by_worth = Vec::from_iter(written);
-            by_worth.sort_by_cached_key(|(path, time)| (self.root.join(path).exists(), *time));
-            written = by_worth.into_iter().rev().take(MAX_WRITTEN / 2).collect();
-        }
-        locked.write_unmasked(WRITTEN, &written)
-    }
-
-    /// The git-ignored inputs that something else has written since the agent did, as a build does.
-    pub(crate) fn rebuilt(&self, tree: &Tree) -> BTreeSet<RelPath> {
-        let is_rebuilt = |(path, noted): &(RelPath, Timestamp)| {
-            tree.file(path).is_some_and(|file| file.is_extra)
-                && tree.modified(path).is_some_and(|time| time > *noted)
-        };
-        self.extras.written().into_iter().filter(is_rebuilt).map(|(path, _)| path).collect()
     }
 }

@@ -10,7 +10,8 @@ use greenlatch_model::run::Via;
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, Display};
 
-use crate::store::{Locked, Store, Unusable, read_plain};
+use crate::plain::read_plain;
+use crate::store::{Locked, Store, Unusable};
 use crate::version::{self, VERSION, Versioned};
 
 const CURRENT: &str = "journal.jsonl";

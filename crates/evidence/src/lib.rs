@@ -6,6 +6,7 @@ mod extras;
 pub mod git;
 pub mod journal;
 pub mod ledger;
+mod plain;
 pub mod root;
 mod scan;
 pub mod secrets;
@@ -15,6 +16,7 @@ pub mod store;
 mod testing;
 mod tree;
 mod version;
+mod written;
 
 pub use checkout::Checkout;
 pub use scan::Progress;

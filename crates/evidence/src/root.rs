@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use greenlatch_model::RelPath;
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 
-use crate::store;
+use crate::plain::read_plain;
 
 /// The nearest folder at or above `path` that holds a config or is the top of a checkout.
 pub fn marked(path: &Path) -> Option<PathBuf> {
@@ -104,7 +104,7 @@ pub(crate) fn directory_of(top: &Path) -> Option<PathBuf> {
         // A sandbox leaves an empty one where it forbids making a repository.
         return own.join("HEAD").exists().then_some(own);
     }
-    let pointer = store::read_plain(&own).ok()?;
+    let pointer = read_plain(&own).ok()?;
     Some(top.join(pointer.strip_prefix(b"gitdir:")?.trim_ascii().to_path_lossy()))
 }
 

@@ -14,6 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
+use crate::plain::read_plain;
 use crate::secrets::masked_json;
 pub use crate::version::VERSION;
 use crate::version::{self, Versioned};
@@ -263,11 +264,6 @@ impl Locked<'_> {
         draft.disable_cleanup(true);
         Ok(())
     }
-}
-
-/// Reads a file, unless it is a pipe or a device, which might never end.
-pub(crate) fn read_plain(path: &Path) -> io::Result<Vec<u8>> {
-    if fs::metadata(path)?.is_file() { fs::read(path) } else { Err(io::Error::other("no file")) }
 }
 
 /// Does `act`, making the folder of `path` only if that turns out to be missing.

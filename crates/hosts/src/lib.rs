@@ -5,6 +5,7 @@
 
 mod dialects;
 pub mod edit;
+mod host;
 mod payload;
 mod reply;
 pub mod setup;
@@ -12,13 +13,13 @@ mod tools;
 mod transcript;
 pub mod witness;
 
-use greenlatch_model::event::{Decision, Event};
+pub use host::Host;
 pub use reply::Reply;
 use serde_json::Value;
 
 use crate::dialects::{claude_code, codex, copilot, gemini, opencode};
 
-/// Every host. The first is the default.
+/// Every host.
 pub const HOSTS: [&dyn Host; 5] = [
     &claude_code::ClaudeCode,
     &opencode::OpenCode,
@@ -26,24 +27,6 @@ pub const HOSTS: [&dyn Host; 5] = [
     &gemini::Gemini,
     &copilot::Copilot,
 ];
-
-/// A coding agent that calls the hook.
-pub trait Host: Sync {
-    /// Its value for `--host`.
-    fn name(&self) -> &'static str;
-
-    /// What `payload` means. `event_name` is for a host that leaves it out of the payload.
-    fn event(&self, payload: &Value, event_name: Option<&str>) -> Event;
-
-    /// How `decision` is said to this host.
-    fn reply(&self, payload: &Value, event: &Event, decision: &Decision) -> Reply;
-
-    /// The tool call that hands work to `agent`, as this host's model would write it.
-    fn delegation_call(&self, agent: &str) -> String;
-
-    /// Where this host keeps its hooks and its agents.
-    fn layout(&self) -> &'static setup::Layout;
-}
 
 /// The host with this value for `--host`.
 pub fn named(name: &str) -> Option<&'static dyn Host> {
@@ -53,8 +36,8 @@ pub fn named(name: &str) -> Option<&'static dyn Host> {
 /// The host to answer as, given `--host`. `None` for an unknown name, and for a call that the
 /// host also makes through another entry of ours.
 pub fn for_payload(name: Option<&str>, payload: &Value) -> Option<&'static dyn Host> {
-    let host = name.map_or(Some(HOSTS[0]), named)?;
-    if host.name() == claude_code::NAME && copilot::borrows_claude_hook(payload) {
+    let host = named(name.unwrap_or(host::DEFAULT))?;
+    if host.name() == host::DEFAULT && copilot::borrows_claude_hook(payload) {
         return (!copilot::has_own_hooks(payload)).then_some(&copilot::Copilot);
     }
     Some(host)

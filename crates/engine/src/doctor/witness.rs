@@ -7,8 +7,8 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use greenlatch_evidence::store::Store;
 use greenlatch_hosts::Host;
-use greenlatch_hosts::setup::SettingsScope;
-use greenlatch_hosts::witness::{self, Channel, Shell};
+use greenlatch_hosts::setup::{Channel, SettingsScope};
+use greenlatch_hosts::witness::{self, Shell};
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::CONFIG_FILE;
 

@@ -1,7 +1,8 @@
 //! Gives the agent's shell the witness, at the moment that its host allows.
 
 use greenlatch_evidence::store::Store;
-use greenlatch_hosts::witness::{self, Channel};
+use greenlatch_hosts::setup::Channel;
+use greenlatch_hosts::witness;
 
 use super::call::Call;
 use super::handler::Handler;

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use greenlatch_hosts::Host;
-use greenlatch_hosts::setup::SettingsScope;
-use greenlatch_hosts::witness::{Channel, SettingsFile};
+use greenlatch_hosts::setup::{Channel, SettingsFile, SettingsScope};
 
 use super::plan::{self, Plan};
 

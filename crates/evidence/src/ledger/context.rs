@@ -3,9 +3,24 @@
 use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::Outcome;
+use greenlatch_model::run::Via;
 
-use super::{Foreign, Insight, Timing};
+use super::{Foreign, Insight, Start, Timing};
 use crate::Tree;
+
+/// A run that begins.
+pub struct Announcement<'a> {
+    /// The state that it begins on.
+    pub start: &'a Start,
+    /// Its command.
+    pub command: &'a str,
+    /// The way in which it comes in.
+    pub via: Via,
+    /// It covers its whole suite.
+    pub is_full: bool,
+    /// The process of a runner that may begin again, and so give this run up.
+    pub watcher: Option<u32>,
+}
 
 /// The circumstances of a run.
 pub struct RunContext<'a> {

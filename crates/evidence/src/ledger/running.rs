@@ -8,10 +8,10 @@ use std::fs::{self, File};
 use anyhow::Result;
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
-use greenlatch_model::run::{Fingerprint, Via};
+use greenlatch_model::run::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use super::{Start, test_json};
+use super::{Announcement, test_json};
 use crate::store::{self, PATIENT, Store};
 use crate::{Checkout, Tree};
 
@@ -26,20 +26,6 @@ pub(super) struct Running {
     pub is_full: bool,
     #[serde(default)]
     watcher: Option<u32>,
-}
-
-/// A run that begins.
-pub struct Announcement<'a> {
-    /// The state that it begins on.
-    pub start: &'a Start,
-    /// Its command.
-    pub command: &'a str,
-    /// The way in which it comes in.
-    pub via: Via,
-    /// It covers its whole suite.
-    pub is_full: bool,
-    /// The process of a runner that may begin again, and so give this run up.
-    pub watcher: Option<u32>,
 }
 
 impl Running {
@@ -96,6 +82,6 @@ impl Checkout {
         ledger.running.push(running.clone());
         locked.trim(LOCKS, 4 * MAX_RUNNING, u64::MAX);
         self.save(&locked, suite, &ledger)?;
-        test_json::write_begun(&locked, suite, run, &running)
+        test_json::write_begun(&locked, suite, run, &running.fingerprint)
     }
 }

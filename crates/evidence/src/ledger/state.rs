@@ -8,9 +8,9 @@ use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::failures::{Failure, Moment};
+use super::foreign::STAMPS;
 use super::results::ContentResults;
 use super::running::Running;
-use super::test_json::STAMPS;
 use super::test_list::TEST_LIST;
 use super::weakening::OpenWeakening;
 use crate::contents::EDITED;

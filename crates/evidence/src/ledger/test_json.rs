@@ -1,94 +1,27 @@
-//! Writes `test.json`, and tells our own from one that something else wrote.
+//! Writes `test.json`.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::Write;
 
 use anyhow::Result;
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Counts, Outcome, Report};
-use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::run::{Fingerprint, Run, Scope};
 use greenlatch_model::test_json::{
     Module, Provenance, Reason, Test, TestError, TestJson, UnhandledError, VERSION,
 };
 use greenlatch_model::verdict::Trouble;
-use serde::{Deserialize, Serialize};
 
-use super::running::{Announcement, Running};
-use super::{RunContext, Timing};
-use crate::stamp::Stamp;
+use super::foreign::{ReportStamp, STAMPS, TEST_JSON};
+use super::{Announcement, RunContext, Timing};
+use crate::secrets;
 use crate::store::Locked;
-use crate::{Checkout, secrets};
-
-/// The file's name in the data folder.
-pub const TEST_JSON: &str = "test.json";
-pub(super) const STAMPS: &str = "seals.json";
-
-/// Marks one version of `test.json` as known to the ledger.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct ReportStamp {
-    size: u64,
-    modified: i64,
-    /// When its run began, if that run has ended.
-    started: Option<Timestamp>,
-}
-
-impl ReportStamp {
-    fn of(file: &File, started: Option<Timestamp>) -> io::Result<Self> {
-        let Stamp { size, modified, .. } = Stamp::of(&file.metadata()?);
-        Ok(Self { size, modified, started })
-    }
-
-    /// The last stamp is kept too, for a crash before the new file lands.
-    fn add(self, locked: &Locked<'_>) -> Result<()> {
-        let last = locked.store.read_or_default::<Vec<Self>>(STAMPS).pop();
-        locked.write(STAMPS, &last.into_iter().chain([self]).collect::<Vec<_>>())
-    }
-}
-
-/// A `test.json` that the ledger does not know.
-#[derive(Debug)]
-pub struct Foreign {
-    /// Where it lies.
-    pub path: PathBuf,
-    /// When it was written.
-    pub modified: Timestamp,
-    stamp: ReportStamp,
-}
-
-impl Foreign {
-    /// Records that the file has been dealt with.
-    pub fn acknowledge(&self, locked: &Locked<'_>) -> Result<()> {
-        self.stamp.clone().add(locked)
-    }
-}
-
-impl Checkout {
-    /// The present `test.json`, if it is foreign. A stamp adds no pass, so size and time will do.
-    pub fn foreign_report(&self) -> Option<Foreign> {
-        let path = self.store.path(TEST_JSON);
-        let look =
-            || ReportStamp::of(&File::open(path.is_file().then_some(&path)?).ok()?, None).ok();
-        let stamp = look()?;
-        let is_it =
-            |known: &ReportStamp| (known.size, known.modified) == (stamp.size, stamp.modified);
-        // A second look tells a foreign file from one of ours that was replaced meanwhile.
-        if self.store.read_or_default::<Vec<ReportStamp>>(STAMPS).iter().any(is_it)
-            || !is_it(&look()?)
-        {
-            return None;
-        }
-        let modified = Timestamp::try_from(fs::metadata(&path).ok()?.modified().ok()?).ok()?;
-        Some(Foreign { path, modified, stamp })
-    }
-}
 
 pub(super) fn write_begun(
     locked: &Locked<'_>,
     suite: &Suite,
     begun: &Announcement<'_>,
-    run: &Running,
+    fingerprint: &Fingerprint,
 ) -> Result<()> {
     let command = secrets::masked(begun.command);
     let file = TestJson {
@@ -98,13 +31,13 @@ pub(super) fn write_begun(
         greenlatch: Provenance {
             version: VERSION,
             counts: Counts::default(),
-            fingerprint: &run.fingerprint.0,
+            fingerprint: &fingerprint.0,
             suite: &suite.name,
             command: &command,
             via: begun.via,
-            scope: scope(run.is_full),
+            scope: scope(begun.is_full),
             exit_code: None,
-            started: run.time.to_string(),
+            started: begun.start.time.to_string(),
             finished: None,
         },
     };

@@ -5,7 +5,8 @@ use greenlatch_model::report::{Report, TestState};
 use indexmap::IndexMap;
 
 use super::failures::base_name;
-use crate::store::{self, Locked};
+use crate::plain::read_plain;
+use crate::store::Locked;
 use crate::version::{self, VERSION, Versioned};
 
 pub(super) const TEST_LIST: &str = "roster.json";
@@ -42,7 +43,7 @@ impl<'a> TestLists<'a> {
     pub fn read(locked: &Locked<'_>, file: &str, report: &'a Report) -> Result<Self> {
         let now = of(report);
         let encoded = serde_json::to_vec(&Versioned { version: VERSION, data: &now })?;
-        let stored = store::read_plain(&locked.store.path(file)).unwrap_or_default();
+        let stored = read_plain(&locked.store.path(file)).unwrap_or_default();
         let earlier = if stored == encoded {
             Earlier::Same
         } else {

@@ -8,9 +8,10 @@ use bstr::ByteSlice;
 use greenlatch_model::text;
 use ignore::gitignore::{self, Gitignore, GitignoreBuilder};
 
+use crate::plain::read_plain;
 use crate::stamp::Stamp;
 use crate::tree::{Hash, short};
-use crate::{Checkout, git, root, store};
+use crate::{Checkout, git, root};
 
 /// The rules in force in one folder.
 pub(super) struct Rules<'a> {
@@ -32,7 +33,7 @@ struct RuleFile {
 
 impl RuleFile {
     fn read(folder: &Path, file: &Path) -> Option<Self> {
-        let text = store::read_plain(file).ok()?;
+        let text = read_plain(file).ok()?;
         Some(Self { folder: folder.to_owned(), text, compiled: OnceLock::new() })
     }
 
@@ -55,7 +56,7 @@ impl RuleFile {
 fn general(top: &Path, git_directory: &Path) -> (Vec<RuleFile>, bool) {
     let shared = fs::read_to_string(git_directory.join("commondir")).unwrap_or_default();
     let shared = git_directory.join(shared.trim());
-    let mut settings = store::read_plain(&shared.join("config")).unwrap_or_default();
+    let mut settings = read_plain(&shared.join("config")).unwrap_or_default();
     settings.retain(|byte| !matches!(byte, b' ' | b'\t'));
     settings.make_ascii_lowercase();
     let may_name_one =

@@ -29,6 +29,7 @@ use ignores::{Rules, Tracked};
 use rayon::prelude::*;
 
 use crate::extras::{NAMED, Named};
+use crate::plain::read_plain;
 use crate::stamp::{self, Directory, Stamp, Status, nanoseconds};
 use crate::tree::{Content, File, Folder, Tree, combined, path_text, short};
 use crate::{Checkout, root, store};
@@ -63,7 +64,7 @@ impl Checkout {
 
     /// The inputs as the last scan saw them, from its cache alone.
     pub(crate) fn last_scan(&self) -> Tree {
-        let bytes = store::read_plain(&self.store.path(CACHE)).unwrap_or_default();
+        let bytes = read_plain(&self.store.path(CACHE)).unwrap_or_default();
         let Cache { mark, steps, known_since, folders, .. } =
             Cache::decode(&bytes).unwrap_or_default();
         let folders = folders.iter().filter_map(|(_, record)| cache::decode_folder(record));
@@ -75,7 +76,7 @@ impl Checkout {
         // Scans take turns, so that each one's changes build on those of the last.
         let locked = self.store.lock_file(LOCK, store::BRIEF).ok();
         let began = nanoseconds(SystemTime::now());
-        let bytes = store::read_plain(&self.store.path(CACHE)).unwrap_or_default();
+        let bytes = read_plain(&self.store.path(CACHE)).unwrap_or_default();
         let cache = Cache::decode(&bytes).unwrap_or_default();
         let scan = Scan {
             checkout: self,

@@ -16,7 +16,7 @@ use aho_corasick::AhoCorasick;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::store::read_plain;
+use crate::plain::read_plain;
 
 const MASK: &str = "***";
 const MAX_VALUES: usize = 2000;

@@ -9,11 +9,8 @@ use serde_json::{Value, json};
 
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
-use crate::witness::Channel;
-use crate::{Host, Reply, tools, transcript};
-
-pub const NAME: &str = "claude-code";
+use crate::setup::{AgentFormat, Channel, Hooks, Layout, Tolerance, UserFolder, Wait};
+use crate::{Host, Reply, host, tools, transcript};
 
 /// The most characters of a command's output that a payload holds.
 const OUTPUT_LIMIT: usize = 30_000;
@@ -66,7 +63,7 @@ pub struct ClaudeCode;
 
 impl Host for ClaudeCode {
     fn name(&self) -> &'static str {
-        NAME
+        host::DEFAULT
     }
 
     fn event(&self, payload: &Value, event_name: Option<&str>) -> Event {

@@ -11,8 +11,10 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use super::claude_code::standard_reply;
 use crate::payload::{self, Fields};
-use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
-use crate::witness::{Channel, SettingsFile, bash_env_setting};
+use crate::setup::{
+    AgentFormat, Channel, Hooks, Layout, SettingsFile, Tolerance, UserFolder, Wait,
+};
+use crate::witness::bash_env_setting;
 use crate::{Host, Reply, tools, transcript};
 
 const TOOLS: tools::Table = &[

@@ -14,8 +14,10 @@ use serde_json::Value;
 use super::claude_code::standard_reply;
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
-use crate::witness::{Channel, SettingsFile, bash_env_setting};
+use crate::setup::{
+    AgentFormat, Channel, Hooks, Layout, SettingsFile, Tolerance, UserFolder, Wait,
+};
+use crate::witness::bash_env_setting;
 use crate::{Host, Reply, tools};
 
 const TOOLS: tools::Table = &[

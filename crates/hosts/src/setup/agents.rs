@@ -2,21 +2,7 @@
 
 use greenlatch_model::config::{DelegationConfig, Role};
 
-use super::Layout;
-
-/// The form of an agent's definition.
-#[derive(Clone, Copy, Debug)]
-pub enum AgentFormat {
-    /// Markdown with a YAML head.
-    Markdown {
-        /// What follows the agent's name in the file's.
-        suffix: &'static str,
-        /// Further lines of the head.
-        extra: &'static str,
-    },
-    /// TOML.
-    Toml,
-}
+use super::{AgentFormat, Layout};
 
 /// One agent's file.
 #[derive(Debug)]

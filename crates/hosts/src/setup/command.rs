@@ -3,7 +3,7 @@
 use greenlatch_shell::launchers;
 
 use super::{Hooks, SettingsScope};
-use crate::{HOSTS, Host};
+use crate::host::{self, Host};
 
 /// A program whose hook entries we look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ impl Program {
 /// The arguments of our command for one of `host`'s events.
 pub fn arguments<'a>(host: &dyn Host, scope: SettingsScope, event: &'a str) -> Vec<&'a str> {
     let mut arguments = vec!["hook"];
-    if host.name() != HOSTS[0].name() {
+    if host.name() != host::DEFAULT {
         arguments.extend(["--host", host.name()]);
     }
     if host.layout().hooks == Hooks::Flat {

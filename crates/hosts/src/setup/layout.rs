@@ -3,11 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::json;
-
-use super::AgentFormat;
-use crate::witness::Channel;
 
 /// Whom a registration is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -156,4 +154,44 @@ pub enum Wait {
     Tools = 600,
     /// For the suites, under `run_on_stop`.
     Tests = 3600,
+}
+
+/// A host's way into its shell.
+pub enum Channel {
+    /// At a session's start, this variable names a file whose text precedes every command.
+    SessionFile(&'static str),
+    /// Our plug-in sets `BASH_ENV` and `ZDOTDIR` for each command.
+    PlugIn,
+    /// A file in the host's folder sets `BASH_ENV`.
+    Settings(SettingsFile),
+    /// It has none.
+    Closed,
+}
+
+/// A settings file in which a host takes variables for its shell.
+pub struct SettingsFile {
+    /// Its name in the host's folder.
+    pub name: &'static str,
+    /// The host runs the user's own shell, which may be one that `BASH_ENV` does not reach.
+    pub uses_login_shell: bool,
+    /// Its text with our setting. One of the user's for the same variable stays.
+    pub add: fn(&str) -> Result<String>,
+    /// Its text without our setting.
+    pub remove: fn(&str) -> Result<String>,
+    /// A file of the user's that the host would stop reading, if this one were made for a folder.
+    pub hides: fn(&Path) -> Option<PathBuf>,
+}
+
+/// The form of an agent's definition.
+#[derive(Clone, Copy, Debug)]
+pub enum AgentFormat {
+    /// Markdown with a YAML head.
+    Markdown {
+        /// What follows the agent's name in the file's.
+        suffix: &'static str,
+        /// Further lines of the head.
+        extra: &'static str,
+    },
+    /// TOML.
+    Toml,
 }

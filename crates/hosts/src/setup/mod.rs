@@ -11,14 +11,16 @@ mod settings;
 use std::fs;
 use std::path::Path;
 
-pub use agents::{AgentFormat, Definition, definitions};
+pub use agents::{Definition, definitions};
 use anyhow::{Result, bail};
 pub use command::Program;
-pub use layout::{Hooks, Layout, SettingsScope, Tolerance, UserFolder, Wait};
+pub use layout::{
+    AgentFormat, Channel, Hooks, Layout, SettingsFile, SettingsScope, Tolerance, UserFolder, Wait,
+};
 use serde_json::json;
 pub use settings::{HookEntry, Settings};
 
-use crate::{HOSTS, Host};
+use crate::Host;
 
 /// What every version of our plug-in starts with.
 const PLUG_IN_HEADER: &str = "// Written by `greenlatch init`";
@@ -111,9 +113,9 @@ pub fn is_registered(host: &dyn Host, root: &Path) -> bool {
 
 /// Our hook entries in the project's settings files, and the switches there that turn hooks off.
 /// The strings are sorted, and change only if what the host would do changes.
-pub fn registered_entries(root: &Path) -> Vec<String> {
+pub fn registered_entries(hosts: &[&dyn Host], root: &Path) -> Vec<String> {
     let mut found = Vec::new();
-    for layout in HOSTS.map(Host::layout) {
+    for layout in hosts.iter().map(|host| host.layout()) {
         for file in [Some(layout.file), layout.local_file].into_iter().flatten() {
             let file = format!("{}/{file}", layout.folder);
             let Ok(text) = fs::read_to_string(root.join(&file)) else { continue };
@@ -122,6 +124,11 @@ pub fn registered_entries(root: &Path) -> Vec<String> {
     }
     found.sort();
     found
+}
+
+/// The file that one of the [`registered_entries`] stands in.
+pub fn file_of_entry(entry: &str) -> &str {
+    entry.split_once(": ").map_or(entry, |(file, _)| file)
 }
 
 fn describe(layout: &Layout, text: &str) -> Vec<String> {

@@ -6,12 +6,11 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use anyhow::Result;
 use greenlatch_model::event::{EventKind, Tool, ToolCall};
 
 use super::{Prelude, Shell, quoted};
 use crate::Host;
-use crate::setup::SettingsScope;
+use crate::setup::{Channel, SettingsFile, SettingsScope};
 
 /// Our start-up files, from the home folder.
 const FOLDER: &str = ".local/state/greenlatch/shell";
@@ -19,32 +18,6 @@ const BASH_FILE: &str = "bash_env";
 const ZSH_FILE: &str = ".zshenv";
 const BEGIN: &str = "# greenlatch: begin\n";
 const END: &str = "# greenlatch: end\n";
-
-/// A host's way into its shell.
-pub enum Channel {
-    /// At a session's start, this variable names a file whose text precedes every command.
-    SessionFile(&'static str),
-    /// Our plug-in sets `BASH_ENV` and `ZDOTDIR` for each command.
-    PlugIn,
-    /// A file in the host's folder sets `BASH_ENV`.
-    Settings(SettingsFile),
-    /// It has none.
-    Closed,
-}
-
-/// A settings file in which a host takes variables for its shell.
-pub struct SettingsFile {
-    /// Its name in the host's folder.
-    pub name: &'static str,
-    /// The host runs the user's own shell, which may be one that `BASH_ENV` does not reach.
-    pub uses_login_shell: bool,
-    /// Its text with our setting. One of the user's for the same variable stays.
-    pub add: fn(&str) -> Result<String>,
-    /// Its text without our setting.
-    pub remove: fn(&str) -> Result<String>,
-    /// A file of the user's that the host would stop reading, if this one were made for a folder.
-    pub hides: fn(&Path) -> Option<PathBuf>,
-}
 
 impl SettingsFile {
     /// Whether this text has our setting.

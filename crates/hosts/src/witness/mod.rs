@@ -7,8 +7,8 @@ mod channel;
 
 use std::path::PathBuf;
 
-pub use channel::{Channel, SettingsFile, install, is_due, is_open};
 pub(crate) use channel::{bash_env_setting, variables};
+pub use channel::{install, is_due, is_open};
 
 /// A shell that we have a prelude for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

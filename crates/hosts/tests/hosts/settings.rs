@@ -96,7 +96,7 @@ fn tampering_shows_and_tidying_does_not() {
     fs::create_dir(project.path().join(".claude")).unwrap();
     let entries = |text: &str| {
         fs::write(project.path().join(".claude/settings.json"), text).unwrap();
-        setup::registered_entries(project.path())
+        setup::registered_entries(&greenlatch_hosts::HOSTS, project.path())
     };
     let merged = register(&THEIRS.replace("// Ours to keep.", "").replace("// chime", "")).unwrap();
     let sound = entries(&merged);

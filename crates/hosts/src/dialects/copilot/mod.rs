@@ -15,8 +15,7 @@ use serde_json::Value;
 
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{self, AgentFormat, Hooks, Layout, Tolerance, UserFolder, Wait};
-use crate::witness::Channel;
+use crate::setup::{self, AgentFormat, Channel, Hooks, Layout, Tolerance, UserFolder, Wait};
 use crate::{Host, Reply, tools, transcript};
 
 /// The client writes its transcript in batches, so the closing message may be this late.

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use crate::payload::{self, Fields};
 use crate::reply::{self, Answer};
-use crate::setup::{AgentFormat, Hooks, Layout, Tolerance, UserFolder};
-use crate::witness::{self, Channel};
+use crate::setup::{AgentFormat, Channel, Hooks, Layout, Tolerance, UserFolder};
+use crate::witness;
 use crate::{Host, Reply, tools};
 
 const TOOLS: tools::Table = &[
