@@ -1,38 +1,14 @@
 //! The rules on what a file may hold. An edit meets them at once, and what the shell wrote at the
 //! stop.
 
-use std::fmt;
-
-use greenlatch_model::config::{Level, TermList};
+use greenlatch_model::config::Level;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::rule::RuleId;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
+use crate::writer::{Writer, has_content_rules};
 use crate::{Facts, ShellWrite, house, vocabulary};
-
-/// What adds the content. It is shown as the start of a sentence, with its verb.
-#[derive(Clone, Copy)]
-pub(crate) enum Writer {
-    Edit,
-    Shell,
-}
-
-impl fmt::Display for Writer {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Edit => "this edit adds",
-            Self::Shell => "a command has added",
-        })
-    }
-}
-
-pub(crate) fn has_rules(facts: &Facts) -> bool {
-    let rules = &facts.config.rules;
-    rules.gerunds != Level::Off
-        || house::reads_files(facts)
-        || (rules.terms != Level::Off && facts.project.term_list(TermList::Blocklist).is_some())
-}
 
 pub(crate) fn check(
     change: &FileChange,
@@ -55,7 +31,7 @@ pub(crate) fn let_through(ruling: &Ruling, session: &mut Session) {
 }
 
 pub(crate) fn at_stop(facts: &Facts, session: &Session, ruling: &mut Ruling) {
-    if session.touches.is_empty() || !has_rules(facts) {
+    if session.touches.is_empty() || !has_content_rules(facts) {
         return;
     }
     for ShellWrite { change, is_new, is_exact } in facts.changes.by_shell() {

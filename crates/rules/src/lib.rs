@@ -8,7 +8,6 @@ mod completion;
 mod content;
 pub mod delegation;
 mod facts;
-
 #[cfg(test)]
 mod fake;
 mod house;
@@ -30,6 +29,7 @@ mod todo;
 mod tools;
 mod vocabulary;
 pub mod weakened;
+mod writer;
 
 pub use act::{Act, EditedFile};
 pub use briefing::session_start;
@@ -45,3 +45,9 @@ pub use spans::Spans;
 pub use stop::stop;
 pub use tools::{after_tool, before_tool, worker_stop};
 pub use vocabulary::{check_list, list_faults};
+
+/// Adds `item`, and drops the oldest beyond `most`.
+fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {
+    list.drain(..list.len().saturating_sub(most - 1));
+    list.push(item);
+}

@@ -12,7 +12,8 @@ use greenlatch_model::{RelPath, Timestamp, files, globs};
 use serde::{Deserialize, Serialize};
 
 use crate::nudges::digest;
-use crate::{Act, Facts, Nudges, Spans, content};
+use crate::writer::has_content_rules;
+use crate::{Act, Facts, Nudges, Spans, push_bounded};
 
 const MAX_PATHS: usize = 300;
 const MAX_TOLD: usize = 200;
@@ -221,7 +222,7 @@ impl Session {
                 self.turn_ended = false;
             }
         }
-        if command.writes().next().is_some() && content::has_rules(facts) {
+        if command.writes().next().is_some() && has_content_rules(facts) {
             let written = command.writes().filter_map(|path| facts.project.relative(path));
             let room = MAX_PATHS.saturating_sub(self.touches.prose.len());
             self.touches.prose.extend(written.filter(|it| facts.kinds.is_inert(it)).take(room));
@@ -264,9 +265,4 @@ fn told_key(subject: &str) -> String {
 fn is_plain_output(path: &str, facts: &Facts) -> bool {
     facts.kinds.of(path) == FileKind::Other
         && matches!(files::extension(path).as_str(), "log" | "out" | "txt" | "tmp")
-}
-
-pub(crate) fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {
-    list.drain(..list.len().saturating_sub(most - 1));
-    list.push(item);
 }

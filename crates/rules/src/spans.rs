@@ -3,7 +3,7 @@
 use greenlatch_model::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::session::push_bounded;
+use crate::push_bounded;
 
 const MAX_SPANS: usize = 50;
 

@@ -7,6 +7,7 @@ use greenlatch_model::event::{Caller, Delegation, Todo, TodoUpdate, ToolResult, 
 use crate::response::Response;
 use crate::ruling::Ruling;
 use crate::session::{Session, State};
+use crate::writer::Writer;
 use crate::{
     Act, EditedFile, Facts, Job, LintJob, commit, content, delegation, house, judge, lint, protect,
     test_first, todo, weakened,
@@ -80,7 +81,7 @@ fn check_edits(
 ) {
     for edit in edits.iter().copied() {
         let Some(change) = edit.change() else { continue };
-        content::check(change, &|| edit.is_new(), content::Writer::Edit, facts, ruling);
+        content::check(change, &|| edit.is_new(), Writer::Edit, facts, ruling);
         weakened::at_edit(edit, facts, ruling);
         test_first::check(edit, facts, session, ruling);
         test_first::one_test(edit, facts, ruling);

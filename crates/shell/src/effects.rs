@@ -3,7 +3,7 @@
 use greenlatch_model::command::{Action, Step, system_program};
 
 use crate::scripts::{awk_only_prints, sed_only_edits};
-use crate::{git, has_option, locate, operands};
+use crate::{git, has_option, locate, note_write, operands};
 
 const HARMLESS: &[&str] = &[
     ":",
@@ -99,18 +99,8 @@ pub(crate) fn describe(step: &mut Step, input: Option<&str>) {
         step.action = Action::Rewrite;
     }
     for path in written.unwrap_or_default() {
-        write(step, &path, path.contains(['$', '`']) || path == "{}");
+        note_write(step, &path, path.contains(['$', '`']) || path == "{}");
     }
-}
-
-/// Notes that the step writes `path`. A glob or an expansion may stand for other files too.
-pub(crate) fn write(step: &mut Step, path: &str, dynamic: bool) {
-    let located = locate(step.dir.as_deref(), path);
-    let is_open_ended = dynamic || located.is_none() || path.contains(['*', '?', '{', '[']);
-    if is_open_ended && matches!(step.action, Action::Contained | Action::Search) {
-        step.action = Action::Rewrite;
-    }
-    step.writes.extend(located);
 }
 
 fn action(name: &str, arguments: &[String]) -> Action {

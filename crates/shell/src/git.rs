@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use greenlatch_model::command::{Action, Commit, IndexChange, Reach, Staging, Step};
 
-use crate::{Aliases, effects, has_option, locate, operands};
+use crate::{Aliases, has_option, locate, note_write, operands};
 
 const READING: &[&str] = &[
     "blame",
@@ -137,9 +137,7 @@ pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
         ("reset", _) if !resets_files(arguments) => Action::Contained,
         ("rm" | "mv", paths) => {
             step.action = Action::Contained;
-            return paths
-                .iter()
-                .for_each(|path| effects::write(step, path, path.contains(['$', ':'])));
+            return paths.iter().for_each(|path| note_write(step, path, path.contains(['$', ':'])));
         }
         (verb, _) if REWRITING.contains(&verb) => Action::Rewrite,
         (verb, _) if READING.contains(&verb) => Action::Contained,

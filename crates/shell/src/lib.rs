@@ -13,7 +13,7 @@ mod words;
 
 use std::path::{Component, Path, PathBuf};
 
-use greenlatch_model::command::Command;
+use greenlatch_model::command::{Action, Command, Step};
 
 pub use formatters::only_formats;
 
@@ -60,6 +60,16 @@ fn operands<'a>(arguments: &'a [String], valued: &[&str]) -> Vec<&'a str> {
         }
     }
     found
+}
+
+/// Notes that the step writes `path`. A glob or an expansion may stand for other files too.
+fn note_write(step: &mut Step, path: &str, dynamic: bool) {
+    let located = locate(step.dir.as_deref(), path);
+    let is_open_ended = dynamic || located.is_none() || path.contains(['*', '?', '{', '[']);
+    if is_open_ended && matches!(step.action, Action::Contained | Action::Search) {
+        step.action = Action::Rewrite;
+    }
+    step.writes.extend(located);
 }
 
 /// Whether an option is given, by its long name or by a letter among short ones.

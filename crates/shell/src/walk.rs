@@ -306,7 +306,7 @@ fn redirect_output(step: &mut Step, stream: &str, operator: &str, target: &Word)
             step.stdout_redirected |= both || stream == "1";
             step.stderr_redirected |= both || stream == "2";
             if !path.starts_with("/dev/") && !path.is_empty() {
-                effects::write(step, path, target.dynamic);
+                crate::note_write(step, path, target.dynamic);
             }
         }
     }

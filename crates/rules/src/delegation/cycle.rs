@@ -8,7 +8,8 @@ use greenlatch_model::verdict::SuiteVerdict;
 use super::names;
 use crate::Facts;
 use crate::completion::{self, Assessment};
-use crate::session::{Cycle, push_bounded};
+use crate::push_bounded;
+use crate::session::Cycle;
 
 const PHASES: [Phase; 5] = [
     Phase::Research,

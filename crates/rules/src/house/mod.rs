@@ -13,9 +13,9 @@ use pattern::{fulfils, is_match, is_run};
 use regex::RegexBuilder;
 
 use crate::Facts;
-use crate::content::Writer;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
+use crate::writer::Writer;
 
 fn rules<'f>(facts: &Facts<'f>) -> impl Iterator<Item = &'f HouseRule> {
     facts.config.house_rules.iter().filter(|rule| rule.level != Level::Off)
@@ -25,11 +25,6 @@ fn finding(rule: &HouseRule, file: &str, cause: String) -> Finding {
     Finding::new(RuleId::HouseRule, rule.level, cause)
         .about(file, &rule.reason)
         .detail(&rule.reason)
-}
-
-/// Whether a rule looks at a file's content or name.
-pub(crate) fn reads_files(facts: &Facts) -> bool {
-    rules(facts).any(|rule| rule.forbid_content.is_some() || rule.file_case.is_some())
 }
 
 pub(crate) fn at_write(

@@ -7,8 +7,8 @@ use greenlatch_model::rule::RuleId;
 use serde_json::Value;
 
 use super::words::parts;
-use crate::content::Writer;
 use crate::ruling::{Finding, Ruling};
+use crate::writer::Writer;
 
 /// Words whose -ing is no ending. Those with no vowel before it (`ring`, `thing`) need no entry.
 const NO_GERUNDS: &[&str] = &[

@@ -11,8 +11,8 @@ use greenlatch_model::{files, text};
 use serde::de::DeserializeOwned;
 
 use crate::Facts;
-use crate::content::Writer;
 use crate::ruling::Ruling;
+use crate::writer::Writer;
 
 pub(crate) fn check(change: &FileChange, writer: Writer, facts: &Facts, ruling: &mut Ruling) {
     let (config, FileChange { path, before, after: Some(after) }) = (facts.config, change) else {

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::words::is_hump;
-use crate::content::Writer;
 use crate::ruling::{Finding, Ruling};
+use crate::writer::Writer;
 
 #[derive(Default, Deserialize)]
 pub(super) struct Blocklist {
