@@ -64,7 +64,7 @@ pub fn record(
     let chosen = args.suite.map(|name| workspace.suite_named(name)).transpose()?;
     let Reading { report, timing, suite, old_files } = match source {
         Source::Stream(input, written) => {
-            read_input(workspace, (input, written), args.format, dir, chosen)
+            read_input(workspace, (input, written), args.format, dir, chosen, tell)
         }
         Source::Files(files) => read_files(workspace, files, args.format, dir, chosen),
     };
@@ -114,6 +114,7 @@ fn read_input(
     format: Option<&str>,
     dir: &Path,
     chosen: Option<&Suite>,
+    tell: Tell,
 ) -> Reading {
     let (began, start) = (Timestamp::now(), recording::begin(workspace));
 
@@ -126,10 +127,21 @@ fn read_input(
         None if report.started.is_some_and(|stated| stated < began - LAUNCH_DELAY) => {
             recording::timing_of(&report, stated_end(&report).unwrap_or(began).min(began), &[])
         }
+        None if outlasts(&report, began) => {
+            let (started, files) = (Timestamp::UNIX_EPOCH, Vec::new());
+            tell("this report is old: its run took longer than the pipe was open");
+            Timing::Reported { started, finished: began, files }
+        }
         None => Timing::Watched(start),
     };
     let suite = suite_of(workspace, chosen, &report, &[dir]);
     Reading { report, timing, suite, old_files: Vec::new() }
+}
+
+/// Whether the run can't have taken place since `began`.
+fn outlasts(report: &Report, began: Timestamp) -> bool {
+    let open_for = Timestamp::now().duration_since(began) + LAUNCH_DELAY;
+    report.duration_ms.is_some_and(|took| i128::from(took) > open_for.as_millis())
 }
 
 fn stated_end(report: &Report) -> Option<Timestamp> {

@@ -1,8 +1,10 @@
 //! The input as UTF-8, with look-ahead, bounded lines and a size limit for structured reports.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use quick_xml::events::Event;
 
 /// The most bytes that one XML or JSON report may have.
 pub const MAX_DOCUMENT_SIZE: u64 = 1 << 30;
@@ -11,16 +13,31 @@ pub const TOO_LARGE: &str = "the report is larger than the limit of 1 GiB";
 /// How much of a console line is kept.
 const MAX_LINE_SIZE: usize = 64 * 1024;
 const BUFFER_SIZE: usize = 64 * 1024;
+const MAX_DECLARATION_SIZE: u64 = 128;
 
-/// Decodes UTF-16 by its byte-order mark, and anything else as UTF-8 with bad bytes replaced.
-pub fn decoded<R: Read>(source: R) -> DecodeReaderBytes<R, Vec<u8>> {
+type Decoded<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, BufReader<R>>, Vec<u8>>;
+
+/// Decodes by the byte-order mark, else by an XML declaration, else as UTF-8. Bad bytes are replaced.
+pub fn decoded<R: Read>(source: R) -> Decoded<R> {
+    let (mut source, mut head) = (BufReader::new(source), Vec::new());
+    // A fault of the source comes up again at the next read.
+    let _ = source.by_ref().take(MAX_DECLARATION_SIZE).read_until(b'>', &mut head);
+    let encoding = declared_encoding(&head).unwrap_or(UTF_8);
     let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true).build(source)
+    decoder.encoding(Some(encoding)).bom_override(true).strip_bom(true);
+    decoder.build(Cursor::new(head).chain(source))
+}
+
+fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
+    let mut reader = quick_xml::Reader::from_reader(head.trim_ascii_start());
+    let Event::Decl(declaration) = reader.read_event().ok()? else { return None };
+    // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+    Some(Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())?.output_encoding())
 }
 
 /// A buffered stream that never fails: a read error ends it and is kept for the report.
 pub struct Input<'a> {
-    source: DecodeReaderBytes<&'a mut dyn Read, Vec<u8>>,
+    source: Decoded<&'a mut dyn Read>,
     buffer: Box<[u8]>,
     start: usize,
     end: usize,

@@ -127,3 +127,45 @@ fn a_pytest_case_has_the_identity_that_the_console_gives_it() {
     assert_eq!(console.tests[0].name, "test_rate[a::b]");
     assert_eq!(suite("name='pytest'", xml).tests, console.tests);
 }
+
+#[test]
+fn xml_is_read_in_the_encoding_that_it_declares() {
+    for (label, name, expected) in [
+        ("ISO-8859-1", &b"caf\xe9"[..], "café"),
+        ("Shift_JIS", b"\x93\xfa\x96\x7b", "日本"),
+        ("UTF-16", "café".as_bytes(), "café"),
+        ("unheard-of", "café".as_bytes(), "café"),
+    ] {
+        let head = format!("<?xml version='1.0' encoding='{label}'?><testsuite><testcase name='");
+        let report = read([head.as_bytes(), name, b"'/></testsuite>"].concat());
+        assert_eq!(report.tests[0].name, expected, "{label}");
+    }
+}
+
+#[test]
+fn an_empty_file_of_tests_is_a_sign_and_an_empty_group_is_none() {
+    let beside = |other: &str| {
+        read(format!("<testsuites><testsuite>{PASS}</testsuite>{other}</testsuites>")).narrowed
+    };
+    assert!(beside("<testsuite name='a.test.js'><properties/></testsuite>").is_some());
+    assert_eq!(beside("<testsuite name='Root Suite' tests='0'/>"), None);
+    assert_eq!(
+        beside(&format!("<testsuite name='a.test.js'><testsuite>{PASS}</testsuite></testsuite>")),
+        None
+    );
+}
+
+#[test]
+fn a_test_that_exits_under_nextest_is_no_pass() {
+    let with = |output: &str| {
+        let case = format!(
+            "<testcase name='a'><system-out>\nrunning 1 test\n{output}</system-out></testcase>"
+        );
+        read(format!("<testsuites name='nextest-run'><testsuite>{case}</testsuite></testsuites>"))
+    };
+    assert!(matches!(with("").outcome(Some(0)), Outcome::Unfinished(_)));
+    assert_eq!(
+        with("test a ... ok\n\ntest result: ok. 1 passed").outcome(Some(0)),
+        Outcome::Passed
+    );
+}

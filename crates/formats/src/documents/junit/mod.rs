@@ -6,6 +6,7 @@ mod xml;
 use std::collections::HashMap;
 use std::mem;
 
+use greenlatch_model::files;
 use greenlatch_model::report::{Report, TestCase, TestState};
 use quick_xml::events::{BytesStart, Event};
 
@@ -27,6 +28,8 @@ enum Element {
     Suite,
     Case,
     Failure,
+    /// What libtest printed for a test under nextest.
+    Libtest,
     Other,
 }
 
@@ -53,6 +56,8 @@ struct Junit {
     declared: u64,
     declares_failures: bool,
     lists_failures: bool,
+    /// The innermost suite has had no case or suite in it so far.
+    is_empty: bool,
 }
 
 pub fn starts(head: &Head) -> bool {
@@ -64,8 +69,8 @@ pub fn read(input: &mut Input) -> Result<Report, String> {
     let mut reader = quick_xml::Reader::from_reader(input);
     let mut buffer = Vec::new();
     loop {
-        let in_failure = junit.open.last() == Some(&Element::Failure);
-        xml::pass_text(reader.get_mut(), in_failure.then_some(&mut junit.text));
+        let keeps_text = matches!(junit.open.last(), Some(Element::Failure | Element::Libtest));
+        xml::pass_text(reader.get_mut(), keeps_text.then_some(&mut junit.text));
         buffer.clear();
         let (element, ends) = match reader.read_event_into(&mut buffer) {
             Ok(Event::Start(element)) => (Some(element), false),
@@ -135,8 +140,10 @@ impl Junit {
                 self.mark(tag, &Attributes::of(element));
                 Element::Other
             }
+            "system-out" if self.dialect == Dialect::Nextest => Element::Libtest,
             _ => Element::Other,
         };
+        self.is_empty = kind == Element::Suite || (self.is_empty && kind == Element::Other);
         self.open.push(kind);
     }
 
@@ -201,10 +208,34 @@ impl Junit {
 
     fn end(&mut self) {
         match self.open.pop() {
-            Some(Element::Suite) => drop(self.suites.pop()),
+            Some(Element::Suite) => self.end_suite(),
+            Some(Element::Libtest) => self.end_libtest(),
             Some(Element::Case) => self.end_case(),
             Some(Element::Failure) => self.end_failure(),
             Some(Element::Other) | None => {}
+        }
+    }
+
+    /// Some writers list a file that does not load as an empty suite. Empty groups are common.
+    fn end_suite(&mut self) {
+        let name = self.suites.pop().unwrap_or_default();
+        let is_test_file = || {
+            files::is_code(&name) && files::FileKinds::default().of(&name) == files::FileKind::Test
+        };
+        if mem::take(&mut self.is_empty) && is_test_file() {
+            self.tally.narrowed(&format!("{name} came out with no tests"));
+        }
+    }
+
+    /// nextest goes by a test's exit status, which is 0 after `exit(0)` too.
+    fn end_libtest(&mut self) {
+        let text = mem::take(&mut self.text);
+        let is_cut = text.len() < xml::MAX_TEXT_SIZE / 2
+            && text.trim_start().starts_with("running 1 test")
+            && !text.contains("test result: ");
+        let is_pass = |case: &&Case| case.test.state == TestState::Passed && !case.test.flaky;
+        if let Some(Case { test, .. }) = self.cases.last().filter(is_pass).filter(|_| is_cut) {
+            self.tally.unfinished(format!("{} exited before it had a result", test.full_name));
         }
     }
 

@@ -9,7 +9,7 @@ use quick_xml::events::BytesStart;
 use crate::input::Input;
 
 /// How much of an element's text is kept, in bytes.
-const MAX_TEXT_SIZE: usize = 4 * MESSAGE_LIMIT;
+pub const MAX_TEXT_SIZE: usize = 4 * MESSAGE_LIMIT;
 
 /// The attributes that matter on any element. Absent ones are empty.
 #[derive(Default)]
