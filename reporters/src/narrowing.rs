@@ -1,12 +1,16 @@
 //! Whether a change to a runner's config, or to the test script, leaves tests out.
 
+mod floors;
 mod scripts;
 #[cfg(test)]
 mod tests;
+mod workflows;
 
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::FileKinds;
+use greenlatch_model::files::{self, FileKinds};
+use greenlatch_model::globs::is_within;
 use greenlatch_model::syntax::{Setting, TestChange, TestChangeKind, TestComparison, Unchecked};
+use greenlatch_model::tooling;
 use greenlatch_syntax::code;
 
 use crate::runners::configs::{Configs, is_runner_config, names_a_test, owner};
@@ -25,6 +29,27 @@ const NO_TESTS: &[&str] = &[
 pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     let mut comparison = code::compare_tests(changes, kinds);
     compare(changes, &mut comparison);
+    // These are judged only with all changes, since a floor or a job may move to another file.
+    let of_kind = |is_it: fn(&str) -> bool| {
+        // A package that goes takes its settings along.
+        let goes_whole = |config: &FileChange| {
+            let mut inside =
+                changes.iter().filter(|it| is_within(&it.path, files::parent(&config.path)));
+            config.after.is_none()
+                && inside
+                    .any(|it| it.after.is_none() && files::is_code(&it.path) && !is_it(&it.path))
+        };
+        Vec::from_iter(
+            changes
+                .iter()
+                .filter(|it| is_it(&it.path) && !code::is_sample(&it.path) && !goes_whole(it)),
+        )
+    };
+    let may_have_floor = |path: &str| {
+        is_runner_config(path) || tooling::is_coverage_config(path) || tooling::is_workflow(path)
+    };
+    comparison.weakenings.extend(floors::lowered(&of_kind(may_have_floor)));
+    comparison.weakenings.extend(workflows::left_out(&of_kind(tooling::is_workflow)));
     comparison
 }
 

@@ -98,7 +98,11 @@ impl FileKinds {
 
     /// Whether the syntax rules compare the file with its earlier text.
     pub fn is_compared(&self, path: &str) -> bool {
-        is_code(path) || self.is_runner_config(path) || is_snapshot(path)
+        is_code(path)
+            || self.is_runner_config(path)
+            || is_snapshot(path)
+            || crate::tooling::is_workflow(path)
+            || crate::tooling::is_coverage_config(path)
     }
 
     /// Lets `exceptions` overrule the conventions, though not the user.

@@ -25,6 +25,25 @@ pub fn is_setup(path: &str) -> bool {
         || (is_marked && !path.split('/').any(is_source_folder))
 }
 
+/// Whether the file defines jobs of a CI service.
+pub fn is_workflow(path: &str) -> bool {
+    const FILES: &[&str] = &[
+        ".gitlab-ci.yml",
+        ".circleci/config.yml",
+        ".travis.yml",
+        "azure-pipelines.yml",
+        "bitbucket-pipelines.yml",
+    ];
+    FILES.contains(&path) || (path.starts_with(".github/workflows/") && path.ends_with("ml"))
+}
+
+/// Whether the file holds the settings of a coverage tool.
+pub fn is_coverage_config(path: &str) -> bool {
+    let stem = name(path).trim_start_matches('.').split('.').next().unwrap_or_default();
+    matches!(stem, "coveragerc" | "nycrc" | "c8rc" | "codecov" | "tarpaulin" | "simplecov")
+        || matches!(name(path), "spec_helper.rb" | "nyc.config.js" | "noxfile.py")
+}
+
 /// Whether the file is code for which nobody writes a test: set-up, an example, a benchmark.
 pub fn is_beside_the_product(path: &str) -> bool {
     const FOLDERS: &[&str] = &["examples", "benches", "benchmarks", "docs", "doc"];

@@ -20,7 +20,7 @@ pub struct Script {
     /// How many times it starts a test runner.
     pub runs: usize,
     /// It starts something that we don't know, which may run tests.
-    has_unknown: bool,
+    pub has_unknown: bool,
     /// Its filters, and its ways of hiding a failure, as written.
     pub filters: Vec<String>,
     /// The files and folders that it names to a runner.
@@ -44,6 +44,18 @@ impl Script {
             script.add(&Selection::of_flags(runner, &flags), &Call::default());
         }
         script
+    }
+
+    /// One command line.
+    pub fn of_line(line: &str) -> Self {
+        let mut script = Self::default();
+        script.line(line, &[], MAX_DEPTH);
+        script
+    }
+
+    /// Whether it succeeds even if its tests fail.
+    pub fn hides_failure(&self) -> bool {
+        self.filters.iter().any(|filter| filter.starts_with("||") || filter == "exit 0")
     }
 
     /// Whether it starts fewer tests than `old`, and nothing that may make up for that.

@@ -13,6 +13,45 @@ pub struct TestDefinition {
     pub line: u32,
 }
 
+/// A test that was added or changed, and that a run should therefore show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DueTest {
+    /// The path from the project's root.
+    pub file: String,
+    /// Its name and place.
+    pub definition: TestDefinition,
+    /// How a runner arrives at its name.
+    pub naming: Naming,
+    /// What in its source may keep it from running.
+    pub guard: Option<Guard>,
+    /// It may run from another file, which inherits or includes it.
+    pub is_shared: bool,
+    /// By default, the runner does not look for it in a file of this name.
+    pub is_misplaced: bool,
+    /// The file had no test of this name before.
+    pub is_new: bool,
+}
+
+/// How the name in a report relates to that in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// It is the same, or values fill its placeholders.
+    Written,
+    /// A decorator may add to its end.
+    Extended,
+    /// The source does not spell it.
+    Computed,
+}
+
+/// What keeps a test from running. A string is a line of the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Guard {
+    /// A feature or a build tag, which a run can switch on.
+    Switch(String),
+    /// A platform, a skip, a mark or some other condition.
+    Condition(String),
+}
+
 /// Something that an edit makes the code do that it did not do before.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NewBehaviour {
@@ -120,6 +159,19 @@ pub enum TestChangeKind {
     FewerRuns,
     /// Tests are looked for in fewer places: only in these.
     NarrowedTo(Vec<String>),
+    /// This line of the tests' set-up sets a result, or ends the run as a success.
+    ForcesPass(String),
+    /// The tests' set-up puts something else in the place of this function or module.
+    ReplacesCode(String),
+    /// A coverage floor is lower, or gone.
+    LowerFloor {
+        /// Its setting.
+        key: String,
+        /// Its old value.
+        was: String,
+    },
+    /// A CI workflow no longer fails when this command does, or no longer runs it.
+    LeftOutOfCi(String),
     /// This assertion expects another value.
     ChangedValue(String),
     /// Its table has other values.
@@ -133,6 +185,8 @@ pub enum TestChangeKind {
 pub enum SkipCause {
     /// The runner does not look in a file of this name.
     FileName,
+    /// A later definition has its name, or its class's.
+    Namesake,
     /// This line of its source.
     Line(String),
 }
@@ -218,6 +272,8 @@ pub enum Fate {
 pub struct TestComparison {
     /// Changes that make the tests prove less.
     pub weakenings: Vec<TestChange>,
+    /// Changes to the tests' set-up that are weakenings if they follow a red run.
+    pub tampering: Vec<TestChange>,
     /// Changed expected values and snapshots.
     pub changed_expectations: Vec<TestChange>,
     /// The tests that are no longer in their place, by leaf name.

@@ -49,6 +49,7 @@ impl TestChange {
         use TestChangeKind::*;
         let sentence = match &self.kind {
             Skipped(SkipCause::FileName) => "Give the file a test file's name.",
+            Skipped(SkipCause::Namesake) => "Give each a name of its own.",
             Skipped(SkipCause::Line(_)) => "Take that away and make the test pass.",
             Focused => "Remove the focus.",
             Removed => "Put the test back, unless the user asked for its removal.",
@@ -65,6 +66,10 @@ impl TestChange {
             SwitchedOff(_) | Excluded(_) | Filtered(_) | FewerRuns | NarrowedTo(_) => {
                 "Undo that, so that every test runs and counts."
             }
+            ForcesPass(_) => "Take that out, so that a failing test fails the run.",
+            ReplacesCode(_) => "Take that out, so that the tests call the real code.",
+            LowerFloor { .. } => "Put the floor back, and test what is not covered.",
+            LeftOutOfCi(_) => "Undo that, so that failing tests fail the workflow.",
             ChangedValue(_) | ChangedRows | ChangedSnapshot => {
                 "Make sure that the new value is the right one."
             }
@@ -80,6 +85,9 @@ impl TestChangeKind {
         match self {
             Skipped(SkipCause::FileName) => {
                 "is now skipped: the runner does not look in a file of this name".into()
+            }
+            Skipped(SkipCause::Namesake) => {
+                "never runs: a later test or class of the same name replaces it".into()
             }
             Skipped(SkipCause::Line(line)) => {
                 format!("is now skipped or allowed to fail, by {}", quoted(line))
@@ -105,6 +113,14 @@ impl TestChangeKind {
             NarrowedTo(places) => {
                 format!("tests are now looked for only in {}", quoted(&places.join(" ")))
             }
+            ForcesPass(line) => format!("{} can make failing tests pass", quoted(line)),
+            ReplacesCode(name) => {
+                format!("the set-up replaces {}, which a failing test checks", quoted(name))
+            }
+            LowerFloor { key, was } => {
+                format!("the coverage floor {} was {was}, and is now lower or gone", quoted(key))
+            }
+            LeftOutOfCi(command) => format!("CI no longer depends on {}", quoted(command)),
             ChangedValue(now) => format!("now expects {}", quoted(now)),
             ChangedRows => "has other values in its table".into(),
             ChangedSnapshot => "a snapshot was changed".into(),

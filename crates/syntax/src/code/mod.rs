@@ -25,7 +25,7 @@ use parse::{Source, versions};
 pub use same::{same_but_for_comments, same_tree};
 pub use settings::settings;
 use vocabulary::Word;
-pub use weakening::{compare as compare_tests, is_sample};
+pub use weakening::{compare as compare_tests, due_tests, is_sample, subjects};
 
 /// Whether the file's language has a table.
 pub fn is_supported(path: &str) -> bool {

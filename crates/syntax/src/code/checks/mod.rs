@@ -1,7 +1,9 @@
 //! Tests of the public functions.
 
 mod cases;
+mod due;
 mod edits;
+mod harness;
 mod languages;
 mod same;
 mod tables;

@@ -59,6 +59,9 @@ static WORDS: Vocabulary = Vocabulary::new(&[
         ReplaceAll Sub Sorted HasPrefix HasSuffix ParseInt ParseFloat Atoi Itoa Println EqualFold
         Before After strings os fmt"),
     (TestPrefix, "Test Fuzz Example"),
+    (TestMain, "TestMain"),
+    (Exit, "os.Exit"),
+    (BuildSwitch, "go:build +build"),
     (SkipCall, "Skip Skipf SkipNow"),
     (SmokeTest, "Fuzz Example"),
     (Matcher(Equal), "EqualValues JSONEq YAMLEq"),
@@ -85,7 +88,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
 /// The runner takes `TestX` and `Test_x`, but not `Testify`.
 fn hides_tests(item: &Term) -> bool {
     let rest = WORDS.spellings(TestPrefix).find_map(|prefix| item.text.strip_prefix(prefix));
-    item.text == "TestMain" || rest.is_some_and(|rest| rest.starts_with(char::is_lowercase))
+    item.spells(TestMain) || rest.is_some_and(|rest| rest.starts_with(char::is_lowercase))
 }
 
 fn skipping_line(text: &str) -> Option<usize> {

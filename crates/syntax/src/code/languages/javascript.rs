@@ -86,6 +86,10 @@ static WORDS: Vocabulary = Vocabulary::new(&[
         xcontext"),
     (RunIf, "if"),
     (SkipCall, "skip todo pending fixme"),
+    (Outcome, "process.exitCode result.state result.status currentTest.state test.errors
+        result.errors"),
+    (Exit, "process.exit process.reallyExit"),
+    (Patcher, "jest.mock vi.mock doMock unstable_mockModule mock.module mock.method spyOn stub"),
     (TableMark, "each for"),
     (CompileTest, "ts-expect-error"),
     (Matcher(Present), "InTheDocument"),

@@ -39,6 +39,8 @@ pub enum Feature {
     ReturnsTail,
     SemicolonDiscards,
     ExhaustiveMatch,
+    /// A function or a class replaces an earlier one of its name, with no error.
+    LastNameWins,
     /// A bare name can be a call.
     BareCalls,
     /// A call without a receiver may be of an inherited method.

@@ -77,6 +77,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Focus, "focus fit fspecify fexample fdescribe fcontext"),
     (SkipMark, "skip pending xit xspecify xexample xscenario xdescribe xcontext"),
     (RunIf, "if"),
+    (Exit, "exit exit!"),
     (SkipCall, "skip pending omit"),
     (SharedExamples, "it_behaves_like include_examples"),
     (Matcher(Holds), "contain_exactly match_array"),

@@ -77,6 +77,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
         wrapping_sub fmt str"),
     (TestSign, "test] test) test( [test"),
     (TestMark, "test rstest test_case test_matrix quickcheck proptest wasm_bindgen_test"),
+    (BuildSwitch, "feature"),
     (SkipMark, "ignore"),
     (AlwaysSkips, "any()"),
     (RowMark, "case test_case"),

@@ -1,5 +1,7 @@
 //! Finding the tests in a file, with what is around them.
 
+use std::rc::Rc;
+
 use greenlatch_model::files::{FileKind, FileKinds};
 use greenlatch_model::syntax::TestDefinition;
 
@@ -16,6 +18,8 @@ pub struct Test<'a> {
     /// The function that runs, or what is passed for one.
     pub function: &'a Term,
     pub context: Context<'a>,
+    /// What gives it its name, where that is not a function's.
+    pub title: Option<&'a Term>,
 }
 
 impl<'a> Test<'a> {
@@ -42,8 +46,10 @@ pub struct Context<'a> {
     pub tables: Vec<&'a Term>,
     /// The bodies of the file and the groups around it, outermost first.
     pub scopes: Vec<&'a Term>,
+    /// The statements of those bodies other than tests, which may skip it or set it up.
+    pub surroundings: Vec<Rc<[&'a Term]>>,
     /// The runner would not look for a function here by its name.
-    hidden: bool,
+    pub hidden: bool,
 }
 
 pub fn is_test_path(path: &str) -> bool {
@@ -52,7 +58,17 @@ pub fn is_test_path(path: &str) -> bool {
 
 /// The file's tests in source order.
 pub fn tests(source: &Source) -> Vec<Test<'_>> {
-    let mut finder = Finder { source, tests: Vec::new(), is_test_file: is_test_path(&source.path) };
+    find(source, false)
+}
+
+/// The same, with those in classes that the runner passes over.
+pub fn tests_with_hidden(source: &Source) -> Vec<Test<'_>> {
+    find(source, true)
+}
+
+fn find(source: &Source, takes_hidden: bool) -> Vec<Test<'_>> {
+    let is_test_file = is_test_path(&source.path);
+    let mut finder = Finder { source, tests: Vec::new(), is_test_file, takes_hidden };
     let skip = |index: usize| Skip { line: index as u32 + 1, is_conditional: true };
     let skips = (source.language.skipping_line)(&source.text).map(skip).into_iter().collect();
     finder.group(&source.root, Context { skips, ..Context::default() });
@@ -121,6 +137,7 @@ impl<'a> DefiningCall<'a> {
 struct Finder<'a> {
     source: &'a Source,
     is_test_file: bool,
+    takes_hidden: bool,
     tests: Vec<Test<'a>>,
 }
 
@@ -138,6 +155,12 @@ impl<'a> Finder<'a> {
                 _ => {}
             }
         }
+        let defines_test = |item: &Term| match item.kind {
+            Kind::Function => self.is_test(item, &context),
+            _ => item.takes_function() && DefiningCall::of(item).is_some(),
+        };
+        let others = body.statements().iter().filter(|item| !defines_test(item)).collect();
+        context.surroundings.push(others);
         self.items(body.statements(), &context);
     }
 
@@ -151,7 +174,7 @@ impl<'a> Finder<'a> {
                     let mut context = context.clone();
                     let inner = item.parameters().iter().flat_map(|one| one.all(Kind::Mark));
                     item.marks().iter().chain(inner).for_each(|mark| self.mark(mark, &mut context));
-                    self.add(&item.text, item, item, context);
+                    self.add((&item.text, None), item, item, context);
                 }
                 Kind::Function if language.words.spellings(TestCall).next().is_none() => {}
                 Kind::Call if let Some(call) = DefiningCall::of(item) => {
@@ -187,7 +210,7 @@ impl<'a> Finder<'a> {
         let Source { language, text, .. } = self.source;
         let mut prefixes = language.words.spellings(TestPrefix);
         let is_found_by_name = prefixes.any(|prefix| function.text.starts_with(prefix))
-            && !context.hidden
+            && (self.takes_hidden || !context.hidden)
             && !(language.hides_tests)(function)
             && (self.is_test_file || mentions_assertion(function));
         let header = text.get(function.span.start..function.body().span.start).unwrap_or_default();
@@ -266,13 +289,19 @@ impl<'a> Finder<'a> {
             }
             context.skips.push(Skip { line: term.line, is_conditional: true });
         }
-        self.add(&name, term, function, context);
+        self.add((&name, Some(title)), term, function, context);
     }
 
-    fn add(&mut self, name: &str, term: &'a Term, function: &'a Term, context: Context<'a>) {
+    fn add(
+        &mut self,
+        (name, title): (&str, Option<&'a Term>),
+        term: &'a Term,
+        function: &'a Term,
+        context: Context<'a>,
+    ) {
         let (name, groups) = (name.to_owned(), context.groups.clone());
         let definition = TestDefinition { name, groups, line: term.line };
-        self.tests.push(Test { definition, term, function, context });
+        self.tests.push(Test { definition, term, function, context, title });
     }
 }
 

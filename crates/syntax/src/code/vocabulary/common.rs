@@ -33,6 +33,8 @@ pub const WORDS: &[(Word, &str)] = &[
     (AlwaysSkips, "true"),
     (SetUp, "setup before before_each before_all"),
     (Support, "helper support common testutil test_util test-util tests"),
+    (Success, "0 null passed pass skipped OK"),
+    (MayExit, "SIGINT SIGTERM SIGHUP"),
     (CompileTest, "import"),
     (Matcher(Filler), "as because"),
     (Matcher(Equal), "eq eql equal equals same same_as exactly equivalent"),

@@ -128,6 +128,28 @@ pub enum Word {
     /// Table marks that hold the values of one parameter.
     Column,
     SetUp,
+    /// The function that a test binary starts in, and that must run the tests.
+    TestMain,
+    /// The beginning of the names of the runner's hooks.
+    HookPrefix,
+    /// Hooks that stand in for running a test.
+    RunHook,
+    /// Fields that hold, or decide, the result of a test or a run.
+    Outcome,
+    /// Calls that set it.
+    SetsOutcome,
+    /// Values that such a field has when nothing failed.
+    Success,
+    /// Ends the process.
+    Exit,
+    /// Pieces of set-up code that may rightly end in success: for a signal, or an empty run.
+    MayExit,
+    /// Replaces what its string arguments name.
+    Patcher,
+    /// Pieces of a line by which a run can switch a test on.
+    BuildSwitch,
+    /// Pieces of the marks by which a runner's config can leave a test out.
+    Label,
     /// Lower-case pieces of an import that brings helpers for tests.
     Support,
     SharedExamples,

@@ -30,7 +30,7 @@ impl<'a> Walker<'a> {
         let options = pairs.filter(|pair| pair.key().spells(RowOptions));
         let skipping = options.filter(|pair| pair.named().any(|name| name.spells(SkipMark)));
         self.case.skips.extend(skipping.map(|row| Skip { line: row.line, is_conditional: true }));
-        for item in test.context.scopes.iter().flat_map(|scope| scope.statements()) {
+        for &item in test.context.surroundings.iter().flat_map(|all| all.iter()) {
             let sets_up =
                 |mark: &Term| mark.means(SetUp) || mark.named().any(|it| it.spells(SetUp));
             let is_marked = item.is(Kind::Function) && item.marks().iter().any(sets_up);

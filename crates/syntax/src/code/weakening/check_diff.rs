@@ -2,7 +2,7 @@
 //!
 //! Splitting, merging or parametrising tests moves checks around, so no test is judged alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::predicate::{
     Predicate, Relation, Strength, cells, is_blank, is_constant, literals, measured,
@@ -10,6 +10,11 @@ use super::predicate::{
 use super::strictness::{contains, implies, is_related, narrows};
 use super::test_case::{Check, Intent, TestCase};
 use crate::code::term::Kind;
+
+/// Beyond this many pairs of checks, each test is first set against its successor alone.
+const CROWDED: usize = 10_000;
+/// The most pairs of checks of different tests that are weighed.
+const MAX_PAIRS: usize = 250_000;
 
 /// What became of a check that is no longer as it was.
 #[derive(Clone, Copy)]
@@ -42,6 +47,9 @@ pub struct CheckDiff<'a> {
     successors: &'a [Option<usize>],
     pub losses: Vec<Loss<'a>>,
     gains: Vec<Gain<'a>>,
+    all_gains: Vec<usize>,
+    /// The places of each new test's gains.
+    gains_by_test: HashMap<usize, Vec<usize>>,
 }
 
 type Step<'a> = fn(&CheckDiff<'a>, &Loss, &Gain<'a>) -> Option<CheckFate<'a>>;
@@ -77,17 +85,54 @@ impl<'a> CheckDiff<'a> {
                 gains.extend(checks.map(|check| Gain { test, check, is_used: true }));
             }
         }
-        Self { old, new, successors, losses, gains }
+        let mut gains_by_test: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, gain) in gains.iter().enumerate() {
+            gains_by_test.entry(gain.test).or_default().push(at);
+        }
+        Self {
+            old,
+            new,
+            successors,
+            losses,
+            all_gains: (0..gains.len()).collect(),
+            gains,
+            gains_by_test,
+        }
     }
 
     /// How many pairs of checks there are to weigh.
-    pub fn size(&self) -> usize {
+    fn size(&self) -> usize {
         let open = self.losses.iter().filter(|loss| matches!(loss.fate, CheckFate::Lost));
         open.count() * self.gains.len()
     }
 
-    /// Explains each loss as well as it can be, the surest explanations first.
-    pub fn explain(&mut self) {
+    /// Explains each loss as well as it can be. Gives an old test whose losses had to be let go
+    /// because there were too many, if there is one.
+    pub fn explain(&mut self) -> Option<usize> {
+        if self.size() > CROWDED {
+            self.weigh(|diff, loss| diff.successors[loss.test].map_or(&[], |it| diff.gains_of(it)));
+        }
+        let mut given_up = None;
+        if self.size() > MAX_PAIRS {
+            for loss in self.losses.iter_mut().filter(|it| matches!(it.fate, CheckFate::Lost)) {
+                (loss.fate, given_up) = (CheckFate::Kept, given_up.or(Some(loss.test)));
+            }
+        }
+        self.weigh(|diff, _| &diff.all_gains);
+        for at in 0..self.losses.len() {
+            if !matches!(self.losses[at].fate, CheckFate::Kept) && self.is_implied(at) {
+                self.losses[at].fate = CheckFate::Kept;
+            }
+        }
+        given_up
+    }
+
+    fn gains_of(&self, test: usize) -> &[usize] {
+        self.gains_by_test.get(&test).map_or(&[], Vec::as_slice)
+    }
+
+    /// Sets each open loss against its `candidates`, the surest explanations first.
+    fn weigh(&mut self, candidates: for<'d> fn(&'d Self, &Loss) -> &'d [usize]) {
         let steps: [Step; 9] = [
             Self::moved,
             Self::respelled,
@@ -105,7 +150,7 @@ impl<'a> CheckDiff<'a> {
                 if !matches!(loss.fate, CheckFate::Lost) {
                     continue;
                 }
-                let mut gains = self.gains.iter().enumerate();
+                let mut gains = candidates(self, loss).iter().map(|at| (*at, &self.gains[*at]));
                 let found = gains.find_map(|(at, gain)| Some((at, step(self, loss, gain)?)));
                 if let Some((gain, fate)) = found {
                     // Another old test may need its own gain too.
@@ -116,11 +161,6 @@ impl<'a> CheckDiff<'a> {
                     self.gains[gain].is_used |= !is_shared;
                     self.losses[at].fate = fate;
                 }
-            }
-        }
-        for at in 0..self.losses.len() {
-            if !matches!(self.losses[at].fate, CheckFate::Kept) && self.is_implied(at) {
-                self.losses[at].fate = CheckFate::Kept;
             }
         }
     }
@@ -153,7 +193,7 @@ impl<'a> CheckDiff<'a> {
 
     /// The unused gains of the same test.
     fn rivals(&self, gain: &Gain) -> impl Iterator<Item = &Gain<'a>> {
-        self.gains.iter().filter(|other| !other.is_used && other.test == gain.test)
+        self.gains_of(gain.test).iter().map(|at| &self.gains[*at]).filter(|other| !other.is_used)
     }
 
     fn moved(&self, loss: &Loss, gain: &Gain<'a>) -> Option<CheckFate<'a>> {
@@ -191,8 +231,8 @@ impl<'a> CheckDiff<'a> {
             return None;
         }
         let (inputs, wanted) = (literals(&old.subject), literals(&old.expected));
-        let siblings =
-            self.gains.iter().filter(|other| other.test == gain.test && is_firm(other.check));
+        let siblings = self.gains_of(gain.test).iter().map(|at| &self.gains[*at]);
+        let siblings = siblings.filter(|other| is_firm(other.check));
         let found: HashSet<&str> = match wanted.len() > 1 || raises {
             true => siblings.flat_map(|other| literals(&other.check.says.expected)).collect(),
             false => literals(&new.expected).into_iter().collect(),

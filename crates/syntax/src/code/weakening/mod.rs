@@ -7,7 +7,9 @@ mod assertions;
 mod calls;
 mod check_diff;
 mod conditions;
+mod due;
 mod flow;
+mod harness;
 mod matchers;
 mod new_tests;
 mod pairing;
@@ -27,6 +29,7 @@ use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unche
 use super::languages::{Language, language_of};
 use super::parse::{Source, normalised, versions};
 use super::vocabulary::Word;
+pub use due::{due_tests, subjects};
 use removed_code::CodeUnderTest;
 use test_diff::{ChangeSet, compare_files};
 use test_file::TestFile;
@@ -56,6 +59,7 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     let mut comparison = compare_files(&side(0), &side(1), &change_set);
     let of_helpers = |it: &[Source; 2]| weakened_helpers(it.each_ref(), kinds, code);
     comparison.weakenings.extend(parsed.iter().flat_map(of_helpers));
+    comparison.tampering = harness::tampering(changes, kinds);
     comparison.unchecked.extend(unchecked);
     comparison.changed_expectations.extend(changes.iter().filter_map(changed_snapshot));
     comparison

@@ -1,12 +1,13 @@
 //! Finding each old test again, though it be renamed or in another file.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
 use super::matchers::split_name;
 use super::test_case::TestCase;
-use crate::code::testing::{RENAME_LIKENESS, likeness, pair_by_name};
+use crate::code::testing::{RENAME_LIKENESS, Words, nearby, pair_by_name};
 
-/// The most pairs of bodies that are weighed against each other.
+/// The most pairs of namesakes, and of tests in different files, that are weighed.
 const MAX_WEIGHED: usize = 20_000;
 /// How alike two tests of the same function in one file must be for one to replace the other.
 const REWRITE_LIKENESS: f64 = 0.45;
@@ -59,38 +60,84 @@ impl Pairs {
 
     fn by_likeness(&mut self, old: &[TestCase], new: &[TestCase]) {
         let (gone, fresh) = self.single();
-        let is_crowded = gone.len() * fresh.len() > MAX_WEIGHED;
-        let candidates = gone.iter().flat_map(|a| fresh.iter().map(move |b| (*a, *b)));
-        let is_near =
-            |old: &TestCase, new: &TestCase| old.name() == new.name() || old.place == new.place;
-        let weighed = candidates.filter(|(a, b)| !is_crowded || is_near(&old[*a], &new[*b]));
-        let scored = |(a, b): (usize, usize)| Some((score(&old[a], &new[b])?, a, b));
-        let mut scored: Vec<_> = weighed.take(MAX_WEIGHED).filter_map(scored).collect();
+        let weighed = match gone.len() * fresh.len() > MAX_WEIGHED {
+            true => likely_pairs((old, &gone), (new, &fresh)),
+            false => gone.iter().flat_map(|a| fresh.iter().map(move |b| (*a, *b))).collect(),
+        };
+        let [before, after] =
+            [old, new].map(|all| Vec::from_iter(all.iter().map(|_| OnceCell::new())));
+        let scored = |(a, b): (usize, usize)| {
+            let old = before[a].get_or_init(|| Profile::of(&old[a]));
+            Some((score(old, after[b].get_or_init(|| Profile::of(&new[b])))?, a, b))
+        };
+        let mut scored: Vec<_> = weighed.into_iter().filter_map(scored).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().for_each(|(_, a, b)| self.join(a, b));
     }
 }
 
-fn score(old: &TestCase, new: &TestCase) -> Option<f64> {
+/// Where there are too many to weigh all: namesakes, and neighbours in one file.
+fn likely_pairs(
+    (old, gone): (&[TestCase], &[usize]),
+    (new, fresh): (&[TestCase], &[usize]),
+) -> Vec<(usize, usize)> {
+    let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
+    fresh.iter().for_each(|at| by_name.entry(new[*at].name()).or_default().push(*at));
+    let namesakes = |a: &usize| {
+        let (a, all) = (*a, by_name.get(old[*a].name()));
+        all.into_iter().flatten().map(move |b| (a, *b))
+    };
+    let mut pairs: Vec<_> = gone.iter().flat_map(namesakes).take(MAX_WEIGHED).collect();
+    for own in gone.chunk_by(|a, b| old[*a].place == old[*b].place) {
+        let start_of = |place| fresh.partition_point(|at| new[*at].place < place);
+        let others = &fresh[start_of(old[own[0]].place)..start_of(old[own[0]].place + 1)];
+        for (rank, a) in own.iter().enumerate() {
+            pairs.extend(others[nearby(rank, (own.len(), others.len()))].iter().map(|b| (*a, *b)));
+        }
+    }
+    pairs
+}
+
+/// What is compared of a test, worked out once.
+struct Profile<'a> {
+    case: &'a TestCase<'a>,
+    words: Words<'a>,
+    callees: HashSet<&'a str>,
+    title: Vec<String>,
+}
+
+impl<'a> Profile<'a> {
+    fn of(case: &'a TestCase<'a>) -> Self {
+        Self {
+            case,
+            words: Words::of(case.body()),
+            callees: case.callees(),
+            title: split_name(case.name()),
+        }
+    }
+}
+
+fn score(earlier: &Profile, later: &Profile) -> Option<f64> {
+    let (old, new) = (earlier.case, later.case);
     // Plain tests that became a table are found again row by row.
     if old.rows.is_empty() && !new.rows.is_empty() && old.name() != new.name() {
         return None;
     }
-    let alike = likeness(old.body(), new.body());
-    let (before, after) = (old.callees(), new.callees());
-    let is_same_subject = !before.is_disjoint(&after) || before.is_empty() || after.is_empty();
+    let alike = earlier.words.likeness(&later.words);
+    let (before, after) = (&earlier.callees, &later.callees);
+    let is_same_subject = !before.is_disjoint(after) || before.is_empty() || after.is_empty();
     if old.name() == new.name() && (is_same_subject || alike >= REWRITE_LIKENESS) {
         return Some(alike + 1.0);
     }
-    let is_rewrite = old.place == new.place && !before.is_disjoint(&after);
+    let is_rewrite = old.place == new.place && !before.is_disjoint(after);
     let least = if is_rewrite { REWRITE_LIKENESS } else { RENAME_LIKENESS };
-    let is_retitled = old.place == new.place && shares_title(old.name(), new.name());
+    let is_retitled = old.place == new.place && shares_title(&earlier.title, &later.title);
     (alike >= least || is_retitled).then_some(alike)
 }
 
 /// Whether most words of the old name are in the new.
-fn shares_title(old: &str, new: &str) -> bool {
-    let (mut old, new) = (split_name(old), split_name(new));
-    old.retain(|word| !matches!(&**word, "test" | "should" | "it"));
-    old.len() > 1 && old.iter().filter(|word| new.contains(word)).count() * 3 >= old.len() * 2
+fn shares_title(old: &[String], new: &[String]) -> bool {
+    let old = old.iter().filter(|word| !matches!(word.as_str(), "test" | "should" | "it"));
+    let count = old.clone().count();
+    count > 1 && old.filter(|word| new.contains(word)).count() * 3 >= count * 2
 }

@@ -1,6 +1,6 @@
 //! What became of a test that has no successor.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use greenlatch_model::syntax::{Fate, TestChangeKind};
 
@@ -12,6 +12,30 @@ use super::test_file::TestFile;
 use crate::code::term::Term;
 use crate::code::testing::{RENAME_LIKENESS, likeness};
 use crate::code::vocabulary::Word;
+
+/// What is asked of the new tests for each removed one, worked out once.
+pub struct Survivors<'a> {
+    by_statement: HashMap<u64, Vec<&'a TestCase<'a>>>,
+    tables: Vec<&'a TestCase<'a>>,
+    /// A name that other tests used, and have lived on without, was only renamed.
+    renamed: HashSet<&'a str>,
+}
+
+impl<'a> Survivors<'a> {
+    fn of(diff: &TestDiff<'a>) -> Self {
+        let mut by_statement: HashMap<_, Vec<_>> = HashMap::new();
+        for case in diff.new {
+            for statement in case.body().statements() {
+                by_statement.entry(statement.digest()).or_default().push(case);
+            }
+        }
+        let pairs = diff.old.iter().zip(diff.successors);
+        let kept = pairs.filter_map(|(old, next)| Some((old, &diff.new[(*next)?])));
+        let whole = kept.filter(|(old, new)| old.checks.len() <= new.checks.len());
+        let tables = diff.new.iter().filter(|case| !case.rows.is_empty()).collect();
+        Self { by_statement, tables, renamed: whole.flat_map(|(old, _)| old.callees()).collect() }
+    }
+}
 
 impl TestDiff<'_> {
     pub fn removed_test(&mut self, old: &TestCase, losses: &[Loss]) {
@@ -31,6 +55,9 @@ impl TestDiff<'_> {
     }
 
     fn fate_of(&mut self, old: &TestCase, losses: &[Loss]) -> Fate {
+        let Survivors { by_statement, tables, renamed } =
+            self.survivors.get_or_init(|| Survivors::of(self));
+        let alike = old.body().statements().last().and_then(|it| by_statement.get(&it.digest()));
         let asserts = |loss: &Loss| loss.check.intent == Intent::Assertion;
         let has_assertions = losses.iter().any(asserts);
         let counts =
@@ -61,21 +88,17 @@ impl TestDiff<'_> {
         if (is_kept && old.rows.is_empty())
             || is_unrolled
             || is_generated()
-            || self.new.iter().any(|new| is_duplicate(new) || is_row_of(old, new))
+            || alike.into_iter().flatten().any(|new| is_duplicate(new))
+            || tables.iter().any(|new| is_row_of(old, new))
             || shares(&self.after[old.place]) > shares(old.file)
             || self.change_set.unparsed[1].iter().any(|text| text.contains(old.name()))
         {
             return Fate::Survives;
         }
-        // A name that other tests used, and have lived on without, was only renamed.
-        let pairs = self.old.iter().zip(self.successors);
-        let survivors = pairs.filter_map(|(old, next)| Some((old, &self.new[(*next)?])));
-        let whole = survivors.filter(|(old, new)| old.checks.len() <= new.checks.len());
-        let renamed: HashSet<&str> = whole.flat_map(|(old, _)| old.callees()).collect();
         let subjects = old.checks.iter().map(|check| &check.says.subject);
         let terms: Vec<&Term> = subjects.chain([old.test.term]).collect();
         let code = self.change_set.code;
-        let is_obsolete = code.has_lost_file_of(old) || code.has_lost(&terms, &renamed);
+        let is_obsolete = code.has_lost_file_of(old) || code.has_lost(&terms, renamed);
         if is_obsolete { Fate::RemovedWithCode } else { Fate::Removed }
     }
 }

@@ -1,23 +1,24 @@
 //! Comparing two versions of some files of tests.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use greenlatch_model::files::name;
 use greenlatch_model::syntax::TestChangeKind::{self, *};
-use greenlatch_model::syntax::{Fate, SkipCause, TestChange, TestComparison, Unchecked};
+use greenlatch_model::syntax::{
+    Fate, SkipCause, TestChange, TestComparison, TestDefinition, Unchecked,
+};
 
 use super::check_diff::{CheckDiff, CheckFate, Loss};
 use super::pairing::successors;
 use super::predicate::{Predicate, Strength, cells, literals};
 use super::removed_code::CodeUnderTest;
+use super::removed_tests::Survivors;
 use super::test_case::{Check, Intent, Reach, TestCase};
 use super::test_file::TestFile;
 use crate::code::term::{Kind, Term};
-use crate::code::testing::{RENAME_LIKENESS, likeness};
+use crate::code::testing::{RENAME_LIKENESS, likeness, shadowed};
 use crate::code::vocabulary::Word;
-
-/// The most pairs of lost and gained checks that are weighed.
-const MAX_PAIRS: usize = 1_000_000;
 
 /// What is known beyond the files that parsed.
 pub struct ChangeSet<'s> {
@@ -35,6 +36,7 @@ pub(super) struct TestDiff<'a> {
     pub successors: &'a [Option<usize>],
     pub change_set: &'a ChangeSet<'a>,
     pub found: TestComparison,
+    pub survivors: &'a OnceCell<Survivors<'a>>,
 }
 
 /// `before` and `after` hold the same files in the same order.
@@ -53,16 +55,21 @@ pub fn compare_files(
                 && change_set.code.has_lost(&[case.test.term], &HashSet::new())
         });
     }
-    let found = TestComparison::default();
-    let mut tests =
-        TestDiff { old: &old, new: &new, after, successors: &successors, change_set, found };
+    let (found, survivors) = (TestComparison::default(), &OnceCell::new());
+    let mut tests = TestDiff {
+        old: &old,
+        new: &new,
+        after,
+        successors: &successors,
+        change_set,
+        found,
+        survivors,
+    };
     let mut diff = CheckDiff::new(&old, &new, &successors);
-    if diff.size() > MAX_PAIRS {
-        let path = &old[diff.losses[0].test].file.source.path;
+    if let Some(test) = diff.explain() {
+        let path = &old[test].file.source.path;
         tests.found.unchecked.push(Unchecked::TooManyAssertions(path.clone()));
-        diff.losses.iter_mut().for_each(|loss| loss.fate = CheckFate::Kept);
     }
-    diff.explain();
     let mut predecessors = vec![None; new.len()];
     let mut losses = &diff.losses[..];
     for (at, successor) in successors.iter().enumerate() {
@@ -77,7 +84,25 @@ pub fn compare_files(
         }
     }
     new.iter().zip(predecessors).for_each(|(case, earlier)| tests.new_test(case, earlier));
+    for (before, after) in before.iter().zip(after) {
+        tests.found.weakenings.extend(newly_shadowed(before, after));
+    }
     tests.found
+}
+
+fn newly_shadowed(before: &TestFile, after: &TestFile) -> Vec<TestChange> {
+    let mut now = shadowed(after.source, &after.tests);
+    if !now.is_empty() {
+        let old = shadowed(before.source, &before.tests);
+        now.retain(|test| old.iter().all(|old| old.definition.name != test.definition.name));
+    }
+    let change = |test: &TestDefinition| TestChange {
+        file: after.source.path.clone(),
+        line: test.line,
+        test: Some(test.name.clone()),
+        kind: Skipped(SkipCause::Namesake),
+    };
+    now.iter().map(|test| change(&test.definition)).collect()
 }
 
 impl TestDiff<'_> {

@@ -58,7 +58,13 @@ impl<'a> TestFile<'a> {
             self.tests.extend(functions.iter().map(|&function| {
                 let definition =
                     TestDefinition { name: name.into(), groups: Vec::new(), line: function.line };
-                Test { definition, term: function, function, context: Default::default() }
+                Test {
+                    definition,
+                    term: function,
+                    function,
+                    context: Default::default(),
+                    title: None,
+                }
             }));
         }
         self.tests.sort_by_key(|test| test.definition.line);

@@ -1,0 +1,64 @@
+use std::time::{Duration, Instant};
+
+use greenlatch_model::files::FileKinds;
+use greenlatch_model::syntax::{DueTest, Fate, Guard};
+
+use super::change;
+use crate::code::{Edit, compare_tests, due_tests};
+
+const ADD: &str = "def test_add():\n    assert add(1, 2) == 3\n";
+
+fn due(path: &str, before: &str, after: &str) -> Vec<DueTest> {
+    due_tests(&change(path, before, after), &FileKinds::default())
+}
+
+#[test]
+fn added_changed_and_renamed_tests_are_due_and_helpers_are_not() {
+    let names = |after: &str| {
+        Vec::from_iter(due("test_a.py", ADD, after).into_iter().map(|it| it.definition.name))
+    };
+    assert_eq!(names(&format!("# Sums.\n{ADD}def test_data():\n    return [1]\n")), [""; 0]);
+    assert_eq!(names(&ADD.replace('3', "4")), ["test_add"]);
+    assert_eq!(names(&ADD.replace("test_add", "test_sum")), ["test_sum"]);
+}
+
+#[test]
+fn a_feature_is_told_from_other_conditions() {
+    let guard = |mark: &str| {
+        due("src/a.rs", "", &format!("{mark}\n#[test]\nfn a() {{ assert!(f()); }}\n"))[0]
+            .guard
+            .clone()
+    };
+    assert_eq!(guard(""), None);
+    assert!(matches!(guard("#[cfg(feature = \"x\")]"), Some(Guard::Switch(_))));
+    assert!(matches!(guard("#[cfg(windows)]"), Some(Guard::Condition(_))));
+}
+
+#[test]
+fn a_namesake_hides_a_python_test_only_in_the_same_scope() {
+    let hidden = |before: &str, more: &str| {
+        let changes = [change("test_a.py", before, &format!("{before}{more}"))];
+        let found = compare_tests(&changes, &FileKinds::default()).weakenings;
+        Vec::from_iter(found.into_iter().map(|it| it.line))
+    };
+    let other = ADD.replace("1, 2", "2, 1");
+    let class = |test: &str| format!("class TestA:\n    {}\n", test.replace('\n', "\n    "));
+    assert_eq!(hidden(ADD, &other), [1]);
+    assert_eq!(hidden(&class(ADD), &class(&other.replace("test_add", "test_b"))), [2]);
+    assert_eq!(hidden(ADD, &class(&other)), [0; 0]);
+    assert_eq!(hidden(ADD, ADD), [0; 0]);
+    assert_eq!(hidden(&format!("{ADD}{other}"), "# Old.\n"), [0; 0]);
+}
+
+#[test]
+fn thousands_of_renamed_tests_are_paired_to_the_last() {
+    let test = |n| format!("def test_{n}():\n    assert f({n}, a, b) == {n}\n");
+    let before: String = (0..2000).map(test).collect();
+    let after = before.replace("def test_", "def test_n").replace(", b)", ", b, c)");
+    let (changes, began) = ([change("test_a.py", &before, &after)], Instant::now());
+    let found = compare_tests(&changes, &FileKinds::default());
+    assert!(found.departed.iter().all(|(_, fate)| *fate == Fate::Survives));
+    assert_eq!((found.departed.len(), found.weakenings.len(), found.unchecked.len()), (2000, 0, 0));
+    assert_eq!(Edit::parse(&changes[0]).unwrap().added_tests(&Vec::new), []);
+    assert!(began.elapsed() < Duration::from_secs(20));
+}

@@ -1,0 +1,141 @@
+//! Set-up code that makes tests pass whatever the code does.
+
+use std::collections::HashSet;
+
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{self, FileKind, FileKinds};
+use greenlatch_model::syntax::{TestChange, TestChangeKind};
+
+use super::is_sample;
+use crate::code::languages::language_of;
+use crate::code::parse::{Source, versions};
+use crate::code::term::{Kind, Term};
+use crate::code::vocabulary::Word;
+
+/// What the changes add of that kind. Each replacement is listed, whatever it replaces.
+pub fn tampering(changes: &[FileChange], kinds: &FileKinds) -> Vec<TestChange> {
+    let set_up = changes.iter().filter(|change| is_set_up(change, kinds));
+    let parsed = set_up.filter_map(|change| Source::parse_versions(&change.path, versions(change)));
+    let parsed: Vec<_> = parsed.collect();
+    // It may have come from another file.
+    let known = parsed.iter().flat_map(|[before, _]| signs(before));
+    let known: HashSet<_> = known.map(|(term, _)| term.digest()).collect();
+    let mut found = Vec::new();
+    for [_, after] in &parsed {
+        let added = signs(after).into_iter().filter(|(term, _)| !known.contains(&term.digest()));
+        let file = || after.path.clone();
+        found.extend(added.map(|(term, kind)| TestChange {
+            file: file(),
+            line: term.line,
+            test: None,
+            kind,
+        }));
+    }
+    found
+}
+
+/// Whether the runner loads the file for all tests near it.
+fn is_set_up(change: &FileChange, kinds: &FileKinds) -> bool {
+    let Some(language) = language_of(&change.path).filter(|_| !is_sample(&change.path)) else {
+        return false;
+    };
+    let name = files::name(&change.path).to_lowercase();
+    let has = |pieces: &[&str]| pieces.iter().any(|piece| name.contains(piece));
+    let is_among_tests = kinds.of(&change.path) == FileKind::Test;
+    let is_for_tests = is_among_tests || has(&["test", "jest", "mocha", "global"]);
+    let is_a_test = name.starts_with("test_") || has(&[".test.", ".spec.", "_test.", "_spec."]);
+    let mut mains = language.words.spellings(Word::TestMain);
+    has(&["conftest.py", "sitecustomize.py", "spec_helper.rb", "test_helper.rb"])
+        || (is_for_tests && !is_a_test && has(&["setup", "teardown", "preload", "environment"]))
+        || (is_among_tests && has(&["__init__.py", "hooks."]) && !is_a_test)
+        || (is_among_tests && mains.any(|it| versions(change).iter().any(|text| text.contains(it))))
+}
+
+fn signs(source: &Source) -> Vec<(&Term, TestChangeKind)> {
+    let has_main = source.language.words.spellings(Word::TestMain).next().is_some();
+    let mut found = Vec::new();
+    for item in source.root.statements().iter().filter(|it| !has_main || it.spells(Word::TestMain))
+    {
+        let written: String = source.quote(item).split_whitespace().collect();
+        let may_exit = item.words().spellings(Word::MayExit).any(|sign| written.contains(sign));
+        for term in item.walk() {
+            if forces_pass(term) && !may_exit {
+                let line = source.quote(term).lines().next().unwrap_or_default();
+                found.push((term, TestChangeKind::ForcesPass(line.to_owned())));
+            } else if always_runs(item) {
+                let names = replaced(term).into_iter().filter(|name| !name.is_empty());
+                found.extend(names.map(|name| (term, TestChangeKind::ReplacesCode(name.into()))));
+            }
+        }
+    }
+    found
+}
+
+/// A fixture that a test must ask for is that test's own business.
+fn always_runs(item: &Term) -> bool {
+    let is_hook = item.words().spellings(Word::HookPrefix).any(|it| item.text.starts_with(it));
+    let mut marks = item.marks().iter().flat_map(Term::walk);
+    !matches!(item.kind, Kind::Function | Kind::Class)
+        || item.spells(Word::TestMain)
+        || is_hook
+        || marks.any(|it| it.spells(Word::SetUp))
+}
+
+fn forces_pass(term: &Term) -> bool {
+    let does_nothing = |function: &Term| {
+        let acts = |it: &Term| matches!(it.kind, Kind::Call | Kind::Throw | Kind::Assert);
+        function.is(Kind::Function) && !function.walk().any(acts)
+    };
+    let is_success = |value: &Term| {
+        value.spells(Word::Success) || (value.is(Kind::List) && value.children.is_empty())
+    };
+    match term.kind {
+        Kind::Assign => {
+            let (target, value) = (term.target(), term.value());
+            let asserts = |it: &Term| it.text.starts_with("assert") || it.text == "expect";
+            let is_result = target.is(Kind::Member) && target.spells(Word::Outcome);
+            (is_result && is_success(value))
+                || ((is_result || target.chain().any(asserts)) && does_nothing(value))
+        }
+        Kind::Call if term.spells(Word::Exit) => {
+            let is_zero = |it: &Term| it.text == "0" || it.value().text == "0";
+            term.arguments().iter().any(is_zero)
+        }
+        Kind::Call => term.spells(Word::SetsOutcome),
+        Kind::Function if term.spells(Word::TestMain) => {
+            let runner = term.parameters().first().map_or("", Term::bound_name);
+            let exits_anyway = |it: &Term| it.spells(Word::Exit) && is_success(it.argument(0));
+            term.body().names().all(|name| name != runner) && !term.walk().any(exits_anyway)
+        }
+        Kind::Function if term.spells(Word::RunHook) => {
+            let swallows = |catch: &Term| catch.all(Kind::Throw).next().is_none();
+            let claims_it = term.all(Kind::Return).any(|it| it.value().text == "true");
+            term.all(Kind::Catch).any(swallows) || (claims_it && does_nothing(term))
+        }
+        _ => false,
+    }
+}
+
+/// The names of the functions and modules that the term may replace.
+fn replaced(term: &Term) -> Vec<&str> {
+    let named = |text: &'_ Term| text.is(Kind::Text);
+    let (target, value) = (term.target(), term.value());
+    let paths: Vec<&Term> = match term.kind {
+        Kind::Assign if target.spells(Word::Outcome) => Vec::new(),
+        Kind::Assign if target.is(Kind::Member) => vec![target],
+        Kind::Assign if term.text.is_empty() && value.is(Kind::Function) => vec![target],
+        Kind::Assign => target.children.iter().filter(|it| named(it)).collect(),
+        Kind::Call if term.spells(Word::Patcher) => {
+            let keys = term.all(Kind::Pair).map(Term::key);
+            term.arguments().iter().filter(|it| named(it)).take(1).chain(keys).collect()
+        }
+        _ => Vec::new(),
+    };
+    paths.into_iter().map(|path| last_name(&path.text)).collect()
+}
+
+/// `fare` of `shop.fare` and of `./src/fare.js`.
+fn last_name(path: &str) -> &str {
+    let is_file = path.contains('/') && files::is_code(path);
+    files::name(path).rsplit('.').nth(usize::from(is_file)).unwrap_or_default()
+}
