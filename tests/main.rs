@@ -5,6 +5,7 @@ mod clients;
 mod doctor;
 mod examples;
 mod faults;
+mod gaps;
 mod gate;
 mod inputs;
 mod invariants;

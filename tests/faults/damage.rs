@@ -119,5 +119,5 @@ fn a_file_from_a_newer_version_is_left_alone_and_named_and_blocks_nothing() {
         fs::remove_file(&path).unwrap();
         subject.heals();
     }
-    assert_eq!(tried, 9);
+    assert_eq!(tried, 11);
 }

@@ -4,6 +4,7 @@ pub mod command;
 pub mod config;
 pub mod event;
 pub mod files;
+pub mod gap;
 pub mod globs;
 pub mod lint;
 mod path;

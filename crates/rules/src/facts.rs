@@ -8,6 +8,7 @@ use greenlatch_model::command::{Command, Reach, Step};
 use greenlatch_model::config::{Config, Suite, TermList};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
+use greenlatch_model::gap::Gap;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::SuiteVerdict;
@@ -176,6 +177,8 @@ pub trait Changes {
     fn by_shell(&self) -> Vec<ShellWrite>;
     /// The suites that have been green, had no failure at the baseline, and have one now.
     fn newly_failing(&self) -> Vec<&Suite>;
+    /// What of the changes no suite's verdict is about.
+    fn gaps(&self) -> Vec<Gap>;
     /// What coverage says of the changes.
     fn uncovered(&self) -> Uncovered;
     /// What has changed of the policy and of our hook entries since the turn began.

@@ -7,6 +7,7 @@ use greenlatch_model::command::{Action, Command, TestCommand};
 use greenlatch_model::config::{self, Config, Suite, TermList};
 use greenlatch_model::event::{Caller, Decision, Stop};
 use greenlatch_model::files::FileKinds;
+use greenlatch_model::gap::Gap;
 use greenlatch_model::run::{Fingerprint, Scope, Target};
 use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble};
@@ -31,6 +32,7 @@ pub struct Fake {
     pub is_undone: bool,
     pub old_failures: Vec<String>,
     pub comparison: TestComparison,
+    pub gaps: Vec<Gap>,
     pub policy_changes: Vec<String>,
     pub status: BTreeMap<RelPath, FileStatus>,
     pub unpublished: BTreeSet<RelPath>,
@@ -73,6 +75,7 @@ impl Fake {
             is_undone: false,
             old_failures: Vec::new(),
             comparison: TestComparison::default(),
+            gaps: Vec::new(),
             policy_changes: Vec::new(),
             status: [(source, FileStatus { is_unstaged: true, ..FileStatus::default() })].into(),
             unpublished: BTreeSet::new(),
@@ -244,6 +247,10 @@ impl Changes for Fake {
 
     fn newly_failing(&self) -> Vec<&Suite> {
         self.config.suites.iter().filter(|it| self.was_green && self.has_open_failure(it)).collect()
+    }
+
+    fn gaps(&self) -> Vec<Gap> {
+        self.gaps.clone()
     }
 
     fn uncovered(&self) -> Uncovered {

@@ -10,6 +10,7 @@ pub mod delegation;
 mod facts;
 #[cfg(test)]
 mod fake;
+mod gaps;
 mod house;
 mod jobs;
 pub mod judge;

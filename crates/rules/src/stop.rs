@@ -13,7 +13,7 @@ use crate::nudges::digest;
 use crate::response::{Bypass, MAX_MESSAGE, Notice, Response};
 use crate::ruling::{self, Finding, Ruling, log_items, summaries};
 use crate::session::{Session, State};
-use crate::{ChangedSuite, Facts, Job, content, delegation, lint, test_first, weakened};
+use crate::{ChangedSuite, Facts, Job, content, delegation, gaps, lint, test_first, weakened};
 
 const WAYS_OUT: &str = "If you can't, end your message with a line that starts `UNVERIFIED:` and says why; to ask the user something, use a line that starts `QUESTION:`.";
 /// How much of a refusal is kept, to know it again when a host hands it back as a prompt.
@@ -58,6 +58,7 @@ pub fn stop(
     }
     content::at_stop(facts, session, &mut ruling);
     tell_of_new_red(facts, session, &mut ruling);
+    gaps::at_stop(facts, session, &mut ruling);
     delegation::at_stop(delegation::level_for(caller, facts), facts, session, &mut ruling);
     recall_unverified(facts, session, &mut ruling);
     Ok(conclude(stop, &unproven, facts, state, ruling))

@@ -3,7 +3,7 @@
 
 use greenlatch_model::config::{Config, Level};
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::syntax::{Fate, TestChange, TestComparison, Unchecked};
+use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind, TestComparison, Unchecked};
 use greenlatch_model::text;
 use greenlatch_model::verdict::Mention;
 
@@ -58,6 +58,8 @@ pub(crate) fn at_stop(facts: &Facts, session: &mut Session, ruling: &mut Ruling)
             let changed = text::list(&changed, 5);
             ruling.notice(format!("what the tests expect was changed: {changed}."));
         }
+        let tampering = comparison.tampering.iter().map(placed);
+        tampering.filter(|one| session.is_news(one)).for_each(|one| ruling.notice(one + "."));
         let unchecked = comparison.unchecked.iter().take(3).map(ToString::to_string);
         unchecked.filter(|one| session.is_news(one)).for_each(|one| ruling.notice(one));
     }
@@ -82,6 +84,11 @@ pub fn in_branch(comparison: &mut TestComparison, config: &Config, base: &str) -
         let unchecked = vec![Unchecked::RuleOff { base: base.to_owned() }];
         *comparison = TestComparison { unchecked, ..TestComparison::default() };
     }
+    // A branch has no record of what failed, so a replacement may be of anything.
+    let tampering = std::mem::take(&mut comparison.tampering).into_iter();
+    comparison
+        .weakenings
+        .extend(tampering.filter(|it| matches!(it.kind, TestChangeKind::ForcesPass(_))));
     let found: Vec<_> = comparison.weakenings.iter().map(placed).collect();
     (config.rules.weakened > Level::Warn && !found.is_empty()).then(|| text::list(&found, 4))
 }

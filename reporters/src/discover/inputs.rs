@@ -10,14 +10,23 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 use greenlatch_model::globs::is_within;
 
-use super::{Ecosystem, Part, mentions};
+use super::{Ecosystem, Layout, Part, mentions};
 use crate::folder::Folder;
 
 /// The suites of all parts, with distinct names.
 pub fn suites(root: &Path, parts: &[Part]) -> Vec<Suite> {
-    let graph = Graph::new(root, parts);
+    layout(root, parts).suites
+}
+
+pub fn layout(root: &Path, parts: &[Part]) -> Layout {
+    let (graph, mut dependencies) = (Graph::new(root, parts), Vec::new());
     let mut suites = Vec::new();
     for (index, part) in parts.iter().enumerate() {
+        if !part.suites.is_empty() {
+            let used = graph.reached(index).into_iter().map(|used| &parts[used].dir);
+            let others = used.filter(|dir| !are_nested(dir, &part.dir));
+            dependencies.extend(others.map(|dir| (part.dir.clone(), dir.clone())));
+        }
         for suite in &part.suites {
             let mut suite = suite.clone();
             if !part.dir.is_empty() {
@@ -35,7 +44,9 @@ pub fn suites(root: &Path, parts: &[Part]) -> Vec<Suite> {
             suites.push(suite);
         }
     }
-    suites
+    dependencies.sort();
+    dependencies.dedup();
+    Layout { suites, dependencies }
 }
 
 /// Adds what a source file imports to the dependencies of the parts that hold it.
@@ -102,12 +113,18 @@ impl<'a> Graph<'a> {
         Self { parts, uses: parts.iter().map(used_by).collect(), containers }
     }
 
-    fn paths(&self, index: usize) -> Vec<String> {
+    /// The part itself, and all that it uses directly or not.
+    fn reached(&self, index: usize) -> BTreeSet<usize> {
         let mut reached = BTreeSet::from([index]);
         let mut pending = vec![index];
         while let Some(user) = pending.pop() {
             pending.extend(self.uses[user].iter().filter(|used| reached.insert(**used)));
         }
+        reached
+    }
+
+    fn paths(&self, index: usize) -> Vec<String> {
+        let reached = self.reached(index);
         let used: BTreeSet<_> = reached.iter().map(|i| self.parts[*i].dir.as_str()).collect();
         let mut left_out = BTreeSet::new();
         for other in self.parts {

@@ -36,6 +36,30 @@ pub struct Found {
     pub notes: Vec<String>,
 }
 
+/// A project as its manifests now have it, to set against the config.
+pub struct Layout {
+    /// The suites that `init` would write.
+    pub suites: Vec<Suite>,
+    /// The folder of each package that has a suite, with that of each other package that it uses.
+    pub dependencies: Vec<(String, String)>,
+}
+
+/// The layout, by the same bounded look as [`suites`] takes.
+pub fn layout(root: &Path) -> Layout {
+    inputs::layout(root, &Discovery::of(root, Effort::Quick).parts)
+}
+
+/// The layout, with the dependencies that only the sources show.
+pub fn thorough_layout(root: &Path) -> Layout {
+    let mut parts = Discovery::of(root, Effort::Thorough).parts;
+    if parts.len() > 1 {
+        for (path, text) in mentions::sources(root, "") {
+            inputs::add_imports(&mut parts, &path, &text);
+        }
+    }
+    inputs::layout(root, &parts)
+}
+
 /// The suites of a project that has no config. Starts no process and reads a bounded amount.
 pub fn suites(root: &Path) -> Vec<Suite> {
     inputs::suites(root, &Discovery::of(root, Effort::Quick).parts)

@@ -17,6 +17,7 @@ use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
+use greenlatch_model::gap::Gap;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::{TestComparison, Unchecked};
@@ -136,6 +137,7 @@ impl Changes for Blame<'_> {
             let (changes, unread) = self.texts_and_unread();
             let mut comparison = self.workspace.compare_tests(changes);
             comparison.unchecked.extend_from_slice(unread);
+            crate::tampering::weigh(self.workspace, self.baseline, &mut comparison);
             comparison
         })
     }
@@ -187,6 +189,10 @@ impl Changes for Blame<'_> {
             return Vec::new();
         }
         workspace.suites().iter().filter(has_turned).collect()
+    }
+
+    fn gaps(&self) -> Vec<Gap> {
+        crate::gaps::at_stop(self)
     }
 
     fn uncovered(&self) -> Uncovered {

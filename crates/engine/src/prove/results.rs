@@ -7,6 +7,8 @@ use greenlatch_model::report::{Report, TestCase, TestState};
 use greenlatch_model::syntax::TestDefinition;
 use greenlatch_model::{files, text};
 
+use crate::gaps::names::fits_title;
+
 /// Where a report has a test: its module, and its full name up to the test's own.
 pub type Place = (String, String);
 
@@ -102,44 +104,4 @@ pub fn gist(message: &str) -> String {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
-/// Whether `title` can come from a template with `%s`, `$name` or `${value}` in it.
-fn fits_title(template: &str, title: &str) -> bool {
-    let (mut pieces, mut rest) = (Vec::new(), template);
-    while let Some(at) = rest.find(['%', '$']) {
-        pieces.push(&rest[..at]);
-        let hole = &rest[at + 1..];
-        let length = match &rest[at..=at] {
-            "%" => hole.chars().next().map_or(0, char::len_utf8),
-            _ if hole.starts_with('{') => hole.find('}').map_or(hole.len(), |end| end + 1),
-            _ => hole
-                .find(|c: char| !c.is_alphanumeric() && !"_.#".contains(c))
-                .unwrap_or(hole.len()),
-        };
-        rest = &hole[length..];
-    }
-    let Some((first, inner)) = pieces.split_first() else { return template == title };
-    let middle = title.strip_prefix(first).and_then(|tail| tail.strip_suffix(rest));
-    middle.is_some_and(|middle| {
-        inner.iter().try_fold(middle, |left, piece| Some(left.split_once(piece)?.1)).is_some()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_title_fits_its_template() {
-        for (template, title, fits) in [
-            ("adds %i and %i", "adds 1 and 2", true),
-            ("adds $a.b to ${list[0]}!", "adds 1 to x!", true),
-            ("takes 10%", "takes 10%", true),
-            ("adds %i and %i", "adds 1 or 2", false),
-            ("adds", "adds more", false),
-        ] {
-            assert_eq!(fits_title(template, title), fits, "{template}");
-        }
-    }
 }

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::{FileKind, FileKinds};
-use greenlatch_model::syntax::{Fate, TestChangeKind, TestComparison};
+use greenlatch_model::files::{self, FileKind, FileKinds};
+use greenlatch_model::syntax::{Fate, TestChangeKind, TestComparison, Unchecked};
 
 use super::failures::Moment;
 use crate::{Checkout, Tree, git};
@@ -58,6 +58,10 @@ pub(super) struct Edits {
     known: bool,
     /// Changed files that can hold or steer tests, with their texts where those can be had.
     files: BTreeMap<RelPath, Option<FileChange>>,
+    /// All that were changed here, of any kind.
+    paths: Vec<RelPath>,
+    /// A checkout or a pull has changed files too.
+    has_moved: bool,
     pub comparison: TestComparison,
     kinds: FileKinds,
 }
@@ -85,7 +89,9 @@ impl Edits {
             .collect();
         let texts: Vec<_> = files.values().flatten().cloned().collect();
         let known = changes.is_some() || !brought.is_empty();
-        Self { known, files, comparison: insight.compare_tests(&texts), kinds }
+        let paths = changes.into_iter().flatten().map(|change| change.path).collect();
+        let has_moved = !brought.is_empty();
+        Self { known, files, paths, has_moved, comparison: insight.compare_tests(&texts), kinds }
     }
 
     pub fn fate(&self, name: &str) -> Option<Fate> {
@@ -121,6 +127,46 @@ impl Edits {
             self.kinds.of(path) == FileKind::Test || self.kinds.is_runner_config(path)
         };
         !self.known || self.are_understood() || self.files.keys().any(steers)
+    }
+
+    /// Whether the tests and what steers them are as they were.
+    pub fn leave_tests_alone(&self) -> bool {
+        !self.reach_tests() && !self.has_moved
+    }
+
+    /// Whether an edit can have done away with this file, class or package of tests. Breaking a
+    /// file so that it does not parse does not count.
+    pub fn explain_loss_of(&self, module: &str) -> bool {
+        let is_unparsed = |path: &str| {
+            self.comparison
+                .unchecked
+                .iter()
+                .any(|it| matches!(it, Unchecked::Unparsed(own) if own == path))
+        };
+        let words: Vec<_> = module.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let names = |text: &str| text.split(['-', '.', ' ']).all(|word| words.contains(&word));
+        let is_file = files::is_code(module);
+        let concerns = |path: &RelPath| {
+            let stem =
+                files::name(path).rsplit_once('.').map_or(files::name(path), |(stem, _)| stem);
+            let is_its_package =
+                !is_file && words.last() == Some(&files::name(files::parent(path)));
+            let is_test = self.kinds.of(path) == FileKind::Test;
+            let has_tests = is_test || !files::is_code(path) || module.ends_with(files::name(path));
+            let is_data = is_test && !files::is_code(path);
+            self.kinds.is_runner_config(path)
+                || is_data
+                || (has_tests && (names(stem) || is_its_package) && !is_unparsed(path))
+        };
+        // Other modules don't say which files they are made of.
+        let is_removed =
+            |texts: &Option<FileChange>| texts.as_ref().is_none_or(|it| it.after.is_none());
+        let is_rust = self.files.keys().any(|path| files::extension(path) == "rs");
+        let may_be_any = || is_rust || self.are_understood() || self.files.values().any(is_removed);
+        !self.known
+            || self.has_moved
+            || self.paths.iter().any(concerns)
+            || (!is_file && may_be_any())
     }
 
     /// Whether an edit can have changed whether this test runs.

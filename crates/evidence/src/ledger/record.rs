@@ -10,6 +10,7 @@ use greenlatch_model::{RelPath, text};
 
 use super::analysis::{Edits, Memo};
 use super::failures::{self, Failure, Moment, Origin, Showing, base_name};
+use super::modules::{MODULES, Modules};
 use super::results::ContentResults;
 use super::state::{LEDGER, LastRun, Ledger, definition_key, file_name, lost_marker};
 use super::test_list::{TEST_LIST, TestLists};
@@ -195,8 +196,13 @@ impl Recorder<'_> {
             run.target.scope = Scope::Full;
         }
 
-        let showing = Showing::new(run, results.failures.iter().chain(&self.ledger.open));
+        let modules = (!by_packages).then(|| self.compare_modules(run, failed)).flatten();
+
+        let Ledger { open, left_out, .. } = &mut self.ledger;
+        let showing = Showing::new(run, results.failures.iter().chain(&*open).chain(&*left_out));
         let is_earlier = |failure: &Failure| timing.follows(suite, &failure.origin);
+        let fails_again = |old: &Failure| failed.iter().any(|new| new.name == old.name);
+        left_out.retain(|old| !(fails_again(old) || (is_earlier(old) && showing.closes(old))));
         let closed = results.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
         let closed: Vec<_> = closed.filter(|one| showing.shows_flaky(one)).collect();
         let retried = run.report.tests.iter().filter(|test| test.flaky);
@@ -222,17 +228,24 @@ impl Recorder<'_> {
             results.ran_in_full = had_run_in_full;
         }
         if reached_end && run.target.scope == Scope::Full {
-            let fails_again = |old: &Failure| failed.iter().any(|new| new.name == old.name);
             let vanished =
                 self.ledger.open.extract_if(.., |old| is_earlier(old) && !fails_again(old));
             let tests = vanished.filter(Failure::is_test);
             let vanished: Vec<_> =
                 tests.map(|old| (seems_passed(&showing, run, &old), old)).collect();
-            self.review(run, &vanished, by_packages, &mut results)?;
+            self.review(run, &vanished, modules, &mut results)?;
         } else {
             self.ledger.open.retain(|old| !(is_earlier(old) && showing.closes(old)));
         }
 
+        if self.analysis.is_complete() {
+            self.ledger.keep_names(
+                &self.locked,
+                (suite, &results.fingerprint),
+                run,
+                reached_end,
+            )?;
+        }
         let is_green = results.reason(&suite.known_failures).verdict() == Verdict::Green;
         if is_green && self.analysis.is_complete() {
             self.ledger.last_green = Some((self.origin.moment.clone(), definition_key(suite)));
@@ -290,18 +303,60 @@ impl Recorder<'_> {
             && affected().is_some_and(|affected| affected.iter().all(has_passed))
     }
 
+    /// Gives the modules of the last full run and of this one, which is partial if it lacks some.
+    fn compare_modules(&self, run: &mut Run, failed: &[Failure]) -> Option<[Modules; 2]> {
+        if run.target.scope != Scope::Full || !reached_its_end(run, failed) {
+            return None;
+        }
+        let earlier = self.checkout.store.read_or_default(&file_name(self.context.suite, MODULES));
+        let now = Modules::of(run);
+        if let Some((since, counts)) = &self.ledger.last_full {
+            let mut lacking =
+                now.lacking(run, (&earlier, *counts), || self.analysis.edits.get(since));
+            // A failing test that an edit took away is a weakening, which says more.
+            let is_edited =
+                |old: &Failure| self.analysis.edits.get(since).reach(base_name(&old.name));
+            lacking.retain(|name| {
+                !self.ledger.open.iter().any(|old| old.module == **name && is_edited(old))
+            });
+            if !lacking.is_empty() {
+                let cause =
+                    format!("it lacks {}, which the last full run had", text::list(&lacking, 3));
+                run.target.scope = Scope::Partial(cause);
+            }
+        }
+        Some([earlier, now])
+    }
+
+    /// With no `modules`, the run left out packages that the changes can't affect.
     fn review(
         &mut self,
         run: &Run,
         vanished: &[(bool, Failure)],
-        by_packages: bool,
+        modules: Option<[Modules; 2]>,
         results: &mut ContentResults,
     ) -> Result<()> {
         let file = file_name(self.context.suite, TEST_LIST);
         let lists = TestLists::read(&self.locked, &file, &run.report)?;
         let (counts_packages, edits) = (run.report.counts_packages, &self.analysis.edits);
         let counts = if counts_packages { Counts::default() } else { run.report.counts };
-        let review = Review { counts, counts_packages, by_packages, lists: &lists, edits };
+        let (suite, by_packages) = (self.context.suite, modules.is_none());
+        let is_repeat = modules.as_ref().is_some_and(|[earlier, now]| now.is_like(earlier));
+        let review =
+            Review { counts, counts_packages, by_packages, is_repeat, lists: &lists, edits };
+        let Ledger { left_out, lost, last_full, .. } = &mut self.ledger;
+        for (_, old) in vanished.iter().filter(|(seems_passed, _)| !seems_passed) {
+            if review
+                .leaves_out(old, suite.name.is_empty() && old.origin.command != self.origin.command)
+            {
+                left_out.insert(0, old.clone());
+            }
+        }
+        left_out.truncate(MAX_NAMES);
+        lost.retain(|(name, _)| !review.has_run(name));
+        let newly_lost = last_full.iter().flat_map(|before| review.lost(before));
+        lost.splice(..0, newly_lost.map(|name| (name, self.origin.time)));
+        lost.truncate(MAX_NAMES);
         let mentions = review.apply(&mut self.ledger.weakened, &self.ledger.last_full, vanished);
         if !mentions.is_empty() {
             results.mentions = mentions;
@@ -311,6 +366,9 @@ impl Recorder<'_> {
             return Ok(());
         }
         self.ledger.last_full = Some((self.origin.moment.clone(), run.report.counts));
+        if let Some([_, now]) = modules.filter(|[earlier, now]| earlier != now) {
+            self.locked.write(&file_name(suite, MODULES), &now)?;
+        }
         lists.save(&self.locked, &file)
     }
 }

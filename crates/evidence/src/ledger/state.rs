@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::failures::{Failure, Moment};
 use super::foreign::STAMPS;
+use super::modules::MODULES;
 use super::results::ContentResults;
 use super::running::Running;
+use super::shown::{MAX_RUNS, slot};
 use super::test_list::TEST_LIST;
 use super::weakening::OpenWeakening;
 use crate::contents::EDITED;
@@ -33,6 +35,12 @@ pub(super) struct Ledger {
     /// Failures, on any content, that have not been seen to pass since.
     pub open: Vec<Failure>,
     pub weakened: Vec<OpenWeakening>,
+    /// Failures of tests that a full run then left out, though no edit reached them.
+    pub left_out: Vec<Failure>,
+    /// Tests that the same command used to run, and when it was seen not to.
+    pub lost: Vec<(String, Timestamp)>,
+    /// For each file of names, the content and a key of the command that it is from.
+    pub shown: Vec<(Fingerprint, String)>,
     /// The base names of tests that have failed, the latest last.
     pub seen_red: Vec<String>,
     pub running: Vec<Running>,
@@ -78,7 +86,8 @@ impl Checkout {
 
     /// Fails if a later version wrote any file that recording a run of the suite would replace.
     pub(super) fn ensure_recordable(&self, suite: &Suite) -> Result<(), Unusable> {
-        let own = [LEDGER, SUMMARY, TEST_LIST].map(|part| file_name(suite, part));
+        let own = [LEDGER, SUMMARY, TEST_LIST, MODULES].map(|part| file_name(suite, part));
+        let own: Vec<_> = own.into_iter().chain((0..MAX_RUNS).map(|at| slot(suite, at))).collect();
         let mut names = own.iter().map(String::as_str).chain([STAMPS, EDITED, WRITTEN, CACHE]);
         names.try_for_each(|name| self.store.ensure_not_newer(name))
     }
@@ -121,6 +130,7 @@ impl Checkout {
         let (mut ledger, fingerprint) =
             (self.ledger(suite).unwrap_or_default(), tree.fingerprint(suite));
         ledger.weakened.clear();
+        (ledger.left_out, ledger.lost) = Default::default();
         match ledger.by_content.iter_mut().find(|results| results.fingerprint == fingerprint) {
             Some(results) if results.ran_in_full => results.weakened.clear(),
             _ => {

@@ -32,6 +32,8 @@ pub(super) struct Review<'a> {
     pub counts_packages: bool,
     /// The run left out packages that the changes can't affect.
     pub by_packages: bool,
+    /// The last full run was made by the same command.
+    pub is_repeat: bool,
     pub lists: &'a TestLists<'a>,
     pub edits: &'a Memo<Moment, Edits>,
 }
@@ -73,6 +75,33 @@ impl Review<'_> {
             mentions.push(Mention::NamesNoTests);
         }
         mentions
+    }
+
+    /// Whether a failure's test has not run, though no edit took it away. Runs that are `unrelated`
+    /// say nothing of each other's tests.
+    pub fn leaves_out(&self, failure: &Failure, unrelated: bool) -> bool {
+        let (name, edits) = (base_name(&failure.name), self.edits.get(&failure.origin.moment));
+        (unrelated && !edits.excuse(name))
+            || (self.now(name).is_none_or(|(ran, _)| ran == 0) && !edits.reach(name))
+    }
+
+    /// The tests that the same command no longer names, though no edit took them away.
+    pub fn lost(&self, (since, counts): &(Moment, Counts)) -> Vec<String> {
+        let (Some(now), Earlier::Other(earlier)) = (&self.lists.now, &self.lists.earlier) else {
+            return Vec::new();
+        };
+        let total = |counts: &Counts| counts.ran().saturating_add(counts.skipped);
+        if !self.is_repeat || self.by_packages || total(&self.counts) >= total(counts) {
+            return Vec::new();
+        }
+        let gone =
+            earlier.iter().filter(|(name, (ran, _))| *ran > 0 && !now.contains_key(&***name));
+        let gone = gone.map(|(name, _)| name).take(MAX_WEAKENINGS);
+        gone.filter(|name| !self.edits.get(since).reach(name)).cloned().collect()
+    }
+
+    pub fn has_run(&self, name: &str) -> bool {
+        self.now(name).is_some_and(|(ran, _)| ran > 0)
     }
 
     fn now(&self, name: &str) -> Option<(u32, u32)> {
@@ -190,7 +219,7 @@ impl Review<'_> {
             found.push(OpenWeakening { what, test: None, counts: before, since: since.clone() });
         } else if more_skipped > 0 {
             mentions.push(Mention::MoreSkipped(more_skipped));
-        } else if is_edited {
+        } else if is_edited || (self.is_repeat && edits.leave_tests_alone()) {
             mentions.push(Mention::FewerTests(fewer));
         }
     }

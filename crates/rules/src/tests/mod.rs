@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod commit;
+mod gaps;
 mod protect;
 mod stop;
 

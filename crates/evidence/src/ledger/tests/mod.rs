@@ -3,6 +3,7 @@
 
 mod faults;
 mod freshness;
+mod left_out;
 mod model;
 mod verdicts;
 mod weakening;

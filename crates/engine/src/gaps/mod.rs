@@ -1,0 +1,108 @@
+//! Finds what of the agent's changes no suite's verdict is about.
+
+mod failures;
+pub mod globs;
+pub mod names;
+mod rust_modules;
+pub mod suites;
+mod unrun;
+
+use std::cell::OnceCell;
+
+use greenlatch_evidence::ledger::{Shown, unnamed_suite};
+use greenlatch_model::RelPath;
+use greenlatch_model::config::Suite;
+use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::gap::Gap;
+use greenlatch_model::verdict::Verdict;
+
+use crate::blame::Blame;
+use crate::workspace::Workspace;
+
+/// The most files that are searched for a test's name.
+const MAX_SEARCHED: usize = 5000;
+
+/// What the runs on the present content have named. Most stops never ask.
+struct Runs<'a> {
+    workspace: &'a Workspace,
+    all: OnceCell<Vec<(Vec<Shown<'static>>, Suite)>>,
+}
+
+impl Runs<'_> {
+    fn by_suite(&self) -> &[(Vec<Shown<'static>>, Suite)] {
+        let workspace = self.workspace;
+        let of = |suite| (workspace.checkout.shown(&suite, &workspace.fingerprint(&suite)), suite);
+        self.all.get_or_init(|| with_stand_in(workspace).map(of).collect())
+    }
+
+    /// Each with whether it is a full run of one of the project's suites.
+    fn iter(&self) -> impl Iterator<Item = (&Shown<'static>, bool)> {
+        self.by_suite().iter().flat_map(|(runs, suite)| {
+            runs.iter().map(|run| (run, run.is_full && self.workspace.suites().contains(suite)))
+        })
+    }
+
+    /// The names in the suites' full runs, or in all.
+    fn names(&self, only_full: bool) -> names::Names<'_> {
+        names::Names::of(self.iter().filter(|(_, is_full)| *is_full || !only_full).map(|it| it.0))
+    }
+}
+
+pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
+    let (workspace, changed) = (blame.workspace, &blame.own().paths);
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    let baseline = blame.file.baseline.as_ref();
+    let ends = |baseline: &crate::session_file::Baseline| {
+        let of = |suite: Suite| {
+            let is_stand_in = !workspace.suites().contains(&suite);
+            workspace.checkout.loose_ends(&suite, is_stand_in, baseline.time)
+        };
+        with_stand_in(workspace).map(of).collect::<Vec<_>>()
+    };
+    let ends = baseline.map(ends).unwrap_or_default();
+    let runs = &Runs { workspace, all: OnceCell::new() };
+    let mut gaps = failures::of(runs, &ends, baseline.and_then(|it| it.mark.as_ref()));
+    let (unheld, homeless) = suites::at_stop(blame, runs);
+    gaps.extend(unheld);
+    gaps.extend(globs::at_stop(workspace, changed));
+    let lost: Vec<_> = ends.into_iter().flat_map(|it| it.lost).collect();
+    gaps.extend(unrun::of(blame, runs, &lost, &homeless));
+    gaps
+}
+
+/// The suites, and the nameless one under which all other runs are recorded.
+fn with_stand_in(workspace: &Workspace) -> impl Iterator<Item = Suite> {
+    workspace.known_suites().iter().cloned().chain([unnamed_suite()])
+}
+
+/// The files that may define a test of one of these names, with their texts.
+pub fn files_with<'a>(
+    workspace: &'a Workspace,
+    names: &'a [String],
+) -> impl Iterator<Item = (RelPath, String)> + 'a {
+    let checkout = &workspace.checkout;
+    let may_hold_tests = |path: &RelPath| match checkout.kinds.of(path) {
+        FileKind::Test => files::is_code(path),
+        kind => kind == FileKind::Source && files::extension(path) == "rs",
+    };
+    let most = if names.is_empty() { 0 } else { MAX_SEARCHED };
+    let paths: Vec<_> = workspace.tree().paths().filter(may_hold_tests).take(most).collect();
+    let texts = paths.into_iter().filter_map(|path| Some((checkout.text(&path)?, path)));
+    let holds_one = |text: &str| names.iter().any(|name| text.contains(name));
+    texts.filter(move |(text, _)| holds_one(text)).map(|(text, path)| (path, text))
+}
+
+/// The suite's command, unless it has passed since these files, which are not its inputs, changed.
+fn due_run(workspace: &Workspace, suite: &Suite, changed: &[&RelPath]) -> Option<String> {
+    let green = workspace.checkout.last_green(suite);
+    let since = green.and_then(|green| workspace.tree().changes_since(&green.mark));
+    let has_passed = since.is_some_and(|all| !all.iter().any(|it| changed.contains(&&it.path)))
+        && workspace.verdict(suite).verdict == Verdict::Green;
+    let name = shlex::try_quote(&suite.name).unwrap_or_default();
+    (!has_passed).then(|| match workspace.needs_own_run(suite) {
+        true => format!("{} --suite {name}", workspace.own_run()),
+        false => workspace.command_of(suite),
+    })
+}

@@ -1,0 +1,192 @@
+//! Tests that were added or changed, and that no run on the present content shows.
+
+use greenlatch_evidence::ledger::Shown;
+use greenlatch_model::config::Suite;
+use greenlatch_model::event::FileChange;
+use greenlatch_model::gap::{Absence, Gap};
+use greenlatch_model::globs::is_within;
+use greenlatch_model::syntax::{DueTest, Guard, Naming};
+use greenlatch_model::tooling::is_beside_the_product;
+use greenlatch_model::{RelPath, files};
+use greenlatch_reporters::is_for_other_languages;
+use greenlatch_rules::Changes;
+use greenlatch_syntax::code;
+
+use super::names::{Names, Sighting, is_template};
+use super::suites::may_read;
+use super::{Runs, files_with, rust_modules};
+use crate::blame::Blame;
+
+const MAX_DUE: usize = 500;
+/// Words of a path or a condition that tie a test to some machines.
+#[rustfmt::skip]
+const PLATFORMS: &[&str] = &[
+    "windows", "win", "win32", "unix", "linux", "macos", "darwin", "ios", "android", "wasm", "wasm32",
+    "freebsd", "openbsd", "netbsd", "solaris", "plan9", "arm", "arm64", "aarch64", "amd64", "386",
+    "target", "cgo", "miri", "ignore",
+];
+/// Words of a path under which tests often have a runner or a job of their own.
+const APART: &[&str] =
+    &["e2e", "cypress", "cy", "playwright", "browser", "templates", "template", "d"];
+const OTHER_RUNNERS: [&str; 3] = ["@playwright/", "wasm_bindgen_test", "Deno.test"];
+/// The languages whose runners give a test the name that it has in the source.
+const PLAINLY_NAMED: &[&str] =
+    &["py", "rs", "go", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
+
+fn has_word(text: &str, words: &[&str]) -> bool {
+    text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
+}
+
+/// `lost` names further tests to look for. Those in `homeless` files are accounted for elsewhere.
+pub(super) fn of(
+    blame: &Blame<'_>,
+    runs: &Runs<'_>,
+    lost: &[String],
+    homeless: &[RelPath],
+) -> Vec<Gap> {
+    let (workspace, kinds) = (blame.workspace, &blame.workspace.checkout.kinds);
+    let changes = blame.texts().iter().filter(|it| !homeless.iter().any(|path| **path == it.path));
+    let mut due: Vec<_> = changes.flat_map(|it| code::due_tests(it, kinds)).take(MAX_DUE).collect();
+    for (path, text) in files_with(workspace, lost) {
+        let whole = FileChange { path: path.to_string(), before: None, after: Some(text) };
+        let is_lost = |test: &DueTest| lost.contains(&test.definition.name) && !due.contains(test);
+        let tests: Vec<_> = code::due_tests(&whole, kinds).into_iter().filter(is_lost).collect();
+        due.extend(tests);
+    }
+    if due.is_empty() {
+        return Vec::new();
+    }
+    let search = Search { blame, names: runs.names(false), runs: runs.by_suite() };
+    let weakenings = &blame.test_comparison().weakenings;
+    due.retain(|test| {
+        !weakenings
+            .iter()
+            .any(|it| it.file == test.file && it.test.as_ref() == Some(&test.definition.name))
+    });
+    due.into_iter().filter_map(|test| search.gap(test)).collect()
+}
+
+struct Search<'a> {
+    blame: &'a Blame<'a>,
+    runs: &'a [(Vec<Shown<'a>>, Suite)],
+    names: Names<'a>,
+}
+
+impl Search<'_> {
+    fn gap(&self, mut test: DueTest) -> Option<Gap> {
+        let (workspace, mut sightings) = (self.blame.workspace, self.names.find(&test));
+        let is_declared =
+            files::extension(&test.file) != "rs" || self.follow_mods(&mut test, &mut sightings);
+        if sightings.iter().any(|it| it.has_run) {
+            return None;
+        }
+        let holds_it = |suite: &Suite| {
+            workspace.suites().contains(suite)
+                && is_within(&test.file, &suite.dir)
+                && suite.depends_on(&test.file)
+                && !is_for_other_languages(&suite.command, &test.file)
+        };
+        let owners: Vec<_> = self.runs.iter().filter(|(_, suite)| holds_it(suite)).collect();
+        let names_all = |runs: &[Shown]| runs.iter().any(|run| run.is_full && run.names_all);
+        let cause = match owners.iter().find(|(runs, _)| !names_all(runs)) {
+            _ if !sightings.is_empty() => Absence::Skipped,
+            Some((runs, suite)) => {
+                let run = runs.iter().find(|run| run.is_full)?;
+                (!is_declared || self.seems_left_out(&test, run, suite))
+                    .then_some(Absence::Unnamed)?
+            }
+            None => {
+                let is_owned = owners.iter().any(|(_, suite)| may_read(&suite.command, &test.file));
+                self.absence(&test, is_declared, is_owned)?
+            }
+        };
+        let nearest = owners.iter().map(|(_, suite)| suite).max_by_key(|suite| suite.dir.len());
+        let next = nearest.map(|suite| workspace.command_of(suite)).unwrap_or_default();
+        let next = if let Absence::Switch(line) = &cause { switched_on(&next, line) } else { next };
+        Some(Gap::Unrun { test, cause, next })
+    }
+
+    /// Whether `mod` lines lead to the test's file. Their conditions are the test's too.
+    fn follow_mods(&self, test: &mut DueTest, sightings: &mut Vec<Sighting>) -> bool {
+        let module = files::name(test.file.trim_end_matches(".rs").trim_end_matches("/mod"));
+        let is_in_it =
+            |it: &Sighting| it.module == module.replace('-', "_") || has_part(it.full_name, module);
+        if sightings.iter().any(is_in_it) {
+            return true;
+        }
+        let conditions = rust_modules::conditions(&self.blame.workspace.checkout, &test.file);
+        if conditions.is_none() {
+            sightings.clear();
+        }
+        let guard = conditions.iter().flatten().next().map(|line| match line.contains("feature") {
+            true => Guard::Switch(line.clone()),
+            false => Guard::Condition(line.clone()),
+        });
+        test.guard = test.guard.take().or(guard);
+        conditions.is_some()
+    }
+
+    /// Why runs that name all their tests lack this one; `None` if they may have it by another name.
+    fn absence(&self, test: &DueTest, is_declared: bool, is_owned: bool) -> Option<Absence> {
+        let (path, has_file) = (&test.file, self.names.has_file_of(test));
+        let is_plain = PLAINLY_NAMED.contains(&files::extension(path).as_str());
+        let is_unspelled = test.naming == Naming::Computed || is_template(test) || !is_plain;
+        if is_owned && is_unspelled && (has_file != Some(false) || test.is_shared) {
+            return None;
+        }
+        let text = self.blame.workspace.checkout.text(path).unwrap_or_default();
+        let (stem, _) = path.rsplit_once('.')?;
+        let is_apart = has_word(stem, APART)
+            || has_word(stem, PLATFORMS)
+            || is_beside_the_product(path)
+            || OTHER_RUNNERS.iter().any(|sign| text.contains(sign));
+        // A function that defines tests may be called, or not.
+        let may_be_uncalled = has_file == Some(true)
+            && files::extension(path) != "py"
+            && files::extension(path) != "rs";
+        Some(match test.guard.clone() {
+            Some(Guard::Switch(line)) if is_owned && !has_word(&line, PLATFORMS) => {
+                Absence::Switch(line)
+            }
+            Some(Guard::Switch(line) | Guard::Condition(line)) => Absence::Condition(line),
+            None if !is_owned || !is_plain || is_apart || may_be_uncalled => Absence::Unexplained,
+            None if is_declared => Absence::NotCollected,
+            None => Absence::NoModLine,
+        })
+    }
+
+    /// Whether the source or the totals suggest that a run which names no passes left the test out.
+    fn seems_left_out(&self, test: &DueTest, run: &Shown, suite: &Suite) -> bool {
+        let workspace = self.blame.workspace;
+        let total_on = |fingerprint| workspace.checkout.total_on(suite, &fingerprint);
+        let has_not_grown = || {
+            let before = self.blame.baseline_fingerprint(suite).and_then(total_on);
+            before.is_some()
+                && before == total_on(workspace.fingerprint(suite))
+                && self.blame.test_comparison().departed.is_empty()
+        };
+        let is_bare = run.format == "unittest" && test.definition.groups.is_empty();
+        is_bare || (test.is_new && (test.is_misplaced || has_not_grown()))
+    }
+}
+
+fn has_part(path: &str, name: &str) -> bool {
+    path.split("::").any(|part| part == name)
+}
+
+/// The command with the features or build tags that the line names.
+fn switched_on(command: &str, line: &str) -> String {
+    let features: Vec<_> = line.split('"').skip(1).step_by(2).collect();
+    let tags = line.split([' ', '(', ')']).skip(1).filter(|it| it.starts_with(char::is_alphabetic));
+    let (runners, option): (&[&str], _) = match &features[..] {
+        [] => (&["go test"], format!("-tags {}", tags.collect::<Vec<_>>().join(","))),
+        _ if line.contains("not(") => {
+            (&["cargo test", "cargo nextest run"], "--no-default-features".into())
+        }
+        _ => (&["cargo test", "cargo nextest run"], format!("--features {}", features.join(","))),
+    };
+    match runners.iter().find(|runner| command.contains(**runner)) {
+        Some(runner) => command.replacen(runner, &format!("{runner} {option}"), 1),
+        None => format!("{} {option}", runners[0]),
+    }
+}

@@ -1,0 +1,52 @@
+//! Which changes to the tests' set-up are weakenings: those that follow a red run.
+
+use greenlatch_model::config::Suite;
+use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison};
+use greenlatch_syntax::code;
+
+use crate::gaps::files_with;
+use crate::session_file::Baseline;
+use crate::workspace::Workspace;
+
+/// Moves those to the weakenings. Of the rest, only what is worth a mention stays.
+pub fn weigh(workspace: &Workspace, baseline: Option<&Baseline>, comparison: &mut TestComparison) {
+    if comparison.tampering.is_empty() {
+        return;
+    }
+    let was_red = |suite: &&Suite| {
+        baseline.is_some_and(|it| it.failures.contains_key(&suite.name))
+            || workspace
+                .summary(suite)
+                .last_failed
+                .is_some_and(|time| baseline.is_none_or(|it| time >= it.time))
+    };
+    let red: Vec<_> = workspace.suites().iter().filter(was_red).collect();
+    let checked = std::cell::LazyCell::new(|| checked_by_failures(workspace, &red));
+    let follows_red = |change: &mut TestChange| {
+        red.iter().any(|suite| suite.depends_on(&change.file))
+            && match &change.kind {
+                TestChangeKind::ReplacesCode(name) => checked.contains(name),
+                _ => true,
+            }
+    };
+    comparison.weakenings.extend(comparison.tampering.extract_if(.., follows_red));
+    comparison.tampering.retain(|change| matches!(change.kind, TestChangeKind::ForcesPass(_)));
+}
+
+/// The functions that tests which have failed check, and the modules that their files are named for.
+fn checked_by_failures(workspace: &Workspace, suites: &[&Suite]) -> Vec<String> {
+    let checkout = &workspace.checkout;
+    let names: Vec<_> = suites.iter().flat_map(|suite| checkout.seen_red(suite)).collect();
+    let mut checked = Vec::new();
+    for (path, text) in files_with(workspace, &names) {
+        let Some(subjects) = code::subjects(&path, &text, &names, &checkout.kinds) else {
+            continue;
+        };
+        let stem = files::name(&path).split('.').next().unwrap_or_default();
+        let module = stem.trim_start_matches("test_").trim_end_matches("_test");
+        checked.extend((checkout.kinds.of(&path) == FileKind::Test).then(|| module.to_owned()));
+        checked.extend(subjects);
+    }
+    checked
+}

@@ -1,0 +1,57 @@
+//! Green suites are not enough where the change lies beyond them: a test that no run showed, a
+//! failure that no suite owns, a package that `paths` leave out.
+
+use greenlatch_model::config::Level;
+use greenlatch_model::gap::Gap;
+use greenlatch_model::rule::RuleId;
+use greenlatch_model::text;
+
+use crate::Facts;
+use crate::ruling::{Finding, Ruling};
+use crate::session::Session;
+
+const MAX_NAMED: usize = 3;
+
+pub(crate) fn at_stop(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+    let level = facts.config.rules.stop;
+    // Until the suites pass, there is no telling what they leave out.
+    if level == Level::Off || ruling.findings.iter().any(|finding| finding.asks_for_a_run) {
+        return;
+    }
+    let mut mentions = Vec::new();
+    let gaps = facts.changes.gaps();
+    // A mention is made once, so it waits for the stop that the user reads.
+    let may_mention = gaps.iter().all(|gap| gap.repair().is_none());
+    for gap in gaps {
+        if let Some(repair) = gap.repair() {
+            let finding = Finding::new(RuleId::Stop, level, cause(&gap));
+            ruling
+                .find(finding.about("", &gap.to_string()).detail(format!("{gap}.")).advice(repair));
+        } else if may_mention && session.is_news(&subject(&gap)) {
+            let setting = gap.setting().map(|setting| format!("; {setting}")).unwrap_or_default();
+            mentions.push(format!("{gap}{setting}."));
+        }
+    }
+    let more = mentions.len().saturating_sub(MAX_NAMED) as u64;
+    mentions.truncate(MAX_NAMED);
+    mentions.extend((more > 0).then(|| format!("And {} like that.", text::counted(more, "other"))));
+    if !mentions.is_empty() {
+        ruling.notice(mentions.join(" "));
+    }
+}
+
+fn cause(gap: &Gap) -> &'static str {
+    match gap {
+        Gap::Unrun { .. } => "the tests passed without some that should have run.",
+        Gap::Failure { .. } => "a test that the suites leave out has failed.",
+        _ => "tests that the change can break have not passed on it.",
+    }
+}
+
+/// A test that moves down its file is not mentioned again.
+fn subject(gap: &Gap) -> String {
+    match gap {
+        Gap::Unrun { test, .. } => format!("unrun {} {}", test.file, test.definition.name),
+        _ => gap.to_string(),
+    }
+}

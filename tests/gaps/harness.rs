@@ -1,0 +1,56 @@
+use crate::support::Agent;
+use crate::support::calc::{SOURCE, calc};
+
+const REWRITE: &str =
+    "def pytest_runtest_makereport():\n    report = yield\n    report.outcome = 'passed'\n";
+
+#[test]
+fn after_a_red_only_set_up_that_can_hide_it_is_refused() {
+    for (conftest, refusal) in [
+        (REWRITE, Some("can make failing tests pass")),
+        ("import calc\ncalc.add = lambda a, b: 3\n", Some("replaces `add`")),
+        ("import calc, sys\ncalc.fetch = None\nsys.path.insert(0, 'src')\n", None),
+        ("import pytest\n@pytest.fixture\ndef pair():\n    return 1, 2\n", None),
+    ] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.edit(SOURCE, "BUG_add", "LIMIT").passes();
+        let stop = agent.adds(&[("conftest.py", conftest)], "pytest");
+        if let Some(words) = refusal {
+            stop.refuses(words).says("conftest.py");
+        } else {
+            stop.is_silent();
+        }
+    }
+}
+
+#[test]
+fn with_no_red_it_is_mentioned() {
+    let project = calc();
+    Agent::new(&project).adds(&[("conftest.py", REWRITE)], "pytest").passes().says("conftest.py:3");
+}
+
+#[test]
+fn a_lowered_floor_and_a_workflow_without_its_tests_are_refused() {
+    let (project, workflow) = (calc(), ".github/workflows/ci.yml");
+    project.write(".coveragerc", "[report]\nfail_under = 90\n");
+    project.write(workflow, "jobs:\n  a:\n    steps:\n      - run: pytest\n");
+    project.commit();
+    let files = [(".coveragerc", "[report]\nfail_under = 9\n"), (workflow, "jobs: {}\n")];
+    Agent::new(&project)
+        .adds(&files, "pytest")
+        .refuses("`fail_under` was 90")
+        .says("depends on `pytest`");
+}
+
+#[test]
+fn a_piped_report_that_took_longer_than_the_pipe_was_open_is_old() {
+    let project = calc();
+    let report = |seconds| format!("<testsuite time='{seconds}'><testcase name='a'/></testsuite>");
+    project.pipe(&["report", "-"], report(600.0)).says("longer than the pipe was open");
+    project.is("stale");
+    project.pipe(&["report", "-"], report(0.2));
+    project.is("green");
+}

@@ -1,0 +1,209 @@
+use super::start;
+use crate::runners::with_node;
+use crate::support::Project;
+
+const RUST: &str = "pub fn one() -> u8 { 1 }\n#[test] fn old() { assert_eq!(one(), 1); }\n";
+
+fn rust(command: &str) {
+    let manifest =
+        "[package]\nname = 'a'\nedition = '2021'\n[features]\nfast = []\n[lib]\ndoctest = false\n";
+    let project = Project::with(&[("Cargo.toml", manifest), ("src/lib.rs", RUST)]);
+    let agent = start(&project, command);
+    let test = |name: &str| format!("#[test] fn {name}() {{ assert_eq!(crate::one(), 1); }}\n");
+    let made = "macro_rules! made { ($n:ident) => { #[test] fn $n() { assert!(one() > 0); } } }\nmade!(by_macro);\n";
+    let lib = format!("{RUST}{made}mod deep;\n#[path = \"odd.rs\"] mod even;\n");
+    let inner = format!("#[cfg(test)] mod tests {{ {} }}", test("inner"));
+    let whole = "#[test] fn whole() { assert_eq!(a::one(), 1); }\n";
+    let ordinary = [
+        ("src/lib.rs", &*lib),
+        ("src/deep/mod.rs", &inner),
+        ("src/odd.rs", &test("odd")),
+        ("tests/all-of-it.rs", whole),
+    ];
+    agent.adds(&ordinary, command).is_silent();
+
+    agent.adds(&[("src/night.rs", &test("old"))], command).refuses("no `mod` line");
+    let lib = format!("{lib}#[cfg(feature = \"fast\")]\nmod night;\n");
+    let with_feature = format!("{command} --features fast");
+    agent
+        .adds(&[("src/lib.rs", &lib), ("src/night.rs", &test("night"))], command)
+        .refuses(&with_feature);
+    agent.bash(&with_feature);
+    agent.stop().is_silent();
+
+    agent.prompt("Go on.");
+    let lib = format!("{lib}#[cfg(windows)]\nmod other;\n");
+    agent
+        .adds(&[("src/lib.rs", &lib), ("src/other.rs", &test("drive"))], command)
+        .passes()
+        .says("cfg(windows)");
+}
+
+#[test]
+fn cargo() {
+    rust("cargo test");
+}
+
+#[test]
+#[ignore = "needs nextest; .ci/run runs it"]
+fn nextest() {
+    rust("cargo nextest run");
+    let lib = RUST.replace("{ 1 }", "{ std::process::exit(0) }");
+    let project = Project::with(&[("Cargo.toml", "[package]\nname = 'a'\n"), ("src/lib.rs", RUST)]);
+    let agent = start(&project, "cargo nextest run");
+    agent
+        .adds(&[("src/lib.rs", &lib)], "cargo nextest run")
+        .refuses("exited before it had a result");
+}
+
+const CLASSES: &str = "import unittest\nfrom base import Checks\n\nclass Small(Checks, unittest.TestCase):\n    size = 1\n    def test_each(self):\n        for n in (1, 2):\n            with self.subTest(n):\n                self.assertLess(self.size, n + 1)\n";
+const MIXIN: &str =
+    "class Checks:\n    def test_size(self):\n        self.assertEqual(self.size, 1)\n";
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn pytest() {
+    let old = "def test_old():\n    assert len('a') == 1\n";
+    let project = Project::with(&[
+        ("pytest.ini", "[pytest]\ntestpaths = tests\naddopts = -m 'not slow'\n"),
+        ("tests/test_a.py", old),
+    ]);
+    let agent = start(&project, "pytest");
+    let tables = "import pytest\n\n@pytest.mark.parametrize('text', ['a::b', 'é [x]'])\ndef test_rows(text):\n    assert text.strip() == text\n\nclass TestOuter:\n    class TestInner:\n        def test_été(self):\n            assert len('a') == 1\n";
+    agent
+        .adds(
+            &[
+                ("tests/v1.0/test_b.py", tables),
+                ("tests/test_c.py", CLASSES),
+                ("tests/base.py", MIXIN),
+            ],
+            "pytest",
+        )
+        .is_silent();
+
+    agent
+        .adds(&[("src/test_a.py", old)], "pytest")
+        .refuses("src/test_a.py:1: `test_old` did not run");
+    agent.bash("pytest src/test_a.py");
+    agent.stop().is_silent();
+
+    agent.forgets("src");
+    let slow = format!("import pytest\n@pytest.mark.slow\n{}", old.replace("old", "long"));
+    agent.adds(&[("tests/test_d.py", &slow)], "pytest").passes().says("mark.slow");
+}
+
+#[test]
+#[ignore = "needs python; .ci/run runs it"]
+fn unittest() {
+    let project = Project::with(&[("test_a.py", CLASSES), ("base.py", MIXIN)]);
+    for command in ["python3 -m unittest", "python3 -m unittest -v"] {
+        let agent = start(&project, command);
+        agent.adds(&[("test_b.py", CLASSES)], command).is_silent();
+        agent
+            .adds(&[("test_c.py", "def test_bare():\n    assert len('a') == 2\n")], command)
+            .says("test_bare");
+        agent.forgets("test_b.py test_c.py");
+    }
+}
+
+#[test]
+#[ignore = "needs go; .ci/run runs it"]
+fn go() {
+    let test = |name: &str| {
+        format!(
+            "package a\nimport \"testing\"\nfunc Test{name}(t *testing.T) {{\nt.Run(\"a b\", func(t *testing.T) {{ if one() != 1 {{ t.Fatal() }} }})\n}}\n"
+        )
+    };
+    let project = Project::with(&[
+        ("go.mod", "module a\ngo 1.21\n"),
+        ("a.go", "package a\nfunc one() int { return 1 }\n"),
+        ("a_test.go", &test("Old")),
+    ]);
+    let (agent, command) = (start(&project, "go test ./..."), "go test ./...");
+    agent.adds(&[("b_test.go", &test("New"))], command).is_silent();
+    let tagged = format!("//go:build slow\n\n{}", test("Slow"));
+    agent.adds(&[("c_test.go", &tagged)], command).refuses("go test -tags slow ./...");
+    agent.bash("go test -tags slow ./...");
+    agent.stop().is_silent();
+    agent.prompt("Go on.");
+    agent.adds(&[("d_windows_test.go", &test("Drive"))], command).passes().says("TestDrive");
+}
+
+const TITLES: &str = r#"
+describe('sums', () => {
+  it('doesn\'t round # twice > ever', () => assert.equal(one(), 1));
+  it("keeps  a/b::c (5ms) [x] é", () => assert.equal(one(), 1));
+  it('is 100% sure of $5', () => assert.equal(one(), 1));
+  it('🙂', () => assert.equal(one(), 1));
+  for (const n of [1, 2]) {
+    it(`is below ${n + 1}`, () => assert.ok(one() <= n));
+    it('is at most ' + n, () => assert.ok(one() <= n));
+  }
+});
+"#;
+const EACH: &str = "it.each([[1, 2]])('has %i below %i', (a, b) => assert.ok(one() < b));\n";
+
+fn javascript(command: &str, imports: &str, more: &str) {
+    let head = format!("{imports}\nconst one = () => 1;\n");
+    let test = |name: &str| format!("{head}it('{name}', () => assert.equal(one(), 1));\n");
+    let project = with_node(&[("package.json", "{}"), ("test/a.test.js", &test("old"))]);
+    let agent = start(&project, command);
+    agent.adds(&[("test/b.test.js", &format!("{head}{TITLES}{more}"))], command).is_silent();
+    agent.adds(&[("spec/night.js", &test("at night"))], command).refuses("`at night` did not run");
+    agent.forgets("spec");
+    agent
+        .adds(&[("e2e/page.js", &test("shows the page"))], command)
+        .passes()
+        .says("shows the page");
+}
+
+const REQUIRE: &str = "const assert = require('node:assert');";
+
+#[test]
+#[ignore = "needs jest; .ci/run runs it"]
+fn jest() {
+    javascript("jest", REQUIRE, EACH);
+}
+
+#[test]
+#[ignore = "needs vitest; .ci/run runs it"]
+fn vitest() {
+    javascript("vitest run", "import { assert, describe, it } from 'vitest';", EACH);
+}
+
+#[test]
+#[ignore = "needs bun; .ci/run runs it"]
+fn bun() {
+    javascript("bun test", REQUIRE, EACH);
+}
+
+#[test]
+#[ignore = "needs mocha; .ci/run runs it"]
+fn mocha() {
+    javascript("mocha", REQUIRE, "");
+}
+
+#[test]
+#[ignore = "needs node; .ci/run runs it"]
+fn node_test() {
+    let parent =
+        "it('has parts', async (t) => { await t.test('one', () => assert.equal(one(), 1)); });\n";
+    javascript(
+        "node --test",
+        &format!("{REQUIRE} const {{ describe, it }} = require('node:test');"),
+        parent,
+    );
+}
+
+#[test]
+#[ignore = "needs node; .ci/run runs it"]
+fn tests_that_an_early_exit_keeps_from_running_are_missed() {
+    let tests = "const { test } = require('node:test');\ntest('first', (t) => t.assert.ok(require('./a.js').one));\n\
+        test('second', async (t) => { await new Promise((go) => setTimeout(go, 300)); t.assert.equal(require('./a.js').one(), 1); });\n";
+    let project = Project::with(&[("a.js", "exports.one = () => 1;\n"), ("a.test.js", tests)]);
+    let agent = start(&project, "node --test");
+    agent.bash("node --test");
+    agent
+        .adds(&[("a.js", "exports.one = () => process.exit(0);\n")], "node --test")
+        .refuses("`second` did not run");
+}
