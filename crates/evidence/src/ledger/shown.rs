@@ -8,11 +8,10 @@ use greenlatch_model::report::{TestCase, TestState};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
 use serde::{Deserialize, Serialize};
 
-use super::state::{Ledger, file_name};
+use super::state::{Ledger, MAX_RUNS, slot};
 use crate::Checkout;
 use crate::store::{self, Locked};
 
-pub(super) const MAX_RUNS: usize = 8;
 const MAX_TESTS: usize = 200_000;
 
 /// What one run named.
@@ -31,10 +30,6 @@ pub struct Shown<'a> {
 
 /// A test's leaf name, its full name, and whether it really ran.
 pub type ShownTest<'a> = (Cow<'a, str>, Cow<'a, str>, bool);
-
-pub(super) fn slot(suite: &Suite, at: usize) -> String {
-    file_name(suite, &format!("names-{at}.json"))
-}
 
 impl<'a> Shown<'a> {
     fn of(run: &'a Run, fingerprint: Fingerprint, reached_end: bool) -> Self {

@@ -12,7 +12,6 @@ use super::foreign::STAMPS;
 use super::modules::MODULES;
 use super::results::ContentResults;
 use super::running::Running;
-use super::shown::{MAX_RUNS, slot};
 use super::test_list::TEST_LIST;
 use super::weakening::OpenWeakening;
 use crate::contents::EDITED;
@@ -62,6 +61,13 @@ pub(super) struct LastRun {
     pub finished: Timestamp,
     /// The inputs that changed under it, so that it counts for no content.
     pub overtaken_by: Vec<RelPath>,
+}
+
+/// How many runs on one content keep the names of their tests, each in a [`slot`].
+pub(super) const MAX_RUNS: usize = 8;
+
+pub(super) fn slot(suite: &Suite, at: usize) -> String {
+    file_name(suite, &format!("names-{at}.json"))
 }
 
 pub(super) fn file_name(suite: &Suite, part: &str) -> String {

@@ -1,25 +1,17 @@
 //! What became of a test that has no successor.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use greenlatch_model::syntax::{Fate, TestChangeKind};
 
 use super::check_diff::{CheckFate, Loss};
 use super::predicate::literals;
 use super::test_case::{Intent, TestCase};
-use super::test_diff::TestDiff;
+use super::test_diff::{Survivors, TestDiff};
 use super::test_file::TestFile;
 use crate::code::term::Term;
 use crate::code::testing::{RENAME_LIKENESS, likeness};
 use crate::code::vocabulary::Word;
-
-/// What is asked of the new tests for each removed one, worked out once.
-pub struct Survivors<'a> {
-    by_statement: HashMap<u64, Vec<&'a TestCase<'a>>>,
-    tables: Vec<&'a TestCase<'a>>,
-    /// A name that other tests used, and have lived on without, was only renamed.
-    renamed: HashSet<&'a str>,
-}
 
 impl<'a> Survivors<'a> {
     fn of(diff: &TestDiff<'a>) -> Self {

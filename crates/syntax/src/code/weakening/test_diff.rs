@@ -1,7 +1,7 @@
 //! Comparing two versions of some files of tests.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use greenlatch_model::files::name;
 use greenlatch_model::syntax::TestChangeKind::{self, *};
@@ -13,7 +13,6 @@ use super::check_diff::{CheckDiff, CheckFate, Loss};
 use super::pairing::successors;
 use super::predicate::{Predicate, Strength, cells, literals};
 use super::removed_code::CodeUnderTest;
-use super::removed_tests::Survivors;
 use super::test_case::{Check, Intent, Reach, TestCase};
 use super::test_file::TestFile;
 use crate::code::term::{Kind, Term};
@@ -37,6 +36,14 @@ pub(super) struct TestDiff<'a> {
     pub change_set: &'a ChangeSet<'a>,
     pub found: TestComparison,
     pub survivors: &'a OnceCell<Survivors<'a>>,
+}
+
+/// What is asked of the new tests for each removed one, worked out once.
+pub(super) struct Survivors<'a> {
+    pub by_statement: HashMap<u64, Vec<&'a TestCase<'a>>>,
+    pub tables: Vec<&'a TestCase<'a>>,
+    /// A name that other tests used, and have lived on without, was only renamed.
+    pub renamed: HashSet<&'a str>,
 }
 
 /// `before` and `after` hold the same files in the same order.
