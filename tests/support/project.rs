@@ -16,6 +16,22 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// A child inherits an ignored signal, as under `nohup`, but not a handler. Tests that send one
+/// would wait for ever.
+#[cfg(unix)]
+fn let_children_hear_signals() {
+    extern "C" fn ignore(_: i32) {}
+    for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT] {
+        // SAFETY: the handler does nothing.
+        unsafe {
+            let earlier = libc::signal(signal, ignore as *const () as libc::sighandler_t);
+            if earlier != libc::SIG_IGN {
+                libc::signal(signal, earlier);
+            }
+        }
+    }
+}
+
 /// A git checkout in a scratch folder, with a home folder of its own.
 pub struct Project {
     pub root: PathBuf,
@@ -80,6 +96,11 @@ impl Project {
 
     /// A command at the root that inherits only what finds the toolchains.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        #[cfg(unix)]
+        {
+            static ONCE: std::sync::Once = std::sync::Once::new();
+            ONCE.call_once(let_children_hear_signals);
+        }
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().stdin(Stdio::null());
         let mut path = self.home().join("bin:").into_os_string();
