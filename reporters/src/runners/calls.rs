@@ -136,6 +136,7 @@ impl Call {
         if prefix.kind == Kind::PackageManager {
             return false;
         }
+        self.env.extend(variables::of_launcher(&self.words[..prefix.length]));
         self.env.extend(prefix.env);
         self.dir = resolve(&self.dir, prefix.dir.unwrap_or_default());
         self.words.drain(..prefix.length);
@@ -191,7 +192,8 @@ impl<'a> Resolver<'a> {
         self.follow(Call {
             words: step.words.iter().cloned().chain(is_fed.then(|| "$@".to_owned())).collect(),
             dir: real.unwrap_or_else(|| dir.clone()),
-            env: [outer.env.as_slice(), &step.env].concat(),
+            env: [outer.env.as_slice(), &variables::of_launcher(&step.launchers), &step.env]
+                .concat(),
             dynamic: outer.dynamic || step.dynamic,
             ..outer.clone()
         });

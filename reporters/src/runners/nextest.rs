@@ -99,7 +99,11 @@ fn instrument(_: &Selection, scratch: &Path) -> Option<Instrument> {
     let (config, report) = (scratch.join("nextest.toml"), scratch.join("report.xml"));
     // A JSON string is a TOML string too.
     let path = serde_json::to_string(&report).ok()?;
-    fs::write(&config, format!("[profile.default.junit]\npath = {path}\nstore-success-output = true\n")).ok()?;
+    fs::write(
+        &config,
+        format!("[profile.default.junit]\npath = {path}\nstore-success-output = true\n"),
+    )
+    .ok()?;
     let flags = vec![format!("--tool-config-file=greenlatch:{}", config.to_str()?)];
     Some(Instrument { flags, delivery: Delivery::FileOrNothing(report) })
 }

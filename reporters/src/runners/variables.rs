@@ -10,7 +10,7 @@ use std::path::Path;
 use super::differences::Differences;
 use super::flags::Effect;
 use super::selection::Selection;
-use super::{RUNNERS, Runner, configs};
+use super::{RUNNERS, Runner, configs, program_name};
 
 pub type Variables = [(String, String)];
 
@@ -48,6 +48,8 @@ const HARMLESS: &[&str] = &[
     "NODE_COMPILE_CACHE",
 ];
 
+const ENV_FILE: &str = "ENV_FILE";
+
 /// Python's own flags, and the variables that do the same.
 const PYTHON_FLAGS: [(&str, &str); 2] = [("-O", "PYTHONOPTIMIZE"), ("-W", "PYTHONWARNINGS")];
 
@@ -82,6 +84,22 @@ pub fn of_interpreter(program: &str, flags: &[String], env: &Variables) -> Vec<(
         Some(((*name).to_owned(), if value.is_empty() { "1" } else { value }.to_owned()))
     };
     flags.iter().enumerate().filter(|_| program.starts_with("py")).filter_map(of_flag).collect()
+}
+
+/// What a launcher's words do to the variables, besides assignments. A file of them is one variable.
+pub fn of_launcher(words: &[String]) -> Vec<(String, String)> {
+    let has = |program: &str| words.iter().any(|word| program_name(word) == program);
+    let words: Vec<_> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
+    let of_pair = |pair: &[&str]| match pair[0] {
+        "-u" | "--unset" if has("env") => {
+            of_session(pair[1]).map(|_| (pair[1].to_owned(), String::new()))
+        }
+        "--env-file" => Some((ENV_FILE.to_owned(), pair[1].to_owned())),
+        "-e" | "-c" | "-f" if has("dotenv") => Some((ENV_FILE.to_owned(), pair[1].to_owned())),
+        _ => None,
+    };
+    let default = has("dotenv").then(|| (ENV_FILE.to_owned(), ".env".to_owned()));
+    default.into_iter().chain(words.windows(2).filter_map(of_pair)).collect()
 }
 
 /// Adds how the variables of a run in `dir` differ from the suite's. Those that hold flags of its
@@ -132,6 +150,7 @@ fn effect(name: &str, value: &str) -> Effect {
         !value.is_empty() && value.split(separator).filter(|it| !it.is_empty()).all(is_fine)
     };
     let is_harmless = match name {
+        "UV_ENV_FILE" | "npm_config_ignore_scripts" | "NPM_CONFIG_IGNORE_SCRIPTS" => false,
         "NODE_ENV" | "RAILS_ENV" | "RACK_ENV" => value == "test",
         "PYTHONWARNINGS" if all(',', |it| it.starts_with("error")) => return Effect::Stricter,
         "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "always" | "once"),
