@@ -24,10 +24,15 @@ pub fn env_files_of(command: &str) -> Vec<&str> {
     words.windows(2).filter(is_loaded).map(|pair| pair[1]).take(16).collect()
 }
 
+/// Also those that a connection string or a URL's query assigns.
 pub fn in_variable(name: &str, value: &str) -> Vec<String> {
+    [in_value(name, value), in_command(value)].concat()
+}
+
+fn in_value(name: &str, value: &str) -> Vec<String> {
     let mut found: Vec<_> = url_passwords(value).map(|place| value[place].to_owned()).collect();
     let is_budget = name.to_ascii_uppercase().ends_with("TOKENS") && value.parse::<u32>().is_ok();
-    let is_route = name.ends_with("URL") && value.starts_with('/');
+    let is_route = (name.ends_with("URL") || name == "PWD") && value.starts_with('/');
     if looks_secret(name) && !is_budget && !is_route && value.len() >= SHORTEST {
         // A runner indents, escapes or cuts a value of several lines.
         let lines = value.lines().flat_map(|line| line.split(r"\n")).map(str::trim);
@@ -39,7 +44,8 @@ pub fn in_variable(name: &str, value: &str) -> Vec<String> {
 
 pub fn in_command(command: &str) -> Vec<String> {
     let ends_value = |c: char| c.is_whitespace() || ";&|<>)'\"".contains(c);
-    let mut found = in_variable("", command);
+    let mut found = in_value("", command);
+    found.extend(issued_tokens(command).map(str::to_owned));
     for (at, gap) in command.match_indices(['=', ' ', '\t']) {
         let (name, rest) = (name_before(&command[..at]), &command[at + 1..]);
         let is_option = name.starts_with("--") && !name.starts_with("--no-");
@@ -51,7 +57,7 @@ pub fn in_command(command: &str) -> Vec<String> {
         if takes_value && (gap == "=" || !rest.starts_with('-')) {
             let value = quoted(rest).or_else(|| rest.split(ends_value).next()).unwrap_or_default();
             let is_computed = !rest.starts_with('\'') && value.starts_with(['$', '`']);
-            found.extend(in_variable(name, if is_computed { "" } else { value }));
+            found.extend(in_value(name, if is_computed { "" } else { value }));
         }
     }
     found
@@ -82,6 +88,30 @@ pub fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// The keys that show by their start who issued them, whatever they are called.
+fn issued_tokens(text: &str) -> impl Iterator<Item = &str> {
+    const STARTS: [&str; 12] = [
+        "ghp_",
+        "gho_",
+        "ghs_",
+        "github_pat_",
+        "glpat-",
+        "sk-",
+        "sk_live_",
+        "sk_test_",
+        "xoxb-",
+        "xoxp-",
+        "AKIA",
+        "AIza",
+    ];
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
+    words.filter(|word| {
+        word.len() >= 20
+            && STARTS.iter().any(|start| word.starts_with(start))
+            && word.contains(|c: char| c.is_ascii_digit())
+    })
+}
+
 fn name_before(text: &str) -> &str {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.');
     &text[text.trim_end_matches(is_in_name).len()..]
@@ -96,7 +126,7 @@ fn quoted(text: &str) -> Option<&str> {
 }
 
 fn looks_secret(name: &str) -> bool {
-    const SIGNS: [&str; 9] = [
+    const SIGNS: [&str; 10] = [
         "SECRET",
         "TOKEN",
         "PASSWORD",
@@ -105,11 +135,12 @@ fn looks_secret(name: &str) -> bool {
         "CREDENTIAL",
         "APIKEY",
         "BEARER",
+        "WEBHOOK",
         "_KEY_",
     ];
     let name = name.to_ascii_uppercase().replace(['-', '.'], "_");
     match name.rsplit('_').next().unwrap_or_default() {
-        "KEY" | "PASS" | "AUTH" | "DSN" | "COOKIE" | "PAT" => true,
+        "KEY" | "PASS" | "AUTH" | "DSN" | "COOKIE" | "PAT" | "PWD" => true,
         "FILE" | "PATH" | "DIR" | "TYPE" | "NAME" | "ALGORITHM" => false,
         _ => SIGNS.iter().any(|sign| name.contains(sign)),
     }

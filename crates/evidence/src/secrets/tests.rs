@@ -65,3 +65,18 @@ fn values_that_overlap_leave_nothing() {
     let secrets = ["abc123def", "123defghi9"].map(String::from).into();
     assert_eq!(hidden(secrets, "<abc123defghi9>", Text::Free), "<***>");
 }
+
+#[test]
+fn a_secret_is_known_by_its_start_and_inside_another_value() {
+    let issued = ["ghp", "madeUp0123456789abcdef"].join("_");
+    let file = format!(
+        "GH={issued}\nDB=Server=db;Pwd=first-1;\nAPI=https://example.invalid/?api_key=second-2&a=b\n\
+         DB_PWD=third-3\nCHAT_WEBHOOK_URL=https://example.invalid/4\nPWD=/gone/away\nLIB=sk-learn"
+    );
+    let text =
+        format!("{issued} first-1 second-2 third-3 https://example.invalid/4 /gone/away sk-learn");
+    assert_eq!(
+        hidden(find::in_env_file(&file), &text, Text::Free),
+        "*** *** *** *** *** /gone/away sk-learn"
+    );
+}
