@@ -62,6 +62,12 @@ fn an_ignored_file_that_the_agent_wrote_is_owed() {
     let agent = Agent::new(&project);
     agent.bash("sed -i.bak s/2/5/ vendor/rates.json");
     agent.stop().refuses("rates.json");
+    for line in ["echo 2 > local.json", "cp README.md local.json", "cat > local.json <<E\n2\nE"] {
+        let project = green("echo local.json > .gitignore");
+        let agent = Agent::new(&project);
+        agent.bash(line);
+        agent.stop().refuses("local.json");
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use greenlatch_evidence::{git, root};
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::event::{Decision, ToolResult};
-use greenlatch_model::files::{CONFIG_FILE, FileKinds};
+use greenlatch_model::files::{self, CONFIG_FILE, FileKinds};
 use greenlatch_rules::Act;
 use greenlatch_shell as shell;
 
@@ -79,9 +79,21 @@ fn authored<'a>(command: &'a Command, kinds: &'a FileKinds) -> impl Iterator<Ite
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_in_place = step.words.iter().any(|word| word.ends_with(&*name))
                 && matches!(step.program(), "sed" | "perl");
-            is_in_place || kinds.is_compared(&name) || name.starts_with(".env")
+            let is_spelt_out = matches!(step.program(), "echo" | "printf" | "cp")
+                || (step.inline_input && matches!(step.program(), "cat" | "tee"));
+            is_in_place
+                || (is_spelt_out && holds_settings(&name))
+                || kinds.is_compared(&name)
+                || name.starts_with(".env")
         })
     })
+}
+
+fn holds_settings(name: &str) -> bool {
+    match &*files::extension(name) {
+        "json" | "xml" => ["local", "conf", "settings"].iter().any(|word| name.contains(word)),
+        ending => ["yaml", "yml", "toml", "ini", "cfg", "conf", "properties"].contains(&ending),
+    }
 }
 
 /// The projects in which a line acts. Merely running some program in another checkout is not

@@ -237,7 +237,11 @@ impl<'a> Search<'a> {
         }
         if !(is_agents || is_common_name(tail)) || statement.contains("--doctest-glob") {
             self.keys.insert(tail.to_owned());
-        } else if is_run || has(statement, &READS) || has(statement, &ANCHORS) {
+        } else if is_run
+            || has(statement, &READS)
+            || has(statement, &ANCHORS)
+            || self.is_read_later(word, statement)
+        {
             // What a compiler resolves starts at the file; anything else may start at any folder above.
             let is_compiled = rest.starts_with("../") && has(statement, &["include_", "import "]);
             let folders = std::iter::successors(Some(files::parent(self.path)), |folder| {
@@ -246,6 +250,16 @@ impl<'a> Search<'a> {
             let places = folders.filter_map(|folder| joined(folder, rest));
             self.keys.extend(places.map(|place| format!("/{place}")));
         }
+    }
+
+    /// Whether a test that makes no files keeps `word` in a variable, and reads something.
+    fn is_read_later(&self, word: &str, statement: &str) -> bool {
+        let value = statement.split_once('=').map_or("", |(_, value)| value.trim());
+        let value = value.trim_start_matches("pathlib.").trim_start_matches("Path(");
+        self.speaker == Speaker::Test
+            && value.trim_matches(['"', '\'', '`', ')', ';']) == word
+            && has(self.text, &["read", "Read", "open("])
+            && !has(self.text, &MAKES)
     }
 
     /// `word` stands for several files with this ending.
