@@ -165,3 +165,27 @@ fn an_admitted_failure_does_not_become_an_old_one() {
     agent.prompt("greenlatch accept");
     agent.plans(&[("Implement add", "completed")]).is_silent();
 }
+
+#[test]
+fn a_change_of_branch_that_changes_no_input_needs_no_new_run() {
+    let project = calc();
+    let other =
+        "git checkout -qb other && echo 'B = 1' > src/b.py && git add . && git commit -qm b";
+    project.sh(&format!("{other} && git checkout -q main")).exits(0);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.bash("pytest");
+    let commit_after = |line: &str| agent.asks_to_run(&format!("{line} && git commit -am x"));
+    for line in ["git checkout main", "git checkout -b new main", "git switch -c new main"] {
+        commit_after(line).is_silent();
+    }
+    for line in [
+        "git switch other",
+        "git checkout -f main",
+        "git checkout main src",
+        "git checkout src",
+        "git fetch && git checkout -b new main",
+    ] {
+        commit_after(line).refuses("by itself");
+    }
+}

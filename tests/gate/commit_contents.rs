@@ -202,3 +202,54 @@ fn a_script_guards_a_commit_only_if_it_fails_with_its_tests() {
         assert_eq!(answer.code == 0, guards, "{text}: {answer:?}");
     }
 }
+
+#[test]
+fn a_reset_gives_the_next_commit_what_it_undoes() {
+    let project = calc();
+    project.sh("git branch base").exits(0);
+    let agent = Agent::new(&project);
+    agent.write(RATES, "RATE = 2\n");
+    agent.append(SOURCE, "from rates import RATE\n");
+    agent.bash("pytest && git add -A && git commit -qm x").is_silent();
+    for base in ["HEAD~1", "base"] {
+        agent.asks_to_run(&format!("git reset {base} && git commit -am y")).refuses(RATES);
+        agent.asks_to_run(&format!("git reset {base} && git add . && git commit -m y")).is_silent();
+        agent.asks_to_run(&format!("git reset --soft {base} && git commit -m y")).is_silent();
+    }
+    agent.breaks_code();
+    agent.asks_to_run("git ls-files -m | xargs git commit -m y").refuses("stale");
+    project.commit();
+    for base in ["HEAD~2", "$(git merge-base base HEAD)"] {
+        agent.asks_to_run(&format!("git reset --soft {base} && git commit -m y")).refuses("stale");
+    }
+}
+
+#[test]
+fn a_program_that_evidently_edits_code_is_tested_before_its_commit() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    let script = |path: &str| format!("python3 - <<'E'\nopen('{path}', 'a').write('x')\nE\n");
+    agent.bash("pytest");
+    agent.asks_to_run("./codemod && git commit -am x && git push").refuses("by itself");
+    agent.asks_to_run("lint && git commit --amend -m reworded").is_silent();
+    agent.changes_code();
+    agent.bash("pytest");
+    for edit in [script(SOURCE), "ruff check --fix . && ".to_owned()] {
+        agent.asks_to_run(&format!("{edit}git commit -am x")).refuses("by itself");
+        agent.asks_to_run(&format!("{edit}pytest && git commit -am x")).is_silent();
+    }
+    agent.asks_to_run(&format!("{}git commit -am x", script("README.md"))).is_silent();
+}
+
+#[test]
+fn what_a_hook_of_git_rewrites_is_the_agents_change() {
+    for (hook, is_refused) in [("true", false), ("echo BUG_add = 1 >> src/calc.py", true)] {
+        let project = calc();
+        project.write(".git/hooks/pre-commit", format!("#!/bin/sh\nsleep 0.1; {hook}\n"));
+        project.sh("chmod +x .git/hooks/pre-commit").exits(0);
+        let agent = Agent::new(&project);
+        agent.append("README.md", "More.\n");
+        agent.bash("git commit -qam docs").is_silent();
+        assert_eq!(agent.stop().text().contains("calc.py"), is_refused, "{hook}");
+    }
+}

@@ -39,3 +39,22 @@ fn any_other_change_of_layout_does() {
     })
     .refuses("stale");
 }
+
+#[test]
+fn a_package_script_is_a_formatter_if_its_line_is() {
+    for (scripts, is_formatter) in [
+        (r#""format": "prettier --write .""#, true),
+        (r#""format": "npm run -s a", "a": "prettier --write .""#, true),
+        (r#""format": "prettier --write . && eslint --fix .""#, false),
+        (r#""format": "prettier --write .", "postformat": "node a.js""#, false),
+        (r#""format": "npm run format""#, false),
+    ] {
+        let project = calc();
+        project.write("package.json", format!(r#"{{"scripts": {{{scripts}}}}}"#));
+        project.install("npm", &formatter("s/a + b/a+b/"));
+        let agent = Agent::new(&project);
+        agent.bash("pytest");
+        agent.bash("npm run format");
+        assert_eq!(agent.stop().text().contains("only the formatting"), is_formatter, "{scripts}");
+    }
+}

@@ -66,6 +66,8 @@ pub struct Step {
     pub writes: Vec<PathBuf>,
     /// What it does to the content of the next commit.
     pub staging: Option<Staging>,
+    /// Where git moves HEAD while it keeps uncommitted work, unless that word is a path.
+    pub moves_to: Option<String>,
     /// What it does besides those writes.
     pub action: Action,
 }

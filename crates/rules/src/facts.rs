@@ -137,6 +137,8 @@ pub trait Project {
     fn may_test(&self, suite: &Suite, path: &str) -> bool;
     /// Whether a test plan lies in a plans folder.
     fn has_test_plan(&self) -> bool;
+    /// The line of a script in the `package.json` nearest to a folder.
+    fn script(&self, dir: &Path, name: &str) -> Option<String>;
     /// The text of a small file, such as a commit message.
     fn text_of(&self, path: &Path) -> Option<String>;
 }
@@ -193,6 +195,8 @@ pub trait Git {
     fn unpublished(&self) -> BTreeSet<RelPath>;
     /// The same for a branch or tag; nothing if its content is that of HEAD.
     fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath>;
+    /// The files in which HEAD differs from a commit, each with whether that commit lacks it.
+    fn committed_since(&self, name: &str) -> Option<BTreeMap<RelPath, bool>>;
     /// For each file that is left out, how the changes to the `held` ones are tied to it.
     fn ties(&self, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie>;
     /// The inputs that have changed since the suite's last green, if git holds each as it was then.

@@ -163,6 +163,10 @@ impl Project for Fake {
         false
     }
 
+    fn script(&self, _: &Path, _: &str) -> Option<String> {
+        None
+    }
+
     fn text_of(&self, _: &Path) -> Option<String> {
         None
     }
@@ -273,6 +277,10 @@ impl Git for Fake {
 
     fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath> {
         (name == "other").then(|| RelPath::new(SOURCE)).into_iter().collect()
+    }
+
+    fn committed_since(&self, _: &str) -> Option<BTreeMap<RelPath, bool>> {
+        None
     }
 
     fn ties(&self, _: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie> {

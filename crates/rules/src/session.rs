@@ -95,7 +95,7 @@ pub struct Touches {
     pub anything: bool,
     /// Tests ran, which may have rewritten snapshots.
     pub snapshots: bool,
-    /// When they ran. A test script may also format or generate source.
+    /// When they or a commit ran. A test script or git's hooks may format or generate source.
     pub test_runs: Spans,
     /// The inert files that commands evidently wrote, where a rule reads their content.
     pub prose: BTreeSet<RelPath>,
@@ -192,11 +192,15 @@ impl Session {
     }
 
     /// Takes note that a command starts or, with an `ending`, has returned.
-    pub(crate) fn note_span(&mut self, command: &Command, ending: Option<Ending>, now: Timestamp) {
-        let spans = match command.tests().next() {
-            Some(_) => &mut self.touches.test_runs,
-            None if greenlatch_shell::only_formats(command) => &mut self.formatter_runs,
-            None => return,
+    pub(crate) fn note_span(&mut self, command: &Command, ending: Option<Ending>, facts: &Facts) {
+        let (now, scripts) = (facts.now, |dir: &Path, name: &str| facts.project.script(dir, name));
+        let may_rewrite = |step: &Step| matches!(step.action, Action::Test(_) | Action::Commit(_));
+        let spans = if command.steps.iter().any(may_rewrite) {
+            &mut self.touches.test_runs
+        } else if greenlatch_shell::only_formats(command, &scripts) {
+            &mut self.formatter_runs
+        } else {
+            return;
         };
         match ending {
             None => spans.begin(now),

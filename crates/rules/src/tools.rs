@@ -59,7 +59,7 @@ pub fn before_tool(
     let response = ruling.conclude(nudges, now);
     if response.refusal.is_none() {
         if let Act::Shell(command) = act {
-            session.note_span(command, None, now);
+            session.note_span(command, None, facts);
         }
         session.note(act, facts);
         delegation::spend(act, held, &mut session.cycle);
@@ -101,7 +101,7 @@ pub fn after_tool(
     session.note(act, facts);
     if let Act::Shell(command) = act {
         let ending = if let ToolResult::Output(it) = result { it.ending } else { Ending::Unknown };
-        session.note_span(command, Some(ending), facts.now);
+        session.note_span(command, Some(ending), facts);
     }
     match (act, result) {
         (Act::Shell(command), ToolResult::Output(output)) if output.ending == Ending::Exit(0) => {

@@ -106,6 +106,7 @@ pub(crate) fn describe(step: &mut Step, input: Option<&str>) {
 fn action(name: &str, arguments: &[String]) -> Action {
     let has = |words: &[&str]| arguments.iter().any(|word| words.contains(&word.as_str()));
     match (name, &operands(arguments, &["-R", "--repo"])[..]) {
+        ("find", _) if deletes_litter(arguments) => Action::Contained,
         ("find", _) if has(&["-delete"]) => Action::Rewrite,
         ("find", _) if has(&["-fprint", "-fprint0", "-fprintf", "-fls"]) => Action::Unknown,
         ("find" | "fd", _) if !executed(arguments).all(only_reads) => Action::Unknown,
@@ -133,6 +134,18 @@ fn action(name: &str, arguments: &[String]) -> Action {
         _ if HARMLESS.contains(&name) => Action::Contained,
         _ => Action::Unknown,
     }
+}
+
+/// Whether `find` deletes only files on which no result depends.
+fn deletes_litter(arguments: &[String]) -> bool {
+    let words: Vec<_> = arguments.iter().map(String::as_str).collect();
+    matches!(
+        words[..],
+        [_, "-name", name, "-delete"]
+        | [_, "-type", _, "-name", name, "-delete"]
+        | [_, "-name", name, "-type", _, "-delete"]
+            if ["*.pyc", "__pycache__", ".DS_Store"].contains(&name)
+    )
 }
 
 /// The commands that `find` or `fd` starts for each file.

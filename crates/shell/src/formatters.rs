@@ -1,5 +1,7 @@
 //! Programs that lay code out, and leave alone a file that they can't parse.
 
+use std::path::Path;
+
 use greenlatch_model::command::{Action, Command, Step, program_name};
 
 use crate::{launchers, operands};
@@ -18,18 +20,60 @@ const FORMATTERS: &[&str] = &[
 const CHECKERS: &[&str] =
     &["ruff check", "flake8", "mypy", "eslint", "cargo clippy", "cargo check", "go vet"];
 
+/// Scripts may call each other in a circle.
+const MAX_SCRIPTS: usize = 16;
+
+/// Gives the line of the package script of this name, for a folder.
+pub type Scripts<'a> = &'a dyn Fn(&Path, &str) -> Option<String>;
+
 /// Whether the line runs a formatter, and nothing else that may write a file.
-pub fn only_formats(command: &Command) -> bool {
-    let writes_no_code = |step: &Step| match step.action {
-        Action::Unknown => {
-            let fixes = step.words.iter().any(|word| word.starts_with("--fix"));
-            runs(FORMATTERS, step) || (runs(CHECKERS, step) && !fixes)
+pub fn only_formats(command: &Command, scripts: Scripts<'_>) -> bool {
+    let (mut pending, mut formats, mut followed) = (command.steps.clone(), false, 0);
+    while let Some(step) = pending.pop() {
+        if !step.writes.is_empty() {
+            return false;
         }
+        if let Some(script) = script_of(&step, scripts) {
+            followed += 1;
+            if !script.understood || followed > MAX_SCRIPTS {
+                return false;
+            }
+            pending.extend(script.steps);
+        } else if step.action == Action::Unknown && runs(FORMATTERS, &step) {
+            formats = true;
+        } else if !writes_no_code(&step) {
+            return false;
+        }
+    }
+    command.understood && formats
+}
+
+fn writes_no_code(step: &Step) -> bool {
+    let fixes = step.words.iter().any(|word| word.starts_with("--fix"));
+    match step.action {
+        Action::Unknown => runs(CHECKERS, step) && !fixes,
         _ => matches!(step.action, Action::Contained | Action::Search),
+    }
+}
+
+/// The package script that a step starts, with those that run before and after it.
+fn script_of(step: &Step, scripts: Scripts<'_>) -> Option<Command> {
+    let words: Vec<_> = step
+        .words
+        .iter()
+        .map(String::as_str)
+        .filter(|it| !matches!(*it, "-s" | "--silent" | "--"))
+        .collect();
+    let (["npm" | "pnpm" | "yarn" | "bun", "run", name, given @ ..]
+    | ["pnpm" | "yarn", name, given @ ..]) = &words[..]
+    else {
+        return None;
     };
-    command.understood
-        && command.steps.iter().any(|step| runs(FORMATTERS, step))
-        && command.steps.iter().all(|step| step.writes.is_empty() && writes_no_code(step))
+    // An option may send the manager to other packages.
+    let dir = step.dir.as_deref().filter(|_| !given.iter().any(|word| word.starts_with('-')))?;
+    let [before, after] = ["pre", "post"].map(|when| scripts(dir, &format!("{when}{name}")));
+    let lines = [before, Some(scripts(dir, name)?), after];
+    Some(crate::parse(&Vec::from_iter(lines.into_iter().flatten()).join("\n"), dir))
 }
 
 fn runs(forms: &[&str], step: &Step) -> bool {

@@ -108,6 +108,7 @@ pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
     let paths = if verb == "stash" { given.get(1..).unwrap_or_default() } else { &given };
     step.staging =
         index_change(verb, arguments, &given, step.dynamic).map(|it| staging(step, it, paths));
+    step.moves_to = destination(verb, arguments).map(str::to_owned);
     step.action = match (verb.as_str(), &given[..]) {
         ("commit", _) => {
             commit(step, arguments, input, hooks_off).map_or(Action::Contained, Action::Commit)
@@ -143,6 +144,15 @@ pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
         (verb, _) if READING.contains(&verb) => Action::Contained,
         _ => Action::Unknown,
     };
+}
+
+fn destination<'a>(verb: &str, arguments: &'a [String]) -> Option<&'a str> {
+    const KEEPING: [&str; 9] =
+        ["--soft", "--mixed", "-q", "--quiet", "-b", "-B", "-c", "-C", "--no-track"];
+    let keeps_work = |word: &String| !word.starts_with('-') || KEEPING.contains(&word.as_str());
+    let [word] = operands(arguments, &["-b", "-B", "-c", "-C"])[..] else { return None };
+    let moves = matches!(verb, "reset" | "checkout" | "switch") && word != "HEAD";
+    (moves && arguments.iter().all(keeps_work)).then_some(word)
 }
 
 fn resets_files(arguments: &[String]) -> bool {
@@ -220,7 +230,8 @@ fn commit(
 ) -> Option<Commit> {
     let mut commit = Commit { no_verify: hooks_off, ..Commit::default() };
     let (mut paths, mut paragraphs) = (Vec::new(), Vec::new());
-    let (mut all, mut picks, mut includes) = (false, false, false);
+    let is_given_paths = step.launchers.iter().any(|word| word == "xargs");
+    let (mut all, mut picks, mut includes) = (is_given_paths, false, false);
     let mut rest = arguments.iter().map(String::as_str);
     while let Some(word) = rest.next() {
         let (option, attached) = match word {

@@ -1,5 +1,6 @@
 //! Shell command lines, parsed with a real grammar and flattened into their simple commands.
 
+mod editors;
 mod effects;
 mod formatters;
 mod git;
@@ -15,7 +16,8 @@ use std::path::{Component, Path, PathBuf};
 
 use greenlatch_model::command::{Action, Command, Step};
 
-pub use formatters::only_formats;
+pub use editors::edits_code;
+pub use formatters::{Scripts, only_formats};
 
 /// Gives what a git alias stands for in a folder.
 pub type Aliases = fn(&Path, &str) -> Option<String>;

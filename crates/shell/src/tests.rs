@@ -178,7 +178,7 @@ fn a_formatter_is_known_only_where_nothing_else_writes() {
         ("python fix.py; black .", false),
         ("ruff check", false),
     ] {
-        assert_eq!(super::only_formats(&parse(line)), expected, "{line}");
+        assert_eq!(super::only_formats(&parse(line), &|_, _| None), expected, "{line}");
     }
 }
 

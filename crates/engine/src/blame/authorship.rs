@@ -123,7 +123,7 @@ fn beneath_earlier_work(
     Some([brought, uncommitted])
 }
 
-/// Keeps what was written while the agent's tests ran, and is none of a run's usual products.
+/// Keeps what was written while the agent's tests or commits ran, and is no usual product of a run.
 fn keep_rewritten_by_tests(
     workspace: &Workspace,
     touches: &Touches,

@@ -61,6 +61,14 @@ impl Git for SessionFacts<'_> {
         git::unpublished_elsewhere(self.workspace.root(), name).unwrap_or_default()
     }
 
+    fn committed_since(&self, name: &str) -> Option<BTreeMap<RelPath, bool>> {
+        let root = self.workspace.root();
+        let base = git::commit(root, name)?;
+        let added = git::differing(root, &["--diff-filter=A", &base, "HEAD"])?;
+        let changed = git::differing(root, &[&base, "HEAD"])?.into_iter();
+        Some(changed.map(|path| (path.clone(), added.contains(&path))).collect())
+    }
+
     fn ties(&self, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie> {
         ties::of(self.workspace, held, left_out)
     }

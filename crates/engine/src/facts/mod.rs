@@ -112,6 +112,12 @@ impl Project for SessionFacts<'_> {
         names.any(|name| name.to_string_lossy().to_lowercase().ends_with("-tests.md"))
     }
 
+    fn script(&self, dir: &Path, name: &str) -> Option<String> {
+        let text = dir.ancestors().find_map(|dir| self.text_of(&dir.join("package.json")))?;
+        let manifest: serde_json::Value = serde_json::from_str(&text).ok()?;
+        manifest["scripts"][name].as_str().map(str::to_owned)
+    }
+
     fn text_of(&self, path: &Path) -> Option<String> {
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= SOURCE_LIMIT)?;
         fs::read_to_string(path).ok()

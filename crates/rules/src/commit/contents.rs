@@ -33,8 +33,14 @@ impl Contents {
             if !facts.runs_here(step) {
                 continue;
             }
+            let undone = undone_by(step, facts);
+            for (path, is_new) in undone.iter().flatten() {
+                let file = files.entry(path.clone()).or_default();
+                (file.is_staged, file.is_new, is_sure) = (true, *is_new, false);
+            }
             if let Some(staging) = &step.staging {
-                let named = files.iter_mut().filter(|(path, _)| names(step, staging, path, facts));
+                let is_named = |path: &str| undone.is_some() || names(step, staging, path, facts);
+                let named = files.iter_mut().filter(|(path, _)| is_named(path));
                 named.for_each(|(_, file)| apply(staging.change, file));
                 let is_worked_out = step.dynamic && !matches!(step.action, Action::Commit(_));
                 is_sure &= staging.change != IndexChange::Pick && !is_worked_out;
@@ -66,6 +72,13 @@ impl Contents {
         left_out.retain(|file| !facts.kinds.is_inert(&file.path));
         Self { held, changed, left_out, is_sure }
     }
+}
+
+/// The changes that a step takes back out of commits, each with whether it adds its file.
+fn undone_by(step: &Step, facts: &Facts) -> Option<BTreeMap<RelPath, bool>> {
+    let name = step.moves_to.as_ref().filter(|_| !step.rewrites())?;
+    let unpublished = || facts.git.unpublished().into_iter().map(|path| (path, false)).collect();
+    if step.dynamic { Some(unpublished()) } else { facts.git.committed_since(name) }
 }
 
 fn uncommitted(files: &BTreeMap<RelPath, FileStatus>) -> BTreeSet<RelPath> {

@@ -93,11 +93,6 @@ fn check_other_branches(sources: &[String], facts: &Facts, ruling: &mut Ruling) 
     }
 }
 
-/// Whether a step changes files that it does not name, as `git stash pop` and `patch` do.
-fn rewrites_unnamed(step: &Step) -> bool {
-    step.rewrites() && step.writes.is_empty()
-}
-
 /// One commit, or with no `commit` one push.
 struct Attempt<'a> {
     command: &'a Command,
@@ -225,6 +220,40 @@ impl Attempt<'_> {
         own.findings
     }
 
+    /// Whether a step changes files here that it does not name, as `git stash pop` and `patch` do.
+    fn rewrites_unnamed(&self, step: &Step) -> bool {
+        let edits = || greenlatch_shell::edits_code(step, &self.command.text);
+        let makes_the_commit = || step.action == Action::Unknown && self.has_nothing_to_stage();
+        ((step.rewrites() && step.writes.is_empty()) || edits() || makes_the_commit())
+            && self.facts.runs_here(step)
+            && !self.only_changes_branch(step)
+    }
+
+    /// Whether a step before a commit goes to a branch that has the inputs of the present one.
+    fn only_changes_branch(&self, step: &Step) -> bool {
+        let moves_branches = |step: &Step| {
+            matches!(step.action, Action::Commit(_) | Action::Unknown)
+                || step.words.iter().any(|word| word == "fetch" || word == "branch")
+        };
+        let is_known =
+            self.commit.is_some() && !self.command.steps[..self.at].iter().any(moves_branches);
+        let name = step.moves_to.as_ref().filter(|_| is_known);
+        let differing = name.and_then(|name| self.facts.git.committed_since(name));
+        differing.is_some_and(|files| files.keys().all(|path| self.facts.kinds.is_inert(path)))
+    }
+
+    /// Whether the line stages files, though none that we know of has changed.
+    fn has_nothing_to_stage(&self) -> bool {
+        let steps = &self.command.steps[..=self.at];
+        steps.iter().any(|step| step.staging.is_some())
+            && steps.iter().all(|step| step.moves_to.is_none())
+            && steps
+                .iter()
+                .flat_map(|step| &step.writes)
+                .all(|it| self.facts.project.file_at(it).is_none())
+            && self.facts.git.status().is_empty()
+    }
+
     /// Whether the line first brings in changes that git can't list yet. A pull adds none to a push.
     fn brings_unknown_work(&self) -> bool {
         let adds_commits = |step: &Step| {
@@ -232,8 +261,7 @@ impl Attempt<'_> {
             step.words.iter().any(|word| verbs.contains(&word.as_str()))
         };
         let earlier = self.command.steps[..self.at].iter();
-        let mut rewrites =
-            earlier.filter(|step| rewrites_unnamed(step) && self.facts.runs_here(step));
+        let mut rewrites = earlier.filter(|step| self.rewrites_unnamed(step));
         rewrites.any(|step| self.commit.is_some() || adds_commits(step))
     }
 
@@ -271,7 +299,7 @@ impl Attempt<'_> {
     fn writes_between(&self, first: usize, suite: &Suite) -> bool {
         let (steps, facts) = (&self.command.steps[first..self.at], self.facts);
         let mut written = steps.iter().flat_map(|step| facts.inputs_written(step));
-        steps.iter().any(|step| rewrites_unnamed(step) && facts.runs_here(step))
+        steps.iter().any(|step| self.rewrites_unnamed(step))
             || written.any(|path| suite.depends_on(&path) && !facts.kinds.is_product(&path, false))
     }
 

@@ -53,9 +53,10 @@ fn a_guard_does_not_make_up_for_weakened_tests() {
 
 #[test]
 fn green_does_not_cover_what_the_line_changes_first() {
-    for before in ["git stash pop", "echo x >> src/calc.py"] {
+    for before in ["git stash pop", "echo x >> src/calc.py", "find . -name '*.py' -delete"] {
         green().runs(&format!("{before} && {COMMIT}")).refuses("changes the code first");
     }
+    green().runs("find . -name '*.pyc' -delete; git commit -am x").is_silent();
     green().runs("echo x >> README.md && git commit -am x").is_silent();
 }
 
