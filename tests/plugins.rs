@@ -241,3 +241,17 @@ fn pytest_under_xdist() {
     pytest.project.is("red");
     assert_eq!(pytest.runs_recorded(), 3);
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_secret_among_the_arguments_is_masked_in_a_failure() {
+    let installed = pytest();
+    let project = &installed.project;
+    project
+        .write("conftest.py", "def pytest_addoption(parser):\n    parser.addoption('--api-key')\n");
+    let test = "def test_key(request):\n    raise ValueError(request.config.option.api_key)\n";
+    project.write("test_key.py", test);
+    installed.run("--api-key=made-up-7Lm2").exits(1);
+    assert!(project.test_json().to_string().contains("ValueError: ***"));
+    assert_eq!(project.sh("grep -rl made-up-7Lm2 .claude").stdout, "");
+}

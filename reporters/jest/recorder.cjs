@@ -79,7 +79,7 @@ class Recording {
     const cause = this.narrowing ?? (focused && `.only in ${this.moduleId(focused.file)}`);
     const flags = ["--token", this.#token, "--exit-code", String(exitCode), ...(cause ? ["--partial", cause] : [])];
     this.#token = "";
-    this.#call(["finish", ...flags], JSON.stringify(report, boundedText));
+    this.#call(["finish", ...flags, "--", ...process.argv.slice(2)], JSON.stringify(report, boundedText));
   }
 
   /**

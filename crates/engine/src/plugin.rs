@@ -98,11 +98,12 @@ pub fn read(input: impl Read) -> Report {
 /// Records the run that began with `token`. `partial` is what narrowed it, besides its arguments.
 pub fn finish(
     workspace: &Workspace,
-    token: &str,
+    (token, arguments): (&str, &[String]),
     report: &Report,
     exit_code: Option<i32>,
     partial: Option<String>,
 ) -> Result<()> {
+    secrets::learn(&shlex::try_join(arguments.iter().map(String::as_str))?);
     let store = &workspace.checkout.store;
     let begun = store.read::<Begun>(&file_of(token))?;
     let Begun { start, targets, command, fail_fast, honours_focus, conditions } =

@@ -43,6 +43,9 @@ pub enum Args {
         /// What narrowed the run, where its arguments don't tell
         #[arg(long, value_name = "CAUSE", allow_hyphen_values = true)]
         partial: Option<String>,
+        /// The runner's arguments again, as the secrets among them were not stored
+        #[arg(last = true)]
+        arguments: Vec<String>,
     },
 }
 
@@ -54,9 +57,9 @@ pub fn run(args: Args, dir: &Path) -> Result<u8> {
             token.iter().for_each(|token| console::say(token));
         }
         Args::Hold { pid, token } => plugin::hold(&open(dir)?, pid, &token),
-        Args::Finish { token, exit_code, partial } => {
+        Args::Finish { token, exit_code, partial, arguments } => {
             let report = plugin::read(io::stdin().lock());
-            plugin::finish(&open(dir)?, &token, &report, exit_code, partial)?;
+            plugin::finish(&open(dir)?, (&token, &arguments), &report, exit_code, partial)?;
         }
     }
     Ok(0)

@@ -14,7 +14,8 @@ _TIMEOUT_SECONDS = 120
 class Recording:
     """One run, from `greenlatch plugin begin` to `greenlatch plugin finish`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, arguments: list[str], folder: Path) -> None:
+        self._arguments = list(arguments)
         # Tests may leave the working folder and the environment changed.
         self._folder = folder
         self._environment = dict(os.environ)
@@ -23,7 +24,7 @@ class Recording:
     @classmethod
     def begin(cls, arguments: list[str], folder: Path) -> Recording | None:
         """Mark the start of a run. Return None if there is nothing for the plug-in to record."""
-        recording = cls(folder)
+        recording = cls(arguments, folder)
         words = [
             "begin",
             "--runner",
@@ -44,6 +45,7 @@ class Recording:
         if token:
             words = ["finish", "--token", token, "--exit-code", str(exit_code)]
             words += ["--partial", narrowing] if narrowing else []
+            words += ["--", *self._arguments]
             self._call(
                 words, json.dumps(report, ensure_ascii=False).encode(errors="replace")
             )
