@@ -164,3 +164,15 @@ fn a_link_to_another_checkouts_package_is_no_pass() {
         .says("another checkout's `core`; run `npm install`");
     run(install).exits(1).says("red");
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_worktree_is_tested_though_the_search_path_leads_to_the_first_checkout() {
+    let project = installed(
+        "git rm -q pyproject.toml && git commit -qm bare && git worktree add -q ../second",
+    );
+    let run = "export PYTHONPATH=$PWD/src; cd ../second; greenlatch run";
+    project.sh(run).exits(0);
+    project.write("../second/src/fare/rates.py", FARE.replace('2', "5"));
+    project.sh(run).exits(1).says("test_fare");
+}

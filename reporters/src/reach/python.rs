@@ -23,14 +23,16 @@ impl Imports {
     /// Has `command`, which tests the project in `dir`, import from the checkout at `root`.
     pub fn watch(command: &mut Command, root: &Path, dir: &Path, scratch: &Path) -> Option<Self> {
         let mut folders = dir.ancestors().take_while(|above| above.starts_with(root));
-        let project = folders.find(|own| MANIFESTS.iter().any(|name| own.join(name).is_file()))?;
+        let inherited = env::var_os("PYTHONPATH").filter(|path| !path.is_empty());
+        let inherited: Vec<_> = inherited.iter().flat_map(env::split_paths).collect();
+        let leads_away = inherited.iter().any(|path| !resolve(dir, path).starts_with(root));
+        let installable = folders.find(|own| MANIFESTS.iter().any(|name| own.join(name).is_file()));
+        let project = installable.or(leads_away.then_some(dir))?;
         let folder = scratch.join("python");
         fs::create_dir(&folder).ok()?;
         fs::write(folder.join("sitecustomize.py"), include_str!("this_checkout.py")).ok()?;
         let places = [root, project].map(|place| place.as_os_str().as_encoded_bytes());
         fs::write(folder.join("places"), places.join(&0)).ok()?;
-        let inherited = env::var_os("PYTHONPATH").filter(|path| !path.is_empty());
-        let inherited = inherited.iter().flat_map(env::split_paths);
         command.env(
             "PYTHONPATH",
             env::join_paths([folder.clone()].into_iter().chain(inherited)).ok()?,
