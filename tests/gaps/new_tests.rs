@@ -207,3 +207,26 @@ fn tests_that_an_early_exit_keeps_from_running_are_missed() {
         .adds(&[("a.js", "exports.one = () => process.exit(0);\n")], "node --test")
         .refuses("`second` did not run");
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_test_that_is_indented_into_another_has_not_run() {
+    let old = "def test_old():\n    assert len('a') == 1\n";
+    let project = Project::with(&[("test_a.py", old)]);
+    let agent = start(&project, "pytest");
+    let nested = format!("{old}\n    def test_new():\n        assert len('ab') == 2\n");
+    agent.adds(&[("test_a.py", &nested)], "pytest").refuses("`test_new` did not run");
+    agent.adds(&[("test_a.py", &format!("{nested}\n    test_new()\n"))], "pytest").is_silent();
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_failing_scratch_test_outside_the_checkout_is_not_the_suites() {
+    let old = "def test_old():\n    assert len('a') == 1\n";
+    let project = Project::with(&[("test_a.py", old)]);
+    let agent = start(&project, "pytest");
+    project.write("../scratch/test_probe.py", "def test_probe():\n    assert 0\n");
+    let probe = "pytest ../scratch/test_probe.py; pytest";
+    agent.adds(&[("a.py", "A = 1\n")], probe).is_silent();
+    project.is("green");
+}

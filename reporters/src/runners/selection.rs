@@ -180,6 +180,7 @@ impl Selection {
         if !self.runner.is_related(suite.runner)
             || !(self.dir.starts_with(&suite.dir) || reaches_in)
             || elsewhere
+            || self.runs_only_beyond(suite)
         {
             return None;
         }
@@ -191,6 +192,25 @@ impl Selection {
             (Some(run), _) => Scope::Packages(run.clone()),
             (None, _) => Scope::Full,
         })
+    }
+
+    /// Whether all that it names lies outside the folder of a suite that names no such thing, as a
+    /// scratch test in the temporary folder does.
+    fn runs_only_beyond(&self, suite: &Self) -> bool {
+        let is_beyond = |own: &Self, operand: &String| {
+            let path = resolve(&own.dir, operand.split("::").next().unwrap_or_default());
+            let (Ok(path), Ok(dir)) = (path.canonicalize(), suite.dir.canonicalize()) else {
+                return false;
+            };
+            !path.starts_with(&dir) && !dir.starts_with(&path)
+        };
+        let suite_goes_there = || {
+            suite.operands.iter().any(|operand| is_beyond(suite, operand))
+                || (matches!(suite.runner.operands, Operands::Paths(_)) && self.aims_at(suite))
+        };
+        !self.operands.is_empty()
+            && self.operands.iter().all(|operand| is_beyond(self, operand))
+            && !suite_goes_there()
     }
 
     /// Whether it picks some test that lies among the suite's own paths.

@@ -61,7 +61,7 @@ pub fn tests(source: &Source) -> Vec<Test<'_>> {
     find(source, false)
 }
 
-/// The same, with those in classes that the runner passes over.
+/// The same, with those in classes or other tests, which the runner passes over.
 pub fn tests_with_hidden(source: &Source) -> Vec<Test<'_>> {
     find(source, true)
 }
@@ -174,7 +174,10 @@ impl<'a> Finder<'a> {
                     let mut context = context.clone();
                     let inner = item.parameters().iter().flat_map(|one| one.all(Kind::Mark));
                     item.marks().iter().chain(inner).for_each(|mark| self.mark(mark, &mut context));
-                    self.add((&item.text, None), item, item, context);
+                    self.add((&item.text, None), item, item, context.clone());
+                    if self.takes_hidden {
+                        self.nested(item, &context);
+                    }
                 }
                 Kind::Function if language.words.spellings(TestCall).next().is_none() => {}
                 Kind::Call if let Some(call) = DefiningCall::of(item) => {
@@ -190,6 +193,17 @@ impl<'a> Finder<'a> {
                     self.repeated(item, item.receiver(), context.clone())
                 }
                 _ => self.items(&item.children, context),
+            }
+        }
+    }
+
+    /// The tests that a slip of indentation has put inside another, where nothing calls them.
+    fn nested(&mut self, outer: &'a Term, context: &Context<'a>) {
+        for inner in outer.body().statements().iter().filter(|it| it.is(Kind::Function)) {
+            let is_unused = self.source.quote(outer).matches(inner.text.as_str()).count() == 1
+                && inner.marks().iter().all(|it| it.spells(TestMark) || it.spells(TableMark));
+            if is_unused && self.is_test(inner, context) {
+                self.add((&inner.text, None), inner, inner, context.clone());
             }
         }
     }
