@@ -179,6 +179,8 @@ fn a_change_of_branch_that_changes_no_input_needs_no_new_run() {
     for line in ["git checkout main", "git checkout -b new main", "git switch -c new main"] {
         commit_after(line).is_silent();
     }
+    agent.asks_to_run("git checkout -b new main && git commit -am x && git push").is_silent();
+    agent.asks_to_run("git commit -am x && git checkout main && git push").refuses("by itself");
     for line in [
         "git switch other",
         "git checkout -f main",

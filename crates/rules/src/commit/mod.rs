@@ -235,8 +235,10 @@ impl Attempt<'_> {
             matches!(step.action, Action::Commit(_) | Action::Unknown)
                 || step.words.iter().any(|word| word == "fetch" || word == "branch")
         };
-        let is_known =
-            self.commit.is_some() && !self.command.steps[..self.at].iter().any(moves_branches);
+        let steps = &self.command.steps[..=self.at];
+        let place = steps.iter().position(|one| std::ptr::eq(one, step)).unwrap_or(self.at);
+        let is_known = !steps[..place].iter().any(moves_branches)
+            && steps[place..].iter().any(|one| matches!(one.action, Action::Commit(_)));
         let name = step.moves_to.as_ref().filter(|_| is_known);
         let differing = name.and_then(|name| self.facts.git.committed_since(name));
         differing.is_some_and(|files| files.keys().all(|path| self.facts.kinds.is_inert(path)))
