@@ -191,3 +191,96 @@ fn a_change_of_branch_that_changes_no_input_needs_no_new_run() {
         commit_after(line).refuses("by itself");
     }
 }
+
+/// A project with a remote, and an agent whose change is green and not yet committed.
+fn with_green_work(check: impl FnOnce(&Agent)) {
+    let project = calc();
+    project.sh(WITH_REMOTE).exits(0);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.bash("pytest");
+    check(&agent);
+}
+
+#[test]
+fn a_pull_that_may_make_new_content_is_tested_before_the_push() {
+    with_green_work(|agent| {
+        agent.bash("git commit -qam x").is_silent();
+        for pull in ["git pull --rebase", "git pull", "git pull --ff-only . topic"] {
+            agent.asks_to_run(&format!("{pull} && git push")).refuses("by itself");
+            agent.asks_to_run(&format!("{pull} && pytest && git push")).is_silent();
+        }
+        agent.asks_to_run("git pull --ff-only && git push").is_silent();
+        agent.project.sh("git checkout -qb f && git push -qu origin f").exits(0);
+        agent.asks_to_run("git pull --rebase origin main && git push -f").refuses("by itself");
+        agent.asks_to_run("git pull --rebase origin f && git push").is_silent();
+    });
+}
+
+#[test]
+fn an_unknown_program_is_tested_before_its_changes_are_staged() {
+    with_green_work(|agent| {
+        for program in ["sh fix.sh", "python3 fix.py", "node fix.js", "pytest && make fix"] {
+            let line = format!("{program} && git commit -am x && git push");
+            agent.asks_to_run(&line).refuses("by itself");
+        }
+        for line in [
+            "sh fix.sh && pytest && git commit -am x && git push",
+            "git add -A && sh notify.sh && git commit -m x",
+            "git commit -am x && sh notify.sh && git push",
+            "sh docs.sh && git commit -m x README.md",
+            "cargo fmt && npm run lint && npx tsc && make build && git commit -am x",
+        ] {
+            agent.asks_to_run(line).is_silent();
+        }
+    });
+}
+
+#[test]
+fn a_run_on_content_that_the_line_does_not_commit_guards_no_push() {
+    with_green_work(|agent| {
+        agent.breaks_code();
+        agent.project.commit();
+        for change in ["git checkout HEAD~1 -- src", "git restore -s HEAD~1 src", "git stash pop"] {
+            agent.asks_to_run(&format!("{change} && pytest && git push")).refuses("by itself");
+            let line = format!("{change} && pytest && git commit -am x && git push");
+            agent.asks_to_run(&line).is_silent();
+        }
+        for start in ["git checkout -- src tests", "git stash", "npm ci"] {
+            agent.asks_to_run(&format!("{start} && pytest && git push")).is_silent();
+        }
+    });
+}
+
+#[test]
+fn a_stash_that_the_line_pops_again_needs_no_new_run() {
+    with_green_work(|agent| {
+        let around = |step: &str| {
+            agent.asks_to_run(&format!("git stash && {step} && git stash pop && git commit -am x"))
+        };
+        around("git checkout -b f").is_silent();
+        around("git checkout main").is_silent();
+        for step in ["git pull", "pytest", "git stash pop"] {
+            around(step).refuses("by itself");
+        }
+        agent.breaks_code();
+        around("git checkout -b f").refuses("stale");
+        agent.project.sh("git stash").exits(0);
+        around("git checkout -b f").refuses("by itself");
+    });
+}
+
+#[test]
+fn a_merge_that_gives_the_present_content_needs_no_new_run() {
+    with_green_work(|agent| {
+        let land = || agent.asks_to_run("git checkout main && git merge --ff-only g && git push");
+        agent.bash("git checkout -qb g && git commit -qam x").is_silent();
+        land().is_silent();
+        agent.breaks_code();
+        agent.project.sh("git commit -qam y && git push -qu origin g").exits(0);
+        land().refuses("stale");
+        let on_main = "git checkout -q main && echo 'B = 1' > src/b.py && git add src";
+        agent.project.sh(&format!("{on_main} && git commit -qm b && git checkout -q g")).exits(0);
+        land().refuses("by itself");
+    });
+}

@@ -267,6 +267,10 @@ impl Changes for Fake {
 }
 
 impl Git for Fake {
+    fn ahead(&self, _: &str, _: &str) -> Option<BTreeSet<RelPath>> {
+        None
+    }
+
     fn status(&self) -> &BTreeMap<RelPath, FileStatus> {
         &self.status
     }

@@ -48,7 +48,7 @@ pub fn only_formats(command: &Command, scripts: Scripts<'_>) -> bool {
     command.understood && formats
 }
 
-fn writes_no_code(step: &Step) -> bool {
+pub(crate) fn writes_no_code(step: &Step) -> bool {
     let fixes = step.words.iter().any(|word| word.starts_with("--fix"));
     match step.action {
         Action::Unknown => runs(CHECKERS, step) && !fixes,
@@ -57,7 +57,7 @@ fn writes_no_code(step: &Step) -> bool {
 }
 
 /// The package script that a step starts, with those that run before and after it.
-fn script_of(step: &Step, scripts: Scripts<'_>) -> Option<Command> {
+pub(crate) fn script_of(step: &Step, scripts: Scripts<'_>) -> Option<Command> {
     let words: Vec<_> = step
         .words
         .iter()
@@ -76,7 +76,7 @@ fn script_of(step: &Step, scripts: Scripts<'_>) -> Option<Command> {
     Some(crate::parse(&Vec::from_iter(lines.into_iter().flatten()).join("\n"), dir))
 }
 
-fn runs(forms: &[&str], step: &Step) -> bool {
+pub(crate) fn runs(forms: &[&str], step: &Step) -> bool {
     let launched = launchers::innermost(&step.words);
     let interpreted = launchers::interpreted(launched);
     let Some((program, arguments)) = interpreted.as_deref().unwrap_or(launched).split_first()

@@ -75,6 +75,13 @@ fn preamble<'a>(step: &Step, arguments: &'a [String]) -> Preamble<'a> {
     own
 }
 
+/// A git step's subcommand, and the arguments after it.
+pub(crate) fn subcommand(step: &Step) -> Option<(&str, &[String])> {
+    let arguments = step.words.get(1..).filter(|_| step.program() == "git")?;
+    let (verb, rest) = preamble(step, arguments).rest.split_first()?;
+    Some((verb, rest))
+}
+
 /// The command line that a step stands for, and its folder, if it calls a git alias.
 pub(crate) fn unaliased(step: &Step, aliases: Option<Aliases>) -> Option<(String, PathBuf)> {
     let arguments = step.words.get(1..).filter(|_| step.program() == "git")?;

@@ -9,6 +9,7 @@ mod scripts;
 mod state;
 #[cfg(test)]
 mod tests;
+mod transfers;
 mod walk;
 mod words;
 
@@ -16,8 +17,9 @@ use std::path::{Component, Path, PathBuf};
 
 use greenlatch_model::command::{Action, Command, Step};
 
-pub use editors::edits_code;
+pub use editors::{edits_code, may_edit_code};
 pub use formatters::{Scripts, only_formats};
+pub use transfers::Transfer;
 
 /// Gives what a git alias stands for in a folder.
 pub type Aliases = fn(&Path, &str) -> Option<String>;

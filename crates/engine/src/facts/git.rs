@@ -69,6 +69,12 @@ impl Git for SessionFacts<'_> {
         Some(changed.map(|path| (path.clone(), added.contains(&path))).collect())
     }
 
+    fn ahead(&self, tip: &str, other: &str) -> Option<BTreeSet<RelPath>> {
+        let root = self.workspace.root();
+        let range = format!("{}...{}", git::commit(root, other)?, git::commit(root, tip)?);
+        git::differing(root, &[&range])
+    }
+
     fn ties(&self, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie> {
         ties::of(self.workspace, held, left_out)
     }

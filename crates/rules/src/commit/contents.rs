@@ -41,7 +41,13 @@ impl Contents {
             if let Some(staging) = &step.staging {
                 let is_named = |path: &str| undone.is_some() || names(step, staging, path, facts);
                 let named = files.iter_mut().filter(|(path, _)| is_named(path));
-                named.for_each(|(_, file)| apply(staging.change, file));
+                match staging.change {
+                    // It is popped again, which leaves only new files staged.
+                    IndexChange::Stash { .. } if !step.rewrites() => named
+                        .filter(|(_, file)| !file.is_new)
+                        .for_each(|(_, file)| apply(IndexChange::Unstage, file)),
+                    change => named.for_each(|(_, file)| apply(change, file)),
+                }
                 let is_worked_out = step.dynamic && !matches!(step.action, Action::Commit(_));
                 is_sure &= staging.change != IndexChange::Pick && !is_worked_out;
             }

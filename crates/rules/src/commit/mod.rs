@@ -1,16 +1,20 @@
 //! Commits and pushes need green, on the content that they will hold.
 
 mod contents;
+mod detours;
 mod left_out;
 
+use std::path::PathBuf;
+
 use contents::Contents;
-use greenlatch_model::command::{Action, Command, Commit, Step};
+use greenlatch_model::command::{Action, Command, Commit, IndexChange, Step};
 use greenlatch_model::config::{Level, StopNeeds, Suite};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::run::Scope;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_model::{RelPath, text};
+use greenlatch_shell::Transfer;
 
 use crate::completion::{self, Assessment, has_line};
 use crate::response::{Bypass, Notice};
@@ -64,7 +68,10 @@ fn judge_steps(command: &Command, facts: &Facts, session: &mut Session, ruling: 
         if let Action::Publish { sources, .. } = &step.action {
             check_other_branches(sources, facts, ruling);
         }
-        let contents = Contents::of(command, at, facts);
+        let (command, merged) = &detours::without(command, at, facts);
+        let mut contents = Contents::of(command, at, facts);
+        contents.held.extend(merged.iter().cloned());
+        contents.changed.extend(merged.iter().cloned());
         Attempt { command, at, commit, contents, facts }.judge(session, ruling);
     }
 }
@@ -224,9 +231,38 @@ impl Attempt<'_> {
     fn rewrites_unnamed(&self, step: &Step) -> bool {
         let edits = || greenlatch_shell::edits_code(step, &self.command.text);
         let makes_the_commit = || step.action == Action::Unknown && self.has_nothing_to_stage();
-        ((step.rewrites() && step.writes.is_empty()) || edits() || makes_the_commit())
+        ((step.rewrites() && step.writes.is_empty())
+            || edits()
+            || makes_the_commit()
+            || self.may_edit_what_is_staged(step))
             && self.facts.runs_here(step)
             && !self.only_changes_branch(step)
+    }
+
+    /// Whether a step may change any code, and a later one stages more than docs.
+    fn may_edit_what_is_staged(&self, step: &Step) -> bool {
+        let (steps, project) = (&self.command.steps[..=self.at], self.facts.project);
+        let later = steps.iter().skip_while(|one| !std::ptr::eq(*one, step));
+        let mut stagings = later.filter_map(|one| one.staging.as_ref());
+        let is_doc = |path: &PathBuf| {
+            project.relative(path).is_some_and(|path| self.facts.kinds.is_inert(&path))
+        };
+        stagings.any(|it| {
+            matches!(it.change, IndexChange::Add(_) | IndexChange::Pick)
+                && (it.paths.is_empty() || !it.paths.iter().all(is_doc))
+        }) && greenlatch_shell::may_edit_code(step, &|dir, name| project.script(dir, name))
+    }
+
+    /// Whether the line changes code after its last commit, so that a test run is not of its push.
+    fn pushes_other_content(&self) -> bool {
+        let is_commit = |step: &Step| matches!(step.action, Action::Commit(_));
+        let earlier = self.command.steps[..self.at].iter().rev();
+        self.commit.is_none()
+            && earlier.take_while(|step| !is_commit(step)).any(|step| {
+                let stays_out = step.action == Action::Unknown
+                    || matches!(Transfer::of(step), Some(Transfer::Pop | Transfer::Uncommitted));
+                stays_out && self.rewrites_unnamed(step)
+            })
     }
 
     /// Whether a step before a commit goes to a branch that has the inputs of the present one.
@@ -256,10 +292,15 @@ impl Attempt<'_> {
             && self.facts.git.status().is_empty()
     }
 
-    /// Whether the line first brings in changes that git can't list yet. A pull adds none to a push.
+    /// Whether the line first brings in changes that git can't list yet. A pull adds none to a push,
+    /// unless HEAD has changes that the pulled branch lacks.
     fn brings_unknown_work(&self) -> bool {
         let adds_commits = |step: &Step| {
             let verbs = ["merge", "cherry-pick", "revert", "am", "rebase", "checkout", "switch"];
+            if let Some(Transfer::Pull(remote, branch)) = Transfer::of(step) {
+                let own = self.facts.git.ahead("HEAD", &format!("{remote}/{branch}"));
+                return own.is_none_or(|own| own.iter().any(|it| !self.facts.kinds.is_inert(it)));
+            }
             step.words.iter().any(|word| verbs.contains(&word.as_str()))
         };
         let earlier = self.command.steps[..self.at].iter();
@@ -282,6 +323,7 @@ impl Attempt<'_> {
                 && !test.hides_status
                 && self.command.guards(earlier, self.at)
                 && !may_differ()
+                && !self.pushes_other_content()
                 && !self.writes_tests_first(suite)
         })
     }
