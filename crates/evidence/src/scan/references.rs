@@ -52,6 +52,13 @@ const RUNS_ALL: [(&str, &str); 6] = [
 ];
 /// A model's prompts are mostly chosen by a name that only a setting or a variable holds.
 const PROMPTS: &str = "prompts";
+/// Words in the path of a data file that lists pages for a site or a tool, and not for the code.
+#[rustfmt::skip]
+const ABOUT_PROSE: [&str; 22] = [
+    "mkdocs", "zensical", "docs", "docfx", "typedoc", "jsdoc", "mint", "book", "toc", "nav",
+    "navigation", "sidebar", "sidebars", "site", "website", "quarto", "pkgdown", "hugo", "cspell",
+    "release", "changelog", "lock",
+];
 /// What marks a part of a path that is put in at run time.
 const WILDCARDS: [char; 5] = ['*', '{', '}', '$', '%'];
 /// A longer line is generated.
@@ -93,7 +100,7 @@ fn speaker(kinds: &FileKinds, path: &str) -> Option<Speaker> {
     } else if files::is_code(path) {
         Some(Speaker::Source)
     } else {
-        matches!(&*extension, "yaml" | "yml" | "toml" | "ini").then_some(Speaker::Data)
+        matches!(&*extension, "json" | "yaml" | "yml" | "toml" | "ini").then_some(Speaker::Data)
     }
 }
 
@@ -188,6 +195,9 @@ impl<'a> Search<'a> {
             let all = RUNS_ALL.iter().filter(|(flag, _)| line.contains(flag));
             self.keys.extend(all.map(|(_, key)| (*key).to_owned()));
         }
+        if self.speaker == Speaker::Data {
+            self.values(line);
+        }
         let words = self.words(line, is_run || !is_code);
         let makes = |word: &str| {
             let may_be_its_own = self.speaker != Speaker::Source || is_common_name(word);
@@ -212,6 +222,31 @@ impl<'a> Search<'a> {
                 None if is_file || word.contains("LICENSE") => self.file(word, statement, is_run),
                 None if has(line, &LISTS) => self.folder(word, ""),
                 None => {}
+            }
+        }
+    }
+
+    /// The prose that a line of data has as a whole value.
+    fn values(&mut self, line: &str) {
+        let mut words = self.path.split(|c: char| !c.is_alphanumeric());
+        if self.path.starts_with(['.', '_'])
+            || tooling::is_workflow(self.path)
+            || words.any(|word| ABOUT_PROSE.contains(&word))
+            || line.to_lowercase().starts_with("readme")
+        {
+            return;
+        }
+        for value in line.split(['"', '\'', ',', '[', ']', '=', '#']).flat_map(|it| it.split(": "))
+        {
+            let value = value.trim_matches([' ', '}']).trim_start_matches("- ");
+            let tail = value.trim_start_matches(['.', '/']);
+            let is_path = !tail.contains([' ', ':']) && !is_computed(tail);
+            if is_path
+                && files::is_prose(tail)
+                && ENDINGS.iter().any(|it| tail.ends_with(it))
+                && !is_common_name(files::name(tail))
+            {
+                self.keys.insert(tail.to_owned());
             }
         }
     }
