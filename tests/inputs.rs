@@ -132,3 +132,34 @@ fn the_home_folder_is_a_project_if_it_has_a_config() {
     at_home("echo 'LIMIT = 1' >> src/calc.py; greenlatch check").exits(1).says("stale");
     at_home("rm greenlatch.toml; greenlatch check").exits(2).says("home folder");
 }
+
+#[test]
+fn a_runs_own_log_comes_and_goes() {
+    for is_witnessed in [true, false] {
+        let project = green("true");
+        let agent =
+            if is_witnessed { Agent::witnessed(&project, "bash") } else { Agent::new(&project) };
+        for (at, (run, then)) in [
+            ("pytest > out.txt 2>&1; tail out.txt", "rm out.txt"),
+            ("pytest | tee test.log", "rm test.log"),
+            ("pytest | tee once.log; rm once.log", "true"),
+            ("pytest > kept.txt 2>&1", "git add -A && git commit -m Change"),
+        ]
+        .into_iter()
+        .enumerate()
+        {
+            agent.bash(&format!("echo '# {at}' >> {SOURCE}")).passes();
+            agent.bash(run).passes();
+            agent.bash(then).passes();
+            project.is("green");
+        }
+        agent.stop().is_silent();
+        agent.bash("echo more >> kept.txt").passes();
+        project.is("stale");
+        agent.bash("pytest > kept.txt 2>&1; rm kept.txt").passes();
+        agent.bash("pytest").passes();
+        project.is("green");
+        agent.write("out.txt", "data\n").passes();
+        project.is("stale");
+    }
+}

@@ -6,6 +6,7 @@ mod extras;
 pub mod git;
 pub mod journal;
 pub mod ledger;
+mod logs;
 mod plain;
 pub mod root;
 mod scan;

@@ -40,8 +40,11 @@ pub fn decide(
         let tests: Vec<_> =
             command.tests().filter(|(step, _)| is_here(step)).map(|(_, test)| test).collect();
         let is_observed = tests.iter().any(|test| !test.records_itself);
-        let has_wrapper = handler.workspace.project().wrapper_in(&command).is_some();
-        let may_test = is_observed || has_wrapper;
+        let wrapper = handler.workspace.project().wrapper_in(&command);
+        let may_test = is_observed || wrapper.is_some();
+        let logs = printed_to(&command, wrapper).filter_map(|it| handler.workspace.file_at(it));
+        // A log that can't be noted stays an input.
+        let _ = handler.workspace.checkout.note_logs(logs);
         if result.is_some() {
             let workspace = &handler.workspace;
             handler.note_written(
@@ -70,6 +73,18 @@ pub fn decide(
         merge(&mut decision, pending.keep(call, &name));
     }
     decision
+}
+
+/// The files that the output of a line's test runs goes to, at once or down a pipe.
+fn printed_to<'a>(
+    command: &'a Command,
+    wrapper: Option<&'a Step>,
+) -> impl Iterator<Item = &'a PathBuf> {
+    let pipe = move |step| {
+        std::iter::successors(Some(step), move |it: &&'a Step| command.steps.get(it.pipes_into?))
+    };
+    let runs = command.tests().map(|(step, _)| step).chain(wrapper);
+    runs.flat_map(pipe).take(100).flat_map(|step| &step.writes)
 }
 
 /// The files that a line writes as an editor would, and not as a place for its output.

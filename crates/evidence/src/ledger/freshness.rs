@@ -278,7 +278,7 @@ impl Checkout {
 }
 
 /// Whether a file's name marks it as something that a run writes.
-fn is_output(path: &str) -> bool {
+pub(crate) fn is_output(path: &str) -> bool {
     let lower = path.to_lowercase();
     let signs = ["report", "result", "junit", "coverage", "shard"];
     matches!(files::extension(path).as_str(), "log" | "out" | "tap" | "tmp")

@@ -29,6 +29,7 @@ pub use analysis::Insight;
 pub use context::{Announcement, Recorded, RunContext};
 pub use failures::{Moment, base_name};
 pub use foreign::{Foreign, TEST_JSON};
+pub(crate) use freshness::is_output;
 pub use freshness::{Start, Timing};
 pub use loose_ends::{LooseEnds, LooseFailure};
 pub use shown::{Shown, ShownTest};

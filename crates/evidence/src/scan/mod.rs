@@ -94,6 +94,7 @@ impl Checkout {
             mem::take(&mut *scan.found.lock().unwrap_or_else(PoisonError::into_inner));
         folders.sort_unstable_by(|one, other| one.path.cmp(&other.path));
         let mut tree = Tree { folders, ..Tree::default() };
+        self.drop_logs(&mut tree);
         let named = scan.add_extras(&mut tree);
         if let Some(locked) =
             locked.as_ref().filter(|_| *named != self.store.read_or_default::<Named>(NAMED))
