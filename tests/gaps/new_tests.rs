@@ -88,6 +88,12 @@ fn pytest() {
     agent.stop().is_silent();
 
     agent.forgets("src");
+    let stray = "class FareTests:\n\n    def test_old(self):\n        assert len('a') == 1\n";
+    agent.adds(&[("tests/test_e.py", stray)], "pytest").refuses("`test_old` did not run");
+    let heir = "from test_e import FareTests\n\nclass TestFare(FareTests):\n    pass\n";
+    agent.adds(&[("tests/test_f.py", heir)], "pytest").is_silent();
+
+    agent.prompt("Go on.");
     let slow = format!("import pytest\n@pytest.mark.slow\n{}", old.replace("old", "long"));
     agent.adds(&[("tests/test_d.py", &slow)], "pytest").passes().says("mark.slow");
 }

@@ -77,6 +77,10 @@ impl Search<'_> {
         let (workspace, mut sightings) = (self.blame.workspace, self.names.find(&test));
         let is_declared =
             files::extension(&test.file) != "rs" || self.follow_mods(&mut test, &mut sightings);
+        if let Some(class) = self.stray_class(&test) {
+            sightings.retain(|it| it.full_name.contains(&class) || it.module.contains(&class));
+            test.guard = None;
+        }
         if sightings.iter().any(|it| it.has_run) {
             return None;
         }
@@ -104,6 +108,22 @@ impl Search<'_> {
         let next = nearest.map(|suite| workspace.command_of(suite)).unwrap_or_default();
         let next = if let Absence::Switch(line) = &cause { switched_on(&next, line) } else { next };
         Some(Gap::Unrun { test, cause, next })
+    }
+
+    /// The test's class, if runners pass it over by its name and nothing inherits or uses it.
+    fn stray_class(&self, test: &DueTest) -> Option<String> {
+        let Some(Guard::Condition(line)) = &test.guard else { return None };
+        let class = test.definition.groups.last()?;
+        let is_for_heirs = ["Base", "Abstract", "Mixin"].iter().any(|word| class.contains(word));
+        if !line.starts_with(&format!("class {class}")) || is_for_heirs || test.is_misplaced {
+            return None;
+        }
+        let mut users = files_with(self.blame.workspace, std::slice::from_ref(class));
+        let is_used = |text: &str| {
+            let is_definition = |at: usize| text[..at].ends_with("class ");
+            text.contains("__test__") || text.match_indices(class).any(|it| !is_definition(it.0))
+        };
+        (!users.any(|(_, text)| is_used(&text))).then(|| class.clone())
     }
 
     /// Whether `mod` lines lead to the test's file. Their conditions are the test's too.

@@ -72,7 +72,10 @@ fn describe(test: &Test, source: &Source, label: Option<u32>, is_new: bool) -> D
         source.language.words.spellings(Word::BuildSwitch).any(|sign| line.contains(sign))
     };
     let skips: Vec<_> = context.skips.iter().map(|skip| line(skip.line.max(1))).collect();
-    let class = context.scopes.last().map(|body| body.line.saturating_sub(1));
+    let class = context.scopes.last().map(|body| {
+        let header = (1..=body.line).rfind(|number| line(*number).starts_with("class "));
+        header.unwrap_or(body.line.saturating_sub(1))
+    });
     let other = label.or(class.filter(|_| context.hidden)).map(|number| line(number.max(1)));
     let condition = skips.iter().copied().find(|line| !is_switch(line)).or(other);
     let guard = condition.map(|line| Guard::Condition(line.to_owned()));
