@@ -4,7 +4,7 @@ use greenlatch_model::syntax::TestChangeKind::{Focused, NewAndCannotFail, NewWit
 
 use super::matchers::split_name;
 use super::test_case::{Check, TestCase};
-use super::test_diff::TestDiff;
+use super::test_diff::{TestDiff, is_collected};
 use crate::code::term::Kind;
 use crate::code::vocabulary::Word;
 
@@ -35,6 +35,7 @@ impl TestDiff<'_> {
         let is_idle = old.is_none()
             && !new.checks.iter().any(Check::can_fail)
             && !new.is_skipped()
+            && is_collected(new)
             && !new.is_too_large
             && !self.change_set.unparsed[0].iter().any(|text| text.contains(new.name()));
         if is_idle && !is_smoke_test(new) {

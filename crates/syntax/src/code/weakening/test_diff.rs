@@ -252,7 +252,7 @@ fn discards_error(new: &TestCase, old: &TestCase, check: &Check) -> bool {
 }
 
 /// Whether the runner looks for tests in a file of this name.
-fn is_collected(case: &TestCase) -> bool {
+pub(super) fn is_collected(case: &TestCase) -> bool {
     let (source, is_in_class) = (case.file.source, !case.test.definition.groups.is_empty());
     let (stem, _) = name(&source.path).rsplit_once('.').unwrap_or_default();
     (source.language.is_collected)(stem, is_in_class)
