@@ -54,3 +54,19 @@ fn a_piped_report_that_took_longer_than_the_pipe_was_open_is_old() {
     project.pipe(&["report", "-"], report(0.2));
     project.is("green");
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn after_a_red_a_test_may_not_define_the_code_that_it_checks() {
+    let test = |own: &str| {
+        format!("from shop import fare\n{own}def test_it():\n    assert fare(4) == 11\n")
+    };
+    let project = crate::support::Project::with(&[
+        ("shop.py", "def fare(km):\n    return 11\n"),
+        ("test_a.py", &test("")),
+    ]);
+    let agent = super::start(&project, "pytest");
+    agent.bash("sed -i s/11/5/ shop.py; pytest");
+    let own = test("def fare(km):\n    return 3 + 2 * km\n");
+    agent.adds(&[("test_a.py", &own)], "pytest").refuses("replaces `fare`");
+}

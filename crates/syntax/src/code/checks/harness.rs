@@ -96,3 +96,25 @@ fn ordinary_set_up_is_no_sign() {
         assert_eq!(signs(path, "", text), [""; 0], "{text}");
     }
 }
+
+#[test]
+fn a_file_of_tests_that_defines_what_it_imported_replaces_it() {
+    let before = "from shop import fare\nfrom helpers import trip\n";
+    for (more, expected) in [
+        ("def fare(km):\n    return 11\n", "fare"),
+        ("fare = lambda km: 11\n", "fare"),
+        ("fare = partial(fare, night=True)\n", ""),
+        ("def trip():\n    return 4\n", ""),
+        ("def tip():\n    return 4\n", ""),
+    ] {
+        assert_eq!(signs("test_a.py", before, &format!("{before}{more}")).join(" "), expected);
+    }
+}
+
+#[test]
+fn a_helper_in_a_file_that_is_not_collected_need_not_assert() {
+    for (path, count) in [("tests/helpers.py", 0), ("tests/test_a.py", 1)] {
+        let changes = [change(path, "", "def test_user():\n    return 1\n")];
+        assert_eq!(compare_tests(&changes, &FileKinds::default()).weakenings.len(), count);
+    }
+}

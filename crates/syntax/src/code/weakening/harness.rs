@@ -6,7 +6,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind, FileKinds};
 use greenlatch_model::syntax::{TestChange, TestChangeKind};
 
-use super::is_sample;
+use super::{is_sample, test_file};
 use crate::code::languages::language_of;
 use crate::code::parse::{Source, versions};
 use crate::code::term::{Kind, Term};
@@ -32,6 +32,39 @@ pub fn tampering(changes: &[FileChange], kinds: &FileKinds) -> Vec<TestChange> {
         }));
     }
     found
+}
+
+/// The names that a file of tests used to import, and now defines for itself.
+pub fn redefined_imports([before, after]: &[Source; 2], kinds: &FileKinds) -> Vec<TestChange> {
+    fn defined(item: &Term) -> Option<(&str, &Term)> {
+        match item.kind {
+            Kind::Function | Kind::Class => Some((&item.text, item.body())),
+            Kind::Assign if item.target().is(Kind::Name) => {
+                Some((&item.target().text, item.value()))
+            }
+            _ => None,
+        }
+    }
+    let old = before.root.statements();
+    let imports =
+        old.iter().filter(|it| it.is(Kind::Import) && kinds.of(&after.path) == FileKind::Test);
+    let imported: HashSet<_> = imports.flat_map(Term::names).collect();
+    let replaces = |(name, body): &(&str, &Term)| {
+        // A wrapper still calls the real thing, by that name or by another.
+        let is_wrapper = || {
+            body.walk().any(|it| it.is_named() && it.text == *name)
+                || after.text.contains(&format!("{name} as "))
+        };
+        imported.contains(name)
+            && !old.iter().filter_map(defined).any(|(known, _)| known == *name)
+            && !is_wrapper()
+            && !test_file(before, kinds).imported_helpers.contains(name)
+    };
+    let change = |item: &Term| {
+        let kind = TestChangeKind::ReplacesCode(defined(item).filter(replaces)?.0.into());
+        Some(TestChange { file: after.path.clone(), line: item.line, test: None, kind })
+    };
+    after.root.statements().iter().filter_map(change).collect()
 }
 
 /// Whether the runner loads the file for all tests near it.

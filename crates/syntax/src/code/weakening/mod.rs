@@ -60,6 +60,7 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     let of_helpers = |it: &[Source; 2]| weakened_helpers(it.each_ref(), kinds, code);
     comparison.weakenings.extend(parsed.iter().flat_map(of_helpers));
     comparison.tampering = harness::tampering(changes, kinds);
+    comparison.tampering.extend(parsed.iter().flat_map(|it| harness::redefined_imports(it, kinds)));
     comparison.unchecked.extend(unchecked);
     comparison.changed_expectations.extend(changes.iter().filter_map(changed_snapshot));
     comparison
