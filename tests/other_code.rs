@@ -176,3 +176,23 @@ fn a_worktree_is_tested_though_the_search_path_leads_to_the_first_checkout() {
     project.write("../second/src/fare/rates.py", FARE.replace('2', "5"));
     project.sh(run).exits(1).says("test_fare");
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn an_ignored_copy_that_comes_first_on_the_path_counts_only_while_it_is_the_same() {
+    let project = Project::with(&[
+        (".gitignore", "build\n"),
+        ("greenlatch.toml", CONFIG),
+        ("pytest.ini", "[pytest]\npythonpath = build/lib src\n"),
+        ("build/lib/fare.py", FARE),
+        ("src/fare.py", FARE),
+        ("test_fare.py", "from fare import fare\ndef test_fare():\n    assert fare(4) == 11\n"),
+    ]);
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash("pytest").is_silent();
+    agent.write("src/fare.py", &FARE.replace('2', "5")).passes();
+    agent.bash("pytest").says("older than src/fare.py").says("rm -r build/lib/fare.py");
+    agent.stop().refuses("build/lib/fare.py");
+    agent.bash("rm -r build/lib/fare.py; pytest");
+    project.is("red");
+}

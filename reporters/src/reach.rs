@@ -20,11 +20,13 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     run: &Run,
     paths: impl Fn() -> Paths,
 ) -> Option<OtherCode> {
-    match run.via {
+    let installed = match run.via {
         // It may have run on another machine.
-        Via::Report => None,
-        Via::Observed => python::other_code(root, suite, &run.command, &paths)
-            .or_else(|| javascript::other_code(root, suite, paths)),
-        _ => javascript::other_code(root, suite, paths),
-    }
+        Via::Report => return None,
+        Via::Observed => python::other_code(root, suite, &run.command, &paths),
+        _ => None,
+    };
+    installed
+        .or_else(|| python::old_build(root, suite, &paths))
+        .or_else(|| javascript::other_code(root, suite, paths))
 }

@@ -1,6 +1,7 @@
 //! Python tells what it imports, through a `sitecustomize` of ours. For a run that we did not start,
 //! the files in its environment must do.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -82,4 +83,55 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     };
     let source = paths().filter(|path| path.ends_with(".py")).find(differs)?;
     Some(OtherCode::Installed { source: one_line(&source, 120) })
+}
+
+/// A git-ignored, older copy of a module that pytest's `pythonpath` puts ahead of its source.
+pub fn old_build<Paths: Iterator<Item = RelPath>>(
+    root: &Path,
+    suite: &Suite,
+    paths: impl FnOnce() -> Paths,
+) -> Option<OtherCode> {
+    let dir = resolve(root, &suite.dir);
+    let configs = ["pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"];
+    let listed = configs.iter().find_map(|name| python_path(&folder::read(&dir.join(name))?))?;
+    let places: Vec<_> =
+        listed.iter().map(|it| resolve(&dir, it)).chain([dir.join("src")]).collect();
+    let inputs: BTreeSet<_> =
+        paths().filter(|it| it.ends_with(".py")).map(|it| root.join(&it)).collect();
+    let time = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
+    let shown = |file: &Path| Some(one_line(file.strip_prefix(root).ok()?.to_str()?, 120));
+    inputs.iter().find_map(|source| {
+        let module = places
+            .iter()
+            .filter_map(|it| source.strip_prefix(it).ok())
+            .min_by_key(|it| it.iter().count())?;
+        let place = places.iter().find(|place| place.join(module).is_file())?;
+        let copy = place.join(module);
+        if inputs.contains(&copy)
+            || time(&copy) > time(source)
+            || fs::read(&copy).ok() == fs::read(source).ok()
+        {
+            return None;
+        }
+        let build = match dir.join("setup.py").is_file() && place.ends_with("build/lib") {
+            true => "python setup.py build".to_owned(),
+            false => format!(
+                "rm -r {}",
+                shlex::try_quote(&shown(&place.join(module.iter().next()?))?).ok()?
+            ),
+        };
+        Some(OtherCode::OldBuild { output: shown(&copy)?, source: shown(source)?, build })
+    })
+}
+
+/// The folders that a config's `pythonpath` lists, in INI or in TOML.
+fn python_path(config: &str) -> Option<Vec<String>> {
+    let mut lines = config.lines();
+    let first =
+        lines.find_map(|it| it.strip_prefix("pythonpath")?.trim_start().strip_prefix('='))?;
+    let value = [first].into_iter().chain(lines.take_while(|line| line.starts_with([' ', '\t'])));
+    let words = value
+        .flat_map(|it| it.split('#').take(1))
+        .flat_map(|it| it.split([' ', '\t', ',', '[', ']', '"', '\'']));
+    Some(words.filter(|word| !word.is_empty()).map(str::to_owned).collect())
 }
