@@ -79,6 +79,8 @@ pub fn in_env_file(text: &str) -> Vec<String> {
 
 /// Where the passwords of the URLs in `text` stand.
 pub fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    // Most texts have no `@`, which is much quicker to tell.
+    let text = if text.contains('@') { text } else { "" };
     text.match_indices("://").filter_map(|(at, sign)| {
         let start = at + sign.len();
         let ends_host = |c: char| c.is_whitespace() || "/\"'`,<>\\".contains(c);

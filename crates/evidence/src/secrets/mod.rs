@@ -144,7 +144,9 @@ impl Secrets {
                     Text::Name => is_alone && before.is_some_and(|it| b"[(=".contains(it)),
                 }
         };
-        self.finder.find_overlapping_iter(text).filter(is_secret).map(|found| found.range())
+        // An empty finder would still step through every byte.
+        let searched = if self.values.is_empty() { &[] } else { text };
+        self.finder.find_overlapping_iter(searched).filter(is_secret).map(|found| found.range())
     }
 
     pub fn occur_in(&self, bytes: &[u8]) -> bool {
