@@ -213,9 +213,9 @@ class Bench:
 
     def witness(self) -> Iterator[Row]:
         tiny = Project(self.scratch, self.binary, "witness", 0)
-        # The second is handed to the binary, which finds that it is no test run.
+        # The suite starts with `sh`, so the second is handed to the binary to decide.
         for work, line in [
-            ("A command that is no test run", "sh -c :"),
+            ("A command that is no test run", "ls -l src"),
             ("… though it looks like one", "sh -c ': latest'"),
         ]:
             ours, bare = measure(
