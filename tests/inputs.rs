@@ -115,8 +115,8 @@ fn a_nested_project_that_no_outer_suite_uses_needs_only_its_own_run() {
 
 #[test]
 fn what_lies_behind_a_link_is_owed_by_either_path() {
-    for path in ["vendor/rates.py", "../shared/rates.py"] {
-        let project = green("mkdir ../shared; echo > ../shared/rates.py; ln -s ../shared vendor");
+    for path in ["vendor/rates.py", "../beside/rates.py"] {
+        let project = green("mkdir ../beside; echo > ../beside/rates.py; ln -s ../beside vendor");
         let agent = Agent::named(&project, "writer");
         agent.write("../elsewhere.py", "RATE = 5\n").is_silent();
         agent.stop().is_silent();

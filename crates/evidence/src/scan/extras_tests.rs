@@ -135,18 +135,18 @@ fn a_suites_command_names_prose_unless_the_user_made_it_inert() {
 
 #[test]
 fn the_content_behind_a_link_counts() {
-    let scratch = Scratch::committed(&[("a.py", ""), ("../one.py", ""), ("../shared/in/b.py", "")]);
+    let scratch = Scratch::committed(&[("a.py", ""), ("../one.py", ""), ("../beside/in/b.py", "")]);
     scratch.sees(&[
-        ("ln -s ../one.py one.py; ln -s ../shared lib", "lib lib/in/b.py one.py"),
-        ("echo more | tee ../one.py ../shared/in/b.py", "lib/in/b.py one.py"),
+        ("ln -s ../one.py one.py; ln -s ../beside lib", "lib lib/in/b.py one.py"),
+        ("echo more | tee ../one.py ../beside/in/b.py", "lib/in/b.py one.py"),
         ("cd lib; mkdir node_modules; echo | tee node_modules/a.js README.md run.log", ""),
         ("cd lib; echo dist > .gitignore; mkdir dist; echo > dist/a.js", "lib/.gitignore"),
-        ("ln -s .. ../shared/up; ln -s .. up; ln -s ../shared node_modules", "node_modules up"),
-        ("rm ../shared/in/b.py", "lib/in/b.py"),
+        ("ln -s .. ../beside/up; ln -s .. up; ln -s ../beside node_modules", "node_modules up"),
+        ("rm ../beside/in/b.py", "lib/in/b.py"),
     ]);
     let file_at = |path| scratch.checkout.file_at(&scratch.path(path)).map(|it| it.to_string());
     assert_eq!(file_at("lib/new.py").unwrap(), "lib/new.py");
-    assert_eq!(file_at("../shared/new.py").unwrap(), "lib/new.py");
+    assert_eq!(file_at("../beside/new.py").unwrap(), "lib/new.py");
     assert_eq!(file_at("../one.py").unwrap(), "one.py");
     assert_eq!(file_at("../other.py"), None);
 }
