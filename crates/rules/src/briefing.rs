@@ -63,7 +63,7 @@ fn briefing(facts: &Facts) -> Vec<String> {
         ),
         (rules.gerunds, true, "add no gerunds (-ing words), in names either"),
     ]);
-    let house = config.house_rules.iter().filter(|rule| rule.level != Level::Off);
+    let house = config.active_house_rules();
     let house: Vec<_> = house.map(|rule| rule.reason.as_str()).collect();
 
     let mut lines = Vec::new();

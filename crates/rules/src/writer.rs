@@ -24,7 +24,7 @@ impl fmt::Display for Writer {
 
 pub(crate) fn has_content_rules(facts: &Facts) -> bool {
     let rules = &facts.config.rules;
-    let mut house = facts.config.house_rules.iter().filter(|rule| rule.level != Level::Off);
+    let mut house = facts.config.active_house_rules();
     rules.gerunds != Level::Off
         || house.any(|rule| rule.forbid_content.is_some() || rule.file_case.is_some())
         || (rules.terms != Level::Off && facts.project.term_list(TermList::Blocklist).is_some())

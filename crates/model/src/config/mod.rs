@@ -47,6 +47,13 @@ pub struct Config {
     pub delegation: DelegationConfig,
 }
 
+impl Config {
+    /// The house rules that are not off.
+    pub fn active_house_rules(&self) -> impl Iterator<Item = &HouseRule> {
+        self.house_rules.iter().filter(|rule| rule.level != Level::Off)
+    }
+}
+
 /// Globs added to the built-in conventions; `!glob` takes a default back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -3,7 +3,7 @@
 mod pattern;
 
 use greenlatch_model::command::{Command, Step};
-use greenlatch_model::config::{Case, HouseRule, Level, Suite};
+use greenlatch_model::config::{Case, HouseRule, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::rule::RuleId;
@@ -16,10 +16,6 @@ use crate::Facts;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
 use crate::writer::Writer;
-
-fn rules<'f>(facts: &Facts<'f>) -> impl Iterator<Item = &'f HouseRule> {
-    facts.config.house_rules.iter().filter(|rule| rule.level != Level::Off)
-}
 
 fn finding(rule: &HouseRule, file: &str, cause: String) -> Finding {
     Finding::new(RuleId::HouseRule, rule.level, cause)
@@ -39,7 +35,9 @@ pub(crate) fn at_write(
         Writer::Edit => "Make the edit without it.",
         Writer::Shell => "Take it out.",
     };
-    for rule in rules(facts).filter(|rule| Globs::new(&rule.paths).admits(path)) {
+    for rule in
+        facts.config.active_house_rules().filter(|rule| Globs::new(&rule.paths).admits(path))
+    {
         if let Some(pattern) = rule.forbid_content.as_ref().filter(|_| path != files::CONFIG_FILE) {
             match added_match(pattern, before.as_deref().unwrap_or_default(), after) {
                 Ok(None) => {}
@@ -124,7 +122,7 @@ fn recased(path: &str, case: Case) -> Option<String> {
 }
 
 pub(crate) fn at_command(command: &Command, facts: &Facts, session: &Session, ruling: &mut Ruling) {
-    for rule in rules(facts) {
+    for rule in facts.config.active_house_rules() {
         for (at, step) in command.steps.iter().enumerate() {
             let folder = || {
                 step.dir.as_ref().and_then(|dir| facts.project.relative(dir)).unwrap_or_default()
@@ -176,7 +174,7 @@ pub(crate) fn at_command(command: &Command, facts: &Facts, session: &Session, ru
 /// Takes note of the required commands in a line that exited with 0.
 pub(crate) fn after_success(command: &Command, facts: &Facts, session: &mut Session) {
     let last = command.steps.len().saturating_sub(1);
-    for rule in rules(facts) {
+    for rule in facts.config.active_house_rules() {
         let Some(required) = &rule.require_command else { continue };
         let succeeded = |(at, step): (usize, &Step)| {
             let is_plain = !step.nested
