@@ -22,6 +22,9 @@ pub struct Suite {
     /// Its inputs, as globs from the project's root.
     #[serde(default = "everything", deserialize_with = "globs")]
     pub paths: Vec<String>,
+    /// The first moment at which the hook demands a pass. `check` and `run` cover every suite.
+    #[serde(default)]
+    pub needed_at: NeededAt,
     /// What a stop and a commit need. A push always needs a full pass.
     #[serde(default)]
     pub stop_needs: StopNeeds,
@@ -34,6 +37,23 @@ pub struct Suite {
     /// Names of tests whose failure the user accepts.
     #[serde(default)]
     pub known_failures: Vec<String>,
+}
+
+/// The moments at which a pass can be demanded, from first to last.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum NeededAt {
+    /// A stop, a completed todo, a commit and a push.
+    #[default]
+    Stop,
+    /// A commit and a push.
+    Commit,
+    /// A push.
+    Push,
+    /// Only `greenlatch check`, as in CI.
+    Ci,
 }
 
 /// What a stop and a commit need of a suite.
@@ -55,6 +75,7 @@ impl Suite {
             command: command.into(),
             dir: root_dir(),
             paths: everything(),
+            needed_at: NeededAt::Stop,
             stop_needs: StopNeeds::Full,
             report: None,
             format: None,
