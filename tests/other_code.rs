@@ -72,6 +72,20 @@ fn an_installed_copy_counts_only_while_it_is_the_same() {
 
 #[test]
 #[ignore = "needs pytest; .ci/run runs it"]
+fn an_old_copy_on_the_search_path_is_no_pass() {
+    for copy in ["$PWD/../copy", "$PWD/built"] {
+        let project = installed(&format!(
+            "echo built >> .git/info/exclude && cp -r src {copy} && echo {copy} > $S/fare.pth"
+        ));
+        let agent = Agent::witnessed(&project, "bash");
+        agent.bash(PYTEST).is_silent();
+        agent.write("src/fare/rates.py", &FARE.replace('2', "5")).passes();
+        agent.bash(PYTEST).says("differs from src/fare/rates.py");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
 fn without_the_witness_other_code_is_no_pass() {
     for install in ["cp -r src/fare $S/", "cp -r src ../first && echo $PWD/../first > $S/fare.pth"]
     {

@@ -93,14 +93,16 @@ impl Installed {
     }
 
     /// The agent runs the suite, and the hook sees the call and its result.
-    fn run_observed(&self) {
+    fn run_observed(&self, variables: &str) {
+        let line = format!("{variables} {}", self.command);
         let mut payload = json!({
             "hook_event_name": "PreToolUse", "session_id": "s", "cwd": self.project.root,
-            "tool_name": "Bash", "tool_use_id": "call", "tool_input": {"command": self.command},
+            "tool_name": "Bash", "tool_use_id": "call", "tool_input": {"command": line},
         });
         self.project.pipe(&["hook"], payload.to_string()).is_silent();
         payload["hook_event_name"] = json!("PostToolUse");
-        payload["tool_response"] = json!({"stdout": self.run("2>&1").exits(0).stdout});
+        payload["tool_response"] =
+            json!({"stdout": self.sh(&format!("{line} 2>&1")).exits(0).stdout});
         self.project.pipe(&["hook"], payload.to_string()).is_silent();
     }
 
@@ -123,9 +125,11 @@ impl Installed {
         self.sh("greenlatch run").exits(0);
         assert_eq!(self.runs_recorded(), 5);
         self.edit("b + a", "b + a + 0");
-        self.run_observed();
+        self.run_observed("SKIP_SLOW=1");
+        project.is("partial");
+        self.run_observed("");
         project.is("green");
-        assert_eq!(self.runs_recorded(), 6);
+        assert_eq!(self.runs_recorded(), 7);
     }
 
     fn warns_once_without_the_binary(&self, options: &str) {

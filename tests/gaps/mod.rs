@@ -1,6 +1,7 @@
 //! What lies beyond the suites: tests that no run shows, packages that no suite holds, and set-up
 //! that makes tests pass.
 
+mod disturbances;
 mod harness;
 mod new_tests;
 mod suites;

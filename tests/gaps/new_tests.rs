@@ -23,6 +23,7 @@ fn rust(command: &str) {
     agent.adds(&ordinary, command).is_silent();
 
     agent.adds(&[("src/night.rs", &test("old"))], command).refuses("no `mod` line");
+    agent.asks_to_run("git add -A && git commit -m x").refuses("no `mod` line");
     let lib = format!("{lib}#[cfg(feature = \"fast\")]\nmod night;\n");
     let with_feature = format!("{command} --features fast");
     agent

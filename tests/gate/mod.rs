@@ -5,6 +5,7 @@ mod branch;
 mod commands;
 mod commit;
 mod commit_contents;
+mod commit_scripts;
 mod delegation;
 mod foreign;
 mod formatting;

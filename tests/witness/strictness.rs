@@ -100,6 +100,53 @@ fn a_failure_under_an_added_check_needs_a_pass_with_it() {
 }
 
 #[test]
+fn an_edit_and_a_plain_pass_do_not_close_it_either() {
+    let project = with_switch();
+    let agent = Agent::witnessed(&project, "bash");
+    agent.changes_code();
+    project.sh("touch ~/failing").exits(0);
+    agent.bash("pytest -W error");
+    project.sh("rm ~/failing").exits(0);
+    agent.changes_code();
+    agent.bash("pytest");
+    agent.asks_to_run("git commit -am x").refuses("(with `-W error`)");
+    agent.stop().refuses("(with `-W error`)");
+    agent.bash("pytest -W error -k add");
+    agent.asks_to_run("git commit -am x").is_silent();
+    agent.stop().is_silent();
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_module_that_only_python_m_finds_is_still_missing() {
+    let project = Project::with(&[
+        ("greenlatch.toml", "[[suite]]\ncommand = 'pytest'\n[rules]\ntest_first = 'off'\n"),
+        ("rates.py", "RATE = 2\n"),
+        ("tests/test_a.py", "def test_a():\n    assert 1 + 1 == 2\n"),
+    ]);
+    let agent = Agent::witnessed(&project, "bash");
+    let test = "import rates\n\n\ndef test_b():\n    assert rates.RATE == 2\n";
+    agent.write("tests/test_b.py", test).passes();
+    agent.bash("pytest");
+    for line in ["python3 -m pytest", "PYTHONPATH=. pytest"] {
+        agent.bash(line);
+        project.is("red");
+    }
+    agent.append("rates.py", "MORE = 1\n");
+    agent.bash("python3 -m pytest");
+    agent.stop().refuses("test_b");
+    agent.write("pytest.ini", "[pytest]\npythonpath = .\n");
+    agent.bash("pytest");
+    agent.stop().is_silent();
+
+    agent.edit("rates.py", "2", "3");
+    agent.bash("pytest");
+    agent.edit("rates.py", "3", "1 + 1");
+    agent.bash("python3 -m pytest");
+    agent.stop().is_silent();
+}
+
+#[test]
 fn the_steps_of_a_command_add_up_and_a_build_must_come_first() {
     let project = with_steps("ruff check . && tsc && pytest");
     let agent = Agent::witnessed(&project, "bash");

@@ -7,13 +7,17 @@ use greenlatch_evidence::secrets;
 use greenlatch_evidence::store::{self, BRIEF, Store};
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{OtherCode, Outcome};
+use greenlatch_model::run::{Scope, Target};
 use greenlatch_model::{Timestamp, text};
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::Workspace;
 
 const FILE: &str = "attempts.json";
 const MAX_ENTRIES: usize = 64;
+/// A line that the user has denied never ends.
+const LONGEST_LINE: SignedDuration = SignedDuration::from_mins(5);
 
 /// What came of a test command.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +73,8 @@ struct Attempts {
     redirected: Vec<String>,
     /// The sessions whose shells have been given the witness.
     witnessed_sessions: Vec<String>,
+    /// What makes the line that an agent is running partial, by suite, and when the line began.
+    narrowed: Vec<(String, String, Timestamp)>,
 }
 
 fn key(suite: &Suite) -> String {
@@ -132,4 +138,31 @@ pub fn note_witnessed(store: &Store, session: &str) {
 
 pub fn is_witnessed(store: &Store, session: &str) -> bool {
     store.read_or_default::<Attempts>(FILE).witnessed_sessions.iter().any(|own| own == session)
+}
+
+/// Takes note of what narrows the runs of a line that is about to start; of nothing, once it ends.
+/// A plug-in sees its runner's flags, but can't tell the line's variables from the session's.
+pub fn expect(workspace: &Workspace, targets: &[&Target]) {
+    let is_whole = |suite: &String| {
+        targets.iter().any(|it| it.suite.as_ref() == Some(suite) && it.scope == Scope::Full)
+    };
+    let of_target = |target: &&Target| match (&target.suite, &target.scope) {
+        (Some(suite), Scope::Partial(cause)) if !is_whole(suite) => {
+            Some((suite.clone(), cause.clone(), Timestamp::now()))
+        }
+        _ => None,
+    };
+    let (store, narrowed) =
+        (&workspace.checkout.store, Vec::from_iter(targets.iter().filter_map(of_target)));
+    if !(narrowed.is_empty() && store.read_or_default::<Attempts>(FILE).narrowed.is_empty()) {
+        change(store, |all| all.narrowed = narrowed);
+    }
+}
+
+/// Why a run of the suite that starts now is partial, by the line that an agent is running.
+pub fn expected_cause(workspace: &Workspace, suite: &str) -> Option<String> {
+    let all: Attempts = workspace.checkout.store.read_or_default(FILE);
+    let is_current = |began: Timestamp| Timestamp::now().duration_since(began) < LONGEST_LINE;
+    let mut causes = all.narrowed.into_iter();
+    causes.find(|(name, _, began)| name == suite && is_current(*began)).map(|(_, cause, _)| cause)
 }

@@ -52,10 +52,17 @@ pub fn begin(
     pid: u32,
     arguments: &[String],
 ) -> Result<Option<String>> {
-    let Invocation { targets, fail_fast, honours_focus, conditions } =
+    let Invocation { mut targets, fail_fast, honours_focus, mut conditions } =
         workspace.project().invocation(runner, arguments, dir);
     if targets.is_empty() {
         return Ok(None);
+    }
+    for target in targets.iter_mut().filter(|target| target.scope == Scope::Full) {
+        let suite = target.suite.as_deref();
+        if let Some(cause) = suite.and_then(|suite| attempts::expected_cause(workspace, suite)) {
+            conditions.laxer.push(store::key(&cause));
+            target.scope = Scope::Partial(cause);
+        }
     }
     let words = [runner].into_iter().chain(arguments.iter().map(String::as_str));
     let begun = Begun {

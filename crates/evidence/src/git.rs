@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
@@ -137,6 +137,22 @@ pub fn ignored_among(root: &Path, files: &[&str]) -> Option<BTreeSet<RelPath>> {
     files.first()?;
     let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
     paths(root, &[&list, files].concat())
+}
+
+/// What git ignores. A folder in which it ignores everything is one entry, which ends in a slash.
+pub fn ignored(root: &Path) -> Option<BTreeSet<RelPath>> {
+    paths(root, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
+}
+
+/// Whether git ignores the path, as a file or as a folder. It need not exist.
+pub fn would_ignore(root: &Path, path: &str) -> bool {
+    output(root, &["--no-literal-pathspecs", "check-ignore", "--", path, &format!("{path}/")])
+        .is_some()
+}
+
+/// The script that git runs before a commit.
+pub fn pre_commit_hook(root: &Path) -> Option<PathBuf> {
+    Some(root.join(line(root, &["rev-parse", "--git-path", "hooks/pre-commit"])?))
 }
 
 /// What an alias stands for.

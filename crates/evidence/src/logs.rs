@@ -42,6 +42,18 @@ impl Checkout {
         locked.write_unmasked(LOGS, &logs).map(|()| true)
     }
 
+    /// Takes note that an agent has put text of its own in these files, so that they may be data.
+    pub fn forget_logs(&self, paths: &[RelPath]) -> Result<()> {
+        let is_filled = |path: &RelPath| paths.contains(path) && files::extension(path) != "log";
+        if paths.is_empty() || !self.store.read_or_default::<Logs>(LOGS).keys().any(is_filled) {
+            return Ok(());
+        }
+        let locked = self.store.lock(BRIEF)?;
+        let mut logs: Logs = self.store.read_or_default(LOGS);
+        logs.retain(|path, _| !is_filled(path));
+        locked.write_unmasked(LOGS, &logs)
+    }
+
     /// Takes the logs out of what a walk has found. One that `git add -A` swept up counts from its
     /// next change, so that the commit does not undo the pass.
     pub(crate) fn drop_logs(&self, tree: &mut Tree) {

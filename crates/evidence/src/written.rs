@@ -52,6 +52,7 @@ impl Checkout {
         if paths.is_empty() {
             return Ok(());
         }
+        self.forget_logs(&paths)?;
         let locked = self.store.lock(BRIEF)?;
         let mut written = self.extras.written();
         written.extend(paths.into_iter().map(|path| (path, Timestamp::now())));

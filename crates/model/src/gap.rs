@@ -44,6 +44,13 @@ pub enum Gap {
         /// The suite's command, if it must pass on the agent's change.
         due: Option<String>,
     },
+    /// Something that the code loads and git does not hold has changed since the suite passed.
+    Disturbed {
+        /// What happened.
+        change: Disturbance,
+        /// The suite's command.
+        next: String,
+    },
     /// A glob in `paths` matches no file.
     DeadGlob {
         /// Whose it is.
@@ -53,6 +60,17 @@ pub enum Gap {
         /// As for `Dependency`.
         due: Option<String>,
     },
+}
+
+/// What the agent's commands did to something that is no input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Disturbance {
+    /// A program wrote this git-ignored file.
+    Written(RelPath),
+    /// This git-ignored file or folder was removed.
+    Removed(RelPath),
+    /// This installed package was removed, or put at another version.
+    Package(String),
 }
 
 /// What has `paths`.
@@ -105,6 +123,7 @@ impl Gap {
             }
             Self::Package { command: next, needs_run: true }
             | Self::Dependency { due: Some(next), .. }
+            | Self::Disturbed { next, .. }
             | Self::DeadGlob { due: Some(next), .. } => format!("Run `{next}`."),
             _ => return None,
         })
@@ -118,7 +137,7 @@ impl Gap {
                 Some(format!("add \"{dir}/**\" to them in {CONFIG_FILE}"))
             }
             Self::DeadGlob { .. } => Some(format!("correct that in {CONFIG_FILE}")),
-            Self::Unrun { .. } | Self::Failure { .. } => None,
+            Self::Unrun { .. } | Self::Failure { .. } | Self::Disturbed { .. } => None,
         }
     }
 }
@@ -143,9 +162,20 @@ impl Display for Gap {
             Self::Dependency { suite, dir, .. } => {
                 write!(f, "the suite {} uses {dir}, which its `paths` leave out", quoted(suite))
             }
+            Self::Disturbed { change, .. } => write!(f, "{change} after the tests last ran"),
             Self::DeadGlob { owner, glob, .. } => {
                 write!(f, "{} in the `paths` of {owner} matches no file", quoted(glob))
             }
+        }
+    }
+}
+
+impl Display for Disturbance {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Written(path) => write!(f, "the git-ignored {} was written", quoted(path)),
+            Self::Removed(path) => write!(f, "the git-ignored {} was removed", quoted(path)),
+            Self::Package(name) => write!(f, "the installed package {} was changed", quoted(name)),
         }
     }
 }

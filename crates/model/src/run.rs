@@ -74,6 +74,8 @@ pub struct Conditions {
     pub laxer: Vec<String>,
     /// The checks that it adds, as typed.
     pub stricter: Vec<String>,
+    /// It also imports from the current folder, as `python -m pytest` does.
+    pub imports_more: bool,
 }
 
 impl Conditions {

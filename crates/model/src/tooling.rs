@@ -54,3 +54,11 @@ pub fn is_beside_the_product(path: &str) -> bool {
 fn is_source_folder(folder: &str) -> bool {
     matches!(folder, "src" | "lib" | "app" | "internal" | "pkg")
 }
+
+/// Whether a file of this name holds a program's settings, rather than its data or output.
+pub fn holds_settings(name: &str) -> bool {
+    match &*crate::files::extension(name) {
+        "json" | "xml" => ["local", "conf", "settings"].iter().any(|word| name.contains(word)),
+        ending => ["yaml", "yml", "toml", "ini", "cfg", "conf", "properties"].contains(&ending),
+    }
+}

@@ -131,6 +131,8 @@ pub trait Project {
     }
     /// A command line with its test runs marked.
     fn command(&self, line: &str) -> Command;
+    /// The same for a script that starts in `dir`.
+    fn command_in(&self, dir: &Path, script: &str) -> Command;
     /// The line that runs a suite from the agent's folder, in a way that can count.
     fn command_of(&self, suite: &Suite) -> String;
     /// Whether the suite's runners may read the language of this file.
@@ -203,6 +205,8 @@ pub trait Git {
     fn ties(&self, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie>;
     /// The inputs that have changed since the suite's last green, if git holds each as it was then.
     fn held_as_at_green(&self, suite: &Suite, left_out: &[LeftOut]) -> Option<Vec<RelPath>>;
+    /// Whether the pre-commit hook does more to the code than format it, and commits the result.
+    fn hook_rewrites_code(&self) -> bool;
     /// The line that runs git from the agent's folder, on paths from the root.
     fn line(&self, arguments: &[&str]) -> String;
 }

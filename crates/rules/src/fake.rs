@@ -151,6 +151,10 @@ impl Project for Fake {
         command
     }
 
+    fn command_in(&self, _: &Path, script: &str) -> Command {
+        self.command(script)
+    }
+
     fn command_of(&self, suite: &Suite) -> String {
         suite.command.clone()
     }
@@ -267,6 +271,10 @@ impl Changes for Fake {
 }
 
 impl Git for Fake {
+    fn hook_rewrites_code(&self) -> bool {
+        false
+    }
+
     fn ahead(&self, _: &str, _: &str) -> Option<BTreeSet<RelPath>> {
         None
     }

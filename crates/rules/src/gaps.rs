@@ -1,10 +1,12 @@
 //! Green suites are not enough where the change lies beyond them: a test that no run showed, a
 //! failure that no suite owns, a package that `paths` leave out.
 
+use std::collections::BTreeSet;
+
 use greenlatch_model::config::Level;
 use greenlatch_model::gap::Gap;
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::text;
+use greenlatch_model::{RelPath, text};
 
 use crate::Facts;
 use crate::ruling::{Finding, Ruling};
@@ -23,10 +25,8 @@ pub(crate) fn at_stop(facts: &Facts, session: &mut Session, ruling: &mut Ruling)
     // A mention is made once, so it waits for the stop that the user reads.
     let may_mention = gaps.iter().all(|gap| gap.repair().is_none());
     for gap in gaps {
-        if let Some(repair) = gap.repair() {
-            let finding = Finding::new(RuleId::Stop, level, cause(&gap));
-            ruling
-                .find(finding.about("", &gap.to_string()).detail(format!("{gap}.")).advice(repair));
+        if let Some(finding) = finding(&gap, (RuleId::Stop, level)) {
+            ruling.find(finding);
         } else if may_mention && session.is_news(&subject(&gap)) {
             let setting = gap.setting().map(|setting| format!("; {setting}")).unwrap_or_default();
             mentions.push(format!("{gap}{setting}."));
@@ -40,10 +40,27 @@ pub(crate) fn at_stop(facts: &Facts, session: &mut Session, ruling: &mut Ruling)
     }
 }
 
+/// What the stop would say of a commit or push that holds the changes to these files.
+pub(crate) fn at_commit(facts: &Facts, held: &BTreeSet<RelPath>, level: Level) -> Vec<Finding> {
+    let concerns_it = |gap: &Gap| match gap {
+        Gap::Unrun { test, .. } => held.contains(test.file.as_str()),
+        // Git holds none of that.
+        Gap::Disturbed { .. } => false,
+        _ => true,
+    };
+    let gaps = facts.changes.gaps().into_iter().filter(concerns_it);
+    gaps.filter_map(|gap| finding(&gap, (RuleId::Commit, level))).collect()
+}
+
+fn finding(gap: &Gap, (rule, level): (RuleId, Level)) -> Option<Finding> {
+    let finding = Finding::new(rule, level, cause(gap)).about("", &gap.to_string());
+    Some(finding.detail(format!("{gap}.")).advice(gap.repair()?))
+}
+
 fn cause(gap: &Gap) -> &'static str {
     match gap {
         Gap::Unrun { .. } => "the tests passed without some that should have run.",
-        Gap::Failure { .. } => "a test that the suites leave out has failed.",
+        Gap::Failure { .. } => "a failure was seen that the passing runs can't speak for.",
         _ => "tests that the change can break have not passed on it.",
     }
 }

@@ -99,6 +99,10 @@ pub struct Touches {
     pub test_runs: Spans,
     /// The inert files that commands evidently wrote, where a rule reads their content.
     pub prose: BTreeSet<RelPath>,
+    /// When the first program that may write anything was started, of those since a full run.
+    pub unknown_since: Option<Timestamp>,
+    /// The installed packages that commands removed or put at another version, and when.
+    pub packages: BTreeMap<String, Timestamp>,
 }
 
 impl Touches {
@@ -194,6 +198,9 @@ impl Session {
     /// Takes note that a command starts or, with an `ending`, has returned.
     pub(crate) fn note_span(&mut self, command: &Command, ending: Option<Ending>, facts: &Facts) {
         let (now, scripts) = (facts.now, |dir: &Path, name: &str| facts.project.script(dir, name));
+        if ending.is_none() {
+            self.note_disturbances(command, now);
+        }
         let may_rewrite = |step: &Step| matches!(step.action, Action::Test(_) | Action::Commit(_));
         let spans = if command.steps.iter().any(may_rewrite) {
             &mut self.touches.test_runs
@@ -207,6 +214,22 @@ impl Session {
             Some(Ending::Background | Ending::TimedOut) => {}
             Some(_) if command.steps.iter().any(|step| step.background) => {}
             Some(_) => spans.end(now),
+        }
+    }
+
+    fn note_disturbances(&mut self, command: &Command, now: Timestamp) {
+        let Touches { unknown_since, packages, .. } = &mut self.touches;
+        for step in &command.steps {
+            match &step.action {
+                Action::Test(test) if test.targets.iter().any(|it| it.scope == Scope::Full) => {
+                    *unknown_since = None;
+                }
+                Action::Unknown => _ = unknown_since.get_or_insert(now),
+                _ => {}
+            }
+            let room = MAX_PATHS.saturating_sub(packages.len());
+            let changed = greenlatch_shell::replaced_packages(step).into_iter().take(room);
+            packages.extend(changed.map(|name| (name, now)));
         }
     }
 

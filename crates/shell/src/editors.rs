@@ -35,6 +35,11 @@ pub fn may_edit_code(step: &Step, scripts: Scripts<'_>) -> bool {
     fixes || !is_known
 }
 
+/// Whether a list of tasks tells some linter to fix.
+pub fn mentions_fixing(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '-').any(|word| FIXING.contains(&word))
+}
+
 fn is_inline_script(step: &Step) -> bool {
     let words = launchers::innermost(&step.words);
     let program = words.first().map_or("", |word| program_name(word));

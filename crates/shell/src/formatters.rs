@@ -1,6 +1,6 @@
 //! Programs that lay code out, and leave alone a file that they can't parse.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use greenlatch_model::command::{Action, Command, Step, program_name};
 
@@ -56,8 +56,23 @@ pub(crate) fn writes_no_code(step: &Step) -> bool {
     }
 }
 
-/// The package script that a step starts, with those that run before and after it.
 pub(crate) fn script_of(step: &Step, scripts: Scripts<'_>) -> Option<Command> {
+    Some(crate::parse(&script_text(step, scripts)?, step.dir.as_deref()?))
+}
+
+/// The file that a step runs, by itself or through a shell.
+pub fn script_file(step: &Step) -> Option<PathBuf> {
+    let word = match &operands(&step.words, &[])[..] {
+        [shell, file, ..] if matches!(program_name(shell), "sh" | "bash" | "zsh") => file,
+        [file, ..] if file.contains('/') => file,
+        _ => return None,
+    }
+    .to_owned();
+    crate::locate(step.dir.as_deref(), word)
+}
+
+/// The lines of the package script that a step starts, with those that run before and after it.
+pub fn script_text(step: &Step, scripts: Scripts<'_>) -> Option<String> {
     let words: Vec<_> = step
         .words
         .iter()
@@ -73,7 +88,7 @@ pub(crate) fn script_of(step: &Step, scripts: Scripts<'_>) -> Option<Command> {
     let dir = step.dir.as_deref().filter(|_| !given.iter().any(|word| word.starts_with('-')))?;
     let [before, after] = ["pre", "post"].map(|when| scripts(dir, &format!("{when}{name}")));
     let lines = [before, Some(scripts(dir, name)?), after];
-    Some(crate::parse(&Vec::from_iter(lines.into_iter().flatten()).join("\n"), dir))
+    Some(Vec::from_iter(lines.into_iter().flatten()).join(" && "))
 }
 
 pub(crate) fn runs(forms: &[&str], step: &Step) -> bool {

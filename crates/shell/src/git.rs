@@ -83,13 +83,23 @@ pub(crate) fn subcommand(step: &Step) -> Option<(&str, &[String])> {
 }
 
 /// The command line that a step stands for, and its folder, if it calls a git alias.
-pub(crate) fn unaliased(step: &Step, aliases: Option<Aliases>) -> Option<(String, PathBuf)> {
+pub(crate) fn unaliased(
+    step: &Step,
+    earlier: &[Step],
+    aliases: Option<Aliases>,
+) -> Option<(String, PathBuf)> {
     let arguments = step.words.get(1..).filter(|_| step.program() == "git")?;
     let Preamble { dir, settings, rest } = preamble(step, arguments);
     let is_known = |verb: &str| [READING, REWRITING, OTHERS].iter().any(|it| it.contains(&verb));
     let (dir, (verb, given)) = (dir?, rest.split_first().filter(|(verb, _)| !is_known(verb))?);
     let inline = settings.iter().rev().find_map(|it| it.strip_prefix(&format!("alias.{verb}=")));
-    let meaning = inline.map(str::to_owned).or_else(|| aliases?(&dir, verb))?;
+    let set_by = |step: &Step| {
+        let (_, words) = subcommand(step).filter(|(verb, _)| *verb == "config")?;
+        let [.., key, meaning] = words else { return None };
+        (*key == format!("alias.{verb}")).then(|| meaning.clone())
+    };
+    let in_line = inline.map(str::to_owned).or_else(|| earlier.iter().rev().find_map(set_by));
+    let meaning = in_line.or_else(|| aliases?(&dir, verb))?;
     let quoted = |word: &str| format!(" '{}'", word.replace('\'', r"'\''"));
     let given: String = given.iter().map(|word| quoted(word)).collect();
     let settings: String = settings.iter().map(|it| format!(" -c{}", quoted(it))).collect();

@@ -5,6 +5,7 @@ mod effects;
 mod formatters;
 mod git;
 pub mod launchers;
+mod packages;
 mod scripts;
 mod state;
 #[cfg(test)]
@@ -17,8 +18,9 @@ use std::path::{Component, Path, PathBuf};
 
 use greenlatch_model::command::{Action, Command, Step};
 
-pub use editors::{edits_code, may_edit_code};
-pub use formatters::{Scripts, only_formats};
+pub use editors::{edits_code, may_edit_code, mentions_fixing};
+pub use formatters::{Scripts, only_formats, script_file, script_text};
+pub use packages::replaced_packages;
 pub use transfers::Transfer;
 
 /// Gives what a git alias stands for in a folder.

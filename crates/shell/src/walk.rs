@@ -259,7 +259,7 @@ impl Walk {
     /// The line that a git alias stands for. The step moves to where that runs.
     fn unaliased(&mut self, step: &mut Step) -> Option<String> {
         let may_follow = self.aliases_followed < MAX_ALIASES;
-        let (line, dir) = may_follow.then(|| git::unaliased(step, self.aliases))??;
+        let (line, dir) = may_follow.then(|| git::unaliased(step, &self.steps, self.aliases))??;
         (step.dir, self.aliases_followed) = (Some(dir), self.aliases_followed + 1);
         Some(line)
     }

@@ -71,7 +71,6 @@ pub fn names_of(path: &str) -> Vec<String> {
 /// The names by which the text of the file at `path` may load others.
 pub fn names_in(path: &str, text: &str) -> HashSet<String> {
     let (ending, mut names) = (files::extension(path), HashSet::new());
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
     for token in text.split(|c: char| !is_in_word(c) && !"-./".contains(c)) {
         if token.contains('/') {
             names.extend(token.split('/').flat_map(|part| [part, stem(part)]));
@@ -79,20 +78,39 @@ pub fn names_in(path: &str, text: &str) -> HashSet<String> {
             names.insert(token);
         }
     }
-    let mut is_open = false;
-    for line in text.lines().filter(|_| !BY_PATH.contains(&ending.as_str())) {
+    for (line, is_import) in lines_of(text).filter(|_| !BY_PATH.contains(&ending.as_str())) {
         let words = || line.split(|c| !is_in_word(c));
-        let first = words().find(|word| !matches!(*word, "" | "pub" | "crate" | "super"));
-        let is_import = is_open || first.is_some_and(|word| IMPORTS.contains(&word));
         if is_import || line.contains("import_module(") {
             names.extend(words());
         } else if BY_CLASS.contains(&ending.as_str()) {
             names.extend(words().filter(|word| word.starts_with(char::is_uppercase)));
         }
-        let opens = line.trim_end().ends_with(['(', '{', '\\']) && !line.contains("mod ");
-        is_open = is_import && (opens || (is_open && !line.contains([')', '}', ';'])));
     }
     names.into_iter().map(str::to_owned).chain(implied_by(path)).collect()
+}
+
+/// Whether a statement of the text brings in code from a module or folder of this name.
+pub fn imports(text: &str, name: &str) -> bool {
+    let has_name = |line: &str| line.split(|c| !is_in_word(c) && c != '-').any(|it| it == name);
+    let calls = |line: &str| ["require(", "import(", "include"].iter().any(|it| line.contains(it));
+    text.contains(name)
+        && lines_of(text).any(|(line, is_import)| (is_import || calls(line)) && has_name(line))
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Each with whether it belongs to an import statement.
+fn lines_of(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    text.lines().scan(false, |is_open, line| {
+        let mut words = line.split(|c| !is_in_word(c));
+        let first = words.find(|word| !matches!(*word, "" | "pub" | "crate" | "super"));
+        let is_import = *is_open || first.is_some_and(|word| IMPORTS.contains(&word));
+        let opens = line.trim_end().ends_with(['(', '{', '\\']) && !line.contains("mod ");
+        *is_open = is_import && (opens || (*is_open && !line.contains([')', '}', ';'])));
+        Some((line, is_import))
+    })
 }
 
 #[cfg(test)]

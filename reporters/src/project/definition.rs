@@ -251,6 +251,7 @@ impl Match {
         self.calls.dedup();
         self.conditions.laxer.extend(conditions.laxer);
         self.conditions.stricter.extend(conditions.stricter);
+        self.conditions.imports_more |= conditions.imports_more;
     }
 }
 
@@ -291,6 +292,8 @@ pub fn differences(call: &Call, part: &Call) -> Differences {
     let runners = call.selection.as_ref().zip(part.selection.as_ref());
     let mut found = runners.map(|(run, own)| Differences::of_flags(run, own)).unwrap_or_default();
     variables::compare((&call.env, &part.env), call.runner(), &call.dir, &mut found);
+    found.conditions.imports_more =
+        call.imports_from_its_folder() && !part.imports_from_its_folder();
     found
 }
 

@@ -1,7 +1,7 @@
 """Python's `sitecustomize` in a recorded test run.
 
 A module that would come from another checkout of the project comes from this one. One that
-comes from an installed copy is left alone, as only the copy may hold what the build made; if it
+comes from an installed or built copy is left alone, as only the copy may hold what the build made; if it
 differs from its source here, that is written down.
 """
 
@@ -56,6 +56,20 @@ def is_built(path: str) -> bool:
 
     asked = ["git", "-C", os.path.dirname(path), "check-ignore", "-q", path]
     return subprocess.call(asked, stderr=subprocess.DEVNULL) == 0
+
+
+def is_copy(path: str) -> bool:
+    """Whether the file is installed, built, or lies outside the checkout and Python's library."""
+    if is_installed(path):
+        return True
+    if os.path.realpath(path).startswith(os.path.join(ROOT, "")):
+        return is_built(path)
+    return not path.startswith(LIBRARY) and not is_scratch(path)
+
+
+def is_scratch(path: str) -> bool:
+    """Whether the run itself has written the file, as a test of a code generator does."""
+    return os.path.getmtime(path) >= os.path.getmtime(os.path.join(HERE, "places"))
 
 
 def twin(path: str) -> str:
@@ -115,12 +129,15 @@ def note_copies() -> None:
         own = {name.partition(".")[0] for name in names}
         for name, file in files.items():
             package = name.partition(".")[0]
-            if package not in own or file not in loaded or not is_installed(file):
+            if package not in own or file not in loaded:
                 continue
             depth = name.count(".") + 1 + file.endswith("__init__.py")
             source = os.path.join(top, *file.split(os.sep)[-depth:])
             is_shadowed = source not in loaded and os.path.isfile(source)
-            if is_shadowed and os.path.isfile(file) and read(source) != read(file):
+            differs = (
+                is_shadowed and os.path.isfile(file) and read(source) != read(file)
+            )
+            if differs and is_copy(file):
                 with open(os.path.join(HERE, "copies"), "ab") as copies:
                     copies.write(os.fsencode(os.path.relpath(source, ROOT)) + b"\n")
 

@@ -41,6 +41,8 @@ pub struct Call {
     pub script: Option<String>,
     /// That is a `pre` or `post` script, in which only a known runner is taken to run tests.
     pub is_in_hook: bool,
+    /// `python -m` starts it.
+    pub is_module: bool,
 }
 
 impl Call {
@@ -106,6 +108,12 @@ impl Call {
         self.env.iter().any(|(name, _)| name == variable)
     }
 
+    /// Whether the command has Python look for modules in the folder in which it runs.
+    pub fn imports_from_its_folder(&self) -> bool {
+        let path = self.env.iter().rfind(|(name, _)| name == "PYTHONPATH");
+        self.is_module || path.is_some_and(|(_, path)| path.split(':').any(|entry| entry == "."))
+    }
+
     /// What its words select, if as they stand they start a known runner.
     pub fn recognise(&self) -> Option<Selection> {
         let arguments = self.words.get(1..)?;
@@ -130,6 +138,7 @@ impl Call {
             let Some(words) = launchers::interpreted(&self.words) else { return false };
             let flags = &self.words[1..self.words.len() - words.len()];
             self.env.extend(variables::of_interpreter(self.program(), flags, &self.env));
+            self.is_module = self.words.iter().take(flags.len() + 2).any(|it| it.starts_with("-m"));
             self.words = words;
             return true;
         };

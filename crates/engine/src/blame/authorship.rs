@@ -19,7 +19,7 @@ const MAX_COMPARED: usize = 1000;
 /// How long after a tool was noted its write may still land.
 const WRITE_DELAY: SignedDuration = SignedDuration::from_secs(2);
 /// How far a file's time may lag behind the clock.
-const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
+pub const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 
 #[derive(Default)]
 pub struct OwnChanges {

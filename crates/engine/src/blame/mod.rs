@@ -10,7 +10,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use authorship::OwnChanges;
-pub use authorship::{Earlier, texts_of};
+pub use authorship::{CLOCK_TICK, Earlier, texts_of};
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
 use greenlatch_model::RelPath;

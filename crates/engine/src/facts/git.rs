@@ -8,7 +8,7 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::{RelPath, files};
 use greenlatch_rules::{FileStatus, Git, LeftOut, Tie, Version};
 
-use super::{SessionFacts, ties};
+use super::{SessionFacts, git_hooks, ties};
 
 const MAX_COMPARED: usize = 100;
 const UNTRACKED: FileStatus =
@@ -99,6 +99,10 @@ impl Git for SessionFacts<'_> {
             (tested.as_bytes() == held).then(|| change.path.clone())
         };
         changes.iter().map(if_held).collect()
+    }
+
+    fn hook_rewrites_code(&self) -> bool {
+        git_hooks::rewrite_code(self.workspace.root(), self)
     }
 
     fn line(&self, arguments: &[&str]) -> String {

@@ -3,6 +3,7 @@
 pub mod edited;
 mod formatting;
 mod git;
+mod git_hooks;
 mod suites;
 mod ties;
 
@@ -91,7 +92,11 @@ impl Project for SessionFacts<'_> {
     }
 
     fn command(&self, line: &str) -> Command {
-        self.workspace.with_tests_marked(shell::parse(line, &self.workspace.reader_dir))
+        self.command_in(&self.workspace.reader_dir, line)
+    }
+
+    fn command_in(&self, dir: &Path, script: &str) -> Command {
+        self.workspace.with_tests_marked(shell::parse(script, dir))
     }
 
     fn command_of(&self, suite: &Suite) -> String {

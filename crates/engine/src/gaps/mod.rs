@@ -1,5 +1,6 @@
 //! Finds what of the agent's changes no suite's verdict is about.
 
+mod disturbances;
 mod failures;
 pub mod globs;
 pub mod names;
@@ -50,8 +51,9 @@ impl Runs<'_> {
 
 pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
     let (workspace, changed) = (blame.workspace, &blame.own().paths);
+    let mut gaps = disturbances::at_stop(workspace, &blame.file.rules.touches);
     if changed.is_empty() {
-        return Vec::new();
+        return gaps;
     }
     let baseline = blame.file.baseline.as_ref();
     let ends = |baseline: &crate::session_file::Baseline| {
@@ -63,7 +65,7 @@ pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
     };
     let ends = baseline.map(ends).unwrap_or_default();
     let runs = &Runs { workspace, all: OnceCell::new() };
-    let mut gaps = failures::of(runs, &ends, baseline.and_then(|it| it.mark.as_ref()));
+    gaps.extend(failures::of(runs, &ends, baseline.and_then(|it| it.mark.as_ref())));
     let (unheld, homeless) = suites::at_stop(blame, runs);
     gaps.extend(unheld);
     gaps.extend(globs::at_stop(workspace, changed));

@@ -6,13 +6,15 @@ use greenlatch_evidence::{git, root};
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::event::{Decision, ToolResult};
-use greenlatch_model::files::{self, CONFIG_FILE, FileKinds};
+use greenlatch_model::files::{CONFIG_FILE, FileKinds};
+use greenlatch_model::tooling::holds_settings;
 use greenlatch_rules::Act;
 use greenlatch_shell as shell;
 
 use super::call::{Call, merge};
-use super::observed;
 use super::pending::Pending;
+use super::{observed, prelude};
+use crate::attempts;
 
 pub fn decide(
     call: &Call<'_>,
@@ -47,6 +49,10 @@ pub fn decide(
         let _ = handler.workspace.checkout.note_logs(logs);
         if result.is_some() {
             let workspace = &handler.workspace;
+            let by_hand = command.steps.iter().filter(|step| spells_out(step) && !may_test);
+            let filled = by_hand.flat_map(|step| &step.writes).take(100);
+            let filled: Vec<_> = filled.filter_map(|it| workspace.file_at(it)).collect();
+            let _ = workspace.checkout.forget_logs(&filled);
             handler.note_written(
                 authored(&command, &workspace.checkout.kinds)
                     .filter_map(|it| workspace.file_at(it)),
@@ -67,6 +73,10 @@ pub fn decide(
                 pending.begin(&handler.workspace);
             }
         }
+        if is_observed && decision.refusal.is_none() && !prelude::is_in_place(handler) {
+            let coming = tests.iter().filter(|_| result.is_none()).flat_map(|test| &test.targets);
+            attempts::expect(&handler.workspace, &coming.collect::<Vec<_>>());
+        }
         if handler.is_on() { decision } else { Decision::default() }
     });
     if result.is_none() && decision.refusal.is_none() {
@@ -75,7 +85,7 @@ pub fn decide(
     decision
 }
 
-/// The files that the output of a line's test runs goes to, at once or down a pipe.
+/// The files that a line's test runs print to, at once or down a pipe, and other programs' logs.
 fn printed_to<'a>(
     command: &'a Command,
     wrapper: Option<&'a Step>,
@@ -84,7 +94,20 @@ fn printed_to<'a>(
         std::iter::successors(Some(step), move |it: &&'a Step| command.steps.get(it.pipes_into?))
     };
     let runs = command.tests().map(|(step, _)| step).chain(wrapper);
-    runs.flat_map(pipe).take(100).flat_map(|step| &step.writes)
+    let programs = command.steps.iter().filter(|step| {
+        matches!(step.action, Action::Unknown | Action::Commit(_) | Action::Publish { .. })
+    });
+    let is_plain_log = |path: &&PathBuf| path.extension().is_some_and(|ending| ending == "log");
+    let of_programs = programs.flat_map(pipe).take(100).flat_map(|step| &step.writes);
+    runs.flat_map(pipe)
+        .take(100)
+        .flat_map(|step| &step.writes)
+        .chain(of_programs.filter(is_plain_log))
+}
+
+fn spells_out(step: &Step) -> bool {
+    matches!(step.program(), "echo" | "printf" | "cp")
+        || (step.inline_input && matches!(step.program(), "cat" | "tee"))
 }
 
 /// The files that a line writes as an editor would, and not as a place for its output.
@@ -94,21 +117,12 @@ fn authored<'a>(command: &'a Command, kinds: &'a FileKinds) -> impl Iterator<Ite
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_in_place = step.words.iter().any(|word| word.ends_with(&*name))
                 && matches!(step.program(), "sed" | "perl");
-            let is_spelt_out = matches!(step.program(), "echo" | "printf" | "cp")
-                || (step.inline_input && matches!(step.program(), "cat" | "tee"));
             is_in_place
-                || (is_spelt_out && holds_settings(&name))
+                || (spells_out(step) && holds_settings(&name))
                 || kinds.is_compared(&name)
                 || name.starts_with(".env")
         })
     })
-}
-
-fn holds_settings(name: &str) -> bool {
-    match &*files::extension(name) {
-        "json" | "xml" => ["local", "conf", "settings"].iter().any(|word| name.contains(word)),
-        ending => ["yaml", "yml", "toml", "ini", "cfg", "conf", "properties"].contains(&ending),
-    }
 }
 
 /// The projects in which a line acts. Merely running some program in another checkout is not

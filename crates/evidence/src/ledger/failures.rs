@@ -30,7 +30,14 @@ pub(super) struct Failure {
     pub name: String,
     pub full_name: String,
     pub message: Option<String>,
+    /// Python did not find a module. The message may be dropped, and this is kept.
+    #[serde(default)]
+    pub lacks_a_module: bool,
     pub origin: Origin,
+}
+
+fn tells_of_a_missing_module(message: Option<&str>) -> bool {
+    message.is_some_and(|text| text.contains("No module named"))
 }
 
 /// The run in which something failed.
@@ -92,6 +99,7 @@ impl Failure {
             name: String::new(),
             full_name: bounded(full_name),
             message: message.map(str::to_owned),
+            lacks_a_module: tells_of_a_missing_module(message),
             origin: origin.clone(),
         }
     }
@@ -129,6 +137,7 @@ pub(super) fn of_run(run: &Run, origin: &Origin) -> Vec<Failure> {
         name: bounded(&test.name),
         full_name: bounded(&test.full_name),
         message: test.message.clone(),
+        lacks_a_module: tells_of_a_missing_module(test.message.as_deref()),
         origin: origin.clone(),
     });
     let mut failures: Vec<_> = errors.chain(failed).take(MAX_FAILURES).collect();
@@ -196,10 +205,16 @@ impl<'a> Showing<'a> {
 
     /// Whether it shows the failure mended, and is no laxer than the run that showed it.
     pub fn closes(&self, failure: &Failure) -> bool {
+        !self.is_too_lax_for(failure) && self.passes(failure)
+    }
+
+    /// Whether the failure could be there still, and not show in this run.
+    pub fn is_too_lax_for(&self, failure: &Failure) -> bool {
         let (now, then) = (&self.run.conditions, &failure.origin.conditions);
         // A build that breaks only with an added flag, as under `--all-features`, is not the suite's.
         let is_as_strict = now.check_as_much_as(then) || !failure.is_test();
-        now.allow_no_more_than(then) && is_as_strict && self.passes(failure)
+        let hides_it = now.imports_more && !then.imports_more && failure.lacks_a_module;
+        !now.allow_no_more_than(then) || !is_as_strict || hides_it
     }
 
     /// Whether the failure's own test passed in this run, or what failed around tests is mended.

@@ -230,7 +230,11 @@ impl Recorder<'_> {
         if reached_end && run.target.scope == Scope::Full {
             let vanished =
                 self.ledger.open.extract_if(.., |old| is_earlier(old) && !fails_again(old));
-            let tests = vanished.filter(Failure::is_test);
+            let vanished: Vec<_> = vanished.collect();
+            let is_hidden =
+                |old: &&Failure| showing.is_too_lax_for(old) && seems_passed(&showing, run, old);
+            self.ledger.left_out.splice(..0, vanished.iter().filter(is_hidden).cloned());
+            let tests = vanished.into_iter().filter(Failure::is_test);
             let vanished: Vec<_> =
                 tests.map(|old| (seems_passed(&showing, run, &old), old)).collect();
             self.review(run, &vanished, modules, &mut results)?;

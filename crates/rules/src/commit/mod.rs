@@ -3,6 +3,7 @@
 mod contents;
 mod detours;
 mod left_out;
+mod scripts;
 
 use std::path::PathBuf;
 
@@ -20,7 +21,7 @@ use crate::completion::{self, Assessment, has_line};
 use crate::response::{Bypass, Notice};
 use crate::ruling::{Finding, Ruling, summaries};
 use crate::session::Session;
-use crate::{Facts, LeftOut, Nudges, weakened};
+use crate::{Facts, LeftOut, Nudges, gaps, weakened};
 
 pub(crate) fn check(
     command: &Command,
@@ -29,7 +30,7 @@ pub(crate) fn check(
     ruling: &mut Ruling,
 ) {
     let told = session.told.clone();
-    judge_steps(command, facts, session, ruling);
+    judge_steps(&scripts::spelt_out(command, facts), facts, session, ruling);
     if ruling.refuses(nudges, facts.now) {
         // Not every host shows the user a notice that comes with a refusal.
         session.told = told;
@@ -160,12 +161,19 @@ impl Attempt<'_> {
         if let Some(next) = next.filter(|_| unmet.is_empty() && !self.follows_a_refusal(ruling)) {
             let act = if self.commit.is_some() { "commit" } else { "push" };
             let lacks = left_out::judge(act, &self.contents.held, &left_out, &next, facts);
-            for finding in lacks.into_iter().chain(self.weakenings(session, ruling)) {
+            for finding in
+                lacks.into_iter().chain(self.gaps()).chain(self.weakenings(session, ruling))
+            {
                 match finding.level {
                     Level::Block => unmet.push(finding),
                     _ => ruling.find(finding),
                 }
             }
+        }
+        if unmet.is_empty() && self.follows_a_rewriting_hook() {
+            let cause = "the pre-commit hook may change the code before this push.";
+            let finding = Finding::new(rule.0, rule.1, cause);
+            return ruling.find(finding.advice("Commit first, and push with another command."));
         }
         if unmet.is_empty() {
             return;
@@ -227,6 +235,32 @@ impl Attempt<'_> {
         own.findings
     }
 
+    /// What green suites don't vouch for. A run in the line itself may yet close that.
+    fn gaps(&self) -> Vec<Finding> {
+        let is_test = |step: &Step| matches!(step.action, Action::Test(_));
+        if self.command.steps[..self.at].iter().any(is_test) || self.facts.are_changes_accepted() {
+            return Vec::new();
+        }
+        gaps::at_commit(self.facts, &self.contents.changed, self.level())
+    }
+
+    /// Whether this is a push of a commit that the line makes, with code that git's hook rewrites.
+    fn follows_a_rewriting_hook(&self) -> bool {
+        let steps = self.command.steps[..self.at].iter().enumerate();
+        let mut commits = steps.filter(|(_, step)| matches!(step.action, Action::Commit(_)));
+        let holds_code = |at| {
+            Contents::of(self.command, at, self.facts).held.iter().any(|it| files::is_code(it))
+        };
+        self.commit.is_none()
+            && commits.next_back().is_some_and(|(at, _)| {
+                !self.command.steps[at..self.at]
+                    .iter()
+                    .any(|it| matches!(it.action, Action::Test(_)))
+                    && holds_code(at)
+                    && self.facts.git.hook_rewrites_code()
+            })
+    }
+
     /// Whether a step changes files here that it does not name, as `git stash pop` and `patch` do.
     fn rewrites_unnamed(&self, step: &Step) -> bool {
         let edits = || greenlatch_shell::edits_code(step, &self.command.text);
@@ -261,7 +295,7 @@ impl Attempt<'_> {
             && earlier.take_while(|step| !is_commit(step)).any(|step| {
                 let stays_out = step.action == Action::Unknown
                     || matches!(Transfer::of(step), Some(Transfer::Pop | Transfer::Uncommitted));
-                stays_out && self.rewrites_unnamed(step)
+                (stays_out && self.rewrites_unnamed(step)) || scripts::edits_code(step, self.facts)
             })
     }
 

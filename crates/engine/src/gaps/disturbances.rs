@@ -1,0 +1,140 @@
+//! What the code loads and git does not hold: generated code, local settings, installed packages.
+//! No scan sees them, so a generator or an `rm` after the last run would leave its pass standing.
+
+use std::cell::LazyCell;
+use std::path::Path;
+
+use greenlatch_evidence::git;
+use greenlatch_model::config::Suite;
+use greenlatch_model::gap::{Disturbance, Gap};
+use greenlatch_model::tooling::holds_settings;
+use greenlatch_model::{RelPath, Timestamp, files};
+use greenlatch_rules::Touches;
+use greenlatch_syntax::references::{imports, loads};
+
+use super::{MAX_SEARCHED, suites::may_read};
+use crate::blame::CLOCK_TICK;
+use crate::workspace::Workspace;
+
+const MAX_LOOKED_AT: usize = 20;
+/// An ignored folder with more files than this is searched only so far.
+const MAX_ENTRIES: usize = 2000;
+/// Builds fill these, and agents clean them up. `reach` tells whether a run loaded an old build.
+#[rustfmt::skip]
+const OUTPUT_FOLDERS: &[&str] = &[
+    "bin", "build", "_build", "coverage", "dist", "env", "lib", "obj", "out", "site", "target", "temp",
+    "tmp", "venv",
+];
+
+struct Change {
+    what: Disturbance,
+    time: Timestamp,
+    /// The ignored folder in which it lies, or the path itself.
+    top: String,
+}
+
+pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
+    let packages = touches.packages.iter().map(|(name, time)| Change {
+        what: Disturbance::Package(name.clone()),
+        time: *time,
+        top: name.to_lowercase().replace('-', "_"),
+    });
+    let changes = removed(workspace, touches).chain(written(workspace, touches)).chain(packages);
+    let code = LazyCell::new(|| {
+        let paths = workspace.tree().paths().filter(|it| files::is_code(it)).collect::<Vec<_>>();
+        let with_text = |path: RelPath| workspace.checkout.text(&path).map(|text| (path, text));
+        paths.into_iter().take(MAX_SEARCHED).filter_map(with_text).collect::<Vec<(RelPath, _)>>()
+    });
+    let mut gaps = Vec::new();
+    for change in changes.take(MAX_LOOKED_AT) {
+        let is_due = |suite: &&Suite| {
+            let is_older = workspace.verdict(suite).finished.is_none_or(|it| it < change.time);
+            let loads_it = |(path, text): &(RelPath, String)| {
+                suite.depends_on(path)
+                    && may_read(&suite.command, path)
+                    && change.is_loaded_by(path, text)
+            };
+            is_older && code.iter().any(loads_it)
+        };
+        let due = workspace.known_suites().iter().filter(is_due);
+        let gap = |suite| Gap::Disturbed {
+            change: change.what.clone(),
+            next: workspace.command_of(suite),
+        };
+        gaps.extend(due.map(gap));
+    }
+    gaps
+}
+
+impl Change {
+    fn is_loaded_by(&self, path: &str, text: &str) -> bool {
+        let name = files::name(&self.top);
+        match &self.what {
+            Disturbance::Package(_) => files::extension(path) == "py" && imports(text, name),
+            _ if name.starts_with(".env") => {
+                ["dotenv", "'.env", "\".env"].iter().any(|sign| text.contains(sign))
+            }
+            _ if may_be_loaded(name) => loads(path, text, &self.top),
+            _ => imports(text, name),
+        }
+    }
+}
+
+fn may_be_loaded(name: &str) -> bool {
+    files::is_code(name) || holds_settings(name) || name.starts_with(".env")
+}
+
+fn is_worth_a_look(workspace: &Workspace, path: &str) -> bool {
+    let is_output = |part: &str| {
+        OUTPUT_FOLDERS.contains(&part) || (part.starts_with('.') && !part.starts_with(".env"))
+    };
+    let kinds = &workspace.checkout.kinds;
+    !is_output(files::name(path)) && !kinds.is_inert(path) && !kinds.is_inert_folder(path)
+}
+
+fn removed<'a>(
+    workspace: &'a Workspace,
+    touches: &'a Touches,
+) -> impl Iterator<Item = Change> + 'a {
+    let is_removed = move |(path, time): &(&RelPath, &Timestamp)| {
+        let (root, name) = (workspace.root(), files::name(path));
+        (may_be_loaded(name) || !name.contains(['.', '*']))
+            && is_worth_a_look(workspace, path)
+            && !touches.test_runs.may_hold(**time)
+            && !touches.edited.contains_key(*path)
+            && !root.join(path).exists()
+            && git::would_ignore(root, path)
+    };
+    let change = |(path, time): (&RelPath, &Timestamp)| Change {
+        what: Disturbance::Removed(path.clone()),
+        time: *time,
+        top: path.to_string(),
+    };
+    touches.written.iter().filter(is_removed).map(change)
+}
+
+fn written(workspace: &Workspace, touches: &Touches) -> Vec<Change> {
+    let Some(since) = touches.unknown_since else { return Vec::new() };
+    let (root, tree) = (workspace.root(), workspace.tree());
+    let in_entry = |entry: RelPath| {
+        let top = entry.trim_end_matches('/').to_owned();
+        is_worth_a_look(workspace, &top).then_some(())?;
+        files_in(&root.join(&top)).into_iter().find_map(|file| {
+            let path = workspace.relative(&file).filter(|it| may_be_loaded(files::name(it)))?;
+            let time = Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
+            let is_news = time + CLOCK_TICK >= since && tree.modified(&path).is_none();
+            is_news.then(|| Change {
+                what: Disturbance::Written(path),
+                time: time + CLOCK_TICK,
+                top: top.clone(),
+            })
+        })
+    };
+    git::ignored(root).into_iter().flatten().filter_map(in_entry).collect()
+}
+
+/// The file itself, or those below a folder.
+fn files_in(path: &Path) -> Vec<std::path::PathBuf> {
+    let entries = ignore::WalkBuilder::new(path).standard_filters(false).build();
+    entries.flatten().take(MAX_ENTRIES).map(ignore::DirEntry::into_path).collect()
+}

@@ -1,0 +1,66 @@
+//! What the code loads and git does not hold.
+
+use crate::support::calc::{SOURCE, calc};
+use crate::support::{Agent, Project};
+
+fn generating() -> Project {
+    let project = calc();
+    project.write(".gitignore", "gen/\nscratch/\ndist/\ncache/\nlocal.yaml\n");
+    let uses = "import yaml\nfrom gen import rates\nimport dist\nopen('local.yaml')\nopen('cache/a.json')\n";
+    project.write(SOURCE, format!("{uses}{}", project.read(SOURCE)));
+    project.commit();
+    project.install("generate", "#!/bin/sh\nmkdir -p \"$(dirname \"$1\")\"\necho 2 > \"$1\"\n");
+    project.install("pip", "#!/bin/sh\n");
+    for path in ["gen/rates.py", "scratch/a.py", "dist/a.py", "cache/a.json", "local.yaml"] {
+        project.write(path, "1\n");
+    }
+    project.sh("touch -d '1 hour ago' gen/rates.py local.yaml").exits(0);
+    project.greenlatch(&["run"]).exits(0);
+    project
+}
+
+#[test]
+fn a_change_after_the_last_run_calls_for_another() {
+    for (line, cause) in [
+        ("generate gen/rates.py", "`gen/rates.py` was written"),
+        ("generate local.yaml", "`local.yaml` was written"),
+        ("rm -rf gen", "`gen` was removed"),
+        ("rm local.yaml", "`local.yaml` was removed"),
+        ("pip uninstall -y yaml", "package `yaml`"),
+        ("pip install 'yaml<2'", "package `yaml`"),
+    ] {
+        let project = generating();
+        let agent = Agent::new(&project);
+        agent.bash(line).is_silent();
+        agent.stop().refuses(cause).says("Run `pytest`");
+        agent.bash("pytest");
+        agent.stop().is_silent();
+    }
+}
+
+#[test]
+fn builds_caches_scratch_and_tools_call_for_none() {
+    let project = generating();
+    let agent = Agent::new(&project);
+    for line in [
+        "generate dist/a.py; generate cache/a.json; generate scratch/a.py",
+        "rm -rf dist cache scratch node_modules",
+        "pip install ruff==1 yaml; pip uninstall -y black",
+    ] {
+        agent.bash(line).is_silent();
+        agent.stop().is_silent();
+    }
+}
+
+#[test]
+fn a_log_that_the_agent_fills_with_data_is_an_input_again() {
+    let project = calc();
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash("pytest > rates.txt; pytest | tee more.txt");
+    project.is("green");
+    agent.write("rates.txt", "5\n");
+    agent.stop().refuses("rates.txt");
+    agent.bash("pytest");
+    agent.bash("echo 6 > more.txt");
+    agent.stop().refuses("more.txt");
+}

@@ -1,0 +1,101 @@
+//! Commits and pushes that a script, an alias or git's own hook stands between.
+
+use crate::support::calc::{SOURCE, calc};
+use crate::support::{Agent, Project};
+
+fn with_script(path: &str, text: &str) -> Project {
+    let project = calc();
+    project.write(path, text);
+    project.sh(&format!("chmod +x {path}")).exits(0);
+    project.sh("git add -A && git commit -qnm script --allow-empty").exits(0);
+    project.sh("git init -q --bare ../remote && git remote add origin ../remote").exits(0);
+    project.sh("git push -qu origin HEAD").exits(0);
+    project
+}
+
+#[test]
+fn a_script_that_commits_needs_green() {
+    let release = "#!/bin/sh\ncd \"$(dirname \"$0\")\"\nsed -i s/1/2/ src/version.py\ngit add -A\ngit commit -m release\ngit push\n";
+    let project = with_script("release.sh", release);
+    project.write("package.json", r#"{"scripts": {"ship": "git commit -am ship && git push"}}"#);
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    let lines = ["./release.sh", "sh release.sh 1.2", "npm run ship"];
+    for line in lines {
+        agent.asks_to_run(line).refuses("Run `pytest`");
+    }
+    agent.bash("pytest");
+    for line in lines {
+        agent.asks_to_run(line).is_silent();
+    }
+}
+
+#[test]
+fn a_script_that_tests_first_or_may_not_commit_is_let_be() {
+    for text in [
+        "set -eu\npytest\ngit commit -am x\n",
+        "if [ \"$1\" = ship ]; then git commit -am x; fi\n",
+        "cd \"$(mktemp -d)\"\ngit init\ngit commit -am x\n",
+        "#!/usr/bin/env python3\nusage = (\ngit commit -am x\n)\n",
+    ] {
+        let project = with_script("dev", text);
+        let agent = Agent::new(&project);
+        agent.changes_code();
+        agent.asks_to_run("./dev").is_silent();
+    }
+}
+
+#[test]
+fn an_alias_from_the_same_line_is_followed() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.asks_to_run("git config alias.ci 'commit -a' && git ci -m x").refuses("Run `pytest`");
+    agent.asks_to_run("git config alias.st status && git st").is_silent();
+}
+
+#[test]
+fn a_pass_after_an_uncommitted_fix_does_not_guard_a_push() {
+    let project = with_script("fix.sh", "sed -i /BUG/d src/calc.py\n");
+    project.write("ready.sh", "echo ready\n");
+    project.write(SOURCE, project.read(SOURCE) + "BUG_add = 1\n");
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.asks_to_run("sh fix.sh && pytest && git push").refuses("(commit)");
+    agent.asks_to_run("sh ready.sh && pytest && git push").is_silent();
+}
+
+#[test]
+fn a_hook_that_commits_its_own_edits_parts_commit_and_push() {
+    for (hook, rewrites) in [
+        ("ruff check --fix .\ngit add -u\n", true),
+        ("sed -i s/a/b/ src/calc.py && git add src\n", true),
+        ("black .\ngit add -u\n", false),
+        ("ruff check --fix .\n", false),
+    ] {
+        let project = with_script(".git/hooks/pre-commit", hook);
+        let agent = Agent::new(&project);
+        agent.changes_code();
+        agent.bash("pytest");
+        agent.asks_to_run("git commit -am x").is_silent();
+        agent.asks_to_run("git commit -am x && pytest && git push").is_silent();
+        let reply = agent.asks_to_run("git commit -am x && git push");
+        if rewrites {
+            reply.refuses("Commit first");
+        } else {
+            reply.is_silent();
+        }
+    }
+}
+
+#[test]
+fn the_log_of_a_push_or_a_build_is_no_change() {
+    let project = with_script("build.sh", "echo built\n");
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.bash("pytest");
+    agent.bash("git commit -qam x && git push 2>&1 | tee push.log").is_silent();
+    agent.bash("sh build.sh > build.log").is_silent();
+    agent.stop().is_silent();
+}
