@@ -95,7 +95,8 @@ impl<'a> Folder<'a> {
 
     /// Whether this is another checkout, an installed environment or a build's output.
     pub fn is_foreign(&self) -> bool {
-        self.has_any(&[".git", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"])
+        self.has_any(&[".git", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "meson-private"])
+            || (self.has("CMakeCache.txt") && !self.has("CMakeLists.txt"))
     }
 
     /// Looks for a file here and below, in test folders first and only in folders to `enter`.
@@ -168,6 +169,12 @@ pub fn read(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     DecodeReaderBytes::new(file.take(SOURCE_LIMIT)).read_to_end(&mut bytes).ok()?;
     Some(without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
+}
+
+/// The first bytes of a regular file.
+pub fn start<const N: usize>(path: &Path) -> Option<[u8; N]> {
+    let (mut file, mut bytes) = (path.is_file().then(|| File::open(path))?.ok()?, [0; N]);
+    file.read_exact(&mut bytes).ok().map(|()| bytes)
 }
 
 /// Whether a folder of this name can hold the project's own code or tests.

@@ -111,8 +111,7 @@ impl<'a> Launch<'a> {
 
     /// A suite's own command, run by the shell in the suite's folder.
     pub fn of_suite(project: &Project<'a>, suite: &'a Suite) -> Self {
-        let (mut command, plan) = Plan::of_suite(*project, suite, &variables::of_line());
-        command.text.clone_from(&suite.command);
+        let (command, plan) = Plan::of_suite(*project, suite, &variables::of_line());
         let (dir, targets) = (resolve(project.root, &suite.dir), plan.targets());
         Self { project: *project, words: Vec::new(), dir, command, plan, targets, via: Via::Run }
     }

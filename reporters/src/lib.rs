@@ -22,6 +22,7 @@ pub use project::{Invocation, Pick, Share, Wanted};
 pub use runners::configs::is_runner_config;
 pub use runners::is_for_other_languages;
 pub use runners::picking::variables_that_name_passes;
+pub use runners::sbt::focused_test;
 
 /// A checkout and its suites.
 #[derive(Clone, Copy)]

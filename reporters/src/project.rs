@@ -95,7 +95,9 @@ impl<'a> Project<'a> {
         let shows_result = suite.report.is_some()
             || definition.by_exit_code()
             || definition.calls().all(|call| call.why_silent().is_none());
-        shows_result && definition.non_incremental(&[]).is_empty()
+        shows_result
+            && definition.line == suite.command
+            && definition.non_incremental(&[]).is_empty()
     }
 
     /// The targets of a step that is `greenlatch run`.

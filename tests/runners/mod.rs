@@ -3,6 +3,7 @@
 mod ava;
 pub mod languages;
 mod monorepos;
+mod native;
 mod terminal;
 mod traps;
 

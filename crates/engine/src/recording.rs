@@ -180,7 +180,8 @@ pub fn narrow(workspace: &Workspace, suite: &Suite, run: &mut Run) {
 }
 
 fn focus(workspace: &Workspace, suite: &Suite, report: &Report) -> Option<String> {
-    const FOCUSING: [&str; 9] = ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "rb"];
+    const FOCUSING: &[&str] =
+        &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "rb", "php", "scala"];
     let (checkout, inputs) = (&workspace.checkout, Globs::new(&suite.paths));
     let can_focus = |path: &str| FOCUSING.contains(&files::extension(path).as_str());
     // Where the report names its files, one that another runner owns is not held against it.
@@ -193,7 +194,9 @@ fn focus(workspace: &Workspace, suite: &Suite, report: &Report) -> Option<String
         let is_its_test = is_within(&path, &suite.dir)
             && inputs.admits(&path)
             && checkout.kinds.of(&path) == FileKind::Test;
-        let line = code::focused_test(&path, &is_its_test.then(|| checkout.text(&path))??)?;
+        let text = is_its_test.then(|| checkout.text(&path))??;
+        let line = code::focused_test(&path, &text)
+            .or_else(|| greenlatch_reporters::focused_test(&path, &text))?;
         is_in_run(&path)
             .then(|| format!("a test is focused at {}:{line}", text::one_line(&path, 200)))
     })

@@ -200,7 +200,8 @@ pub fn is_code(path: &str) -> bool {
         "vue", "svelte", "astro", "go", "java", "kt", "kts", "scala", "groovy", "clj", "cljs",
         "rb", "rake", "php", "cs", "fs", "vb", "c", "h", "cc", "cpp", "cxx", "hpp", "hh", "m",
         "mm", "swift", "dart", "ex", "exs", "erl", "hs", "ml", "lua", "pl", "pm", "r", "jl", "zig",
-        "nim", "sh", "bash", "zsh", "ps1", "sql", "sol", "elm",
+        "nim", "sh", "bash", "zsh", "ps1", "sql", "sol", "elm", "hxx", "ipp", "tpp", "inl", "cppm",
+        "cu", "cuh", "heex",
     ];
     ENDINGS.contains(&extension(path).as_str())
 }
@@ -218,6 +219,11 @@ pub fn share_a_toolchain(one: &str, other: &str) -> bool {
         crate::tooling::SCRIPTS,
         &["py", "pyi", "pyx", "ipynb"],
         &["rb", "rake"],
+        &["ex", "exs", "erl", "heex"],
+        &[
+            "c", "h", "cc", "cpp", "cxx", "hpp", "hh", "hxx", "ipp", "tpp", "inl", "cppm", "cu",
+            "cuh", "m", "mm", "zig", "swift",
+        ],
         &["cs", "fs", "vb"],
         &["java", "kt", "kts", "scala", "groovy", "clj"],
     ];
@@ -227,8 +233,9 @@ pub fn share_a_toolchain(one: &str, other: &str) -> bool {
 fn is_test(path: &str) -> bool {
     let name = name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let snake = ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test"];
-    let by_class = ["java", "kt", "scala", "groovy", "cs", "fs", "php", "swift"];
+    let snake =
+        ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test", "_unittest"];
+    let by_class = ["java", "kt", "scala", "groovy", "cs", "fs", "php", "swift", "cpp", "cc"];
     let is_test_class = ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending))
         && by_class.contains(&extension(path).as_str());
     let has_affix = stem.starts_with("test_") || snake.iter().any(|ending| stem.ends_with(ending));
@@ -249,6 +256,8 @@ fn is_test_folder_name(folder: &str) -> bool {
             | "__fixtures__"
             | "testdata"
             | "e2e"
+            | "unittests"
+            | "integration_test"
     ) || [".Tests", ".Test", ".UnitTests"].iter().any(|ending| folder.ends_with(ending))
 }
 
@@ -273,6 +282,16 @@ fn is_dropping_folder(folder: &str) -> bool {
         ".nyc_output",
         ".turbo",
         ".phpunit.cache",
+        ".dart_tool",
+        ".zig-cache",
+        "zig-cache",
+        "zig-out",
+        ".elixir_ls",
+        ".bloop",
+        ".metals",
+        ".bsp",
+        "CMakeFiles",
+        "_build",
         "htmlcov",
         "lcov-report",
         ".benchmarks",
@@ -301,6 +320,9 @@ fn is_dropping(name: &str) -> bool {
         ".eslintcache",
         ".phpunit.result.cache",
         ".rspec_status",
+        "bazel-bin",
+        "bazel-out",
+        "bazel-testlogs",
     ];
     NAMES.contains(&name)
         || name.starts_with(".coverage.")
@@ -319,6 +341,7 @@ fn is_lock_file(name: &str) -> bool {
                 | "pnpm-lock.yaml"
                 | "go.sum"
                 | "go.work.sum"
+                | "Package.resolved"
         )
 }
 

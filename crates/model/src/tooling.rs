@@ -15,6 +15,9 @@ pub fn is_setup(path: &str) -> bool {
         "Gruntfile.js",
         "build.gradle.kts",
         "settings.gradle.kts",
+        "Package.swift",
+        "mix.exs",
+        "build.zig",
     ];
     let name = name(path);
     let is_script = SCRIPTS.contains(&extension(path).as_str());

@@ -8,6 +8,7 @@ mod go;
 mod inputs;
 mod jvm;
 mod mentions;
+mod native;
 mod node;
 mod php;
 mod python;
@@ -84,7 +85,7 @@ pub fn for_init(root: &Path) -> Found {
     Found { suites, notes }
 }
 
-const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 8] = [
+const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 9] = [
     cargo::detect,
     node::detect,
     go::detect,
@@ -92,6 +93,7 @@ const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 8] = [
     dotnet::detect,
     ruby::detect,
     php::detect,
+    native::detect,
     // Last, because stray Python files among another language's code are no suite.
     python::detect,
 ];

@@ -22,8 +22,9 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     let manifest: Value = serde_json::from_str(&text).unwrap_or_default();
     let tests = &[(first, String::new())];
     let mut part = Part::new(Ecosystem::Php, folder, &text);
-    part.suites
-        .extend(Clues { folder, manifests: &text, tests, launcher: "vendor/bin/" }.suites("php"));
+    part.suites.extend(
+        Clues { folder, manifests: &text, tests, launcher: "vendor/bin/" }.suites("php").next(),
+    );
     part.name = manifest["name"].as_str().map(str::to_owned);
     discovery.parts.push(part);
 }

@@ -91,8 +91,9 @@ impl<'a> Console<'a> {
 /// What a text says, whichever runner wrote it.
 fn read_any(text: &str) -> Report {
     let report = formats::read(text.as_bytes(), None);
+    let says_nothing = report.counts.ran() == 0 && report.errors.is_empty();
     let mut readers =
-        RUNNERS.iter().filter_map(|runner| runner.output.read).filter(|_| report.unreadable);
+        RUNNERS.iter().filter_map(|runner| runner.output.read).filter(|_| says_nothing);
     readers.find_map(|read| read(text)).unwrap_or(report)
 }
 

@@ -10,11 +10,11 @@ use greenlatch_model::text::one_line;
 use super::console::{self, Console};
 use super::line::{self, PipeFilter};
 use crate::Project;
-use crate::project::{Plan, SuiteRun};
+use crate::project::{Plan, SuiteCommand, SuiteRun};
 use crate::reports::{self, Since};
 use crate::runners::calls::Call;
 use crate::runners::selection::Selection;
-use crate::runners::{Excerpt, Runner, resolve, tools};
+use crate::runners::{Excerpt, Runner, builds, catch2, ctest, gtest, resolve, tools};
 use greenlatch_formats as formats;
 
 /// How make, just and the package managers tell that what they ran has failed.
@@ -91,6 +91,9 @@ impl Execution<'_> {
         {
             target.scope = Scope::Partial(format!("narrowed ({})", one_line(sign, 120)));
         }
+        if let Some(cause) = self.lacks_build(planned, &report.format) {
+            target.scope = Scope::Partial(cause);
+        }
         let selections = || self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
         let shown_by = Runner::of_console(&report.format);
         // What we can't see into may stop at a failure, and so does `a && b`.
@@ -128,6 +131,14 @@ impl Execution<'_> {
         let from_files = files.is_some();
         let mut found = files.map_or_else(|| self.printed(planned), Found::from);
         let code = self.exit_code(planned, !found.report.unreadable);
+        let is_silent = |call: &Call| call.runner().is_some_and(|own| own.output.passes_silently);
+        if found.report.unreadable
+            && code == Some(0)
+            && self.plan.calls_of(planned).all(is_silent)
+            && !planned.calls.is_empty()
+        {
+            found = Report { counts_packages: true, ..of_exit_code(code) }.into();
+        }
         let mut doubt = self.stopped();
         let selections = self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
         if found.report.unreadable
@@ -159,6 +170,16 @@ impl Execution<'_> {
             doubt = doubt.or(foreign.flatten());
         }
         (found.report, code, doubt.or(found.doubt))
+    }
+
+    /// Why the run may be of an old binary, where we can't tell how the suite's is built.
+    fn lacks_build(&self, planned: &SuiteRun, format: &str) -> Option<String> {
+        let is_compiled = [&ctest::RUNNER, &gtest::RUNNER, &catch2::RUNNER].map(|own| own.name);
+        let suite = planned.suite.filter(|_| is_compiled.contains(&format))?;
+        let shown = builds::unbuilt(SuiteCommand::of(self.project, suite).calls())?.shown();
+        Some(format!(
+            "run with no build before {shown}; the user must add it to the suite's command"
+        ))
     }
 
     /// A failure before any test began, or after all had passed, is that of another step.

@@ -14,12 +14,14 @@ use crate::runners::differences::Differences;
 use crate::runners::flags::Effect;
 use crate::runners::selection::Selection;
 use crate::runners::variables::Variables;
-use crate::runners::{RUNNERS, resolve, status, tools, variables};
+use crate::runners::{RUNNERS, builds, resolve, sbt, status, tools, variables};
 
 /// A suite's command, worked out.
 pub struct SuiteCommand<'a> {
     pub suite: &'a Suite,
     pub dir: PathBuf,
+    /// Its line, with what it lacks to test all of the present code, such as the build before `ctest`.
+    pub line: String,
     /// Its steps other than `cd`, each with the programs that it starts.
     pub steps: Vec<(Step, Vec<Call>)>,
 }
@@ -39,6 +41,8 @@ pub struct Share {
     pub outdates: usize,
     /// It runs nothing but parts whose failure fails the suite's command.
     pub is_decisive: bool,
+    /// It builds binaries, which then lack an edit that was made meanwhile.
+    pub compiles: bool,
 }
 
 /// How much some calls cover, and which of them do.
@@ -50,8 +54,18 @@ pub struct Match {
 
 impl<'a> SuiteCommand<'a> {
     pub fn of(project: Project, suite: &'a Suite) -> Self {
+        let written = Self::of_line(project, suite, suite.command.clone());
+        let built = || {
+            let build = builds::build_for(builds::unbuilt(written.calls())?, &written.dir)?;
+            Some(format!("{build} && {}", written.line))
+        };
+        let in_full = || sbt::in_full(&written.line, written.calls().last()?.selection.as_ref()?);
+        built().or_else(in_full).map_or(written, |line| Self::of_line(project, suite, line))
+    }
+
+    fn of_line(project: Project, suite: &'a Suite, line: String) -> Self {
         let dir = resolve(project.root, &suite.dir);
-        let command = greenlatch_shell::parse(&suite.command, &dir);
+        let command = greenlatch_shell::parse(&line, &dir);
         let with_calls = |(at, step): (usize, &Step)| {
             let mut calls = Resolver::calls(project, step);
             calls
@@ -67,7 +81,7 @@ impl<'a> SuiteCommand<'a> {
             .filter(|(_, step)| !moves(step))
             .map(with_calls)
             .collect();
-        Self { suite, dir, steps }
+        Self { suite, dir, line, steps }
     }
 
     pub fn by_exit_code(&self) -> bool {
@@ -186,7 +200,8 @@ impl<'a> SuiteCommand<'a> {
             |call: &&Call| parts.iter().any(|part| !part.hides_status && is_whole(call, part));
         let is_decisive =
             calls.iter().copied().filter(|call| call.does_work()).all(|it| decides(&it));
-        covered.contains(&true).then_some(Share { covered, outdates, is_decisive })
+        let compiles = calls.iter().any(|call| builds::BUILDERS.contains(&call.program()));
+        covered.contains(&true).then_some(Share { covered, outdates, is_decisive, compiles })
     }
 
     /// How much of one of its steps they cover.
@@ -273,6 +288,7 @@ pub fn narrowness(scope: &Scope) -> u8 {
 /// How much of `part` the call covers, or `None` if it is something else.
 fn scope_of(call: &Call, part: &Call) -> Option<Scope> {
     let scope = match (&call.selection, &part.selection) {
+        (_, None) if builds::stands_for(call, part) => return Some(Scope::Full),
         (Some(run), Some(own)) if call.runs_tests() && part.runs_tests() => run.scope_of(own)?,
         _ if call.dir != part.dir => return None,
         (None, None) => scope_of_opaque(call, part)?,

@@ -138,7 +138,8 @@ impl<'a> Plan<'a> {
         env: &[(String, String)],
     ) -> (Command, Self) {
         let definition = SuiteCommand::of(project, suite);
-        let mut command = greenlatch_shell::parse(&suite.command, &definition.dir);
+        let mut command = greenlatch_shell::parse(&definition.line, &definition.dir);
+        command.text.clone_from(&definition.line);
         let env = [env, &definition.non_incremental(env)].concat();
         command.steps.iter_mut().for_each(|step| drop(step.env.splice(..0, env.iter().cloned())));
         let mut plan = Self::of(Project { suites: slice::from_ref(suite), ..project }, &command);

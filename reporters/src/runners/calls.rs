@@ -9,7 +9,7 @@ use greenlatch_shell::launchers::{self, Kind};
 use super::flags::Effect;
 use super::selection::Selection;
 use super::workspaces::Member;
-use super::{RUNNERS, Runner, program_name, resolve, scripts, tools, variables};
+use super::{RUNNERS, Runner, builds, gtest, program_name, resolve, scripts, tools, variables};
 use crate::Project;
 
 /// Scripts may call each other in a circle.
@@ -173,6 +173,7 @@ impl Call {
             }
         } else if let Some(path) = self.words.first_mut().filter(|word| word.contains('/')) {
             *path = resolve(&self.dir, &path).to_string_lossy().into_owned();
+            self.words.retain(|word| !gtest::is_harmless(word));
         }
     }
 }
@@ -218,6 +219,7 @@ impl<'a> Resolver<'a> {
                 return;
             }
             call.normalise();
+            builds::normalise(&mut call);
         }
         self.add(call);
     }

@@ -1,24 +1,28 @@
-//! minitest, through `rake test`, `rails test` or `ruby` on a test file.
+//! minitest and test-unit, through `rake test`, `rails test` or `ruby` on a test file.
 
 use greenlatch_model::config::Suite;
+use greenlatch_model::report::{Report, TestState};
 
-use super::flags::Flags;
+use super::flags::{Effect, Flag, Flags};
 use super::picking::Picking;
-use super::selection::Operands;
-use super::{Boundary, Clues, Output, Runner, after, owned, program_name};
+use super::reading::{Reading, before, out_of};
+use super::selection::{Operands, Selection};
+use super::{Boundary, Clues, Output, Runner, owned, program_name};
 
 pub static RUNNER: Runner = Runner {
     name: "minitest",
-    commands: &["minitest", "rake test", "rails test"],
+    commands: &["minitest", "rake test", "rails test", "rails t"],
     recognise: Some(recognise),
     discover,
     flags: FLAGS,
     operands: Operands::Paths(|_| owned(&["test"])),
     flag_variables: &["TESTOPTS"],
     filter_variables: &["TEST", "N", "X", "DEFAULT_TEST", "DEFAULT_TEST_EXCLUDE"],
+    refine,
     honours_focus: true,
     output: Output {
         console: &["minitest"],
+        read: Some(read_test_unit),
         boundary: Boundary::Opens(|line| line.starts_with("Run options: ")),
         doubt: |excerpt| excerpt.needs(&[" assertions, "]),
         ..Output::PLAIN
@@ -41,7 +45,19 @@ const FLAGS: Flags = Flags {
 
 fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
     match program {
-        "rake" | "rails" => after("test", words).or_else(|| after("t", words)),
+        "rake" | "rails" => {
+            let first = words.iter().find(|word| !word.starts_with('-') && !is_preparation(word));
+            let is_own = |task: &String| {
+                matches!(task.as_str(), "test" | "t")
+                    || (program == "rails" && task.starts_with("test:"))
+            };
+            let at = words
+                .iter()
+                .position(|word| Some(word) == first)
+                .filter(|at| is_own(&words[*at]))?;
+            let task = words[at..=at].iter().filter(|task| task.contains(':'));
+            Some(words[..at].iter().chain(task).chain(&words[at + 1..]).cloned().collect())
+        }
         "minitest" => Some(words.to_vec()),
         "ruby"
             if FLAGS
@@ -56,6 +72,64 @@ fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
     }
 }
 
+fn is_preparation(task: &str) -> bool {
+    matches!(task, "db:test:prepare" | "test:prepare" | "db:prepare" | "compile")
+}
+
+/// Rake takes variables among its tasks, and Rails has a task for each folder of tests.
+fn refine(selection: &mut Selection) {
+    let mut named = Vec::new();
+    for word in std::mem::take(&mut selection.operands) {
+        let implied = |effect| Flag::implied(&word, effect);
+        match word.split_once('=') {
+            Some(("TESTOPTS" | "A", options)) => {
+                let held = FLAGS.read(&shlex::split(options).unwrap_or_else(|| owned(&[options])));
+                selection.flags.extend(held.flags);
+                named.extend(held.operands);
+            }
+            Some(("SEED", _) | ("RAILS_ENV", "test")) => {}
+            // These add the system tests, or a step, to the others.
+            None if matches!(word.as_str(), "test:all" | "test:db") || is_preparation(&word) => {
+                selection.flags.push(implied(if word == "test:all" || word == "compile" {
+                    Effect::Stricter
+                } else {
+                    Effect::Harmless
+                }));
+            }
+            _ if word.starts_with("test:") => selection.flags.push(implied(Effect::Filters)),
+            _ => named.push(word),
+        }
+    }
+    selection.operands = named;
+}
+
+fn read_test_unit(text: &str) -> Option<Report> {
+    // minitest's own reader has the run, if there is one.
+    (!text.contains("Run options: ")).then_some(())?;
+    let mut reading = Reading::default();
+    for line in text.lines().map(str::trim_end) {
+        let failure = line.strip_prefix("Failure: ").or_else(|| line.strip_prefix("Error: "));
+        let failure = failure.and_then(|it| {
+            Some(it.split_once("): ").map_or(it.strip_suffix(')'), |it| Some(it.0))?)
+        });
+        if line.starts_with("Loaded suite ") {
+            reading.begin();
+        } else if let Some((name, class)) = failure.and_then(|it| it.rsplit_once('(')) {
+            reading.test([class, name, &format!("{class}#{name}")], TestState::Failed);
+            reading.explain(line);
+        } else if line.contains(" assertions, ") && line.ends_with(" notifications") {
+            let [failed, skipped] =
+                [["failures", "errors"], ["pendings", "omissions"]].map(|it| before(line, &it));
+            reading.close(out_of(before(line, &["tests"]), failed, skipped));
+        } else if line.starts_with("=====") {
+            reading.end_message();
+        } else {
+            reading.explain(line);
+        }
+    }
+    reading.finish("test-unit")
+}
+
 fn is_test_file(name: &str) -> bool {
     name.ends_with("_test.rb")
         || (name.starts_with("test_") && name.ends_with(".rb") && name != "test_helper.rb")
@@ -63,7 +137,10 @@ fn is_test_file(name: &str) -> bool {
 
 fn discover(clues @ Clues { folder, .. }: &Clues) -> Option<Suite> {
     const EVERY_TEST: &str = r#"ruby -Ilib -Itest -e 'Dir["./test/**/{test_*,*_test}.rb"].each { |file| require file }'"#;
-    folder.holds("test", is_test_file).then(|| match folder.read("Rakefile").contains("Test") {
+    let rakefile = folder.read("Rakefile");
+    let has_task =
+        ["Test", "task :test", "task test:", "Hoe."].iter().any(|it| rakefile.contains(it));
+    folder.holds("test", is_test_file).then(|| match has_task {
         _ if folder.path("bin/rails").exists() => Suite::new("minitest", "bin/rails test"),
         true => clues.launched("minitest", "rake test"),
         false => clues.launched("minitest", EVERY_TEST),

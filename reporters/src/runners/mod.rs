@@ -1,10 +1,12 @@
 //! What is known of each test runner: one file for each, and one line in the list below.
 
+pub mod builds;
 pub mod calls;
 pub mod configs;
 pub mod differences;
 pub mod flags;
 pub mod picking;
+mod reading;
 pub mod scripts;
 pub mod selection;
 pub mod status;
@@ -49,10 +51,21 @@ runners! {
     go,
     rspec,
     minitest,
+    pest,
     phpunit,
     maven,
     gradle,
     dotnet,
+    sbt,
+    bazel,
+    ctest,
+    meson,
+    gtest,
+    catch2,
+    swift,
+    mix,
+    dart,
+    zig,
 }
 
 /// One test runner.
@@ -171,6 +184,8 @@ pub struct Output {
     pub doubt: fn(&Excerpt) -> Option<&'static str>,
     /// Flags for its variable, with which the console names every test that it can run.
     pub naming_flags: Option<&'static str>,
+    /// It may print no results when all tests pass, so that its exit status must tell.
+    pub passes_silently: bool,
     /// Why the console of this command can't show a pass at all.
     pub why_silent: fn(&Selection) -> Option<&'static str>,
 }
@@ -320,6 +335,7 @@ impl Output {
         sums_up: true,
         doubt: |_| None,
         naming_flags: None,
+        passes_silently: false,
         why_silent: |_| None,
     };
 

@@ -3,16 +3,22 @@
 use std::path::Path;
 
 use greenlatch_model::config::Suite;
+use greenlatch_model::report::{Counts, Report};
+use greenlatch_model::text::plain;
+use serde_json::Value;
 
 use super::calls::quoted;
 use super::configs::{self, Configs};
 use super::flags::{Effect, Flag, Flags};
 use super::picking::Picking;
+use super::reading::Reading;
 use super::selection::{Operands, Selection};
 use super::{Boundary, Clues, Instrument, Output, Runner};
 
 pub static RUNNER: Runner = Runner {
     name: "phpunit",
+    family: "phpunit",
+    interchangeable: true,
     commands: &["phpunit", "simple-phpunit"],
     discover,
     configs: Configs {
@@ -33,8 +39,9 @@ pub static RUNNER: Runner = Runner {
     operands: Operands::Lists,
     output: Output {
         console: &["phpunit"],
+        read: Some(read_for_agents),
         boundary: Boundary::Opens(|line| line.starts_with("PHPUnit ") && line.contains(" by ")),
-        doubt: |excerpt| excerpt.needs(&["Time: "]),
+        doubt: |excerpt| excerpt.needs(&["Time: "]).and(excerpt.needs(&[AGENTS_LINE])),
         ..Output::PLAIN
     },
     instrument,
@@ -43,7 +50,7 @@ pub static RUNNER: Runner = Runner {
 };
 
 #[rustfmt::skip]
-const FLAGS: Flags = Flags {
+pub(super) const FLAGS: Flags = Flags {
     harmless: &[
         "-v", "--verbose", "--debug", "--colors", "--columns=", "--testdox", "--stderr",
         "--no-progress", "--display-*", "--log-*=", "--coverage-text", "--coverage-*=",
@@ -70,15 +77,38 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
 }
 
 fn discover(clues @ Clues { folder, manifests, .. }: &Clues) -> Option<Suite> {
-    if manifests.contains("\"pestphp/pest\"") {
-        // Pest's console is its own, but it takes PHPUnit's flag for a report.
-        let suite = clues.launched("pest", "pest --log-junit .phpunit.cache/junit.xml");
-        return Some(Suite { report: Some(".phpunit.cache/junit.xml".into()), ..suite });
-    }
     let launcher = if manifests.contains("phpunit") { clues.launcher } else { "" };
     let place =
         folder.relative(&clues.tests.first()?.0).split_once('/').map_or(".", |(top, _)| top);
     let words =
         ["phpunit"].into_iter().chain((!folder.has_any(RUNNER.configs.files)).then_some(place));
     Some(Suite::new("phpunit", format!("{launcher}{}", quoted(words))))
+}
+
+const AGENTS_LINE: &str = r#"{"tool":""#;
+
+/// The line of JSON that Laravel's PAO prints for an agent, in place of PHPUnit's or Pest's console.
+pub(super) fn read_for_agents(text: &str) -> Option<Report> {
+    let mut reading = Reading::default();
+    let lines = text.lines().filter_map(|line| Some(&line[line.find(AGENTS_LINE)?..]));
+    let runs = lines.filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    for run in
+        runs.filter(|run| matches!(run["tool"].as_str(), Some("phpunit" | "pest" | "paratest")))
+    {
+        let count = |key: &str| run[key].as_u64().unwrap_or(0);
+        let failed = count("failed").saturating_add(count("errors"));
+        reading.close(Counts { passed: count("passed"), failed, skipped: count("skipped") });
+        // Its names are not the console's, so only a full pass can show them mended.
+        let failures =
+            ["failures", "error_details"].into_iter().filter_map(|key| run[key].as_array());
+        for failure in failures.flatten() {
+            let [test, message] =
+                ["test", "message"].map(|key| failure[key].as_str().unwrap_or_default());
+            reading.error(&plain(test), &plain(message));
+        }
+        if run["result"] != "passed" && !reading.has_failure() {
+            reading.error("the run", "it failed outside its tests");
+        }
+    }
+    reading.finish(RUNNER.name)
 }

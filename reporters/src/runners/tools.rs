@@ -27,6 +27,9 @@ const SUBCOMMANDS: &[(&[&str], &[&str])] = &[
     (&["go"], &["build", "vet", "fmt", "mod", "clean", "version", "tool"]),
     (&["git"], &["status", "add", "commit", "push", "branch", "rev-parse", "fetch", "tag"]),
     (&["gh"], &["pr"]),
+    (&["mix"], &["compile", "format", "deps.get", "credo", "dialyzer"]),
+    (&["dart", "flutter"], &["analyze", "format"]),
+    (&["swift", "bazel", "bazelisk", "zig"], &["fmt", "format", "clean"]),
     (
         &["npm", "pnpm", "yarn", "bun", "uv", "poetry", "bundle", "composer"],
         &["install", "ci", "i", "sync", "pip"],
@@ -73,6 +76,7 @@ pub fn is_tool(words: &[String]) -> bool {
     let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(&word.as_str()));
     is_silent(words)
         || TOOLS.contains(&program)
+        || super::builds::only_builds(words)
         || (program == "find" && only_lists_or_removes(arguments))
         || (arguments.len() == 1 && has(&["--version", "-V"]))
         || (program == "git" && has(&["--stat", "--name-only", "--shortstat", "--oneline"]))

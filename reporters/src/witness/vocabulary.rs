@@ -7,7 +7,7 @@ use greenlatch_shell::launchers;
 use super::wrappers;
 use crate::Project;
 use crate::project::SuiteCommand;
-use crate::runners::{RUNNERS, tools};
+use crate::runners::{RUNNERS, builds, tools};
 
 /// Launchers whose command runs as another user, or outlives them.
 pub(super) const DETACHING: [&str; 2] = ["sudo", "setsid"];
@@ -48,6 +48,10 @@ pub fn vocabulary(project: Project) -> (Vec<String>, Vec<String>) {
     let calls = || suites.iter().flat_map(SuiteCommand::calls).filter(|call| call.does_work());
     for call in calls().filter(|call| call.depth > 0 && call.fans_out.is_none()) {
         add(call.program(), &call.words.join(" "));
+    }
+    // A build folder's `make` or `ninja` does what the suite's own step does.
+    if calls().any(|call| builds::only_builds(&call.words)) {
+        builds::BUILDERS.iter().for_each(|program| add(program, ""));
     }
     signs.extend(calls().filter_map(|call| call.script.clone()));
     let is_needed = |sign: &&String| !signs.iter().any(|part| part != *sign && is_in(sign, part));

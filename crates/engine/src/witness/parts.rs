@@ -48,11 +48,10 @@ pub fn add(
     timing: &Timing,
 ) -> Option<Run> {
     let (checkout, tree) = (&workspace.checkout, workspace.tree());
-    let is_clean = |run: &Run| {
-        run.report.outcome(run.exit_code) == Outcome::Passed
-            && checkout.overtaken_by(suite, timing, &tree).is_empty()
-    };
-    let has_passed = step.status == 0 && run.is_none_or(is_clean);
+    let has_passed = step.status == 0
+        && run.is_none_or(|run| run.report.outcome(run.exit_code) == Outcome::Passed)
+        && ((run.is_none() && !share.compiles)
+            || checkout.overtaken_by(suite, timing, &tree).is_empty());
     let (name, fingerprint) =
         (format!("{FOLDER}/{}", store::key(&suite.name)), tree.fingerprint(suite));
 

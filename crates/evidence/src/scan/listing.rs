@@ -12,8 +12,14 @@ use crate::root::{self, Nesting};
 use crate::tree::{File, Folder, path_text};
 
 /// Build folders and virtual environments announce themselves, whatever their names.
-pub(super) const GENERATED_SIGNS: [&[u8]; 3] =
-    [b"CACHEDIR.TAG", b"pyvenv.cfg", b".rustc_info.json"];
+pub(super) const GENERATED_SIGNS: [&[u8]; 6] = [
+    b"CACHEDIR.TAG",
+    b"pyvenv.cfg",
+    b".rustc_info.json",
+    b"CMakeCache.txt",
+    b"meson-private",
+    b"workspace-state.json",
+];
 
 /// Fills in the entries of `folder`. Files that `known` has keep their stamps and hashes.
 pub(super) fn list(
@@ -32,7 +38,9 @@ pub(super) fn list(
         folder.distrust();
         return folder;
     };
+    // CMake can build among the sources.
     let generated = !folder.path.is_empty()
+        && entries.iter().all(|(name, _)| &name[..] != b"CMakeLists.txt")
         && entries.iter().any(|(name, _)| GENERATED_SIGNS.contains(&&name[..]));
     let known = known.map(|known| known.files).unwrap_or_default();
     let kinds = &checkout.kinds;

@@ -1,6 +1,7 @@
 mod cargo;
 mod ecosystems;
 mod monorepos;
+mod native;
 
 use std::fs;
 

@@ -1,5 +1,6 @@
 //! What a line's output proves.
 
+mod consoles;
 mod corpus;
 mod suites;
 

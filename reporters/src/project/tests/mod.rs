@@ -1,5 +1,6 @@
 //! Which suites a command line runs, and how much of them.
 
+mod builds;
 mod runners;
 mod scripts;
 mod strictness;
