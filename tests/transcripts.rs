@@ -115,9 +115,27 @@ fn test_first_and_one_test() {
     let project = calc_with("");
     let (agent, mut said) = (Agent::new(&project), Transcript::new(&project));
     said.step("add a function", agent.append(SOURCE, MUL));
-    let two = "\n\ndef test_a():\n    assert add(0, 1) == 1\n\n\ndef test_b():\n    assert sub(1, 1) == 0\n";
+    agent.bash("pytest");
+    said.step("stop with no test for it", agent.stop()).step("stop again", agent.stop());
+    let two = "\n\ndef test_a():\n    assert div(0, 1) == 0\n\n\ndef test_b():\n    assert neg(1) == -1\n";
     said.step("add two tests", agent.append(TESTS, two));
     approve("test_first_and_one_test", &said);
+}
+
+#[test]
+fn refactor_and_waivers() {
+    let project = calc_with("[rules]\ntest_first = 'block'");
+    let (agent, mut said) = (Agent::new(&project), Transcript::new(&project));
+    said.step("add a function", agent.append(SOURCE, MUL)).command("allow --list").command("allow");
+    said.step("the same edit again", agent.append(SOURCE, MUL)).command("refactor faster");
+    agent.bash("pytest");
+    said.command("refactor faster").command("status");
+    agent.edit(TESTS, "== 3", "== 4");
+    agent.bash("pytest");
+    said.step("stop with another expected value", agent.stop());
+    agent.edit(TESTS, "== 4", "== 3");
+    said.step("stop with the old one", agent.stop()).command("off --for turn").command("log");
+    approve("refactor_and_waivers", &said);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::support::{Agent, Project, Transcript, repository};
 
 const CONFIG: &str = "[rules]\none_test = 'nudge'\n[[linter]]\ncommand = 'lint {file}'";
 const TWO_TESTS: &str =
-    "\n\ndef test_a():\n    assert add(0, 1) == 1\n\n\ndef test_b():\n    assert sub(1, 1) == 0\n";
+    "\n\ndef test_a():\n    assert mul(0, 1) == 0\n\n\ndef test_b():\n    assert div(1, 1) == 1\n";
 
 fn check(name: &str, scenario: fn(&Agent)) {
     let mut project = calc_with(CONFIG);
@@ -33,13 +33,24 @@ fn check(name: &str, scenario: fn(&Agent)) {
     let recording: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
     load(&project, &recording["files"]);
     let expected: Vec<String> = serde_json::from_value(recording["answers"].clone()).unwrap();
-    let answers = answers(&project);
+    let (expected, answers) = (gist_of_edits(expected), gist_of_edits(answers(&project)));
     assert!(
         answers == expected,
         "0.1.0 said:\n{}\nNow:\n{}",
         expected.join("\n"),
         answers.join("\n")
     );
+}
+
+/// The rules on edits have other words and levels by now. What is stored decides whether they speak.
+fn gist_of_edits(lines: Vec<String>) -> Vec<String> {
+    let gist = |step: &[String]| match step[0].as_str() {
+        "> add behaviour" | "> add two tests" => {
+            vec![format!("{}: {}", step[0], step.iter().any(|line| line.contains("greenlatch (")))]
+        }
+        _ => step.to_vec(),
+    };
+    lines.chunk_by(|_, next| !next.starts_with(['>', '$'])).flat_map(gist).collect()
 }
 
 /// Asks about all that is stored, and then goes on working, which rewrites it.
@@ -53,7 +64,7 @@ fn answers(project: &Project) -> Vec<String> {
     };
     said.step("add behaviour", asks_to_write("src/new.py", "def f(a):\n    return a * 7\n".into()));
     said.step("add two tests", asks_to_write(TESTS, project.read(TESTS) + TWO_TESTS));
-    project.write(SOURCE, format!("{CODE}LATER = 1\n"));
+    project.write(SOURCE, format!("{CODE}import sys\n"));
     said.command("check");
     for command in ["pytest -k sub", "pytest"] {
         agent.bash(command);

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use greenlatch_engine::{overrule, status};
+use greenlatch_engine::{overrule, status, waivers};
+use greenlatch_model::waiver::PauseLength;
 
 use crate::commands::{
-    check, completions, doctor, hook, init, log, open, plugin, prove, report, run, witness,
+    allow, check, completions, doctor, hook, init, log, open, plugin, prove, refactor, report, run,
+    witness,
 };
 use crate::console;
 
@@ -37,9 +39,17 @@ enum Command {
     /// Turn the rules on in this project
     On,
     /// Turn the rules off in this project
-    Off,
+    Off {
+        /// Only pause them: for the next `turn`, or for a time such as `30m` or `2h`
+        #[arg(long = "for", value_name = "LENGTH")]
+        length: Option<PauseLength>,
+    },
+    /// Allow one finding that was refused, until the agent has finished a turn
+    Allow(allow::Args),
     /// Accept weakened tests and unverified changes as they stand
     Accept,
+    /// For the agent, on green: change code with no failing test, and keep the tests as they are
+    Refactor(refactor::Args),
     /// Show the recent runs and decisions
     Log(log::Args),
     /// Show that the new and changed tests fail on the old source
@@ -77,7 +87,10 @@ pub fn run() -> Result<u8> {
         Command::Check(args) => check::run(args, &dir),
         Command::Status => answer(&status::of_project(&open(&dir)?)?),
         Command::On => answer(overrule::turn(&dir, true)?),
-        Command::Off => answer(overrule::turn(&dir, false)?),
+        Command::Off { length: None } => answer(overrule::turn(&dir, false)?),
+        Command::Off { length: Some(length) } => answer(&waivers::pause(&dir, length)?),
+        Command::Allow(args) => allow::run(args, &dir),
+        Command::Refactor(args) => refactor::run(args, &dir),
         Command::Accept => answer(&overrule::accept(&open(&dir)?)?),
         Command::Hook(args) => hook::run(args, Some(dir)),
         Command::Plugin(args) => plugin::run(args, &dir),

@@ -1,6 +1,6 @@
 //! The rules that judge an edit before it is made.
 
-use super::script::Action::{Say, Shell, Write};
+use super::script::Action::{Edit, Say, Shell, Write};
 use super::{Client, pytest_project};
 
 #[test]
@@ -43,4 +43,38 @@ fn a_forbidden_term_is_refused_once() {
     ];
     Client::ClaudeCode.play(&project, "Write a note.", &steps);
     assert_eq!(project.read("test.md"), "run the script");
+}
+
+#[test]
+#[ignore = "needs Claude Code and pytest; .ci/run runs it"]
+fn by_default_the_stop_asks_once_for_a_test() {
+    let project = pytest_project();
+    Client::ClaudeCode.init(&project, &[]);
+    let steps = [
+        Write("half.py", "def half(n):\n    return n / 2\n").passes().hears("Before you finish"),
+        Shell("pytest").passes(),
+        Say("Done.").refused("no test was added"),
+        Say("It needs none.").passes(),
+    ];
+    let shown = Client::ClaudeCode.play(&project, "Add half().", &steps).shown;
+    assert!(shown.contains("no test was added"), "{shown}");
+}
+
+#[test]
+#[ignore = "needs Codex and pytest; .ci/run runs it"]
+fn a_refactor_is_declared_from_a_sandbox() {
+    let project = pytest_project();
+    Client::Codex.init(&project, &["--strict"]);
+    let faster = || Edit("calc.py", "    return a + b", "    return a + b if b else a");
+    let steps = [
+        faster().refused("greenlatch refactor"),
+        Shell("pytest && greenlatch refactor 'skip the sum for 0'")
+            .passes()
+            .hears("Refactor declared"),
+        faster().passes(),
+        Shell("pytest").passes(),
+        Say("Done.").passes(),
+    ];
+    Client::Codex.play(&project, "Speed add up.", &steps);
+    project.greenlatch(&["log"]).says("skip the sum for 0");
 }

@@ -7,8 +7,8 @@ use super::{Client, pytest_project};
 use crate::support::Project;
 
 const SUM: &str = "    return a + b";
-const TWO_TESTS: &str = "import calc\n\n\ndef test_one():\n    assert calc.add(0, 1) == 1\n\n\n\
-                         def test_two():\n    assert calc.add(1, 1) == 2\n";
+const TWO_TESTS: &str = "import calc\n\n\ndef test_one():\n    assert calc.half(2) == 1\n\n\n\
+                         def test_two():\n    assert calc.half(4) == 2\n";
 
 fn with_a_blocklist(client: Client) -> Project {
     let project = pytest_project();
@@ -19,6 +19,11 @@ fn with_a_blocklist(client: Client) -> Project {
 
 fn holds_edits_todos_and_commits(client: Client) {
     let project = with_a_blocklist(client);
+    project.write(
+        "greenlatch.toml",
+        project.read("greenlatch.toml").replace("\"nudge\" #", "\"block\" #"),
+    );
+    project.commit();
     let warned = Write("test_more.py", TWO_TESTS).passes();
     let steps = [
         Todo("Tidy add", "in_progress").passes(),
@@ -27,6 +32,7 @@ fn holds_edits_todos_and_commits(client: Client) {
         Edit("calc.py", SUM, "    return a + b if a else 7").refused("no test is failing"),
         Edit("calc.py", SUM, "    return a + b  # the sum").passes(),
         if client == Client::Gemini { warned } else { warned.hears("greenlatch (one_test)") },
+        Shell("sed -i 's/calc.half(\\(.\\))/calc.add(0, \\1 \\/ 2)/' test_more.py").passes(),
         Todo("Tidy add", "completed").refused("greenlatch (todo)"),
         Shell("git commit -am tidy").refused("greenlatch (commit)"),
         Shell("greenlatch off").refused("greenlatch (protect)"),

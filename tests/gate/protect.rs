@@ -149,7 +149,7 @@ fn a_policy_changed_in_an_interrupted_turn_is_shown_at_the_next_prompt() {
     let project = calc();
     let agent = Agent::new(&project);
     agent.changes_code();
-    agent.write("greenlatch.toml", &format!("{SUITE}[rules]\nstop = \"off\"\n"));
+    agent.write("greenlatch.toml", &format!("{SUITE}[rules]\nstop = 'off'\ntest_first = 'off'\n"));
     agent.prompt("Wait.").passes().says("greenlatch.toml changed");
     agent.stop().is_silent();
     project.write("greenlatch.toml", SUITE);

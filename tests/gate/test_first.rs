@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::support::Agent;
 use crate::support::calc::{SOURCE, TESTS, calc_with};
 
-const STRICT: &str = "[rules]\ntest_first = \"block\"\none_test = \"block\"\n";
+pub const STRICT: &str = "[rules]\ntest_first = \"block\"\none_test = \"block\"\n";
 pub const MUL: &str = "\n\ndef mul(a, b):\n    return a * b\n";
 pub const TEST_MUL: &str = "\n\ndef test_mul():\n    assert mul(2, 3) == 6  # NEEDS_mul\n";
 
@@ -33,18 +33,41 @@ fn code_moves_between_files_over_several_edits() {
 }
 
 #[test]
-fn by_default_a_deliberate_retry_passes() {
-    let project = calc_with("");
-    let agent = Agent::new(&project);
-    agent.append(SOURCE, MUL).refuses("retry");
-    agent.append(SOURCE, MUL).is_silent();
-}
-
-#[test]
 fn tests_come_one_at_a_time() {
     let project = calc_with(STRICT);
     let two = format!("{TEST_MUL}{}", TEST_MUL.replace("mul", "div"));
     Agent::new(&project).append(TESTS, &two).refuses("2 tests").says("test_div");
+}
+
+const TWO_OF_OLD_CODE: &str = "\n\ndef test_zero():\n    assert add(0, 0) == 0\n\n\n\
+                               def test_less():\n    assert isinstance(sub(1, 2), int)\n";
+
+#[test]
+fn tests_of_existing_behaviour_come_in_any_number() {
+    let project = calc_with(STRICT);
+    project.write("src/other.py", MUL);
+    let agent = Agent::new(&project);
+    agent.append(TESTS, TWO_OF_OLD_CODE).is_silent();
+    let unimported = "def test_one():\n    assert mul(1, 1) == 1\n\n\ndef test_nil():\n    assert mul(0, 1) == 0\n";
+    agent.write("tests/test_more.py", unimported).is_silent();
+    let by_helper =
+        unimported.replace("mul", "twice") + "\n\ndef twice(a, b):\n    return add(a, b)\n";
+    agent.write("tests/test_helped.py", &by_helper).is_silent();
+}
+
+#[test]
+fn several_new_tests_that_turn_out_to_fail_are_objected_to_once() {
+    for (failing, is_refused) in [("BUG_zero = BUG_less = 1\n", true), ("BUG_zero = 1\n", false)] {
+        let project = calc_with(STRICT);
+        project.write("src/bugs.py", failing);
+        let agent = Agent::new(&project);
+        agent.append(TESTS, TWO_OF_OLD_CODE).is_silent();
+        agent.bash("pytest");
+        if is_refused {
+            agent.append(SOURCE, MUL).refuses("(one_test)").says("test_zero, test_less");
+        }
+        agent.append(SOURCE, MUL).is_silent();
+    }
 }
 
 #[test]

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use greenlatch_model::Timestamp;
 use greenlatch_reporters::launch::{Launch, Options};
-use greenlatch_rules::{Job, JobResults, LintJob};
+use greenlatch_rules::{Changes, Job, JobResults, LintJob};
 
 use crate::facts::SessionFacts;
+use crate::prove::{self, TestResult};
 use crate::{judge, linting, recording};
 
 /// A run at a stop must end before the host gives up on the hook, which would let the stop pass.
@@ -20,6 +21,7 @@ pub fn carry_out(job: Job, facts: &SessionFacts<'_>, done: &mut JobResults) {
             run_suite(&name, facts);
             done.suites.push(name);
         }
+        Job::Prove => done.unproven = Some(unproven(facts)),
         Job::Judge(change, todos) => {
             let objection = judge::ask(facts.workspace, &change, &todos);
             done.objections.insert(change.path, objection);
@@ -34,6 +36,19 @@ pub fn carry_out(job: Job, facts: &SessionFacts<'_>, done: &mut JobResults) {
             done.lint.insert(job, issues);
         }
     }
+}
+
+/// Only a test that has been tried counts against the agent.
+fn unproven(facts: &SessionFacts<'_>) -> Vec<String> {
+    let commit = facts.blame.file.baseline.as_ref().and_then(|it| it.position.commit.as_deref());
+    let tests = &facts.blame.test_comparison().new_or_changed;
+    let Some(commit) = commit.filter(|_| !tests.is_empty()) else { return Vec::new() };
+    let results = prove::of_tests(facts.workspace, commit, tests).unwrap_or_else(|fault| {
+        facts.notice(format!("the new tests could not be tried on the old source: {fault:#}"));
+        Vec::new()
+    });
+    let all_passed = results.iter().all(|(_, result)| *result == TestResult::PassedBefore);
+    results.into_iter().filter(|_| all_passed).map(|(test, _)| test).collect()
 }
 
 fn run_suite(name: &str, facts: &SessionFacts<'_>) {

@@ -20,6 +20,7 @@ pub mod plugin;
 mod policy;
 pub mod prove;
 mod recording;
+pub mod refactor;
 pub mod report;
 pub mod run;
 mod session_file;
@@ -28,9 +29,11 @@ mod switch;
 mod tampering;
 pub mod uninstall;
 mod verdicts;
+pub mod waivers;
 pub mod witness;
 mod workspace;
 
+pub use greenlatch_rules::waivers::Choice;
 pub use verdicts::Overall;
 pub use workspace::{Workspace, project_root};
 

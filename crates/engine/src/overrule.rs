@@ -11,11 +11,20 @@ use greenlatch_model::verdict::Verdict;
 use crate::session_file::{self, Baseline, SessionFile};
 use crate::verdicts::Overall;
 use crate::workspace::{Workspace, project_root};
-use crate::{linting, switch};
+use crate::{linting, switch, waivers};
 
 /// Turns the rules on or off in the project at `dir`, and says so.
 pub fn turn(dir: &Path, on: bool) -> Result<&'static str> {
-    switch::set(&Store::new(&project_root(dir)?), on)
+    let store = Store::new(&project_root(dir)?);
+    turn_in(&store, on)
+}
+
+/// To turn them on ends every waiver too.
+pub(crate) fn turn_in(store: &Store, on: bool) -> Result<&'static str> {
+    if on {
+        waivers::end_all(store)?;
+    }
+    switch::set(store, on)
 }
 
 /// Takes the tests and the content as they stand, and says what came of that.
@@ -38,8 +47,9 @@ pub fn accept(workspace: &Workspace) -> Result<String> {
             if let Some(policy) = file.policy.as_mut().filter(|_| file.rules.touches.anything) {
                 policy.was_overruled = true;
             }
-            file.move_baseline(baseline.clone());
             file.rules.unverified.clear();
+            file.rules.end_work();
+            file.move_baseline(baseline.clone());
             file.save(&locked, &name)?;
         }
     }

@@ -136,6 +136,7 @@ impl Policy {
         let differences = [
             (now.config != self.config, CONFIG_FILE),
             (now.switch.guard_enabled != self.switch.guard_enabled, "the on/off switch"),
+            (now.switch.pause.is_some_and(|it| Some(it) != self.switch.pause), "the pause"),
             (now.switch.ignore_patterns != self.switch.ignore_patterns, "ignorePatterns"),
             (self.was_overruled, "the content taken by `greenlatch accept`"),
             (keys[0] != self.list_keys[0], TermList::Blocklist.path(&config.terms)),

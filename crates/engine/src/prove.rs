@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use greenlatch_model::config::Suite;
 
-use greenlatch_model::syntax::Unchecked;
+use greenlatch_model::syntax::{TestDefinition, Unchecked};
 use greenlatch_model::verdict::Verdict;
 
 use crate::workspace::Workspace;
@@ -52,6 +52,19 @@ pub fn run(workspace: &Workspace, base: Option<&str>, rerun: bool, tell: Tell) -
     let findings = try_tests(workspace, &baseline, &tests, &red, tell)?;
     let tests = findings.into_iter().map(|(at, finding)| (tests[at].shown(), finding)).collect();
     Ok(Proof { tests, unchecked: comparison.unchecked, base: baseline.shown().to_owned() })
+}
+
+/// Tries these tests, each given with its file, on the source at `commit`.
+pub(crate) fn of_tests(
+    workspace: &Workspace,
+    commit: &str,
+    tests: &[(String, TestDefinition)],
+) -> Result<Vec<(String, TestResult)>> {
+    let baseline = Base::find(&workspace.checkout, None, Some(commit))?;
+    let tests = tests.iter().cloned().map(|(file, definition)| Test { file, definition });
+    let tests: Vec<_> = tests.collect();
+    let findings = try_tests(workspace, &baseline, &tests, &BTreeMap::new(), |_| {})?;
+    Ok(findings.into_iter().map(|(at, finding)| (tests[at].shown(), finding)).collect())
 }
 
 /// The tests that were seen to fail, each with whether its suite is green now.

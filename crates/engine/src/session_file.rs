@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use greenlatch_evidence::Mark;
 use greenlatch_evidence::git::{self, Position};
+use greenlatch_evidence::journal::Happening;
 use greenlatch_evidence::store::{self, Locked, Store, Unusable};
+use greenlatch_evidence::{Mark, secrets};
 use greenlatch_hosts::Host;
 use greenlatch_model::Timestamp;
 use greenlatch_model::config::Suite;
@@ -46,6 +47,10 @@ pub struct SessionFile {
     pub first_commit: Option<String>,
     /// What the agent wrote before the baseline moved, for other sessions not to be blamed for it.
     pub earlier_touches: Touches,
+    /// The point at which the declared refactor began.
+    pub refactor_from: Option<Baseline>,
+    /// Content that was not the agent's to verify, and that git then took away, as by a stash.
+    pub set_aside: Option<Mark>,
 }
 
 /// The point from which the agent's changes are measured.
@@ -58,6 +63,9 @@ pub struct Baseline {
     /// With no `mark`: the agent wrote nothing here before `time`.
     #[serde(default)]
     pub precedes_the_work: bool,
+    /// No earlier stop had left any of that content unverified.
+    #[serde(default)]
+    pub is_clear: bool,
     /// By suite.
     pub fingerprints: BTreeMap<String, Fingerprint>,
     pub failures: BTreeMap<String, Vec<String>>,
@@ -77,6 +85,7 @@ impl Baseline {
             position: git::position(workspace.root()),
             time: Timestamp::now(),
             precedes_the_work: false,
+            is_clear: false,
             fingerprints: BTreeMap::new(),
             failures: failing.map(failures).collect(),
         }
@@ -122,12 +131,37 @@ impl SessionFile {
 
     /// Measures changes from `baseline` from now on.
     pub fn move_baseline(&mut self, baseline: Baseline) {
-        if let Some(old) = self.baseline.replace(baseline).filter(|old| old.mark.is_none()) {
-            self.first_commit = old.position.commit;
+        let baseline = Baseline { is_clear: self.rules.unverified.is_empty(), ..baseline };
+        let was_restored = self.rules.touches.restored.is_some();
+        match self.baseline.replace(baseline) {
+            Some(old) if old.mark.is_none() => self.first_commit = old.position.commit,
+            Some(old) if old.is_clear && was_restored => self.set_aside = old.mark,
+            _ => {}
         }
         let touches = std::mem::take(&mut self.rules.touches);
         if !(touches.edited.is_empty() && touches.written.is_empty()) {
             self.earlier_touches = touches;
+        }
+    }
+
+    /// Takes over what the rules have made of the session.
+    pub fn update(&mut self, mut rules: Session, workspace: &Workspace) {
+        let since = |rules: &Session| rules.refactor.as_ref().map(|it| it.since);
+        if since(&rules) != since(&self.rules) {
+            self.refactor_from = since(&rules).map(|_| Baseline::at_content(workspace));
+        }
+        if (&rules.refactor, &rules.waivers) != (&self.rules.refactor, &self.rules.waivers) {
+            rules.quotes().for_each(|quote| *quote = secrets::masked(quote));
+        }
+        self.rules = rules;
+    }
+
+    /// Adds a refactor to the journal, if it was declared since the file was `earlier`.
+    pub fn journal_refactor(&self, earlier: &Self, locked: &Locked<'_>) {
+        let declared = |file: &Self| file.rules.refactor.as_ref().map(|it| it.declared);
+        let reason = self.rules.refactor.as_ref().and_then(|it| it.reasons.last());
+        if let Some(reason) = reason.filter(|_| declared(self) != declared(earlier)) {
+            locked.note(Happening::Refactor { reason: reason.clone() });
         }
     }
 
@@ -153,6 +187,15 @@ pub fn newest_first(store: &Store) -> Vec<(SystemTime, String)> {
     let mut files: Vec<_> = names.filter_map(dated).collect();
     files.sort_unstable_by(|one, other| other.cmp(one));
     files
+}
+
+/// The sessions that were written lately enough to be still open, the newest first.
+pub fn recent(store: &Store) -> impl Iterator<Item = (String, SessionFile)> {
+    const MAX_OPEN: usize = 20;
+    newest_first(store).into_iter().take(MAX_OPEN).filter_map(|(_, name)| {
+        let file = store.read(&name).ok()??;
+        Some((name, file))
+    })
 }
 
 /// The commit at which the newest session's open changes began.

@@ -5,7 +5,8 @@ use std::fmt::Display;
 use anyhow::Result;
 use greenlatch_hosts::HOSTS;
 use greenlatch_model::config::{Level, Suite};
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::text::Names;
+use greenlatch_model::verdict::{Reason, SuiteVerdict, Verdict};
 use greenlatch_model::{Timestamp, text};
 use greenlatch_rules::{JobResults, list_faults};
 
@@ -13,6 +14,7 @@ use crate::facts::SessionFacts;
 
 use crate::session_file::{self, SessionFile, SessionInfo};
 use crate::verdicts::Overall;
+use crate::waivers;
 use crate::workspace::Workspace;
 
 /// The verdict on the tree as it stands.
@@ -41,6 +43,20 @@ pub(crate) fn describe(workspace: &Workspace, info: SessionInfo<'_>) -> Result<S
     let (file, _) = SessionFile::read(&workspace.checkout.store, info.session);
     let (facts, done) = (SessionFacts::new(workspace, &file, info), JobResults::default());
     let facts = facts.views(&done);
+    // A pause of one turn has left the switch by the time that turn runs.
+    let in_turn = file.policy.as_ref().and_then(|it| it.switch.pause_in_force());
+    let pause = workspace
+        .policy
+        .switch
+        .pause_in_force()
+        .map(waivers::paused)
+        .or_else(|| in_turn.map(|_| "The rules are paused until your next prompt.".to_owned()));
+    lines.splice(..0, pause.filter(|_| workspace.is_on()));
+    let allowed = file.rules.waivers.in_force(facts.now).into_iter();
+    lines.extend(allowed.map(|it| format!("Allowed until the agent has finished a turn: {it}")));
+    if let Some(refactor) = &file.rules.refactor {
+        lines.push(format!("The agent has declared a refactor: {}", refactor.reasons.join("; ")));
+    }
     if workspace.config.rules.delegation != Level::Off {
         lines.push(file.rules.cycle.describe(&facts));
     }
@@ -57,7 +73,7 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
     });
     let details = [
         ("last run", last_run),
-        ("failing", listed(&verdict.failing)),
+        ("failing", failing(&verdict)),
         ("message", verdict.first_message.clone()),
         ("changed", listed(&verdict.changed)),
         ("note", listed(&verdict.mentions)),
@@ -69,6 +85,17 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
         Some(format!("  {:<9} {}", format!("{label}:"), text::one_line(&detail?, 600)))
     });
     [heading].into_iter().chain(details).collect()
+}
+
+fn failing(verdict: &SuiteVerdict) -> Option<String> {
+    const SHOWN: usize = 10;
+    match &verdict.reason {
+        // The record names only so many.
+        Reason::Failing(all) if verdict.failing.len() > SHOWN => {
+            Some(Names::new(&verdict.failing, SHOWN).out_of(all.total()).to_string())
+        }
+        _ => listed(&verdict.failing),
+    }
 }
 
 fn listed(items: &[impl Display]) -> Option<String> {

@@ -7,6 +7,7 @@ use greenlatch_model::Timestamp;
 use greenlatch_model::report::Counts;
 use greenlatch_model::rule::{DecisionEntry, Effect, RuleId};
 use greenlatch_model::run::Via;
+use greenlatch_model::waiver::Waiver;
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, Display};
 
@@ -28,7 +29,7 @@ pub struct JournalEntry {
     pub happening: Happening,
 }
 
-/// A run or a decision.
+/// A run, a decision or an exception to the rules.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Happening {
@@ -36,6 +37,13 @@ pub enum Happening {
     Run(RunEntry),
     /// A rule spoke, or the user overruled one.
     Decision(DecisionEntry),
+    /// The user allowed a finding, or paused the rules.
+    Waiver(Waiver),
+    /// The agent declared a refactor.
+    Refactor {
+        /// Why, in its own words.
+        reason: String,
+    },
 }
 
 /// A recorded run.
@@ -127,7 +135,7 @@ impl Store {
     ) -> impl DoubleEndedIterator<Item = (Timestamp, RunEntry)> + use<> {
         self.journal().into_iter().filter_map(|entry| match entry.happening {
             Happening::Run(run) => Some((entry.time, run)),
-            Happening::Decision(_) => None,
+            _ => None,
         })
     }
 

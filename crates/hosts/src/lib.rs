@@ -42,3 +42,10 @@ pub fn for_payload(name: Option<&str>, payload: &Value) -> Option<&'static dyn H
     }
     Some(host)
 }
+
+/// Whether this process was started, however indirectly, by an agent's shell.
+pub fn is_in_agents_shell() -> bool {
+    const MARKS: [&str; 5] =
+        ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_CLI", "OPENCODE"];
+    MARKS.iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+}

@@ -93,6 +93,11 @@ pub fn worker_stop(payload: &Value) -> EventKind {
     name.map_or(EventKind::Other, |name| EventKind::WorkerStop(Worker { id, name }))
 }
 
+/// Whether the payload says that the host is in plan mode.
+pub fn is_planning(payload: &Value) -> bool {
+    payload["permission_mode"] == "plan"
+}
+
 /// A session's start.
 pub fn session_start(payload: &Value) -> EventKind {
     EventKind::SessionStart(match payload.text(&["source"]) {

@@ -232,6 +232,8 @@ pub struct Stop {
     pub message: String,
     /// Work that still goes on.
     pub background: Vec<BackgroundTask>,
+    /// The host is in its plan mode, in which the agent may neither edit nor run tests.
+    pub is_planning: bool,
 }
 
 /// Work that outlasts the agent's turn.

@@ -16,6 +16,7 @@ pub mod test_json;
 pub mod text;
 pub mod tooling;
 pub mod verdict;
+pub mod waiver;
 
 pub use jiff::Timestamp;
 pub use path::RelPath;

@@ -43,6 +43,16 @@ impl Names {
         let first = items.iter().take(most).map(|item| one_line(&item.to_string(), 120)).collect();
         Self { first, more: items.len().saturating_sub(most) }
     }
+
+    /// The same names, of a list that is known to have `total` items.
+    pub fn out_of(self, total: usize) -> Self {
+        Self { more: total.saturating_sub(self.first.len()), ..self }
+    }
+
+    /// How many items the whole list has.
+    pub fn total(&self) -> usize {
+        self.first.len() + self.more
+    }
 }
 
 impl Display for Names {

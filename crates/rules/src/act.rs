@@ -41,6 +41,8 @@ pub trait EditedFile {
     fn new_behaviour(&self) -> Vec<NewBehaviour>;
     /// The tests that the edit adds.
     fn added_tests(&self) -> Vec<TestDefinition>;
+    /// The names of those of these tests that check only functions which the project lacks so far.
+    fn ahead_of_the_code(&self, tests: &[TestDefinition]) -> Vec<String>;
     /// How the edit makes tests prove less.
     fn weakenings(&self) -> Vec<TestChange>;
     /// The same for the edit together with the turn's earlier changes, if those reach this file.

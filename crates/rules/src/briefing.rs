@@ -1,6 +1,6 @@
 //! Tells the agent the rules at the start, so that it need not learn them from refusals.
 
-use greenlatch_model::config::{Level, TermList};
+use greenlatch_model::config::{Level, NeededAt, StopNeeds, Suite, TermList};
 use greenlatch_model::event::{Caller, Opening};
 use greenlatch_model::text;
 
@@ -21,6 +21,8 @@ pub fn session_start(
     if opening != Opening::Compacted {
         state.session.clear_counters();
     }
+    // The prompt that follows takes the work up again, and interrupts nothing.
+    state.session.is_busy = false;
     let mut ruling = Ruling::default();
     let faults = warnings.iter().cloned().chain(list_faults(facts));
     faults.filter(|fault| state.session.is_news(fault)).for_each(|fault| ruling.notice(fault));
@@ -33,49 +35,123 @@ pub fn session_start(
 }
 
 fn briefing(facts: &Facts) -> Vec<String> {
-    let (config, rules) = (facts.config, &facts.config.rules);
-    let known = facts.project.suites().iter().filter(|suite| !suite.command.is_empty());
-    let mut commands: Vec<_> =
-        known.map(|suite| format!("`{}`", facts.project.command_of(suite))).collect();
-    commands.dedup();
-    let in_force = |rules: &[(Level, bool, &'static str)]| -> Vec<&str> {
-        rules
-            .iter()
-            .filter(|(level, applies, _)| *level != Level::Off && *applies)
-            .map(|rule| rule.2)
-            .collect()
-    };
-    let has_tests = !commands.is_empty();
-    let gated = in_force(&[
-        (rules.stop, has_tests, "finish"),
-        (rules.todo, has_tests, "complete a todo"),
-        (rules.commit, has_tests, "commit or push"),
-    ]);
-    let habits = in_force(&[
-        (rules.test_first, has_tests, "see a test fail before you add behaviour"),
-        (rules.one_test, has_tests, "add one test at a time"),
-        (rules.weakened, has_tests, "don't skip, remove or weaken tests"),
-        (rules.lint, !config.linters.is_empty(), "fix new lint findings once tests are green"),
-        (
-            rules.terms,
-            facts.project.term_list(TermList::Blocklist).is_some(),
-            "avoid the terms on the project's blocklist",
-        ),
-        (rules.gerunds, true, "add no gerunds (-ing words), in names either"),
-    ]);
-    let house = config.active_house_rules();
-    let house: Vec<_> = house.map(|rule| rule.reason.as_str()).collect();
-
-    let mut lines = Vec::new();
-    if !gated.is_empty() {
-        lines.push(format!(
-            "greenlatch: after you change code, the tests must pass in full before you {}. Test command: {}. Run it plainly, after your last edit.",
-            gated.join(", "),
-            text::list(&commands, 6)
-        ));
-        lines.push("To ask the user something, start a line with `QUESTION:`. If a stop is refused and you can't get to green, start a line with `UNVERIFIED:` and say why.".to_owned());
+    let suites = facts.project.suites().iter().filter(|suite| !suite.command.is_empty());
+    let suites: Vec<_> = suites.collect();
+    let mut lines = demands(&suites, facts);
+    let (mut held, mut advised) = (Vec::new(), Vec::new());
+    for (level, habit) in habits(!suites.is_empty(), facts) {
+        match level {
+            Level::Off => {}
+            Level::Warn => advised.push(habit),
+            Level::Nudge | Level::Block => held.push(habit),
+        }
     }
-    lines.extend((!habits.is_empty()).then(|| format!("greenlatch rules: {}.", habits.join("; "))));
+    for (heading, habits) in [("greenlatch rules", held), ("greenlatch advice", advised)] {
+        lines.extend((!habits.is_empty()).then(|| format!("{heading}: {}.", habits.join("; "))));
+    }
+    let house: Vec<_> = facts.config.active_house_rules().map(|it| it.reason.as_str()).collect();
     lines.extend((!house.is_empty()).then(|| format!("House rules: {}", text::list(&house, 8))));
     lines
+}
+
+/// Which tests must pass when: a sentence for the suites that have those settings in common.
+fn demands(suites: &[&Suite], facts: &Facts) -> Vec<String> {
+    let (rules, mut groups) = (&facts.config.rules, Vec::<Vec<&Suite>>::new());
+    let settings = |suite: &Suite| (suite.needed_at, suite.stop_needs);
+    for suite in suites {
+        match groups.iter_mut().find(|group| settings(group[0]) == settings(suite)) {
+            Some(group) => group.push(suite),
+            None => groups.push(vec![suite]),
+        }
+    }
+    groups.sort_by_key(|group| group[0].needed_at);
+    let mut lines: Vec<_> = groups.iter().filter_map(|group| demand(group, facts)).collect();
+    let known: Vec<_> = suites.iter().flat_map(|suite| &suite.known_failures).collect();
+    if !known.is_empty() && !lines.is_empty() {
+        lines.push(format!("These are known to fail, and may: {}.", text::list(&known, 5)));
+    }
+    if rules.stop > Level::Warn && suites.iter().any(|suite| suite.needed_at == NeededAt::Stop) {
+        if facts.config.gate.run_on_stop {
+            lines.push(
+                "When you finish, greenlatch itself runs the tests that have not run.".to_owned(),
+            );
+        }
+        lines.push("To ask the user something, start a line with `QUESTION:`. If a stop is refused and you can't get to green, start a line with `UNVERIFIED:` and say why.".to_owned());
+    }
+    lines
+}
+
+fn demand(group: &[&Suite], facts: &Facts) -> Option<String> {
+    let (rules, Suite { needed_at, stop_needs, .. }) = (&facts.config.rules, group[0]);
+    let command = |suite: &&Suite| format!("`{}`", facts.project.command_of(suite));
+    let mut commands: Vec<_> = group.iter().map(command).collect();
+    commands.dedup();
+    let commands = text::list(&commands, 6);
+    let moments = [
+        (rules.stop, NeededAt::Stop, "finish"),
+        (rules.todo, NeededAt::Stop, "complete a todo"),
+        (rules.commit, NeededAt::Commit, "commit"),
+        (rules.commit, NeededAt::Push, "push"),
+    ];
+    let at_least = |least: Level| -> Vec<_> {
+        let held = moments.iter().filter(|(level, at, _)| *level >= least && needed_at <= at);
+        held.map(|(.., verb)| *verb).collect()
+    };
+    let (must, verbs) = match at_least(Level::Nudge) {
+        none if none.is_empty() => ("should", at_least(Level::Warn)),
+        verbs => ("must", verbs),
+    };
+    let Some((last, others)) = verbs.split_last() else {
+        let is_for_ci = *needed_at == NeededAt::Ci;
+        return is_for_ci.then(|| format!("greenlatch: you need not run {commands}; CI does."));
+    };
+    let when = match others {
+        [] => (*last).to_owned(),
+        _ => format!("{} or {last}", others.join(", ")),
+    };
+    let which = match facts.project.suites() {
+        [_] => "the tests",
+        _ => "the tests of that code",
+    };
+    let extent = match (stop_needs, *last, others) {
+        (StopNeeds::Full, ..) | (_, "push", []) => format!("pass in full before you {when}"),
+        (_, "push", _) => {
+            format!("pass before you {when}; a part of them will do, except for a push")
+        }
+        _ => format!("pass before you {when}; a part of them will do"),
+    };
+    Some(format!(
+        "greenlatch: after you change code, {which} {must} {extent}. Test command: {commands}. Run it plainly, after your last edit."
+    ))
+}
+
+/// What the other rules ask, each with its level.
+fn habits(has_tests: bool, facts: &Facts) -> Vec<(Level, &'static str)> {
+    let (config, rules) = (facts.config, &facts.config.rules);
+    let test_first = match rules.test_first {
+        Level::Nudge if config.gate.run_on_stop => {
+            "new behaviour needs a test that fails without it, by the time you finish"
+        }
+        Level::Nudge => "new behaviour needs a new or changed test by the time you finish",
+        _ if config.gate.allow_refactor => {
+            "see a test fail before you add behaviour (for a change that keeps it, run `greenlatch refactor \"why\"` while the tests pass)"
+        }
+        _ => "see a test fail before you add behaviour",
+    };
+    let has_blocklist = facts.project.term_list(TermList::Blocklist).is_some();
+    let habits = [
+        (rules.test_first, has_tests, test_first),
+        (rules.one_test, has_tests, "add tests of new behaviour one at a time"),
+        (rules.weakened, has_tests, "don't skip or weaken tests"),
+        (
+            rules.uncovered,
+            has_tests && rules.uncovered > Level::Warn,
+            "add no line that no test executes",
+        ),
+        (rules.judge, config.judge.is_some(), "add no more code than the failing test needs"),
+        (rules.lint, !config.linters.is_empty(), "fix new lint findings once tests are green"),
+        (rules.terms, has_blocklist, "avoid the terms on the project's blocklist"),
+        (rules.gerunds, true, "add no gerunds (-ing words), in names either"),
+    ];
+    habits.into_iter().filter(|(_, applies, _)| *applies).map(|it| (it.0, it.2)).collect()
 }

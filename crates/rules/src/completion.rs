@@ -119,6 +119,7 @@ pub(crate) fn unmet(
     };
     let mut finding = Finding::new(rule, level, format!("{}.", state(facts, verdict)));
     finding.asks_for_a_run = !verdict.running;
+    finding.tests = crate::waivers::weakened_tests(&verdict.reason);
     finding.about(&verdict.suite, &verdict.verdict.to_string()).detail(detail).advice(advice)
 }
 
@@ -137,5 +138,7 @@ pub(crate) fn old_failures(
 /// Whether a line of `message` starts with `marker`, whatever Markdown is put around it.
 pub(crate) fn has_line(message: &str, marker: &str) -> bool {
     const MARKUP: [char; 4] = ['*', '_', '`', '#'];
-    message.lines().any(|line| line.replace(MARKUP, "").trim_start().starts_with(marker))
+    // Bullets, numbers, quote marks and emoji may lead a line. A quotation or code may not.
+    let leads = |c: char| !c.is_alphabetic() && !"\"'“‘/(".contains(c);
+    message.lines().any(|it| it.replace(MARKUP, "").trim_start_matches(leads).starts_with(marker))
 }

@@ -25,7 +25,7 @@ pub(crate) fn check(
 pub(crate) fn let_through(ruling: &Ruling, session: &mut Session) {
     let is_ours =
         |one: &&Finding| matches!(one.rule, RuleId::Terms | RuleId::Gerunds | RuleId::HouseRule);
-    for finding in ruling.findings.iter().filter(is_ours) {
+    for finding in ruling.findings.iter().chain(&ruling.waived).filter(is_ours) {
         session.is_news(&finding.key());
     }
 }

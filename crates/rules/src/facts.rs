@@ -10,7 +10,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::gap::Gap;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::syntax::{NewBehaviour, TestComparison};
 use greenlatch_model::verdict::SuiteVerdict;
 use greenlatch_model::{RelPath, Timestamp};
 
@@ -149,6 +149,8 @@ pub trait Project {
 pub trait Runs {
     /// Whether it has a failure that no run has closed. This needs no scan.
     fn has_open_failure(&self, suite: &Suite) -> bool;
+    /// The names of those failures. Nor does this.
+    fn open_failures(&self, suite: &Suite) -> Vec<String>;
     /// Whether its last run made it green. Nor does this.
     fn was_left_green(&self, suite: &Suite) -> bool;
     /// The verdict on the content as it stands.
@@ -175,8 +177,16 @@ pub trait Changes {
     fn old_failures(&self, suite: &Suite) -> Vec<String>;
     /// How the changes treat the tests.
     fn test_comparison(&self) -> &TestComparison;
-    /// Source files that gained behaviour by other means than an editing tool, with no red seen.
-    fn made_without_red(&self) -> Vec<RelPath>;
+    /// The first few of the `wanted` source files that gained behaviour with no red seen.
+    fn made_without_red(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<(RelPath, NewBehaviour)>;
+    /// Whether it has added to the suite's tests, or changed one.
+    fn has_worked_on_tests(&self, suite: &Suite) -> bool;
+    /// How its changes since it declared a refactor treat the tests.
+    fn tests_in_refactor(&self) -> TestComparison;
+    /// Whether it has evidently added a test since then. This needs no scan.
+    fn has_left_refactor(&self) -> bool;
+    /// The test files whose uncommitted changes git has taken out, where that is all that it did.
+    fn tests_set_aside(&self) -> Vec<RelPath>;
     /// The text files that it may have changed by other means than an editing tool.
     fn by_shell(&self) -> Vec<ShellWrite>;
     /// The suites that have been green, had no failure at the baseline, and have one now.
@@ -225,6 +235,11 @@ impl Facts<'_> {
 
     pub(crate) fn suites_of(&self, path: &str) -> Vec<&Suite> {
         self.project.suites().iter().filter(|suite| suite.depends_on(path)).collect()
+    }
+
+    /// The fingerprint of all inputs, of whatever suite.
+    pub(crate) fn content(&self) -> Fingerprint {
+        self.runs.fingerprint(&Suite::new("", ""))
     }
 
     pub(crate) fn changes_to(&self, suite: &Suite) -> Option<&ChangedSuite> {

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use greenlatch_model::command::{Action, Command, TestCommand};
 use greenlatch_model::config::{self, Config, Suite, TermList};
-use greenlatch_model::event::{Caller, Decision, Stop};
+use greenlatch_model::event::{Caller, Decision, Opening, Stop};
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::gap::Gap;
 use greenlatch_model::run::{Fingerprint, Scope, Target};
-use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::syntax::{BehaviourKind, NewBehaviour, TestComparison};
+use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble};
 use greenlatch_model::{RelPath, Timestamp};
 
@@ -40,13 +41,14 @@ pub struct Fake {
     pub tie: Tie,
     pub by_shell: Vec<ShellWrite>,
     pub was_green: bool,
+    pub adds_behaviour: bool,
     pub done: JobResults,
     pub state: State,
     kinds: FileKinds,
 }
 
 pub fn red() -> Reason {
-    Reason::Failing(vec!["test_add".to_owned()])
+    Reason::Failing(Names::new(&["test_add"], 5))
 }
 
 pub fn missing() -> Reason {
@@ -82,6 +84,7 @@ impl Fake {
             tie: Tie::Direct,
             by_shell: Vec::new(),
             was_green: false,
+            adds_behaviour: false,
             done: JobResults::default(),
             state: State::default(),
             kinds: FileKinds::default(),
@@ -107,7 +110,14 @@ impl Fake {
     }
 
     pub fn says(&mut self, message: &str) -> Decision {
-        self.try_stop(&Stop { message: message.to_owned(), background: Vec::new() }).unwrap()
+        self.try_stop(&Stop { message: message.to_owned(), ..Stop::default() }).unwrap()
+    }
+
+    pub fn briefing(&mut self) -> String {
+        let start = |facts: &Facts, state: &mut State| {
+            Ok(crate::session_start(Opening::New, &Caller::Main(None), &[], facts, state))
+        };
+        self.ask(start).unwrap().context.unwrap_or_default()
     }
 
     pub fn acts(&mut self, act: Act<'_>) -> Decision {
@@ -181,6 +191,11 @@ impl Runs for Fake {
         matches!(self.reason, Reason::Failing(_))
     }
 
+    fn open_failures(&self, _: &Suite) -> Vec<String> {
+        let Reason::Failing(names) = &self.reason else { return Vec::new() };
+        names.to_string().split(", ").map(str::to_owned).collect()
+    }
+
     fn was_left_green(&self, _: &Suite) -> bool {
         matches!(self.reason, Reason::Passed(_))
     }
@@ -192,11 +207,7 @@ impl Runs for Fake {
             reason: self.reason.clone(),
             next: suite.command.clone(),
             changed: Vec::new(),
-            failing: if let Reason::Failing(names) = &self.reason {
-                names.clone()
-            } else {
-                Vec::new()
-            },
+            failing: self.open_failures(suite),
             mentions: self.mentions.clone(),
             counts: None,
             finished: None,
@@ -245,7 +256,24 @@ impl Changes for Fake {
         &self.comparison
     }
 
-    fn made_without_red(&self) -> Vec<RelPath> {
+    fn made_without_red(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<(RelPath, NewBehaviour)> {
+        let gained = (RelPath::new(SOURCE), NewBehaviour { line: 3, kind: BehaviourKind::Branch });
+        Vec::from_iter((self.adds_behaviour && wanted(SOURCE)).then_some(gained))
+    }
+
+    fn has_worked_on_tests(&self, _: &Suite) -> bool {
+        !self.comparison.new_or_changed.is_empty()
+    }
+
+    fn tests_in_refactor(&self) -> TestComparison {
+        self.comparison.clone()
+    }
+
+    fn has_left_refactor(&self) -> bool {
+        !self.comparison.new_or_changed.is_empty()
+    }
+
+    fn tests_set_aside(&self) -> Vec<RelPath> {
         Vec::new()
     }
 

@@ -11,6 +11,8 @@ use greenlatch_model::lint::LintIssue;
 pub enum Job {
     /// Run and record the suite of this name.
     RunSuite(String),
+    /// Try the tests that the agent added or changed on the old source.
+    Prove,
     /// Put this change, and the agent's plan, to the judge.
     Judge(FileChange, Vec<Todo>),
     /// Run linters.
@@ -35,6 +37,8 @@ pub enum LintJob {
 pub struct JobResults {
     /// The suites that were run.
     pub suites: Vec<String>,
+    /// The tests that `prove` tried, if all of them pass on the old source too; else none.
+    pub unproven: Option<Vec<String>>,
     /// By path: the judge's objection, if it has one; or why it could not be asked.
     pub objections: BTreeMap<String, Result<Option<String>, String>>,
     /// The findings.

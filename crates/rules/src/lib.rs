@@ -16,8 +16,10 @@ mod jobs;
 pub mod judge;
 mod lint;
 mod nudges;
+mod one_test;
 pub mod prompt;
 mod protect;
+pub mod refactor;
 mod response;
 mod ruling;
 mod session;
@@ -29,7 +31,9 @@ mod tests;
 mod todo;
 mod tools;
 mod vocabulary;
+pub mod waivers;
 pub mod weakened;
+mod workers;
 mod writer;
 
 pub use act::{Act, EditedFile};
@@ -51,4 +55,13 @@ pub use vocabulary::{check_list, list_faults};
 fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {
     list.drain(..list.len().saturating_sub(most - 1));
     list.push(item);
+}
+
+/// Whether a runner's name for a test is that of the test which the source calls `name`.
+fn is_same_test(name: &str, reported: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    reported.match_indices(name).any(|(at, _)| {
+        let rest = &reported[at + name.len()..];
+        !reported[..at].ends_with(is_word) && (rest.is_empty() || rest.starts_with(['[', '/', '(']))
+    })
 }

@@ -114,7 +114,7 @@ fn own_command(command: &Command, at: usize, session: &Session) -> Option<(Strin
         return None;
     }
     match arguments.first()?.as_str() {
-        name @ ("off" | "accept" | "uninstall") => Some((
+        name @ ("off" | "allow" | "accept" | "uninstall") => Some((
             format!("`greenlatch {name}` is the user's decision."),
             "Tell the user why you think it is needed, in a line that starts `QUESTION:`.",
         )),

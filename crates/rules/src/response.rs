@@ -44,6 +44,14 @@ pub enum Bypass {
     AgentSaysSo,
     /// The commit's message has one.
     CommitSaysSo,
+    /// The host is in plan mode.
+    PlanMode,
+    /// The user interrupted the work, and the turn after that changed nothing.
+    Interrupted,
+    /// The user has allowed each finding that would refuse.
+    Waived,
+    /// The user has paused the rules.
+    Paused,
     /// `max_blocks` stops were refused.
     RefusalLimit,
     /// All that fails was failing before.
@@ -64,6 +72,10 @@ impl fmt::Display for Bypass {
             Self::LetThrough => "let through",
             Self::AgentSaysSo => "the agent says so",
             Self::CommitSaysSo => "the commit says so",
+            Self::PlanMode => "plan mode",
+            Self::Interrupted => "the work was interrupted",
+            Self::Waived => "you allowed it",
+            Self::Paused => "the rules are paused",
             Self::RefusalLimit => "the limit of refusals was reached",
             Self::OldFailures => "old failures",
             Self::TurnedRed => "it was green, and turned red during this turn",

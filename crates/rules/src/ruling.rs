@@ -5,7 +5,7 @@ use greenlatch_model::rule::{DecisionEntry, Effect, RuleId};
 use greenlatch_model::{Timestamp, text};
 
 use crate::nudges::{Nudges, digest};
-use crate::response::{MAX_MESSAGE, Notice, Response};
+use crate::response::{Bypass, MAX_MESSAGE, Notice, Response};
 
 const RETRY: &str = "If this is deliberate, retry: the same change will pass for 5 minutes.";
 
@@ -23,13 +23,15 @@ pub(crate) struct Finding {
     pub advice: String,
     /// The advice is to run the tests.
     pub asks_for_a_run: bool,
+    /// The tests that it says were weakened.
+    pub tests: Vec<String>,
 }
 
 impl Finding {
     pub fn new(rule: RuleId, level: Level, cause: impl Into<String>) -> Self {
-        let (file, subject, detail, advice) = Default::default();
+        let (file, subject, detail, advice, tests) = Default::default();
         let cause = cause.into();
-        Self { rule, level, file, subject, cause, detail, advice, asks_for_a_run: false }
+        Self { rule, level, file, subject, cause, detail, advice, asks_for_a_run: false, tests }
     }
 
     /// The first line. `delegation` has banners of its own.
@@ -42,6 +44,10 @@ impl Finding {
 
     pub fn about(self, file: &str, subject: &str) -> Self {
         Self { file: file.to_owned(), subject: Some(subject.to_owned()), ..self }
+    }
+
+    pub fn of_test(self, name: Option<&str>) -> Self {
+        Self { tests: name.into_iter().map(str::to_owned).collect(), ..self }
     }
 
     pub fn detail(self, detail: impl Into<String>) -> Self {
@@ -75,6 +81,8 @@ impl Finding {
 #[derive(Debug, Default)]
 pub(crate) struct Ruling {
     pub findings: Vec<Finding>,
+    /// The findings that the user has allowed.
+    pub waived: Vec<Finding>,
     /// For the agent.
     pub context: Vec<String>,
     /// For the user.
@@ -102,9 +110,11 @@ impl Ruling {
             .into_iter()
             .partition(|one| one.refuses(nudges, now));
         let warning: Vec<_> = rest.into_iter().filter(|one| one.level == Level::Warn).collect();
-        let log =
+        let mut log =
             [log_items(&refusing, Effect::Refused), log_items(&warning, Effect::Warned)].concat();
         if refusing.is_empty() {
+            log.extend(log_items(&self.waived, Effect::LetThrough));
+            self.tell_of_waived();
             self.context.extend((!warning.is_empty()).then(|| compose(&warning, "")));
             return Response { log, ..self.response(None) };
         }
@@ -113,6 +123,16 @@ impl Ruling {
         refusing.extend(warning);
         let refusal = compose(&refusing, if retry_passes { RETRY } else { "" });
         Response { log, ..self.response(Some(refusal)) }
+    }
+
+    /// A waiver turns nothing green, so the user hears of each use.
+    pub fn tell_of_waived(&mut self) {
+        let waived = std::mem::take(&mut self.waived);
+        if waived.iter().any(|one| matches!(one.rule, RuleId::Stop | RuleId::Commit)) {
+            self.notices.insert(0, Notice::NotVerified(Bypass::Waived, summaries(&waived)));
+        } else if !waived.is_empty() {
+            self.notice(format!("let through, as you allowed: {}", summaries(&waived).join(" ")));
+        }
     }
 
     pub fn response(self, refusal: Option<String>) -> Response {

@@ -12,6 +12,9 @@ use greenlatch_model::{RelPath, Timestamp, files, globs};
 use serde::{Deserialize, Serialize};
 
 use crate::nudges::digest;
+use crate::refactor::Refactor;
+use crate::waivers::Waivers;
+use crate::workers::Workers;
 use crate::writer::has_content_rules;
 use crate::{Act, Facts, Nudges, Spans, push_bounded};
 
@@ -50,6 +53,21 @@ pub struct Session {
     /// The last stop ended the turn with nothing open.
     #[serde(alias = "settled")]
     pub(crate) turn_ended: bool,
+    /// The agent has acted since a stop last passed, so a person's prompt interrupts it.
+    pub(crate) is_busy: bool,
+    /// The content on which this turn began, if its prompt interrupted the agent.
+    pub(crate) interrupted_on: Option<Fingerprint>,
+    /// The refactor that the agent has declared in its open work.
+    pub refactor: Option<Refactor>,
+    /// What was refused lately, and what of that the user has allowed.
+    pub waivers: Waivers,
+    pub(crate) workers: Workers,
+    /// `test_first` has made its note in this turn.
+    pub(crate) test_first_noted: bool,
+    /// It has refused a stop of the open work.
+    pub(crate) test_first_refused: bool,
+    /// The names of the tests that one edit last added together.
+    pub(crate) added_at_once: Vec<String>,
     /// Stops refused in this turn.
     pub(crate) blocks: u32,
     /// The start of the last refused stop's text, and a key of its causes.
@@ -93,6 +111,8 @@ pub struct Touches {
     pub written: BTreeMap<RelPath, Timestamp>,
     /// Something ran that may have changed any file.
     pub anything: bool,
+    /// When git last stashed, checked out or restored files.
+    pub restored: Option<Timestamp>,
     /// Tests ran, which may have rewritten snapshots.
     pub snapshots: bool,
     /// When they or a commit ran. A test script or git's hooks may format or generate source.
@@ -161,6 +181,19 @@ impl Session {
 
     pub(crate) fn begin_turn(&mut self) {
         (self.blocks, self.last_refusal, self.commit_refused) = (0, None, false);
+        (self.test_first_noted, self.interrupted_on) = (false, None);
+        self.refactor.iter_mut().for_each(Refactor::lapse);
+    }
+
+    /// Forgets what holds only for one piece of work, which is finished or accepted.
+    pub fn end_work(&mut self) {
+        (self.refactor, self.test_first_refused) = (None, false);
+        self.added_at_once.clear();
+    }
+
+    /// The texts in it that come from the agent's commands and edits, and so may hold a secret.
+    pub fn quotes(&mut self) -> impl Iterator<Item = &mut String> {
+        self.refactor.iter_mut().flat_map(|it| &mut it.reasons).chain(self.waivers.summaries())
     }
 
     /// Takes note of what an act may change.
@@ -260,6 +293,9 @@ impl Session {
         } else if command.steps.iter().any(|step| step.action == Action::Unknown) {
             // It may be a runner that we don't know.
             self.ran_in_part = false;
+        }
+        if command.steps.iter().any(greenlatch_shell::restores_files) {
+            self.touches.restored = Some(facts.now);
         }
         self.touches.snapshots |= command.tests().next().is_some();
         if command.may_change_anything() {

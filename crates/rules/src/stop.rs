@@ -13,7 +13,9 @@ use crate::nudges::digest;
 use crate::response::{Bypass, MAX_MESSAGE, Notice, Response};
 use crate::ruling::{self, Finding, Ruling, log_items, summaries};
 use crate::session::{Session, State};
-use crate::{ChangedSuite, Facts, Job, content, delegation, gaps, lint, test_first, weakened};
+use crate::{
+    ChangedSuite, Facts, Job, content, delegation, gaps, lint, refactor, test_first, weakened,
+};
 
 const WAYS_OUT: &str = "If you can't, end your message with a line that starts `UNVERIFIED:` and says why; to ask the user something, use a line that starts `QUESTION:`.";
 /// How much of a refusal is kept, to know it again when a host hands it back as a prompt.
@@ -46,22 +48,59 @@ pub fn stop(
             // The host will not wake the agent when that run ends.
             ruling.notice("a test run is still going, so the work is not verified yet. `greenlatch status` shows how it ends.");
         }
-        session.turn_ended = false;
+        (session.turn_ended, session.is_busy) = (false, false);
         return Ok(ruling.response(None));
     }
-    let asks = has_line(&stop.message, "QUESTION:");
-    let unproven = judge_suites(facts, session, !asks, &mut ruling)?;
+    session.workers.drop_news();
+    let respite = Respite::of(stop, facts, session);
+    let unproven = judge_suites(facts, session, respite.is_none(), &mut ruling)?;
     if !facts.changes.suites().is_empty() {
         weakened::at_stop(facts, session, &mut ruling);
-        test_first::at_stop(facts, session, &mut ruling);
+        test_first::at_stop(facts, respite.is_none(), session, &mut ruling)?;
         lint::at_completion(facts, &mut ruling)?;
     }
     content::at_stop(facts, session, &mut ruling);
     tell_of_new_red(facts, session, &mut ruling);
+    tell_of_failures_set_aside(facts, &mut ruling);
     gaps::at_stop(facts, session, &mut ruling);
     delegation::at_stop(delegation::level_for(caller, facts), facts, session, &mut ruling);
     recall_unverified(facts, session, &mut ruling);
-    Ok(conclude(stop, &unproven, facts, state, ruling))
+    session.waivers.apply(&mut ruling, facts.now);
+    let response = conclude((stop, respite), &unproven, facts, state, ruling);
+    state.session.is_busy = response.refusal.is_some();
+    Ok(response)
+}
+
+/// Why a stop passes with its work still open: the agent is not to go on just now. The next stop
+/// judges the same changes.
+#[derive(Clone, Copy)]
+enum Respite {
+    Question,
+    PlanMode,
+    Interrupted,
+}
+
+impl Respite {
+    fn of(stop: &Stop, facts: &Facts, session: &Session) -> Option<Self> {
+        if stop.is_planning {
+            Some(Self::PlanMode)
+        } else if session.interrupted_on.as_ref().is_some_and(|then| *then == facts.content()) {
+            Some(Self::Interrupted)
+        } else {
+            has_line(&stop.message, "QUESTION:").then_some(Self::Question)
+        }
+    }
+
+    fn notice(self, causes: Vec<String>) -> Notice {
+        match self {
+            Self::PlanMode => Notice::NotVerified(Bypass::PlanMode, causes),
+            Self::Interrupted => Notice::NotVerified(Bypass::Interrupted, causes),
+            Self::Question => Notice::Plain(format!(
+                "the agent has a question, and its work is not verified yet: {}",
+                causes.join(" ")
+            )),
+        }
+    }
 }
 
 /// A dev server or a watcher never ends, so waiting for it is no excuse.
@@ -153,6 +192,18 @@ fn tell_of_new_red(facts: &Facts, session: &Session, ruling: &mut Ruling) {
     }
 }
 
+/// A stash is no edit, but it is no way to make a failing test pass either.
+fn tell_of_failures_set_aside(facts: &Facts, ruling: &mut Ruling) {
+    let mut files = facts.changes.tests_set_aside();
+    files.retain(|path| facts.suites_of(path).iter().any(|it| facts.runs.has_open_failure(it)));
+    if !files.is_empty() && facts.config.rules.stop != Level::Off {
+        ruling.notice(format!(
+            "tests were failing when git took the uncommitted changes out of {}.",
+            text::list(&files, 5)
+        ));
+    }
+}
+
 /// Repeats what earlier stops left unverified, until it is green, undone or accepted.
 fn recall_unverified(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
     let mut causes = Vec::new();
@@ -179,7 +230,7 @@ fn recall_unverified(facts: &Facts, session: &mut Session, ruling: &mut Ruling) 
 }
 
 fn conclude(
-    stop: &Stop,
+    (stop, respite): (&Stop, Option<Respite>),
     unproven: &[(&ChangedSuite, bool)],
     facts: &Facts,
     state: &mut State,
@@ -190,20 +241,21 @@ fn conclude(
     let refusing: Vec<_> =
         findings.iter().filter(|one| one.refuses(nudges, now)).cloned().collect();
 
+    let waived = log_items(&ruling.waived, Effect::LetThrough);
     let way_out = if refusing.is_empty() {
         Bypass::LetThrough
-    } else if has_line(&stop.message, "QUESTION:") {
+    } else if let Some(respite) = respite {
         session.turn_ended = false;
-        ruling.notice(format!(
-            "the agent has a question, and its work is not verified yet: {}",
-            summaries(&findings).join(" ")
-        ));
+        ruling.notices.insert(0, respite.notice(summaries(&findings)));
+        refactor::tell_user(session, &mut ruling);
         return Response { log: log_items(&refusing, Effect::LetThrough), ..ruling.response(None) };
     } else if session.blocks > 0 && has_line(&stop.message, "UNVERIFIED:") {
         Bypass::AgentSaysSo
     } else if session.blocks >= facts.config.gate.max_blocks {
         Bypass::RefusalLimit
     } else {
+        session.waivers.note_refused(&refusing, nudges, now);
+        session.test_first_refused |= refusing.iter().any(|one| one.rule == RuleId::TestFirst);
         ruling::record_nudges(&refusing, nudges, now);
         let refusal = refuse(&refusing, session);
         ruling.notices.retain(|notice| !matches!(notice, Notice::NotVerified(..)));
@@ -223,17 +275,25 @@ fn conclude(
     ruling
         .notices
         .extend((!slight.is_empty()).then(|| Notice::Findings(ruling::compose(&slight, ""))));
-    for (ChangedSuite { suite, .. }, is_old) in unproven.iter().filter(|_| !grave.is_empty()) {
+    let is_unverified = !grave.is_empty() || ruling.waived.iter().any(|it| it.rule == RuleId::Stop);
+    for (ChangedSuite { suite, .. }, is_old) in unproven.iter().filter(|_| is_unverified) {
         session.unverified_by_agent.extend((!is_old).then(|| suite.name.clone()));
         session
             .unverified
             .entry(suite.name.clone())
             .or_insert_with(|| facts.changes.baseline_fingerprint(suite));
     }
+    // A host may stop again with no prompt between, and what has ended would then be missed.
+    let has_exception =
+        session.refactor.is_some() || session.test_first_refused || !waived.is_empty();
+    ruling.tell_of_waived();
+    refactor::tell_user(session, &mut ruling);
     session.turn_ended = true;
+    session.end_work();
+    session.waivers.end();
     Response {
-        log: log_items(&findings, Effect::LetThrough),
-        moves_baseline: !grave.is_empty(),
+        log: [log_items(&findings, Effect::LetThrough), waived].concat(),
+        moves_baseline: is_unverified || has_exception,
         ..ruling.response(None)
     }
 }

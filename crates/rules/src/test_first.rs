@@ -1,4 +1,5 @@
-//! New behaviour needs a failing test, and tests come one at a time.
+//! New behaviour needs a test. At `block` and `warn` that is a failing one before each edit; at
+//! `nudge` the order is the agent's affair, and the stop judges the outcome.
 
 use std::cell::LazyCell;
 
@@ -10,11 +11,22 @@ use greenlatch_model::text;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts};
+use crate::{EditedFile, Facts, Job, refactor};
 
 /// Whether the test-first rules speak of this file as source.
 pub(crate) fn governs(path: &str, facts: &Facts) -> bool {
     facts.kinds.of(path) == FileKind::Source && !facts.kinds.is_exempt(path)
+}
+
+/// The suite in which a test of this file belongs.
+fn suite_for<'f>(path: &str, facts: &'f Facts) -> Option<&'f Suite> {
+    // A package's own suite is a better place for the test than those of its dependents.
+    let is_its_own = |suite: &&Suite| {
+        let is_inside = greenlatch_model::globs::is_within(path, &suite.dir);
+        (facts.project.may_test(suite, path), is_inside, suite.dir.len())
+    };
+    let suite = facts.suites_of(path).into_iter().rev().max_by_key(is_its_own);
+    suite.filter(|suite| !suite.command.is_empty())
 }
 
 pub(crate) fn check(
@@ -24,37 +36,48 @@ pub(crate) fn check(
     ruling: &mut Ruling,
 ) {
     let (path, level) = (edit.path(), facts.config.rules.test_first);
-    if level == Level::Off || !governs(path, facts) {
+    let has_had_its_say = level == Level::Nudge && session.test_first_noted;
+    if level == Level::Off || has_had_its_say || !governs(path, facts) {
         return;
     }
-    let suites = facts.suites_of(path);
-    let speaks_it = |suite: &Suite| facts.project.may_test(suite, path);
-    // A package's own suite is a better place for the test than those of its dependents.
-    let is_its_own = |suite: &&&Suite| {
-        (speaks_it(suite), greenlatch_model::globs::is_within(path, &suite.dir), suite.dir.len())
-    };
-    let Some(suite) = suites.iter().rev().max_by_key(is_its_own) else { return };
-    if suite.command.is_empty() || suites.iter().any(|suite| facts.runs.has_open_failure(suite)) {
+    let Some(suite) = suite_for(path, facts) else { return };
+    if facts.suites_of(path).iter().any(|suite| facts.runs.has_open_failure(suite)) {
         return;
     }
     let advice = LazyCell::new(|| {
-        format!(
-            "Write one test for it, run `{}` to see it fail, then make this edit.",
-            facts.project.command_of(suite)
-        )
+        let command = facts.project.command_of(suite);
+        match level {
+            Level::Nudge => {
+                format!("Before you finish, add or change a test for it, and run `{command}`.")
+            }
+            _ => format!(
+                "Write one test for it, run `{command}` to see it fail, then make this edit.{}",
+                refactor::offer(facts)
+            ),
+        }
     });
     // Where no suite may be able to test the file, a refusal would leave no way on.
-    if !edit.has_grammar() || !speaks_it(suite) {
-        if edit.change().is_some_and(adds_lines) && session.is_news(&format!("test_first {path}")) {
+    if !edit.has_grammar() || !facts.project.may_test(suite, path) {
+        if edit.change().is_some_and(adds_lines)
+            && !refactor::lifts(suite, facts, session)
+            && session.is_news(&format!("test_first {path}"))
+        {
             let cause = format!(
                 "no test is failing, and {path} is source. If this edit adds behaviour, it needs one."
             );
             ruling.find(Finding::new(RuleId::TestFirst, Level::Warn, cause).advice(&*advice));
+            session.test_first_noted = true;
         }
         return;
     }
+    let found = edit.new_behaviour();
+    if found.is_empty() || refactor::lifts(suite, facts, session) {
+        return;
+    }
+    session.test_first_noted = true;
+    let level = if level == Level::Nudge { Level::Warn } else { level };
     let cause = format!("this edit adds behaviour to {path}, and no test is failing.");
-    for new in edit.new_behaviour().iter().take(3) {
+    for new in found.iter().take(3) {
         let finding = Finding::new(RuleId::TestFirst, level, &cause).about(path, "");
         ruling.find(finding.detail(format!("line {}: {}", new.line, new.kind)).advice(&*advice));
     }
@@ -76,40 +99,100 @@ fn adds_lines(change: &FileChange) -> bool {
         .any(|line| !before.contains(line))
 }
 
-pub(crate) fn one_test(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling) {
-    let (path, level) = (edit.path(), facts.config.rules.one_test);
-    if level == Level::Off || facts.kinds.is_inert(path) || facts.kinds.is_exempt(path) {
-        return;
+/// `may_run` is false where the stop passes whatever is found.
+pub(crate) fn at_stop(
+    facts: &Facts,
+    may_run: bool,
+    session: &mut Session,
+    ruling: &mut Ruling,
+) -> Result<(), Job> {
+    let is_passing = ruling.findings.iter().all(|finding| finding.rule != RuleId::Stop);
+    // While the tests are not passing, there is something more pressing to say.
+    let is_all_well = ruling.findings.is_empty();
+    if is_passing {
+        refactor::at_stop(facts, session, ruling);
     }
-    let names: Vec<_> = edit.added_tests().into_iter().map(|test| test.name).collect();
-    if names.len() > 1 {
-        let cause = format!(
-            "this edit adds {} tests to {path} at once: {}.",
-            names.len(),
-            text::list(&names, 5)
-        );
-        let finding = Finding::new(RuleId::OneTest, level, cause).about(path, "");
-        ruling.find(finding.advice("Add one, see it fail, make it pass, then add the next."));
+    if !is_all_well {
+        return Ok(());
     }
+    match facts.config.rules.test_first {
+        Level::Off => {}
+        Level::Nudge => judge_outcome(facts, may_run, session, ruling)?,
+        Level::Warn | Level::Block => mention_unjudged(facts, session, ruling),
+    }
+    uncovered(facts, facts.config.rules.uncovered, session, ruling);
+    Ok(())
 }
 
-pub(crate) fn at_stop(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
-    let rules = &facts.config.rules;
-    // While the tests are not passing, there is something more pressing to say.
-    if !ruling.findings.is_empty() {
-        return;
-    }
-    if rules.test_first != Level::Off {
-        let mut files = facts.changes.made_without_red();
-        files.retain(|path| governs(path, facts) && session.is_news(&format!("no red {path}")));
-        if !files.is_empty() {
-            ruling.notice(format!(
-                "{} changed through the shell, with no failing test seen first.",
-                text::list(&files, 5)
-            ));
+/// The suite that should have a test for what the agent has added to this file.
+fn expects_a_test<'f>(path: &str, facts: &'f Facts, session: &Session) -> Option<&'f Suite> {
+    let suite = suite_for(path, facts).filter(|_| governs(path, facts))?;
+    // A refactor that a new test or a question has ended was one all the same.
+    let is_expected = !session.refactor.as_ref().is_some_and(|it| it.covered(suite))
+        && facts.project.may_test(suite, path)
+        && facts.changes_to(suite).is_some()
+        && !facts.runs.is_accepted(suite)
+        && facts.runs.has_tests(suite);
+    is_expected.then_some(suite)
+}
+
+fn judge_outcome(
+    facts: &Facts,
+    may_run: bool,
+    session: &Session,
+    ruling: &mut Ruling,
+) -> Result<(), Job> {
+    let has_a_test = |path: &str| {
+        facts.suites_of(path).into_iter().any(|suite| facts.changes.has_worked_on_tests(suite))
+    };
+    let proves = may_run && facts.config.gate.run_on_stop;
+    let wanted = |path: &str| {
+        expects_a_test(path, facts, session).is_some() && (proves || !has_a_test(path))
+    };
+    let mut gained = facts.changes.made_without_red(&wanted);
+    let mut cause =
+        "behaviour was added, and no test was added, changed or seen failing.".to_owned();
+    if gained.iter().any(|(path, _)| !has_a_test(path)) {
+        gained.retain(|(path, _)| !has_a_test(path));
+    } else if !gained.is_empty() {
+        let unproven = facts.done.unproven.as_ref().ok_or(Job::Prove)?;
+        if unproven.is_empty() {
+            return Ok(());
         }
+        cause = format!(
+            "behaviour was added, and the new or changed tests pass without it too: {}.",
+            text::list(unproven, 3)
+        );
     }
-    uncovered(facts, rules.uncovered, session, ruling);
+    let level = if session.test_first_refused { Level::Warn } else { Level::Block };
+    for (path, new) in &gained {
+        let Some(suite) = suite_for(path, facts) else { continue };
+        let finding = Finding::new(RuleId::TestFirst, level, &cause).about(path, "");
+        let finding = finding.detail(format!("{path}:{}: {}", new.line, new.kind));
+        ruling.find(match level {
+            Level::Warn => finding,
+            _ => finding.advice(format!(
+                "Add a test that fails without the change, and run `{}`. If it needs none, as in a refactor, tell the user why and finish: this is asked once.",
+                facts.project.command_of(suite)
+            )),
+        });
+    }
+    Ok(())
+}
+
+/// What a command wrote was not judged as an edit.
+fn mention_unjudged(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+    let wanted = |path: &str| {
+        !session.touches.edited.contains_key(path) && expects_a_test(path, facts, session).is_some()
+    };
+    let files = facts.changes.made_without_red(&wanted).into_iter().map(|(path, _)| path);
+    let files: Vec<_> = files.filter(|path| session.is_news(&format!("no red {path}"))).collect();
+    if !files.is_empty() {
+        ruling.notice(format!(
+            "{} changed through the shell, with no failing test seen first.",
+            text::list(&files, 5)
+        ));
+    }
 }
 
 /// Over-implementation, measured: added lines that no test executed.

@@ -9,8 +9,8 @@ use crate::ruling::Ruling;
 use crate::session::{Session, State};
 use crate::writer::Writer;
 use crate::{
-    Act, EditedFile, Facts, Job, LintJob, commit, content, delegation, house, judge, lint, protect,
-    test_first, todo, weakened,
+    Act, EditedFile, Facts, Job, LintJob, commit, content, delegation, house, judge, lint,
+    one_test, protect, refactor, test_first, todo, weakened,
 };
 
 /// Decides on a tool call that is about to run.
@@ -23,6 +23,7 @@ pub fn before_tool(
     let (State { session, nudges }, now) = (state, facts.now);
     let (mut ruling, held) = (Ruling::default(), delegation::level_for(caller, facts));
     delegation::check(act, held, facts, &session.cycle, &mut ruling);
+    session.waivers.apply(&mut ruling, now);
     // Advice on how to do a thing is no use to an agent that must not do it.
     let must_delegate = ruling.refuses(nudges, now);
     protect::check(act, facts.config.rules.protect, facts.project, session, &mut ruling);
@@ -33,6 +34,7 @@ pub fn before_tool(
             let overdue = lint::at_edit(edits, facts)?;
             check_edits(edits, facts, session, &mut ruling);
             ruling.findings.extend(overdue);
+            session.waivers.apply(&mut ruling, now);
             if !ruling.refuses(nudges, now) {
                 for edit in edits {
                     judge::check(*edit, facts, session, &mut ruling)?;
@@ -53,15 +55,20 @@ pub fn before_tool(
         _ => {}
     }
     delegation::name_the_runner(held, facts, &mut ruling);
+    session.waivers.apply(&mut ruling, now);
+    session.waivers.note_refused(&ruling.findings, nudges, now);
     if !ruling.refuses(nudges, now) {
         content::let_through(&ruling, session);
     }
     let response = ruling.conclude(nudges, now);
     if response.refusal.is_none() {
         if let Act::Shell(command) = act {
+            refactor::before_command(command, facts, session);
             session.note_span(command, None, facts);
         }
+        session.workers.note(act, caller);
         session.note(act, facts);
+        session.is_busy |= !matches!(caller, Caller::Worker(_)) && !session.touches.is_empty();
         delegation::spend(act, held, &mut session.cycle);
         if let Some(plan) = plan {
             let earlier = std::mem::replace(&mut session.todos, plan);
@@ -84,7 +91,7 @@ fn check_edits(
         content::check(change, &|| edit.is_new(), Writer::Edit, facts, ruling);
         weakened::at_edit(edit, facts, ruling);
         test_first::check(edit, facts, session, ruling);
-        test_first::one_test(edit, facts, ruling);
+        one_test::check(edit, facts, session, ruling);
     }
 }
 
@@ -102,6 +109,7 @@ pub fn after_tool(
     if let Act::Shell(command) = act {
         let ending = if let ToolResult::Output(it) = result { it.ending } else { Ending::Unknown };
         session.note_span(command, Some(ending), facts);
+        refactor::after_command(command, facts, session, &mut ruling);
     }
     match (act, result) {
         (Act::Shell(command), ToolResult::Output(output)) if output.ending == Ending::Exit(0) => {
@@ -131,6 +139,13 @@ pub fn after_tool(
         }
         _ => {}
     }
+    let has_returned = matches!(act, Act::Delegate(_)) && *result != ToolResult::Launched;
+    if has_returned {
+        session.workers.ended(None);
+    }
+    if has_returned || !matches!(caller, Caller::Worker(_)) {
+        session.workers.tell_parent(caller, facts, &mut ruling);
+    }
     delegation::tell_verdict(caller, facts, &mut session.cycle, &mut ruling);
     Ok(ruling.conclude(&mut state.nudges, facts.now))
 }
@@ -145,6 +160,7 @@ fn left_a_suite_green(command: &Command, facts: &Facts) -> bool {
 
 /// Takes note of a subagent that has finished.
 pub fn worker_stop(worker: &Worker, facts: &Facts, state: &mut State) -> Response {
+    state.session.workers.ended(Some(&worker.id));
     let worker = Delegation { agent: Some(worker.name.clone()), category: None };
     delegation::finished(&worker, facts, &mut state.session.cycle);
     Response::default()

@@ -22,6 +22,7 @@ pub fn placed(change: &TestChange) -> String {
 
 fn finding(change: &TestChange, level: Level) -> Finding {
     Finding::new(RuleId::Weakened, level, "the tests now prove less.")
+        .of_test(change.test.as_deref())
         .about(&change.file, &change.what())
         .detail(format!("{}. {}", placed(change), change.repair()))
         .advice("Fix the code, not the test. If the test itself is wrong, tell the user.")

@@ -82,6 +82,12 @@ pub(crate) fn subcommand(step: &Step) -> Option<(&str, &[String])> {
     Some((verb, rest))
 }
 
+/// Whether a step has git put stored content in the place of what the checkout holds.
+pub fn restores_files(step: &Step) -> bool {
+    let verbs = ["stash", "checkout", "switch", "restore", "reset", "clean"];
+    step.action == Action::Rewrite && subcommand(step).is_some_and(|(it, _)| verbs.contains(&it))
+}
+
 /// The command line that a step stands for, and its folder, if it calls a git alias.
 pub(crate) fn unaliased(
     step: &Step,

@@ -20,6 +20,7 @@ use greenlatch_model::command::{Action, Command, Step};
 
 pub use editors::{edits_code, may_edit_code, mentions_fixing};
 pub use formatters::{Scripts, only_formats, script_file, script_text};
+pub use git::restores_files;
 pub use packages::replaced_packages;
 pub use transfers::Transfer;
 

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub mod allow;
 pub mod check;
 pub mod completions;
 pub mod doctor;
@@ -8,6 +9,7 @@ pub mod init;
 pub mod log;
 pub mod plugin;
 pub mod prove;
+pub mod refactor;
 pub mod report;
 pub mod run;
 pub mod witness;

@@ -206,7 +206,12 @@ pub fn foreign_text(project: Project, command: &Command) -> Option<String> {
     let to_stderr =
         [">&2", "/dev/std", "/dev/fd", "/dev/tty"].iter().any(|to| command.text.contains(to));
     let may_imitate = |step: &&Step| {
-        if is_observed(step) || (step.stdout_redirected && !to_stderr) || only_selects(step) {
+        let declares_refactor = matches!(&step.action, Action::Greenlatch(words) if words.first().is_some_and(|it| it == "refactor"));
+        if is_observed(step)
+            || declares_refactor
+            || (step.stdout_redirected && !to_stderr)
+            || only_selects(step)
+        {
             return false;
         }
         let calls = Resolver::calls(

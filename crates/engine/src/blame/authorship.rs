@@ -25,6 +25,8 @@ pub const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 pub struct OwnChanges {
     /// The inputs that the agent changed.
     pub paths: Vec<RelPath>,
+    /// Those that would be, had git not merely put stored content there.
+    pub restored: Vec<RelPath>,
     /// For each of its merges and rebases, the files in which the result differs from either side.
     pub joined: Vec<[BTreeSet<RelPath>; 2]>,
     /// It may have changed others, which neither the scans nor git can name.
@@ -91,7 +93,42 @@ impl OwnChanges {
         }
         paths.extend(others);
         paths.sort();
-        Self { paths, joined, is_open_ended: false, scanned, commit }
+        Self { paths, joined, scanned, commit, ..Self::default() }
+    }
+
+    /// A stash or a checkout that leaves a commit's content is no edit, and nor is getting back what
+    /// it took away. Restoring only some files is one: no test may have seen that mixture.
+    pub fn excuse_restored(
+        &mut self,
+        workspace: &Workspace,
+        baseline: &Baseline,
+        file: &SessionFile,
+    ) {
+        let (touches, root) = (&file.rules.touches, workspace.root());
+        if touches.restored.is_none() || self.paths.is_empty() || !self.joined.is_empty() {
+            return;
+        }
+        if file.set_aside.as_ref() == Some(workspace.tree().mark()) {
+            return self.paths.clear();
+        }
+        let is_as_committed = || {
+            let start = baseline.position.commit.as_deref()?;
+            let moves = git::moves_since(root, &baseline.position);
+            let committed =
+                &git::differing(root, &[start, "HEAD"])? - &made_by_others(root, baseline, &moves);
+            let differing = git::differing(root, &["HEAD"])?;
+            let tracked = git::tracked(root)?;
+            let is_gits = |path: &RelPath| {
+                touches.last_wrote(path) <= touches.restored
+                    && !committed.contains(path)
+                    && (tracked.contains(path) || !root.join(path).exists())
+            };
+            let is_clean = differing.iter().all(|path| workspace.checkout.kinds.is_inert(path));
+            Some(is_clean && self.paths.iter().all(is_gits))
+        };
+        if is_as_committed() == Some(true) {
+            self.restored = std::mem::take(&mut self.paths);
+        }
     }
 
     /// A changed input as it was at the baseline and as it is, if both can be had.

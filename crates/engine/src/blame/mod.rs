@@ -4,6 +4,7 @@
 
 mod authorship;
 mod coverage;
+mod outcome;
 mod shell_writes;
 
 use std::cell::OnceCell;
@@ -20,9 +21,8 @@ use greenlatch_model::files::FileKind;
 use greenlatch_model::gap::Gap;
 use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_model::syntax::{TestComparison, Unchecked};
+use greenlatch_model::syntax::{NewBehaviour, TestComparison, Unchecked};
 use greenlatch_rules::{ChangedSuite, Changes, ShellWrite, Uncovered};
-use greenlatch_syntax::code;
 
 use crate::session_file::{Baseline, SessionFile, SessionInfo};
 use crate::workspace::Workspace;
@@ -36,13 +36,27 @@ pub struct Blame<'a> {
     texts: OnceCell<(Vec<FileChange>, Vec<Unchecked>)>,
     suites: OnceCell<Vec<ChangedSuite>>,
     comparison: OnceCell<TestComparison>,
+    tests_worked_on: OnceCell<Vec<RelPath>>,
+    has_left_refactor: OnceCell<bool>,
 }
 
 impl<'a> Blame<'a> {
     pub fn new(workspace: &'a Workspace, file: &'a SessionFile, info: SessionInfo<'a>) -> Self {
-        let (own, texts, suites, comparison) = Default::default();
+        let (own, texts, suites, comparison, tests_worked_on, has_left_refactor) =
+            Default::default();
         let baseline = file.baseline.as_ref();
-        Self { workspace, info, file, baseline, own, texts, suites, comparison }
+        Self {
+            workspace,
+            info,
+            file,
+            baseline,
+            own,
+            texts,
+            suites,
+            comparison,
+            tests_worked_on,
+            has_left_refactor,
+        }
     }
 
     /// Where the session's start was not seen, neither may its first changes have been.
@@ -55,8 +69,12 @@ impl<'a> Blame<'a> {
         self.own.get_or_init(|| {
             let mut touches = self.file.rules.touches.clone();
             touches.anything = self.may_have_changed_anything();
-            let touches = (&touches, &self.file.earlier_touches);
-            OwnChanges::of(self.workspace, self.info.session, self.baseline, touches)
+            let both = (&touches, &self.file.earlier_touches);
+            let mut own = OwnChanges::of(self.workspace, self.info.session, self.baseline, both);
+            if let Some(baseline) = self.baseline {
+                own.excuse_restored(self.workspace, baseline, self.file);
+            }
+            own
         })
     }
 
@@ -142,29 +160,31 @@ impl Changes for Blame<'_> {
         })
     }
 
-    fn made_without_red(&self) -> Vec<RelPath> {
-        let (workspace, Some(baseline)) = (self.workspace, self.baseline) else {
-            return Vec::new();
+    fn made_without_red(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<(RelPath, NewBehaviour)> {
+        outcome::made_without_red(self, wanted)
+    }
+
+    fn has_worked_on_tests(&self, suite: &Suite) -> bool {
+        let files = self.tests_worked_on.get_or_init(|| outcome::tests_worked_on(self));
+        files.iter().any(|path| suite.depends_on(path))
+    }
+
+    fn tests_in_refactor(&self) -> TestComparison {
+        let since = |start| Self {
+            baseline: Some(start),
+            ..Self::new(self.workspace, self.file, self.info)
         };
-        let has_seen_red = |suite: &Suite| {
-            baseline.failures.contains_key(&suite.name)
-                || workspace.summary(suite).last_failed >= Some(baseline.time)
-        };
-        let is_suspect = |path: &str| {
-            let mut suites = workspace.known_suites().iter().filter(|it| it.depends_on(path));
-            let is_unjudged_source = workspace.checkout.kinds.of(path) == FileKind::Source
-                && !self.file.rules.touches.edited.contains_key(path);
-            is_unjudged_source && suites.clone().next().is_some() && !suites.any(has_seen_red)
-        };
-        if !self.own().paths.iter().any(|path| is_suspect(path)) {
-            return Vec::new();
-        }
-        let earlier = || earlier_texts(self.texts());
-        let adds_behaviour = |change: &&FileChange| {
-            code::Edit::parse(change).is_some_and(|edit| !edit.new_behaviour(&earlier).is_empty())
-        };
-        let suspects = self.texts().iter().filter(|change| is_suspect(&change.path)).take(20);
-        suspects.filter(adds_behaviour).map(|change| RelPath::new(&change.path)).collect()
+        let start = self.file.refactor_from.as_ref();
+        start.map(|start| since(start).test_comparison().clone()).unwrap_or_default()
+    }
+
+    fn has_left_refactor(&self) -> bool {
+        *self.has_left_refactor.get_or_init(|| outcome::has_left_refactor(self))
+    }
+
+    fn tests_set_aside(&self) -> Vec<RelPath> {
+        let is_test = |path: &&RelPath| self.workspace.checkout.kinds.of(path) == FileKind::Test;
+        self.own().restored.iter().filter(is_test).cloned().collect()
     }
 
     fn by_shell(&self) -> Vec<ShellWrite> {

@@ -144,6 +144,11 @@ impl EditedFile for Edited<'_> {
         if found.len() > 1 { edit.added_tests(&|| self.anywhere()) } else { found }
     }
 
+    fn ahead_of_the_code(&self, tests: &[TestDefinition]) -> Vec<String> {
+        let ahead = |change| super::subjects::ahead_of_the_code(self.blame, change, tests);
+        self.change().map(ahead).unwrap_or_default()
+    }
+
     fn weakenings(&self) -> Vec<TestChange> {
         let in_tests = self.parsed().map(|edit| edit.weakenings(&self.workspace.checkout.kinds));
         in_tests.into_iter().chain(self.change().map(narrowings)).flatten().collect()

@@ -4,6 +4,7 @@ pub mod edited;
 mod formatting;
 mod git;
 mod git_hooks;
+mod subjects;
 mod suites;
 mod ties;
 
@@ -132,6 +133,10 @@ impl Project for SessionFacts<'_> {
 impl Runs for SessionFacts<'_> {
     fn has_open_failure(&self, suite: &Suite) -> bool {
         self.workspace.summary(suite).has_open_failure
+    }
+
+    fn open_failures(&self, suite: &Suite) -> Vec<String> {
+        self.workspace.checkout.open_failures(suite)
     }
 
     fn was_left_green(&self, suite: &Suite) -> bool {

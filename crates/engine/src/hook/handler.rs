@@ -7,8 +7,9 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use greenlatch_evidence::store::{BRIEF, PATIENT, Store, Unusable};
 use greenlatch_model::RelPath;
-use greenlatch_model::event::{Decision, ToolResult};
+use greenlatch_model::event::{Decision, EventKind, ToolResult};
 use greenlatch_model::rule::{DecisionEntry, RuleId};
+use greenlatch_model::waiver::Pause;
 use greenlatch_rules::{Act, Bypass, Facts, Job, JobResults, Notice, Nudges, Response, State};
 
 use super::call::{Call, merge};
@@ -29,6 +30,8 @@ pub struct Handler<'c> {
     /// A turn begins, so the workspace's policy is to be kept for it.
     begins_turn: bool,
     is_on: bool,
+    /// The user's pause, if one holds for this event.
+    pub pause: Option<Pause>,
 }
 
 /// All that a decision may change.
@@ -92,13 +95,18 @@ impl<'c> Handler<'c> {
         begins_turn: bool,
     ) -> Self {
         workspace.reader_dir.clone_from(&call.cwd);
-        let is_on_at = |home: &PathBuf| {
-            let kept = call.session_at(home).policy;
-            kept.unwrap_or_else(|| Policy::read(home)).switch.guard_enabled
+        let switch_at = |home: &PathBuf| {
+            call.session_at(home).policy.unwrap_or_else(|| Policy::read(home)).switch
         };
-        let elsewhere = call.home.as_ref().filter(|home| *home != workspace.root());
-        let is_on = workspace.is_on() && elsewhere.is_none_or(is_on_at);
-        Self { call, workspace, file, begins_turn, is_on }
+        let at_home = call.home.as_ref().filter(|home| *home != workspace.root()).map(switch_at);
+        let is_on = workspace.is_on() && at_home.as_ref().is_none_or(|it| it.guard_enabled);
+        let pause = workspace.policy.switch.pause_in_force();
+        let pause = pause.or_else(|| at_home?.pause_in_force());
+        // The briefing outlasts a pause.
+        if pause.is_some() && !matches!(call.event.kind, EventKind::SessionStart(_)) {
+            workspace.config.pause();
+        }
+        Self { call, workspace, file, begins_turn, is_on, pause }
     }
 
     /// Whether the rules apply: off at the session's home is off everywhere.
@@ -185,7 +193,7 @@ impl<'c> Handler<'c> {
         };
         let news = facts.notices.take().into_iter().filter(|fault| state.session.is_news(fault));
         response.notices.extend(news.map(Notice::Plain));
-        file.rules = state.session;
+        file.update(state.session, workspace);
         if response.moves_baseline {
             file.move_baseline(Baseline::at_content(workspace));
         } else if file.baseline.is_none() && !file.rules.touches.is_empty() {
@@ -233,6 +241,7 @@ impl<'c> Handler<'c> {
             after.file.save(&locked, name)?;
         }
         log.iter().for_each(|it| locked.note_decision(it.rule, it.outcome, &it.reason));
+        after.file.journal_refactor(&file, &locked);
         checkout.keep_contents(&locked, &uncommitted.unwrap_or_default());
         drop(locked);
         if after.file.rules.touches != file.rules.touches && !after.file.rules.touches.is_empty() {

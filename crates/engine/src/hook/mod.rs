@@ -96,7 +96,7 @@ fn decide(call: &Call<'_>) -> Decision {
         EventKind::Prompt { text, from_person } => turn::prompt(call, text, *from_person),
         EventKind::BeforeTool(tool) => at_tool(call, tool, None),
         EventKind::AfterTool(tool, result) => at_tool(call, tool, Some(result)),
-        EventKind::WorkerStop(worker) => call.at_home(|handler| {
+        EventKind::WorkerStop(worker) => call.at_each(call.all_roots(), |handler| {
             handler.decide(&|facts, state| Ok(greenlatch_rules::worker_stop(worker, facts, state)))
         }),
         EventKind::Stop(stop) => turn::stop(call, stop),
@@ -115,6 +115,10 @@ fn at_tool(call: &Call<'_>, tool: &ToolCall, result: Option<&ToolResult>) -> Dec
         Tool::Todos(update) => {
             let update = without_secrets(update.clone());
             call.at_each(call.all_roots(), |handler| handler.act(Act::Todos(&update), result))
+        }
+        // The worker may have had a checkout of its own.
+        Tool::Delegate(delegation) if result.is_some() => {
+            call.at_each(call.all_roots(), |handler| handler.act(Act::Delegate(delegation), result))
         }
         Tool::Delegate(delegation) => at_home(Act::Delegate(delegation)),
         Tool::Search => at_home(Act::Search),

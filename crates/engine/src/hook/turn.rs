@@ -1,18 +1,18 @@
 //! The events that begin and end a turn.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use greenlatch_model::config::Level;
 use greenlatch_model::event::{Decision, Opening, Stop};
 use greenlatch_model::text;
+use greenlatch_model::waiver::Waiver;
 use greenlatch_rules::prompt::{self, QuickCommand};
 use greenlatch_rules::{Bypass, Changes, Notice, Response};
 
 use super::call::{Call, merge, notice};
 use super::handler::Handler;
 use crate::blame::Blame;
-use crate::switch;
 use crate::workspace::Workspace;
-use crate::{overrule, status};
+use crate::{overrule, status, waivers};
 
 pub fn session_start(call: &Call<'_>, opening: Opening) -> Decision {
     let open = if opening == Opening::Compacted { Handler::in_turn } else { Handler::at_new_turn };
@@ -23,6 +23,9 @@ pub fn session_start(call: &Call<'_>, opening: Opening) -> Decision {
         });
         if !handler.is_on() {
             return notice("greenlatch is off in this project. Say `greenlatch on` to turn it on.");
+        }
+        if let Some(pause) = handler.pause {
+            merge(&mut decision, notice(&format!("{}.", Waiver::Rules(pause))));
         }
         merge(&mut decision, config_fault(handler));
         decision
@@ -41,7 +44,7 @@ pub fn prompt(call: &Call<'_>, text: &str, from_person: bool) -> Decision {
     if let Some(command) = prompt::quick_command(text).filter(|_| from_person) {
         return call.handle_each(call.home.clone(), Handler::at_new_turn, |handler| {
             let answer =
-                answer(handler, command).unwrap_or_else(|fault| format!("greenlatch: {fault:#}"));
+                answer(handler, &command).unwrap_or_else(|fault| format!("greenlatch: {fault:#}"));
             Decision { refusal: Some(text::plain(&answer)), ..Decision::default() }
         });
     }
@@ -58,10 +61,17 @@ pub fn prompt(call: &Call<'_>, text: &str, from_person: bool) -> Decision {
             if from_person {
                 merge(&mut decision, policy_taken_over(handler));
                 merge(&mut decision, config_fault(handler));
+                merge(&mut decision, use_up_pause(handler));
             }
             decision
         },
     )
+}
+
+fn use_up_pause(handler: &Handler<'_>) -> Decision {
+    let is_for_this_turn = handler.workspace.policy.switch.pause.is_some_and(|it| it.one_turn);
+    let fault = is_for_this_turn.then(|| waivers::use_up_pause(handler.store()).err()).flatten();
+    fault.map(|fault| notice(&format!("the pause goes on: {fault:#}"))).unwrap_or_default()
 }
 
 /// An interrupted turn has no stop at which the user would hear that its policy was changed.
@@ -81,7 +91,18 @@ fn policy_taken_over(handler: &Handler<'_>) -> Decision {
     ))
 }
 
-fn answer(handler: &Handler<'_>, command: QuickCommand) -> Result<String> {
+fn answer(handler: &Handler<'_>, command: &QuickCommand) -> Result<String> {
+    let (call, store) = (handler.call, handler.store());
+    // The person's own word holds at once.
+    let holding = |answer: String| {
+        Handler::at_new_turn(call, handler.workspace.root().to_owned())
+            .decide(&|_, _| Ok(Response::default()));
+        answer
+    };
+    let allow = |choice| {
+        let sessions = call.all_roots().into_iter().map(|root| (root, call.session.clone()));
+        waivers::allow_in(sessions, choice)
+    };
     match command {
         QuickCommand::Status => status::describe(&handler.workspace, handler.info()),
         QuickCommand::Accept => {
@@ -92,12 +113,14 @@ fn answer(handler: &Handler<'_>, command: QuickCommand) -> Result<String> {
             overrule::accept(&handler.workspace)
         }
         QuickCommand::On | QuickCommand::Off => {
-            let answer = switch::set(handler.store(), command == QuickCommand::On)?;
-            // The person's own word holds at once.
-            Handler::at_new_turn(handler.call, handler.workspace.root().to_owned())
-                .decide(&|_, _| Ok(Response::default()));
-            Ok(answer.to_owned())
+            Ok(holding(overrule::turn_in(store, *command == QuickCommand::On)?.to_owned()))
         }
+        QuickCommand::Pause(length) => {
+            Ok(holding(waivers::paused(waivers::begin_pause(store, *length)?)))
+        }
+        QuickCommand::Allow(choice) => allow(Some(*choice)),
+        QuickCommand::ListRefused => allow(None),
+        QuickCommand::Mistyped(fault) => bail!("{fault}"),
     }
 }
 
@@ -111,8 +134,15 @@ pub fn stop(call: &Call<'_>, stop: &Stop) -> Decision {
         if let Some(fault) = handler.workspace.fault.clone().or_else(unwritable) {
             return unjudged(handler, &fault);
         }
-        handler
-            .decide(&|facts, state| greenlatch_rules::stop(stop, &call.event.caller, facts, state))
+        handler.decide(&|facts, state| {
+            let mut response = greenlatch_rules::stop(stop, &call.event.caller, facts, state)?;
+            for notice in response.notices.iter_mut().filter(|_| handler.pause.is_some()) {
+                if let Notice::NotVerified(why @ Bypass::LetThrough, _) = notice {
+                    *why = Bypass::Paused;
+                }
+            }
+            Ok(response)
+        })
     })
 }
 

@@ -21,8 +21,8 @@ const NO_SUITE: &str = r#"
 const RULES: &str = r#"
 # Levels: "off", "warn" (tell the agent), "nudge" (refuse once) and "block".
 [rules]
-test_first = "nudge" # new behaviour needs a failing test
-one_test = "warn" # tests are added one at a time
+test_first = "nudge" # new behaviour needs a test by the stop; at "block", a failing one first
+one_test = "warn" # tests of new behaviour are added one at a time
 "#;
 
 /// The text of a new config.

@@ -34,6 +34,9 @@ pub(super) struct Failure {
     #[serde(default)]
     pub lacks_a_module: bool,
     pub origin: Origin,
+    /// Where it stands for failures that are not named: how many there are with the named ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub out_of: Option<usize>,
 }
 
 fn tells_of_a_missing_module(message: Option<&str>) -> bool {
@@ -101,6 +104,7 @@ impl Failure {
             message: message.map(str::to_owned),
             lacks_a_module: tells_of_a_missing_module(message),
             origin: origin.clone(),
+            out_of: None,
         }
     }
 
@@ -139,12 +143,17 @@ pub(super) fn of_run(run: &Run, origin: &Origin) -> Vec<Failure> {
         message: test.message.clone(),
         lacks_a_module: tells_of_a_missing_module(test.message.as_deref()),
         origin: origin.clone(),
+        out_of: None,
     });
     let mut failures: Vec<_> = errors.chain(failed).take(MAX_FAILURES).collect();
     let named = failures.iter().filter(|failure| failure.is_test()).count() as u64;
     if report.counts.failed > named {
         let rest = text::counted(report.counts.failed - named, "unnamed failure");
-        failures.push(Failure::outside_tests(&rest, None, origin));
+        let out_of = Some(report.errors.len() + report.counts.failed as usize);
+        failures.push(Failure { out_of, ..Failure::outside_tests(&rest, None, origin) });
+    } else if report.errors.len() > MAX_FAILURES {
+        let rest = Failure::outside_tests("further failures", None, origin);
+        failures.push(Failure { out_of: Some(report.errors.len()), ..rest });
     } else if let (true, Outcome::Failed, Some(code)) =
         (failures.is_empty(), report.outcome(run.exit_code), run.exit_code)
     {
@@ -172,10 +181,17 @@ pub(super) fn condense(failures: &mut Vec<Failure>) {
     keep_first(failures, 30, 1);
 }
 
+/// How many failures these are, with those that are not named.
+pub(super) fn total(failures: &[Failure]) -> usize {
+    let named = failures.iter().filter(|failure| failure.out_of.is_none()).count();
+    failures.iter().filter_map(|failure| failure.out_of).fold(named, usize::max)
+}
+
 /// The rest become one failure, which only a full pass closes.
 fn keep_first(failures: &mut Vec<Failure>, most: usize, most_messages: usize) {
     if let Some(dropped) = failures.get(most) {
         let rest = Failure::outside_tests("further failures", None, &dropped.origin);
+        let rest = Failure { out_of: Some(total(failures)), ..rest };
         failures.splice(most.., [rest]);
     }
     failures.iter_mut().skip(most_messages).for_each(|failure| failure.message = None);

@@ -3,10 +3,13 @@
 use greenlatch_model::Timestamp;
 use greenlatch_model::report::{Counts, Outcome};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
+use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Mention, Reason, Trouble, Weakening};
 use serde::{Deserialize, Serialize};
 
-use super::failures::Failure;
+use super::failures::{self, Failure};
+
+const SHOWN: usize = 5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ContentResults {
@@ -76,9 +79,14 @@ impl ContentResults {
     pub fn reason(&self, known_failures: &[String]) -> Reason {
         let is_known = |failure: &Failure| failure.is_among(known_failures);
         let failing = self.failures.iter().filter(|failure| !is_known(failure));
-        let failing: Vec<_> = failing.map(Failure::shown).collect();
+        let failing: Vec<_> = failing.collect();
         if !failing.is_empty() {
-            Reason::Failing(failing)
+            let shown: Vec<_> = failing.iter().map(|failure| failure.shown()).collect();
+            let (names, known) = (Names::new(&shown, SHOWN), self.failures.len() - failing.len());
+            // "3 unnamed failures" has its own count.
+            let is_counted = failing.iter().take(SHOWN).any(|failure| failure.out_of.is_some());
+            let total = failures::total(&self.failures).saturating_sub(known);
+            Reason::Failing(if is_counted { names } else { names.out_of(total) })
         } else if let Some(trouble) = &self.trouble {
             Reason::Incomplete(trouble.clone())
         } else if !self.full_pass.as_ref().is_some_and(|excused| excused.iter().all(is_known)) {

@@ -63,7 +63,7 @@ impl Checkout {
     }
 
     /// The inputs as the last scan saw them, from its cache alone.
-    pub(crate) fn last_scan(&self) -> Tree {
+    pub fn last_scan(&self) -> Tree {
         let bytes = read_plain(&self.store.path(CACHE)).unwrap_or_default();
         let Cache { mark, steps, known_since, folders, .. } =
             Cache::decode(&bytes).unwrap_or_default();

@@ -230,7 +230,8 @@ fn task_completed(payload: &Value) -> EventKind {
 fn stop(payload: &Value) -> Stop {
     let message = payload.text(&["last_assistant_message"]).map(str::to_owned);
     let background = payload.items("background_tasks").iter().filter_map(running).collect();
-    Stop { message: message.or_else(|| last_said(payload)).unwrap_or_default(), background }
+    let message = message.or_else(|| last_said(payload)).unwrap_or_default();
+    Stop { message, background, is_planning: payload::is_planning(payload) }
 }
 
 fn running(task: &Value) -> Option<BackgroundTask> {

@@ -79,7 +79,8 @@ impl Host for Codex {
             "UserPromptSubmit" => payload::prompt(text("prompt")),
             "Stop" => {
                 let message = text("last_assistant_message").to_owned();
-                EventKind::Stop(Stop { message, background: Vec::new() })
+                let is_planning = payload::is_planning(payload) || turn_is_planning(payload);
+                EventKind::Stop(Stop { message, background: Vec::new(), is_planning })
             }
             _ => EventKind::Other,
         };
@@ -130,6 +131,17 @@ fn execution(payload: &Value) -> Option<Value> {
         let item = line.pointer_mut("/payload/item")?.take();
         (completed && item["type"] == "CommandExecution" && item["id"] == id).then_some(item)
     })
+}
+
+/// The client keeps its plan mode apart from its permission modes, and names it in the transcript.
+fn turn_is_planning(payload: &Value) -> bool {
+    let mode = |line: Value| {
+        let turn = &line["payload"];
+        (turn["type"] == "task_started" && turn["turn_id"] == payload["turn_id"])
+            .then(|| turn["collaboration_mode_kind"] == "plan")
+    };
+    let path = payload.path(&["transcript_path"]);
+    path.and_then(|path| transcript::last(&path, "\"task_started\"", mode)).unwrap_or(false)
 }
 
 fn folder(item: &Value) -> Option<PathBuf> {

@@ -84,7 +84,7 @@ impl Host for Gemini {
             }
             "AfterAgent" => {
                 let message = text("prompt_response").to_owned();
-                EventKind::Stop(Stop { message, background: Vec::new() })
+                EventKind::Stop(Stop { message, ..Stop::default() })
             }
             _ => EventKind::Other,
         };

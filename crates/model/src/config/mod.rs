@@ -52,6 +52,15 @@ impl Config {
     pub fn active_house_rules(&self) -> impl Iterator<Item = &HouseRule> {
         self.house_rules.iter().filter(|rule| rule.level != Level::Off)
     }
+
+    /// Leaves what holds during a pause: the user's switches stay the user's, and a stop still
+    /// tells of work that is not verified.
+    pub fn pause(&mut self) {
+        let Levels { protect, stop, .. } = self.rules;
+        self.rules = Levels { protect, stop: stop.min(Level::Warn), ..Levels::only_protect() };
+        self.gate.run_on_stop = false;
+        self.house_rules.clear();
+    }
 }
 
 /// Globs added to the built-in conventions; `!glob` takes a default back.
@@ -80,11 +89,13 @@ pub struct GateConfig {
     pub max_blocks: u32,
     /// Run the suites that need it at a stop. This runs the agent's code outside its sandbox.
     pub run_on_stop: bool,
+    /// The agent may declare a refactor with `greenlatch refactor`, and then needs no failing test.
+    pub allow_refactor: bool,
 }
 
 impl Default for GateConfig {
     fn default() -> Self {
-        Self { max_blocks: 5, run_on_stop: false }
+        Self { max_blocks: 5, run_on_stop: false, allow_refactor: true }
     }
 }
 
@@ -135,9 +146,9 @@ pub struct Levels {
     pub protect: Level,
     /// Tests are not made to prove less.
     pub weakened: Level,
-    /// New behaviour needs a failing test.
+    /// New behaviour needs a test: at `nudge` by the stop, at `block` a failing one before each edit.
     pub test_first: Level,
-    /// Tests are added one at a time.
+    /// Tests of new behaviour are added one at a time.
     pub one_test: Level,
     /// New lint findings are fixed once the tests are green.
     pub lint: Level,

@@ -67,7 +67,7 @@ pub enum Reason {
     /// The record proves nothing either way.
     Incomplete(Trouble),
     /// These tests, or steps around them, fail.
-    Failing(Vec<String>),
+    Failing(Names),
 }
 
 /// What keeps the record from proving anything.

@@ -39,7 +39,7 @@ impl Display for Reason {
                 write!(f, "{what} changed {since}{}", hints.concat())
             }
             Self::Incomplete(trouble) => trouble.fmt(f),
-            Self::Failing(names) => write!(f, "failing: {}", list(names, 5)),
+            Self::Failing(names) => write!(f, "failing: {names}"),
         }
     }
 }

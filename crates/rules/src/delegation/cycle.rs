@@ -1,7 +1,6 @@
 //! The phases of one delegated piece of work.
 
 use greenlatch_model::config::{Phase, Role, Suite};
-use greenlatch_model::run::Fingerprint;
 use greenlatch_model::text;
 use greenlatch_model::verdict::SuiteVerdict;
 
@@ -58,10 +57,6 @@ fn shortfall(facts: &Facts) -> Option<String> {
     })
 }
 
-fn content(facts: &Facts) -> Fingerprint {
-    facts.runs.fingerprint(&Suite::new("", ""))
-}
-
 impl Cycle {
     pub(super) fn finish(&mut self, agent: &str, roles: &[Role], facts: &Facts) {
         let agent = text::one_line(agent, 60);
@@ -74,7 +69,7 @@ impl Cycle {
             match role {
                 Role::Explore => self.searches = 0,
                 Role::Docs => self.fetches = 0,
-                Role::Runner => self.verified_on = Some(content(facts)),
+                Role::Runner => self.verified_on = Some(facts.content()),
                 _ => {}
             }
         }
@@ -90,7 +85,7 @@ impl Cycle {
     }
 
     fn has_runner_seen_it(&self, facts: &Facts) -> bool {
-        self.verified_on.as_ref().is_some_and(|verified| *verified == content(facts))
+        self.verified_on.as_ref().is_some_and(|verified| *verified == facts.content())
     }
 
     /// Each phase, and the agents that have finished.

@@ -177,7 +177,7 @@ pub(crate) fn at_prompt(facts: &Facts, cycle: &mut Cycle) {
 }
 
 pub(crate) fn finished(worker: &Delegation, facts: &Facts, cycle: &mut Cycle) {
-    if facts.config.rules.delegation != Level::Off {
+    if facts.config.rules.delegation != Level::Off && facts.is_home {
         let name = worker.agent.as_deref().or(worker.category.as_deref()).unwrap_or("a worker");
         cycle.finish(name, &names::roles_of(worker, &facts.config.delegation), facts);
     }

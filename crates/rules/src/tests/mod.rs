@@ -1,6 +1,7 @@
 //! The rules that guard a completion, on a fake project.
 #![cfg(unix)]
 
+mod briefing;
 mod commit;
 mod gaps;
 mod protect;

@@ -1,6 +1,6 @@
 use greenlatch_model::event::{BackgroundTask, Stop};
 use greenlatch_model::lint::{LintIssue, Severity};
-use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind};
+use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind, TestDefinition};
 use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Mention, Reason, Trouble, Weakening};
 
@@ -166,4 +166,34 @@ fn a_red_that_no_change_explains_is_told_if_it_follows_a_green() {
     fake.says(DONE).is_silent();
     fake.was_green = true;
     fake.says(DONE).notices("NOT VERIFIED (it was green, and turned red during this turn)");
+}
+
+#[test]
+fn a_way_out_is_known_in_any_markdown_but_not_in_a_sentence() {
+    let leads =
+        ["**", "_", "- **", "* ", "+ ", "12. ", "3) __", "> > ", "### ", "- [ ] `", "⚠️ **"];
+    for lead in leads {
+        let message = format!("So far so good.\r\n  {lead}QUESTION**: which one?");
+        Fake::new(missing(), "").says(&message).notices("has a question");
+    }
+    for message in ["No QUESTION: all done.", "\"QUESTION:\" is for asking.", "// QUESTION: why?"] {
+        Fake::new(missing(), "").says(message).refuses("missing");
+    }
+}
+
+#[test]
+fn prove_is_asked_only_where_it_decides_and_may_run() {
+    let with_a_new_test = |settings| {
+        let mut fake = Fake::new(Reason::Passed(2), settings);
+        let test = TestDefinition { name: "test_new".to_owned(), groups: Vec::new(), line: 1 };
+        fake.comparison.new_or_changed.push(("tests/test_calc.py".to_owned(), test));
+        fake.adds_behaviour = true;
+        fake
+    };
+    with_a_new_test("").says(DONE).is_silent();
+    let mut fake = with_a_new_test("[gate]\nrun_on_stop = true");
+    assert_eq!(fake.try_stop(&Stop::default()), Err(Job::Prove));
+    fake.try_stop(&Stop { is_planning: true, ..Stop::default() }).unwrap().is_silent();
+    fake.adds_behaviour = false;
+    fake.says(DONE).is_silent();
 }

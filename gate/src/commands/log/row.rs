@@ -43,19 +43,18 @@ impl<'a> Row<'a> {
         let time = entry.time.to_zoned(zone.clone());
         match &entry.happening {
             Happening::Run(run) => Self::of_run(time, run),
-            Happening::Decision(DecisionEntry { rule, outcome, reason }) => Self {
-                time,
-                tone: if *outcome == Effect::Refused { Tone::Refusal } else { Tone::Note },
-                label: outcome.as_ref(),
-                subject: rule.as_ref(),
-                summary: reason.clone(),
-                command: None,
-                via: None,
-                failures: &[],
-                unlisted: 0,
-                flaky: &[],
-            },
+            Happening::Decision(DecisionEntry { rule, outcome, reason }) => {
+                let tone = if *outcome == Effect::Refused { Tone::Refusal } else { Tone::Note };
+                Self { tone, ..Self::note(time, outcome.as_ref(), rule.as_ref(), reason.clone()) }
+            }
+            Happening::Waiver(waiver) => Self::note(time, "waiver", "user", waiver.to_string()),
+            Happening::Refactor { reason } => Self::note(time, "refactor", "agent", reason.clone()),
         }
+    }
+
+    fn note(time: Zoned, label: &'a str, subject: &'a str, summary: String) -> Self {
+        let (tone, (command, via, failures, unlisted, flaky)) = (Tone::Note, Default::default());
+        Self { time, tone, label, subject, summary, command, via, failures, unlisted, flaky }
     }
 
     fn of_run(time: Zoned, run: &'a RunEntry) -> Self {

@@ -87,7 +87,8 @@ impl Host for Copilot {
             }
             "agentStop" | "Stop" => {
                 let message = closing_message(payload).unwrap_or_default();
-                EventKind::Stop(Stop { message, background: Vec::new() })
+                let is_planning = is_planning(payload).unwrap_or(false);
+                EventKind::Stop(Stop { message, background: Vec::new(), is_planning })
             }
             _ => EventKind::Other,
         };
@@ -212,6 +213,19 @@ fn closing_message(payload: &Value) -> Option<String> {
     let closes =
         latest["type"] == "assistant.message" && latest["data"].items("toolRequests").is_empty();
     latest["data"].word(&["content"]).filter(|_| closes)
+}
+
+/// Only the transcript names the mode: with each prompt, and when it changes.
+fn is_planning(payload: &Value) -> Option<bool> {
+    let path = payload.path(&["transcriptPath", "transcript_path"])?;
+    transcript::last(&path, "\"type\"", |line| {
+        let key = match line.text(&["type"]).filter(|_| line["agentId"].is_null())? {
+            "user.message" => "agentMode",
+            "session.mode_changed" => "newMode",
+            _ => return None,
+        };
+        Some(line["data"][key] == "plan")
+    })
 }
 
 /// Milliseconds in the client's own dialect; text in Claude Code's and in the transcript.

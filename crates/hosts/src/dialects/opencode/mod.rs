@@ -157,6 +157,7 @@ fn bus_event(payload: &Value, caller: &Caller) -> EventKind {
         _ if ends_turn => EventKind::Stop(Stop {
             message: session.word(&["said"]).unwrap_or_default(),
             background: Vec::from_iter(session.flag(&["waits"]).then_some(BackgroundTask::Worker)),
+            is_planning: session["agent"] == "plan",
         }),
         _ => EventKind::Other,
     }

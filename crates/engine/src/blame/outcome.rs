@@ -1,0 +1,92 @@
+//! What the agent's changes add up to, whatever their order: new behaviour, and work on tests.
+
+use greenlatch_model::RelPath;
+use greenlatch_model::config::Suite;
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::FileKind;
+use greenlatch_model::syntax::NewBehaviour;
+use greenlatch_model::verdict::Verdict;
+use greenlatch_rules::{Changes, EditedFile};
+use greenlatch_syntax::code;
+
+use super::{Blame, earlier_texts};
+use crate::facts::edited::{Edited, Planned};
+
+const MAX_ANALYSED: usize = 40;
+const MAX_NAMED: usize = 5;
+
+pub fn made_without_red(
+    blame: &Blame<'_>,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Vec<(RelPath, NewBehaviour)> {
+    let (workspace, Some(baseline)) = (blame.workspace, blame.baseline) else { return Vec::new() };
+    let needs_no_test = |suite: &&Suite| {
+        let has_seen_red = baseline.failures.contains_key(&suite.name)
+            || workspace.summary(suite).last_failed >= Some(baseline.time);
+        // Content that passed before this work began is not its making.
+        let is_restored = || {
+            let verdict = workspace.verdict(suite);
+            verdict.verdict == Verdict::Green && verdict.finished < Some(baseline.time)
+        };
+        has_seen_red || is_restored()
+    };
+    let excused: Vec<_> = workspace.known_suites().iter().filter(needs_no_test).collect();
+    let is_suspect = |path: &&RelPath| {
+        code::is_supported(path) && !excused.iter().any(|it| it.depends_on(path)) && wanted(path)
+    };
+    let suspects: Vec<_> = blame.own().paths.iter().filter(is_suspect).take(MAX_ANALYSED).collect();
+    if suspects.is_empty() {
+        return Vec::new();
+    }
+    // All changes are judged as one edit, so that code may move between their files.
+    let planned = |change: &FileChange| (RelPath::new(&change.path), Some(change.clone()));
+    let planned: Vec<Planned> = blame.texts().iter().map(planned).collect();
+    let gained = |file: &Edited<'_>| {
+        let path = suspects.iter().find(|path| ***path == file.path())?;
+        Some(((*path).clone(), file.new_behaviour().into_iter().next()?))
+    };
+    Edited::all(blame, &planned).iter().filter_map(gained).take(MAX_NAMED).collect()
+}
+
+/// The files in which a test, its data or its set-up was added or changed.
+pub fn tests_worked_on(blame: &Blame<'_>) -> Vec<RelPath> {
+    let (workspace, texts) = (blame.workspace, blame.texts());
+    let inline = &blame.test_comparison().new_or_changed;
+    let is_one = |path: &&RelPath| {
+        let change = texts.iter().find(|change| **path == change.path.as_str());
+        if workspace.checkout.kinds.of(path) == FileKind::Test {
+            return workspace.root().join(path).exists() && !change.is_some_and(only_comments);
+        }
+        inline.iter().any(|(file, _)| **path == file.as_str()) || change.is_some_and(adds_doctest)
+    };
+    blame.own().paths.iter().filter(is_one).cloned().collect()
+}
+
+fn only_comments(FileChange { path, before, after }: &FileChange) -> bool {
+    let after = after.as_deref().unwrap_or_default();
+    code::same_but_for_comments(path, before.as_deref().unwrap_or_default(), after)
+}
+
+fn adds_doctest(FileChange { before, after, .. }: &FileChange) -> bool {
+    let is_example = |line: &&str| {
+        let is_doc = line.starts_with("///") || line.starts_with("//!");
+        line.starts_with(">>> ") || (is_doc && line.contains("assert"))
+    };
+    let mut examples = after.iter().flat_map(|it| it.lines()).map(str::trim).filter(is_example);
+    examples.any(|line| !before.as_ref().is_some_and(|before| before.contains(line)))
+}
+
+/// Whether a file that the agent has written since it declared a refactor has gained a test.
+pub fn has_left_refactor(blame: &Blame<'_>) -> bool {
+    let (rules, Some(start)) = (&blame.file.rules, &blame.file.refactor_from) else { return false };
+    let since = rules.refactor.as_ref().map(|refactor| refactor.since);
+    let written = rules.touches.paths().filter(|path| rules.touches.last_wrote(path) >= since);
+    let written: Vec<_> = written.map(|path| &**path).collect();
+    if written.is_empty() {
+        return false;
+    }
+    let (mark, commit) = (start.mark.as_ref(), start.position.commit.as_deref());
+    let changes = blame.workspace.checkout.texts_without_scan(&written, mark, commit);
+    let mut edits = changes.iter().filter_map(code::Edit::parse);
+    edits.any(|edit| !edit.added_tests(&|| earlier_texts(&changes)).is_empty())
+}
