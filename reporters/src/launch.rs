@@ -2,6 +2,7 @@
 
 mod capture;
 mod cargo_order;
+mod cross_check;
 mod machine;
 #[cfg_attr(unix, path = "launch/unix.rs")]
 #[cfg_attr(not(unix), path = "launch/portable.rs")]
@@ -33,6 +34,7 @@ use crate::runners::calls::{ends_with_step, quoted};
 use crate::runners::selection::Selection;
 use crate::runners::{Delivery, owned, resolve, variables};
 pub use capture::{Captured, capture};
+use cross_check::CrossCheck;
 pub use platform::is_at_work;
 pub(crate) use platform::{die_of, replace_with};
 pub(crate) use process::Process;
@@ -144,6 +146,7 @@ impl<'a> Launch<'a> {
         let mut command = self.process(&flags);
         let home = self.plan.calls.last().map_or(&self.dir, |(_, call)| &call.dir);
         let imports = Imports::watch(&mut command, self.project.root, home, scratch.path());
+        let cross_check = CrossCheck::ask(&self.plan, &mut command, scratch.path());
         let program = command.get_program().to_string_lossy().into_owned();
         let process = Process {
             command,
@@ -173,6 +176,7 @@ impl<'a> Launch<'a> {
         let output = options.quiet.then(|| execution.console.text().ok()).flatten();
         let (mut runs, other_code) = (execution.runs(), imports.and_then(|own| own.other_code()));
         runs.iter_mut().for_each(|run| run.report.other_code.clone_from(&other_code));
+        cross_check.iter().for_each(|check| check.add_failures(&mut runs));
         Ok(Finished { output: output.unwrap_or_default().to_owned(), ..ended.with(runs) })
     }
 
@@ -187,8 +191,7 @@ impl<'a> Launch<'a> {
         let instrument =
             is_ours_to_choose.then(|| (selection.runner.instrument)(selection, scratch));
         let (flags, delivery) = instrument.flatten().map(|own| (own.flags, own.delivery)).unzip();
-        let uncached = if self.via == Via::Run { selection.runner.uncached } else { &[] };
-        let mut flags = [owned(uncached), flags.unwrap_or_default()].concat();
+        let mut flags = [(selection.runner.uncached)(scratch), flags.unwrap_or_default()].concat();
         if !flags.is_empty() {
             flags.splice(..0, owned(separators));
         }
@@ -201,7 +204,9 @@ impl<'a> Launch<'a> {
         let selection = call.selection.as_ref().filter(|own| (own.runner.is_certain)(own))?;
         let is_reachable = at + 1 == self.command.steps.len()
             && ends_with_step(&self.command.text, &self.command.steps[*at])
-            && !call.words.iter().any(|word| word == "--");
+            && !call.words.iter().any(|word| word == "--")
+            // It takes flags for its own, and passes none on to the runner.
+            && call.program() != "rake";
         Some((selection, call.separators.as_deref().filter(|_| is_reachable)?))
     }
 
@@ -234,8 +239,9 @@ impl<'a> Launch<'a> {
         }
         child.current_dir(&self.dir).env(RUN_VARIABLE, self.project.root);
         if self.via == Via::Run && self.plan.calls.iter().any(|(_, call)| call.fans_out.is_some()) {
-            // What turbo replays from its cache is no run.
-            child.env("TURBO_FORCE", "true");
+            // What turbo or nx replays from its cache is no run, and nx may hide its tasks' output.
+            child.env("TURBO_FORCE", "true").env("NX_SKIP_NX_CACHE", "true");
+            child.env("NX_DEFAULT_OUTPUT_STYLE", "static");
         }
         child
     }

@@ -4,6 +4,7 @@ mod ava;
 pub mod languages;
 mod monorepos;
 mod native;
+mod scripts;
 mod terminal;
 mod traps;
 

@@ -218,6 +218,11 @@ impl Outline {
         Some(&self.text[place.clone()])
     }
 
+    /// The innermost title, with its indentation.
+    pub fn innermost(&self) -> Option<(usize, &str)> {
+        self.titles.last().map(|(depth, place)| (*depth, &self.text[place.clone()]))
+    }
+
     /// Leaves the titles that a line at `indent` is not under.
     pub fn leave(&mut self, indent: usize) {
         while let Some((_, place)) = self.titles.pop_if(|(depth, _)| *depth >= indent) {
@@ -232,6 +237,12 @@ impl Outline {
             self.text.push_str(&title[..title.floor_char_boundary(MESSAGE_LIMIT)]);
             self.titles.push((indent, start..self.text.len()));
         }
+    }
+
+    /// The titles alone.
+    pub fn joined(&self, separator: &str) -> String {
+        let path = self.path("", separator);
+        path.strip_suffix(separator).unwrap_or_default().to_owned()
     }
 
     /// The titles and then `leaf`.

@@ -38,6 +38,7 @@ struct Stream {
     foreign: Option<String>,
     coverage_failure: Option<RunError>,
     late_failure: Option<RunError>,
+    replay: Option<&'static str>,
 }
 
 /// Reads all of `input` in the given format, or in any.
@@ -135,6 +136,8 @@ impl Stream {
             && line.trim_start().starts_with("</testsuite")
         {
             document.unfinished.get_or_insert("the XML report lacks its start".to_owned());
+        } else if let Some(cause) = aftermath::replay(line) {
+            self.replay = Some(cause);
         } else if let Some(error) = aftermath::coverage_failure(line) {
             self.coverage_failure.get_or_insert(error);
         } else if let Some(error) = aftermath::late_failure(line)
@@ -179,6 +182,7 @@ impl Stream {
             absorb(&mut whole, part);
             whole
         })?;
+        report.unfinished = report.unfinished.or(self.replay.map(String::from));
         if !has_failure(&report) && report.unfinished.is_none() && report.counts.passed > 0 {
             report.errors.extend(self.coverage_failure.or(self.late_failure));
         }

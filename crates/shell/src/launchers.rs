@@ -28,6 +28,8 @@ struct Launcher {
     operands: usize,
     /// The only commands for which it is a launcher; none means any.
     only: &'static [&'static str],
+    /// Its subcommands, which start nothing.
+    own: &'static [&'static str],
 }
 
 const fn launcher(
@@ -35,7 +37,7 @@ const fn launcher(
     forms: &'static [&'static str],
     valued: &'static [&'static str],
 ) -> Launcher {
-    Launcher { kind, forms, valued, moving: &[], operands: 0, only: &[] }
+    Launcher { kind, forms, valued, moving: &[], operands: 0, only: &[], own: &[] }
 }
 
 #[rustfmt::skip]
@@ -71,7 +73,15 @@ const LAUNCHERS: &[Launcher] = {
             ..launcher(Tool, &["conda run", "mamba run", "micromamba run"], &["-n", "--name", "-p", "--prefix"])
         },
         launcher(Tool, &["coverage run"], &["--source", "--rcfile", "--include", "--omit", "--data-file", "--context"]),
-        launcher(Tool, &["c8", "nyc"], &["-r", "--reporter", "--lines", "--branches", "--functions", "--statements"]),
+        Launcher {
+            own: &["report", "check-coverage", "merge", "instrument"],
+            ..launcher(Tool, &["c8", "nyc"], &[
+                "-r", "--reporter", "--lines", "--branches", "--functions", "--statements", "-n",
+                "--include", "-x", "--exclude", "-e", "--extension", "--src", "-c", "--config",
+                "--nycrc-path", "-i", "--require", "-o", "--reports-dir", "--report-dir", "-t",
+                "--temp-dir", "--temp-directory", "--cache-dir",
+            ])
+        },
         launcher(Tool, &["dotenv run", "dotenv"], &["-e", "-c", "-f"]),
         launcher(PackageManager, &[
             "npm exec", "npm run", "pnpm exec", "pnpm dlx", "pnpm run", "pnpm", "yarn exec",
@@ -157,7 +167,8 @@ pub fn prefix(words: &[String]) -> Option<Prefix> {
     }
     prefix.length += launcher.operands;
     let command = program_name(words.get(prefix.length)?);
-    (launcher.only.is_empty() || launcher.only.contains(&command)).then_some(prefix)
+    let launches = launcher.only.is_empty() || launcher.only.contains(&command);
+    (launches && !launcher.own.contains(&command)).then_some(prefix)
 }
 
 /// The command that an interpreter runs: `python -m pytest` gives `pytest`, and `bash check.sh`

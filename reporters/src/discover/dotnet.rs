@@ -43,9 +43,9 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
             return;
         }
         discovery.note(
-            "`dotnet test` writes no JUnit report, so its suite trusts the exit status alone. \
-            For results by test, add the JunitXml.TestLogger package and `--logger junit`, and \
-            replace `format` with `report = \"**/TestResults/*.xml\"`.",
+            "`dotnet test` writes no report by itself, so its suite trusts the exit status alone. \
+            For results by test, add `--logger trx` to the command, and replace `format` with \
+            `report = \"**/TestResults/*.trx\"`.",
         );
     }
     let mut part = Part::new(Ecosystem::Dotnet, folder, "");

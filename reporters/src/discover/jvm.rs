@@ -18,12 +18,6 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     if !has_tests(folder) {
         return;
     }
-    if !is_maven {
-        discovery.note(
-            "Gradle writes no new report for tests that it finds up to date. If that leaves a \
-            run incomplete, put `cleanTest` before `test` in the suite's command.",
-        );
-    }
     let manifests = folder.read_all(|name| name == "pom.xml" || GRADLE.contains(&name));
     let mut part = Part::new(Ecosystem::Jvm, folder, &manifests);
     part.suites.extend(

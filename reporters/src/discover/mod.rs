@@ -3,6 +3,7 @@
 //! A new ecosystem is one file with a `detect` function and one line in `ECOSYSTEMS`.
 
 pub mod cargo;
+mod deno;
 mod dotnet;
 mod go;
 mod inputs;
@@ -13,6 +14,7 @@ mod node;
 mod php;
 mod python;
 mod ruby;
+mod shell;
 mod task_runner;
 #[cfg(test)]
 mod tests;
@@ -85,8 +87,9 @@ pub fn for_init(root: &Path) -> Found {
     Found { suites, notes }
 }
 
-const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 9] = [
+const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 11] = [
     cargo::detect,
+    deno::detect,
     node::detect,
     go::detect,
     jvm::detect,
@@ -96,6 +99,7 @@ const ECOSYSTEMS: [fn(&Folder, &mut Discovery); 9] = [
     native::detect,
     // Last, because stray Python files among another language's code are no suite.
     python::detect,
+    shell::detect,
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

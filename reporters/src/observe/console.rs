@@ -144,12 +144,8 @@ pub fn section_of(member: &Member, text: &str) -> Option<Section> {
 
 /// What a package's part says.
 pub fn report_of_section(section: &Section) -> Report {
-    let mut report = read_any(&section.text);
-    if section.is_replay() {
-        let cause = format!("turbo replayed {} from its cache; `--force` runs it", section.label);
-        report.unfinished = Some(cause);
-    }
-    report
+    let report = read_any(&section.text);
+    Report { unfinished: section.replay().or(report.unfinished), ..report }
 }
 
 /// What all packages' parts say together.

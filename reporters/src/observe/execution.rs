@@ -14,7 +14,7 @@ use crate::project::{Plan, SuiteCommand, SuiteRun};
 use crate::reports::{self, Since};
 use crate::runners::calls::Call;
 use crate::runners::selection::Selection;
-use crate::runners::{Excerpt, Runner, builds, catch2, ctest, gtest, resolve, tools};
+use crate::runners::{Excerpt, Runner, builds, catch2, ctest, gradle, gtest, resolve, tools};
 use greenlatch_formats as formats;
 
 /// How make, just and the package managers tell that what they ran has failed.
@@ -139,7 +139,9 @@ impl Execution<'_> {
         {
             found = Report { counts_packages: true, ..of_exit_code(code) }.into();
         }
-        let mut doubt = self.stopped();
+        let replay = from_files.then(|| self.replay(planned)).flatten();
+        found.report.unreadable &= replay.is_none();
+        let mut doubt = self.stopped().or(replay);
         let selections = self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
         if found.report.unreadable
             && selections.into_iter().any(|own| !(own.runner.is_certain)(own))
@@ -278,6 +280,14 @@ impl Execution<'_> {
         })
     }
 
+    /// Why some of the suite's reports are an earlier run's, whatever their times.
+    fn replay(&self, planned: &SuiteRun) -> Option<String> {
+        let suite = planned.suite?;
+        let (glob, dir) = (suite.report.as_deref()?, resolve(self.project.root, &suite.dir));
+        let files = || reports::listing(&dir, glob).into_iter().map(|(path, _)| path).collect();
+        gradle::replay(self.console.text().ok()?, &dir, files)
+    }
+
     /// What the console says of the run.
     fn printed(&self, planned: &SuiteRun) -> Found<'_> {
         if let Some(report) = &self.machine {
@@ -294,7 +304,7 @@ impl Execution<'_> {
             let section = console::section_of(member, self.console.text()?)
                 .ok_or_else(|| format!("the output shows no run in {}", member.folder))?;
             let report = console::report_of_section(&section);
-            let doubt = report.unfinished.clone().filter(|_| section.is_replay());
+            let doubt = section.replay();
             return Ok(Found { report, text: Some(section.text.into()), doubt });
         }
         if let [Call { fans_out: Some(script), .. }] = calls.as_slice() {

@@ -9,7 +9,9 @@ use greenlatch_shell::launchers::{self, Kind};
 use super::flags::Effect;
 use super::selection::Selection;
 use super::workspaces::Member;
-use super::{RUNNERS, Runner, builds, gtest, program_name, resolve, scripts, tools, variables};
+use super::{
+    RUNNERS, Runner, builds, gtest, measuring, program_name, resolve, scripts, tools, variables,
+};
 use crate::Project;
 
 /// Scripts may call each other in a circle.
@@ -70,6 +72,9 @@ impl Call {
 
     /// Why its console can't show a pass.
     pub fn why_silent(&self) -> Option<&'static str> {
+        if self.fans_out.is_some() && self.program() == "nx" {
+            return Some("nx hides what its tasks print, unless it has `--output-style=static`");
+        }
         let selection = self.selection.as_ref()?;
         (selection.runner.output.why_silent)(selection)
     }
@@ -146,6 +151,7 @@ impl Call {
             return false;
         }
         self.env.extend(variables::of_launcher(&self.words[..prefix.length]));
+        self.env.extend(measuring::variables(&self.words[..prefix.length], &self.dir));
         self.env.extend(prefix.env);
         self.dir = resolve(&self.dir, prefix.dir.unwrap_or_default());
         self.words.drain(..prefix.length);

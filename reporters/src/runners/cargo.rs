@@ -62,7 +62,7 @@ const FLAGS: Flags = Flags {
         "--ignore-rust-version", "--future-incompat-report", "--workspace", "--all", "-p=",
         "--package=", "--manifest-path=", "--all-targets", "--tests", "--nocapture",
         "--show-output", "--test-threads=", "--format=", "-Z=", "--report-time", "--shuffle",
-        "--shuffle-seed=", "--logfile=",
+        "--shuffle-seed=", "--logfile=", "--keep-going", "--log-group=",
     ],
     filters: &[
         "--lib", "--bins", "--bin=", "--test=", "--doc", "--exclude=", "--skip=", "--exact",
@@ -74,7 +74,7 @@ const FLAGS: Flags = Flags {
         "--benches", "--bench=", "-r", "--release", "--profile=",
     ],
     fail_fast: &["--fail-fast"],
-    idle: &["--no-run", "--list", "-h"],
+    idle: &["--no-run", "--list", "-h", "--print-command-list"],
     ..Flags::NONE
 };
 
@@ -89,11 +89,46 @@ pub fn subcommand(program: &str, words: &[String], names: &[&str]) -> Option<Vec
     if program != "cargo" {
         return None;
     }
-    let takes_value = |word: &str| matches!(word, "--color" | "--config" | "-Z");
+    let takes_value = |word: &str| {
+        matches!(
+            word,
+            "--color"
+                | "--config"
+                | "-Z"
+                | "--features"
+                | "-F"
+                | "-p"
+                | "--package"
+                | "--exclude"
+                | "--skip"
+        ) || HACK_OPTIONS.contains(&word)
+    };
     let words = &words[usize::from(words.first()?.starts_with('+'))..];
     let at = (0..words.len())
         .find(|&at| !(words[at].starts_with('-') || (at > 0 && takes_value(&words[at - 1]))))?;
-    names.contains(&words[at].as_str()).then(|| [&words[..at], &words[at + 1..]].concat())
+    let arguments = [&words[..at], &words[at + 1..]].concat();
+    if words[at] == "hack" {
+        return subcommand(program, &arguments, names).map(with_attached_values);
+    }
+    names.contains(&words[at].as_str()).then_some(arguments)
+}
+
+/// Those of `cargo hack` that take a value. Like all its others, they count as settings.
+#[rustfmt::skip]
+const HACK_OPTIONS: &[&str] = &[
+    "--depth", "--exclude-features", "--include-features", "--group-features",
+    "--mutually-exclusive-features", "--at-least-one-of", "--must-have-and-exclude-feature",
+    "--version-range", "--version-step", "--partition", "--log-group",
+];
+
+/// So that no table of flags needs to know them.
+fn with_attached_values(words: Vec<String>) -> Vec<String> {
+    let (mut words, mut joined) = (words.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let value = HACK_OPTIONS.contains(&word.as_str()).then(|| words.next()).flatten();
+        joined.push(value.map_or(word.clone(), |value| format!("{word}={value}")));
+    }
+    joined
 }
 
 /// Works out the packages, features and kinds of test that cargo's flags select.

@@ -12,7 +12,7 @@ pub static RUNNER: Runner = Runner {
     harmless_variables: &["DOTNET_ROOT", "DOTNET_NOLOGO", "DOTNET_CLI_*", "NUGET_*"],
     operands: Operands::Lists,
     output: Output {
-        reports: &["junit", "trx"],
+        reports: &["junit", "trx", "nunit", "xunit", "ctrf"],
         // It sums up each project, and a project that does not build writes no report.
         doubt: |_| Some("only the exit status tells whether every project was built"),
         sums_up: false,

@@ -1,12 +1,15 @@
 //! Gradle. Its results are read from the files that a suite's `report` names.
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
 use greenlatch_model::config::Suite;
 
 use super::configs::Configs;
 use super::flags::Flags;
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
-use super::{Output, Runner};
+use super::{Output, Runner, owned};
 
 pub static RUNNER: Runner = Runner {
     name: "gradle",
@@ -37,8 +40,7 @@ pub static RUNNER: Runner = Runner {
     operands: Operands::Lists,
     refine,
     fails_fast: true,
-    // `--rerun` would spare the build, but is unknown before Gradle 7.6.
-    uncached: &["--rerun-tasks"],
+    uncached,
     output: Output { doubt: |excerpt| excerpt.needs(&["BUILD SUCCESSFUL"]), ..Output::PLAIN },
     picking: Picking::whole(&["java"]),
     ..Runner::PLAIN
@@ -59,6 +61,38 @@ const FLAGS: Flags = Flags {
     watch: &["-t", "--continuous"],
     ..Flags::NONE
 };
+
+/// Tests may read what no task declares, so Gradle must not keep their results.
+const RERUN_TESTS: &str = "gradle.beforeProject { project ->
+    project.tasks.withType(org.gradle.api.tasks.testing.AbstractTestTask).configureEach { task ->
+        task.outputs.upToDateWhen(org.gradle.api.specs.Specs.satisfyNone())
+    }
+}
+";
+
+/// `--rerun-tasks` would build all again, and `--rerun` reaches only the task that it follows.
+fn uncached(scratch: &Path) -> Vec<String> {
+    let script = scratch.join("rerun-tests.gradle");
+    match fs::write(&script, RERUN_TESTS).ok().and(script.to_str()) {
+        Some(script) => vec![format!("--init-script={script}")],
+        None => owned(&["--rerun-tasks"]),
+    }
+}
+
+/// Why the console is no whole run: it shows a kept result for a task that has one of the `reports`.
+pub fn replay(console: &str, dir: &Path, reports: impl Fn() -> Vec<PathBuf>) -> Option<String> {
+    let reports = std::cell::LazyCell::new(reports);
+    console.lines().find_map(|line| {
+        let (task, outcome) = line.strip_prefix("> Task ")?.trim_end().split_once(' ')?;
+        let (project, name) = task.rsplit_once(':')?;
+        let project = project.rsplit_once(':').map_or(dir, |(_, last)| Path::new(last));
+        let folder = project.join("build/test-results").join(name);
+        let is_its = |report: &PathBuf| report.parent().is_some_and(|own| own.ends_with(&folder));
+        (matches!(outcome, "UP-TO-DATE" | "FROM-CACHE") && reports.iter().any(is_its)).then(|| {
+            format!("Gradle did not run {task}, which is {outcome}; `--rerun-tasks` runs it")
+        })
+    })
+}
 
 fn runs_tests(task: &str) -> bool {
     let name = task.rsplit(':').next().unwrap_or(task);

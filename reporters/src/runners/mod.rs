@@ -5,6 +5,7 @@ pub mod calls;
 pub mod configs;
 pub mod differences;
 pub mod flags;
+pub mod measuring;
 pub mod picking;
 mod reading;
 pub mod scripts;
@@ -19,7 +20,7 @@ use std::path::{Component, Path, PathBuf};
 use configs::Configs;
 use flags::Flags;
 pub use greenlatch_model::command::program_name;
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files;
 use greenlatch_model::report::Report;
 use picking::Picking;
@@ -48,6 +49,12 @@ runners! {
     jest,
     mocha,
     ava,
+    tap,
+    tape,
+    deno,
+    playwright,
+    cypress,
+    bats,
     go,
     rspec,
     minitest,
@@ -84,6 +91,8 @@ pub struct Runner {
     pub recognise: Option<Recognise>,
     /// Its suite, if a project in its language shows signs of it.
     pub discover: fn(&Clues) -> Option<Suite>,
+    /// Its tests drive a browser, so they are too slow to demand at a stop.
+    pub drives_browser: bool,
     /// Its config files.
     pub configs: Configs,
     /// What its flags do.
@@ -112,14 +121,16 @@ pub struct Runner {
     pub is_certain: fn(&Selection) -> bool,
     /// Whether it waits for changes though no flag says so.
     pub waits: fn(&Selection) -> bool,
-    /// Flags that make it run tests whose result it has kept. `greenlatch run` adds them.
-    pub uncached: &'static [&'static str],
+    /// Flags that make it run tests whose result it has kept. They may name a file in this folder.
+    pub uncached: fn(&Path) -> Vec<String>,
     /// Flags for its variable that undo the incremental ones in its config. `greenlatch run` sets them.
     pub non_incremental: fn(&Selection) -> Option<String>,
     /// What it writes.
     pub output: Output,
     /// How to get a report that is better than its console.
     pub instrument: fn(&Selection, &Path) -> Option<Instrument>,
+    /// Where the chosen report hides failures: flags for its variable that get another in this file.
+    pub cross_check: fn(&Selection, &Path) -> Option<String>,
     /// How to run just some tests.
     pub picking: Picking,
 }
@@ -141,7 +152,10 @@ impl Clues<'_> {
     /// The suites of the runners that read files with this ending, the likeliest first.
     pub fn suites(&self, ending: &str) -> impl Iterator<Item = Suite> {
         let readers = RUNNERS.iter().filter(move |own| own.picking.endings.contains(&ending));
-        readers.filter_map(|runner| (runner.discover)(self))
+        readers.filter_map(|runner| {
+            let needed_at = if runner.drives_browser { NeededAt::Ci } else { NeededAt::Stop };
+            Some(Suite { needed_at, ..(runner.discover)(self)? })
+        })
     }
 
     fn launched(&self, name: &str, command: &str) -> Suite {
@@ -265,6 +279,7 @@ impl Runner {
         commands: &[],
         recognise: None,
         discover: |_| None,
+        drives_browser: false,
         configs: Configs::NONE,
         flags: Flags::NONE,
         operands: Operands::Filters,
@@ -279,10 +294,11 @@ impl Runner {
         honours_focus: false,
         is_certain: |_| true,
         waits: |_| false,
-        uncached: &[],
+        uncached: |_| Vec::new(),
         non_incremental: |_| None,
         output: Output::PLAIN,
         instrument: |_, _| None,
+        cross_check: |_, _| None,
         picking: Picking::NONE,
     };
 

@@ -95,7 +95,11 @@ fn filters_by_config(dir: &Path) -> bool {
     configs::mentions(dir, RUNNER.configs.files, "default-filter")
 }
 
-fn instrument(_: &Selection, scratch: &Path) -> Option<Instrument> {
+fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
+    // `cargo hack` starts it many times, and each would write over the report.
+    if selection.has(&["--each-feature", "--feature-powerset", "--version-range"]) {
+        return None;
+    }
     let (config, report) = (scratch.join("nextest.toml"), scratch.join("report.xml"));
     // A JSON string is a TOML string too.
     let path = serde_json::to_string(&report).ok()?;

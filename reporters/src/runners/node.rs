@@ -1,8 +1,10 @@
 //! `node --test`. Its console, TAP or spec, names every test, so it needs no other report.
 
+use std::path::Path;
+
 use greenlatch_model::config::Suite;
 
-use super::flags::{Effect, Flags};
+use super::flags::{Effect, Flag, Flags};
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
 use super::{Boundary, Excerpt, Output, Runner};
@@ -25,6 +27,7 @@ pub static RUNNER: Runner = Runner {
         doubt,
         ..Output::PLAIN
     },
+    cross_check,
     picking: Picking::BY_FILE,
     ..Runner::PLAIN
 };
@@ -62,6 +65,16 @@ fn doubt(excerpt: &Excerpt) -> Option<&'static str> {
         return Some("node's summary alone does not show that every file ran to its end");
     }
     excerpt.needs(&[" tests ", " pass ", " fail ", " duration_ms "])
+}
+
+/// Where a group's `after` hook fails, the JUnit reporter shows a pass, and node 22 exits with 0.
+fn cross_check(selection: &Selection, file: &Path) -> Option<String> {
+    let is_junit = |flag: &Flag| flag.is(&["--test-reporter"]) && flag.value() == "junit";
+    selection.flags.iter().find(|flag| is_junit(flag))?;
+    // Of several reporters, each needs a destination.
+    let has_destination = selection.has(&["--test-reporter-destination"]);
+    let theirs = if has_destination { "" } else { " --test-reporter-destination=stdout" };
+    Some(format!("--test-reporter=tap --test-reporter-destination={:?}{theirs}", file.to_str()?))
 }
 
 /// After a script's name, `--test` is that script's own argument.

@@ -58,10 +58,27 @@ fn filters_by_config(dir: &Path) -> bool {
         || configs::mentions(dir, &helpers, "_excluding")
 }
 
-/// Formats on the command line replace those in `.rspec`, which must be left to work.
+/// Only the JSON shows an example that has called `exit`. Formats on the command line replace those
+/// in the options files, so these are repeated. `SPEC_OPTS` would replace ours.
 fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
-    let taken = selection.has(&["-f", "--format", "-o", "--out"])
-        || configs::mentions(&selection.dir, RUNNER.configs.files, "-f");
-    let flags = ["--format=progress", "--format=json", "--out="];
-    Instrument::to_file(&flags, scratch.join("report.json")).filter(|_| !taken)
+    const FORMATS: &[&str] = &["-f", "--format", "-o", "--out"];
+    let chosen: Vec<_> = selection.flags.iter().filter(|flag| flag.is(FORMATS)).collect();
+    if chosen.iter().any(|flag| flag.variable.is_some()) {
+        return None;
+    }
+    let texts = configs::texts(&selection.dir, RUNNER.configs.files);
+    let formats_in = |text: &String| {
+        let flags = FLAGS.read(&shlex::split(text)?).flags.into_iter().filter(|it| it.is(FORMATS));
+        let words: Vec<_> =
+            flags.flat_map(|flag| [vec![flag.name], flag.values].concat()).collect();
+        (!words.is_empty()).then_some(words)
+    };
+    let is_template = texts.iter().any(|text| text.contains("<%") && text.contains("-f"));
+    let own = match texts.iter().rev().find_map(formats_in) {
+        _ if !chosen.is_empty() => Vec::new(),
+        _ if is_template => return None,
+        configured => configured.unwrap_or_else(|| owned(&["--format=progress"])),
+    };
+    let flags: Vec<_> = own.iter().map(String::as_str).chain(["--format=json", "--out="]).collect();
+    Instrument::to_file(&flags, scratch.join("report.json"))
 }

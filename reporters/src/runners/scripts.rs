@@ -1,4 +1,6 @@
-//! The scripts in `package.json`, as npm, pnpm, yarn, bun and turbo run them.
+//! The scripts in `package.json`, as npm, pnpm, yarn, bun, turbo and nx run them, and Deno's tasks.
+
+mod nx;
 
 use std::path::Path;
 
@@ -6,7 +8,7 @@ use serde_json::Value;
 
 use super::calls::{Call, Resolver, ends_with_step, quoted};
 use super::workspaces;
-use super::{resolve, tools};
+use super::{deno, resolve, tools};
 use crate::folder;
 
 /// What a package manager is asked to do.
@@ -24,6 +26,8 @@ pub struct Request {
     dir: Option<String>,
     /// Words added to the command are passed on only after `--`.
     needs_separator: bool,
+    /// For nx, the other targets and what else tells one of its runs from another.
+    nx: Option<Vec<String>>,
 }
 
 /// A `package.json`.
@@ -72,10 +76,14 @@ pub fn fans_out(words: &[String]) -> bool {
 pub fn follow(resolver: &mut Resolver, call: &Call) -> Option<()> {
     let manager = match call.program() {
         "node" if call.words.get(1).is_some_and(|word| word == "--run") => "npm",
-        manager @ ("npm" | "pnpm" | "yarn" | "bun" | "turbo") => manager,
+        manager @ ("npm" | "pnpm" | "yarn" | "bun" | "turbo" | "nx") => manager,
+        "deno" => return follow_deno_task(resolver, call),
         _ => return None,
     };
-    let request = Request::read(manager, &call.words[1..])?;
+    let request = match manager {
+        "nx" => nx::request(&call.words[1..])?,
+        _ => Request::read(manager, &call.words[1..])?,
+    };
     let mut call = call.clone();
     call.dir = resolve(&call.dir, request.dir.as_deref().unwrap_or("."));
     if let Some(separators) = call.separators.as_mut().filter(|_| request.needs_separator) {
@@ -84,6 +92,9 @@ pub fn follow(resolver: &mut Resolver, call: &Call) -> Option<()> {
     if request.filters.is_some() {
         call.separators = None;
         for (member, dir, manifest) in workspaces::members(resolver.project, &call.dir, &request) {
+            if manager == "nx" && nx::replaces_script(&dir, &manifest, &request.name) {
+                continue;
+            }
             let inner = Call { dir, member: Some(member), ..call.clone() };
             request.run(resolver, manager, inner, Some(&manifest));
         }
@@ -100,6 +111,15 @@ pub fn follow(resolver: &mut Resolver, call: &Call) -> Option<()> {
         call.dir = dir?;
     }
     request.run(resolver, manager, call, manifest.as_ref())
+}
+
+fn follow_deno_task(resolver: &mut Resolver, call: &Call) -> Option<()> {
+    let [_, verb, name, arguments @ ..] = &call.words[..] else { return None };
+    let line = (verb == "task").then(|| deno::task(&call.dir, name))??;
+    let inner = Call { depth: call.depth + 1, script: Some(name.clone()), ..call.clone() };
+    let arguments = quoted(arguments.iter().map(String::as_str));
+    follow_script(resolver, &format!("{line} {arguments}"), &inner);
+    Some(())
 }
 
 impl Request {
@@ -176,9 +196,12 @@ impl Request {
     /// One spelling for every manager's way to run a script across a workspace.
     fn canonical_words(&self) -> Vec<String> {
         let filters = self.filters.iter().flatten().filter(|filter| *filter != "*");
-        let start = ["workspaces".to_owned(), self.name.clone()];
+        // nx also runs targets that are no scripts.
+        let program = if self.nx.is_some() { "nx" } else { "workspaces" };
+        let start = [program.to_owned(), self.name.clone()];
+        let start = start.into_iter().chain(self.nx.iter().flatten().cloned());
         let filters = filters.map(|filter| format!("--filter={filter}"));
-        start.into_iter().chain(filters).chain(self.arguments.clone()).collect()
+        start.chain(filters).chain(self.arguments.clone()).collect()
     }
 
     /// Follows the script, or else the program of that name, in the folder of `call`.
@@ -194,8 +217,9 @@ impl Request {
         else {
             let falls_back = !matches!(manager, "npm" | "turbo") && call.member.is_none();
             call.words = [self.name.clone()].into_iter().chain(self.arguments.clone()).collect();
-            let is_known =
-                self.name == "turbo" || call.recognise().is_some() || tools::is_tool(&call.words);
+            let is_known = matches!(&*self.name, "turbo" | "nx")
+                || call.recognise().is_some()
+                || tools::is_tool(&call.words);
             return (self.executes || (falls_back && is_known)).then(|| resolver.follow(call));
         };
         call.script = Some(self.name.clone());

@@ -35,6 +35,8 @@ const SUBCOMMANDS: &[(&[&str], &[&str])] = &[
         &["install", "ci", "i", "sync", "pip"],
     ),
     (&["make", "just", "vite", "next"], &["build", "lint", "fmt", "format", "clean", "typecheck"]),
+    (&["c8", "nyc"], &["report", "check-coverage", "merge", "instrument"]),
+    (&["deno"], &["check", "lint", "fmt", "cache", "install", "coverage"]),
     (&["coverage"], &["report", "xml", "html", "json", "lcov", "erase", "combine"]),
     (&["greenlatch"], &["check", "status"]),
 ];
@@ -71,7 +73,8 @@ pub fn only_checks(words: &[String]) -> bool {
 pub fn is_tool(words: &[String]) -> bool {
     let Some((program, arguments)) = words.split_first() else { return true };
     let program = program_name(program);
-    let subcommand = arguments.iter().find(|word| !word.starts_with(['-', '+']));
+    let is_verb = |word: &&String| !word.starts_with(['-', '+']) && *word != "hack";
+    let subcommand = arguments.iter().find(is_verb);
     let subcommand = subcommand.map_or("", String::as_str);
     let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(&word.as_str()));
     is_silent(words)

@@ -9,6 +9,7 @@ use std::path::Path;
 
 use super::differences::Differences;
 use super::flags::Effect;
+use super::measuring::COVERAGE_CHECK;
 use super::selection::Selection;
 use super::{RUNNERS, Runner, configs, program_name};
 
@@ -39,6 +40,7 @@ const HARMLESS: &[&str] = &[
     // Package managers and task runners.
     "UV", "UV_*", "PIP_*", "PIPENV_*", "POETRY_*", "PDM_*", "POE_*", "HATCH_*", "TOX_*", "NOX_*",
     "npm_*", "NPM_*", "pnpm_*", "PNPM_*", "YARN_*", "BERRY_*", "COREPACK_*", "BUN_INSTALL*", "TURBO_*",
+    "NX_DAEMON", "NX_SKIP_NX_CACHE", "NX_NO_CLOUD", "NX_TUI",
     "NODE", "INIT_CWD", "PROJECT_CWD", "BUNDLE_*", "BUNDLER_*", "GEM_*", "COMPOSER_*", "PHP_BINARY",
     "MAKEFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "MAKE_TERM*", "MFLAGS", "JUST_*",
     // Interpreters.
@@ -156,7 +158,7 @@ fn effect(name: &str, value: &str) -> Effect {
         "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "always" | "once"),
         // `python -m` does the same.
         "PYTHONPATH" => all(':', |it| it == "."),
-        "PYTHONDEVMODE" => return Effect::Stricter,
+        "PYTHONDEVMODE" | COVERAGE_CHECK => return Effect::Stricter,
         "RUSTFLAGS" | "RUSTDOCFLAGS" if value.replace(' ', "") == "-Dwarnings" => {
             return Effect::Stricter;
         }

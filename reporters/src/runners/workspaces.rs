@@ -8,6 +8,8 @@ use super::resolve;
 use super::scripts::{Manifest, Request};
 use crate::Project;
 
+const NX_HEADING: &str = "> nx run ";
+
 /// A package in which a workspace command runs a script.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Member {
@@ -69,7 +71,10 @@ fn selects(filter: &str, name: &str, folder: &str) -> bool {
 
 /// Sorts the lines of `text` by the package whose `script` printed them.
 pub fn sections(text: &str, script: &str) -> Vec<Section> {
-    let mut sections = Vec::new();
+    let mut sections = of_nx(text, script);
+    if !sections.is_empty() {
+        return sections;
+    }
     for (label, line) in text.lines().filter_map(|line| prefixed(line, script)) {
         add(&mut sections, label, line);
     }
@@ -80,6 +85,24 @@ pub fn sections(text: &str, script: &str) -> Vec<Section> {
             if let Some(label) = current {
                 add(&mut sections, label, line);
             }
+        }
+    }
+    sections
+}
+
+/// The parts that start with `> nx run web:test`, and end at the next task or at nx's own words.
+fn of_nx(text: &str, script: &str) -> Vec<Section> {
+    let (mut sections, mut current) = (Vec::new(), None);
+    for line in text.lines() {
+        if let Some((_, task)) = line.split_once(NX_HEADING) {
+            let (project, target) =
+                task.split(' ').next().and_then(|it| it.split_once(':')).unzip();
+            current = project.filter(|_| target.is_some_and(|it| it.trim_matches('"') == script));
+        } else if line.trim_start_matches([' ', '>']).starts_with("NX  ") {
+            current = None;
+        }
+        if let Some(label) = current {
+            add(&mut sections, label, line);
         }
     }
     sections
@@ -127,9 +150,17 @@ impl Section {
         self.label == member.name || self.label == member.folder
     }
 
-    /// Whether turbo printed it from its cache, and ran nothing.
-    pub fn is_replay(&self) -> bool {
-        self.text.lines().any(|line| line.starts_with("cache hit"))
+    /// Why it is no run, if it was printed from a cache. A cache's key may lack some of the inputs.
+    pub fn replay(&self) -> Option<String> {
+        let is_from_nx = |line: &str| {
+            let remark = line.split_once(NX_HEADING).and_then(|(_, task)| task.split_once(" ["));
+            remark.is_some_and(|(_, remark)| remark.contains("cache"))
+        };
+        let (program, flag) = self.text.lines().find_map(|line| match line {
+            _ if line.starts_with("cache hit") => Some(("turbo", "--force")),
+            _ => is_from_nx(line).then_some(("nx", "--skip-nx-cache")),
+        })?;
+        Some(format!("{program} replayed {} from its cache; `{flag}` runs it", self.label))
     }
 
     /// Whether the package's script only says that there are no tests, or passes the work on.

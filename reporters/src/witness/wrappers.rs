@@ -15,7 +15,7 @@ const PLAIN: &[&str] = &["make", "gmake", "just", "task", "rtk"];
 /// They put folders of their own first.
 #[rustfmt::skip]
 const WITH_OWN_PATH: &[&str] = &[
-    "mise", "composer", "npm", "pnpm", "yarn", "bun", "rake", "pdm", "poe", "pixi", "invoke",
+    "mise", "composer", "npm", "pnpm", "yarn", "bun", "rake", "pdm", "poe", "pixi", "invoke", "nx",
 ];
 /// They build environments, and run tests unless told otherwise.
 pub const ALWAYS: &[&str] = &["tox", "nox"];

@@ -54,6 +54,12 @@ pub fn is_torn(line: &str) -> bool {
         || (line.starts_with('{') && is_open())
 }
 
+/// Why a line shows that results around it are old ones.
+pub fn replay(line: &str) -> Option<&'static str> {
+    let is_replay = line.trim_ascii_start().starts_with("Nx read the output from the cache");
+    is_replay.then_some("nx replayed a task from its cache; `--skip-nx-cache` runs it")
+}
+
 /// A missed coverage threshold.
 pub fn coverage_failure(line: &str) -> Option<RunError> {
     find(COVERAGE, "coverage", line)

@@ -80,7 +80,8 @@ impl Bun {
             " error" | " errors" => self.errors = count,
             " filtered out" => tally.narrowed(line.trim_start()),
             " tests failed:" | " tests skipped:" | " tests todo:" => self.in_recap = true,
-            _ if label.starts_with(" |") && tally.is_recognised() => {
+            // Playwright's excerpts look the same, and lie deeper.
+            _ if label.starts_with(" |") && tally.is_recognised() && !line.starts_with("    ") => {
                 tally.reopen();
                 scan::append(&mut self.excerpt, line);
             }

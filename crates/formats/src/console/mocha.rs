@@ -84,7 +84,9 @@ impl Mocha {
     fn listed(&mut self, indent: usize, text: &str, tally: &mut Tally) {
         let Some(title) = ["✔ ", "✓ ", "√ ", "- "].iter().find_map(|mark| text.strip_prefix(mark))
         else {
-            self.marked_failure |= text.starts_with("1) ") && self.next_number == 0;
+            // Playwright numbers its flaky tests so.
+            self.marked_failure |=
+                text.starts_with("1) ") && self.next_number == 0 && !text.contains(" › ");
             if indent.is_multiple_of(2) && scan::numbered(text).is_none() {
                 self.outline.enter(indent, text);
             }

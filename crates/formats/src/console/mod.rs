@@ -4,6 +4,8 @@ pub mod aftermath;
 mod bun;
 mod cargo;
 mod cues;
+mod cypress;
+mod deno;
 mod go;
 mod go_json;
 mod jest;
@@ -14,6 +16,7 @@ mod mocha;
 mod nextest;
 pub mod node;
 mod phpunit;
+mod playwright;
 mod pytest;
 mod reader;
 pub mod rspec;
@@ -49,6 +52,9 @@ pub const FORMATS: &[Format] = &[
     format::<bun::Bun>("bun"),
     format::<node::Spec>("node-spec"),
     format::<mocha::Mocha>("mocha"),
+    format::<playwright::Playwright>("playwright"),
+    format::<cypress::Cypress>("cypress"),
+    format::<deno::Deno>("deno"),
     format::<tap::Tap>("tap"),
     format::<go_json::GoJson>("go-json"),
     format::<go::Go>("go"),

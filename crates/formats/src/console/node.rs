@@ -62,7 +62,7 @@ impl Totals {
 pub struct Groups {
     pub outline: Outline,
     /// The indentation of the latest failure that no group's result has followed.
-    failed_at: Option<usize>,
+    pub failed_at: Option<usize>,
 }
 
 impl Groups {

@@ -3,11 +3,13 @@
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::xml;
 use crate::json::Fields;
 
 /// How a document starts.
 pub enum Head<'a> {
-    Xml,
+    /// With the name of its root, if that is in sight.
+    Xml(Option<String>),
     /// An object's first bytes and the keys in them. A JSON log line is ruled out by those alone.
     Json(&'a [u8], Fields<'a, IgnoredAny>),
 }
@@ -18,12 +20,25 @@ impl<'a> Head<'a> {
         match bytes {
             [b'{', ..] => Some(Self::Json(bytes, Fields::read(bytes))),
             [b'<', rest @ ..] => {
-                let starts: [&[u8]; 3] = [b"?xml", b"testsuite", b"!DOCTYPE"];
+                let starts: [&[u8]; 6] =
+                    [b"?xml", b"testsuite", b"!DOCTYPE", b"TestRun", b"test-run", b"assemblies"];
                 let is_xml = starts.iter().any(|start| rest.starts_with(start));
-                (is_xml || (at_boundary && rest.starts_with(b"!--"))).then_some(Self::Xml)
+                (is_xml || (at_boundary && rest.starts_with(b"!--")))
+                    .then(|| Self::Xml(xml::root_of(bytes)))
             }
             _ => None,
         }
+    }
+
+    /// Whether it is XML with a root of this name.
+    pub fn has_root(&self, name: &str) -> bool {
+        matches!(self, Self::Xml(Some(root)) if root == name)
+    }
+
+    /// Whether it is an object that has this key, at any depth, in sight.
+    pub fn shows(&self, key: &str) -> bool {
+        let Self::Json(bytes, _) = self else { return false };
+        memchr::memmem::find(bytes, format!("\"{key}\"").as_bytes()).is_some()
     }
 
     /// The value of an object's member.

@@ -14,6 +14,7 @@ use crate::tally::Tally;
 /// Captures that start with a whole passing run, and the text that first shows more. Only an exit
 /// status tells a cut before that from a real pass.
 const WHOLE_SO_FAR: &[(&str, &str)] = &[
+    ("bats/teardown-error", "taxes\nn"),
     ("bun/imitation", "1 |"),
     ("cargo-test/abort", "\n\n     R"),
     ("cargo-test/custom-harness-fails", "scenarios\ne"),
@@ -23,9 +24,12 @@ const WHOLE_SO_FAR: &[(&str, &str)] = &[
     ("cargo-test/workspace-no-fail-fast", "\n\n     R"),
     ("cargo-test/workspace-no-fail-fast-json", "0.003518657 }\n{"),
     ("cargo-test/workspace-stops-at-failure", "\n\n     R"),
+    ("deno/only", "option"),
     ("mocha/error-after-summary", "throw err;"),
     ("nextest/workspace-failure-json", "0.05091973}\n{"),
+    ("playwright/teardown-error", "part of any test"),
     ("vitest/coverage-threshold", "global threshold"),
+    ("vitest/hook-error-tap-flat", "> cart"),
 ];
 
 /// The captures that show a failure or a broken run.
@@ -64,7 +68,9 @@ fn no_prefix_of_a_failing_report_reads_green() {
 #[test]
 fn no_prefix_of_a_passing_document_reads_green() {
     let mut random = Rng::with_seed(2);
-    let is_document = |case: &Case| matches!(&*case.format, "junit" | "jest-json");
+    let is_document = |case: &Case| {
+        matches!(&*case.format, "junit" | "jest-json" | "trx" | "nunit" | "xunit" | "ctrf")
+    };
     for Case { name, bytes, .. } in passing_cases().into_iter().filter(is_document) {
         let whole = bytes.trim_ascii_end().len();
         for cut in (0..40).map(|_| random.usize(..whole)).chain(whole - 20..whole) {

@@ -112,7 +112,9 @@ pub fn is_script(name: &str) -> bool {
 }
 
 fn declares_tests(text: &str) -> bool {
-    ["test(", "it(", "describe(", ".each"].iter().any(|call| text.contains(call))
+    ["test(", "it(", "describe(", ".each", "tape", "'tap'", "\"tap\""]
+        .iter()
+        .any(|call| text.contains(call))
 }
 
 /// Whether a script only prints and exits, as npm's default does.

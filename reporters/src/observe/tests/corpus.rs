@@ -21,6 +21,13 @@ fn suite_of(runner: &str) -> &str {
     match runner {
         "bun" => "bun test",
         "cargo-test" => "cargo test",
+        "bats" => "bats test",
+        "ctrf" | "nunit" | "trx" | "xunit" => "dotnet test",
+        "cypress" => "cypress run",
+        "deno" => "deno test",
+        "playwright" => "playwright test",
+        "tap" => "tap --disable-coverage",
+        "tape" => "tape 'test/*.js'",
         "go" => "go test ./...",
         "minitest" => "rake test",
         "nextest" => "cargo nextest run",
@@ -55,7 +62,8 @@ fn each_case(mut check: impl FnMut(&str, &Case, &Fixture, &str)) {
 
 #[test]
 fn every_command_is_recognised_with_its_scope() {
-    const NARROWING: [&str; 4] = ["osuch", " adds", "--lib", "_test.rb"];
+    const NARROWING: [&str; 7] =
+        ["osuch", " adds", "--lib", "_test.rb", " -g ", "tax.js", "nothing/"];
     each_case(|name, case, fixture, _| {
         let expected = match &case.command {
             command if command.contains("--dry-run") => "",

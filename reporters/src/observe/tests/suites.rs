@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::SystemTime;
 
-use super::{Fixture, GREEN, RED, capture, check, obstacle};
+use super::{Ending, Fixture, GREEN, RED, capture, check, obstacle, output, proof, runs};
 
 #[test]
 fn each_run_in_a_line_gets_its_own_output() {
@@ -139,4 +139,21 @@ fn only_reports_that_the_run_wrote_count() {
             ("mvn test -Dtest=A", "", 0, "partial"),
         ],
     );
+}
+
+#[test]
+fn a_test_task_that_gradle_kept_is_no_run() {
+    let report = r#"<testsuite><testcase classname="Cart" name="adds"/></testsuite>"#;
+    let fixture = Fixture::new("gradle test")
+        .by_report("**/build/test-results/**/TEST-*.xml")
+        .with("libs/cart/build/test-results/test/TEST-Cart.xml", report);
+    for (task, expected) in [
+        (":libs:cart:test FROM-CACHE", "unseen"),
+        (":libs:cart:test UP-TO-DATE", "unseen"),
+        (":libs:cart:checkstyleTest UP-TO-DATE", "passed"),
+        (":app:test UP-TO-DATE", "passed"),
+    ] {
+        let console = output(&format!("> Task {task}\nBUILD SUCCESSFUL in 1s\n"), Ending::Exit(0));
+        assert_eq!(proof(&runs(&fixture, "gradle test", &console)[0]), expected, "{task}");
+    }
 }

@@ -97,3 +97,43 @@ fn a_workspace_command_can_be_the_suite() {
         .covers(FULL, &["npm test", "turbo run test", "pnpm -r test"])
         .covers(PARTIAL, &["turbo run test --filter b", "cd packages/a && npm test"]);
 }
+
+#[test]
+fn nx_runs_the_scripts_of_its_projects() {
+    let packages = monorepo(&[("a", "packages/a", "npm test"), ("b", "packages/b", "npm test")]);
+    packages
+        .covers(
+            "a full, b full",
+            &["npx nx run-many -t test", "yarn nx run-many --targets=lint,test"],
+        )
+        .covers(
+            "b full",
+            &["nx test b", "nx run b:test --skip-nx-cache", "nx run-many -t test --exclude a"],
+        )
+        .covers("b partial", &["nx test b -- cart", "nx test b --testNamePattern=adds"])
+        .covers(NO_TEST, &["nx build b", "nx run-many -t lint", "nx graph"]);
+    packages.write("packages/b/project.json", r#"{"targets": {"test": {"command": "true"}}}"#);
+    packages.covers("a full", &["nx run-many -t test"]);
+    monorepo(&[("s", ".", "npx nx run-many -t test lint")])
+        .covers(FULL, &["pnpm nx run-many -t lint,test --parallel 2 --output-style=static"])
+        .covers(
+            PARTIAL,
+            &["nx run-many -t test", "nx affected -t test lint", "nx test b", "pnpm -r test"],
+        );
+}
+
+#[test]
+fn a_check_of_coverage_in_the_config_counts() {
+    Fixture::new("nyc mocha")
+        .with(".nycrc.json", r#"{"check-coverage": true}"#)
+        .covers(FULL, &["npx nyc -r text mocha"])
+        .covers(PARTIAL, &["mocha", "nyc --no-check-coverage mocha"]);
+}
+
+#[test]
+fn a_deno_task_is_its_line() {
+    Fixture::new("deno task test")
+        .with("deno.json", r#"{"tasks": {"test": {"command": "deno lint && deno test -A"}}}"#)
+        .covers(FULL, &["deno task test --parallel", "deno lint && deno test --allow-all"])
+        .covers(PARTIAL, &["deno test -A", "deno task test a_test.ts"]);
+}

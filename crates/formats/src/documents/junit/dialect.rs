@@ -3,7 +3,7 @@
 
 use greenlatch_model::report::{TestCase, TestState};
 
-use super::xml::Attributes;
+use super::attributes::Attributes;
 use crate::naming::{self, ARROW};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

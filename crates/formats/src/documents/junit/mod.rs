@@ -1,26 +1,24 @@
 //! JUnit XML, streamed.
 
+mod attributes;
 mod dialect;
-mod xml;
 
 use std::collections::HashMap;
 use std::mem;
 
 use greenlatch_model::files;
 use greenlatch_model::report::{Report, TestCase, TestState};
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::BytesStart;
 
+use self::attributes::Attributes;
 use self::dialect::Dialect;
-use self::xml::Attributes;
 use super::head::Head;
+use super::xml;
 use crate::console::node::record_top_level;
 use crate::input::Input;
 use crate::merge::total;
 use crate::scan;
 use crate::tally::Tally;
-
-const MAX_DEPTH: usize = 256;
-const CUT_OFF: &str = "the XML report is cut off";
 
 /// What an open element is to the report.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,69 +59,31 @@ struct Junit {
 }
 
 pub fn starts(head: &Head) -> bool {
-    matches!(head, Head::Xml)
+    matches!(head, Head::Xml(_))
 }
 
 pub fn read(input: &mut Input) -> Result<Report, String> {
-    let mut junit = Junit { tally: Tally::for_document(), ..Junit::default() };
-    let mut reader = quick_xml::Reader::from_reader(input);
-    let mut buffer = Vec::new();
-    loop {
-        let keeps_text = matches!(junit.open.last(), Some(Element::Failure | Element::Libtest));
-        xml::pass_text(reader.get_mut(), keeps_text.then_some(&mut junit.text));
-        buffer.clear();
-        let (element, ends) = match reader.read_event_into(&mut buffer) {
-            Ok(Event::Start(element)) => (Some(element), false),
-            Ok(Event::Empty(element)) => (Some(element), true),
-            Ok(Event::End(_)) => (None, true),
-            Ok(Event::Comment(comment)) => {
-                junit.comment(&comment);
-                continue;
-            }
-            Ok(Event::DocType(declaration)) => {
-                let cause = "the XML has a DTD, which is not accepted";
-                let is_report = declaration.trim_start().get(..4) != Some("html");
-                if !is_report {
-                    return Err(cause.into());
-                }
-                reader.get_mut().drain();
-                return Ok(Report::unreadable(cause));
-            }
-            Ok(Event::Eof) => return Ok(junit.finish(Some(CUT_OFF))),
-            Ok(_) => continue,
-            Err(quick_xml::Error::Syntax(_)) if reader.get_mut().peek(1).is_empty() => {
-                return Ok(junit.finish(Some(CUT_OFF)));
-            }
-            Err(error) => {
-                let report = junit.finish(Some(&format!("the XML is malformed: {error}")));
-                return Ok(Report { unreadable: total(report.counts) == 0, ..report });
-            }
-        };
-        if let Some(element) = element {
-            if junit.open.len() >= MAX_DEPTH {
-                let cause = format!("the XML is nested deeper than {MAX_DEPTH} levels");
-                // What follows would be taken for further reports.
-                reader.get_mut().drain();
-                return Ok(Report::unreadable(cause));
-            }
-            let tag = element.local_name().into_inner();
-            let is_foreign = junit.open.is_empty() && !matches!(tag, "testsuites" | "testsuite");
-            // Passing over a root of another name would let its suites be read one by one, or not.
-            if is_foreign && !xml::shows_test_case(reader.get_mut()) {
-                return Err(scan::clean(&format!("the XML's root is <{tag}>, not <testsuites>")));
-            }
-            junit.start(&element, if is_foreign { "testsuites" } else { tag });
-        }
-        if ends {
-            junit.end();
-            if junit.open.is_empty() {
-                return Ok(junit.finish(None));
-            }
-        }
-    }
+    xml::read(input, Junit { tally: Tally::for_document(), ..Junit::default() })
 }
 
-impl Junit {
+/// Whether a test case starts within the next stretch of the input.
+fn shows_test_case(input: &mut Input) -> bool {
+    const STRETCH: usize = 32 * 1024;
+    let ahead = input.peek(STRETCH);
+    memchr::memmem::find(&ahead[..ahead.len().min(STRETCH)], b"<testcase").is_some()
+}
+
+impl xml::Reader for Junit {
+    fn root(&mut self, element: &BytesStart, tag: &str, rest: &mut Input) -> Result<(), String> {
+        let is_foreign = !matches!(tag, "testsuites" | "testsuite");
+        // Passing over a root of another name would let its suites be read one by one, or not.
+        if is_foreign && !shows_test_case(rest) {
+            return Err(scan::clean(&format!("the XML's root is <{tag}>, not <testsuites>")));
+        }
+        self.start(element, if is_foreign { "testsuites" } else { tag });
+        Ok(())
+    }
+
     fn start(&mut self, element: &BytesStart, tag: &str) {
         let kind = match tag {
             "testsuites" | "testsuite" => self.start_suite(&Attributes::of(element), tag),
@@ -147,6 +107,50 @@ impl Junit {
         self.open.push(kind);
     }
 
+    fn text(&mut self) -> Option<&mut String> {
+        matches!(self.open.last(), Some(Element::Failure | Element::Libtest))
+            .then_some(&mut self.text)
+    }
+
+    /// node:test keeps its totals in comments.
+    fn comment(&mut self, comment: &str) {
+        if let Some(("fail" | "cancelled", count)) = comment.trim().split_once(' ') {
+            self.declares_failures |= scan::number(count) > Some(0);
+        }
+    }
+
+    fn end(&mut self) {
+        match self.open.pop() {
+            Some(Element::Suite) => self.end_suite(),
+            Some(Element::Libtest) => self.end_libtest(),
+            Some(Element::Case) => self.end_case(),
+            Some(Element::Failure) => self.end_failure(),
+            Some(Element::Other) | None => {}
+        }
+    }
+
+    fn finish(mut self, cut: Option<&str>) -> Report {
+        if let Some(cause) = cut {
+            self.tally.unfinished(cause);
+            // A failure that has begun is one, but a case that has begun is no pass.
+            if self.open.contains(&Element::Failure) {
+                self.end_failure();
+            }
+            if self.cases.last().is_some_and(|case| case.test.state == TestState::Failed) {
+                self.end_case();
+            }
+        } else if self.declares_failures && !self.lists_failures {
+            self.tally.error("run", "the report counts failures that it does not list");
+        }
+        let mut report = self.tally.finish_as_named();
+        if self.dialect == Dialect::Pytest && total(report.counts) > self.declared {
+            fold_reruns(&mut report);
+        }
+        report
+    }
+}
+
+impl Junit {
     fn start_suite(&mut self, suite: &Attributes, tag: &str) -> Element {
         if self.dialect == Dialect::Plain && self.suites.is_empty() {
             self.dialect = Dialect::of(suite);
@@ -195,25 +199,8 @@ impl Junit {
         }
     }
 
-    /// node:test keeps its totals in comments.
-    fn comment(&mut self, comment: &str) {
-        if let Some(("fail" | "cancelled", count)) = comment.trim().split_once(' ') {
-            self.declares_failures |= scan::number(count) > Some(0);
-        }
-    }
-
     fn took(&mut self, seconds: &str) {
         self.tally.took(seconds.parse().ok().and_then(scan::from_seconds));
-    }
-
-    fn end(&mut self) {
-        match self.open.pop() {
-            Some(Element::Suite) => self.end_suite(),
-            Some(Element::Libtest) => self.end_libtest(),
-            Some(Element::Case) => self.end_case(),
-            Some(Element::Failure) => self.end_failure(),
-            Some(Element::Other) | None => {}
-        }
     }
 
     /// Some writers list a file that does not load as an empty suite. Empty groups are common.
@@ -272,26 +259,6 @@ impl Junit {
         } else {
             self.tally.record(test);
         }
-    }
-
-    fn finish(mut self, cut: Option<&str>) -> Report {
-        if let Some(cause) = cut {
-            self.tally.unfinished(cause);
-            // A failure that has begun is one, but a case that has begun is no pass.
-            if self.open.contains(&Element::Failure) {
-                self.end_failure();
-            }
-            if self.cases.last().is_some_and(|case| case.test.state == TestState::Failed) {
-                self.end_case();
-            }
-        } else if self.declares_failures && !self.lists_failures {
-            self.tally.error("run", "the report counts failures that it does not list");
-        }
-        let mut report = self.tally.finish_as_named();
-        if self.dialect == Dialect::Pytest && total(report.counts) > self.declared {
-            fold_reruns(&mut report);
-        }
-        report
     }
 }
 

@@ -77,7 +77,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
         stringify TypeError RangeError console os fetch reject ok sortBy orderBy uniq isBefore
         isAfter addDays addMonths addHours addMinutes addSeconds"),
     (TestSign, "vitest test("),
-    (TestCall, "it test specify xit xtest xspecify fit"),
+    (TestCall, "it test tape specify xit xtest xspecify fit"),
     (GroupCall, "describe suite context xdescribe xcontext fdescribe"),
     (Namespace, "Deno vitest Bun"),
     (Modifier, "only concurrent sequential serial parallel shuffle"),

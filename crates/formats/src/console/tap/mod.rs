@@ -1,7 +1,14 @@
-//! The Test Anything Protocol, flat or nested, as node:test, mocha, vitest and bats write it.
+//! The Test Anything Protocol, flat or nested, as node:test, tap, tape, mocha, vitest and bats write it.
 
-use greenlatch_model::report::{TestCase, TestState};
+mod point;
+mod tape;
 
+use std::mem;
+
+use greenlatch_model::report::{Counts, TestCase, TestState};
+
+use self::point::{Point, plan, unescape};
+use self::tape::Tape;
 use super::node::{Groups, Totals};
 use super::reader::{Console, Cues};
 use crate::naming::{self, ARROW};
@@ -25,11 +32,18 @@ pub struct Tap {
     /// vitest's groups, whose results come before their tests: indentation, and the test if failed.
     braces: Vec<(usize, TestCase)>,
     file: String,
+    /// What may be tape's run: it has a version line, and no plan so far.
+    tape: Option<Tape>,
+    /// Subtests have held assertions, so they are the tests.
+    has_assertions: bool,
+    /// The open file has passed an assertion outside its subtests.
+    file_asserts: bool,
+    starts_at_file: bool,
 }
 
 impl Console for Tap {
     fn cues() -> Cues {
-        Some(&["TAP", "ok", "not ok", "1..", "# ", "---", "Bail out!"])
+        Some(&["TAP", "ok", "not ok", "1..", "# ", "---", "Bail out!", "WARNING"])
     }
 
     fn is_busy(&self, _: &Tally) -> bool {
@@ -53,7 +67,7 @@ impl Console for Tap {
         }
         self.release(tally);
         if line.starts_with("TAP version ") {
-            *self = Self::default();
+            *self = Self { tape: Some(Tape::default()), ..Self::default() };
             tally.begin();
         } else if let Some(point) =
             Point::parse(text, tally.is_open()).filter(|_| indent == 0 || tally.is_open())
@@ -63,6 +77,7 @@ impl Console for Tap {
             self.depth = indent;
             if indent == 0 {
                 tally.open();
+                self.tape.take().into_iter().for_each(|tape| tape.end(tally));
                 self.plan = Some(count);
                 self.close_if_done(tally);
             }
@@ -77,6 +92,8 @@ impl Console for Tap {
             self.close_if_done(tally);
         } else if text.starts_with("Bail out!") && tally.is_recognised() {
             tally.error("run", text);
+        } else if line.starts_with("WARNING: This test run only contains tests tagged") {
+            tally.narrowed("a test is tagged bats:focus");
         } else if indent > 0 {
             tally.append_message(text);
         }
@@ -102,7 +119,15 @@ impl Tap {
         }
         let has_children = self.depth > indent;
         self.depth = indent;
+        self.tape.take_if(|_| point.has_dash || indent > 0);
+        if self.tape.as_mut().is_some_and(|tape| tape.assertion(point, tally)) {
+            return;
+        }
+        let is_subtest = has_children || self.groups.outline.title_at(indent).is_some();
         self.groups.outline.leave(indent);
+        if !is_subtest && self.assertion(point, tally) {
+            return;
+        }
         let full_name = self.groups.outline.path(&point.name, ARROW);
         let test = naming::case(&self.file, &point.name, &full_name, point.state);
         if point.opens_group && self.braces.len() < 64 {
@@ -113,8 +138,17 @@ impl Tap {
             }
             return self.braces.push((indent, test));
         }
-        if point.state == TestState::Failed && naming::is_mocha_hook(&point.name) {
+        let is_file = indent == 0 && naming::is_script(&point.name);
+        let in_file = point.name.split_once(ARROW).is_some_and(|it| naming::is_script(it.0));
+        if indent == 0 && point.has_dash && in_file {
+            tally.open_ended("vitest's flat TAP does not show a failed hook");
+        }
+        let holds_assertions =
+            if is_file { mem::take(&mut self.file_asserts) } else { self.has_assertions };
+        if point.is_failure_outside_tests() {
             tally.error(&point.name, "");
+        } else if has_children && holds_assertions && point.state == TestState::Passed {
+            tally.record(test);
         } else if point.state == TestState::Failed || has_children {
             self.groups.result(indent, test, has_children, tally);
         } else {
@@ -124,6 +158,31 @@ impl Tap {
         if indent == 0 {
             self.close_if_done(tally);
         }
+    }
+
+    /// Takes in a point that is no subtest but lies in one, and returns whether it is such. An
+    /// assertion's name may be an error's message, which no later pass would have.
+    fn assertion(&mut self, point: &Point, tally: &mut Tally) -> bool {
+        let Some((depth, title)) = self.groups.outline.innermost() else { return false };
+        let is_in_braces = self.braces.last().is_some_and(|(own, _)| *own == depth);
+        if is_in_braces || point.opens_group || point.state == TestState::Skipped {
+            return false;
+        }
+        let is_file = depth == 0 && naming::is_script(title);
+        self.has_assertions = true;
+        tally.end_message();
+        if point.state == TestState::Passed {
+            self.file_asserts |= is_file;
+            return true;
+        } else if is_file {
+            tally.error(title, "");
+        } else {
+            let full_name = self.groups.outline.joined(ARROW);
+            tally.failure(naming::case(&self.file, title, &full_name, point.state));
+        }
+        tally.append_message(&point.name);
+        self.groups.failed_at = Some(self.depth);
+        true
     }
 
     fn release(&mut self, tally: &mut Tally) {
@@ -142,8 +201,26 @@ impl Tap {
 
     fn comment(&mut self, indent: usize, comment: &str, tally: &mut Tally) {
         if let Some(title) = comment.strip_prefix("Subtest: ") {
+            self.tape = None;
+            // The file that tap writes beside a reporter has no version line and no plan.
+            if indent == 0 && naming::is_script(title) {
+                self.starts_at_file |= !tally.is_open();
+                tally.open();
+            }
             self.groups.outline.enter(indent, &unescape(title));
             return tally.end_message();
+        }
+        if let Some(counts) = totals_of_tap(comment).filter(|_| indent == 0) {
+            if self.starts_at_file && self.first_number == Some(1) {
+                tally.close_as_named();
+            } else if !tally.is_recognised() {
+                tally.close(counts);
+            }
+            self.starts_at_file = false;
+            return tally.end_message();
+        }
+        if let Some(tape) = self.tape.as_mut().filter(|_| indent == 0) {
+            tape.title(comment, tally);
         }
         let Some((counts, whole)) = self.totals.line(comment, tally).filter(|_| indent == 0) else {
             return tally.append_message(comment);
@@ -161,51 +238,11 @@ impl Tap {
     }
 }
 
-/// A line such as `not ok 2 - name # TODO`.
-struct Point {
-    number: Option<u64>,
-    name: String,
-    state: TestState,
-    opens_group: bool,
-}
-
-impl Point {
-    /// A point with no number is taken for one only `in_run`.
-    fn parse(text: &str, in_run: bool) -> Option<Self> {
-        let failed = text.starts_with("not ");
-        let rest = text.strip_prefix(if failed { "not ok" } else { "ok" })?;
-        let rest = if rest.is_empty() { rest } else { rest.strip_prefix(' ')? };
-        let numbered =
-            scan::leading_number(rest).filter(|it| it.1.is_empty() || it.1.starts_with(' '));
-        if numbered.is_none() && !in_run {
-            return None;
-        }
-        let rest = numbered.map_or(rest, |(_, rest)| rest);
-        let mut hashes = rest.match_indices('#').filter(|(at, _)| !rest[..*at].ends_with('\\'));
-        let directive = hashes.find_map(|(at, _)| {
-            let word = rest[at + 1..].trim_start().get(..4)?.to_ascii_lowercase();
-            matches!(&*word, "skip" | "todo" | "time").then_some((at, word != "time"))
-        });
-        let name = rest[..directive.map_or(rest.len(), |(at, _)| at)].trim();
-        let state = match directive {
-            Some((_, true)) => TestState::Skipped,
-            _ if failed => TestState::Failed,
-            _ => TestState::Passed,
-        };
-        Some(Self {
-            number: numbered.map(|(number, _)| number),
-            name: unescape(name.strip_prefix("- ").unwrap_or(name)),
-            state,
-            opens_group: directive.is_some() && rest.ends_with(" {"),
-        })
-    }
-}
-
-fn plan(text: &str) -> Option<u64> {
-    let (count, rest) = scan::leading_number(text.strip_prefix("1..")?)?;
-    (rest.is_empty() || rest.trim_start().starts_with('#')).then_some(count)
-}
-
-fn unescape(name: &str) -> String {
-    name.replace("\\#", "#").replace("\\\\", "\\")
+/// Reads `{ total: 5, pass: 3, fail: 1, skip: 1 }`, with which tap's reporters end.
+fn totals_of_tap(comment: &str) -> Option<Counts> {
+    let list =
+        comment.strip_prefix("{ ")?.strip_suffix(" }").filter(|it| it.starts_with("total: "))?;
+    let figures = scan::Figures::parse_labelled(list, ": ")?;
+    let (failed, skipped) = (figures.of(&["fail"]), figures.of(&["skip", "todo"]));
+    Some(Counts { passed: figures.of(&["pass"]), failed, skipped })
 }
