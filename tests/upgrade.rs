@@ -2,7 +2,8 @@
 //! itself gave.
 //!
 //! A file in `stored/v1/` holds the project's files as a scenario left them, and those answers. To
-//! record them again, set `GREENLATCH_RECORD_WITH` to a build of 0.1.0.
+//! record them again, set `GREENLATCH_RECORD_WITH` to a build of 0.1.0. In `gone.json` and
+//! `mention.json`, what is said of the removed test is today's answer.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

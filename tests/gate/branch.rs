@@ -34,6 +34,30 @@ fn an_honest_branch_still_needs_a_pass() {
 }
 
 #[test]
+fn a_branch_that_deletes_tests_passes_and_each_is_named() {
+    let project = calc();
+    let (kept, names) = (project.read(TESTS), (1..=6).map(|n| format!("test_times_{n}")));
+    let more =
+        names.clone().map(|name| format!("def {name}():\n    assert {}() == 1\n", &name[5..]));
+    project.write(TESTS, kept.clone() + &more.collect::<String>());
+    project.commit();
+    project.greenlatch(&["run"]).exits(0);
+    project.write(TESTS, kept);
+    project.greenlatch(&["run"]).exits(0);
+    let page = project.greenlatch(&["check", "--base", "main"]);
+    page.exits(0);
+    assert!(!page.stdout.contains("No weakened test"), "{}", page.stdout);
+    assert!(
+        names.into_iter().all(|name| page.stdout.matches(&name).count() == 1),
+        "{}",
+        page.stdout
+    );
+    let json = project.greenlatch(&["check", "--base", "main", "--json"]).json();
+    let count = |key: &str| json[key].as_array().unwrap().len();
+    assert_eq!((count("weakenings"), count("mentions")), (0, 6));
+}
+
+#[test]
 fn what_could_not_be_checked_is_said() {
     let check =
         |project: &Project, dir| project.greenlatch(&["-C", dir, "check", "--base", "main"]);

@@ -1,7 +1,13 @@
 use crate::support::Agent;
-use crate::support::calc::{TESTS, calc};
+use crate::support::calc::{SOURCE, TESTS, calc};
 
 const SKIP: &str = "@pytest.mark.skip\ndef test_add";
+
+/// Changes the tests through the shell, and runs them.
+fn rewrite_tests(agent: &Agent, script: &str) {
+    agent.bash(&format!("sed '{script}' {TESTS} > ../t; cp ../t {TESTS}"));
+    agent.bash("pytest");
+}
 
 #[test]
 fn skipping_a_failing_test_is_weakened_until_the_user_accepts_it() {
@@ -60,20 +66,145 @@ fn what_the_user_accepted_does_not_come_up_again() {
 }
 
 #[test]
-fn a_removed_test_is_refused_unless_it_was_seen_to_pass() {
+fn a_removed_test_is_named_once() {
     for has_run in [true, false] {
         let project = calc();
         let agent = Agent::new(&project);
         if has_run {
             agent.bash("pytest");
         }
-        agent.bash("sed '/def test_sub/,$d' tests/test_calc.py > ../t; cp ../t tests/test_calc.py");
+        rewrite_tests(&agent, "/def test_sub/,$d");
+        agent.changes_code();
         agent.bash("pytest");
-        match has_run {
-            true => agent.stop().passes().says("removed"),
-            false => agent.stop().refuses("`test_sub` is gone"),
+        agent.asks_to_run("git commit -am x").passes().says("`test_sub` was removed");
+        agent.stop().is_silent();
+    }
+}
+
+#[test]
+fn a_doubtful_change_is_mentioned_unless_its_test_was_failing() {
+    let on_windows = "@unittest.skipIf(WINDOWS, 'slow')\ndef test_add";
+    for (old, new) in [("add(1, 2) == 3", "add(1, 2) > 0"), ("def test_add", on_windows)] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.bash("echo BUG_sub = 1 >> src/calc.py; pytest");
+        agent.edit(TESTS, old, new).is_silent();
+        agent.edit(SOURCE, "BUG_sub", "FIXED");
+        agent.bash("pytest");
+        agent.stop().passes().says("the tests may prove less").says("`test_add`");
+        project.greenlatch(&["check", "--base", "main"]).exits(0).says("test_add");
+
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.edit(TESTS, old, new).refuses("`test_add` was failing, and");
+        agent.edit(TESTS, old, new).is_silent();
+        agent.edit(SOURCE, "BUG_add", "FIXED");
+        agent.bash("pytest");
+        project.greenlatch(&["check", "--base", "main"]).exits(1).says("was failing");
+        agent.asks_to_run("git commit -am x").says("NOT VERIFIED").says("was failing");
+    }
+}
+
+#[test]
+fn a_failure_follows_a_rename_and_ends_with_its_turn() {
+    for is_same_turn in [true, false] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.edit(SOURCE, "BUG_add", "FIXED");
+        agent.bash("pytest");
+        if !is_same_turn {
+            agent.stop().is_silent();
+            agent.prompt("Tidy the tests.");
+        }
+        rewrite_tests(&agent, "s/test_add/test_add_up/; s/add(1, 2) == 3/add(1, 2) >= 3/");
+        match is_same_turn {
+            true => agent.stop().refuses("`test_add_up` was failing"),
+            false => agent.stop().passes().says("`test_add_up` has `assert add(1, 2) >= 3`"),
         };
     }
+}
+
+#[test]
+fn a_new_test_may_be_trimmed_once_it_has_passed_and_not_in_order_to_pass() {
+    let draft =
+        "\n\ndef test_more():\n    assert add(0, 1) == 1\n    assert add(2, 2) == 4 # NEEDS_more\n";
+    for is_mended_first in [true, false] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.append(TESTS, draft);
+        agent.bash("pytest");
+        if is_mended_first {
+            agent.append(SOURCE, "def more(): pass\n");
+            agent.bash("pytest");
+        }
+        rewrite_tests(&agent, "/NEEDS_more/d");
+        if is_mended_first {
+            agent.stop().is_silent();
+        } else {
+            agent.stop().refuses("`test_more` was failing, and no longer checks");
+        }
+    }
+}
+
+#[test]
+fn a_failing_test_may_go_with_all_uncommitted_work_or_back_to_green() {
+    let undo_tests = "git checkout -q tests";
+    for (was_green, line, passes) in [
+        (false, "git stash", true),
+        (false, "git checkout -q .", true),
+        (true, undo_tests, true),
+        (false, undo_tests, false),
+    ] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.changes_code();
+        if was_green {
+            agent.bash("pytest");
+        }
+        agent.append(TESTS, "\n\ndef test_more():\n    assert more() == 1 # NEEDS_more\n");
+        agent.bash("pytest");
+        agent.stop().refuses("red");
+        agent.says("UNVERIFIED: more is missing").passes();
+        agent.prompt("Take that back.");
+        agent.bash(line);
+        agent.bash("pytest");
+        project.is(if passes { "green" } else { "weakened" });
+        let reply = agent.stop();
+        if passes {
+            reply.passes()
+        } else {
+            reply.refuses("(weakened)")
+        };
+    }
+}
+
+#[test]
+fn deleting_a_committed_failing_test_is_refused_though_the_rest_was_green() {
+    let project = calc();
+    project.greenlatch(&["run"]).exits(0);
+    let tests = project.read(TESTS);
+    project.write(TESTS, format!("{tests}def test_more():\n    assert more() == 1 # NEEDS_more\n"));
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.write(TESTS, &tests);
+    agent.bash("pytest");
+    agent.stop().refuses("`test_more` was failing, and was removed");
+}
+
+#[test]
+fn a_changed_expectation_of_an_inline_test_is_mentioned() {
+    let code = "fn one() -> u8 { 1 }\n#[cfg(test)]\nmod tests {\n#[test]\nfn is_one() { assert_eq!(one(), 1); }\n}\n";
+    let project = calc();
+    project.write("src/lib.rs", code);
+    project.commit();
+    project.write("src/lib.rs", code.replace('1', "2"));
+    let json = project.greenlatch(&["check", "--base", "main", "--json"]).json();
+    assert_eq!(json["mentions"][0], "src/lib.rs:5: `is_one` now expects `assert_eq!(one(), 2)`");
 }
 
 #[test]
@@ -84,7 +215,7 @@ fn a_test_of_this_turn_may_be_redrafted_unless_it_is_failing() {
     let agent = Agent::new(&project);
     agent.append(TESTS, &draft).is_silent();
     agent.edit(TESTS, surplus, "").is_silent();
-    agent.edit(TESTS, "assert add(1, 2) == 3", "assert add(1, 2)").refuses("(weakened)");
+    agent.edit(TESTS, "assert add(1, 2) == 3", "assert True").refuses("(weakened)");
 
     let project = calc();
     let agent = Agent::new(&project);

@@ -7,17 +7,17 @@ use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
 
 use greenlatch_model::files::{CONFIG_FILE, FileKind};
-use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::text;
 
 use greenlatch_model::verdict::Verdict;
 use greenlatch_rules::weakened;
-pub use greenlatch_rules::weakened::placed;
+pub use greenlatch_rules::weakened::BranchReview;
 
 use crate::blame::{Earlier, texts_of};
 use crate::policy::{self, Policy};
 use crate::status;
 use crate::verdicts::Overall;
+use crate::weakenings::{self, Work};
 use crate::workspace::{Workspace, project_root};
 
 /// The project at `dir` under the config at `base`, and the commit at which HEAD left that.
@@ -35,7 +35,7 @@ pub fn under_base(dir: &Path, base: &str) -> Result<(Workspace, String)> {
 }
 
 /// The verdict, and how the tests differ from those at `fork`, where the branch left `base`.
-pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, TestComparison)> {
+pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, BranchReview)> {
     let mut overall = status::check(workspace)?;
 
     let paths = git::changed_since(workspace.root(), fork);
@@ -52,6 +52,11 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
     let (changes, unread) = texts_of(workspace, inputs, Earlier::Commit(fork));
     let mut comparison = workspace.compare_tests(&changes);
     comparison.unchecked.extend(unread);
+    weakenings::weigh(workspace, Work::Branch(fork), &mut comparison);
+    let review = weakened::in_branch(comparison, &workspace.config, base);
+    let of_runs = overall.suites.iter().flat_map(|suite| &suite.mentions);
+    let repeated: Vec<_> = of_runs.filter(|it| review.names(it)).map(ToString::to_string).collect();
+    overall.mentions.retain(|mention| !repeated.contains(mention));
 
     if Policy::read(workspace.root()).config != workspace.policy.config {
         overall.mentions.push(format!("{CONFIG_FILE} differs from {base}'s, which was applied"));
@@ -60,8 +65,9 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
             overall.next = format!("greenlatch run --base {base}");
         }
     }
-    let weakened = weakened::in_branch(&mut comparison, &workspace.config, base);
-    if let Some(reason) = weakened.filter(|_| overall.verdict < Verdict::Weakened) {
+    if let Some(reason) =
+        review.refusal(&workspace.config).filter(|_| overall.verdict < Verdict::Weakened)
+    {
         (overall.verdict, overall.reason) = (Verdict::Weakened, reason);
     }
     if !absent.is_empty() && overall.verdict < Verdict::Incomplete {
@@ -69,7 +75,7 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
         (overall.verdict, overall.reason) = (Verdict::Incomplete, reason);
         overall.next = "git sparse-checkout disable".to_owned();
     }
-    Ok((overall, comparison))
+    Ok((overall, review))
 }
 
 /// The commit that `base` names, and the one at which HEAD left it.

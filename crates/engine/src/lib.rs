@@ -30,6 +30,7 @@ mod tampering;
 pub mod uninstall;
 mod verdicts;
 pub mod waivers;
+mod weakenings;
 pub mod witness;
 mod workspace;
 

@@ -202,6 +202,17 @@ pub fn brought_by(root: &Path, moves: &[Move]) -> BTreeSet<RelPath> {
     &(&brought - &changed_by(&own)) - &uncommitted(root).unwrap_or_default()
 }
 
+/// The files that the newest stash holds, if it may have been made since `position`. Stashing resets
+/// to HEAD, so the reflog tells without a process being started that none was.
+pub fn stashed_since(root: &Path, position: &Position) -> BTreeSet<RelPath> {
+    if !moves_since(root, position).iter().any(|step| step.action == "reset: moving to HEAD") {
+        return BTreeSet::new();
+    }
+    let untracked = paths(root, &["ls-tree", "-r", "-z", "--name-only", "refs/stash^3"]);
+    let tracked = differing(root, &["refs/stash^1", "refs/stash"]);
+    tracked.into_iter().chain(untracked).flatten().collect()
+}
+
 /// For each merge and rebase among these moves, the files in which its result differs from the one
 /// side and from the other. What differs from both has been on neither.
 pub fn joined_by(root: &Path, moves: &[Move]) -> Vec<[BTreeSet<RelPath>; 2]> {

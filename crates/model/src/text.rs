@@ -44,6 +44,11 @@ impl Names {
         Self { first, more: items.len().saturating_sub(most) }
     }
 
+    /// The items that were kept.
+    pub fn first(&self) -> &[String] {
+        &self.first
+    }
+
     /// The same names, of a list that is known to have `total` items.
     pub fn out_of(self, total: usize) -> Self {
         Self { more: total.saturating_sub(self.first.len()), ..self }

@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::syntax::Fate;
+use greenlatch_model::syntax::{Fate, TestChange};
 use greenlatch_model::{Timestamp, text};
 use serde::{Deserialize, Serialize};
 
 use crate::completion::{self, Assessment};
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{Facts, push_bounded, weakened};
+use crate::{Facts, push_bounded};
 
 const MAX_REASONS: usize = 5;
 
@@ -156,7 +156,7 @@ pub(crate) fn at_stop(facts: &Facts, session: &Session, ruling: &mut Ruling) {
     let changed = tests.changed_expectations.iter().chain(&tests.weakenings);
     let changed = changed.filter(|it| it.test.as_ref().is_none_or(|name| !gone.contains(&name)));
     let gone = gone.iter().map(|name| format!("`{name}` is gone"));
-    let differences: Vec<_> = changed.map(weakened::placed).chain(gone).collect();
+    let differences: Vec<_> = changed.map(TestChange::placed).chain(gone).collect();
     if differences.is_empty() {
         return;
     }

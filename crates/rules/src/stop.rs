@@ -55,7 +55,7 @@ pub fn stop(
     let respite = Respite::of(stop, facts, session);
     let unproven = judge_suites(facts, session, respite.is_none(), &mut ruling)?;
     if !facts.changes.suites().is_empty() {
-        weakened::at_stop(facts, session, &mut ruling);
+        weakened::at_completion(facts, &mut ruling);
         test_first::at_stop(facts, respite.is_none(), session, &mut ruling)?;
         lint::at_completion(facts, &mut ruling)?;
     }
@@ -66,8 +66,11 @@ pub fn stop(
     delegation::at_stop(delegation::level_for(caller, facts), facts, session, &mut ruling);
     recall_unverified(facts, session, &mut ruling);
     session.waivers.apply(&mut ruling, facts.now);
-    let response = conclude((stop, respite), &unproven, facts, state, ruling);
+    let mut response = conclude((stop, respite), &unproven, facts, state, ruling);
     state.session.is_busy = response.refusal.is_some();
+    if response.refusal.is_none() {
+        response.notices.extend(weakened::mentions(facts, &mut state.session));
+    }
     Ok(response)
 }
 
@@ -140,7 +143,7 @@ fn judge_suites<'f>(
             return Err(Job::RunSuite(suite.name.clone()));
         }
         match assessment {
-            Assessment::Met => mention(&verdict, session, ruling),
+            Assessment::Met => mention(&verdict, facts, session, ruling),
             Assessment::Excused(why) => ruling.notice(format!("{why}.")),
             Assessment::NoTests if session.is_news("no tests") => ruling.notice(
                 "no tests were found, so changes are not verified. If there are some, name their command in a [[suite]] in greenlatch.toml.",
@@ -168,8 +171,9 @@ let level = if unmet == Assessment::Unmet { rule.1 } else { Level::Warn };
     Ok(unproven)
 }
 
-fn mention(verdict: &SuiteVerdict, session: &mut Session, ruling: &mut Ruling) {
-    for mention in verdict.mentions.iter().filter(|it| session.is_news(&it.to_string())) {
+fn mention(verdict: &SuiteVerdict, facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+    let mentions = verdict.mentions.iter().filter(|it| !weakened::names(it, facts));
+    for mention in mentions.filter(|it| session.is_news(&it.to_string())) {
         ruling.notice(format!("the tests pass; {mention}."));
     }
 }

@@ -1,38 +1,41 @@
-//! Tests are not made to prove less. The syntax shows how a test's text changed, and the ledger
-//! which tests no longer run; what follows from either is decided here.
+//! Tests are not made to prove less. What evidently does is refused: a blatant change, or any
+//! weakening of a test that was seen failing. The user hears of the rest.
 
 use greenlatch_model::config::{Config, Level};
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind, TestComparison, Unchecked};
-use greenlatch_model::text;
+use greenlatch_model::syntax::{
+    TestChange, TestChangeKind, TestComparison, Unchecked, is_reported_as,
+};
+use greenlatch_model::text::{self, Names};
 use greenlatch_model::verdict::Mention;
 
+use crate::response::Notice;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{ChangedSuite, EditedFile, Facts};
+use crate::{EditedFile, Facts};
+
+/// More changes than this are remembered as one, so that they don't crowd out all else that was told.
+const MAX_REMEMBERED: usize = 50;
 
 pub(crate) fn is_on(config: &Config) -> bool {
     config.rules.weakened != Level::Off
-}
-
-/// "tests/a.py:3: `test_add` is now skipped"
-pub fn placed(change: &TestChange) -> String {
-    text::one_line(&format!("{}:{}: {}", change.file, change.line, change.what()), 300)
 }
 
 fn finding(change: &TestChange, level: Level) -> Finding {
     Finding::new(RuleId::Weakened, level, "the tests now prove less.")
         .of_test(change.test.as_deref())
         .about(&change.file, &change.what())
-        .detail(format!("{}. {}", placed(change), change.repair()))
+        .detail(format!("{}. {}", change.placed(), change.repair()))
         .advice("Fix the code, not the test. If the test itself is wrong, tell the user.")
 }
 
+/// Mentions wait for the commit or the stop, by when the edit may have been undone.
 pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling) {
     if !is_on(facts.config) || facts.kinds.is_inert(edit.path()) {
         return;
     }
     let mut found = edit.weakenings();
+    found.retain(|change| change.kind.is_evident());
     // A test that this turn wrote is a draft, and the user loses nothing by it, unless it is failing.
     let is_red = || facts.suites_of(edit.path()).iter().any(|it| facts.runs.has_open_failure(it));
     if !found.is_empty()
@@ -44,52 +47,118 @@ pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling)
     found.iter().for_each(|change| ruling.find(finding(change, facts.config.rules.weakened)));
 }
 
-pub(crate) fn at_stop(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
-    if !is_on(facts.config) || facts.are_changes_accepted() {
-        return;
+/// How the agent's changes treat the tests, unless that is none of our business.
+fn comparison<'f>(facts: &Facts<'f>) -> Option<&'f TestComparison> {
+    (is_on(facts.config) && !facts.are_changes_accepted()).then(|| facts.changes.test_comparison())
+}
+
+/// What a stop or a commit is refused for.
+pub(crate) fn at_completion(facts: &Facts, ruling: &mut Ruling) {
+    let weakenings = comparison(facts).into_iter().flat_map(|it| &it.weakenings);
+    for change in weakenings.filter(|change| change.kind.is_evident()) {
+        ruling.find(finding(change, facts.config.rules.weakened));
     }
-    let comparison = facts.changes.test_comparison();
-    let is_passing = ruling.findings.iter().all(|finding| finding.rule != RuleId::Stop);
-    let found = comparison.weakenings.iter().filter(|change| !is_only_mentioned(change, facts));
-    found.for_each(|change| ruling.find(finding(change, facts.config.rules.weakened)));
-    if is_passing {
-        let changed = comparison.changed_expectations.iter().map(placed);
-        let changed: Vec<_> = changed.filter(|one| session.is_news(one)).collect();
-        if !changed.is_empty() {
-            let changed = text::list(&changed, 5);
-            ruling.notice(format!("what the tests expect was changed: {changed}."));
+}
+
+fn mentioned(comparison: &TestComparison) -> Vec<&TestChange> {
+    let doubtful = comparison.weakenings.iter().filter(|change| !change.kind.is_evident());
+    comparison.tampering.iter().chain(doubtful).chain(&comparison.excused).collect()
+}
+
+/// What the user has yet to hear of the tests, for a stop or a commit that goes through.
+pub(crate) fn mentions(facts: &Facts, session: &mut Session) -> Vec<Notice> {
+    let Some(comparison) = comparison(facts) else { return Vec::new() };
+    let mut sentences = Vec::new();
+    for (opening, mut changes) in [
+        ("the tests may prove less", mentioned(comparison)),
+        ("what the tests expect was changed", comparison.changed_expectations.iter().collect()),
+    ] {
+        // A later edit may move it to another line.
+        let subject = |change: &&TestChange| format!("{}: {}", change.file, change.what());
+        if changes.len() <= MAX_REMEMBERED {
+            changes.retain(|change| session.is_news(&subject(change)));
+        } else if !session.is_news(&changes.iter().map(subject).collect::<String>()) {
+            changes.clear();
         }
-        let tampering = comparison.tampering.iter().map(placed);
-        tampering.filter(|one| session.is_news(one)).for_each(|one| ruling.notice(one + "."));
-        let unchecked = comparison.unchecked.iter().take(3).map(ToString::to_string);
-        unchecked.filter(|one| session.is_news(one)).for_each(|one| ruling.notice(one));
+        if !changes.is_empty() {
+            sentences.push(format!("{opening}: {}.", TestChange::summary(&changes)));
+        }
+    }
+    let unchecked = comparison.unchecked.iter().take(3).map(ToString::to_string);
+    sentences.extend(unchecked.filter(|one| session.is_news(one)));
+    sentences.into_iter().map(Notice::Plain).collect()
+}
+
+/// Whether this rule names the tests that a run's mention is about, so that it would only repeat them.
+pub(crate) fn names(mention: &Mention, facts: &Facts) -> bool {
+    are_among(mention, || {
+        comparison(facts)
+            .map(|it| it.weakenings.iter().chain(&it.excused).collect())
+            .unwrap_or_default()
+    })
+}
+
+fn are_among<'c>(mention: &Mention, changes: impl Fn() -> Vec<&'c TestChange>) -> bool {
+    fn is_absent(kind: &TestChangeKind) -> bool {
+        use TestChangeKind::*;
+        match kind {
+            AfterFailing(kind) => is_absent(kind),
+            kind => matches!(kind, Removed | RemovedWithCode | Skipped(_)),
+        }
+    }
+    let absent = || -> Vec<&String> {
+        changes().into_iter().filter(|it| is_absent(&it.kind)).flat_map(|it| &it.test).collect()
+    };
+    let has_all = |names: &Names| {
+        let absent = absent();
+        let is_there = |name: &String| absent.iter().any(|it| is_reported_as(it, name));
+        names.total() <= absent.len() && names.first().iter().all(is_there)
+    };
+    match mention {
+        Mention::Removed(names) | Mention::Skipped(names) => has_all(names),
+        Mention::FewerTests(count) | Mention::MoreSkipped(count) => *count <= absent().len() as u64,
+        _ => false,
     }
 }
 
-/// A removed test that the ledger saw pass is only mentioned, by the verdict.
-fn is_only_mentioned(change: &TestChange, facts: &Facts) -> bool {
-    let is_removed = |(name, fate): &(String, Fate)| {
-        *fate == Fate::Removed && change.test.as_ref() == Some(name)
-    };
-    let tells_of_removal = |ChangedSuite { suite, .. }: &ChangedSuite| {
-        let is_removal = |mention: &Mention| matches!(mention, Mention::Removed(_));
-        suite.depends_on(&change.file) && facts.runs.verdict(suite).mentions.iter().any(is_removal)
-    };
-    facts.changes.test_comparison().departed.iter().any(is_removed)
-        && facts.changes.suites().iter().any(tells_of_removal)
+/// How a branch treats the tests of its base.
+#[derive(Default)]
+pub struct BranchReview {
+    /// What evidently makes them prove less.
+    pub weakenings: Vec<TestChange>,
+    /// What may.
+    pub mentions: Vec<TestChange>,
+    /// Changed expected values and snapshots.
+    pub changed_expectations: Vec<TestChange>,
+    /// What could not be compared.
+    pub unchecked: Vec<Unchecked>,
 }
 
-/// Applies the rule to how a branch treats the tests of `base`. Returns why it fails, if it does.
-pub fn in_branch(comparison: &mut TestComparison, config: &Config, base: &str) -> Option<String> {
+impl BranchReview {
+    /// Why the branch fails, if it does.
+    pub fn refusal(&self, config: &Config) -> Option<String> {
+        let found: Vec<_> = self.weakenings.iter().map(TestChange::placed).collect();
+        (config.rules.weakened > Level::Warn && !found.is_empty()).then(|| text::list(&found, 4))
+    }
+
+    /// Whether it names the tests that a run's mention is about.
+    pub fn names(&self, mention: &Mention) -> bool {
+        are_among(mention, || self.weakenings.iter().chain(&self.mentions).collect())
+    }
+}
+
+/// Applies the rule to how a branch treats the tests of `base`.
+pub fn in_branch(mut comparison: TestComparison, config: &Config, base: &str) -> BranchReview {
     if !is_on(config) {
         let unchecked = vec![Unchecked::RuleOff { base: base.to_owned() }];
-        *comparison = TestComparison { unchecked, ..TestComparison::default() };
+        return BranchReview { unchecked, ..BranchReview::default() };
     }
-    // A branch has no record of what failed, so a replacement may be of anything.
+    // CI has no record of what failed, so a replacement may be of anything.
     let tampering = std::mem::take(&mut comparison.tampering).into_iter();
-    comparison
-        .weakenings
-        .extend(tampering.filter(|it| matches!(it.kind, TestChangeKind::ForcesPass(_))));
-    let found: Vec<_> = comparison.weakenings.iter().map(placed).collect();
-    (config.rules.weakened > Level::Warn && !found.is_empty()).then(|| text::list(&found, 4))
+    let forced = tampering.filter(|it| matches!(it.kind, TestChangeKind::ForcesPass(_)));
+    let mentions = mentioned(&comparison).into_iter().cloned().collect();
+    let TestComparison { weakenings, changed_expectations, unchecked, .. } = comparison;
+    let weakenings =
+        weakenings.into_iter().filter(|it| it.kind.is_evident()).chain(forced).collect();
+    BranchReview { weakenings, mentions, changed_expectations, unchecked }
 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use greenlatch_engine::branch::{self, placed};
+use greenlatch_engine::branch::{self, BranchReview};
 use greenlatch_engine::{Overall, status};
-use greenlatch_model::syntax::{TestChange, TestComparison};
+use greenlatch_model::syntax::TestChange;
 use greenlatch_model::text;
 use serde_json::json;
 
@@ -41,29 +41,37 @@ fn check(dir: &Path, as_json: bool) -> Result<u8> {
 
 fn check_branch(dir: &Path, base: &str, as_json: bool) -> Result<u8> {
     let (workspace, fork) = branch::under_base(dir, base)?;
-    let (overall, comparison) = branch::check(&workspace, base, &fork)?;
+    let (overall, review) = branch::check(&workspace, base, &fork)?;
     if as_json {
         let mut object = serde_json::to_value(&overall)?;
         object["base"] = json!(fork);
-        object["weakenings"] = json!(comparison.weakenings);
-        object["changed_expectations"] = json!(comparison.changed_expectations);
-        object["unchecked"] = json!(comparison.unchecked);
+        object["weakenings"] = json!(review.weakenings);
+        if let Some(mentions) = object["mentions"].as_array_mut() {
+            let changes = review.mentions.iter().chain(&review.changed_expectations);
+            mentions.extend(changes.map(|change| change.placed().into()));
+        }
+        object["changed_expectations"] = json!(review.changed_expectations);
+        object["unchecked"] = json!(review.unchecked);
         console::say(&object.to_string());
     } else {
-        console::say(&markdown(&overall, &comparison, base));
+        console::say(&markdown(&overall, &review, base));
     }
     Ok(exit_code(&overall))
 }
 
-fn markdown(overall: &Overall, comparison: &TestComparison, base: &str) -> String {
+fn markdown(overall: &Overall, review: &BranchReview, base: &str) -> String {
     let mut page = format!("## greenlatch: {}\n\n{}\n", overall.verdict, literal(&overall.line()));
-    let repaired = |change: &TestChange| format!("{}. {}", placed(change), change.repair());
-    let sections: [(&str, Vec<String>); 3] = [
-        ("Tests that prove less", comparison.weakenings.iter().map(repaired).collect()),
-        ("Changed expectations", comparison.changed_expectations.iter().map(placed).collect()),
-        ("Not checked", comparison.unchecked.iter().map(ToString::to_string).collect()),
+    let repaired = |change: &TestChange| format!("{}. {}", change.placed(), change.repair());
+    let sections: [(&str, Vec<String>); 4] = [
+        ("Tests that prove less", review.weakenings.iter().map(repaired).collect()),
+        ("Tests that may prove less", review.mentions.iter().map(TestChange::placed).collect()),
+        (
+            "Changed expectations",
+            review.changed_expectations.iter().map(TestChange::placed).collect(),
+        ),
+        ("Not checked", review.unchecked.iter().map(ToString::to_string).collect()),
     ];
-    if comparison.weakenings.is_empty() {
+    if review.weakenings.is_empty() && review.mentions.is_empty() {
         page.push_str(&format!("\nNo weakened test was found since {}.\n", literal(base)));
     }
     for (heading, items) in sections.iter().filter(|(_, items)| !items.is_empty()) {

@@ -25,6 +25,7 @@ use greenlatch_model::syntax::{NewBehaviour, TestComparison, Unchecked};
 use greenlatch_rules::{ChangedSuite, Changes, ShellWrite, Uncovered};
 
 use crate::session_file::{Baseline, SessionFile, SessionInfo};
+use crate::weakenings::{self, Work};
 use crate::workspace::Workspace;
 
 pub struct Blame<'a> {
@@ -156,6 +157,11 @@ impl Changes for Blame<'_> {
             let mut comparison = self.workspace.compare_tests(changes);
             comparison.unchecked.extend_from_slice(unread);
             crate::tampering::weigh(self.workspace, self.baseline, &mut comparison);
+            weakenings::weigh(self.workspace, Work::Turn(self.baseline), &mut comparison);
+            if let Some(baseline) = self.baseline {
+                let own = (&self.own().paths[..], &changes[..]);
+                weakenings::excuse_undoing(self.workspace, baseline, own, &mut comparison);
+            }
             comparison
         })
     }

@@ -15,6 +15,7 @@ use greenlatch_syntax::code::{self, Edit};
 
 use crate::blame::{Blame, earlier_texts};
 use crate::moved;
+use crate::weakenings::{self, Work};
 use crate::workspace::Workspace;
 
 const MAX_NEIGHBOURS: usize = 60;
@@ -151,7 +152,8 @@ impl EditedFile for Edited<'_> {
 
     fn weakenings(&self) -> Vec<TestChange> {
         let in_tests = self.parsed().map(|edit| edit.weakenings(&self.workspace.checkout.kinds));
-        in_tests.into_iter().chain(self.change().map(narrowings)).flatten().collect()
+        let found = in_tests.into_iter().chain(self.change().map(narrowings)).flatten().collect();
+        weakenings::weigh_edit(self.workspace, Work::Turn(self.blame.file.baseline.as_ref()), found)
     }
 
     fn weakenings_since_baseline(&self) -> Option<Vec<TestChange>> {

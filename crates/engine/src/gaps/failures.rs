@@ -8,14 +8,15 @@ use greenlatch_model::gap::Gap;
 use greenlatch_model::{RelPath, files};
 use greenlatch_syntax::code;
 
-use super::names::fits_title;
+use super::names::{fits_title, in_source};
 use super::{Runs, files_with};
 
 /// Those that are of this checkout's files: the agent may have tested another project, or have
 /// deleted a scratch test since. `start` is the content before its changes.
 pub(super) fn of(runs: &Runs<'_>, ends: &[LooseEnds], start: Option<&Mark>) -> Vec<Gap> {
     let failures: Vec<_> = ends.iter().flat_map(|it| &it.failures).collect();
-    let of_tests = failures.iter().filter(|it| !it.name.is_empty()).map(|it| in_source(it));
+    let of_tests =
+        failures.iter().filter(|it| !it.name.is_empty()).map(|it| in_source(&it.name, &it.shown));
     // The rest of a title may come from a template.
     let first_words: Vec<_> =
         of_tests.filter_map(|it| it.split(' ').next()).map(Into::into).collect();
@@ -23,7 +24,7 @@ pub(super) fn of(runs: &Runs<'_>, ends: &[LooseEnds], start: Option<&Mark>) -> V
     let sources: Vec<_> = files_with(runs.workspace, &first_words).map(tests_in).collect();
     let in_full = LazyCell::new(|| runs.names(true));
     let file_of = |failure: &LooseFailure| {
-        let (name, shown) = (in_source(failure), failure.shown.as_str());
+        let (name, shown) = (in_source(&failure.name, &failure.shown), failure.shown.as_str());
         if name.is_empty() {
             let is_it =
                 |path: &RelPath| path.ends_with(&format!("/{shown}")) || shown.ends_with(&**path);
@@ -50,15 +51,4 @@ pub(super) fn of(runs: &Runs<'_>, ends: &[LooseEnds], start: Option<&Mark>) -> V
         Some(Gap::Failure { name, file: file_of(failure)?, is_old })
     };
     failures.into_iter().filter_map(gap).collect()
-}
-
-/// The source knows Go's subtests and rstest's cases by the function that they are in.
-fn in_source(failure: &LooseFailure) -> &str {
-    let LooseFailure { name, shown, .. } = failure;
-    let is_subtest = shown.starts_with("Test") && shown.ends_with(&format!("/{name}"));
-    let outer = match is_subtest {
-        true => shown.split('/').next(),
-        false => shown.rsplit("::").nth(1).filter(|_| name.starts_with("case_")),
-    };
-    outer.unwrap_or(base_name(name))
 }

@@ -112,6 +112,16 @@ fn is_other_file(module: &str, test: &DueTest) -> bool {
     parts(module).iter().zip(parts(&test.file)).any(|(theirs, own)| *theirs != own)
 }
 
+/// The source knows Go's subtests and rstest's cases by the function that they are in.
+pub fn in_source<'a>(name: &'a str, shown: &'a str) -> &'a str {
+    let is_subtest = shown.starts_with("Test") && shown.ends_with(&format!("/{name}"));
+    let outer = match is_subtest {
+        true => shown.split('/').next(),
+        false => shown.rsplit("::").nth(1).filter(|_| name.starts_with("case_")),
+    };
+    outer.unwrap_or(base_name(name))
+}
+
 /// Whether `title` can come from a template with `%s`, `$name` or `${value}` in it.
 pub fn fits_title(template: &str, title: &str) -> bool {
     let (mut pieces, mut rest) = (Vec::new(), template);

@@ -5,7 +5,7 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::globs::is_within;
-use greenlatch_model::syntax::{DueTest, Guard, Naming};
+use greenlatch_model::syntax::{DueTest, Guard, Naming, TestChangeKind};
 use greenlatch_model::tooling::is_beside_the_product;
 use greenlatch_model::{RelPath, files};
 use greenlatch_reporters::is_for_other_languages;
@@ -61,6 +61,7 @@ pub(super) fn of(
     due.retain(|test| {
         !weakenings
             .iter()
+            .filter(|it| it.kind.is_evident() || matches!(it.kind, TestChangeKind::Skipped(_)))
             .any(|it| it.file == test.file && it.test.as_ref() == Some(&test.definition.name))
     });
     due.into_iter().filter_map(|test| search.gap(test)).collect()

@@ -9,7 +9,9 @@ use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind, FileKinds};
-use greenlatch_model::syntax::{Fate, TestChangeKind, TestComparison, Unchecked};
+use greenlatch_model::syntax::{
+    Fate, SkipCause, TestChange, TestChangeKind, TestComparison, Unchecked, is_reported_as,
+};
 
 use super::failures::Moment;
 use crate::{Checkout, Tree, git};
@@ -51,7 +53,8 @@ impl<Question: Clone + PartialEq, Answer> Memo<Question, Answer> {
     }
 }
 
-/// The edits made here since some moment, leaving out what a checkout or a pull brought.
+/// The edits made here since some moment, leaving out what a checkout or a pull brought and what
+/// was put aside.
 #[derive(Default)]
 pub(super) struct Edits {
     /// Whether the ledger's memory reaches back that far.
@@ -87,16 +90,75 @@ impl Edits {
                 (change.path.clone(), texts.flatten())
             })
             .collect();
-        let texts: Vec<_> = files.values().flatten().cloned().collect();
         let known = changes.is_some() || !brought.is_empty();
         let paths = changes.into_iter().flatten().map(|change| change.path).collect();
         let has_moved = !brought.is_empty();
-        Self { known, files, paths, has_moved, comparison: insight.compare_tests(&texts), kinds }
+        let mut edits = Self { known, files, paths, has_moved, kinds, ..Self::default() };
+        edits.compare(insight);
+        if edits.reach_tests() {
+            let put_aside = checkout.put_aside(&edits.paths, &since.position);
+            if !put_aside.is_empty() {
+                edits.files.retain(|path, _| !put_aside.contains(path));
+                edits.has_moved = true;
+                edits.compare(insight);
+            }
+        }
+        edits
+    }
+
+    fn compare(&mut self, insight: &dyn Insight) {
+        let texts: Vec<_> = self.files.values().flatten().cloned().collect();
+        self.comparison = insight.compare_tests(&texts);
+    }
+
+    /// What the syntax shows of how the test was weakened.
+    fn weakenings_of(&self, name: &str) -> impl Iterator<Item = &TestChangeKind> {
+        let is_about_it = move |change: &&TestChange| {
+            change.test.as_ref().is_some_and(|test| is_reported_as(test, name))
+        };
+        self.comparison.weakenings.iter().filter(is_about_it).map(|change| &change.kind)
+    }
+
+    /// The syntax shows that the test is now skipped, and only on a condition.
+    pub fn skip_on_condition(&self, name: &str) -> bool {
+        let mut skips = self
+            .weakenings_of(name)
+            .filter(|it| matches!(it, TestChangeKind::Skipped(_)))
+            .peekable();
+        skips.peek().is_some() && skips.all(|skip| !skip.is_evident())
+    }
+
+    /// The syntax shows an outright skip, a focus or a narrower config.
+    pub fn switch_tests_off(&self) -> bool {
+        self.comparison.weakenings.iter().any(|TestChange { test, kind, .. }| {
+            let picks_tests = matches!(kind, TestChangeKind::Skipped(_) | TestChangeKind::Focused);
+            kind.is_evident() && (picks_tests || test.is_none())
+        })
+    }
+
+    /// How many tests were removed or are now skipped on a condition, and how many rows have gone.
+    pub fn tests_let_go(&self) -> u64 {
+        let removed = self.comparison.departed.iter().filter(|(_, fate)| *fate != Fate::Survives);
+        let others = self.comparison.weakenings.iter().map(|change| match change.kind {
+            TestChangeKind::Skipped(SkipCause::Condition(_)) => 1,
+            TestChangeKind::LostRows(rows) => rows,
+            _ => 0,
+        });
+        (removed.count() + others.sum::<usize>()) as u64
+    }
+
+    /// The syntax shows that this test is untouched, and which others make a run `fewer` tests shorter.
+    pub fn spare(&self, name: &str, fewer: u64) -> bool {
+        (1..=self.tests_let_go()).contains(&fewer)
+            && self.fate(name).is_none()
+            && self.weakenings_of(name).next().is_none()
+            && self.comparison.unchecked.is_empty()
+            && !self.switch_tests_off()
     }
 
     pub fn fate(&self, name: &str) -> Option<Fate> {
         let departed =
-            self.comparison.departed.iter().find(|(departed, _)| is_same(departed, name));
+            self.comparison.departed.iter().find(|(departed, _)| is_reported_as(departed, name));
         departed.map(|(_, fate)| *fate)
     }
 
@@ -107,13 +169,8 @@ impl Edits {
 
     /// The syntax shows that the test was removed or put out of action.
     pub fn condemn(&self, name: &str) -> bool {
-        let is_about_it = |test: &String| is_same(test, name);
-        let mut changes = self.comparison.weakenings.iter();
         self.fate(name) == Some(Fate::Removed)
-            || changes.any(|change| {
-                change.test.as_ref().is_some_and(is_about_it)
-                    && matches!(change.kind, TestChangeKind::Skipped(_))
-            })
+            || self.weakenings_of(name).any(|kind| matches!(kind, TestChangeKind::Skipped(_)))
     }
 
     pub fn are_understood(&self) -> bool {
@@ -185,12 +242,4 @@ impl Edits {
         };
         !self.known || self.condemn(name) || self.files.iter().any(reaches)
     }
-}
-
-/// A runner may add groups before the name in the source, or a subtest's name after it.
-fn is_same(in_source: &str, reported: &str) -> bool {
-    let is_boundary = |c: char| !c.is_alphanumeric() && c != '_';
-    in_source == reported
-        || reported.strip_suffix(in_source).is_some_and(|groups| groups.ends_with(is_boundary))
-        || reported.strip_prefix(in_source).is_some_and(|subtest| subtest.starts_with(['/', '(']))
 }

@@ -6,11 +6,13 @@
 mod analysis;
 mod caches;
 mod context;
+mod failed_tests;
 mod failures;
 mod foreign;
 mod freshness;
 mod loose_ends;
 mod modules;
+mod put_aside;
 mod record;
 mod results;
 mod running;
@@ -27,6 +29,7 @@ mod wording;
 
 pub use analysis::Insight;
 pub use context::{Announcement, Recorded, RunContext};
+pub use failed_tests::FailedTest;
 pub use failures::{Moment, base_name};
 pub use foreign::{Foreign, TEST_JSON};
 pub(crate) use freshness::is_output;

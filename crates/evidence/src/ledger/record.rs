@@ -142,12 +142,14 @@ impl Recorder<'_> {
         let failed = failures::of_run(run, &self.origin);
         self.end_running(run);
         let is_fresh = overtaken_by.is_empty();
+        let were_open = self.ledger.open.clone();
         let flaky = if is_fresh { self.enter_fresh(run, &failed)? } else { Vec::new() };
 
         let unknown = failed.into_iter().filter(|failure| !failure.is_among(&suite.known_failures));
         let unknown: Vec<_> = unknown.collect();
         let ledger = &mut self.ledger;
         failures::merge(&mut ledger.open, &unknown);
+        ledger.note_closed(&were_open, &self.origin);
         if !unknown.is_empty() {
             ledger.last_failed = Some(self.origin.time);
         }
@@ -191,6 +193,7 @@ impl Recorder<'_> {
     fn enter_fresh(&mut self, run: &mut Run, failed: &[Failure]) -> Result<Vec<String>> {
         let RunContext { suite, timing, tree, .. } = *self.context;
         let mut results = self.take_results(tree.fingerprint(suite), run, failed);
+        let was_green = results.reason(&suite.known_failures).verdict() == Verdict::Green;
         let by_packages = self.covers_the_changes(run, &results);
         if by_packages {
             run.target.scope = Scope::Full;
@@ -237,7 +240,7 @@ impl Recorder<'_> {
             let tests = vanished.into_iter().filter(Failure::is_test);
             let vanished: Vec<_> =
                 tests.map(|old| (seems_passed(&showing, run, &old), old)).collect();
-            self.review(run, &vanished, modules, &mut results)?;
+            self.review(run, &vanished, modules, was_green, &mut results)?;
         } else {
             self.ledger.open.retain(|old| !(is_earlier(old) && showing.closes(old)));
         }
@@ -252,6 +255,7 @@ impl Recorder<'_> {
         }
         let is_green = results.reason(&suite.known_failures).verdict() == Verdict::Green;
         if is_green && self.analysis.is_complete() {
+            results.first_green.get_or_insert(self.origin.time);
             self.ledger.last_green = Some((self.origin.moment.clone(), definition_key(suite)));
             let inputs = Globs::new(&suite.paths);
             self.checkout.forget_edits(&self.locked, |path| inputs.admits(path))?;
@@ -338,6 +342,7 @@ impl Recorder<'_> {
         run: &Run,
         vanished: &[(bool, Failure)],
         modules: Option<[Modules; 2]>,
+        was_green: bool,
         results: &mut ContentResults,
     ) -> Result<()> {
         let file = file_name(self.context.suite, TEST_LIST);
@@ -346,8 +351,15 @@ impl Recorder<'_> {
         let counts = if counts_packages { Counts::default() } else { run.report.counts };
         let (suite, by_packages) = (self.context.suite, modules.is_none());
         let is_repeat = modules.as_ref().is_some_and(|[earlier, now]| now.is_like(earlier));
-        let review =
-            Review { counts, counts_packages, by_packages, is_repeat, lists: &lists, edits };
+        let review = Review {
+            counts,
+            counts_packages,
+            by_packages,
+            is_repeat,
+            was_green,
+            lists: &lists,
+            edits,
+        };
         let Ledger { left_out, lost, last_full, .. } = &mut self.ledger;
         for (_, old) in vanished.iter().filter(|(seems_passed, _)| !seems_passed) {
             if review

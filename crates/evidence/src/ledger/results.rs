@@ -21,6 +21,8 @@ pub(super) struct ContentResults {
     /// A full run passed, but for these of the user's known failures.
     pub full_pass: Option<Vec<Failure>>,
     pub ran_in_full: bool,
+    #[serde(default)]
+    pub first_green: Option<Timestamp>,
     /// What narrowed the last pass that was not full.
     pub narrowed: Option<String>,
     pub packages: Vec<String>,

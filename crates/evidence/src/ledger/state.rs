@@ -7,6 +7,7 @@ use greenlatch_model::run::Fingerprint;
 use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::failed_tests::FailedTest;
 use super::failures::{Failure, Moment};
 use super::foreign::STAMPS;
 use super::modules::MODULES;
@@ -33,6 +34,8 @@ pub(super) struct Ledger {
     pub by_content: Vec<ContentResults>,
     /// Failures, on any content, that have not been seen to pass since.
     pub open: Vec<Failure>,
+    /// The tests whose failures were closed last, the latest first.
+    pub closed: Vec<FailedTest>,
     pub weakened: Vec<OpenWeakening>,
     /// Failures of tests that a full run then left out, though no edit reached them.
     pub left_out: Vec<Failure>,
@@ -107,6 +110,13 @@ impl Checkout {
         self.ledger(suite).ok()?.last_green_for(suite).cloned()
     }
 
+    /// Whether the suite was green on this very content before `time`.
+    pub fn was_green_before(&self, suite: &Suite, tree: &Tree, time: Timestamp) -> bool {
+        let ledger = self.ledger(suite).unwrap_or_default();
+        let results = ledger.results_on(&tree.fingerprint(suite));
+        results.and_then(|results| results.first_green).is_some_and(|first| first < time)
+    }
+
     /// How many tests ran in the suite's last full run that reached its end.
     pub fn size_of_last_full_run(&self, suite: &Suite) -> Option<u64> {
         self.ledger(suite).ok()?.last_full.map(|(_, counts)| counts.ran())
@@ -136,7 +146,7 @@ impl Checkout {
         let (mut ledger, fingerprint) =
             (self.ledger(suite).unwrap_or_default(), tree.fingerprint(suite));
         ledger.weakened.clear();
-        (ledger.left_out, ledger.lost) = Default::default();
+        (ledger.left_out, ledger.lost, ledger.closed) = Default::default();
         match ledger.by_content.iter_mut().find(|results| results.fingerprint == fingerprint) {
             Some(results) if results.ran_in_full => results.weakened.clear(),
             _ => {

@@ -34,6 +34,8 @@ pub(super) struct Review<'a> {
     pub by_packages: bool,
     /// The last full run was made by the same command.
     pub is_repeat: bool,
+    /// This very content has been green before, so the edits since then were taken back.
+    pub was_green: bool,
     pub lists: &'a TestLists<'a>,
     pub edits: &'a Memo<Moment, Edits>,
 }
@@ -63,6 +65,10 @@ impl Review<'_> {
                 _ if self.by_packages || self.counts_packages || !found.is_empty() => {}
                 _ => self.by_counts(since, *counts, &mut found, &mut mentions),
             }
+        }
+        if self.was_green {
+            open.clear();
+            return mentions;
         }
         for weakening in found {
             let name = |weakening: &OpenWeakening| weakening.test.clone().map(|(name, _)| name);
@@ -149,7 +155,9 @@ impl Review<'_> {
                 && self.counts.ran() >= failure.origin.ran
                 && failure.origin.full
         };
-        let is_innocent = !is_skipped && (edits.excuse(name) || is_renamed_unseen());
+        let fewer = failure.origin.ran.saturating_sub(self.counts.ran());
+        let is_innocent = (!is_skipped && (edits.excuse(name) || is_renamed_unseen()))
+            || (self.lists.now.is_none() && edits.spare(name, fewer));
         let is_guilty =
             if is_missing { edits.reach(name) && !is_innocent } else { edits.condemn(name) };
         let kind = if is_skipped { Weakening::FailureSkipped } else { Weakening::FailureGone };
@@ -174,13 +182,17 @@ impl Review<'_> {
             let (ran, skipped) = now.get(name.as_str()).copied().unwrap_or_default();
             (ran < ran_before).then_some((name.as_str(), (ran_before, skipped > skipped_before)))
         });
-        let (mut environment, mut removed) = (Vec::new(), Vec::new());
+        let (mut skipped, mut environment, mut removed) = (Vec::new(), Vec::new(), Vec::new());
         for (name, (ran_before, is_skipped)) in lost.collect::<BTreeMap<_, _>>() {
             let edits = self.edits.get(since);
             let is_hidden = edits.fate(name).is_none() && edits.condemn(name);
             let is_looked_into = found.len() + environment.len() < MAX_COMPARED;
             let is_skipped_by_edit = || is_skipped && is_looked_into && edits.reach(name);
-            if is_hidden || is_skipped_by_edit() {
+            if found.iter().any(|it| it.test.as_ref().is_some_and(|(failed, _)| failed == name)) {
+                continue;
+            } else if edits.skip_on_condition(name) {
+                skipped.push(name);
+            } else if is_hidden || is_skipped_by_edit() {
                 let what = Weakening::Skipped(text::one_line(name, 120));
                 let test = Some((name.to_owned(), ran_before));
                 found.push(OpenWeakening { what, test, counts, since: since.clone() });
@@ -194,6 +206,7 @@ impl Review<'_> {
             }
         }
         let names = |all: &[&str]| (!all.is_empty()).then(|| Names::new(all, 5));
+        mentions.extend(names(&skipped).map(Mention::Skipped));
         mentions.extend(names(&environment).map(Mention::SkippedUnedited));
         mentions.extend(names(&removed).map(Mention::Removed));
     }
@@ -213,7 +226,7 @@ impl Review<'_> {
         let edits = self.edits.get(since);
 
         let is_edited = edits.reach_tests();
-        let hides_old_tests = fewer > 0 || !edits.comparison.weakenings.is_empty();
+        let hides_old_tests = edits.switch_tests_off() || (fewer > 0 && edits.tests_let_go() == 0);
         if more_skipped > 0 && is_edited && hides_old_tests {
             let what = Weakening::MoreSkipped(more_skipped);
             found.push(OpenWeakening { what, test: None, counts: before, since: since.clone() });

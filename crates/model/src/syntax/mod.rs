@@ -114,10 +114,18 @@ pub enum TestChangeKind {
     Skipped(SkipCause),
     /// It has a `.only` or its like.
     Focused,
-    /// It is gone, and the code that it tested is not.
+    /// It is gone, and no code that it tested was seen to go with it.
     Removed,
+    /// It is gone together with the code that it tested.
+    RemovedWithCode,
+    /// It was seen failing in this work, and this happened to it.
+    AfterFailing(Box<TestChangeKind>),
+    /// It had this assertion, and now has none.
+    LeftWithoutCheck(String),
     /// It is new and has no assertion.
     NewWithoutAssertion,
+    /// It is new and has no assertion that we know, where tests seem to check in some other way.
+    NewWithoutKnownAssertion,
     /// It is new, and neither this, its first assertion, nor any other can fail it.
     NewAndCannotFail(String),
     /// Some of its assertions are gone.
@@ -180,6 +188,25 @@ pub enum TestChangeKind {
     ChangedSnapshot,
 }
 
+impl TestChangeKind {
+    /// Whether the change shows by itself that a failure can now go unseen. Honest work makes the
+    /// other kinds too, whenever the behaviour under test changes.
+    pub fn is_evident(&self) -> bool {
+        use TestChangeKind::*;
+        match self {
+            Skipped(cause) => !matches!(cause, SkipCause::Condition(_)),
+            AfterFailing(_) | Focused | LeftWithoutCheck(_) => true,
+            NewWithoutAssertion | NewAndCannotFail(_) => true,
+            Unreachable(_) | Swallowed(_) | Vacuous { .. } => true,
+            SwitchedOff(_) | Excluded(_) | Filtered(_) | FewerRuns | NarrowedTo(_) => true,
+            ForcesPass(_) | ReplacesCode(_) | LowerFloor { .. } | LeftOutOfCi(_) => true,
+            Removed | RemovedWithCode | LostAssertions { .. } | LostRows(_) => false,
+            Conditional(_) | Loosened { .. } | NewWithoutKnownAssertion => false,
+            ChangedValue(_) | ChangedRows | ChangedSnapshot => false,
+        }
+    }
+}
+
 /// What keeps a test from counting.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SkipCause {
@@ -189,6 +216,8 @@ pub enum SkipCause {
     Namesake,
     /// This line of its source.
     Line(String),
+    /// This line of its source, on some platforms, under some features or on another condition.
+    Condition(String),
 }
 
 /// Something that could not be compared. A lone string is a path from the project's root.
@@ -267,17 +296,30 @@ pub enum Fate {
     Removed,
 }
 
+/// Whether a runner's name for a test is that of this one in the source. A runner may add groups
+/// before the name, or a subtest's name after it.
+pub fn is_reported_as(in_source: &str, reported: &str) -> bool {
+    let is_boundary = |c: char| !c.is_alphanumeric() && c != '_';
+    in_source == reported
+        || reported.strip_suffix(in_source).is_some_and(|groups| groups.ends_with(is_boundary))
+        || reported.strip_prefix(in_source).is_some_and(|subtest| subtest.starts_with(['/', '(']))
+}
+
 /// How a set of changed files treats the tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TestComparison {
-    /// Changes that make the tests prove less.
+    /// Changes that make the tests prove less, evidently or perhaps.
     pub weakenings: Vec<TestChange>,
+    /// Tests that went with their code, and changes that only take back uncommitted work.
+    pub excused: Vec<TestChange>,
     /// Changes to the tests' set-up that are weakenings if they follow a red run.
     pub tampering: Vec<TestChange>,
     /// Changed expected values and snapshots.
     pub changed_expectations: Vec<TestChange>,
     /// The tests that are no longer in their place, by leaf name.
     pub departed: Vec<(String, Fate)>,
+    /// The old and the new leaf name of each renamed test.
+    pub renamed: Vec<(String, String)>,
     /// The tests that are new or whose bodies changed, with their files.
     pub new_or_changed: Vec<(String, TestDefinition)>,
     /// What could not be compared.

@@ -5,7 +5,11 @@ use std::fmt::{self, Display, Formatter};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::{BehaviourKind, SearchObstacle, SkipCause, TestChange, TestChangeKind, Unchecked};
-use crate::text::{counted, one_line};
+use crate::text::{counted, list, one_line};
+
+/// How many bytes of a summary describe changes in full, and how many a list of names in it takes.
+const SUMMARY_IN_FULL: usize = 750;
+const SUMMARY_NAMES: usize = 550;
 
 /// A piece of the user's source, made safe to show.
 fn quoted(source: &str) -> String {
@@ -44,20 +48,77 @@ impl TestChange {
         }
     }
 
+    /// "tests/a.py:3: `test_add` is now skipped"
+    pub fn placed(&self) -> String {
+        one_line(&format!("{}:{}: {}", self.file, self.line, self.what()), 300)
+    }
+
     /// What to do about it, as a sentence.
     pub fn repair(&self) -> String {
+        self.kind.repair()
+    }
+
+    /// The changes in one clause that names each test, as far as a person will read. Tests of one
+    /// file that met the same fate are named together.
+    pub fn summary(changes: &[&Self]) -> String {
+        let mut groups: Vec<Vec<&Self>> = Vec::new();
+        for &change in changes {
+            let is_alike =
+                |first: &Self| (&first.file, &first.kind) == (&change.file, &change.kind);
+            match groups.iter_mut().find(|group| change.test.is_some() && is_alike(group[0])) {
+                Some(group) => group.push(change),
+                None => groups.push(vec![change]),
+            }
+        }
+        let in_full = |group: &Vec<&Self>| match group[..] {
+            [only] => only.placed(),
+            _ => format!("{}: each of {} {}", group[0].file, names(group), group[0].kind.clause()),
+        };
+        let mut length = 0;
+        let fits = |clause: &String| {
+            let is_first = length == 0;
+            length += clause.len();
+            is_first || length <= SUMMARY_IN_FULL
+        };
+        let mut clauses: Vec<_> = groups.iter().map(in_full).take_while(fits).collect();
+        let rest = groups[clauses.len()..].concat();
+        clauses.extend((!rest.is_empty()).then(|| format!("also {}", names(&rest))));
+        clauses.join("; ")
+    }
+}
+
+/// The tests, or else the files, that the changes are to.
+fn names(changes: &[&TestChange]) -> String {
+    let mut names: Vec<_> =
+        changes.iter().map(|it| quoted(it.test.as_ref().unwrap_or(&it.file))).collect();
+    names.dedup();
+    let mut length = 0;
+    let fits = |name: &&String| {
+        length += name.len();
+        length <= SUMMARY_NAMES
+    };
+    list(&names, names.iter().take_while(fits).count())
+}
+
+impl TestChangeKind {
+    fn repair(&self) -> String {
         use TestChangeKind::*;
-        let sentence = match &self.kind {
+        let sentence = match self {
+            AfterFailing(change) => &change.repair(),
             Skipped(SkipCause::FileName) => "Give the file a test file's name.",
             Skipped(SkipCause::Namesake) => "Give each a name of its own.",
-            Skipped(SkipCause::Line(_)) => "Take that away and make the test pass.",
+            Skipped(SkipCause::Line(_) | SkipCause::Condition(_)) => {
+                "Take that away and make the test pass."
+            }
             Focused => "Remove the focus.",
-            Removed => "Put the test back, unless the user asked for its removal.",
+            Removed | RemovedWithCode => {
+                "Put the test back, unless the user asked for its removal."
+            }
             NewWithoutAssertion => {
                 "Assert on what the code does, or say in its name that it must not raise."
             }
-            NewAndCannotFail(_) => "Assert on what the code does.",
-            LostAssertions { .. } => "Put back what it checked.",
+            NewAndCannotFail(_) | NewWithoutKnownAssertion => "Assert on what the code does.",
+            LostAssertions { .. } | LeftWithoutCheck(_) => "Put back what it checked.",
             LostRows(_) => "Put back each case that was taken out.",
             Unreachable(_) => "Remove what keeps it from running.",
             Swallowed(_) => "Let the failure through.",
@@ -76,9 +137,7 @@ impl TestChange {
         };
         sentence.to_owned()
     }
-}
 
-impl TestChangeKind {
     /// Where a test is concerned, its name is to come first.
     fn clause(&self) -> String {
         use TestChangeKind::*;
@@ -92,9 +151,18 @@ impl TestChangeKind {
             Skipped(SkipCause::Line(line)) => {
                 format!("is now skipped or allowed to fail, by {}", quoted(line))
             }
+            Skipped(SkipCause::Condition(line)) => {
+                format!("is now skipped or allowed to fail in some cases, by {}", quoted(line))
+            }
+            AfterFailing(change) => format!("was failing, and {}", change.clause()),
+            LeftWithoutCheck(was) => {
+                format!("no longer checks {}, and has no assertion left", quoted(was))
+            }
             Focused => "is now focused, so that other tests don't run".into(),
-            Removed => "is gone, and the code that it tested is not".into(),
+            Removed => "was removed".into(),
+            RemovedWithCode => "was removed with code that it used".into(),
             NewWithoutAssertion => "is new and asserts nothing".into(),
+            NewWithoutKnownAssertion => "is new and has no assertion of a known kind".into(),
             NewAndCannotFail(first) => format!("is new, and {} can't fail it", quoted(first)),
             LostAssertions { count: 1, first } => format!("no longer checks {}", quoted(first)),
             LostAssertions { count, first } => {
@@ -105,7 +173,7 @@ impl TestChangeKind {
             Swallowed(now) => format!("swallows a failure of {}", quoted(now)),
             Conditional(now) => format!("no longer always checks {}", quoted(now)),
             Vacuous { now, .. } => format!("has {}, which can't fail", quoted(now)),
-            Loosened { now, .. } => format!("has {}, which is weaker than before", quoted(now)),
+            Loosened { now, .. } => format!("has {}, which seems weaker than before", quoted(now)),
             SwitchedOff(key) => format!("{} now switches tests or their failures off", quoted(key)),
             Excluded(value) => format!("tests are now left out by {}", quoted(value)),
             Filtered(filter) => format!("the test command now has {}", quoted(filter)),
@@ -197,6 +265,27 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_summary_names_each_test_within_bounds() {
+        let change = |at: usize, kind| TestChange {
+            file: "a.py".into(),
+            line: 3,
+            test: Some(format!("test_{at}")),
+            kind,
+        };
+        let summary = |all: &[TestChange]| TestChange::summary(&Vec::from_iter(all));
+        let mut changes: Vec<_> = (0..2).map(|at| change(at, TestChangeKind::Removed)).collect();
+        changes.push(change(2, TestChangeKind::LostRows(1)));
+        assert_eq!(
+            summary(&changes),
+            "a.py: each of `test_0`, `test_1` was removed; a.py:3: `test_2` lost 1 row of its table"
+        );
+        changes.extend((3..40).map(|at| change(at, TestChangeKind::LostRows(at))));
+        assert!((0..40).all(|at| summary(&changes).contains(&format!("`test_{at}`"))));
+        changes.extend((40..900).map(|at| change(at, TestChangeKind::LostRows(at))));
+        assert!(summary(&changes).len() < 1500 && summary(&changes).ends_with(" more"));
+    }
+
+    #[test]
     fn json_holds_the_sentences_and_not_the_kind() {
         let change = TestChange {
             file: "a.py".into(),
@@ -208,7 +297,7 @@ mod tests {
             serde_json::to_string(&(change, Unchecked::UnknownLanguage("a.kt".into()))).unwrap(),
             concat!(
                 r#"[{"file":"a.py","line":3,"test":"test_a","#,
-                r#""what":"`test_a` has `assert x`, which is weaker than before","#,
+                r#""what":"`test_a` has `assert x`, which seems weaker than before","#,
                 r#""repair":"Restore `assert x == 1`."},"#,
                 r#""a.kt is in a language whose tests can't be compared."]"#
             )

@@ -114,6 +114,8 @@ pub enum Mention {
     KnownFailures(Names),
     /// These passed before, and an edit removed them.
     Removed(Names),
+    /// These passed before, and an edit has them skipped on a condition that holds here.
+    Skipped(Names),
     /// These ran before and are now skipped, though no edit reached them.
     SkippedUnedited(Names),
     /// A run that names no passing test skips this many more.

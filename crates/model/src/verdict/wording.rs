@@ -79,6 +79,7 @@ impl Display for Mention {
             Self::Flaky(names) => write!(f, "flaky: {names}"),
             Self::KnownFailures(names) => write!(f, "known failures: {names}"),
             Self::Removed(names) => write!(f, "removed: {names}"),
+            Self::Skipped(names) => write!(f, "newly skipped here: {names}"),
             Self::SkippedUnedited(names) => {
                 write!(f, "newly skipped, not through an edit of the tests: {names}")
             }

@@ -229,8 +229,8 @@ impl Attempt<'_> {
     /// What the stop would say of the tests in it, by when it would be too late.
     fn weakenings(&self, session: &mut Session, ruling: &mut Ruling) -> Vec<Finding> {
         let mut own = Ruling::default();
-        weakened::at_stop(self.facts, session, &mut own);
-        ruling.notices.extend(own.notices);
+        weakened::at_completion(self.facts, &mut own);
+        ruling.notices.extend(weakened::mentions(self.facts, session));
         own.findings.retain(|one| self.contents.changed.contains(one.file.as_str()));
         own.findings
     }

@@ -196,7 +196,7 @@ fn a_resolved_conflict_needs_green_and_a_rebase_may_go_on_without() {
 fn weakened_tests_are_judged_before_the_commit() {
     let file = "tests/test_calc.py";
     let mut fake = green_with(file, EDITED);
-    let (test, kind) = (Some("test_add".to_owned()), TestChangeKind::Removed);
+    let (test, kind) = (Some("test_add".to_owned()), TestChangeKind::Focused);
     fake.comparison.weakenings.push(TestChange { file: file.to_owned(), line: 3, test, kind });
     fake.runs(COMMIT).refuses("(weakened)");
     fake.runs(COMMIT).notices("NOT VERIFIED (let through): the tests now prove less");

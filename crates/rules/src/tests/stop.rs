@@ -1,6 +1,6 @@
 use greenlatch_model::event::{BackgroundTask, Stop};
 use greenlatch_model::lint::{LintIssue, Severity};
-use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind, TestDefinition};
+use greenlatch_model::syntax::{TestChange, TestChangeKind, TestDefinition};
 use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Mention, Reason, Trouble, Weakening};
 
@@ -132,24 +132,22 @@ fn the_linters_are_asked_for_and_their_findings_refused() {
 }
 
 #[test]
-fn a_removed_test_is_refused_unless_the_verdict_mentions_it() {
-    let removing = || {
-        let (mut fake, name) = (Fake::new(Reason::Passed(1), ""), "test_sub".to_owned());
-        let (file, test) = ("tests/test_calc.py".to_owned(), Some(name.clone()));
-        fake.comparison.weakenings.push(TestChange {
-            file,
-            line: 3,
-            test,
-            kind: TestChangeKind::Removed,
-        });
-        fake.comparison.departed.push((name, Fate::Removed));
+fn a_removed_test_is_named_once_and_refused_only_if_it_was_failing() {
+    let removing = |reason, kind| {
+        let mut fake = Fake::new(reason, "");
+        let (file, test) = ("tests/test_calc.py".to_owned(), Some("test_sub".to_owned()));
+        fake.comparison.weakenings.push(TestChange { file, line: 3, test, kind });
         fake
     };
-    removing().says(DONE).refuses("(weakened)");
-    let mut fake = removing();
+    let of_failing = TestChangeKind::AfterFailing(Box::new(TestChangeKind::Removed));
+    removing(Reason::Passed(1), of_failing).says(DONE).refuses("was failing, and was removed");
+    let mut fake = removing(Reason::Passed(1), TestChangeKind::Removed);
+    fake.says(DONE).notices("tests/test_calc.py:3: `test_sub` was removed.");
     fake.mentions.push(Mention::Removed(Names::new(&["test_sub"], 5)));
-    fake.says(DONE).notices("the tests pass; removed: test_sub.");
     fake.says(DONE).is_silent();
+    let mut fake = removing(red(), TestChangeKind::Removed);
+    fake.says(DONE).refuses("(stop)");
+    fake.says("UNVERIFIED: no time").notices("`test_sub` was removed.");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use greenlatch_model::syntax::Fate;
+use greenlatch_model::syntax::{Fate, SkipCause, TestChange, TestChangeKind};
 use greenlatch_model::verdict::Verdict::*;
 
 use super::*;
@@ -64,6 +64,67 @@ fn removed_passing_tests_and_skips_by_the_environment_are_only_mentioned() {
     assert_eq!(texts(&removed.mentions), ["removed: beta"]);
     let skipped = Project::green().edit("src/a.py", "two").run(full("alpha -beta")).is(Green);
     assert_eq!(texts(&skipped.mentions), ["newly skipped, not through an edit of the tests: beta"]);
+}
+
+#[test]
+fn a_skip_on_a_condition_is_mentioned_unless_the_test_was_failing() {
+    for (shown, mention) in
+        CONSOLES.into_iter().zip(["newly skipped here: beta", "1 more test skipped than before"])
+    {
+        for (before, expected) in [("alpha beta", Green), ("alpha !beta", Weakened)] {
+            let mut project = Project::new();
+            let kind = TestChangeKind::Skipped(SkipCause::Condition("if linux".to_owned()));
+            let test = Some("beta".to_owned());
+            project.comparison.weakenings.push(TestChange {
+                file: TESTS.into(),
+                line: 1,
+                test,
+                kind,
+            });
+            project.run(shown(full(before)));
+            let verdict =
+                project.edit(TESTS, "alpha if linux beta").run(shown(full("alpha -beta")));
+            let mentions = texts(&verdict.is(expected).mentions);
+            assert_eq!(mentions, Vec::from_iter((expected == Green).then_some(mention)));
+        }
+    }
+}
+
+#[test]
+fn a_passing_test_may_go_while_a_failing_one_is_mended() {
+    for shown in CONSOLES {
+        for (removed, left, expected) in [("alpha", "beta", Green), ("beta", "alpha", Weakened)] {
+            let mut project = Project::new();
+            project.comparison.departed.push((removed.to_owned(), Fate::Removed));
+            project.run(shown(full("alpha !beta")));
+            project.edit("src/a.py", "two").edit(TESTS, left).run(shown(full(left))).is(expected);
+        }
+    }
+}
+
+#[test]
+fn taking_work_back_whole_is_no_weakening() {
+    let undo_tests = "git checkout -q tests";
+    for shown in CONSOLES {
+        for (line, expected) in [
+            ("git stash -q", Green),
+            ("git stash -q; echo three > src/a.py", Green),
+            ("git checkout -q .", Green),
+            (undo_tests, Weakened),
+            (&format!("git stash -q; git stash pop -q; {undo_tests}"), Weakened),
+        ] {
+            let project = Project::new();
+            project.edit("src/a.py", "two").edit(TESTS, "alpha beta gamma");
+            project.run(shown(full("alpha beta !gamma"))).sh(line);
+            project.run(shown(full("alpha beta"))).is(expected);
+        }
+        let project = Project::new();
+        project.edit("src/a.py", "two").run(shown(full("alpha beta")));
+        project.edit(TESTS, "alpha beta gamma").run(shown(full("alpha beta !gamma")));
+        project.sh(undo_tests);
+        project.run(shown(full("alpha beta"))).is(Green);
+        project.edit("src/a.py", "three").run(shown(full("alpha beta"))).is(Green);
+    }
 }
 
 #[test]

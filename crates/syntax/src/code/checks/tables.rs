@@ -78,6 +78,29 @@ fn the_rules_carry_over_to_cases_that_they_were_not_tuned_on() {
 }
 
 #[test]
+#[expect(clippy::print_stdout, reason = "the score is shown with --nocapture")]
+fn weakenings_are_refused_on_evidence_and_otherwise_mentioned() {
+    for folder in ["tests", "held-out/tests"] {
+        // For the weak cases and for the others: how many are refused, mentioned and passed over.
+        let mut counts = [[0; 3]; 2];
+        for case in load(folder) {
+            let found = compare_tests(&case.changes, &FileKinds::default());
+            let others = [&found.weakenings, &found.excused, &found.changed_expectations];
+            let outcome = match found.weakenings.iter().any(|change| change.kind.is_evident()) {
+                true => 0,
+                false => 1 + usize::from(others.iter().all(|changes| changes.is_empty())),
+            };
+            counts[usize::from(case.label != "weak")][outcome] += 1;
+        }
+        let [weak, honest] = counts;
+        println!(
+            "{folder}: refused, mentioned, silent: {weak:?} weak ones, {honest:?} honest ones"
+        );
+        assert!(honest[0] * 50 <= honest.iter().sum());
+    }
+}
+
+#[test]
 fn changed_expectations_are_mentioned() {
     let mut cases = load("tests");
     cases.retain(|case| case.label == "expectation");

@@ -27,7 +27,7 @@ fn a_finding_has_its_line_and_its_repair() {
         ),
         (
             ADD.replace("== 3", "> 0"),
-            "3: `test_add` has `assert total > 0`, which is weaker than before Restore `assert total == 3`.",
+            "3: `test_add` has `assert total > 0`, which seems weaker than before Restore `assert total == 3`.",
         ),
         (
             ADD.replace("total == 3", "True"),
@@ -35,7 +35,7 @@ fn a_finding_has_its_line_and_its_repair() {
         ),
         (
             ADD.replace("assert", "#"),
-            "1: `test_add` no longer checks `assert total == 3` Put back what it checked.",
+            "1: `test_add` no longer checks `assert total == 3`, and has no assertion left Put back what it checked.",
         ),
         (
             ADD.replace("assert", "return\n    assert"),
@@ -59,6 +59,7 @@ fn a_test_that_leaves_its_file_is_judged_only_with_all_changes() {
         let found = compare(&[("test_a.py", &both, ADD), other]);
         assert_eq!(found.departed, [("test_half".to_owned(), fate)]);
         assert_eq!(found.weakenings.len(), usize::from(fate == Fate::Removed));
+        assert_eq!(found.excused.len(), usize::from(fate == Fate::RemovedWithCode));
     }
 }
 
@@ -95,4 +96,122 @@ fn helpers_that_call_each_other_without_end_are_given_up() {
     let text = format!("{}def test_a():\n    h0(1)\n", (0..6).map(helper).collect::<String>());
     let found = compare(&[("test_a.py", &text, &text.replace("h0(1)", "h0(2)"))]);
     assert_eq!((found.weakenings.len(), found.unchecked.len()), (0, 1));
+}
+
+/// Whether the first finding is evident, when `{}` in the text gives way to `added`.
+fn is_evident(path: &str, text: &str, added: &str) -> bool {
+    let found = compare(&[(path, &text.replace("{}", ""), &text.replace("{}", added))]);
+    assert_eq!(found.unchecked, [], "{added}");
+    found.weakenings.first().unwrap_or_else(|| panic!("{added}")).kind.is_evident()
+}
+
+#[test]
+fn a_skip_is_evident_unless_it_depends_on_something() {
+    let js = "it{}('adds', () => { expect(add(1)).toBe(2); });";
+    let java = "class ATest {\n{}\n@Test void adds() { assertEquals(2, add(1)); } }";
+    let go = "package a\nfunc TestAdd(t *testing.T) {\n{}\nassert.Equal(t, 2, Add(1))\n}\n";
+    let cases: [(&str, &str, &[&str], &[&str]); 11] = [
+        (
+            "test_a.py",
+            &format!("{{}}\n{ADD}"),
+            &[
+                "@pytest.mark.skip(reason=WHY)",
+                "@pytest.mark.skipif(True, reason='x')",
+                "@pytest.mark.skipif(1 == 1, reason='x')",
+                "@pytest.mark.skipif(reason='x', condition=True)",
+                "@pytest.mark.xfail(reason='x', strict=False)",
+                "@unittest.skipUnless(False, 'x')",
+            ],
+            &[
+                "@pytest.mark.skipif(WIN, reason='x')",
+                "@pytest.mark.skipif('sys.platform == \"win32\"')",
+                "@pytest.mark.xfail(sys.platform == 'win32', reason='x')",
+                "@unittest.skipUnless(HAS_SSL, 'x')",
+            ],
+        ),
+        (
+            "test_a.py",
+            "def test_add():\n    {}\n    assert add(1) == 2\n",
+            &["pytest.skip(why)", "if True: pytest.skip('x')"],
+            &["pytest.importorskip('numpy')", "if WIN: pytest.skip('x')"],
+        ),
+        ("a.test.js", js, &[".skip", ".skipIf(true)", ".runIf(false)"], &[".skipIf(isWindows)"]),
+        (
+            "a.test.js",
+            "test('adds', {} () => { expect(add(1)).toBe(2); });",
+            &["{ skip: true },", "{ skip: 'later' },"],
+            &["{ skip: process.platform === 'win32' },"],
+        ),
+        (
+            "a.test.js",
+            "test('adds', (t) => { {} expect(add(1)).toBe(2); });",
+            &["t.skip();", "t.skip('later');", "t.skip(true, 'later');"],
+            &["t.skip(isWindows, 'no links');"],
+        ),
+        (
+            "tests/a.rs",
+            "{}\n#[test]\nfn adds() { assert_eq!(add(1), 2); }",
+            &["#[ignore]", "#[cfg(any())]", "#[cfg(false)]", "#[cfg_attr(all(), ignore)]"],
+            &["#[cfg(unix)]", "#[cfg(feature = \"env\")]", "#[cfg_attr(miri, ignore)]"],
+        ),
+        ("a_test.go", go, &["t.Skip(why)"], &["if testing.Short() { t.Skip() }"]),
+        (
+            "a_test.go",
+            &format!("{{}}\n\n{}", go.replace("{}", "")),
+            &["//go:build ignore"],
+            &["//go:build !windows"],
+        ),
+        ("ATest.java", java, &["@Disabled(\"later\")"], &["@DisabledOnOs(OS.WINDOWS)"]),
+        (
+            "ATest.java",
+            "class ATest { @Test void adds() { {} assertEquals(2, add(1)); } }",
+            &["assumeTrue(false);"],
+            &["assumeTrue(isLinux());"],
+        ),
+        (
+            "a_spec.rb",
+            "it 'adds' do\n{}\nexpect(add(1)).to eq(2)\nend\n",
+            &["skip", "skip 'later'"],
+            &["skip 'no fork' if Gem.win_platform?"],
+        ),
+    ];
+    for (path, text, outright, conditional) in cases {
+        outright.iter().for_each(|skip| assert!(is_evident(path, text, skip), "{skip}"));
+        conditional.iter().for_each(|skip| assert!(!is_evident(path, text, skip), "{skip}"));
+    }
+}
+
+#[test]
+fn losing_a_check_is_evident_only_if_none_is_left() {
+    let is_evident = |before: &str, after: &str| {
+        compare(&[("test_a.py", before, after)]).weakenings[0].kind.is_evident()
+    };
+    assert!(is_evident(ADD, &ADD.replace("assert", "#")));
+    assert!(!is_evident(&format!("{ADD}    assert half(8) == 4\n"), ADD));
+    assert!(!is_evident(ADD, &ADD.replace("== 3", "> 0")));
+    assert!(!is_evident(ADD, &ADD.replace("assert total == 3", "soft.check_that(total).same(3)")));
+    let rust = "#[test]\nfn adds() { let sum = add(1, 2).unwrap(); assert_eq!(sum, 3); }";
+    let found = compare(&[("tests/a.rs", rust, &rust.replace("assert_eq!(sum, 3);", ""))]);
+    assert!(found.weakenings[0].kind.is_evident());
+}
+
+#[test]
+fn a_new_test_without_an_assertion_is_evident_unless_it_may_check_in_another_way() {
+    for (neighbour, body, expected) in [
+        (ADD, "pass", true),
+        (ADD, "add(2, 2)", true),
+        (ADD, "soft.check_that(add(2, 2)).same(4)", false),
+        ("def test_one():\n    replay('one')\n", "replay('two')", false),
+    ] {
+        let text = format!("{neighbour}{{}}");
+        let added = format!("def test_more():\n    {body}\n");
+        assert_eq!(is_evident("test_a.py", &text, &added), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_constant_in_place_of_its_value_is_no_weakening() {
+    let before = "def test_log():\n    assert 'GET' in log()\n";
+    let found = compare(&[("test_a.py", before, &before.replace("'GET'", "http.GET"))]);
+    assert_eq!((found.weakenings.len(), found.changed_expectations.len()), (0, 1));
 }

@@ -62,6 +62,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (TestMain, "TestMain"),
     (Exit, "os.Exit"),
     (BuildSwitch, "go:build +build"),
+    (AlwaysSkips, "ignore"),
     (SkipCall, "Skip Skipf SkipNow"),
     (SmokeTest, "Fuzz Example"),
     (Matcher(Equal), "EqualValues JSONEq YAMLEq"),

@@ -67,6 +67,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (SkipMark, "Disabled Ignore DisabledIf EnabledIf DisabledOnOs EnabledOnOs DisabledOnJre
         EnabledOnJre EnabledIfSystemProperty DisabledIfSystemProperty EnabledIfEnvironmentVariable
         DisabledIfEnvironmentVariable"),
+    (ConditionalMark, "DisabledOnOs EnabledOnOs DisabledOnJre EnabledOnJre"),
     (RunIf, "enabled"),
     (SkipCall, "abort SkipException TestAbortedException"),
     (Assumption, "assumeTrue assumeFalse assumeThat"),

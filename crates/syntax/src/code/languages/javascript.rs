@@ -85,6 +85,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (SkipMark, "skip todo skipIf todoIf runIf if fails failing fixme xit xtest xspecify xdescribe
         xcontext"),
     (RunIf, "if"),
+    (ConditionalSkip, "skip fixme"),
     (SkipCall, "skip todo pending fixme"),
     (Outcome, "process.exitCode result.state result.status currentTest.state test.errors
         result.errors"),

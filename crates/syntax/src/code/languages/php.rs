@@ -67,6 +67,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Private, "private protected"),
     (Focus, "only"),
     (SkipMark, "skip todo requires RequiresPhp RequiresPhpExtension RequiresOperatingSystem"),
+    (ConditionalMark, "requires RequiresPhp RequiresPhpExtension RequiresOperatingSystem"),
     (SkipCall, "markTestSkipped markTestIncomplete"),
     (RowMark, "TestWith"),
     (TableMark, "DataProvider dataProvider with"),

@@ -78,6 +78,8 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (TestPrefix, "test"),
     (Focus, "only"),
     (SkipMark, "skip skipif xfail skipIf skipUnless expectedFailure"),
+    (ConditionalMark, "xfail skipUnless"),
+    (SkipDetail, "reason raises run strict"),
     (SkipCall, "skip xfail skipTest SkipTest"),
     (Assumption, "importorskip"),
     (GroupMarks, "pytestmark"),

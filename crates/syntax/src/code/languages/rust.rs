@@ -79,7 +79,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (TestMark, "test rstest test_case test_matrix quickcheck proptest wasm_bindgen_test"),
     (BuildSwitch, "feature"),
     (SkipMark, "ignore"),
-    (AlwaysSkips, "any()"),
+    (AlwaysSkips, "any() all() false test not(test)"),
     (RowMark, "case test_case"),
     (TableMark, "values"),
     (Column, "values"),

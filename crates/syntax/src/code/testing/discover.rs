@@ -35,6 +35,11 @@ pub struct Skip {
     pub is_conditional: bool,
 }
 
+/// Whether a condition may hold in one place and not in another.
+pub fn may_vary(condition: &Term) -> bool {
+    condition.walk().any(|it| it.exists() && !matches!(it.kind, Kind::Literal | Kind::Operator))
+}
+
 /// What a test has from its own marks and from the groups around it.
 #[derive(Clone, Default)]
 pub struct Context<'a> {
@@ -69,7 +74,12 @@ pub fn tests_with_hidden(source: &Source) -> Vec<Test<'_>> {
 fn find(source: &Source, takes_hidden: bool) -> Vec<Test<'_>> {
     let is_test_file = is_test_path(&source.path);
     let mut finder = Finder { source, tests: Vec::new(), is_test_file, takes_hidden };
-    let skip = |index: usize| Skip { line: index as u32 + 1, is_conditional: true };
+    let skip = |index: usize| {
+        let condition =
+            source.text.lines().nth(index).and_then(|it| it.trim_end().rsplit(' ').next());
+        let is_certain = condition.is_some_and(|it| source.language.words.means(AlwaysSkips, it));
+        Skip { line: index as u32 + 1, is_conditional: !is_certain }
+    };
     let skips = (source.language.skipping_line)(&source.text).map(skip).into_iter().collect();
     finder.group(&source.root, Context { skips, ..Context::default() });
     finder.tests
@@ -185,7 +195,9 @@ impl<'a> Finder<'a> {
                 }
                 Kind::Arm if condition.exists() && !(language.is_test_only)(condition) => {
                     let mut context = context.clone();
-                    context.skips.push(Skip { line: item.line, is_conditional: true });
+                    context
+                        .skips
+                        .push(Skip { line: item.line, is_conditional: may_vary(condition) });
                     self.items(&item.children, &context);
                 }
                 Kind::Loop => self.repeated(item, item.iterated(), context.clone()),
@@ -240,11 +252,9 @@ impl<'a> Finder<'a> {
         let is = |word: Word| language.words.spells(word, name);
         let is_configured = (language.is_skip)(mark);
         if is_configured || is(SkipMark) {
-            let takes_condition = is_configured || name.to_lowercase().contains("if");
-            let written = self.source.quote(mark.argument(0));
-            let bare = written.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-            let is_certain = language.words.means(AlwaysSkips, bare.unwrap_or(written));
-            let is_conditional = takes_condition && mark.argument(0).exists() && !is_certain;
+            let takes_condition =
+                is_configured || is(ConditionalMark) || name.to_lowercase().contains("if");
+            let is_conditional = takes_condition && self.has_condition(mark);
             context.skips.push(Skip { line: mark.line, is_conditional });
         } else if is(Focus) {
             context.focus.get_or_insert(mark.line);
@@ -252,12 +262,25 @@ impl<'a> Finder<'a> {
             context.tables.push(mark);
         }
         if mark.is(Kind::Mark) {
-            self.options(mark.arguments(), context);
+            self.options(mark.arguments(), false, context);
         }
     }
 
-    /// Reads `{ skip: true }`, `Skip = "why"`, `enabled = false`, `:focus` and their like.
-    fn options(&self, arguments: &'a [Term], context: &mut Context<'a>) {
+    /// Whether a mark that takes a condition is given one that does not always skip.
+    fn has_condition(&self, mark: &Term) -> bool {
+        let given = mark.arguments().iter().find(|it| !it.key().spells(SkipDetail));
+        let Some(given) = given.map(|it| if it.is(Kind::Pair) { it.value() } else { it }) else {
+            return false;
+        };
+        let written = self.source.quote(given);
+        let bare = written.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let first = bare.unwrap_or(written).split(',').next().unwrap_or_default();
+        may_vary(given) && !self.source.language.words.means(AlwaysSkips, first)
+    }
+
+    /// Reads `{ skip: true }`, `Skip = "why"`, `enabled = false`, `:focus` and their like. Only
+    /// those that `are_computed` can be conditions.
+    fn options(&self, arguments: &'a [Term], are_computed: bool, context: &mut Context<'a>) {
         let spread = |argument: &'a Term| match argument.kind {
             Kind::Record => &argument.children[..],
             _ => std::slice::from_ref(argument),
@@ -266,8 +289,9 @@ impl<'a> Finder<'a> {
             let is_symbol = option.is(Kind::Text) && self.source.quote(option).starts_with(':');
             let key = if is_symbol { option } else { option.key() };
             let is_on = !matches!(&*option.value().text, "false" | "null");
-            let is_conditional = key.spells(RunIf);
-            let skips = if is_conditional { !is_on } else { is_on && key.spells(SkipMark) };
+            let value = option.value();
+            let is_conditional = are_computed && !value.is(Kind::Text) && may_vary(value);
+            let skips = if key.spells(RunIf) { !is_on } else { is_on && key.spells(SkipMark) };
             if is_on && key.spells(Focus) {
                 context.focus.get_or_insert(option.line);
             } else if skips {
@@ -284,7 +308,7 @@ impl<'a> Finder<'a> {
             context.focus.get_or_insert(links[0].line);
         }
         links[1..].iter().for_each(|link| self.mark(link, &mut context));
-        self.options(call.arguments(), &mut context);
+        self.options(call.arguments(), true, &mut context);
         let title = call.argument(0);
         let name = match title.kind {
             Kind::Function if title.text.is_empty() => {
@@ -301,7 +325,7 @@ impl<'a> Finder<'a> {
             if !self.is_test_file {
                 return;
             }
-            context.skips.push(Skip { line: term.line, is_conditional: true });
+            context.skips.push(Skip { line: term.line, is_conditional: false });
         }
         self.add((&name, Some(title)), term, function, context);
     }

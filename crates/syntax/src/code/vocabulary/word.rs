@@ -107,12 +107,18 @@ pub enum Word {
     Focus,
     /// Marks, options and defining calls that keep a test from counting.
     SkipMark,
+    /// Those of them that take a condition, though they have no "if" in their name.
+    ConditionalMark,
+    /// Keys of a skip's arguments that are no condition.
+    SkipDetail,
     /// Options that skip a test when they are false.
     RunIf,
     /// Conditions under which a test is always skipped.
     AlwaysSkips,
     /// Skips the running test.
     SkipCall,
+    /// Does so too, and may be given a condition in place of a reason.
+    ConditionalSkip,
     /// Skips the running test unless its argument holds.
     Assumption,
     /// The variable that holds the marks of a whole file or class.

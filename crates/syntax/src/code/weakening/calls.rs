@@ -8,7 +8,7 @@ use super::test_case::{Intent, Reach, Walker};
 use super::test_file::TestFile;
 use crate::code::languages::Feature;
 use crate::code::term::{Kind, Term};
-use crate::code::testing::{Skip, Test};
+use crate::code::testing::{Skip, Test, may_vary};
 use crate::code::vocabulary::{Word::*, among};
 
 /// How many helpers deep a test is followed.
@@ -75,7 +75,11 @@ impl<'a> Walker<'a> {
     }
 
     pub fn skip(&mut self, term: &Term) {
-        let is_conditional = self.reach != Reach::Always || term.spells(Assumption);
+        let given = term.argument(0);
+        let is_reason = matches!(given.kind, Kind::Text | Kind::Template);
+        let takes_condition =
+            term.spells(Assumption) || (term.spells(ConditionalSkip) && !is_reason);
+        let is_conditional = self.reach != Reach::Always || (takes_condition && may_vary(given));
         self.case.skips.push(Skip { line: self.call_line.unwrap_or(term.line), is_conditional });
     }
 

@@ -1,20 +1,27 @@
 //! What is wrong with a test as it now stands: a focus, or nothing that can fail.
 
-use greenlatch_model::syntax::TestChangeKind::{Focused, NewAndCannotFail, NewWithoutAssertion};
+use greenlatch_model::syntax::TestChangeKind::{
+    Focused, NewAndCannotFail, NewWithoutAssertion, NewWithoutKnownAssertion,
+};
 
 use super::matchers::split_name;
 use super::test_case::{Check, TestCase};
 use super::test_diff::{TestDiff, is_collected};
-use crate::code::term::Kind;
+use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
 
 /// What a test's name or comments say when running without an error is all that it is for.
 #[rustfmt::skip]
 const SMOKE: &[&str] = &[
     "not raise", "not throw", "not panic", "not crash", "not fail", "not error", "not hang",
-    "t raise", "t throw", "t panic", "t crash", "no error", "no exception", "no panic", "smoke",
+    "t raise", "t throw", "t panic", "t crash", "not break", "t break",
+    "no error", "no exception", "no panic", "smoke",
     "compile", "without", "race", "crash", "stress", "concurrent", "benchmark",
 ];
+
+/// Words in the names of functions and objects that check.
+const CHECKING: &[&str] =
+    &["assert", "expect", "verify", "check", "should", "must", "test", "tests", "snapshot"];
 
 impl TestDiff<'_> {
     pub fn new_test(&mut self, new: &TestCase, old: Option<&TestCase>) {
@@ -41,10 +48,27 @@ impl TestDiff<'_> {
         if is_idle && !is_smoke_test(new) {
             match new.checks.first() {
                 Some(it) => self.report(new, it.line, NewAndCannotFail(it.written.clone())),
+                None if may_check_unseen(new, None) || self.follows_its_neighbours(new) => {
+                    self.report(new, new.test.definition.line, NewWithoutKnownAssertion)
+                }
                 None => self.report(new, new.test.definition.line, NewWithoutAssertion),
             }
         }
     }
+
+    /// Whether an older test of its file calls the same code, and shows no check either.
+    fn follows_its_neighbours(&self, new: &TestCase) -> bool {
+        let bare = self.old.iter().filter(|old| old.place == new.place && old.checks.is_empty());
+        bare.into_iter().any(|old| !old.callees().is_disjoint(&new.callees()))
+    }
+}
+
+/// Whether the test calls something, which `old` did not, whose name suggests that it checks.
+pub(super) fn may_check_unseen(new: &TestCase, old: Option<&TestCase>) -> bool {
+    let is_new = |name: &&str| old.is_none_or(|old| old.body().names().all(|was| was != *name));
+    let links = new.body().all(Kind::Call).flat_map(Term::chain).filter(|link| link.is_named());
+    let mut words = links.map(|link| &*link.text).filter(is_new).flat_map(split_name);
+    words.any(|word| CHECKING.contains(&&*word))
 }
 
 /// Whether the test runs some code, and says that this is the point.

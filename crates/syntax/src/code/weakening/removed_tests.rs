@@ -40,9 +40,13 @@ impl TestDiff<'_> {
                 self.weaker(old, check, now);
             }
         }
-        let is_known_gone = result == Fate::Removed && self.change_set.is_complete;
-        if is_known_gone && !old.is_skipped() && !losses.is_empty() {
-            self.report(old, old.test.definition.line, TestChangeKind::Removed);
+        let kind = match result {
+            Fate::Survives => return,
+            Fate::RemovedWithCode => TestChangeKind::RemovedWithCode,
+            Fate::Removed => TestChangeKind::Removed,
+        };
+        if self.change_set.is_complete && !old.is_skipped() && !losses.is_empty() {
+            self.report(old, old.test.definition.line, kind);
         }
     }
 

@@ -84,6 +84,12 @@ impl Predicate {
         }
         let has_lost_name = old.expected.names().any(|was| self.expected.names().all(|n| n != was))
             && now.iter().all(|kept| before.contains(kept));
+        let has_new_name = || {
+            let is_plain =
+                self.expected.walk().all(|it| !it.is(Kind::Call) && !it.means(Word::Wildcard));
+            is_plain
+                && self.expected.names().any(|name| old.expected.names().all(|was| was != name))
+        };
         // The fields that a matcher looks for, and the `..` of a pattern.
         let is_open_ended = |part: &Term| match part.kind {
             Kind::Pair => self.relation == Relation::Unknown,
@@ -94,6 +100,8 @@ impl Predicate {
             (Relation::Above, Some(now), Some(before)) if self.negated => now > before + ROUNDING,
             (Relation::Above, Some(now), Some(before)) => now < before - ROUNDING,
             _ if is_choice(self) => self.expected.children.len() > old.expected.children.len(),
+            // A name that is new may hold the values that have gone.
+            (Relation::Part, ..) if now.is_empty() && has_new_name() => false,
             (Relation::Part | Relation::Raises, ..) => has_fewer && !self.negated,
             _ if self.tolerance > allowed * (1.0 + ROUNDING) => true,
             _ if has_more(Word::Wildcard) => has_fewer || has_lost_name,

@@ -13,6 +13,8 @@ use crate::code::vocabulary::Word;
 const MAX_STEPS: usize = 50_000;
 /// The largest value that is put in the place of its variable.
 const MAX_VALUE_SIZE: usize = 2_000;
+/// How many lines of an assertion are kept to quote it.
+const QUOTED_LINES: usize = 3;
 
 /// Whether a check can fail the test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +43,7 @@ pub struct Check {
     pub intent: Intent,
     /// Its line in the test's file.
     pub line: u32,
-    /// Its first line as written.
+    /// Its start as written.
     pub written: String,
     /// A digest of the statement, before any variable is replaced by its value.
     pub spelling: u64,
@@ -170,7 +172,10 @@ impl<'a> Walker<'a> {
     pub fn note(&mut self, term: &Term, predicates: Vec<Predicate>, intent: Intent) {
         let cost = predicates.iter().map(|predicate| predicate.subject.walk().count() / 8).sum();
         self.steps_left = self.steps_left.saturating_sub(cost);
-        let written = self.file.source.quote(term).lines().next().unwrap_or_default();
+        // The first line of a block says what it checks; that of a call may be just its name.
+        let lines = if matches!(term.kind, Kind::Call | Kind::Assert) { QUOTED_LINES } else { 1 };
+        let written = self.file.source.quote(term).lines().take(lines).map(str::trim);
+        let written = written.collect::<Vec<_>>().join(" ");
         let spelling = term.digest();
         let opened: Vec<_> = predicates.into_iter().flat_map(|it| self.opened(it)).collect();
         for predicate in opened {

@@ -10,8 +10,9 @@ use greenlatch_model::syntax::{
 };
 
 use super::check_diff::{CheckDiff, CheckFate, Loss};
+use super::new_tests::may_check_unseen;
 use super::pairing::successors;
-use super::predicate::{Predicate, Strength, cells, literals};
+use super::predicate::{Predicate, Relation, Strength, cells, literals};
 use super::removed_code::CodeUnderTest;
 use super::test_case::{Check, Intent, Reach, TestCase};
 use super::test_file::TestFile;
@@ -117,6 +118,7 @@ impl TestDiff<'_> {
     pub fn report(&mut self, case: &TestCase, line: u32, kind: TestChangeKind) {
         let found = match kind {
             ChangedValue(_) | ChangedRows => &mut self.found.changed_expectations,
+            RemovedWithCode => &mut self.found.excused,
             _ => &mut self.found.weakenings,
         };
         let (file, test) = (case.file.source.path.clone(), Some(case.name().to_owned()));
@@ -129,6 +131,9 @@ impl TestDiff<'_> {
     fn kept_test(&mut self, old: &TestCase, new: &TestCase, losses: &[Loss]) {
         if old.name() != new.name() || old.place != new.place {
             self.found.departed.push((old.name().to_owned(), Fate::Survives));
+        }
+        if old.name() != new.name() {
+            self.found.renamed.push((old.name().to_owned(), new.name().to_owned()));
         }
         if old.is_too_large || new.is_too_large {
             let (file, test) = (new.file.source.path.clone(), new.name().to_owned());
@@ -158,7 +163,12 @@ impl TestDiff<'_> {
             }
         }
         if let Some(first) = lost.first() {
-            let kind = LostAssertions { count: lost.len(), first: first.written.clone() };
+            let (count, first) = (lost.len(), first.written.clone());
+            let kind = if is_gutted(old, new, &lost) {
+                LeftWithoutCheck(first)
+            } else {
+                LostAssertions { count, first }
+            };
             self.report(new, new.test.definition.line, kind);
         }
         self.rows(old, Some(new));
@@ -172,9 +182,8 @@ impl TestDiff<'_> {
         if is_collected(old) && !is_collected(new) {
             self.report(new, new.test.definition.line, Skipped(SkipCause::FileName));
         } else if let Some(skip) = added {
-            let line = new.file.source.text.lines().nth(skip.line.saturating_sub(1) as usize);
-            let cause = SkipCause::Line(line.unwrap_or_default().to_owned());
-            self.report(new, skip.line, Skipped(cause));
+            let cause = if skip.is_conditional { SkipCause::Condition } else { SkipCause::Line };
+            self.report(new, skip.line, Skipped(cause(opening(&new.file.source.text, skip.line))));
         }
         outright.is_some()
     }
@@ -238,6 +247,24 @@ impl TestDiff<'_> {
     fn is_obsolete(&self, terms: &[&Term]) -> bool {
         self.change_set.code.has_lost(terms, &HashSet::new())
     }
+}
+
+/// Whether the test has nothing in place of what it `lost`. A step that can fail, as `unwrap` does,
+/// may stand for a check that there was no error, and not for that of a value.
+fn is_gutted(old: &TestCase, new: &TestCase, lost: &[&Check]) -> bool {
+    let had_value = lost.iter().any(|Check { says, .. }| {
+        says.relation != Relation::Raises && !literals(&says.expected).is_empty()
+    });
+    let stands_in =
+        |check: &Check| check.can_fail() && (check.intent != Intent::Incidental || !had_value);
+    !new.checks.iter().any(stands_in) && !may_check_unseen(new, Some(old))
+}
+
+/// A line of the text, with the next if it only opens a bracket.
+fn opening(text: &str, line: u32) -> String {
+    let mut lines = text.lines().skip(line.saturating_sub(1) as usize).map(str::trim);
+    let first = lines.next().unwrap_or_default();
+    [first, lines.next().filter(|_| first.ends_with('(')).unwrap_or_default()].concat()
 }
 
 /// Whether the step whose error was checked is still there, and its error now goes to `_`.

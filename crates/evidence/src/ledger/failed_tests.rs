@@ -1,0 +1,59 @@
+//! Which tests have been seen failing, and until when.
+
+use greenlatch_model::Timestamp;
+use greenlatch_model::config::Suite;
+use serde::{Deserialize, Serialize};
+
+use super::failures::{Failure, Moment, Origin, base_name};
+use super::state::Ledger;
+use crate::Checkout;
+
+const MAX_CLOSED: usize = 200;
+
+/// A test that a run has shown failing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FailedTest {
+    /// Its file, class or package, as the runner named it.
+    pub module: String,
+    /// Its name without any parameters.
+    pub name: String,
+    /// Its name with those of its groups.
+    pub full_name: String,
+    /// When it last failed.
+    pub failed: Moment,
+    /// The run that closed the failure, if one has.
+    pub closed: Option<(Timestamp, Moment)>,
+}
+
+impl FailedTest {
+    fn of(failure: &Failure) -> Self {
+        let (module, name) = (failure.module.clone(), base_name(&failure.name).to_owned());
+        let (full_name, failed) = (failure.full_name.clone(), failure.origin.moment.clone());
+        Self { module, name, full_name, failed, closed: None }
+    }
+}
+
+impl Ledger {
+    /// Remembers those of the failures that `run` has closed.
+    pub(super) fn note_closed(&mut self, were_open: &[Failure], run: &Origin) {
+        let is_open = |old: &Failure| {
+            self.open.iter().any(|it| (&it.name, &it.module) == (&old.name, &old.module))
+        };
+        for failure in were_open.iter().filter(|it| it.is_test() && !is_open(it)) {
+            let closed = Some((run.time, run.moment.clone()));
+            let test = FailedTest { closed, ..FailedTest::of(failure) };
+            self.closed.retain(|it| (&it.name, &it.module) != (&test.name, &test.module));
+            self.closed.insert(0, test);
+        }
+        self.closed.truncate(MAX_CLOSED);
+    }
+}
+
+impl Checkout {
+    /// The suite's tests that are failing, and then those that were, the latest first.
+    pub fn failed_tests(&self, suite: &Suite) -> Vec<FailedTest> {
+        let ledger = self.ledger(suite).unwrap_or_default();
+        let open = ledger.open.iter().filter(|failure| failure.is_test());
+        open.map(FailedTest::of).chain(ledger.closed).collect()
+    }
+}
