@@ -154,3 +154,13 @@ fn at_the_default_level_it_spares_the_refused_stop() {
     agent.bash(DECLARE);
     agent.stop().passes().says("declared a refactor");
 }
+
+#[test]
+fn a_secret_in_the_reason_is_not_kept() {
+    let project = calc_with(STRICT);
+    let (agent, secret) = (Agent::new(&project), format!("ghp_{}", "a1B2".repeat(9)));
+    agent.bash("pytest");
+    agent.bash(&format!("greenlatch refactor 'move {secret} out'")).is_silent();
+    assert_eq!(declarations(&project), ["move *** out"]);
+    project.sh(&format!("grep -r {secret} {DATA_DIR}")).exits(1);
+}

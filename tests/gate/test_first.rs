@@ -53,6 +53,12 @@ fn tests_of_existing_behaviour_come_in_any_number() {
     let by_helper =
         unimported.replace("mul", "twice") + "\n\ndef twice(a, b):\n    return add(a, b)\n";
     agent.write("tests/test_helped.py", &by_helper).is_silent();
+    let prints = |name: &str| {
+        format!(
+            "def test_{name}(capsys):\n    add(1, 2)\n    assert capsys.readouterr().{name} == ''\n"
+        )
+    };
+    agent.write("tests/test_quiet.py", &(prints("out") + &prints("err"))).is_silent();
 }
 
 #[test]

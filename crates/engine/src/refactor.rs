@@ -2,7 +2,6 @@
 //! this works where a sandbox lets it write nothing.
 
 use anyhow::{Context, Result};
-use greenlatch_evidence::secrets;
 use greenlatch_evidence::store::PATIENT;
 use greenlatch_hosts::HOSTS;
 use greenlatch_rules::{JobResults, refactor};
@@ -16,7 +15,7 @@ pub fn declare(workspace: Workspace, reason: &str) -> Result<Result<(), String>>
     let store = workspace.checkout.store.clone();
     let sessions: Vec<_> = session_file::recent(&store).collect();
     let declared = |(_, file): &&(String, SessionFile)| {
-        file.rules.refactor.as_ref().is_some_and(|it| it.stands_for(&secrets::masked(reason)))
+        file.rules.refactor.as_ref().is_some_and(|it| it.stands_for(reason))
     };
     let taken = sessions.iter().find(declared);
     let (name, file) = taken.or(sessions.first()).context(

@@ -12,6 +12,7 @@ use greenlatch_model::{Timestamp, text};
 use serde::{Deserialize, Serialize};
 
 use crate::completion::{self, Assessment};
+use crate::nudges::digest;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
 use crate::{Facts, push_bounded};
@@ -23,6 +24,9 @@ const MAX_REASONS: usize = 5;
 pub struct Refactor {
     /// The agent's words, for each declaration.
     pub reasons: Vec<String>,
+    /// A key of the last of them, from before any secret in it was masked.
+    #[serde(default)]
+    key: String,
     /// When it began. The tests are compared with those of that moment.
     pub since: Timestamp,
     /// When it was last declared.
@@ -44,7 +48,7 @@ impl Refactor {
 
     /// Whether it was declared in this turn, in these words.
     pub fn stands_for(&self, reason: &str) -> bool {
-        !self.has_lapsed && self.reasons.last() == Some(&tidied(reason))
+        !self.has_lapsed && self.key == digest(&[tidied(reason)])
     }
 
     /// Whether it lifts `test_first` for the source of some suite.
@@ -88,8 +92,14 @@ pub fn declare(reason: &str, facts: &Facts, session: &mut Session) -> Result<(),
     let mut reasons = earlier.map(|it| it.reasons).unwrap_or_default();
     reasons.retain(|it| *it != tidied(reason));
     push_bounded(&mut reasons, tidied(reason), MAX_REASONS);
-    session.refactor =
-        Some(Refactor { reasons, since, declared: facts.now, suites: green, has_lapsed: false });
+    session.refactor = Some(Refactor {
+        reasons,
+        key: digest(&[tidied(reason)]),
+        since,
+        declared: facts.now,
+        suites: green,
+        has_lapsed: false,
+    });
     Ok(())
 }
 
