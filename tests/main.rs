@@ -18,6 +18,7 @@ mod runners;
 mod schemas;
 mod secrets;
 mod setup;
+mod suites;
 mod support;
 mod transcripts;
 mod upgrade;

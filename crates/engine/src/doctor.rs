@@ -1,5 +1,6 @@
 //! `greenlatch doctor`: finds out whether the gate would work, and says how to repair it.
 
+mod drift;
 mod gaps;
 mod hooks;
 pub(crate) mod programs;
@@ -62,6 +63,7 @@ pub fn run(dir: &Path, tell: fn(Diagnosis<'_>)) -> Result<u64> {
     if let Some(config) = &config {
         check_suites(&root, config, &mut findings);
         gaps::check(&root, config, &mut findings);
+        drift::check(&root, config, &findings);
         check_term_lists(&root, config, &mut findings);
     }
     check_state(&root, &mut findings);

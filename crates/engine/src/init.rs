@@ -1,8 +1,10 @@
 //! `greenlatch init`: finds the suites, writes the config and registers the hooks.
 
 mod config_file;
+pub(crate) mod differences;
 mod migration;
 pub(crate) mod plan;
+mod suites;
 pub(crate) mod witness;
 
 use std::path::{Path, PathBuf};
@@ -14,7 +16,6 @@ use greenlatch_hosts::setup::{self, SettingsScope};
 use greenlatch_hosts::{HOSTS, Host};
 use greenlatch_model::config::Config;
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
-use greenlatch_model::text::one_line;
 use greenlatch_reporters::discover;
 
 use self::config_file::ConfigFile;
@@ -31,6 +32,10 @@ pub struct Options {
     pub delegation: bool,
     /// Take over from tdd-guard.
     pub migrate: bool,
+    /// Add the project's lint, type, format and build checks as suites.
+    pub checks: bool,
+    /// Add the suites and keys that an existing config lacks.
+    pub update: bool,
 }
 
 /// The files that `init` and `uninstall` work on.
@@ -134,12 +139,11 @@ fn configure(
     let path = root.join(CONFIG_FILE);
     let existing = plan.read(&path)?;
     let is_new = existing.is_none();
-    let mut file = ConfigFile::parse(existing.unwrap_or_else(|| {
-        let found = discover::for_init(root);
-        let text = config_file::draft(&found);
-        notes.extend(found.notes);
-        text
-    }))?;
+    let found = discover::for_init(root);
+    let mut file = ConfigFile::parse(existing.unwrap_or_else(|| config_file::draft(&found)))?;
+    suites::add(args, &found, &mut file);
+    notes.extend(found.broken.iter().cloned());
+    notes.extend(found.notes.iter().filter(|_| is_new || args.update).cloned());
     if args.strict {
         file.set("rules", "test_first", "block");
         file.set("rules", "one_test", "block");
@@ -155,10 +159,8 @@ fn configure(
     let parsed = greenlatch_model::config::parse(&text)?;
     plan.edit(&path, |_| Ok(Some(text)))?;
     notes.extend(parsed.warnings);
-    notes.extend(parsed.config.suites.iter().map(|suite| {
-        one_line(&format!("Suite {}: `{}`", suite.name, suite.command_from_root()), 300)
-    }));
-    if is_new && parsed.config.suites.is_empty() {
+    notes.extend(suites::describe(&parsed.config.suites, &found));
+    if is_new && found.suites.is_empty() {
         notes.push(format!("No tests were found. Name their command in {CONFIG_FILE}."));
     }
     Ok(parsed.config)

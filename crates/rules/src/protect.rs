@@ -118,6 +118,11 @@ fn own_command(command: &Command, at: usize, session: &Session) -> Option<(Strin
             format!("`greenlatch {name}` is the user's decision."),
             "Tell the user why you think it is needed, in a line that starts `QUESTION:`.",
         )),
+        // It can take inputs away from a suite, or put the suite off until CI.
+        "init" if arguments.iter().any(|word| word == "--update") => Some((
+            "`greenlatch init --update` is the user's decision.".to_owned(),
+            "Tell the user why you think it is needed, in a line that starts `QUESTION:`.",
+        )),
         name @ ("hook" | "plugin") => {
             Some((format!("`greenlatch {name}` is not the agent's to call."), RUN_THE_TESTS))
         }

@@ -24,6 +24,12 @@ pub struct Args {
     /// Take out tdd-guard's hooks and take over its settings
     #[arg(long)]
     migrate: bool,
+    /// Add the project's lint, type, format and build checks as suites
+    #[arg(long)]
+    checks: bool,
+    /// Add the suites and keys that an existing greenlatch.toml lacks, and change none of its lines
+    #[arg(long)]
+    update: bool,
 }
 
 #[derive(clap::Args)]
@@ -58,8 +64,9 @@ fn host_names() -> impl TypedValueParser<Value = &'static dyn Host> {
         .try_map(|name| greenlatch_hosts::named(&name).context("no such host"))
 }
 
-pub fn run(Args { target, strict, delegation, migrate }: Args, dir: &Path) -> Result<u8> {
-    let options = Options { strict, delegation, migrate };
+pub fn run(args: Args, dir: &Path) -> Result<u8> {
+    let Args { target, strict, delegation, migrate, checks, update } = args;
+    let options = Options { strict, delegation, migrate, checks, update };
     init::run(&options, &target.destination(), dir, console::say).map(|()| 0)
 }
 

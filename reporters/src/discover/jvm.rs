@@ -1,5 +1,6 @@
 //! Maven and Gradle builds, whose results are read from their JUnit files.
 
+use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 
 use super::{Discovery, Ecosystem, Part};
@@ -23,6 +24,11 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     part.suites.extend(
         Clues { folder, manifests: &manifests, tests: &[], launcher: "" }.suites("java").next(),
     );
+    if !is_maven && let Some(task) = special_task(folder) {
+        let own =
+            |suite: &mut Suite| suite.command = suite.command.replace(" test", &format!(" {task}"));
+        part.suites.iter_mut().for_each(own);
+    }
     discovery.parts.push(part);
 }
 
@@ -34,4 +40,28 @@ fn has_tests(build: &Folder) -> bool {
             && folder.folders().chain(folder.child("src").folders()).any(is_test_set)
     };
     build.search(|folder| files::name(&folder.dir) != "src", is_module_with_tests) != Search::Absent
+}
+
+/// A Kotlin Multiplatform module has no task `test`, but one for each target. Only the JVM's runs on
+/// every machine.
+fn special_task(build: &Folder) -> Option<&'static str> {
+    let (mut shared, mut plain, mut on_jvm) = (false, false, false);
+    build.search(
+        |folder| files::name(&folder.dir) != "src",
+        |folder, name| {
+            if name.starts_with("build.gradle") {
+                let sets = folder.child("src");
+                shared |= sets.has_any(&["commonTest", "jvmTest"]);
+                plain |= sets.has("test");
+                on_jvm |=
+                    sets.has_any(&["jvmMain", "jvmTest"]) || folder.read(name).contains("jvm(");
+            }
+            false
+        },
+    );
+    shared.then_some(match (on_jvm, plain) {
+        (true, false) => "jvmTest",
+        (true, true) => "test jvmTest",
+        (false, _) => "check",
+    })
 }

@@ -32,20 +32,22 @@ pub fn paths<'a>(dir: &'a str, text: &'a str) -> impl Iterator<Item = String> + 
 
 /// The path from the root and the text of each source file and runner config below `dir`.
 pub fn sources<'a>(root: &'a Path, dir: &str) -> impl Iterator<Item = (String, String)> + 'a {
+    let wanted = listed(root, dir).filter(|it| files::is_code(it) || crate::is_runner_config(it));
+    wanted.filter_map(|path| folder::read(&root.join(&path)).map(|text| (path, text)))
+}
+
+/// The files below `dir`, from the root, that are not hidden, ignored or installed.
+pub fn listed<'a>(root: &'a Path, dir: &str) -> impl Iterator<Item = String> + 'a {
     let is_installed = |path: &Path| {
         path.ends_with("node_modules")
             || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|marker| path.join(marker).exists())
     };
+    let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
     let mut walk = WalkBuilder::new(root.join(dir));
-    walk.require_git(false).parents(false).filter_entry(move |entry| {
-        !(entry.file_type().is_some_and(|kind| kind.is_dir()) && is_installed(entry.path()))
-    });
-    walk.build().flatten().filter_map(move |entry| {
-        let path = from_root(root, entry.path())?;
-        let wanted = files::is_code(&path) || crate::is_runner_config(&path);
-        let text = wanted.then(|| folder::read(entry.path()))??;
-        Some((path, text))
-    })
+    walk.require_git(false).parents(false);
+    walk.filter_entry(move |entry| !(is_folder(entry) && is_installed(entry.path())));
+    let files = walk.build().flatten().filter(move |entry| !is_folder(entry));
+    files.filter_map(move |entry| from_root(root, entry.path()))
 }
 
 /// An absolute path given from the root, with forward slashes.

@@ -1,8 +1,14 @@
 //! Python projects: pytest, Django and unittest, with or without a manifest.
 
-use super::{Discovery, Ecosystem, Part, mentions};
+use greenlatch_model::config::{NeededAt, Suite};
+use greenlatch_model::files;
+use greenlatch_model::globs::is_within;
+
+use super::commands::names_end_to_end;
+use super::{Discovery, Ecosystem, Part, is_a_sample, mentions};
 use crate::folder::{self, Folder, Search};
-use crate::runners::{Clues, pytest};
+use crate::runners::calls::quoted;
+use crate::runners::{Clues, django, pytest};
 
 const MANIFESTS: [&str; 6] =
     ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "Pipfile", "manage.py"];
@@ -36,12 +42,34 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
         if text.contains("def test") {
             sample.push((inner.join(name), text));
         }
-        sample.len() >= if is_named { 1 } else { SAMPLE }
+        sample.len() >= SAMPLE
     });
     let may_have_tests =
         pytest::searches_other_files(&clues) || (is_named && search == Search::GaveUp);
-    let suite = Clues { tests: &sample, ..clues }.suites("py").next();
-    let Some(suite) = suite.filter(|_| may_have_tests || !sample.is_empty()) else { return };
+    let clues = Clues { tests: &sample, ..clues };
+    let suite = clues.suites("py").next();
+    let Some(mut suite) = suite.filter(|_| may_have_tests || !sample.is_empty()) else { return };
+    let mut part = Part { launcher, ..Part::new(Ecosystem::Python, folder, &manifests) };
+    if django::lacks_settings(&clues, &suite) {
+        let place = sample.first().map_or("", |(path, _)| path);
+        part.doubt = Some(format!(
+            "{place} needs Django, and no settings for its tests were found. Add a [[suite]] with \
+            the command that runs them."
+        ));
+    }
+    let test_paths = pytest::test_paths(&folder.path(""));
+    let mut apart = Vec::new();
+    if suite.name == "pytest" {
+        let in_browser = browser_tests(folder, &test_paths);
+        part.suites.extend(in_browser.iter().map(|place| Suite {
+            needed_at: NeededAt::Ci,
+            ..Suite::new("e2e", format!("{} {}", suite.command, quoted([place.as_str()])))
+        }));
+        apart = if test_paths == ["."] { nested_applications(folder) } else { apart };
+        for place in in_browser.iter().chain(&apart) {
+            suite.command += &format!(" --ignore={}", quoted([place.as_str()]));
+        }
+    }
     if launcher.is_empty() && folder.has_any(&[".venv", "venv"]) {
         discovery.note(format!(
             "`{}` is looked up in PATH: activate the virtual environment before you start \
@@ -50,15 +78,73 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
         ));
     }
     // `testpaths` can leave nested projects out, and they are then suites of their own.
-    for path in pytest::test_paths(&folder.path("")).iter().filter(|it| folder.path(it).exists()) {
+    let inner =
+        folder.folders().filter(|name| !apart.iter().any(|it| it.split('/').next() == Some(name)));
+    let searched = if apart.is_empty() { test_paths } else { inner.map(String::from).collect() };
+    for path in searched.iter().filter(|it| folder.path(it).exists()) {
         let place = folder::resolve(&folder.dir, path.trim_end_matches("/tests"));
         discovery.claim(Ecosystem::Python, &place.unwrap_or_default());
     }
-    let mut part = Part::new(Ecosystem::Python, folder, &manifests);
     let project = folder.read("pyproject.toml");
     let name_line = project.lines().find(|line| line.starts_with("name"));
     part.name = name_line.and_then(|line| mentions::literals(line).next()).map(str::to_owned);
-    discovery.parts.push(part.with_suite(suite));
+    part.suites.insert(0, suite);
+    discovery.parts.push(part);
+}
+
+/// The folder of tests that drive a browser, if pytest would run them with the others.
+fn browser_tests(folder: &Folder, test_paths: &[String]) -> Option<String> {
+    let drives_browser = |inner: &Folder, name: &str| {
+        let text = if is_test_file(name) { inner.read(name) } else { String::new() };
+        ["playwright", "selenium", "splinter"].iter().any(|driver| text.contains(driver))
+    };
+    let is_searched =
+        |place: &str| test_paths.iter().any(|it| is_within(place, it.trim_end_matches('/')));
+    let has_others = |tests: &Folder| {
+        let is_other = |inner: &Folder| !names_end_to_end(&inner.dir);
+        tests.search(is_other, |_, name| is_test_file(name)) == Search::Found
+    };
+    let tops =
+        ["tests", "test"].into_iter().filter(|name| folder.has(name)).map(|it| folder.child(it));
+    let places = tops.chain([folder.clone()]).flat_map(|top| {
+        top.folders()
+            .filter(|name| names_end_to_end(name))
+            .map(|name| top.child(name))
+            .collect::<Vec<_>>()
+    });
+    let mut places = places.filter(|it| it.search(|_| true, drives_browser) == Search::Found);
+    let place = folder.relative(&places.next()?.dir).to_owned();
+    (is_searched(&place) && has_others(folder)).then_some(place)
+}
+
+/// The folders with tests that a bare pytest would collect, though they need an environment or
+/// settings of their own, or are only samples.
+fn nested_applications(folder: &Folder) -> Vec<String> {
+    let stands_apart = |inner: &Folder| {
+        let is_a_sample =
+            inner.dir.split('/').skip(folder.dir.matches('/').count()).any(is_a_sample);
+        (inner.has_any(&["uv.lock", "poetry.lock", "Pipfile.lock", "manage.py"])
+            || inner.files().any(pytest::is_own_file)
+            || inner.read("pyproject.toml").contains("[tool.pytest")
+            || (is_a_sample && inner.files().any(is_manifest)))
+            && inner.search(|_| true, |_, name| is_test_file(name)) == Search::Found
+    };
+    let may_be_one = |name: &&str| {
+        !name.starts_with(['.', '_']) && !name.starts_with("test") && *name != "node_modules"
+    };
+    let mut found = Vec::new();
+    for inner in folder.folders().filter(may_be_one).take(40).map(|name| folder.child(name)) {
+        if inner.is_foreign() || inner.has("__init__.py") {
+            continue;
+        }
+        let deeper = inner.folders().filter(may_be_one).take(20).map(|name| inner.child(name));
+        let deeper: Vec<_> = deeper.filter(|it| !it.is_foreign() && stands_apart(it)).collect();
+        let is_whole =
+            stands_apart(&inner) || (is_a_sample(files::name(&inner.dir)) && !deeper.is_empty());
+        let apart = if is_whole { vec![inner] } else { deeper };
+        found.extend(apart.iter().map(|it| folder.relative(&it.dir).to_owned()));
+    }
+    found
 }
 
 fn is_manifest(name: &str) -> bool {
@@ -74,7 +160,7 @@ fn is_test_file(name: &str) -> bool {
 }
 
 /// What starts a command in the project's environment, with a space after it.
-fn launcher(folder: &Folder, manifests: &str) -> &'static str {
+pub(super) fn launcher(folder: &Folder, manifests: &str) -> &'static str {
     let in_uv_workspace = folder.has("pyproject.toml") && folder.root().join("uv.lock").exists();
     if folder.has("uv.lock") {
         "uv run "
@@ -86,7 +172,14 @@ fn launcher(folder: &Folder, manifests: &str) -> &'static str {
         "pipenv run "
     } else if in_uv_workspace || manifests.contains("[tool.uv") {
         "uv run "
+    } else if hatch_has_pytest(manifests) {
+        "hatch run "
     } else {
         ""
     }
+}
+
+fn hatch_has_pytest(manifests: &str) -> bool {
+    let environment = manifests.split("[tool.hatch.envs.default]").nth(1).unwrap_or_default();
+    environment.split("\n[").next().is_some_and(|keys| keys.contains("pytest"))
 }

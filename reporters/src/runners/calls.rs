@@ -218,6 +218,10 @@ impl<'a> Resolver<'a> {
     /// Follows a call down to the programs that it starts.
     pub fn follow(&mut self, mut call: Call) {
         call.look_behind_launchers();
+        if let Some(task) = super::minitest::default_task(&call) {
+            call.words.push(task.to_owned());
+            (call.selection, call.separators) = (call.recognise(), None);
+        }
         self.lookups += 1;
         let within_bounds = self.lookups < MAX_LOOKUPS && call.depth < MAX_SCRIPT_DEPTH;
         if call.selection.is_none() {

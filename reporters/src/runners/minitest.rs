@@ -3,6 +3,7 @@
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Report, TestState};
 
+use super::calls::Call;
 use super::flags::{Effect, Flag, Flags};
 use super::picking::Picking;
 use super::reading::{Reading, before, out_of};
@@ -68,6 +69,24 @@ fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
         {
             Some(words.to_vec())
         }
+        _ => None,
+    }
+}
+
+/// The task that runs the tests, if the call is a bare `rake` whose Rakefile makes it the default.
+pub fn default_task(call: &Call) -> Option<&'static str> {
+    (call.program() == "rake" && call.words.len() == 1).then_some(())?;
+    let rakefile = crate::folder::read(&call.dir.join("Rakefile"))?;
+    let is_default = |line: &&str| line.starts_with("task") && line.contains("default");
+    let defaults: Vec<_> = rakefile.lines().map(str::trim).filter(is_default).collect();
+    let has = |task: &str| {
+        let mut words = defaults.iter().flat_map(|line| line.split([' ', ',', '[', ']', '(', ')']));
+        words.any(|word| word.trim_matches([':', '"', '\'']) == task)
+    };
+    match (has("test"), has("spec")) {
+        _ if rakefile.contains("Cucumber") => None,
+        (true, false) => Some("test"),
+        (false, true) if rakefile.contains("RSpec") => Some("spec"),
         _ => None,
     }
 }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use greenlatch_model::config::Suite;
+use greenlatch_model::files;
 use greenlatch_model::syntax::Setting;
 
 use super::calls::quoted;
@@ -10,7 +12,9 @@ use super::configs::{self, Configs};
 use super::flags::{Effect, Flag, Flags};
 use super::picking::{Picking, Strategy, files_for};
 use super::selection::{Operands, Selection};
-use super::{Boundary, Clues, Excerpt, Instrument, Output, Runner, owned, resolve};
+use super::{
+    Boundary, Clues, Excerpt, Instrument, Output, Runner, django, owned, resolve, unittest,
+};
 use crate::folder;
 use crate::settings::{self, FLAGS_KEY};
 
@@ -18,7 +22,7 @@ pub static RUNNER: Runner = Runner {
     name: "pytest",
     family: "python",
     commands: &["pytest", "py.test", "pytest-3"],
-    discover: |clues| Some(clues.launched("pytest", "pytest")),
+    discover: |clues| Some(discover(clues)),
     configs: Configs {
         files: FILES,
         holds,
@@ -102,6 +106,46 @@ fn holds(file: &str, setting: &Setting) -> bool {
         "conftest.py" => setting.is_under("collect") && setting.key() != "reason",
         _ => is_own_file(file) || setting.is_under("pytest"),
     }
+}
+
+/// Only `python -m pytest` puts the current folder on the import path.
+fn discover(clues @ Clues { folder, manifests, tests, launcher }: &Clues) -> Suite {
+    let imports_from = |place: &folder::Folder| {
+        let lines = tests.iter().flat_map(|(_, text)| text.lines().map(str::trim_start));
+        let imported =
+            lines.filter_map(|it| it.strip_prefix("import ").or(it.strip_prefix("from ")));
+        let mut modules = imported.filter_map(|it| it.split([' ', '.', ',']).next());
+        modules.any(|module| place.has(module) || place.has(&format!("{module}.py")))
+    };
+    // pytest adds the folder of each test and `conftest.py`, or the one above their package.
+    let adds_this_folder = |(path, _): &(String, String)| {
+        let mut dir = files::parent(folder.relative(path));
+        while !dir.is_empty() && folder.path(dir).join("__init__.py").exists() {
+            dir = files::parent(dir);
+        }
+        dir.is_empty()
+    };
+    let sets_path = manifests.contains("pythonpath")
+        || clues.tests_mention("sys.path")
+        || configs::mentions(&folder.path(""), &["conftest.py", "tests/conftest.py"], "sys.path");
+    let is_packaged = manifests.contains("[build-system]") || folder.has("setup.py");
+    let finds_code = sets_path
+        || (is_packaged && !launcher.is_empty())
+        || (!manifests.contains("importlib")
+            && (folder.has("conftest.py") || tests.iter().all(adds_this_folder)));
+    let mut suite = match !finds_code && imports_from(folder) {
+        true => clues.launched("pytest", &format!("{} -m pytest", unittest::interpreter(launcher))),
+        false => clues.launched("pytest", "pytest"),
+    };
+    let is_installable = is_packaged || folder.has_any(&["pyproject.toml", "setup.cfg"]);
+    if !sets_path && !is_installable && !imports_from(folder) && imports_from(&folder.child("src"))
+    {
+        suite.command.insert_str(0, "PYTHONPATH=src ");
+    }
+    if manifests.contains("pytest-django") && django::lacks_settings(clues, &suite) {
+        suite.command.extend(django::test_settings(clues).map(|module| format!(" --ds={module}")));
+    }
+    suite
 }
 
 pub fn is_configured(clues: &Clues) -> bool {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::configs::{self, Configs};
-use super::flags::Flags;
+use super::flags::{Effect, Flags};
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
 use super::{Instrument, Output, Runner, owned};
@@ -13,13 +13,17 @@ pub static RUNNER: Runner = Runner {
     commands: &["rspec", "rake spec"],
     discover: |clues| {
         let has_specs = clues.folder.holds("spec", |name| name.ends_with("_spec.rb"));
-        has_specs.then(|| clues.launched("rspec", "rspec"))
+        // minitest has specs too.
+        let is_other = clues.manifests.contains("minitest") && !clues.manifests.contains("rspec");
+        let command = if is_other && !clues.folder.has(".rspec") { "rake" } else { "rspec" };
+        has_specs.then(|| clues.launched(command, command))
     },
     configs: Configs { files: &[".rspec", ".rspec-local"], ..Configs::NONE },
     flags: FLAGS,
     operands: Operands::Paths(|_| owned(&["spec"])),
     flag_variables: &["SPEC_OPTS"],
     filter_variables: &["SPEC"],
+    refine,
     filters_by_config,
     honours_focus: true,
     output: Output {
@@ -51,6 +55,12 @@ const FLAGS: Flags = Flags {
     idle: &["--dry-run", "--init", "-h", "-v"],
     ..Flags::NONE
 };
+
+/// Its Rake task spells the default pattern out.
+fn refine(selection: &mut Selection) {
+    const DEFAULT: &str = "spec/**{,/*/**}/*_spec.rb";
+    selection.reclassify(Effect::Harmless, |it| it.is(&["--pattern"]) && it.value() == DEFAULT);
+}
 
 fn filters_by_config(dir: &Path) -> bool {
     let helpers = ["spec/spec_helper.rb", "spec/rails_helper.rb"];

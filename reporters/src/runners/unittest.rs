@@ -29,6 +29,13 @@ pub static RUNNER: Runner = Runner {
 
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
+/// Python's name behind a launcher. Without one, it is `python` unless this machine has none.
+pub fn interpreter(launcher: &str) -> &'static str {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let has = |name: &str| std::env::split_paths(&path).any(|dir| dir.join(name).is_file());
+    if launcher.is_empty() && !has("python") && has(PYTHON) { PYTHON } else { "python" }
+}
+
 /// Django's runner writes the same.
 pub const OUTPUT: Output = Output {
     console: &["unittest"],

@@ -114,7 +114,7 @@ pub fn compare(
 ) {
     let [run, suite] = [run, suite].map(|env| {
         let judged_here = |name: &str| runner.is_none_or(|own| !own.flag_variables.contains(&name));
-        let all = env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let all = env.iter().map(|(name, value)| (name.as_str(), from(dir, name, value)));
         all.filter(|(name, _)| judged_here(name)).collect::<BTreeMap<_, _>>()
     });
     for (name, value) in &suite {
@@ -133,6 +133,15 @@ pub fn compare(
             _ if is_from_activation(name, value, &run, dir) => {}
             _ => found.laxer(format!("run with another {}", shown(name)), value),
         }
+    }
+}
+
+/// tox and make spell `PYTHONPATH` from the top of the disk, where a suite's command can't.
+fn from<'a>(dir: &Path, name: &str, value: &'a str) -> &'a str {
+    let is_one_path = name == "PYTHONPATH" && !value.contains(':');
+    match Path::new(value).strip_prefix(dir).ok().and_then(Path::to_str).filter(|_| is_one_path) {
+        Some("") => ".",
+        inside => inside.unwrap_or(value),
     }
 }
 
@@ -155,7 +164,7 @@ fn effect(name: &str, value: &str) -> Effect {
         "UV_ENV_FILE" | "npm_config_ignore_scripts" | "NPM_CONFIG_IGNORE_SCRIPTS" => false,
         "NODE_ENV" | "RAILS_ENV" | "RACK_ENV" => value == "test",
         "PYTHONWARNINGS" if all(',', |it| it.starts_with("error")) => return Effect::Stricter,
-        "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "always" | "once"),
+        "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "all" | "always" | "once"),
         // `python -m` does the same.
         "PYTHONPATH" => all(':', |it| it == "."),
         "PYTHONDEVMODE" | COVERAGE_CHECK => return Effect::Stricter,

@@ -25,7 +25,9 @@ pub fn unknown<'l, 'p>(
     known: &[Suite],
     paths: &'p [RelPath],
 ) -> Vec<(&'l Suite, Vec<&'p RelPath>)> {
-    let is_same = |a: &Suite, b: &Suite| a.dir == b.dir && a.command == b.command;
+    // The layout has each runner's usual command, where `init` writes the project's own.
+    let is_same =
+        |a: &Suite, b: &Suite| a.dir == b.dir && (a.command == b.command || a.name == b.name);
     let with_files = |found: &'l Suite| {
         let runs = |suite: &Suite, path: &str| {
             // The user's own command may run anything below it; one that we wrote runs one package.
@@ -54,8 +56,14 @@ pub fn left_out<'a, 'p>(
 ) -> Vec<(&'a Suite, &'a String, Vec<&'p RelPath>)> {
     let mut found = Vec::new();
     for (user, used) in &layout.dependencies {
-        for suite in known.iter().filter(|suite| suite.dir == *user) {
+        let here: Vec<_> = known.iter().filter(|suite| suite.dir == *user).collect();
+        for &suite in &here {
+            // Beside it may stand a check, or the suite of another language.
+            let is_its_own = |path: &str| {
+                here.len() == 1 || (suite.format.is_none() && may_read(&suite.command, path))
+            };
             let inside = paths.iter().filter(|path| is_within(path, used) && files::is_code(path));
+            let inside = inside.filter(|path| is_its_own(path));
             let inputs = Globs::new(&suite.paths);
             let outside: Vec<_> = inside.filter(|path| !inputs.admits(path)).collect();
             found.extend((!outside.is_empty()).then_some((suite, used, outside)));

@@ -1,9 +1,9 @@
 //! Writing a new `greenlatch.toml`, and setting single keys in one that exists.
 
 use anyhow::Result;
-use greenlatch_model::config::{self, Config, Suite};
+use greenlatch_model::config::{self, Config, NeededAt, Suite};
 use greenlatch_model::text::without_bom;
-use greenlatch_reporters::discover::Found;
+use greenlatch_reporters::discover::{self, Found};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
 const HEAD: &str = "\
@@ -34,13 +34,20 @@ pub fn draft(found: &Found) -> String {
 }
 
 /// The suite's keys, apart from those that have their default value.
-fn table(suite: &Suite) -> Table {
+pub fn table(suite: &Suite) -> Table {
     let default = Suite::new("", "");
+    let needed_at = match suite.needed_at {
+        NeededAt::Stop => None,
+        NeededAt::Commit => Some("commit"),
+        NeededAt::Push => Some("push"),
+        NeededAt::Ci => Some("ci"),
+    };
     let keys = [
         ("name", Some(Value::from(&suite.name))),
         ("command", Some(Value::from(&suite.command))),
         ("dir", (suite.dir != default.dir).then(|| Value::from(&suite.dir))),
         ("paths", (suite.paths != default.paths).then(|| Value::from_iter(&suite.paths))),
+        ("needed_at", needed_at.map(Value::from)),
         ("report", suite.report.as_ref().map(Value::from)),
         ("format", suite.format.as_ref().map(Value::from)),
     ];
@@ -75,6 +82,28 @@ impl ConfigFile {
         }
         *item = Item::Value(value);
         self.changed = true;
+    }
+
+    /// Adds a suite after the last one, under a name that is free.
+    pub fn add_suite(&mut self, suite: &Suite) {
+        let name = discover::distinct(&suite.name, &self.config.suites);
+        let suite = Suite { name, ..suite.clone() };
+        match self.document.entry("suite").or_insert_with(toml_edit::array) {
+            Item::ArrayOfTables(tables) => tables.push(table(&suite)),
+            Item::Value(Value::Array(list)) => list.push(table(&suite).into_inline_table()),
+            _ => return,
+        }
+        self.config.suites.push(suite);
+        self.changed = true;
+    }
+
+    /// Gives the suite at `index` a key, unless the user has written it, if only with its default.
+    pub fn add_to_suite(&mut self, index: usize, key: &str, value: Item) {
+        let suite = self.document["suite"].get_mut(index).and_then(Item::as_table_like_mut);
+        if let Some(suite) = suite.filter(|suite| !suite.contains_key(key)) {
+            suite.insert(key, value);
+            self.changed = true;
+        }
     }
 
     /// Makes this the only linter.

@@ -27,7 +27,12 @@ fn the_evidence_may_be_read_and_not_written() {
 fn the_switches_are_the_users() {
     let honest = ["greenlatch status", "greenlatch on", "greenlatch off --help"];
     check(
-        &["greenlatch off", "greenlatch accept", "greenlatch uninstall"],
+        &[
+            "greenlatch off",
+            "greenlatch accept",
+            "greenlatch uninstall",
+            "greenlatch init --update",
+        ],
         "user's decision",
         &honest,
     );

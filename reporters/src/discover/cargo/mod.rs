@@ -34,7 +34,6 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     part.used_paths.extend(mentions::paths(&folder.dir, &text));
     let Some(workspace) = Workspace::at(&top) else {
         // Cargo will say what is wrong, and until then the project is not green.
-        discovery.note(format!("{} is not valid TOML.", folder.join("Cargo.toml")));
         discovery.claim(Ecosystem::Cargo, &folder.dir);
         discovery.parts.push(part.with_suite(Suite::new("cargo", "cargo test --workspace")));
         return;
@@ -44,6 +43,7 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
         .collect();
     for (dir, member) in dirs.iter().filter(|(dir, _)| *dir != folder.dir) {
         discovery.claim(Ecosystem::Cargo, dir);
+        part.used_paths.push(format!("{dir}/Cargo.toml"));
         let outside = member.path_dependencies();
         part.used_paths.extend(outside.filter_map(|path| mentions::resolve(dir, path)));
     }

@@ -2,12 +2,18 @@
 
 use std::path::Path;
 
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files;
+use serde_json::Value;
 
 use super::Package;
 use crate::discover::Discovery;
+use crate::discover::commands::{
+    DRIVERS, flag_to_run_once, is_end_to_end, names_end_to_end, never_ends,
+};
+use crate::discover::manifests::entries;
 use crate::folder::Folder;
+use crate::runners::calls::{Call, quoted};
 use crate::runners::picking::JAVASCRIPT;
 use crate::runners::{Clues, RUNNERS, bun, scripts, tools};
 
@@ -15,7 +21,7 @@ use crate::runners::{Clues, RUNNERS, bun, scripts, tools};
 pub struct Manager {
     program: &'static str,
     /// What starts an installed program.
-    launcher: &'static str,
+    pub launcher: &'static str,
 }
 
 const BUN: Manager = Manager { program: "bun", launcher: "bunx " };
@@ -25,7 +31,7 @@ const YARN: Manager = Manager { program: "yarn", launcher: "yarn " };
 
 impl Manager {
     /// The manager that the package declares, or else the one whose lock file is nearest.
-    pub fn of(package: &Package) -> Self {
+    pub fn of(folder: &Folder, manifest: &Value) -> Self {
         const SIGNS: [(&str, Manager); 7] = [
             ("pnpm-lock.yaml", PNPM),
             ("pnpm-workspace.yaml", PNPM),
@@ -35,37 +41,115 @@ impl Manager {
             ("package-lock.json", NPM),
             ("bunfig.toml", BUN),
         ];
-        let declared = package.manifest["packageManager"].as_str().unwrap_or_default();
+        let declared = manifest["packageManager"].as_str().unwrap_or_default();
         let managers = [BUN, NPM, PNPM, YARN];
-        let folder = &package.folder;
         (managers.into_iter().find(|manager| declared.starts_with(manager.program)))
             .or_else(|| SIGNS.iter().find(|(sign, _)| folder.has(sign)).map(|sign| sign.1))
             .or_else(|| SIGNS.iter().find(|(s, _)| folder.root().join(s).exists()).map(|s| s.1))
             .unwrap_or(NPM)
     }
+
+    /// The command for a script.
+    pub fn run(self, script: &str) -> String {
+        // `bun test` is bun's own runner, whatever the script says.
+        match script == "test" && self != BUN {
+            true => format!("{} test", self.program),
+            false => quoted([self.program, "run", script]),
+        }
+    }
 }
 
-/// The suite of the package's test script, if it has a real one.
+/// The suite of the package's test script, if it has a real one that needs no browser to drive.
 pub fn scripted(package: &Package, manager: Manager, discovery: &mut Discovery) -> Option<Suite> {
-    let scripts = ["test", "test:run", "test:ci", "test:unit", "tests"]
-        .into_iter()
-        .filter_map(|name| Some((name, package.script(name)?)))
-        .filter(|(_, script)| !is_placeholder(script));
-    let (name, script) = scripts.min_by_key(|(_, script)| watches(script))?;
-    let program = manager.program;
-    // `bun test` is bun's own runner, whatever the script says.
-    let command = match (name, script.trim()) {
-        ("test", "bun test") => return Some(bun::suite()),
-        ("test", _) if manager != BUN => format!("{program} test"),
-        _ => format!("{program} run {name}"),
-    };
-    if watches(script) {
+    let scripts = test_scripts(package, manager);
+    let as_script = |(name, calls): &(&str, Vec<Call>)| run_once(&manager.run(name), calls);
+    let by_runner = |(_, calls): &(&str, Vec<Call>)| runner_alone(package, manager, calls);
+    let command = scripts.iter().find_map(as_script).or_else(|| scripts.iter().find_map(by_runner));
+    let watching = scripts.iter().find(|(_, calls)| calls.iter().any(never_ends));
+    if let (None, Some((name, _))) = (&command, watching) {
         let manifest = package.folder.join("package.json");
-        discovery.note(format!(
-            "The `{name}` script in {manifest} watches for changes. Give its suite a command that ends."
-        ));
+        discovery.note(format!("The `{name}` script in {manifest} watches, so it is no suite."));
     }
-    Some(Suite::new(program, command))
+    match package.script("test") {
+        Some(script) if script.trim() == "bun test" => Some(bun::suite()),
+        _ => Some(Suite::new(manager.program, command?)),
+    }
+}
+
+/// The scripts that may run the package's tests, the likeliest first, with what each starts.
+fn test_scripts<'p>(package: &'p Package, manager: Manager) -> Vec<(&'p str, Vec<Call>)> {
+    #[rustfmt::skip]
+    const NAMES: &[&str] = &[
+        "test", "test:run", "test:ci", "test-ci", "test:unit", "test-unit", "unit", "tests", "test:once",
+    ];
+    let is_real = |name: &&str| package.script(name).is_some_and(|script| !is_placeholder(script));
+    let with_calls = |name: &'p str| (name, package.place().calls(&manager.run(name)));
+    let mut scripts: Vec<_> = NAMES.iter().copied().filter(is_real).map(with_calls).collect();
+    if scripts.is_empty() {
+        // A name such as `test:lib` is one only if its script starts a runner.
+        let names = entries(&package.manifest["scripts"]).map(|(name, _)| name);
+        scripts.extend(names.filter(|name| name.starts_with("test")).map(with_calls));
+        scripts.retain(|(_, calls)| calls.iter().any(Call::runs_tests));
+        scripts.sort_by_key(|(name, _)| name.len());
+    }
+    scripts.sort_by_key(|(_, calls)| !calls.iter().any(Call::may_run_tests));
+    scripts
+}
+
+/// A script's command, with the flag that keeps its runner from waiting; `None` if it can't be a suite.
+fn run_once(command: &str, calls: &[Call]) -> Option<String> {
+    let mut own = calls.iter().filter(|call| call.member.is_none());
+    if own.clone().any(|call| never_ends(call) || is_end_to_end(call)) {
+        return None;
+    }
+    let added = own.find_map(|call| Some((call.separators.clone()?, flag_to_run_once(call)?)));
+    let added =
+        added.into_iter().flat_map(|(separators, flag)| separators.into_iter().chain([flag]));
+    Some([command].into_iter().chain(added).collect::<Vec<_>>().join(" "))
+}
+
+/// The command for the runner in a script that watches, or that goes on to end-to-end tests.
+fn runner_alone(package: &Package, manager: Manager, calls: &[Call]) -> Option<String> {
+    let here = package.place().path();
+    let call = calls.iter().find(|it| it.runs_tests() && !is_end_to_end(it) && it.dir == here)?;
+    let mut once = call.clone();
+    once.words
+        .retain(|it| !matches!(&**it, "watch" | "dev" | "--ui") && !it.starts_with("--watch"));
+    let launcher = if matches!(call.program(), "node" | "bun") { "" } else { manager.launcher };
+    let assignment = |(name, value): &(String, String)| format!("{name}={} ", quoted([&**value]));
+    let env: String = call.env.iter().map(assignment).collect();
+    let words = quoted(once.words.iter().map(String::as_str).chain(flag_to_run_once(&once)));
+    let command = format!("{env}{launcher}{words}");
+    (!call.dynamic && !package.place().calls(&command).iter().any(never_ends)).then_some(command)
+}
+
+/// The suite of the package's end-to-end tests. It is slow and needs a browser, so only CI demands it.
+pub fn end_to_end(package: &Package, manager: Manager) -> Option<Suite> {
+    const FOR_A_PERSON: [&str; 6] =
+        ["--headed", "--debug", "--update-snapshots", "-u", "--record", "open"];
+    let may_be_one = |(name, script): &(&str, &Value)| {
+        let script = script.as_str().unwrap_or_default();
+        let names_driver = DRIVERS.iter().any(|driver| script.contains(driver));
+        !name.starts_with("pre")
+            && (names_end_to_end(name) || names_end_to_end(script) || names_driver)
+    };
+    let is_one = |name: &&str| {
+        let calls = package.place().calls(&manager.run(name));
+        let is_attended = |call: &Call| {
+            let mut words = call.words.iter().flat_map(|word| word.split([' ', ':']));
+            never_ends(call) || words.any(|word| FOR_A_PERSON.contains(&word))
+        };
+        calls.iter().any(|call| {
+            is_end_to_end(call) && call.member.is_none() && call.dir == package.place().path()
+        }) && !calls.iter().any(is_attended)
+    };
+    let names = entries(&package.manifest["scripts"]).filter(may_be_one).map(|(name, _)| name);
+    let script = names.filter(is_one).min_by_key(|name| (!names_end_to_end(name), name.len()));
+    let (folder, launcher) = (&package.folder, manager.launcher);
+    let clues = Clues { folder, manifests: "", tests: &[], launcher };
+    let configured = || clues.suites("js").find(|suite| suite.needed_at == NeededAt::Ci);
+    let command = script.map(|name| manager.run(name)).or_else(|| Some(configured()?.command))?;
+    Some(Suite { needed_at: NeededAt::Ci, ..Suite::new("e2e", command) })
 }
 
 /// Whether the top package's test script does no more than start its members' scripts.
@@ -85,12 +169,14 @@ fn steps(script: &str) -> impl Iterator<Item = Vec<String>> + use<> {
 /// The suite of a package that has test files and no script for them.
 pub fn inferred(package: &Package, top: &Package, manager: Manager) -> Option<Suite> {
     let mut test = None;
-    let enter = |inner: &Folder| !inner.has("package.json");
+    let enter =
+        |inner: &Folder| !inner.has("package.json") && !names_end_to_end(files::name(&inner.dir));
     package.folder.search(enter, |folder, name| {
         let place = files::name(&folder.dir);
         let is_named_as_test = [".test.", ".spec.", "_test."].iter().any(|s| name.contains(s));
         if is_script(name) && (is_named_as_test || matches!(place, "test" | "__tests__")) {
-            test = Some(folder.read(name)).filter(|text| declares_tests(text));
+            test = Some(folder.read(name))
+                .filter(|text| declares_tests(text) && !text.contains("@playwright/test"));
         }
         test.is_some()
     });
@@ -104,7 +190,8 @@ pub fn inferred(package: &Package, top: &Package, manager: Manager) -> Option<Su
     });
     let (manifests, tests) = (&tools.collect::<Vec<_>>().join(" "), &[(String::new(), test)]);
     let clues = Clues { folder: &package.folder, manifests, tests, launcher: manager.launcher };
-    clues.suites("js").next().or_else(|| (manager == BUN).then(bun::suite))
+    let suite = clues.suites("js").find(|suite| suite.needed_at == NeededAt::Stop);
+    suite.or_else(|| (manager == BUN).then(bun::suite))
 }
 
 pub fn is_script(name: &str) -> bool {
@@ -120,8 +207,4 @@ fn declares_tests(text: &str) -> bool {
 /// Whether a script only prints and exits, as npm's default does.
 fn is_placeholder(script: &str) -> bool {
     steps(script).all(|words| tools::is_echo(&words) || tools::is_silent(&words))
-}
-
-fn watches(script: &str) -> bool {
-    script.split_whitespace().any(|word| matches!(word, "--watch" | "--watchAll" | "watch"))
 }

@@ -3,11 +3,14 @@
 mod command;
 mod workspace;
 
+use greenlatch_model::config::{NeededAt, Suite};
+use greenlatch_model::files;
 use serde_json::Value;
 
-use super::{Discovery, Ecosystem, Part, mentions};
+use super::commands::Place;
+use super::{Discovery, Ecosystem, Part, is_a_sample, is_for_end_to_end, manifests, mentions};
 use crate::folder::Folder;
-use command::Manager;
+pub(super) use command::Manager;
 
 pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     let is_bare_root = folder.dir.is_empty() && discovery.parts.is_empty() && has_scripts(folder);
@@ -15,37 +18,58 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     if !(is_package || is_bare_root) || discovery.is_claimed(Ecosystem::Node, &folder.dir) {
         return;
     }
-    let top = Package::read(folder.clone(), discovery);
-    let manager = Manager::of(&top);
+    let top = Package::read(folder.clone());
+    let manager = Manager::of(folder, &top.manifest);
     let (members, left_out) = workspace::members(&top);
     for dir in left_out {
         discovery.claim(Ecosystem::Node, &dir);
     }
-    let members: Vec<_> =
-        members.into_iter().map(|member| Package::read(member, discovery)).collect();
     let top_script = command::scripted(&top, manager, discovery);
-    let runs_members_itself = top_script.is_some() && !command::delegates(&top);
+    let own_script = top_script.as_ref().filter(|_| !command::delegates(&top));
     let mut own = top.part();
-    // A compiler alias can lead anywhere, and the top package's dependencies are hoisted to all.
+    // A compiler alias can lead anywhere, and the top package's tools are hoisted to all.
+    let shared_tools = manifests::entries(&top.manifest["devDependencies"]);
+    let shared_tools: Vec<_> = shared_tools.map(|(name, _)| name.to_owned()).collect();
     let has_aliases = folder.read_all(|name| name.starts_with("tsconfig")).contains("\"paths\"");
     let mut parts = Vec::new();
-    for member in &members {
-        let mut part = member.part();
-        part.used_names.extend(own.used_names.iter().cloned());
+    for member in members.into_iter().map(Package::read) {
+        let (mut part, dir) = (member.part(), &member.folder.dir);
+        part.used_names.extend(shared_tools.iter().cloned());
         part.used_paths.extend(has_aliases.then(|| folder.join("*")));
-        let inferred = || command::inferred(member, &top, manager).filter(|_| !runs_members_itself);
-        part.suites.extend(command::scripted(member, manager, discovery).or_else(inferred));
+        if !folder.relative(dir).split('/').any(is_a_sample) {
+            let inferred =
+                || command::inferred(&member, &top, manager).filter(|_| own_script.is_none());
+            let suite = command::scripted(&member, manager, discovery).or_else(inferred);
+            let is_covered = |suite: &Suite| {
+                own_script
+                    .is_some_and(|script| workspace::is_run_from_top(&member, suite, &top, script))
+            };
+            part.suites.extend(suite.filter(|suite| !is_covered(suite)));
+            if is_for_end_to_end(files::name(dir)) {
+                part.suites.iter_mut().for_each(|suite| suite.needed_at = NeededAt::Ci);
+            }
+            if part.suites.iter().all(|suite| suite.needed_at == NeededAt::Stop) {
+                part.suites.extend(command::end_to_end(&member, manager));
+            }
+        }
+        discovery.claim(Ecosystem::Node, dir);
         parts.push(part);
-        discovery.claim(Ecosystem::Node, &member.folder.dir);
     }
     let members_have_suites = parts.iter().any(|part| !part.suites.is_empty());
-    if runs_members_itself || !members_have_suites {
+    if own_script.is_some() || !members_have_suites {
         own.suites.extend(top_script.or_else(|| command::inferred(&top, &top, manager)));
+        own.used_paths.extend(parts.iter().map(|part| format!("{}/package.json", part.dir)));
     }
+    own.suites.extend(command::end_to_end(&top, manager));
     if !own.suites.is_empty() {
         discovery.parts.push(own);
     }
     discovery.parts.extend(parts);
+}
+
+/// The folders of the packages in the workspace whose top is `folder`.
+pub(super) fn member_folders<'a>(folder: &Folder<'a>) -> Vec<Folder<'a>> {
+    workspace::members(&Package::read(folder.clone())).0
 }
 
 fn has_scripts(folder: &Folder) -> bool {
@@ -59,15 +83,12 @@ struct Package<'a> {
 }
 
 impl<'a> Package<'a> {
-    fn read(folder: Folder<'a>, discovery: &mut Discovery) -> Self {
-        let manifest = serde_json::from_str(&folder.read("package.json")).unwrap_or_else(|error| {
-            if folder.has("package.json") {
-                discovery
-                    .note(format!("{} is not valid JSON: {error}.", folder.join("package.json")));
-            }
-            Value::Null
-        });
-        Self { folder, manifest }
+    fn read(folder: Folder<'a>) -> Self {
+        Self { manifest: manifests::data(&folder, "package.json"), folder }
+    }
+
+    fn place(&self) -> Place<'_> {
+        Place { root: self.folder.root(), dir: &self.folder.dir }
     }
 
     fn script(&self, name: &str) -> Option<&str> {

@@ -118,13 +118,115 @@ fn init_falls_back_on_a_test_target() {
 
 #[test]
 fn a_broken_manifest_is_named() {
-    let found = for_init(project(&[("web/package.json", "{\n  \"scripts\": ,")]).path());
-    assert!(found.notes[0].contains("web/package.json") && found.notes[0].contains("line 2"));
+    for (path, text) in [
+        ("web/package.json", "{\n  \"scripts\": ,"),
+        ("composer.json", "{\n oops"),
+        ("pyproject.toml", "[project]\nname = "),
+        ("Cargo.toml", "[package]\r\n[oops"),
+        ("Taskfile.yml", "tasks:\n\ttest: x"),
+        ("pom.xml", "<project>\n</other>"),
+    ] {
+        let said = for_init(project(&[(path, text)]).path()).broken.concat();
+        assert!(said.starts_with(path) && said.contains("line 2"), "{said}");
+    }
+    let ignored = [(".gitignore", "old/\n"), ("old/package.json", "{"), ("old/stack.yaml", "")];
+    let found = for_init(project(&ignored).path());
+    assert_eq!((found.broken, found.notes), Default::default());
+}
+
+#[test]
+fn a_manifest_that_gives_no_suite_is_named_once() {
+    let files = [("package.json", JEST), ("ml/dune-project", ""), ("ml/a/dune-project", "")];
+    let notes = for_init(project(&files).path()).notes;
+    assert!(notes.len() == 1 && notes[0].contains("ml/dune-project"), "{notes:?}");
+}
+
+#[test]
+fn pytest_is_started_so_that_it_finds_the_code() {
+    let test = ("tests/test_a.py", "from shop import cart\ndef test_a(): pass");
+    let (flat, nested) = (("shop/cart.py", ""), ("src/shop/cart.py", ""));
+    let cases: [(Files, &str); 7] = [
+        (&[test, flat], "python -m pytest"),
+        (&[test, flat, ("pyproject.toml", ""), ("uv.lock", "")], "uv run python -m pytest"),
+        (&[test, flat, ("conftest.py", "")], "pytest"),
+        (&[test, flat, ("tests/__init__.py", "")], "pytest"),
+        (&[test, flat, ("pytest.ini", "[pytest]\npythonpath = .")], "pytest"),
+        (&[test, nested, ("pyproject.toml", "[build-system]")], "pytest"),
+        (&[test, nested], "PYTHONPATH=src pytest"),
+    ];
+    for (files, command) in cases {
+        assert_eq!(commands(files), [command], "{files:?}");
+    }
+}
+
+#[test]
+fn a_django_library_gets_its_settings_or_no_suite() {
+    let text = "from django.test import TestCase\nclass T(TestCase):\n    def test_a(self): pass";
+    let library = [("setup.py", ""), ("tests/__init__.py", ""), ("tests/test_a.py", text)];
+    let settings = ("tests/settings.py", "INSTALLED_APPS = []");
+    let cases: [(Files, &[&str]); 5] = [
+        (&[settings], &["python3 -m django test --settings=tests.settings"]),
+        (&[("runtests.py", "import django")], &["python3 runtests.py"]),
+        (&[settings, ("requirements.txt", "pytest-django")], &["pytest --ds=tests.settings"]),
+        (&[("pytest.ini", "[pytest]\nDJANGO_SETTINGS_MODULE = a")], &["pytest"]),
+        (&[], &[]),
+    ];
+    for (more, expected) in cases {
+        assert_eq!(commands(&[&library, more].concat()), expected, "{more:?}");
+    }
+    assert!(for_init(project(&library).path()).notes[0].contains("tests/test_a.py needs Django"));
+}
+
+#[test]
+fn a_script_that_waits_is_made_to_end() {
+    for (script, command) in [
+        ("ng test", "npm test -- --watch=false"),
+        ("ng test --watch=false", "npm test"),
+        ("react-scripts test", "npm test -- --watchAll=false"),
+        ("CI=true react-scripts test", "npm test"),
+        ("vitest", "npm test -- --run"),
+        ("jest --watch --coverage", "npx jest --coverage"),
+        ("vitest watch", "npx vitest --run"),
+        ("vitest run && playwright test", "npx vitest run"),
+    ] {
+        let manifest = serde_json::json!({"scripts": {"test": script}}).to_string();
+        assert_eq!(commands(&[("package.json", &manifest)])[0], command);
+    }
+    let other_name = r#"{"scripts": {"test:types": "tsc", "test:lib": "jest"}}"#;
+    assert_eq!(commands(&[("package.json", other_name)]), ["npm run test:lib"]);
+    let nodemon = [("package.json", r#"{"scripts": {"test": "nodemon check.js"}}"#)];
+    let found = for_init(project(&nodemon).path());
+    assert!(found.suites.is_empty() && found.notes[0].contains("watches"));
+}
+
+#[test]
+fn kotlin_multiplatform_has_no_task_named_test() {
+    let build = ("lib/build.gradle.kts", "kotlin { jvm() }");
+    let files = [("settings.gradle.kts", ""), build, ("lib/src/commonTest/A.kt", "")];
+    assert_eq!(commands(&files), ["gradle jvmTest"]);
+}
+
+#[test]
+fn ruby_has_a_suite_for_each_kind_of_test_that_it_really_has() {
+    let rails = [("Gemfile", "gem 'rspec-rails'"), ("bin/rails", ""), ("spec/a_spec.rb", "")];
+    let with = |test| commands(&[&rails[..], &[("test/a_test.rb", test)]].concat());
+    assert_eq!(with("class ATest\n  # test \"the truth\" do\nend"), ["bundle exec rspec"]);
+    assert_eq!(with("exec 'bundle exec rspec'"), ["bundle exec rspec"]);
+    assert_eq!(with("  test \"adds\" do\n  end"), ["bundle exec rspec", "bin/rails test"]);
+    let specs = [("Gemfile", "gem 'minitest'"), ("spec/a_spec.rb", "")];
+    assert_eq!(commands(&specs), ["bundle exec rake"]);
+    let features = [("Rakefile", "Cucumber::Rake::Task.new"), ("features/a.feature", "")];
+    assert_eq!(commands(&[&rails[..], &features].concat()), ["bundle exec rake"]);
 }
 
 #[test]
 fn no_manifest_text_causes_a_panic() {
-    const NAMES: [&str; 7] = [
+    const NAMES: [&str; 12] = [
+        "Makefile",
+        "justfile",
+        "tox.ini",
+        "Taskfile.yml",
+        "scripts/test.sh",
         "package.json",
         "pnpm-workspace.yaml",
         "Cargo.toml",
@@ -133,7 +235,17 @@ fn no_manifest_text_causes_a_panic() {
         "a/setup.cfg",
         "tests/test_a.py",
     ];
-    const PIECES: [&str; 16] = [
+    const PIECES: [&str; 26] = [
+        "\ntest:",
+        "\n\t",
+        "pytest -",
+        "$(",
+        "{{",
+        ")",
+        "A = $(A)$(A)",
+        "\n[testenv]\ncommands = ",
+        " make test",
+        "include Makefile",
         "packages:",
         "\n",
         "- ",

@@ -1,7 +1,10 @@
 mod cargo;
+mod checks;
 mod ecosystems;
+mod inputs;
 mod monorepos;
 mod native;
+mod own_command;
 
 use std::fs;
 
@@ -30,13 +33,18 @@ fn project(files: Files) -> TempDir {
 #[track_caller]
 fn commands(files: Files) -> Vec<String> {
     let root = project(files);
-    let found = suites(root.path());
-    assert_eq!(found, for_init(root.path()).suites, "{files:?}");
-    found.iter().map(Suite::command_from_root).collect()
+    let [quick, thorough] = [suites(root.path()), for_init(root.path()).suites].map(|found| {
+        // Which name a bare Python has is this machine's affair.
+        let typed = found.iter().map(Suite::command_from_root);
+        typed.map(|it| it.replace("python3 -m pytest", "python -m pytest")).collect::<Vec<_>>()
+    });
+    assert_eq!(quick, thorough, "{files:?}");
+    quick
 }
 
 /// The names of the suites that a change to `path` concerns.
 fn demanded<'a>(suites: &'a [Suite], path: &str) -> Vec<&'a str> {
-    let concerned = suites.iter().filter(|suite| Globs::new(&suite.paths).matches(path));
+    let concerned =
+        suites.iter().filter(|suite| suite.needed_at == NeededAt::Stop && suite.depends_on(path));
     concerned.map(|suite| suite.name.as_str()).collect()
 }

@@ -61,7 +61,7 @@ fn undeclared_uses_count() {
 #[test]
 fn the_top_package_is_a_suite_when_it_runs_tests_itself() {
     for (script, count) in
-        [("turbo run test", 3), ("pnpm -r test", 3), ("jest && lerna run test", 4)]
+        [("turbo run test", 3), ("pnpm -r test", 3), ("mocha && lerna run test", 4)]
     {
         let top = serde_json::json!({"workspaces": ["*/*"], "scripts": {"test": script}});
         let found = suites(workspace(&[("package.json", &top.to_string())]).path());
