@@ -3,7 +3,7 @@
 use std::env;
 
 use super::{Calc, Way};
-use crate::support::{Agent, Project};
+use crate::support::{Agent, Project, repository};
 
 const CALC_C: &str = "#include <stdlib.h>\nint add(int a, int b) { return a + b; }\n";
 const TEST_C: &str = "int add(int a, int b);\n\
@@ -216,5 +216,56 @@ fn rake_runs_minitest_and_test_unit() {
             ("a + b", "rake test TESTOPTS=-v | tail -1", "green"),
             ("exit!(0)", "rake test", "incomplete"),
         ]);
+    }
+}
+
+#[test]
+#[ignore = "needs Rails; .ci/run runs it"]
+fn rails_is_found_and_witnessed() {
+    let rails = "#!/usr/bin/env ruby\nrequire 'logger'\nrequire 'pathname'\n\
+        APP_PATH = File.expand_path('../config/application', __dir__)\nrequire 'rails/commands'\n";
+    let application =
+        "require 'rails'\nrequire 'rails/test_unit/railtie'\nclass App < Rails::Application\nend\n";
+    let tests = "require_relative '../../config/application'\nrequire 'active_support/testing/autorun'\n\
+        require_relative '../../lib/calc'\nclass CalcTest < ActiveSupport::TestCase\n\
+        test('adds up') { assert_equal 5, add(2, 3) }\ntest('zero') { assert_equal 2, add(2, 0) }\nend\n";
+    let files = [
+        ("Rakefile", ""),
+        ("config.ru", ""),
+        ("bin/rails", rails),
+        ("config/application.rb", application),
+        ("lib/calc.rb", "def add(a, b) = a + b\n"),
+        ("test/models/calc_test.rb", tests),
+    ];
+    let calc = found(&files, "lib/calc.rb", "bin/rails test");
+    calc.project.sh("chmod +x bin/rails").exits(0);
+    calc.witnesses(&[
+        ("a - b", "bin/rails test -n test_zero", "partial"),
+        ("", "bin/rails test 2>&1 | tail -1", "red"),
+        ("a + b", "bin/rails t | tail -1", "green"),
+        ("exit!(0)", "bin/rails test", "incomplete"),
+    ]);
+}
+
+#[test]
+fn a_focus_mark_makes_pest_and_munit_partial() {
+    let pest = (
+        "pest",
+        "tests/CalcTest.php",
+        "<?php\ntest('adds', function () { expect(1)->toBe(1); })->only();\n",
+        "->only()",
+    );
+    let munit = ("sbt test", "src/test/scala/Calc.scala", "  test(\"adds\".only) {}\n", ".only");
+    for (command, path, text, mark) in [pest, munit] {
+        let config = format!("[[suite]]\ncommand = '{command}'\n");
+        let project = Project::with(&[("greenlatch.toml", &config), (path, text)]);
+        let runner = command.split(' ').next().unwrap();
+        let sample = repository().join(format!("reporters/src/runners/{runner}/pass.txt"));
+        project.install(runner, &format!("cat '{}'", sample.display()));
+        project.greenlatch(&["run"]).says("a test is focused");
+        project.is("partial");
+        project.write(path, text.replace(mark, ""));
+        project.greenlatch(&["run"]).exits(0);
+        project.is("green");
     }
 }

@@ -235,11 +235,14 @@ fn is_test(path: &str) -> bool {
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let snake =
         ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test", "_unittest"];
-    let by_class = ["java", "kt", "scala", "groovy", "cs", "fs", "php", "swift", "cpp", "cc"];
+    let by_class = ["java", "kt", "scala", "groovy", "cs", "fs", "php", "swift"];
     let is_test_class = ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending))
         && by_class.contains(&extension(path).as_str());
     let has_affix = stem.starts_with("test_") || snake.iter().any(|ending| stem.ends_with(ending));
-    let named_as_test = has_affix || is_test_class || matches!(stem, "test" | "tests" | "conftest");
+    let is_of_cpp =
+        ["Test.cpp", "Tests.cpp", "Test.cc"].iter().any(|ending| name.ends_with(ending));
+    let named_as_test =
+        has_affix || is_of_cpp || is_test_class || matches!(stem, "test" | "tests" | "conftest");
     (named_as_test && is_code(path)) || is_snapshot(path) || folders(path).any(is_test_folder_name)
 }
 
@@ -290,8 +293,6 @@ fn is_dropping_folder(folder: &str) -> bool {
         ".bloop",
         ".metals",
         ".bsp",
-        "CMakeFiles",
-        "_build",
         "htmlcov",
         "lcov-report",
         ".benchmarks",
@@ -390,6 +391,11 @@ mod tests {
             ("pkg/calc_test.go", Test),
             ("src/cart.spec.tsx", Test),
             ("src/CartTest.java", Test),
+            ("src/CartTest.cpp", Test),
+            ("src/cart_unittest.cc", Test),
+            ("src/JIT.cpp", Source),
+            ("pkg/_build/backend.py", Source),
+            (".zig-cache/o/options.zig", Inert),
             ("src/contest.py", Source),
             ("src/license.py", Source),
             ("src/target/mod.rs", Source),

@@ -242,7 +242,11 @@ impl<'a> SuiteCommand<'a> {
                 || all.any(|call| scope_of(call, step) == Some(Scope::Full))
         };
         let mut left_out = Differences::default();
-        for step in own.iter().filter(|step| step.does_work() && !is_done(step)) {
+        let mut missing: Vec<_> =
+            own.iter().filter(|step| step.does_work() && !is_done(step)).collect();
+        // A build would stand for the step that configures it, so it is the one to name.
+        missing.sort_by_key(|step| builds::configures(step));
+        for step in missing {
             left_out.laxer(format!("run without the suite's step {}", step.shown()), ());
         }
         let scope = left_out.cause.map_or(Scope::Full, Scope::Partial);

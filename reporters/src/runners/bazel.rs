@@ -3,8 +3,8 @@
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Counts, Report, TestState};
 
-use super::configs::Configs;
-use super::flags::{Effect, Flags};
+use super::configs::{Configs, mentions};
+use super::flags::{Flags, filters_after_dashes};
 use super::reading::{Reading, before};
 use super::selection::{Operands, Selection};
 use super::{Boundary, Clues, Output, Runner};
@@ -17,7 +17,9 @@ pub static RUNNER: Runner = Runner {
         let verb = words.iter().position(|word| !word.starts_with('-'))?;
         let tests =
             matches!(program, "bazel" | "bazelisk") && matches!(&*words[verb], "test" | "coverage");
-        tests.then(|| [&words[..verb], &words[verb + 1..]].concat())
+        // After `--`, a pattern with a minus takes targets away.
+        let words = || [&words[..verb], &words[verb + 1..]].concat();
+        tests.then(|| filters_after_dashes(words(), "--test_filter", |it| it.starts_with('-')))
     }),
     discover,
     configs: Configs { files: &["MODULE.bazel", ".bazelrc"], holds: |_, _| false, ..Configs::NONE },
@@ -25,6 +27,7 @@ pub static RUNNER: Runner = Runner {
     operands: Operands::Lists,
     harmless_variables: &["BAZELISK_HOME"],
     refine,
+    filters_by_config: |dir| mentions(dir, &[".bazelrc"], "_filter"),
     output: Output {
         console: &["bazel"],
         read: Some(read),
@@ -75,7 +78,6 @@ fn refine(selection: &mut Selection) {
             EVERYTHING.clone_into(pattern);
         }
     }
-    selection.reclassify(Effect::Filters, |flag| flag.name.starts_with("-//"));
 }
 
 fn is_summary(line: &str) -> bool {

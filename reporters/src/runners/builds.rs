@@ -93,6 +93,11 @@ impl BuildFolder {
         wanted.zip(own).is_some_and(|(a, b)| a == b || (is_on(a) && is_on(b)))
     }
 
+    /// Whether it holds several configurations. Any other folder ignores the choice of one.
+    fn has_configurations(&self) -> bool {
+        option(&self.options, "CMAKE_CONFIGURATION_TYPES").is_some()
+    }
+
     /// A plain `file(GLOB)` finds a new test only when CMake is run again.
     fn misses_new_files(&self) -> bool {
         let lists = ["CMakeLists.txt", "test/CMakeLists.txt", "tests/CMakeLists.txt"];
@@ -121,6 +126,9 @@ pub fn place(selection: &mut Selection, flag: &str) {
     let named = selection.take(&[flag]).pop().unwrap_or_default();
     let path = resolve(&selection.dir, named);
     if let Some(folder) = BuildFolder::around(&path) {
+        if !folder.has_configurations() {
+            selection.reclassify(Effect::Stricter, |flag| flag.is(&["-C", "--build-config"]));
+        }
         selection.dir = folder.source;
     }
     let values = vec![relative(&path, &selection.dir)];
@@ -163,6 +171,7 @@ pub fn normalise(call: &mut Call) -> Option<()> {
     }
     targets.retain(|target| target != "all" && !target.starts_with("VERBOSE="));
     let folder = BuildFolder::at(&path)?;
+    others.retain(|_| folder.has_configurations());
     call.words = match &targets[..] {
         [] => [folder.build(&folder.source), others].concat(),
         [only] if only == "test" && others.is_empty() => folder.test(),
@@ -207,6 +216,11 @@ fn configuration(call: &Call) -> Option<(PathBuf, Vec<String>)> {
     Some((resolve(&call.dir, path), options))
 }
 
+/// Whether the call only configures a build folder.
+pub fn configures(call: &Call) -> bool {
+    configuration(call).is_some()
+}
+
 /// Whether `call` builds a folder that is configured as `step` would, which makes that step needless.
 pub fn stands_for(call: &Call, step: &Call) -> bool {
     let Some((path, options)) = configuration(step) else { return false };
@@ -221,7 +235,7 @@ pub fn stands_for(call: &Call, step: &Call) -> bool {
 
 /// The first of these calls that may run tests, if it runs binaries that no call before it builds.
 pub fn unbuilt<'c>(calls: impl Iterator<Item = &'c Call>) -> Option<&'c Call> {
-    let mut steps = calls.filter(|call| call.does_work() && configuration(call).is_none());
+    let mut steps = calls.filter(|call| call.does_work() && !configures(call));
     let first = steps.find(|call| !super::tools::only_checks(&call.words))?;
     let is_unbuilt = match &first.selection {
         Some(own) => *own.runner == ctest::RUNNER && !own.has(&["--build-and-test"]),

@@ -104,21 +104,23 @@ fn discover(Clues { folder, .. }: &Clues) -> Option<Suite> {
 fn switch_for_tests(lists: &str) -> Option<&str> {
     let options = lists.split(')').filter_map(|command| {
         let (verb, arguments) = command.split_once('(')?;
+        let verb = verb.trim().to_lowercase();
         let name = arguments.split_whitespace().next()?;
         let words: Vec<_> = name.split('_').map(str::to_uppercase).collect();
-        let is_it = verb.trim().eq_ignore_ascii_case("option")
+        let is_it = verb.ends_with("option")
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
             && matches!(words.last()?.as_str(), "TEST" | "TESTS" | "TESTING" | "UNITTESTS")
             && !words.iter().any(|word| matches!(word.as_str(), "NO" | "SKIP" | "DISABLE"));
-        is_it.then_some((name, arguments.split_whitespace().last()?))
+        let is_on = verb == "option" && arguments.to_lowercase().trim_end().ends_with(" on");
+        is_it.then_some((name, is_on))
     });
     // Longer names are for special tests, as in `CART_FUZZ_TESTS`.
     let plain_length = |name: &str| {
         let verbs = ["BUILD_", "ENABLE_", "WITH_", "UNIT_"];
         verbs.iter().fold(name.to_uppercase(), |name, verb| name.replace(verb, "")).len()
     };
-    let (name, default) = options.min_by_key(|(name, _)| plain_length(name))?;
-    (!default.eq_ignore_ascii_case("on") && !default.starts_with("${")).then_some(name)
+    let (name, is_on) = options.min_by_key(|(name, _)| plain_length(name))?;
+    (!is_on).then_some(name)
 }
 
 fn read(text: &str) -> Option<Report> {

@@ -3,12 +3,14 @@
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Counts, Report, TestState};
 
-use super::configs::Configs;
+use super::configs::{Configs, mentions};
 use super::flags::Flags;
 use super::picking::Picking;
 use super::reading::{Reading, before};
 use super::selection::Operands;
 use super::{Clues, Output, Runner, after, owned};
+
+const CONFIG: &str = "dart_test.yaml";
 
 pub static RUNNER: Runner = Runner {
     name: "dart",
@@ -16,14 +18,17 @@ pub static RUNNER: Runner = Runner {
     recognise: Some(recognise),
     discover,
     configs: Configs {
-        files: &["dart_test.yaml", "pubspec.yaml"],
-        holds: |name, _| name == "dart_test.yaml",
+        files: &[CONFIG, "pubspec.yaml"],
+        holds: |name, _| name == CONFIG,
         excluding: &["exclude_tags", "include_tags", "names", "plain_names"],
         including: &["paths"],
         switches: &[("skip", "true")],
     },
     flags: FLAGS,
-    operands: Operands::Paths(|_| owned(&["test"])),
+    operands: Operands::Paths(|dir| {
+        owned(&[if mentions(dir, &[CONFIG], "paths:") { "." } else { "test" }])
+    }),
+    filters_by_config: |dir| mentions(dir, &[CONFIG], "_tags:"),
     harmless_variables: &["PUB_CACHE", "FLUTTER_ROOT"],
     output: Output { console: &["dart"], read: Some(read), ..Output::PLAIN },
     picking: Picking::whole(&["dart"]),

@@ -209,3 +209,14 @@ fn same_name(a: &str, b: &str) -> bool {
     }
     a == b || (a.starts_with("--") && b.starts_with("--") && letters(a).eq(letters(b)))
 }
+
+/// Spells those words after `--` that are `narrowing` as values of the runner's `filter` flag.
+pub fn filters_after_dashes(
+    mut words: Vec<String>,
+    filter: &str,
+    narrowing: fn(&str) -> bool,
+) -> Vec<String> {
+    let passed_on = words.iter_mut().skip_while(|word| *word != "--").skip(1);
+    passed_on.filter(|word| narrowing(word)).for_each(|word| *word = format!("{filter}={word}"));
+    words
+}

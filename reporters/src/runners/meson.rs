@@ -39,9 +39,10 @@ const FLAGS: Flags = Flags {
         "-v", "--verbose", "-q", "--quiet", "--print-errorlogs", "--no-stdsplit", "--logbase=",
         "-j=", "--num-processes=", "--max-lines=", "-t=", "--timeout-multiplier=",
     ],
-    filters: &["--suite=", "--no-suite=", "--slice=", "--exclude="],
+    filters: &["--no-suite=", "--slice=", "--exclude="],
     stricter: &["--repeat="],
-    settings: &["-C=", "--no-rebuild", "--setup=", "--wrapper=", "--test-args="],
+    // `--suite` also takes in tests that the default set-up excludes.
+    settings: &["-C=", "--suite=", "--no-rebuild", "--setup=", "--wrapper=", "--test-args="],
     fail_fast: &["--maxfail="],
     idle: &["--list", "--benchmark", "-h"],
     ..Flags::NONE

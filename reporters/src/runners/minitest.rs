@@ -44,20 +44,19 @@ const FLAGS: Flags = Flags {
     ..Flags::NONE
 };
 
+/// Stands for the task `test`, which is also the name of its folder.
+const DEFAULT_TASK: &str = "test:";
+
 fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
     match program {
         "rake" | "rails" => {
-            let first = words.iter().find(|word| !word.starts_with('-') && !is_preparation(word));
-            let is_own = |task: &String| {
-                matches!(task.as_str(), "test" | "t")
-                    || (program == "rails" && task.starts_with("test:"))
-            };
-            let at = words
-                .iter()
-                .position(|word| Some(word) == first)
-                .filter(|at| is_own(&words[*at]))?;
-            let task = words[at..=at].iter().filter(|task| task.contains(':'));
-            Some(words[..at].iter().chain(task).chain(&words[at + 1..]).cloned().collect())
+            let at = words.iter().position(|it| !it.starts_with('-') && !is_preparation(it))?;
+            let mut words = words.to_vec();
+            match words[at].as_str() {
+                "test" | "t" => words[at] = DEFAULT_TASK.to_owned(),
+                task => (program == "rails" && task.starts_with("test:")).then_some(())?,
+            }
+            Some(words)
         }
         "minitest" => Some(words.to_vec()),
         "ruby"
@@ -97,29 +96,35 @@ fn is_preparation(task: &str) -> bool {
 
 /// Rake takes variables among its tasks, and Rails has a task for each folder of tests.
 fn refine(selection: &mut Selection) {
-    let mut named = Vec::new();
-    for word in std::mem::take(&mut selection.operands) {
-        let implied = |effect| Flag::implied(&word, effect);
-        match word.split_once('=') {
+    let words = std::mem::take(&mut selection.operands);
+    let runs_all = |task: &str| matches!(task, DEFAULT_TASK | "test:db" | "test:all");
+    let is_whole = words.iter().any(|word| runs_all(word));
+    let is_further =
+        |task: &str| task.starts_with("test:") && !runs_all(task) && !is_preparation(task);
+    if is_whole && words.iter().any(|word| is_further(word)) {
+        selection.flags.push(Flag::implied("test", Effect::Stricter));
+    }
+    for word in words {
+        let effect = match word.split_once('=') {
             Some(("TESTOPTS" | "A", options)) => {
                 let held = FLAGS.read(&shlex::split(options).unwrap_or_else(|| owned(&[options])));
                 selection.flags.extend(held.flags);
-                named.extend(held.operands);
+                selection.operands.extend(held.operands);
+                continue;
             }
-            Some(("SEED", _) | ("RAILS_ENV", "test")) => {}
-            // These add the system tests, or a step, to the others.
-            None if matches!(word.as_str(), "test:all" | "test:db") || is_preparation(&word) => {
-                selection.flags.push(implied(if word == "test:all" || word == "compile" {
-                    Effect::Stricter
-                } else {
-                    Effect::Harmless
-                }));
+            Some(("SEED", _) | ("RAILS_ENV", "test")) => Effect::Harmless,
+            _ if matches!(word.as_str(), "test:all" | "compile") => Effect::Stricter,
+            _ if runs_all(&word) || is_preparation(&word) => Effect::Harmless,
+            // `test:system` runs tests that `test` leaves out.
+            _ if is_further(&word) && is_whole => Effect::Stricter,
+            _ if is_further(&word) => Effect::Setting,
+            _ => {
+                selection.operands.push(word);
+                continue;
             }
-            _ if word.starts_with("test:") => selection.flags.push(implied(Effect::Filters)),
-            _ => named.push(word),
-        }
+        };
+        selection.flags.push(Flag::implied(&word, effect));
     }
-    selection.operands = named;
 }
 
 fn read_test_unit(text: &str) -> Option<Report> {
@@ -128,9 +133,8 @@ fn read_test_unit(text: &str) -> Option<Report> {
     let mut reading = Reading::default();
     for line in text.lines().map(str::trim_end) {
         let failure = line.strip_prefix("Failure: ").or_else(|| line.strip_prefix("Error: "));
-        let failure = failure.and_then(|it| {
-            Some(it.split_once("): ").map_or(it.strip_suffix(')'), |it| Some(it.0))?)
-        });
+        let failure = failure
+            .and_then(|it| it.split_once("): ").map_or(it.strip_suffix(')'), |it| Some(it.0)));
         if line.starts_with("Loaded suite ") {
             reading.begin();
         } else if let Some((name, class)) = failure.and_then(|it| it.rsplit_once('(')) {

@@ -3,6 +3,7 @@
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Counts, Report, TestState};
 
+use super::configs::mentions;
 use super::flags::{Effect, Flags};
 use super::picking::Picking;
 use super::reading::{Reading, before, fraction, out_of};
@@ -14,9 +15,10 @@ pub static RUNNER: Runner = Runner {
     commands: &["mix test"],
     discover,
     flags: FLAGS,
-    // An umbrella project has its tests under `apps`.
     operands: Operands::Paths(|dir| {
-        owned(if dir.join("apps").is_dir() { &["."] } else { &["test"] })
+        let has_others =
+            ["apps_path:", "test_paths:"].iter().any(|it| mentions(dir, &["mix.exs"], it));
+        owned(&[if has_others { "." } else { "test" }])
     }),
     harmless_variables: &["MIX_HOME", "MIX_QUIET", "HEX_*"],
     refine: |selection| {
@@ -41,9 +43,10 @@ const FLAGS: Flags = Flags {
         "--slowest-modules=", "--timeout=", "--raise", "--all-warnings", "--no-deps-check",
         "--no-archives-check", "--preload-modules", "--export-coverage=",
     ],
-    filters: &["--only=", "--exclude=", "--partitions=", "-n=", "--name-pattern=", "--stale", "--failed"],
+    filters: &["--exclude=", "--partitions=", "-n=", "--name-pattern=", "--stale", "--failed"],
     stricter: &["--include=", "--cover", "--warnings-as-errors", "--repeat-until-failure="],
-    settings: &["--no-compile", "--no-start", "--exit-status=", "--formatter="],
+    // `--only` also takes in tests that the project excludes.
+    settings: &["--only=", "--no-compile", "--no-start", "--exit-status=", "--formatter="],
     fail_fast: &["--max-failures="],
     idle: &["--dry-run"],
     watch: &["--listen-on-stdin"],

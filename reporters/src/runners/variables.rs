@@ -162,7 +162,7 @@ fn effect(name: &str, value: &str) -> Effect {
     };
     let is_harmless = match name {
         "UV_ENV_FILE" | "npm_config_ignore_scripts" | "NPM_CONFIG_IGNORE_SCRIPTS" => false,
-        "NODE_ENV" | "RAILS_ENV" | "RACK_ENV" => value == "test",
+        "NODE_ENV" | "RAILS_ENV" | "RACK_ENV" | "MIX_ENV" => value == "test",
         "PYTHONWARNINGS" if all(',', |it| it.starts_with("error")) => return Effect::Stricter,
         "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "all" | "always" | "once"),
         // `python -m` does the same.

@@ -3,7 +3,7 @@
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{Counts, Report, TestState};
 
-use super::flags::Flags;
+use super::flags::{Flags, filters_after_dashes};
 use super::picking::Picking;
 use super::reading::{Reading, before, behind, fraction, is_compiler_error, out_of};
 use super::selection::Operands;
@@ -12,12 +12,7 @@ use super::{Output, Runner, after};
 pub static RUNNER: Runner = Runner {
     name: "zig",
     commands: &["zig test"],
-    recognise: Some(|program, words| {
-        let has_tests =
-            |it: &Vec<String>| FLAGS.read(it).operands.iter().any(|it| it.contains("test"));
-        (program == "zig")
-            .then(|| after("build", words).filter(has_tests).or_else(|| after("test", words)))?
-    }),
+    recognise: Some(recognise),
     discover: |clues| {
         let has_step =
             clues.manifests.split_whitespace().collect::<String>().contains("step(\"test\"");
@@ -43,6 +38,14 @@ const FLAGS: Flags = Flags {
     watch: &["--watch", "--fuzz", "--webui"],
     ..Flags::NONE
 };
+
+fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
+    (program == "zig").then_some(())?;
+    let Some(words) = after("build", words) else { return after("test", words) };
+    // Build scripts often hand what follows `--` to the tests as their filter.
+    let words = filters_after_dashes(words, "--test-filter", |_| true);
+    FLAGS.read(&words).operands.iter().any(|step| step.contains("test")).then_some(words)
+}
 
 fn read(text: &str) -> Option<Report> {
     let mut reading = Reading::default();

@@ -70,7 +70,9 @@ impl Scan<'_> {
                 let path = path_text(&folder.path, &file.name);
                 let is_apart = |to: &PathBuf| !to.starts_with(root) && !root.starts_with(to);
                 let target = dunce::canonicalize(root.join(&path)).ok().filter(is_apart);
-                let target = target.filter(|to| to.to_str().is_some());
+                // Bazel links to its outputs, and to its mirror of the checkout.
+                let target =
+                    target.filter(|to| to.to_str().is_some_and(|it| !it.contains("/execroot/")));
                 links.extend(target.map(|target| (path, target)));
             }
         }

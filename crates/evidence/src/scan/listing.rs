@@ -12,14 +12,8 @@ use crate::root::{self, Nesting};
 use crate::tree::{File, Folder, path_text};
 
 /// Build folders and virtual environments announce themselves, whatever their names.
-pub(super) const GENERATED_SIGNS: [&[u8]; 6] = [
-    b"CACHEDIR.TAG",
-    b"pyvenv.cfg",
-    b".rustc_info.json",
-    b"CMakeCache.txt",
-    b"meson-private",
-    b"workspace-state.json",
-];
+pub(super) const GENERATED_SIGNS: [&[u8]; 5] =
+    [b"CACHEDIR.TAG", b"pyvenv.cfg", b".rustc_info.json", b"CMakeCache.txt", b"meson-private"];
 
 /// Fills in the entries of `folder`. Files that `known` has keep their stamps and hashes.
 pub(super) fn list(

@@ -291,3 +291,18 @@ fn the_inputs_are_what_git_tracks_or_would_track() {
         assert_eq!(scratch.inputs(), listed.lines().map(String::from).collect(), "step {step}");
     }
 }
+
+#[test]
+fn a_build_folder_is_no_input_even_if_git_sees_it() {
+    let scratch = Scratch::committed(FILES);
+    scratch.sh("mkdir -p out lib ../execroot/main; ln -s ../execroot/main bazel-calc");
+    scratch.sees(&[
+        ("echo | tee out/CMakeCache.txt out/generated.c", ""),
+        ("echo > bazel-calc/generated.c", ""),
+        (
+            "echo | tee lib/CMakeLists.txt lib/CMakeCache.txt",
+            "lib/CMakeCache.txt lib/CMakeLists.txt",
+        ),
+        ("echo > lib/new.c", "lib/new.c"),
+    ]);
+}

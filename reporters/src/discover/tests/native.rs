@@ -78,6 +78,9 @@ fn tests_that_are_off_by_default_are_switched_on() {
         "option(CALC_FUZZ_TESTS \"Fuzz\" OFF)\noption(CALC_BUILD_TESTS \"Tests (slow)\" OFF)\n";
     let switched = CTEST.replacen("build", "build -DCALC_BUILD_TESTS=ON", 1);
     assert_eq!(commands(&[("CMakeLists.txt", &format!("{CMAKE}{options}"))]), [switched]);
+    let dependent =
+        format!("{CMAKE}cmake_dependent_option(CALC_BUILD_TESTS \"\" OFF \"MAIN\" OFF)");
+    assert!(commands(&[("CMakeLists.txt", &dependent)])[0].contains("-DCALC_BUILD_TESTS=ON"));
     let option = ("meson.options", "option('tests', type : 'boolean', value : false)");
     let switched = MESON.replacen("build", "build -Dtests=true", 1);
     assert_eq!(commands(&[("meson.build", "test('a', a)"), option]), [switched]);

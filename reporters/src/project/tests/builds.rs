@@ -24,6 +24,7 @@ fn ctest_counts_after_any_whole_build_of_its_folder() {
                 "cd out && make -j8 && ctest",
                 "cd out && cmake --build . && make test",
                 "ninja -C out all && ninja -C out test",
+                "cmake --build out --config Debug && ctest --test-dir out -C Debug",
             ],
         )
         .covers(
