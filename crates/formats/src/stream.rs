@@ -182,7 +182,7 @@ impl Stream {
             absorb(&mut whole, part);
             whole
         })?;
-        report.unfinished = report.unfinished.or(self.replay.map(String::from));
+        self.replay.into_iter().for_each(|cause| report.mark_replayed(cause.to_owned()));
         if !has_failure(&report) && report.unfinished.is_none() && report.counts.passed > 0 {
             report.errors.extend(self.coverage_failure.or(self.late_failure));
         }

@@ -184,6 +184,12 @@ impl Report {
         self.unfinished.as_ref().or(self.open_ended.as_ref().filter(|_| exit_code.is_none()))
     }
 
+    /// Some of it comes from a cache. Which passes are old is unknown, so none may close a failure.
+    pub fn mark_replayed(&mut self, cause: String) {
+        self.tests.retain(|test| test.state != TestState::Passed);
+        (self.counts.passed, self.unfinished, self.unreadable) = (0, Some(cause), false);
+    }
+
     /// Whether every test that passed is named, so that a missing name means a missing test.
     pub fn names_passes(&self) -> bool {
         let named = self.tests.iter().filter(|test| test.state == TestState::Passed).count();

@@ -144,8 +144,9 @@ pub fn section_of(member: &Member, text: &str) -> Option<Section> {
 
 /// What a package's part says.
 pub fn report_of_section(section: &Section) -> Report {
-    let report = read_any(&section.text);
-    Report { unfinished: section.replay().or(report.unfinished), ..report }
+    let mut report = read_any(&section.text);
+    section.replay().into_iter().for_each(|cause| report.mark_replayed(cause));
+    report
 }
 
 /// What all packages' parts say together.
@@ -153,7 +154,7 @@ pub fn report_of_workspace(text: &str, script: &str) -> Report {
     let sections = workspaces::sections(text, script);
     let read = |section: &Section| {
         let report = report_of_section(section);
-        let has_no_tests = report.unreadable && section.is_placeholder();
+        let has_no_tests = section.is_placeholder() && read_any(&section.text).unreadable;
         (!has_no_tests).then(|| (section.label.clone(), report))
     };
     let reports: Vec<_> = sections.iter().filter_map(read).collect();

@@ -140,7 +140,7 @@ impl Execution<'_> {
             found = Report { counts_packages: true, ..of_exit_code(code) }.into();
         }
         let replay = from_files.then(|| self.replay(planned)).flatten();
-        found.report.unreadable &= replay.is_none();
+        replay.iter().for_each(|cause| found.report.mark_replayed(cause.clone()));
         let mut doubt = self.stopped().or(replay);
         let selections = self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
         if found.report.unreadable

@@ -15,9 +15,9 @@ pub static RUNNER: Runner = Runner {
     operands: Operands::Lists,
     honours_focus: true,
     output: Output {
-        console: &["tap"],
+        console: &["tap", "tap-spec", "faucet"],
         boundary: Boundary::Opens(|line| line.starts_with("TAP version ")),
-        doubt: |excerpt| excerpt.needs(&["\n# ok"]),
+        doubt: |excerpt| excerpt.needs(&["\n# ok"]).filter(|_| excerpt.report.format == "tap"),
         ..Output::PLAIN
     },
     picking: Picking::whole(JAVASCRIPT),

@@ -56,6 +56,8 @@ pub const FORMATS: &[Format] = &[
     format::<cypress::Cypress>("cypress"),
     format::<deno::Deno>("deno"),
     format::<tap::Tap>("tap"),
+    format::<tap::printers::TapSpec>("tap-spec"),
+    format::<tap::printers::Faucet>("faucet"),
     format::<go_json::GoJson>("go-json"),
     format::<go::Go>("go"),
     format::<rspec::Rspec>("rspec"),

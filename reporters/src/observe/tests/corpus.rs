@@ -27,6 +27,8 @@ fn suite_of(runner: &str) -> &str {
         "deno" => "deno test",
         "playwright" => "playwright test",
         "tap" => "tap --disable-coverage",
+        "faucet" => "tape 'test/*.js' | faucet",
+        "tap-spec" => "tape 'test/*.js' | tap-spec",
         "tape" => "tape 'test/*.js'",
         "go" => "go test ./...",
         "minitest" => "rake test",

@@ -154,6 +154,8 @@ fn a_test_task_that_gradle_kept_is_no_run() {
         (":app:test UP-TO-DATE", "passed"),
     ] {
         let console = output(&format!("> Task {task}\nBUILD SUCCESSFUL in 1s\n"), Ending::Exit(0));
-        assert_eq!(proof(&runs(&fixture, "gradle test", &console)[0]), expected, "{task}");
+        let run = &runs(&fixture, "gradle test", &console)[0];
+        assert_eq!(proof(run), expected, "{task}");
+        assert_eq!(run.report.tests.len(), usize::from(expected == "passed"), "{task}");
     }
 }

@@ -1,6 +1,7 @@
 //! The Test Anything Protocol, flat or nested, as node:test, tap, tape, mocha, vitest and bats write it.
 
 mod point;
+pub mod printers;
 mod tape;
 
 use std::mem;
