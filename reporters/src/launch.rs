@@ -191,7 +191,8 @@ impl<'a> Launch<'a> {
         let instrument =
             is_ours_to_choose.then(|| (selection.runner.instrument)(selection, scratch));
         let (flags, delivery) = instrument.flatten().map(|own| (own.flags, own.delivery)).unzip();
-        let mut flags = [(selection.runner.uncached)(scratch), flags.unwrap_or_default()].concat();
+        let mut flags =
+            [(selection.runner.uncached)(self.via, scratch), flags.unwrap_or_default()].concat();
         if !flags.is_empty() {
             flags.splice(..0, owned(separators));
         }

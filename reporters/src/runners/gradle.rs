@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use greenlatch_model::config::Suite;
+use greenlatch_model::run::Via;
 
 use super::configs::Configs;
 use super::flags::Flags;
@@ -70,13 +71,15 @@ const RERUN_TESTS: &str = "gradle.beforeProject { project ->
 }
 ";
 
-/// `--rerun-tasks` would build all again, and `--rerun` reaches only the task that it follows.
-fn uncached(scratch: &Path) -> Vec<String> {
-    let script = scratch.join("rerun-tests.gradle");
-    match fs::write(&script, RERUN_TESTS).ok().and(script.to_str()) {
-        Some(script) => vec![format!("--init-script={script}")],
-        None => owned(&["--rerun-tasks"]),
+/// `--rerun-tasks` builds all again, which is too slow to add unasked. It is the way out where a
+/// task of another type runs the tests.
+fn uncached(via: Via, scratch: &Path) -> Vec<String> {
+    if via == Via::Run {
+        return owned(&["--rerun-tasks"]);
     }
+    let script = scratch.join("rerun-tests.gradle");
+    let written = fs::write(&script, RERUN_TESTS).ok().and(script.to_str());
+    written.map(|script| format!("--init-script={script}")).into_iter().collect()
 }
 
 /// Why the console is no whole run: it shows a kept result for a task that has one of the `reports`.

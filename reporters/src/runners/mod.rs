@@ -23,6 +23,7 @@ pub use greenlatch_model::command::program_name;
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files;
 use greenlatch_model::report::Report;
+use greenlatch_model::run::Via;
 use picking::Picking;
 use selection::{Operands, Selection};
 
@@ -122,7 +123,7 @@ pub struct Runner {
     /// Whether it waits for changes though no flag says so.
     pub waits: fn(&Selection) -> bool,
     /// Flags that make it run tests whose result it has kept. They may name a file in this folder.
-    pub uncached: fn(&Path) -> Vec<String>,
+    pub uncached: fn(Via, &Path) -> Vec<String>,
     /// Flags for its variable that undo the incremental ones in its config. `greenlatch run` sets them.
     pub non_incremental: fn(&Selection) -> Option<String>,
     /// What it writes.
@@ -294,7 +295,7 @@ impl Runner {
         honours_focus: false,
         is_certain: |_| true,
         waits: |_| false,
-        uncached: |_| Vec::new(),
+        uncached: |_, _| Vec::new(),
         non_incremental: |_| None,
         output: Output::PLAIN,
         instrument: |_, _| None,
