@@ -149,7 +149,7 @@ pub trait Project {
 pub trait Runs {
     /// Whether it has a failure that no run has closed. This needs no scan.
     fn has_open_failure(&self, suite: &Suite) -> bool;
-    /// The names of those failures. Nor does this.
+    /// The names of those failures, without parameters. Nor does this.
     fn open_failures(&self, suite: &Suite) -> Vec<String>;
     /// Whether its last run made it green. Nor does this.
     fn was_left_green(&self, suite: &Suite) -> bool;

@@ -56,12 +56,3 @@ fn push_bounded<T>(list: &mut Vec<T>, item: T, most: usize) {
     list.drain(..list.len().saturating_sub(most - 1));
     list.push(item);
 }
-
-/// Whether a runner's name for a test is that of the test which the source calls `name`.
-fn is_same_test(name: &str, reported: &str) -> bool {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    reported.match_indices(name).any(|(at, _)| {
-        let rest = &reported[at + name.len()..];
-        !reported[..at].ends_with(is_word) && (rest.is_empty() || rest.starts_with(['[', '/', '(']))
-    })
-}

@@ -3,11 +3,12 @@
 
 use greenlatch_model::config::Level;
 use greenlatch_model::rule::RuleId;
+use greenlatch_model::syntax::is_reported_as;
 use greenlatch_model::text;
 
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts, is_same_test, test_first};
+use crate::{EditedFile, Facts, test_first};
 
 const MAX_REMEMBERED: usize = 100;
 
@@ -49,7 +50,7 @@ fn check_failing(edit: &dyn EditedFile, facts: &Facts, session: &mut Session, ru
     let suites = facts.suites_of(edit.path()).into_iter();
     let red = suites.filter(|suite| facts.runs.has_open_failure(suite));
     let failures: Vec<_> = red.flat_map(|suite| facts.runs.open_failures(suite)).collect();
-    let fails = |name: &&String| failures.iter().any(|failure| is_same_test(name, failure));
+    let fails = |name: &&String| failures.iter().any(|failure| is_reported_as(name, failure));
     let failing: Vec<_> = session.added_at_once.iter().filter(fails).collect();
     if failing.len() < 2 || edit.new_behaviour().is_empty() {
         return;

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use greenlatch_model::rule::RuleId;
+use greenlatch_model::syntax::is_reported_as;
 use greenlatch_model::verdict::{Reason, Weakening};
 use greenlatch_model::waiver::{SHELF_LIFE, Waiver};
 use greenlatch_model::{Timestamp, text};
@@ -148,7 +149,7 @@ impl Waivers {
         // One skip is found in the edit, and again in the verdict of the run that follows it.
         let is_allowed = |reported: &String| {
             let mut tests = allowed().flat_map(|it| &it.tests);
-            tests.any(|name| crate::is_same_test(name, reported))
+            tests.any(|name| is_reported_as(name, reported))
         };
         let is_covered = |one: &mut Finding| {
             allowed().any(|it| it.key == key(one))

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use greenlatch_evidence::ledger::Insight;
+use greenlatch_evidence::ledger::{Insight, base_name};
 use greenlatch_model::command::Command;
 use greenlatch_model::config::{Suite, TermList};
 use greenlatch_model::files::{FileKind, SOURCE_LIMIT};
@@ -136,7 +136,8 @@ impl Runs for SessionFacts<'_> {
     }
 
     fn open_failures(&self, suite: &Suite) -> Vec<String> {
-        self.workspace.checkout.open_failures(suite)
+        let failures = self.workspace.checkout.open_failures(suite);
+        failures.iter().map(|name| base_name(name).to_owned()).collect()
     }
 
     fn was_left_green(&self, suite: &Suite) -> bool {
