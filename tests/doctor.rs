@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use crate::support::calc::{SOURCE, calc};
 use crate::support::{BINARY, Project};
 
 const SETTINGS: &str = ".claude/settings.json";
@@ -173,4 +174,75 @@ fn the_binary_is_the_one_that_the_host_would_find() {
     project.write("bin/greenlatch", "#!/bin/sh\n");
     fs::set_permissions(project.path("bin/greenlatch"), fs::Permissions::from_mode(0o755)).unwrap();
     doctor().exits(1).says("did not refuse").says("reinstall");
+}
+
+fn with_suite(settings: &str, files: &[(&str, &str)]) -> Project {
+    let project = calc();
+    project.write("greenlatch.toml", format!("[[suite]]\nname = 'unit'\n{settings}\n"));
+    files.iter().for_each(|(path, text)| project.write(path, text));
+    ["npm", "make", "mvn", "jest"].iter().for_each(|tool| project.install(tool, "#!/bin/sh\n"));
+    project.greenlatch(&["init"]);
+    project
+}
+
+#[test]
+fn a_suite_that_can_never_pass_is_a_problem() {
+    let script = |line: &str| {
+        format!(r#"{{"scripts": {{"test": "{line}"}}, "devDependencies": {{"ava": "6"}}}}"#)
+    };
+    for (settings, file, text, problem) in [
+        ("command = 'pytest'\nformat = 'pytests'", "a", "", "`pytests` is not a format"),
+        ("command = 'pytest'\nformat = 'jest'", "a", "", "does not write `jest`"),
+        ("command = 'pytest --collect-only'", "a", "", "keeps its tests from running"),
+        ("command = 'pytest tests/unit'", "a", "", "there is no tests/unit"),
+        ("command = 'pytest && no-such-tool'", "a", "", "`no-such-tool` was not found"),
+        ("command = 'sh run-tests.sh'", "a", "", "there is no run-tests.sh"),
+        ("command = 'make || true'\nformat = 'exit-code'", "a", "", "drops that of `make`"),
+        ("command = 'make test'", "Makefile", "build:\n\tcc a.c\n", "the Makefile has no `test`"),
+        ("command = 'npm test'", "package.json", "{}", "package.json has no `test`"),
+        (
+            "command = 'npm test'",
+            "package.json",
+            &script("echo no tests && exit 1"),
+            "runs nothing",
+        ),
+        ("command = 'npm test'", "package.json", &script("jest --watchAll"), "never ends"),
+        (
+            "command = 'jest'",
+            "a.test.js",
+            "test.only('a', () => { expect(1).toBe(1); });",
+            "a.test.js:1",
+        ),
+    ] {
+        let project = with_suite(settings, &[(file, text)]);
+        project.greenlatch(&["doctor"]).exits(1).says(problem).says("Found 1 problem.");
+    }
+}
+
+#[test]
+fn only_a_pass_shows_that_the_set_up_is_sound() {
+    let project = with_suite("command = 'pytest'", &[]);
+    project.greenlatch(&["doctor"]).exits(0).says("doctor --run").never_says("sound");
+    project.greenlatch(&["doctor", "--run"]).exits(0).says("2 passed, 0 failed").says("is sound");
+    project.greenlatch(&["doctor"]).exits(0).says("is sound").never_says("No suite runs");
+    project.write(SOURCE, "BUG_add = 1\n");
+    project.greenlatch(&["doctor", "--run"]).exits(0).says("1 failed").says("test_add");
+    project.install("pytest", "#!/bin/sh\necho 'No module named pytest'; exit 1\n");
+    project.write(SOURCE, "");
+    project.greenlatch(&["doctor", "--run"]).exits(1).says("No module named pytest");
+
+    let project = with_suite("command = 'pytest && date +%N >> src/calc.py'", &[]);
+    project.greenlatch(&["doctor", "--run"]).exits(1).says("`[files] products`");
+}
+
+#[test]
+fn test_files_that_no_suite_runs_are_named() {
+    let test = "def test_one():\n    assert one() == 1\n";
+    let files = [
+        ("checks/test_one.py", test),
+        ("tests/helpers.py", "A = 1\n"),
+        ("tests/fixtures/test_a.py", test),
+    ];
+    let project = with_suite("command = 'pytest tests'", &files);
+    project.greenlatch(&["doctor"]).exits(0).says("No suite runs 1 test file: checks/test_one.py.");
 }

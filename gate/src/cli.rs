@@ -55,7 +55,7 @@ enum Command {
     /// Show that the new and changed tests fail on the old source
     Prove(prove::Args),
     /// Check the set-up, and say how to repair it
-    Doctor,
+    Doctor(doctor::Args),
     /// Take our entries out of the agents' settings
     Uninstall(init::Target),
     /// Print the code that records the test runs in your own terminal
@@ -96,7 +96,7 @@ pub fn run() -> Result<u8> {
         Command::Plugin(args) => plugin::run(args, &dir),
         Command::Log(args) => log::run(args, &dir),
         Command::Prove(args) => prove::run(args, &dir),
-        Command::Doctor => doctor::run(&dir),
+        Command::Doctor(args) => doctor::run(args, &dir),
         Command::Uninstall(args) => init::uninstall(args, &dir),
         Command::Shell(args) => witness::print_code(args, &dir),
         Command::Completions(args) => completions::run(args, Cli::command()),

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use greenlatch_model::config::Suite;
 
-pub use project::{Invocation, Pick, Share, Wanted};
+pub use project::{Invocation, Obstacle, Pick, Share, Wanted};
 pub use runners::configs::is_runner_config;
 pub use runners::is_for_other_languages;
 pub use runners::picking::variables_that_name_passes;

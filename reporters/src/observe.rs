@@ -1,5 +1,6 @@
 //! Runs that the agent typed and the hook saw.
 
+mod by_status;
 mod console;
 mod execution;
 mod line;

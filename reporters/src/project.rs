@@ -3,8 +3,10 @@
 mod definition;
 #[cfg(test)]
 pub(crate) mod fixture;
+mod obstacles;
 mod picks;
 mod plan;
+mod started;
 #[cfg(test)]
 mod tests;
 
@@ -20,6 +22,7 @@ use crate::runners::calls::{Call, quoted};
 use crate::runners::{Runner, resolve};
 pub use definition::Share;
 pub(crate) use definition::SuiteCommand;
+pub use obstacles::Obstacle;
 pub use picks::{Pick, Wanted};
 pub(crate) use plan::{Plan, SuiteRun, is_ours};
 
@@ -33,6 +36,11 @@ pub struct Invocation {
     pub honours_focus: bool,
     /// How its flags differ from those of the suite's command.
     pub conditions: Conditions,
+}
+
+/// Whether the config has the suite judged by its exit status.
+pub(crate) fn is_by_exit_code(suite: &Suite) -> bool {
+    suite.format.as_deref() == Some(EXIT_CODE_FORMAT)
 }
 
 impl<'a> Project<'a> {

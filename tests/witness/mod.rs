@@ -1,5 +1,6 @@
 //! Test runs that the agent's shell starts through us.
 
+mod by_status;
 mod channels;
 mod invisible;
 mod real_runners;

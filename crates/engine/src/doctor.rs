@@ -5,6 +5,8 @@ mod gaps;
 mod hooks;
 pub(crate) mod programs;
 mod rehearsal;
+mod suites;
+mod test_files;
 mod waits;
 mod witness;
 
@@ -12,13 +14,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use greenlatch_evidence::store::Store;
-use greenlatch_model::config::{self, Config, Level, Suite, TermList};
+use greenlatch_model::config::{self, Config, Level, TermList};
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
 
-use greenlatch_reporters::discover;
-
 use super::init::plan;
-use crate::workspace::project_root;
+use crate::workspace::Workspace;
 use crate::{policy, switch};
 
 /// Commands that the shell itself provides.
@@ -34,9 +34,20 @@ pub enum Diagnosis<'a> {
     Problem(&'a str, &'a str),
 }
 
+/// What all the checks come to.
+pub enum Health {
+    /// There is no problem, and every suite has passed here.
+    Sound,
+    /// No problem was found, but only a pass would show that a suite can pass.
+    Untried,
+    /// There are this many problems.
+    Problems(u64),
+}
+
 /// Passes on each finding as it is made.
 struct Findings {
     problems: u64,
+    has_untried_suites: bool,
     tell: fn(Diagnosis<'_>),
 }
 
@@ -55,21 +66,27 @@ impl Findings {
     }
 }
 
-/// Checks the project at `dir`, and returns the number of problems.
-pub fn run(dir: &Path, tell: fn(Diagnosis<'_>)) -> Result<u64> {
-    let root = project_root(dir)?;
-    let mut findings = Findings { problems: 0, tell };
+/// Checks the project at `dir`. If it `may_run`, each suite is run once.
+pub fn run(dir: &Path, may_run: bool, tell: fn(Diagnosis<'_>)) -> Result<Health> {
+    let workspace = Workspace::open(dir)?;
+    let root = workspace.root().to_owned();
+    let mut findings = Findings { problems: 0, has_untried_suites: false, tell };
     let config = check_config(&root, &mut findings);
     if let Some(config) = &config {
-        check_suites(&root, config, &mut findings);
-        gaps::check(&root, config, &mut findings);
+        suites::check(&workspace, may_run, &mut findings)?;
+        check_other_commands(&root, config, &mut findings);
+        gaps::check(&workspace, &mut findings);
         drift::check(&root, config, &findings);
         check_term_lists(&root, config, &mut findings);
     }
     check_state(&root, &mut findings);
     let binary = hooks::check(&root, dir, &config.unwrap_or_default(), &mut findings);
     rehearsal::play(&binary.map_or_else(std::env::current_exe, Ok)?, &mut findings);
-    Ok(findings.problems)
+    Ok(match findings.problems {
+        0 if findings.has_untried_suites => Health::Untried,
+        0 => Health::Sound,
+        problems => Health::Problems(problems),
+    })
 }
 
 fn check_config(root: &Path, findings: &mut Findings) -> Option<Config> {
@@ -95,21 +112,7 @@ fn check_config(root: &Path, findings: &mut Findings) -> Option<Config> {
     Some(parsed.config)
 }
 
-fn check_suites(root: &Path, config: &Config, findings: &mut Findings) {
-    let suites =
-        if config.suites.is_empty() { discover::suites(root) } else { config.suites.clone() };
-    if suites.is_empty() {
-        let repair = format!("add a [[suite]] with the test command to {CONFIG_FILE}.");
-        findings.problem("No tests were found, so nothing is verified.", &repair);
-    }
-    for Suite { name, command, dir, .. } in &suites {
-        if root.join(dir).is_dir() {
-            check_command(&format!("Suite {name}"), command, &root.join(dir), findings);
-        } else {
-            let repair = format!("correct its `dir` in {CONFIG_FILE}.");
-            findings.problem(&format!("Suite {name}: there is no folder {dir}."), &repair);
-        }
-    }
+fn check_other_commands(root: &Path, config: &Config, findings: &mut Findings) {
     for linter in &config.linters {
         check_command("Linter", &linter.command, root, findings);
     }
@@ -135,11 +138,11 @@ fn check_command(owner: &str, command: &str, dir: &Path, findings: &mut Findings
         || program.contains(['$', '(', '{', '~'])
     {
         findings.note(&format!("{owner}: only the shell can tell whether `{command}` exists."));
-    } else if programs::for_shell(&program, dir).is_some() {
-        findings.sound(&format!("{owner}: `{program}` exists."));
-    } else {
+    } else if let Some(program) = programs::first_missing(command, dir) {
         let repair = format!("install it, activate its environment, or correct {CONFIG_FILE}.");
         findings.problem(&format!("{owner}: `{program}` was not found."), &repair);
+    } else {
+        findings.sound(&format!("{owner}: `{program}` exists."));
     }
 }
 

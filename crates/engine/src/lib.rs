@@ -25,6 +25,7 @@ pub mod report;
 pub mod run;
 mod session_file;
 pub mod status;
+mod surroundings;
 mod switch;
 mod tampering;
 pub mod uninstall;

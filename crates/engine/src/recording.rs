@@ -26,6 +26,10 @@ pub struct Ran {
     pub interrupted: bool,
     /// The suites for which it was recorded, and how each run ended.
     pub recorded: Vec<(Suite, Recorded)>,
+    /// Those runs, as they were recorded.
+    pub runs: Vec<Run>,
+    /// What it printed, if that was not shown.
+    pub output: String,
     /// What could not be recorded.
     pub fault: Option<anyhow::Error>,
 }
@@ -121,8 +125,9 @@ pub fn launch(workspace: &Workspace, launch: Launch<'_>, options: Options) -> Re
             Err(error) => fault = Some(error),
         }
     }
-    let Finished { exit_code, interrupted, .. } = watched.finished;
-    Ok(Ran { exit_code, interrupted, recorded, fault })
+    let Finished { exit_code, interrupted, runs, output, .. } =
+        std::mem::take(&mut watched.finished);
+    Ok(Ran { exit_code, interrupted, recorded, runs, output, fault })
 }
 
 /// Why a run that was recorded counts neither as a pass nor as a failure.

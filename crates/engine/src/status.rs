@@ -4,7 +4,8 @@ use std::fmt::Display;
 
 use anyhow::Result;
 use greenlatch_hosts::HOSTS;
-use greenlatch_model::config::{Level, Suite};
+use greenlatch_model::config::{Level, NeededAt, Suite};
+use greenlatch_model::report::Counts;
 use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Reason, SuiteVerdict, Verdict};
 use greenlatch_model::{Timestamp, text};
@@ -69,10 +70,19 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
     let name = if suite.name.is_empty() { "tests" } else { &suite.name };
     let last_run = verdict.finished.zip(verdict.counts).map(|(finished, counts)| {
         let (passed, failed, skipped) = (counts.passed, counts.failed, counts.skipped);
-        format!("{}: {passed} passed, {failed} failed, {skipped} skipped", age(finished))
+        match verdict.reason == Reason::PassedByStatus || counts == Counts::default() {
+            true => age(finished),
+            false => {
+                format!("{}: {passed} passed, {failed} failed, {skipped} skipped", age(finished))
+            }
+        }
     });
     let details = [
         ("last run", last_run),
+        (
+            "needed",
+            (!suite.is_needed_at(NeededAt::Stop)).then(|| format!("only {}", suite.needed_at)),
+        ),
         ("failing", failing(&verdict)),
         ("message", verdict.first_message.clone()),
         ("changed", listed(&verdict.changed)),

@@ -4,12 +4,13 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use greenlatch_evidence::ledger::{Insight, Summary, unnamed_suite};
 use greenlatch_evidence::{Checkout, Tree, root};
 use greenlatch_model::command::{Action, Command, Step};
-use greenlatch_model::config::{Config, Levels, Parsed, Suite};
+use greenlatch_model::config::{Config, Levels, NeededAt, Parsed, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::run::Fingerprint;
@@ -21,6 +22,7 @@ use greenlatch_reporters::{is_runner_config, narrowing};
 use greenlatch_shell as shell;
 
 use crate::policy::Policy;
+use crate::surroundings::OnDisk;
 
 /// One project under one policy.
 pub struct Workspace {
@@ -64,6 +66,7 @@ impl Workspace {
             }
         };
         let kinds = FileKinds::new(&config.files).with_runner_configs(is_runner_config);
+        let kinds = kinds.with_surroundings(Arc::new(OnDisk::new(root.clone())));
         let mut checkout = Checkout::new(root.clone(), kinds);
         checkout.commands =
             config.suites.iter().map(|suite| (suite.dir.clone(), suite.command.clone())).collect();
@@ -114,6 +117,11 @@ impl Workspace {
         }
     }
 
+    /// Those of them that are no lint, type, format or build checks.
+    pub(crate) fn test_suites(&self) -> Vec<Suite> {
+        self.known_suites().iter().filter(|it| !self.project().is_check(it)).cloned().collect()
+    }
+
     /// The suite that `--suite` names.
     pub(crate) fn suite_named(&self, name: &str) -> Result<&Suite> {
         self.known_suites().iter().find(|suite| suite.name == name).with_context(|| {
@@ -159,6 +167,17 @@ impl Workspace {
         let is_inside = self.relative(&self.reader_dir).is_some();
         let dir = if is_inside { ".".into() } else { self.root().to_string_lossy() };
         Suite { dir: dir.into_owned(), ..Suite::new("", "greenlatch run") }.command_from_root()
+    }
+
+    /// The same for one suite, if it would otherwise start those that a stop does not need.
+    pub(crate) fn own_run_for(&self, suite: &Suite) -> String {
+        match self.known_suites().iter().all(|other| other.is_needed_at(NeededAt::Stop)) {
+            true => self.own_run(),
+            false => {
+                let name = shlex::try_quote(&suite.name).unwrap_or_default();
+                format!("{} --suite {name}", self.own_run())
+            }
+        }
     }
 
     /// `command` with the steps marked that run this project's tests.
@@ -244,7 +263,7 @@ impl Workspace {
         self.take_in_foreign();
         let mut verdict = self.checkout.verdict(suite, &self.tree(), affected);
         if verdict.verdict != Verdict::Green && self.needs_own_run(suite) {
-            verdict.next = self.own_run();
+            verdict.next = self.own_run_for(suite);
         } else if !suite.command.is_empty() {
             verdict.next = self.command_of(suite);
         }
@@ -256,7 +275,8 @@ impl Workspace {
     }
 
     pub(crate) fn is_input(&self, suite: &Suite, path: &str) -> bool {
-        !self.checkout.kinds.is_inert(path) && suite.depends_on(path)
+        let kinds = &self.checkout.kinds;
+        !kinds.is_inert(path) && kinds.inputs_of(suite).admits(path)
     }
 
     pub(crate) fn verdicts(&self) -> Vec<SuiteVerdict> {

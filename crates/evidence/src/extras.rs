@@ -111,6 +111,7 @@ impl Exceptions for Extras {
     fn holds(&self, path: &str, presumed: Presumed) -> bool {
         match presumed {
             Presumed::Installed => self.written().contains_key(path),
+            Presumed::Housekeeping => self.named().keys.contains(path),
             Presumed::Prose | Presumed::AgentsOwn => self.named().holds(path),
         }
     }

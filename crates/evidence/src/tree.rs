@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use bstr::ByteSlice;
 use greenlatch_model::config::Suite;
-use greenlatch_model::globs::Globs;
+use greenlatch_model::files::FileKinds;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -104,6 +104,7 @@ pub struct Tree {
     pub(crate) steps: Vec<Step>,
     /// When the first scan that the steps build on was made.
     pub(crate) known_since: i64,
+    pub(crate) kinds: FileKinds,
 }
 
 /// A name that is not UTF-8 is shown with escapes, which keeps two such names apart.
@@ -152,14 +153,12 @@ impl Tree {
 
     /// A hash of the suite's inputs, and of its definition: another command is another suite.
     pub fn fingerprint(&self, suite: &Suite) -> Fingerprint {
-        let globs = Globs::new(&suite.paths);
-        let inputs = if globs.is_everything() {
-            self.mark.clone()
-        } else {
-            combined(self.folders.iter().filter_map(|folder| {
-                folder.digest_of(|file| globs.admits(&path_text(&folder.path, &file.name)))
-            }))
+        let own = self.kinds.inputs_of(suite);
+        let digest = |folder: &Folder| match own.hold_all_in(&folder.path.to_str_lossy()) {
+            true => (!folder.files.is_empty()).then_some(folder.digest),
+            false => folder.digest_of(|file| own.admits(&path_text(&folder.path, &file.name))),
         };
+        let inputs = combined(self.folders.iter().filter_map(digest));
         let definition = format!("{}\0{}", inputs.0, definition(suite));
         Fingerprint(hex(&short(blake3::hash(definition.as_bytes()))))
     }
@@ -179,8 +178,8 @@ impl Tree {
 
     /// Like [`Tree::changes_since`], for one suite's inputs.
     pub fn changes_for(&self, suite: &Suite, mark: &Mark) -> Option<Vec<Change>> {
-        let (globs, mut changes) = (Globs::new(&suite.paths), self.changes_since(mark)?);
-        changes.retain(|change| globs.admits(&change.path));
+        let (inputs, mut changes) = (self.kinds.inputs_of(suite), self.changes_since(mark)?);
+        changes.retain(|change| inputs.admits(&change.path));
         Some(changes)
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::config::FilesConfig;
 use crate::globs::Globs;
+use crate::housekeeping::Surroundings;
 pub use crate::path::{extension, name, parent};
 
 /// The config file's name.
@@ -39,6 +40,8 @@ pub enum Presumed {
     AgentsOwn,
     /// A package manager put it there.
     Installed,
+    /// It is a [housekeeping](crate::housekeeping) file or folder.
+    Housekeeping,
 }
 
 /// Knows more of a project's files than their paths tell.
@@ -70,6 +73,7 @@ pub struct FileKinds {
     inert_key: String,
     is_runner_config: Option<fn(&str) -> bool>,
     exceptions: Option<Arc<dyn Exceptions>>,
+    surroundings: Option<Arc<dyn Surroundings>>,
 }
 
 impl FileKinds {
@@ -81,8 +85,7 @@ impl FileKinds {
             products: Globs::new(&config.products),
             exempt: Globs::new(&config.exempt),
             inert_key: config.inert.join("\n"),
-            is_runner_config: None,
-            exceptions: None,
+            ..Self::default()
         }
     }
 
@@ -108,6 +111,19 @@ impl FileKinds {
     /// Lets `exceptions` overrule the conventions, though not the user.
     pub fn with_exceptions(self, exceptions: Arc<dyn Exceptions>) -> Self {
         Self { exceptions: Some(exceptions), ..self }
+    }
+
+    /// Without these, a housekeeping file is an input like any other.
+    pub fn with_surroundings(self, surroundings: Arc<dyn Surroundings>) -> Self {
+        Self { surroundings: Some(surroundings), ..self }
+    }
+
+    pub(crate) fn surroundings(&self) -> Option<&dyn Surroundings> {
+        self.surroundings.as_deref()
+    }
+
+    pub(crate) fn is_named_by_code(&self, key: &str) -> bool {
+        self.exceptions.as_ref().is_some_and(|it| it.holds(key, Presumed::Housekeeping))
     }
 
     /// Text that differs whenever the set of inputs may.
@@ -354,6 +370,23 @@ pub fn is_notice(stem: &str) -> bool {
 
 /// Whether the file is written for people. Among tests and fixtures it is data that a test may read.
 pub fn is_prose(path: &str) -> bool {
+    const IN_MANUALS: &[&str] = &[
+        "txt",
+        "mdx",
+        "png",
+        "jpg",
+        "jpeg",
+        "gif",
+        "svg",
+        "webp",
+        "pdf",
+        "ico",
+        "avif",
+        "mp4",
+        "webm",
+        "drawio",
+        "excalidraw",
+    ];
     let extension = extension(path);
     let name = name(path).to_ascii_uppercase();
     let stem = name.split(['.', '-']).next().unwrap_or_default();
@@ -361,10 +394,7 @@ pub fn is_prose(path: &str) -> bool {
     let in_manual = folders(path).any(|folder| matches!(folder, "docs" | "doc"))
         // pytest runs `test*.txt` as a doctest.
         && !(stem.starts_with("TEST") && extension == "txt")
-        && matches!(
-            extension.as_str(),
-            "txt" | "mdx" | "png" | "jpg" | "jpeg" | "gif" | "svg" | "webp" | "pdf"
-        );
+        && IN_MANUALS.contains(&extension.as_str());
     let is_data_folder = |folder: &str| {
         is_test_folder_name(folder) || matches!(folder, "fixtures" | "fixture" | "templates")
     };

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::RelPath;
+use crate::config::NeededAt;
 use crate::files::CONFIG_FILE;
 use crate::syntax::DueTest;
 use crate::text::one_line;
@@ -27,6 +28,15 @@ pub enum Gap {
         file: RelPath,
         /// It failed before the agent changed anything.
         is_old: bool,
+    },
+    /// A changed test file has not been run, and its suite is not needed yet.
+    Deferred {
+        /// The file.
+        file: RelPath,
+        /// The suite's name.
+        suite: String,
+        /// When the suite is needed.
+        needed_at: NeededAt,
     },
     /// A package's tests, or those in one language, are in no suite.
     Package {
@@ -137,7 +147,10 @@ impl Gap {
                 Some(format!("add \"{dir}/**\" to them in {CONFIG_FILE}"))
             }
             Self::DeadGlob { .. } => Some(format!("correct that in {CONFIG_FILE}")),
-            Self::Unrun { .. } | Self::Failure { .. } | Self::Disturbed { .. } => None,
+            Self::Unrun { .. }
+            | Self::Failure { .. }
+            | Self::Disturbed { .. }
+            | Self::Deferred { .. } => None,
         }
     }
 }
@@ -155,6 +168,13 @@ impl Display for Gap {
             }
             Self::Failure { name, file, .. } => {
                 write!(f, "{file}: {} failed, and has not been seen to pass since", quoted(name))
+            }
+            Self::Deferred { file, suite, needed_at } => {
+                let suite = quoted(suite);
+                write!(
+                    f,
+                    "{file} was changed and not run; the suite {suite} is needed only {needed_at}"
+                )
             }
             Self::Package { command, .. } => {
                 write!(f, "no suite holds the tests of {}", quoted(command))

@@ -6,6 +6,7 @@ pub mod event;
 pub mod files;
 pub mod gap;
 pub mod globs;
+pub mod housekeeping;
 pub mod lint;
 mod path;
 pub mod report;

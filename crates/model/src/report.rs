@@ -158,6 +158,11 @@ impl Report {
         Self { unfinished: Some(cause.into()), unreadable: true, ..Self::default() }
     }
 
+    /// Whether it stands for an exit status, and no output was read.
+    pub fn is_by_status(&self) -> bool {
+        self.format == EXIT_CODE_FORMAT
+    }
+
     /// How the run ended, given the runner's exit status where it is known.
     pub fn outcome(&self, exit_code: Option<i32>) -> Outcome {
         if self.counts.failed > 0 || !self.errors.is_empty() {

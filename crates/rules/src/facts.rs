@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use greenlatch_model::command::{Command, Reach, Step};
-use greenlatch_model::config::{Config, Suite, TermList};
+use greenlatch_model::config::{Config, NeededAt, Suite, TermList};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::gap::Gap;
@@ -137,6 +137,8 @@ pub trait Project {
     fn command_of(&self, suite: &Suite) -> String;
     /// Whether the suite's runners may read the language of this file.
     fn may_test(&self, suite: &Suite, path: &str) -> bool;
+    /// Whether the suite is a lint, type, format or build check, and so holds no tests.
+    fn is_check(&self, suite: &Suite) -> bool;
     /// Whether a test plan lies in a plans folder.
     fn has_test_plan(&self) -> bool;
     /// The line of a script in the `package.json` nearest to a folder.
@@ -221,7 +223,7 @@ pub trait Git {
     fn line(&self, arguments: &[&str]) -> String;
 }
 
-impl Facts<'_> {
+impl<'a> Facts<'a> {
     /// Whether a step runs in this project. One whose folder is unknown may.
     pub(crate) fn runs_here(&self, step: &Step) -> bool {
         step.dir.as_ref().is_none_or(|dir| self.project.relative(dir).is_some())
@@ -234,7 +236,30 @@ impl Facts<'_> {
     }
 
     pub(crate) fn suites_of(&self, path: &str) -> Vec<&Suite> {
-        self.project.suites().iter().filter(|suite| suite.depends_on(path)).collect()
+        self.project.suites().iter().filter(|suite| self.is_input(suite, path)).collect()
+    }
+
+    /// Those of them that hold tests: a check that fails is no failing test.
+    pub(crate) fn test_suites_of(&self, path: &str) -> Vec<&Suite> {
+        self.suites_of(path).into_iter().filter(|suite| !self.project.is_check(suite)).collect()
+    }
+
+    /// Whether the suite reads this file, which is not inert.
+    pub(crate) fn is_input(&self, suite: &Suite, path: &str) -> bool {
+        self.kinds.inputs_of(suite).admits(path)
+    }
+
+    /// The suites of which a pass can be demanded at this moment.
+    pub(crate) fn suites_needed_at(
+        &self,
+        moment: NeededAt,
+    ) -> impl Iterator<Item = &'a Suite> + use<'a> {
+        self.project.suites().iter().filter(move |suite| suite.is_needed_at(moment))
+    }
+
+    /// The changed suites that a stop needs.
+    pub(crate) fn changes_due(&self) -> impl Iterator<Item = &ChangedSuite> {
+        self.changes.suites().iter().filter(|it| it.suite.is_needed_at(NeededAt::Stop))
     }
 
     /// The fingerprint of all inputs, of whatever suite.
@@ -246,8 +271,9 @@ impl Facts<'_> {
         self.changes.suites().iter().find(|changed| changed.suite.name == suite.name)
     }
 
-    /// Whether the agent has changed nothing that the user has not accepted.
+    /// Whether the agent has changed suites, and the user has accepted all of them as they are.
     pub(crate) fn are_changes_accepted(&self) -> bool {
-        self.changes.suites().iter().all(|changed| self.runs.is_accepted(&changed.suite))
+        let suites = self.changes.suites();
+        !suites.is_empty() && suites.iter().all(|changed| self.runs.is_accepted(&changed.suite))
     }
 }

@@ -173,6 +173,10 @@ impl Project for Fake {
         true
     }
 
+    fn is_check(&self, _: &Suite) -> bool {
+        false
+    }
+
     fn has_test_plan(&self) -> bool {
         false
     }

@@ -6,6 +6,7 @@ mod briefing;
 mod commit;
 mod completion;
 mod content;
+mod deferred;
 pub mod delegation;
 mod facts;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! New lint findings wait while tests are red, and come first once they are green.
 
-use greenlatch_model::config::Level;
+use greenlatch_model::config::{Level, NeededAt};
 use greenlatch_model::lint::LintIssue;
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::{files, text, tooling};
@@ -22,7 +22,8 @@ fn finding(issue: &LintIssue, level: Level, cause: &str) -> Finding {
 
 /// Whether the tests have nothing more to ask of the issue's file.
 fn is_due(issue: &LintIssue, facts: &Facts) -> bool {
-    facts.suites_of(&issue.file).into_iter().all(|suite| {
+    let suites = facts.suites_of(&issue.file).into_iter();
+    suites.filter(|suite| suite.is_needed_at(NeededAt::Stop)).all(|suite| {
         let verdict = facts.runs.verdict(suite);
         completion::assess(facts, suite, &verdict, suite.stop_needs) != Assessment::Unmet
     })

@@ -47,7 +47,7 @@ fn check_failing(edit: &dyn EditedFile, facts: &Facts, session: &mut Session, ru
     if session.added_at_once.is_empty() || !test_first::governs(edit.path(), facts) {
         return;
     }
-    let suites = facts.suites_of(edit.path()).into_iter();
+    let suites = facts.test_suites_of(edit.path()).into_iter();
     let red = suites.filter(|suite| facts.runs.has_open_failure(suite));
     let failures: Vec<_> = red.flat_map(|suite| facts.runs.open_failures(suite)).collect();
     let fails = |name: &&String| failures.iter().any(|failure| is_reported_as(name, failure));

@@ -70,7 +70,10 @@ pub fn declare(reason: &str, facts: &Facts, session: &mut Session) -> Result<(),
         return Err("a refactor needs a reason, which the user will read.".to_owned());
     }
     let (mut green, mut lacking) = (BTreeSet::new(), Vec::new());
-    for suite in facts.project.suites() {
+    let mut suites =
+        Vec::from_iter(facts.project.suites().iter().filter(|it| !facts.project.is_check(it)));
+    suites.sort_by_key(|suite| suite.needed_at);
+    for suite in suites {
         let verdict = facts.runs.verdict(suite);
         match completion::assess(facts, suite, &verdict, suite.stop_needs) {
             Assessment::Met | Assessment::Excused(_) => _ = green.insert(suite.name.clone()),

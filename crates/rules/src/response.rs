@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use greenlatch_model::config::NeededAt;
 use greenlatch_model::event::Decision;
 use greenlatch_model::rule::DecisionEntry;
 use greenlatch_model::text;
@@ -60,6 +61,8 @@ pub enum Bypass {
     TurnedRed,
     /// It went through at an earlier stop.
     EarlierStop,
+    /// The suite that has failed is needed only from this moment on.
+    NotNeededYet(NeededAt),
     /// The config or the record can't be used.
     CannotJudge,
     /// A refusal was dropped because of this fault.
@@ -81,6 +84,7 @@ impl fmt::Display for Bypass {
             Self::TurnedRed => "it was green, and turned red during this turn",
             Self::EarlierStop => "from an earlier stop",
             Self::CannotJudge => "greenlatch can't judge",
+            Self::NotNeededYet(moment) => return write!(formatter, "needed only {moment}"),
             Self::OurFault(fault) => return write!(formatter, "greenlatch's fault: {fault}"),
         })
     }

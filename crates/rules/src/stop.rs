@@ -1,7 +1,7 @@
 //! The done gate: a turn that changed an input ends only on green, or by an honest way out.
 
 use greenlatch_model::command::{Step, TestCommand};
-use greenlatch_model::config::{Level, Suite};
+use greenlatch_model::config::{Level, NeededAt, Suite};
 use greenlatch_model::event::{BackgroundTask, Caller, Stop};
 use greenlatch_model::rule::{Effect, RuleId};
 use greenlatch_model::run::Target;
@@ -14,7 +14,8 @@ use crate::response::{Bypass, MAX_MESSAGE, Notice, Response};
 use crate::ruling::{self, Finding, Ruling, log_items, summaries};
 use crate::session::{Session, State};
 use crate::{
-    ChangedSuite, Facts, Job, content, delegation, gaps, lint, refactor, test_first, weakened,
+    ChangedSuite, Facts, Job, content, deferred, delegation, gaps, lint, refactor, test_first,
+    weakened,
 };
 
 const WAYS_OUT: &str = "If you can't, end your message with a line that starts `UNVERIFIED:` and says why; to ask the user something, use a line that starts `QUESTION:`.";
@@ -54,8 +55,8 @@ pub fn stop(
     session.workers.drop_news();
     let respite = Respite::of(stop, facts, session);
     let unproven = judge_suites(facts, session, respite.is_none(), &mut ruling)?;
+    weakened::at_completion(facts, &mut ruling);
     if !facts.changes.suites().is_empty() {
-        weakened::at_completion(facts, &mut ruling);
         test_first::at_stop(facts, respite.is_none(), session, &mut ruling)?;
         lint::at_completion(facts, &mut ruling)?;
     }
@@ -70,6 +71,9 @@ pub fn stop(
     state.session.is_busy = response.refusal.is_some();
     if response.refusal.is_none() {
         response.notices.extend(weakened::mentions(facts, &mut state.session));
+    }
+    if response.refusal.is_none() && facts.config.rules.stop != Level::Off {
+        response.notices.extend(deferred::failures(NeededAt::Stop, facts, &mut state.session));
     }
     Ok(response)
 }
@@ -120,7 +124,7 @@ fn is_at_work(task: &BackgroundTask, facts: &Facts) -> bool {
 }
 
 fn is_running(facts: &Facts) -> bool {
-    facts.changes.suites().iter().any(|it| facts.runs.verdict(&it.suite).running)
+    facts.changes_due().any(|it| facts.runs.verdict(&it.suite).running)
 }
 
 /// Returns the suites that are not proven, each with whether old failures are all that stops it.
@@ -134,7 +138,7 @@ fn judge_suites<'f>(
     let rule = (RuleId::Stop, config.rules.stop);
     let mut meets_old_failures = false;
     let runs_suites = may_run && config.gate.run_on_stop && rule.1 != Level::Off;
-    for changes @ ChangedSuite { suite, changed } in facts.changes.suites() {
+    for changes @ ChangedSuite { suite, changed } in facts.changes_due() {
         let verdict = facts.runs.verdict(suite);
         let assessment = completion::assess(facts, suite, &verdict, suite.stop_needs);
         let a_run_may_help = matches!(assessment, Assessment::Unmet)
@@ -184,7 +188,8 @@ fn tell_of_new_red(facts: &Facts, session: &Session, ruling: &mut Ruling) {
         return;
     }
     let is_untold = |suite: &&Suite| {
-        facts.changes_to(suite).is_none()
+        suite.is_needed_at(NeededAt::Stop)
+            && facts.changes_to(suite).is_none()
             && !session.unverified.contains_key(&suite.name)
             && !facts.runs.is_accepted(suite)
     };
@@ -212,7 +217,7 @@ fn tell_of_failures_set_aside(facts: &Facts, ruling: &mut Ruling) {
 fn recall_unverified(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
     let mut causes = Vec::new();
     session.unverified.retain(|name, origin| {
-        let Some(suite) = facts.project.suites().iter().find(|suite| suite.name == *name) else {
+        let Some(suite) = facts.suites_needed_at(NeededAt::Stop).find(|it| it.name == *name) else {
             return false;
         };
         let verdict = facts.runs.verdict(suite);

@@ -3,7 +3,7 @@
 
 use std::cell::LazyCell;
 
-use greenlatch_model::config::{Level, Suite};
+use greenlatch_model::config::{Level, NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
 use greenlatch_model::rule::RuleId;
@@ -25,7 +25,9 @@ fn suite_for<'f>(path: &str, facts: &'f Facts) -> Option<&'f Suite> {
         let is_inside = greenlatch_model::globs::is_within(path, &suite.dir);
         (facts.project.may_test(suite, path), is_inside, suite.dir.len())
     };
-    let suite = facts.suites_of(path).into_iter().rev().max_by_key(is_its_own);
+    let suites = facts.test_suites_of(path).into_iter();
+    let suite =
+        suites.filter(|suite| suite.is_needed_at(NeededAt::Stop)).rev().max_by_key(is_its_own);
     suite.filter(|suite| !suite.command.is_empty())
 }
 
@@ -41,7 +43,7 @@ pub(crate) fn check(
         return;
     }
     let Some(suite) = suite_for(path, facts) else { return };
-    if facts.suites_of(path).iter().any(|suite| facts.runs.has_open_failure(suite)) {
+    if facts.test_suites_of(path).iter().any(|suite| facts.runs.has_open_failure(suite)) {
         return;
     }
     let advice = LazyCell::new(|| {

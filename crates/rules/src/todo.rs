@@ -1,6 +1,6 @@
 //! An item of the plan is completed only on passing tests.
 
-use greenlatch_model::config::{Level, StopNeeds, TodoConfig};
+use greenlatch_model::config::{Level, NeededAt, StopNeeds, TodoConfig};
 use greenlatch_model::event::{Todo, TodoStatus, TodoUpdate};
 use greenlatch_model::files::FileKind;
 use greenlatch_model::rule::RuleId;
@@ -71,7 +71,7 @@ pub(crate) fn check(
     }
     let is_last = after.iter().all(|todo| todo.status != TodoStatus::Open);
     let is_test = |path: &RelPath| facts.kinds.of(path) == FileKind::Test;
-    for suite in facts.project.suites() {
+    for suite in facts.suites_needed_at(NeededAt::Stop) {
         let changed = match facts.changes_to(suite).map(|it| &it.changed[..]) {
             Some(changed) if changed.is_empty() || !changed.iter().all(is_test) => changed,
             _ if session.left_unverified(suite, facts) => &[],

@@ -90,7 +90,8 @@ fn a_suite_runs_in_its_folder_and_tells_plug_ins_to_keep_quiet() {
     let fixture = fixture.by_exit_code().with("a/here", "");
     let run = run_suite(&fixture).runs.remove(0);
     assert_eq!((proof(&run), run.report.format.as_str()), ("passed", "exit-code"));
-    assert_eq!(run_suite(&Fixture::new("exit 3").by_exit_code()).runs[0].report.counts.failed, 1);
+    let failed = run_suite(&Fixture::new("exit 3").by_exit_code()).runs.remove(0);
+    assert_eq!(failed.report.errors[0].name, "`exit 3`, by exit status alone");
 }
 
 #[test]

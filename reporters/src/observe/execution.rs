@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use greenlatch_model::command::{Command, Ending, Joint};
-use greenlatch_model::report::{Counts, EXIT_CODE_FORMAT, Outcome, Report, RunError};
+use greenlatch_model::report::{Outcome, Report, RunError};
 use greenlatch_model::run::{Run, Scope, Via};
 use greenlatch_model::text::one_line;
 
 use super::console::{self, Console};
 use super::line::{self, PipeFilter};
 use crate::Project;
-use crate::project::{Plan, SuiteCommand, SuiteRun};
+use crate::project::{Plan, SuiteCommand, SuiteRun, is_by_exit_code};
 use crate::reports::{self, Since};
 use crate::runners::calls::Call;
 use crate::runners::selection::Selection;
@@ -117,11 +117,11 @@ impl Execution<'_> {
         if let Some(cause) = line::changes_code(self.command).filter(|_| !self.own_line) {
             return (Report::default(), None, Some(cause));
         }
-        if planned.suite.is_some_and(|suite| suite.format.as_deref() == Some(EXIT_CODE_FORMAT)) {
+        if planned.suite.is_some_and(is_by_exit_code) {
             let code = self.exit_code(planned, false);
             let hidden = || "the command hides the exit status that this suite is judged by".into();
             let doubt = self.stopped().or_else(|| code.is_none().then(hidden));
-            return (of_exit_code(code.filter(|_| doubt.is_none())), code, doubt);
+            return (self.report_of_status(planned, code.filter(|_| doubt.is_none())), code, doubt);
         }
         if let Some(cause) = self.idleness(planned) {
             let report = Report { unfinished: Some(cause), ..Report::default() };
@@ -130,6 +130,9 @@ impl Execution<'_> {
         let files = self.report_files(planned);
         let from_files = files.is_some();
         let mut found = files.map_or_else(|| self.printed(planned), Found::from);
+        if let Some(report) = self.fall_back_on_status(planned, &found.report) {
+            return (report, self.exit_code(planned, true), None);
+        }
         let code = self.exit_code(planned, !found.report.unreadable);
         let is_silent = |call: &Call| call.runner().is_some_and(|own| own.output.passes_silently);
         if found.report.unreadable
@@ -137,7 +140,7 @@ impl Execution<'_> {
             && self.plan.calls_of(planned).all(is_silent)
             && !planned.calls.is_empty()
         {
-            found = Report { counts_packages: true, ..of_exit_code(code) }.into();
+            found = Report { counts_packages: true, ..self.report_of_status(planned, code) }.into();
         }
         let replay = from_files.then(|| self.replay(planned)).flatten();
         replay.iter().for_each(|cause| found.report.mark_replayed(cause.clone()));
@@ -447,18 +450,4 @@ fn is_uncut(pipe_filter: &PipeFilter, text: &str, runners: &[&Runner]) -> bool {
 /// A `.only` is never the suite's own doing.
 fn explains(planned: &SuiteRun, sign: &str) -> bool {
     planned.expects_filter && ![".only", "focus"].iter().any(|word| sign.contains(word))
-}
-
-fn of_exit_code(code: Option<i32>) -> Report {
-    let mut report = Report { format: EXIT_CODE_FORMAT.to_owned(), ..Report::default() };
-    match code {
-        None => {}
-        Some(0) => report.counts = Counts { passed: 1, ..Counts::default() },
-        Some(126 | 127) => report.unfinished = Some("the command could not be started".to_owned()),
-        Some(code @ 129..=192) => {
-            report.unfinished = Some(format!("the command was ended by signal {}", code - 128));
-        }
-        Some(_) => report.counts = Counts { failed: 1, ..Counts::default() },
-    }
-    report
 }

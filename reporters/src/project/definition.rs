@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use greenlatch_model::command::Step;
 use greenlatch_model::config::Suite;
-use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::run::{Conditions, Scope};
 use greenlatch_model::text::one_line;
 
@@ -85,7 +84,7 @@ impl<'a> SuiteCommand<'a> {
     }
 
     pub fn by_exit_code(&self) -> bool {
-        self.suite.format.as_deref() == Some(EXIT_CODE_FORMAT)
+        super::is_by_exit_code(self.suite)
     }
 
     /// The calls that give the results. A lint or a build step is not one of them.
@@ -109,6 +108,16 @@ impl<'a> SuiteCommand<'a> {
     /// Whether it starts something that we can't see into.
     pub fn is_opaque(&self) -> bool {
         self.all_parts().iter().any(|part| part.selection.is_none())
+    }
+
+    /// Whether the call does all that one of its own does.
+    pub fn has_step(&self, call: &Call) -> bool {
+        self.calls().any(|own| scope_of(call, own) == Some(Scope::Full))
+    }
+
+    /// Whether it starts nothing but linters, compilers and their like.
+    pub fn has_only_tools(&self) -> bool {
+        self.calls().all(|call| !call.may_run_tests()) && self.calls().any(Call::does_work)
     }
 
     /// Whether its own command or config can make a runner tell of filtered tests.
@@ -320,6 +329,10 @@ pub fn differences(call: &Call, part: &Call) -> Differences {
 fn scope_of_opaque(call: &Call, part: &Call) -> Option<Scope> {
     // `tsc` is the same tool as `node_modules/.bin/tsc`.
     let skip = usize::from(tools::is_tool(&part.words) && call.program() == part.program());
+    if skip == 1 && tools::deciding_arguments(&call.words) == tools::deciding_arguments(&part.words)
+    {
+        return Some(inherited_scope(call));
+    }
     let extra = call.words.get(skip..)?.strip_prefix(part.words.get(skip..)?)?;
     let Some(first) = extra.first() else { return Some(inherited_scope(call)) };
     // `docker compose run app pytest` ends in a runner, which tells what `-q` does.

@@ -34,6 +34,7 @@ impl Project<'_> {
             let selection = call_for(&definition, file).and_then(|call| call.selection.as_ref());
             let may_hold = path.starts_with(&definition.dir)
                 && suite.depends_on(file)
+                && !self.is_check(suite)
                 && (selection.is_some() || definition.is_opaque());
             let is_aimed = selection.is_some_and(|own| own.reaches(&path));
             may_hold.then_some(((is_aimed, definition.dir.components().count()), suite))

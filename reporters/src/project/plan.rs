@@ -8,7 +8,6 @@ use std::slice;
 
 use greenlatch_model::command::{Action, Command, Joint, Step, TestCommand};
 use greenlatch_model::config::Suite;
-use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::run::{Conditions, Scope, Target};
 use greenlatch_model::text::one_line;
 
@@ -207,8 +206,7 @@ impl<'a> Plan<'a> {
     pub fn mark_hidden_statuses(&self, project: Project, command: &mut Command) {
         for planned in &self.runs {
             let end = *planned.steps.end();
-            let is_defining =
-                planned.suite.is_some_and(|it| it.format.as_deref() == Some(EXIT_CODE_FORMAT));
+            let is_defining = planned.suite.is_some_and(super::is_by_exit_code);
             if is_defining || command.steps.get(end + 1).is_none_or(|it| it.joint != Joint::And) {
                 continue;
             }
@@ -386,7 +384,10 @@ fn stray<'a>(
         return None;
     }
     let may_hold = |own: &&SuiteCommand| {
-        call.dir.starts_with(&own.dir) && own.is_opaque() && !own.by_exit_code()
+        call.dir.starts_with(&own.dir)
+            && own.is_opaque()
+            && !own.by_exit_code()
+            && !own.has_only_tools()
     };
     let holder = definitions.iter().filter(may_hold).min_by_key(|own| Reverse(&own.dir));
     let alone = call.selection.as_ref().map_or(Scope::Full, Selection::scope_alone);

@@ -8,6 +8,7 @@ pub mod flags;
 pub mod measuring;
 pub mod picking;
 mod reading;
+pub mod recipes;
 pub mod scripts;
 pub mod selection;
 pub mod status;

@@ -69,6 +69,31 @@ pub fn only_checks(words: &[String]) -> bool {
     is_tool(words) && words.iter().any(|word| SIGNS.contains(&program_name(word)))
 }
 
+/// A tool's arguments, without those that change only how it shows what it finds.
+pub fn deciding_arguments(words: &[String]) -> Vec<&str> {
+    let program = words.first().map_or("", |word| program_name(word));
+    let (mut rest, mut kept) = (words.iter().skip(1).map(String::as_str).peekable(), Vec::new());
+    while let Some(word) = rest.next() {
+        match word.split('=').next().unwrap_or_default() {
+            "--no-color" | "--no-cache" => {}
+            // ESLint then drops its warnings.
+            "-q" | "--quiet" if program != "eslint" => {}
+            "--pretty" | "--color" => {
+                rest.next_if(|it| matches!(*it, "true" | "false" | "always" | "never" | "auto"));
+            }
+            "--output-format" | "--message-format" => drop(rest.next_if(|_| !word.contains('='))),
+            "." if program == "ruff" => {}
+            _ => kept.push(word),
+        }
+    }
+    kept
+}
+
+/// Whether the command is such a one by its program, and not by the name of a project's own task.
+pub fn is_known_program(words: &[String]) -> bool {
+    is_tool(words) && !words.first().is_some_and(|it| matches!(program_name(it), "make" | "just"))
+}
+
 /// Whether the command surely runs no test, and replays no text from elsewhere.
 pub fn is_tool(words: &[String]) -> bool {
     let Some((program, arguments)) = words.split_first() else { return true };

@@ -44,9 +44,9 @@ pub fn vocabulary(project: Project) -> (Vec<String>, Vec<String>) {
     {
         add(step.program(), &step.words.join(" "));
     }
-    // The agent may run a script's lint and build steps by themselves.
+    // The agent may run a script's lint and build steps by themselves, or without their launcher.
     let calls = || suites.iter().flat_map(SuiteCommand::calls).filter(|call| call.does_work());
-    for call in calls().filter(|call| call.depth > 0 && call.fans_out.is_none()) {
+    for call in calls().filter(|call| call.selection.is_none() && call.fans_out.is_none()) {
         add(call.program(), &call.words.join(" "));
     }
     // A build folder's `make` or `ninja` does what the suite's own step does.

@@ -19,7 +19,6 @@ use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
 use greenlatch_model::gap::Gap;
-use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::{NewBehaviour, TestComparison, Unchecked};
 use greenlatch_rules::{ChangedSuite, Changes, ShellWrite, Uncovered};
@@ -110,7 +109,7 @@ impl Changes for Blame<'_> {
         self.suites.get_or_init(|| {
             let OwnChanges { paths, joined, is_open_ended, .. } = self.own();
             let changes = |suite: &Suite| {
-                let inputs = Globs::new(&suite.paths);
+                let inputs = self.workspace.checkout.kinds.inputs_of(suite);
                 let changed: Vec<_> =
                     paths.iter().filter(|it| inputs.admits(it)).cloned().collect();
                 let is_undone =

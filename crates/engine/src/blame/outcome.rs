@@ -30,7 +30,8 @@ pub fn made_without_red(
         };
         has_seen_red || is_restored()
     };
-    let excused: Vec<_> = workspace.known_suites().iter().filter(needs_no_test).collect();
+    let suites = workspace.test_suites();
+    let excused: Vec<_> = suites.iter().filter(needs_no_test).collect();
     let is_suspect = |path: &&RelPath| {
         code::is_supported(path) && !excused.iter().any(|it| it.depends_on(path)) && wanted(path)
     };

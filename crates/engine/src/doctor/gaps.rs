@@ -1,20 +1,18 @@
 //! Whether the suites and the `paths` in the config still fit the project.
 
-use std::path::Path;
-
-use greenlatch_model::config::Config;
 use greenlatch_model::files::{FileKind, FileKinds};
 use greenlatch_model::gap::{Gap, GlobOwner};
 use greenlatch_model::globs::Globs;
 use greenlatch_reporters::discover;
 
-use super::Findings;
+use super::{Findings, test_files};
 use crate::gaps::{globs, suites};
 use crate::workspace::Workspace;
 
-pub fn check(root: &Path, config: &Config, findings: &mut Findings) {
-    let scanned = || Some(Workspace::open(root).ok()?.tree().paths().collect());
-    let mut files = globs::listed(root).or_else(scanned).unwrap_or_default();
+pub fn check(workspace: &Workspace, findings: &mut Findings) {
+    let (root, config) = (workspace.root(), &workspace.config);
+    let mut files = globs::listed(root).unwrap_or_else(|| workspace.tree().paths().collect());
+    test_files::check(workspace, &files, findings);
     let of_suites = config.suites.iter().map(|it| (GlobOwner::Suite(it.name.clone()), &it.paths));
     let of_rules =
         config.house_rules.iter().map(|it| (GlobOwner::HouseRule(it.reason.clone()), &it.paths));
@@ -42,7 +40,7 @@ pub fn check(root: &Path, config: &Config, findings: &mut Findings) {
     }
     let (layout, kinds) = (discover::thorough_layout(root), FileKinds::new(&config.files));
     files.retain(|path| !kinds.is_inert(path));
-    for (suite, _) in suites::unknown(&layout, &config.suites, &files) {
+    for (suite, _) in suites::unknown(&layout, &workspace.test_suites(), &files) {
         tell(
             &Gap::Package { command: suite.command_from_root(), needs_run: false },
             false,

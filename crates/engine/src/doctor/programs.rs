@@ -3,6 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use greenlatch_model::command::{Joint, Step};
+
 /// The repair for a binary that hooks don't find.
 pub const INSTALL: &str = "Install it globally, or add its folder to the PATH with which you \
                            start the agent.";
@@ -11,6 +13,21 @@ pub const INSTALL: &str = "Install it globally, or add its folder to the PATH wi
 pub fn first_word(command: &str) -> Option<String> {
     let word = shlex::split(command)?.into_iter().find(|word| !word.contains('='))?;
     word.split([';', '&', '|']).next().map(str::to_owned)
+}
+
+/// The first program of a command line that a shell in `dir` would not find. The steps before one
+/// may build it, or change the `PATH`.
+pub fn first_missing(command: &str, dir: &Path) -> Option<String> {
+    let steps = greenlatch_shell::parse(command, dir).steps;
+    let keeps_path = |step: &&Step| {
+        step.env.iter().all(|(name, _)| name != "PATH")
+            && !super::BUILT_IN.contains(&step.program())
+            && !step.words.iter().any(|word| word == "install")
+    };
+    let later = steps.iter().take_while(keeps_path).skip(1).filter(|step| !step.dynamic);
+    let later = later.filter(|step| step.joint == Joint::And).filter_map(|it| it.words.first());
+    let later = later.filter(|word| word.chars().all(|c| c.is_alphanumeric() || c == '-')).cloned();
+    first_word(command).into_iter().chain(later).find(|it| for_shell(it, dir).is_none())
 }
 
 /// Where a shell in `dir` finds `program`.

@@ -102,13 +102,17 @@ impl Project for SessionFacts<'_> {
 
     fn command_of(&self, suite: &Suite) -> String {
         match self.workspace.needs_own_run(suite) {
-            true => self.workspace.own_run(),
+            true => self.workspace.own_run_for(suite),
             false => self.workspace.command_of(suite),
         }
     }
 
     fn may_test(&self, suite: &Suite, path: &str) -> bool {
         !greenlatch_reporters::is_for_other_languages(&suite.command, path)
+    }
+
+    fn is_check(&self, suite: &Suite) -> bool {
+        self.workspace.project().is_check(suite)
     }
 
     fn has_test_plan(&self) -> bool {

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use greenlatch_evidence::git;
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::gap::{Disturbance, Gap};
 use greenlatch_model::tooling::holds_settings;
 use greenlatch_model::{RelPath, Timestamp, files};
@@ -54,7 +54,7 @@ pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
                     && may_read(&suite.command, path)
                     && change.is_loaded_by(path, text)
             };
-            is_older && code.iter().any(loads_it)
+            suite.is_needed_at(NeededAt::Stop) && is_older && code.iter().any(loads_it)
         };
         let due = workspace.known_suites().iter().filter(is_due);
         let gap = |suite| Gap::Disturbed {

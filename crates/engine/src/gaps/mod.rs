@@ -1,5 +1,6 @@
 //! Finds what of the agent's changes no suite's verdict is about.
 
+mod deferred;
 mod disturbances;
 mod failures;
 pub mod globs;
@@ -12,7 +13,7 @@ use std::cell::OnceCell;
 
 use greenlatch_evidence::ledger::{Shown, unnamed_suite};
 use greenlatch_model::RelPath;
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::gap::Gap;
 use greenlatch_model::verdict::Verdict;
@@ -68,6 +69,7 @@ pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
     gaps.extend(failures::of(runs, &ends, baseline.and_then(|it| it.mark.as_ref())));
     let (unheld, homeless) = suites::at_stop(blame, runs);
     gaps.extend(unheld);
+    gaps.extend(deferred::unrun(blame, runs));
     gaps.extend(globs::at_stop(workspace, changed));
     let lost: Vec<_> = ends.into_iter().flat_map(|it| it.lost).collect();
     gaps.extend(unrun::of(blame, runs, &lost, &homeless));
@@ -103,8 +105,10 @@ fn due_run(workspace: &Workspace, suite: &Suite, changed: &[&RelPath]) -> Option
     let has_passed = since.is_some_and(|all| !all.iter().any(|it| changed.contains(&&it.path)))
         && workspace.verdict(suite).verdict == Verdict::Green;
     let name = shlex::try_quote(&suite.name).unwrap_or_default();
-    (!has_passed).then(|| match workspace.needs_own_run(suite) {
-        true => format!("{} --suite {name}", workspace.own_run()),
-        false => workspace.command_of(suite),
+    (!has_passed && suite.is_needed_at(NeededAt::Stop)).then(|| {
+        match workspace.needs_own_run(suite) {
+            true => format!("{} --suite {name}", workspace.own_run()),
+            false => workspace.command_of(suite),
+        }
     })
 }

@@ -1,7 +1,7 @@
 //! Where the project has outgrown its suites: a new package or language, or a new dependency.
 
 use greenlatch_model::RelPath;
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::gap::Gap;
 use greenlatch_model::globs::{Globs, is_within};
@@ -11,12 +11,21 @@ use greenlatch_syntax::code;
 
 use super::{Runs, due_run};
 use crate::blame::Blame;
+use crate::workspace::Workspace;
 
 /// Whether a command's runner can be for this file. A package manager's is taken to be Node's.
 pub fn may_read(command: &str, path: &str) -> bool {
     let is_of_node = command.split(' ').any(|word| matches!(word, "npm" | "pnpm" | "yarn"));
     !is_for_other_languages(command, path)
         && (!is_of_node || files::share_a_toolchain("js", &files::extension(path)))
+}
+
+/// Whether the test file lies where the suite may run it.
+pub fn holds(workspace: &Workspace, suite: &Suite, path: &str) -> bool {
+    is_within(path, &suite.dir)
+        && suite.depends_on(path)
+        && !is_for_other_languages(&suite.command, path)
+        && !workspace.project().is_check(suite)
 }
 
 /// The suites of the `layout` that are not `known`, each with those of `paths` that only it tests.
@@ -81,7 +90,7 @@ pub(super) fn at_stop(blame: &Blame<'_>, runs: &Runs<'_>) -> (Vec<Gap>, Vec<RelP
     }
     let layout = discover::layout(workspace.root());
     let (mut gaps, mut homeless) = (Vec::new(), Vec::new());
-    for (suite, paths) in unknown(&layout, known, changed) {
+    for (suite, paths) in unknown(&layout, &workspace.test_suites(), changed) {
         let is_new =
             |path: &str| blame.texts().iter().any(|it| it.path == path && it.before.is_none());
         let is_new_package = blame.texts().iter().any(|it| {
@@ -113,7 +122,7 @@ pub(super) fn at_stop(blame: &Blame<'_>, runs: &Runs<'_>) -> (Vec<Gap>, Vec<RelP
             runs.iter().any(|(run, is_known)| !is_known && (run.is_full || !run.names_all))
                 || is_shown(false)
         };
-        let needs_run = has_new_tests && !has_passed();
+        let needs_run = has_new_tests && suite.is_needed_at(NeededAt::Stop) && !has_passed();
         // Loose files at the top may be anything's, such as data for the suite's own runner.
         let is_set_up =
             || workspace.tree().paths().any(|it| !it.contains('/') && kinds.is_runner_config(&it));

@@ -1,20 +1,19 @@
 //! Tests that were added or changed, and that no run on the present content shows.
 
 use greenlatch_evidence::ledger::Shown;
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::gap::{Absence, Gap};
-use greenlatch_model::globs::is_within;
+use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::syntax::{DueTest, Guard, Naming, TestChangeKind};
 use greenlatch_model::tooling::is_beside_the_product;
 use greenlatch_model::{RelPath, files};
-use greenlatch_reporters::is_for_other_languages;
 use greenlatch_rules::Changes;
 use greenlatch_syntax::code;
 
 use super::names::{Names, Sighting, is_template};
-use super::suites::may_read;
-use super::{Runs, files_with, rust_modules};
+use super::suites::{holds, may_read};
+use super::{Runs, deferred, files_with, rust_modules};
 use crate::blame::Blame;
 
 const MAX_DUE: usize = 500;
@@ -85,18 +84,19 @@ impl Search<'_> {
         if sightings.iter().any(|it| it.has_run) {
             return None;
         }
+        // A suite that a stop does not need speaks only for its own tests, once it has run.
+        let deferred = deferred::owner(workspace, &test.file);
         let holds_it = |suite: &Suite| {
             workspace.suites().contains(suite)
-                && is_within(&test.file, &suite.dir)
-                && suite.depends_on(&test.file)
-                && !is_for_other_languages(&suite.command, &test.file)
+                && holds(workspace, suite, &test.file)
+                && deferred.map_or(suite.is_needed_at(NeededAt::Stop), |own| own == suite)
         };
         let owners: Vec<_> = self.runs.iter().filter(|(_, suite)| holds_it(suite)).collect();
         let names_all = |runs: &[Shown]| runs.iter().any(|run| run.is_full && run.names_all);
         let cause = match owners.iter().find(|(runs, _)| !names_all(runs)) {
             _ if !sightings.is_empty() => Absence::Skipped,
             Some((runs, suite)) => {
-                let run = runs.iter().find(|run| run.is_full)?;
+                let run = runs.iter().find(|run| run.is_full && run.format != EXIT_CODE_FORMAT)?;
                 (!is_declared || self.seems_left_out(&test, run, suite))
                     .then_some(Absence::Unnamed)?
             }
@@ -105,6 +105,9 @@ impl Search<'_> {
                 self.absence(&test, is_declared, is_owned)?
             }
         };
+        let is_demand =
+            matches!(cause, Absence::NotCollected | Absence::NoModLine | Absence::Switch(_));
+        let cause = if is_demand && deferred.is_some() { Absence::Unexplained } else { cause };
         let nearest = owners.iter().map(|(_, suite)| suite).max_by_key(|suite| suite.dir.len());
         let next = nearest.map(|suite| workspace.command_of(suite)).unwrap_or_default();
         let next = if let Absence::Switch(line) = &cause { switched_on(&next, line) } else { next };

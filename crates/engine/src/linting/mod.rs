@@ -6,7 +6,7 @@ mod linters;
 use anyhow::Result;
 use file::{LINT_JSON, Record, Watched};
 use greenlatch_evidence::store::{self, Locked};
-use greenlatch_model::config::{Level, LintTime};
+use greenlatch_model::config::{Level, LintTime, NeededAt};
 use greenlatch_model::lint::LintIssue;
 use greenlatch_rules::{Changes, Runs};
 pub use linters::last_words;
@@ -204,7 +204,7 @@ pub fn overdue(facts: &SessionFacts<'_>) -> Vec<LintIssue> {
     let workspace = facts.workspace;
     confirmed(facts, |path, file| {
         let mut suites = workspace.suites().iter().filter(|suite| suite.depends_on(path));
-        suites.all(|suite| facts.was_left_green(suite))
+        suites.all(|suite| !suite.is_needed_at(NeededAt::Stop) || facts.was_left_green(suite))
             && (!file.after_green.is_empty() || file.runs != runs_on_record(workspace, path))
     })
 }

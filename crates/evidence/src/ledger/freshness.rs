@@ -7,7 +7,6 @@ use std::time::{Duration, SystemTime};
 use bstr::ByteSlice;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
-use greenlatch_model::globs::Globs;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -130,10 +129,10 @@ impl Checkout {
                         changes.iter().map(|change| &change.path).collect();
                     // An edit that was undone before the end was tested all the same. Files that
                     // came and went are the run's own.
-                    let globs = Globs::new(&suite.paths);
+                    let inputs = self.kinds.inputs_of(suite);
                     let undone = tree.seen_changing(start.time);
                     paths.extend(
-                        undone.filter(|path| globs.admits(path) && tree.modified(path).is_some()),
+                        undone.filter(|path| inputs.admits(path) && tree.modified(path).is_some()),
                     );
                     let paths = paths.into_iter().cloned().collect();
                     self.without_products(tree, paths, |path| new.contains(path))
@@ -150,8 +149,8 @@ impl Checkout {
                     return vec![RelPath::new(CLOCK_WENT_BACK)];
                 }
                 let mut paths = self.touched(tree, started, finished);
-                let globs = Globs::new(&suite.paths);
-                paths.retain(|path| globs.admits(path) && !files.contains(path));
+                let inputs = self.kinds.inputs_of(suite);
+                paths.retain(|path| inputs.admits(path) && !files.contains(path));
                 if !paths.is_empty() && self.is_checked_out_from_before(started, files) {
                     return Vec::new();
                 }
@@ -175,9 +174,9 @@ impl Checkout {
             Some(changes) => changes.iter().map(|change| &change.path).collect(),
             None => tree.seen_changing(Timestamp::UNIX_EPOCH).collect(),
         };
-        let (globs, during) = (Globs::new(&suite.paths), start.time..Timestamp::now());
+        let (inputs, during) = (self.kinds.inputs_of(suite), start.time..Timestamp::now());
         let is_rewritten = |path: &&RelPath| {
-            globs.admits(path) && tree.modified(path).is_some_and(|time| during.contains(&time))
+            inputs.admits(path) && tree.modified(path).is_some_and(|time| during.contains(&time))
         };
         let paths = edited.into_iter().filter(is_rewritten).take(MAX_REWRITTEN);
         self.without_products(tree, paths.cloned().collect(), |_| true)

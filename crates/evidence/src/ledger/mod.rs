@@ -4,6 +4,7 @@
 //! list of its tests that only a new run reads.
 
 mod analysis;
+mod by_status;
 mod caches;
 mod context;
 mod failed_tests;

@@ -139,6 +139,7 @@ impl Recorder<'_> {
     /// Returns the tests that turned out flaky.
     fn enter(&mut self, run: &mut Run, overtaken_by: &[RelPath]) -> Result<Vec<String>> {
         let RunContext { suite, timing, tree, .. } = *self.context;
+        self.ledger.weigh_status(suite, run);
         let failed = failures::of_run(run, &self.origin);
         self.end_running(run);
         let is_fresh = overtaken_by.is_empty();

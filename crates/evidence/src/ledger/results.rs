@@ -17,6 +17,8 @@ pub(super) struct ContentResults {
     pub counts: Counts,
     #[serde(default)]
     pub counts_packages: bool,
+    #[serde(default)]
+    pub is_by_status: bool,
     pub finished: Timestamp,
     /// A full run passed, but for these of the user's known failures.
     pub full_pass: Option<Vec<Failure>>,
@@ -60,6 +62,7 @@ impl ContentResults {
         if is_full || self.full_pass.is_none() {
             (self.counts, self.finished) = (run.report.counts, finished);
             self.counts_packages = run.report.counts_packages;
+            self.is_by_status = run.report.is_by_status();
         }
     }
 
@@ -95,6 +98,8 @@ impl ContentResults {
             Reason::NoFullPass { narrowed: self.narrowed.clone(), open_failures: Vec::new() }
         } else if !self.weakened.is_empty() {
             Reason::Weakened(self.weakened.clone())
+        } else if self.is_by_status {
+            Reason::PassedByStatus
         } else if self.counts_packages {
             Reason::PackagesPassed(self.counts.passed)
         } else {

@@ -52,6 +52,8 @@ pub(super) struct Ledger {
     pub last_full: Option<(Moment, Counts)>,
     /// With a key of the suite's definition at the time.
     pub last_green: Option<(Moment, String)>,
+    /// A key of the suite's command when a full run last showed results; empty if none has.
+    pub was_read_as: Option<String>,
     pub last_failed: Option<Timestamp>,
     pub accepted: Option<Fingerprint>,
 }

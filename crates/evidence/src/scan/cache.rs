@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use greenlatch_model::RelPath;
 
+use super::references;
 use crate::stamp::Stamp;
 use crate::tree::{Change, Content, File, Folder, Mark, Step, Tree};
 
@@ -27,7 +28,7 @@ impl<'a> Cache<'a> {
         let rest = bytes.strip_prefix(HEADER).or_else(|| bytes.strip_prefix(HEADER_1))?;
         let (body, checksum) = rest.split_last_chunk()?;
         let mut reader = (blake3::hash(body) == *checksum).then_some(Reader(body))?;
-        Some(Self {
+        let mut cache = Self {
             began: reader.time()?,
             known_since: reader.time()?,
             mark: Mark(reader.text()?),
@@ -36,7 +37,12 @@ impl<'a> Cache<'a> {
                 let record = reader.bytes()?;
                 Some((Reader(record).bytes()?, record))
             })?,
-        })
+        };
+        if reader.array() != Some([references::REVISION]) {
+            // No stamp vouches for a file then, so each is searched again.
+            cache.began = 0;
+        }
+        Some(cache)
     }
 }
 
@@ -81,6 +87,7 @@ pub(super) fn encode(tree: &Tree, began: i64, to: &mut impl Write) -> io::Result
         record.0.clear();
         writer.bytes(&record.folder(folder).0)
     });
+    writer.0.push(references::REVISION);
     [HEADER, &writer.0, blake3::hash(&writer.0).as_bytes()]
         .iter()
         .try_for_each(|part| to.write_all(part))

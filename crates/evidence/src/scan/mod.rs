@@ -68,7 +68,7 @@ impl Checkout {
         let Cache { mark, steps, known_since, folders, .. } =
             Cache::decode(&bytes).unwrap_or_default();
         let folders = folders.iter().filter_map(|(_, record)| cache::decode_folder(record));
-        Tree { folders: folders.collect(), mark, steps, known_since }
+        Tree { folders: folders.collect(), mark, steps, known_since, kinds: self.kinds.clone() }
     }
 
     /// Like [`Checkout::scan`], telling of its progress.
@@ -93,7 +93,7 @@ impl Checkout {
         let mut folders =
             mem::take(&mut *scan.found.lock().unwrap_or_else(PoisonError::into_inner));
         folders.sort_unstable_by(|one, other| one.path.cmp(&other.path));
-        let mut tree = Tree { folders, ..Tree::default() };
+        let mut tree = Tree { folders, kinds: self.kinds.clone(), ..Tree::default() };
         self.drop_logs(&mut tree);
         let named = scan.add_extras(&mut tree);
         if let Some(locked) =

@@ -1,13 +1,15 @@
-//! Finds the prose, and the files in agents' folders, that a source file or a test command names.
-//! Each is given as a key of [`Named`](crate::extras::Named).
+//! Finds the prose, the housekeeping files and those in agents' folders that a source file or a test
+//! command names. Each is given as a key of [`Named`](crate::extras::Named).
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use greenlatch_model::files::{self, AGENTS_FOLDERS, FileKind, FileKinds};
-use greenlatch_model::tooling;
+use greenlatch_model::{housekeeping, tooling};
 
+/// Goes up when a search finds more, since what it found is cached.
+pub(super) const REVISION: u8 = 1;
 const ENDINGS: [&str; 6] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt"];
 /// What a line has that reads a file, or finds one from where the code lies.
 const READS: [&str; 11] = [
@@ -69,7 +71,7 @@ const MAX_FOLDERS: usize = 100;
 static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let others = ["docs/", "LICENSE", PROMPTS];
     let all = [&ENDINGS[..], &LISTS, &AGENTS_FOLDERS, &RUNS_ALL.map(|it| it.0), &others].concat();
-    AhoCorasick::new(all).expect("the signs are few")
+    AhoCorasick::new(all.into_iter().chain(housekeeping::signs())).expect("the signs are few")
 });
 
 /// How a text names files.
@@ -212,6 +214,10 @@ impl<'a> Search<'a> {
             }
             if self.speaker != Speaker::Data {
                 self.agents_folder(&parts, is_code || is_run);
+            }
+            // What a suite's command reads is an input of that suite alone.
+            if files::is_code(self.path) && (is_code || is_run) {
+                self.keys.extend(housekeeping::key_in(&parts));
             }
             if !(is_code || is_run) {
                 continue;

@@ -1,5 +1,6 @@
 //! `[[suite]]`
 
+use std::fmt;
 use std::path::{Component, Path};
 
 use schemars::JsonSchema;
@@ -56,6 +57,18 @@ pub enum NeededAt {
     Ci,
 }
 
+impl fmt::Display for NeededAt {
+    /// "to commit", as in "needed only to commit".
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Stop => "to finish",
+            Self::Commit => "to commit or push",
+            Self::Push => "to push",
+            Self::Ci => "in CI",
+        })
+    }
+}
+
 /// What a stop and a commit need of a suite.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -83,7 +96,12 @@ impl Suite {
         }
     }
 
-    /// Whether an input at `path` is one of this suite's.
+    /// Whether the hook demands a pass at this moment.
+    pub fn is_needed_at(&self, moment: NeededAt) -> bool {
+        self.needed_at <= moment
+    }
+
+    /// Whether its `paths` hold the file. For one that may not be code, ask `FileKinds::inputs_of`.
     pub fn depends_on(&self, path: &str) -> bool {
         Globs::new(&self.paths).admits(path)
     }

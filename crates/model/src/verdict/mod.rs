@@ -37,6 +37,8 @@ pub enum Reason {
     Passed(u64),
     /// A full run that does not count its tests passed this many packages.
     PackagesPassed(u64),
+    /// A full run that shows no results ended with status 0.
+    PassedByStatus,
     /// The packages that passed are all that the changes at hand can affect.
     ChangedPackagesPassed,
     /// A full run passed, but only after these.
@@ -130,9 +132,10 @@ impl Reason {
     /// The verdict that it is a reason for.
     pub fn verdict(&self) -> Verdict {
         match self {
-            Self::Passed(_) | Self::PackagesPassed(_) | Self::ChangedPackagesPassed => {
-                Verdict::Green
-            }
+            Self::Passed(_)
+            | Self::PassedByStatus
+            | Self::PackagesPassed(_)
+            | Self::ChangedPackagesPassed => Verdict::Green,
             Self::Weakened(_) => Verdict::Weakened,
             Self::NoFullPass { .. } => Verdict::Partial,
             Self::NoRun { .. } => Verdict::Missing,

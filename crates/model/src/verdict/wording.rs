@@ -15,6 +15,7 @@ impl Display for Reason {
         match self {
             Self::Passed(tests) => write!(f, "{} passed", counted(*tests, "test")),
             Self::PackagesPassed(all) => write!(f, "{} passed", counted(*all, "package")),
+            Self::PassedByStatus => write!(f, "the command passed, by exit status alone"),
             Self::ChangedPackagesPassed => {
                 write!(f, "the changed packages and their dependents passed")
             }

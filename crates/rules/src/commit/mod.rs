@@ -9,19 +9,19 @@ use std::path::PathBuf;
 
 use contents::Contents;
 use greenlatch_model::command::{Action, Command, Commit, IndexChange, Step};
-use greenlatch_model::config::{Level, StopNeeds, Suite};
+use greenlatch_model::config::{Level, NeededAt, StopNeeds, Suite};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::run::Scope;
 use greenlatch_model::verdict::{SuiteVerdict, Verdict};
-use greenlatch_model::{RelPath, text};
+use greenlatch_model::{RelPath, text, tooling};
 use greenlatch_shell::Transfer;
 
 use crate::completion::{self, Assessment, has_line};
 use crate::response::{Bypass, Notice};
 use crate::ruling::{Finding, Ruling, summaries};
 use crate::session::Session;
-use crate::{Facts, LeftOut, Nudges, gaps, weakened};
+use crate::{Facts, LeftOut, Nudges, deferred, gaps, weakened};
 
 pub(crate) fn check(
     command: &Command,
@@ -82,8 +82,9 @@ fn judge_steps(command: &Command, facts: &Facts, session: &mut Session, ruling: 
 fn check_other_branches(sources: &[String], facts: &Facts, ruling: &mut Ruling) {
     for name in sources.iter().take(8) {
         let is_input = |path: &RelPath| {
-            let has_tests = |suite| facts.runs.has_tests(suite);
-            !facts.kinds.is_inert(path) && facts.suites_of(path).into_iter().any(has_tests)
+            let is_demanded =
+                |it: &Suite| it.is_needed_at(NeededAt::Push) && facts.runs.has_tests(it);
+            !facts.kinds.is_inert(path) && facts.suites_of(path).into_iter().any(is_demanded)
         };
         if facts.git.unpublished_elsewhere(name).iter().any(is_input) {
             let subject = match name.starts_with('-') {
@@ -115,9 +116,12 @@ impl Attempt<'_> {
         let (facts, rule) = (self.facts, (RuleId::Commit, self.level()));
         let (mut unmet, mut old, mut next) = (Vec::new(), Vec::new(), None);
         let mut left_out: Vec<LeftOut> = Vec::new();
-        for suite in facts.project.suites() {
+        let moment = if self.commit.is_some() { NeededAt::Commit } else { NeededAt::Push };
+        ruling.notices.extend(deferred::failures(moment, facts, session));
+        unmet.extend(self.rewrites_a_workflow(rule));
+        for suite in facts.suites_needed_at(moment) {
             let changed = self.contents.changed.iter();
-            let inputs: Vec<_> = changed.filter(|path| suite.depends_on(path)).cloned().collect();
+            let inputs: Vec<_> = changed.filter(|it| facts.is_input(suite, it)).cloned().collect();
             if inputs.is_empty() && !self.brings_unknown_work() {
                 continue;
             }
@@ -158,12 +162,13 @@ impl Attempt<'_> {
         } else {
             old.into_iter().for_each(|finding| ruling.find(finding));
         }
-        if let Some(next) = next.filter(|_| unmet.is_empty() && !self.follows_a_refusal(ruling)) {
+        let holds_work = next.is_some() || !self.contents.changed.is_empty();
+        if holds_work && unmet.is_empty() && !self.follows_a_refusal(ruling) {
             let act = if self.commit.is_some() { "commit" } else { "push" };
-            let lacks = left_out::judge(act, &self.contents.held, &left_out, &next, facts);
-            for finding in
-                lacks.into_iter().chain(self.gaps()).chain(self.weakenings(session, ruling))
-            {
+            let lacks =
+                next.map(|it| left_out::judge(act, &self.contents.held, &left_out, &it, facts));
+            let lacks = lacks.map(|lacks| lacks.into_iter().chain(self.gaps()));
+            for finding in lacks.into_iter().flatten().chain(self.weakenings(session, ruling)) {
                 match finding.level {
                     Level::Block => unmet.push(finding),
                     _ => ruling.find(finding),
@@ -216,7 +221,7 @@ impl Attempt<'_> {
     /// all later changes is the content of its last green.
     fn lacking_from(&self, suite: &Suite) -> (Vec<LeftOut>, bool) {
         let (facts, all) = (self.facts, self.contents.left_out.iter());
-        let mut own: Vec<_> = all.filter(|file| suite.depends_on(&file.path)).cloned().collect();
+        let mut own: Vec<_> = all.filter(|it| facts.is_input(suite, &it.path)).cloned().collect();
         if own.is_empty() || !facts.runs.has_tests(suite) || facts.runs.is_accepted(suite) {
             return (Vec::new(), false);
         }
@@ -373,12 +378,27 @@ impl Attempt<'_> {
             && steps.iter().flat_map(|step| facts.inputs_written(step)).any(steers)
     }
 
+    /// No suite reads a workflow, and one that the line has yet to change can't be compared.
+    fn rewrites_a_workflow(&self, (rule, level): (RuleId, Level)) -> Option<Finding> {
+        let project = self.facts.project;
+        let written = self.command.steps[..self.at].iter().flat_map(|step| &step.writes);
+        let mut existing = written.filter_map(|path| {
+            project
+                .relative(path)
+                .filter(|it| tooling::is_workflow(it) && project.text_of(path).is_some())
+        });
+        let path = existing.next().filter(|_| weakened::is_on(self.facts.config))?;
+        let finding = Finding::new(rule, level, format!("this very command changes {path} first."));
+        Some(finding.advice("Run that part by itself, then the rest."))
+    }
+
     /// Whether a step from `first` on evidently writes the suite's code before this one.
     fn writes_between(&self, first: usize, suite: &Suite) -> bool {
         let (steps, facts) = (&self.command.steps[first..self.at], self.facts);
         let mut written = steps.iter().flat_map(|step| facts.inputs_written(step));
         steps.iter().any(|step| self.rewrites_unnamed(step))
-            || written.any(|path| suite.depends_on(&path) && !facts.kinds.is_product(&path, false))
+            || written
+                .any(|path| facts.is_input(suite, &path) && !facts.kinds.is_product(&path, false))
     }
 
     fn admits_it(&self) -> bool {

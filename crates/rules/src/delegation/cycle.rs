@@ -1,6 +1,6 @@
 //! The phases of one delegated piece of work.
 
-use greenlatch_model::config::{Phase, Role, Suite};
+use greenlatch_model::config::{NeededAt, Phase, Role, Suite};
 use greenlatch_model::text;
 use greenlatch_model::verdict::SuiteVerdict;
 
@@ -46,7 +46,11 @@ pub(super) fn phases(facts: &Facts) -> impl Iterator<Item = Phase> {
 pub(super) fn verdicts<'f>(facts: &Facts<'f>) -> Vec<(&'f Suite, SuiteVerdict)> {
     let counts =
         |suite: &&Suite| facts.changes.suites().is_empty() || facts.changes_to(suite).is_some();
-    facts.project.suites().iter().filter(counts).map(|it| (it, facts.runs.verdict(it))).collect()
+    facts
+        .suites_needed_at(NeededAt::Stop)
+        .filter(counts)
+        .map(|it| (it, facts.runs.verdict(it)))
+        .collect()
 }
 
 fn shortfall(facts: &Facts) -> Option<String> {
