@@ -7,6 +7,7 @@ use crate::config::FilesConfig;
 use crate::globs::Globs;
 use crate::housekeeping::Surroundings;
 pub use crate::path::{extension, name, parent};
+use crate::tooling::{is_beside_the_product, is_stand_in};
 
 /// The config file's name.
 pub const CONFIG_FILE: &str = "greenlatch.toml";
@@ -201,7 +202,7 @@ impl FileKinds {
 
     /// Whether the test-first rules skip the file.
     pub fn is_exempt(&self, path: &str) -> bool {
-        self.exempt.decide(path).unwrap_or_else(|| crate::tooling::is_beside_the_product(path))
+        self.exempt.decide(path).unwrap_or_else(|| is_beside_the_product(path) || is_stand_in(path))
     }
 }
 
@@ -435,6 +436,22 @@ mod tests {
             ("Cargo.lock", Other),
         ] {
             assert_eq!(FileKinds::default().of(path), kind, "{path}");
+        }
+    }
+
+    #[test]
+    fn stories_and_sample_data_need_no_test() {
+        for (path, is_exempt) in [
+            ("src/Button.stories.tsx", true),
+            ("src/Button.story.jsx", true),
+            (".storybook/preview.ts", true),
+            ("src/cart.test-data.ts", true),
+            ("src/cart.fixtures.js", true),
+            ("src/stories.ts", false),
+            ("src/stories/feed.ts", false),
+            ("src/story.service.ts", false),
+        ] {
+            assert_eq!(FileKinds::default().is_exempt(path), is_exempt, "{path}");
         }
     }
 

@@ -54,6 +54,14 @@ pub fn is_beside_the_product(path: &str) -> bool {
     is_setup(path) || outer.any(|folder| FOLDERS.contains(&folder))
 }
 
+/// Whether the file shows the product off or stands in for its data: a Storybook story, a mock.
+pub(crate) fn is_stand_in(path: &str) -> bool {
+    const MARKS: &[&str] =
+        &["stories", "story", "test-data", "fixture", "fixtures", "mock", "mocks"];
+    let mark = name(path).split('.').skip(1).find(|part| MARKS.contains(part));
+    mark.is_some() || parent(path).split('/').any(|folder| folder == ".storybook")
+}
+
 fn is_source_folder(folder: &str) -> bool {
     matches!(folder, "src" | "lib" | "app" | "internal" | "pkg")
 }

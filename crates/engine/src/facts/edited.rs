@@ -88,6 +88,24 @@ impl<'a> Edited<'a> {
         texts
     }
 
+    /// Adds what the other files that were edited since the last green hold now, or will after
+    /// this call: an edit may only follow their lead.
+    fn with_later_versions(&self, mut texts: Vec<(String, String)>) -> Vec<(String, String)> {
+        let checkout = &self.workspace.checkout;
+        let edited = checkout.texts_at_green().into_iter().take(MAX_NEIGHBOURS);
+        let now = edited.filter_map(|(path, _)| Some((view(&path, checkout.text(&path)?), path)));
+        let planned = self
+            .call
+            .iter()
+            .filter_map(|(path, change)| Some((change.as_ref()?.after.clone()?, path.to_string())));
+        for version in now.chain(planned).map(|(text, path)| (path, text)) {
+            if version.0 != self.path() && !texts.contains(&version) {
+                texts.push(version);
+            }
+        }
+        texts
+    }
+
     /// The files of the same kind and language in its folder; for a new file, in the one above too.
     fn neighbours(&self) -> Vec<String> {
         let (own, kinds) = (self.path(), &self.workspace.checkout.kinds);
@@ -132,11 +150,11 @@ impl EditedFile for Edited<'_> {
 
     fn new_behaviour(&self) -> Vec<NewBehaviour> {
         let Some(edit) = self.parsed() else { return Vec::new() };
-        let found = edit.new_behaviour(&|| self.elsewhere());
+        let found = edit.new_behaviour(&|| self.with_later_versions(self.elsewhere()));
         if found.is_empty() || !self.change().is_some_and(moved::may_span_files) {
             return found;
         }
-        edit.new_behaviour(&|| self.anywhere())
+        edit.new_behaviour(&|| self.with_later_versions(self.anywhere()))
     }
 
     fn added_tests(&self) -> Vec<TestDefinition> {

@@ -1,5 +1,6 @@
 //! Following names, calls and closures.
 
+use super::asides::is_unobserved;
 use super::outline::Found;
 use super::trace::{Frame, Role, Tracer};
 use super::values::{Form, Id, NOTHING, UNKNOWN, Value};
@@ -174,7 +175,7 @@ impl<'a> Tracer<'_, 'a> {
             && (is_ours || !unit.owner.is_empty())
         {
             let is_static =
-                unit.owner == owner || (is_ours && !self.scope.0[0].declared.contains(owner));
+                unit.owner == owner || (is_ours && !self.scope.files[0].declared.contains(owner));
             let this = if is_static && !is_own { NOTHING } else { receiver };
             return self.enter(found, term.line, this, |tracer| tracer.apply(function, &arguments));
         } else if is_ours && (self.is_unwritten)(name) {
@@ -191,8 +192,7 @@ impl<'a> Tracer<'_, 'a> {
         Some(match (first.kind, &first.children[..]) {
             _ if throws => self.throw(term, term.arguments()),
             (Kind::Text, _) if term.means(Import) => UNKNOWN,
-            _ if term.spells(Unobserved) => NOTHING,
-            _ if receiver.means(Logger) && term.means(LogLevel) => NOTHING,
+            _ if is_unobserved(term) => NOTHING,
             (Kind::Function, _) if term.spells(Memoizer) => self.value(first),
             (Kind::Function, _) if term.spells(Evaluator) => {
                 self.nested(first, |tracer| tracer.apply(first, &[]))
@@ -227,6 +227,9 @@ impl<'a> Tracer<'_, 'a> {
             // C#'s `new()` makes whatever is declared.
             [] if name.is_empty() && !written.exists() => UNKNOWN,
             [_, _] if is_free && term.means(Power) => self.operate("**", &arguments, line),
+            [index] if written.exists() && term.spells(At) => {
+                self.operate("[]", &[receiver, index], line)
+            }
             [] if !is_free && term.means(Transparent) => receiver,
             [first, ..] if self.values[first].form == Form::Pair && is_dict() => {
                 self.values.make(Form::Record, "", &arguments)

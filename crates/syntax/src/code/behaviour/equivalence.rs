@@ -79,6 +79,7 @@ impl<'m> Equivalence<'m> {
                     && a.operands.len() == b.operands.len()
                     && a.operands.iter().all(|new| b.operands.iter().any(|old| same(*new, *old)))
             }
+            _ if self.names_bound(new, old, &same) || self.is_fallback(a, old, &same) => true,
             _ if a.form == b.form => self.same_parts(a, b, &same),
             // A keyword argument for a positional one.
             (Form::Pair, _) => same(a.operands[0], old),
@@ -91,6 +92,31 @@ impl<'m> Equivalence<'m> {
         };
         self.known.borrow_mut().insert((new, old), verdict);
         verdict
+    }
+
+    /// Whether a comparison with a literal is now one with a constant, which may lie one further:
+    /// `x >= 128` as `x > MAX_ASCII`.
+    fn names_bound(&self, new: Id, old: Id, same: &dyn Fn(Id, Id) -> bool) -> bool {
+        let [new, old] = [new, old].map(|id| &self.values[self.values.signed(id).0]);
+        let (&[a, b], &[x, y]) = (&new.operands[..], &old.operands[..]) else { return false };
+        let names = |new: Id, old: Id| {
+            is_named_constant(&self.values[new]) && self.values[old].is_literal()
+        };
+        new.text == "<"
+            && old.text == "<"
+            && (names(a, y) || names(b, x))
+            && same(a, y)
+            && same(b, x)
+    }
+
+    /// Whether `a ?? b` stands where `a || b` did, which is `!(!a && !b)`.
+    fn is_fallback(&self, new: &Value, old: Id, same: &dyn Fn(Id, Id) -> bool) -> bool {
+        let core = |id: Id| self.values.signed(id).0;
+        let was_there =
+            |side: &Id| self.values[core(old)].operands.iter().any(|it| same(*side, core(*it)));
+        (new.form, &*new.text) == (Form::Operator, "??")
+            && self.values.is_conjunction(core(old))
+            && new.operands.iter().all(was_there)
     }
 
     /// For `x["name"]` and `y.name`, the `x` and the `y`.

@@ -85,6 +85,9 @@ impl<'a> FileDiff<'a> {
                     |it: &Value| it.form == Form::Store && values.is_zero(it.operands[1]);
                 facts.retain(|fact| !is_blank(&values[fact.value]));
             }
+            if change.earlier.is_some_and(|old| !old.walk().any(|it| it.spells(Word::Super))) {
+                facts.retain(|fact| !change.unit.is_constructor() || !hands_up(&values, fact));
+            }
             let mut donors = edited().filter(|other| other.index != change.index);
             if facts.is_empty() || donors.any(|donor| has_given(donor, &facts, &exact, &loose)) {
                 continue;
@@ -129,7 +132,7 @@ impl<'a> FileDiff<'a> {
     }
 
     fn scope(&self, first: &[&'a Outline<'a>]) -> Scope<'a> {
-        Scope(first.iter().copied().chain(self.others.unwrap_or_default()).collect())
+        Scope::of(first.iter().copied().chain(self.others.unwrap_or_default()).collect())
     }
 
     fn changes(&self, values: &mut Values) -> Vec<Change<'a>> {
@@ -137,8 +140,7 @@ impl<'a> FileDiff<'a> {
         let (old_scope, new_scope) = (self.scope(&[self.old]), self.scope(&[self.new, self.old]));
         let mut changes = Vec::new();
         for (index, unit) in self.new.units.iter().enumerate() {
-            let is_same = |old: &Unit| old.terms == unit.terms && old.owner == unit.owner;
-            if self.old.named(unit.name).any(is_same) {
+            if self.old.has_unchanged(unit) {
                 continue;
             }
             let earlier = self.earlier(unit);
@@ -154,6 +156,17 @@ impl<'a> FileDiff<'a> {
             };
             let inputs = inputs(unit, earlier, values);
             let new = trace(unit, &inputs, &new_scope, values, &is_unwritten);
+            let (old, new) = match earlier {
+                // The helpers that both versions call are the same in both, and what made it large.
+                Some(earlier) if old.is_too_large || new.is_too_large => {
+                    let [was, now] = [earlier, unit].map(called);
+                    let [old_scope, new_scope] =
+                        [&old_scope, &new_scope].map(|scope| scope.hiding(&was & &now));
+                    let old = trace_old(earlier, &old_scope, values);
+                    (old, trace(unit, &inputs, &new_scope, values, &is_unwritten))
+                }
+                _ => (old, new),
+            };
             changes.push(Change { index, unit, earlier, old, new });
         }
         changes
@@ -175,7 +188,7 @@ impl<'a> FileDiff<'a> {
     /// Every old unit, here or elsewhere, traced.
     fn origins(&self, values: &mut Values) -> Vec<Origin<'a>> {
         let mut origins = Vec::new();
-        for outline in self.scope(&[self.old]).0 {
+        for outline in self.scope(&[self.old]).files {
             let scope = self.scope(&[outline]);
             origins.extend(outline.units.iter().map(|it| (it, trace_old(it, &scope, values))));
         }
@@ -219,9 +232,15 @@ impl<'a> FileDiff<'a> {
             |name: &str| name.is_empty() || (words.is_library(name) && !scope.declares(name));
         let (was, now) = (&self.old.mentioned, &self.new.mentioned);
         let is_gone = self.others.is_some() && was.contains(old) && !now.contains(old);
-        let is_swapped = !was.contains(new) && (scope.declares(old) || is_gone);
-        is_swapped && !scope.0.iter().any(has_both) && !is_fixed(old) && !is_fixed(new)
+        // A field may take the name of a variable.
+        let is_free = !was.contains(new) || (self.old.has_member(old) && !self.old.has_member(new));
+        let is_swapped = is_free && (scope.declares(old) || is_gone);
+        is_swapped && !scope.files.iter().any(has_both) && !is_fixed(old) && !is_fixed(new)
     }
+}
+
+fn called<'a>(unit: &Unit<'a>) -> HashSet<&'a str> {
+    unit.walk().filter(|term| term.is(Kind::Call)).map(|call| &*call.text).collect()
 }
 
 fn trace_old<'a>(unit: &Unit<'a>, scope: &Scope<'a>, values: &mut Values) -> Trace<'a> {
@@ -240,6 +259,13 @@ fn has_given(donor: &Change, facts: &[&Fact], exact: &Equivalence, loose: &Equiv
     lost.iter().any(is_work) && computed.all(was_lost) && facts.iter().any(was_lost)
 }
 
+/// Whether the fact hands on to the base class's constructor.
+fn hands_up(values: &Values, fact: &Fact) -> bool {
+    let value = &values[fact.value];
+    value.form == Form::Access
+        && [Word::Super, Word::Constructor].iter().any(|it| values.words.spells(*it, &value.text))
+}
+
 /// The facts that make a new unit more than a stub or plain storage.
 fn logic<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
     let is_data =
@@ -255,8 +281,7 @@ fn logic<'c>(values: &Values, change: &'c Change) -> Vec<&'c Fact> {
             || (change.unit.is_named(Word::Factory) && value.is_capitalized());
         match (fact.role, value.form) {
             (Role::Data, _) => false,
-            // Handing on to the base class's constructor.
-            (_, Form::Access) if is(Word::Super) || is(Word::Constructor) => false,
+            _ if hands_up(values, fact) => false,
             // Making one of the project's own values, with nothing worked out for it.
             (Role::Computed, Form::Access) if constructs => holds_data(fact.value),
             (Role::Computed | Role::Tested, _) | (_, Form::Throw) => true,

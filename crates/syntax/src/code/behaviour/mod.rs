@@ -1,12 +1,17 @@
 //! What an edit makes the code do that it did not do before.
 //!
-//! Each changed function is traced before and after ([`trace`]), and the two lists of facts are
-//! compared ([`trace_diff`]). A new function must have been cut out of some old one.
+//! An edit that trades much old code for new is judged by its sums ([`balance`]), and by whether
+//! its words are new to the project ([`novelty`]). Where those leave a doubt, each changed function
+//! is traced before and after ([`trace`]), and the two lists of facts are compared
+//! ([`trace_diff`]). A new function must have been cut out of some old one.
 
+mod asides;
+mod balance;
 mod calls;
 mod equivalence;
 mod file_diff;
 mod flow;
+mod novelty;
 mod outline;
 mod rewrites;
 mod trace;
@@ -18,10 +23,12 @@ use std::collections::HashSet;
 use greenlatch_model::syntax::NewBehaviour;
 
 use super::parse::{Elsewhere, Source};
-use super::term::Kind;
+use super::term::{Kind, Term};
 use super::testing::is_test_path;
 use super::vocabulary::Word;
+use balance::Balance;
 use file_diff::FileDiff;
+use novelty::{Novelty, have_changed_elsewhere};
 use outline::{Outline, Unit};
 
 /// The most other files that are parsed for one edit.
@@ -32,23 +39,61 @@ pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> V
         return Vec::new();
     }
     let (old, new) = (Outline::of(before), Outline::of(after));
-    let mut found = FileDiff { old: &old, new: &new, others: None }.findings();
+    let quiet = asides::without_debug_prints(&old, &new);
+    let new = quiet.as_ref().map_or(new, |root| Outline::of_tree(after, root));
+    let balance = Balance::of(&old, &new);
+    let is_rewrite = balance.is_rewrite();
+    if is_rewrite && !balance.has_grown() {
+        return Vec::new();
+    }
+    let mut found = compare(&old, &new, None);
     if found.is_empty() {
         return Vec::new();
     }
+    let files = elsewhere();
+    let novelty = Novelty::of(balance.brought(), &before.text, &files);
+    let only_declares = || found.iter().all(|(unit, _)| !old.defines(new.units[*unit].name));
+    let is_rearranged = match is_rewrite {
+        true => !novelty.is_telling() && !balance.decides_more(),
+        false => novelty.is_borrowed() && only_declares(),
+    };
+    let follows = |names: Vec<&Term>| have_changed_elsewhere(&names, &after.path, &files);
+    if is_rearranged || balance.only_names().is_some_and(follows) {
+        return Vec::new();
+    }
     let suspects: Vec<&Unit> = found.iter().map(|(unit, _)| &new.units[*unit]).collect();
-    let sources = related(&old, &new, &suspects, elsewhere);
+    let sources = related(&old, &new, &suspects, files);
     let others: Vec<Outline> = sources.iter().map(Outline::of).collect();
     // A refactor over several edits is whole only when seen from the last green.
     let greens = others.iter().filter(|other| other.source.path == after.path);
+    let mut suspects: Vec<_> = suspects.iter().map(|unit| unit.start()).collect();
+    let mut found = Vec::new();
     for old in [&old].into_iter().chain(greens) {
-        let mut again = FileDiff { old, new: &new, others: Some(&others) }.findings();
-        again.retain(|(unit, _)| found.iter().any(|(suspect, _)| suspect == unit));
-        found = again;
+        let quiet = asides::without_debug_prints(old, &new);
+        let quiet = quiet.as_ref().map(|root| Outline::of_tree(after, root));
+        let new = quiet.as_ref().unwrap_or(&new);
+        let again = compare(old, new, Some(&others)).into_iter();
+        let again = again.map(|(unit, finding)| (new.units[unit].start(), finding));
+        (suspects, found) = again.filter(|(unit, _)| suspects.contains(unit)).unzip();
     }
-    let mut found: Vec<_> = found.into_iter().map(|(_, finding)| finding).collect();
-    found.sort_by_key(|finding| finding.line);
+    found.sort_by_key(|finding: &NewBehaviour| finding.line);
     found.dedup_by_key(|finding| finding.line);
+    found
+}
+
+/// What tracing finds, or else a decision that code has gained where it stands.
+fn compare<'a>(
+    old: &'a Outline<'a>,
+    new: &'a Outline<'a>,
+    others: Option<&'a [Outline<'a>]>,
+) -> Vec<(usize, NewBehaviour)> {
+    let mut found = FileDiff { old, new, others }.findings();
+    if found.is_empty() {
+        let balance = Balance::of(old, new);
+        if balance.decides_more() && !balance.is_rewrite() {
+            found.extend(balance.added_decision());
+        }
+    }
     found
 }
 
@@ -67,7 +112,12 @@ fn is_generated(source: &Source) -> bool {
 }
 
 /// The files that may explain the suspects, parsed. Most can be ruled out by their text.
-fn related(old: &Outline, new: &Outline, suspects: &[&Unit], files: Elsewhere) -> Vec<Source> {
+fn related(
+    old: &Outline,
+    new: &Outline,
+    suspects: &[&Unit],
+    files: Vec<(String, String)>,
+) -> Vec<Source> {
     let earlier = suspects.iter().flat_map(|unit| old.named(unit.name));
     let units = suspects.iter().copied().chain(earlier);
     let terms = units.flat_map(|unit| unit.terms.iter().flat_map(|term| term.names()));
@@ -80,7 +130,7 @@ fn related(old: &Outline, new: &Outline, suspects: &[&Unit], files: Elsewhere) -
         !old.defines(unit.name) && texts.all(|term| text.contains(&term.text))
     };
     let mut ranked = Vec::new();
-    for (path, text) in files() {
+    for (path, text) in files {
         let rank = match path == new.source.path {
             true => usize::MAX,
             false => names.iter().take(200).filter(|name| text.contains(**name)).count(),

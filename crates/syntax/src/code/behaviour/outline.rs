@@ -25,6 +25,11 @@ impl<'a> Unit<'a> {
         self.terms.first().copied().filter(|term| !self.is_loose() && term.is(Kind::Function))
     }
 
+    /// Where it begins in the file; `None` for the loose statements.
+    pub fn start(&self) -> Option<usize> {
+        (!self.is_loose()).then(|| self.terms[0].span.start)
+    }
+
     pub fn is_loose(&self) -> bool {
         self.name == LOOSE
     }
@@ -50,6 +55,7 @@ impl<'a> Unit<'a> {
 /// What one file defines.
 pub struct Outline<'a> {
     pub source: &'a Source,
+    pub root: &'a Term,
     pub units: Vec<Unit<'a>>,
     /// The units of each name.
     by_name: HashMap<&'a str, Vec<usize>>,
@@ -59,23 +65,34 @@ pub struct Outline<'a> {
     pub reassigned: HashSet<&'a str>,
     /// Every identifier outside its tests.
     pub mentioned: HashSet<&'a str>,
+    members: HashSet<&'a str>,
 }
 
 impl<'a> Outline<'a> {
     pub fn of(source: &'a Source) -> Self {
+        Self::of_tree(source, &source.root)
+    }
+
+    /// The outline of a file whose tree has had statements taken out.
+    pub fn of_tree(source: &'a Source, root: &'a Term) -> Self {
         let mut outline = Self {
             source,
+            root,
             units: Vec::new(),
             by_name: HashMap::new(),
             declared: HashSet::new(),
             reassigned: HashSet::new(),
             mentioned: HashSet::new(),
+            members: HashSet::new(),
         };
         let tests = test_items(source).iter().map(|item| item.span.start).collect();
-        outline.read(&source.root, "", &tests);
+        outline.read(root, "", &tests);
         for term in outline.units.iter().flat_map(Unit::walk) {
             if term.is_named() {
                 outline.mentioned.insert(&term.text);
+            }
+            if term.receiver().exists() {
+                outline.members.insert(&term.text);
             }
             let target = term.target();
             if term.is(Kind::Assign) && (term.text != "let" || target.is(Kind::Member)) {
@@ -88,6 +105,16 @@ impl<'a> Outline<'a> {
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Unit<'a>> {
         self.by_name.get(name).into_iter().flatten().map(|at| &self.units[*at])
+    }
+
+    /// Whether this version has the unit of another just as it is.
+    pub fn has_unchanged(&self, unit: &Unit) -> bool {
+        self.named(unit.name).any(|own| own.terms == unit.terms && own.owner == unit.owner)
+    }
+
+    /// Whether the name is used for a field or a method of some value.
+    pub fn has_member(&self, name: &str) -> bool {
+        self.members.contains(name)
     }
 
     pub fn defines(&self, name: &str) -> bool {
@@ -168,12 +195,24 @@ fn declares_only(item: &Term, source: &Source) -> bool {
 pub type Found<'a> = (&'a Unit<'a>, bool);
 
 /// The definitions that one version of a file can see: its own first.
-pub struct Scope<'a>(pub Vec<&'a Outline<'a>>);
+pub struct Scope<'a> {
+    pub files: Vec<&'a Outline<'a>>,
+    /// Names whose code is not followed.
+    hidden: HashSet<&'a str>,
+}
 
 impl<'a> Scope<'a> {
+    pub fn of(files: Vec<&'a Outline<'a>>) -> Self {
+        Self { files, hidden: HashSet::new() }
+    }
+
+    pub fn hiding(&self, hidden: HashSet<&'a str>) -> Self {
+        Self { files: self.files.clone(), hidden }
+    }
+
     /// The one unit that `name` can mean from within `owner`.
     pub fn find(&self, name: &str, owner: &str, arity: Option<usize>) -> Option<Found<'a>> {
-        let mut outlines = self.0.iter().enumerate();
+        let mut outlines = self.files.iter().enumerate().filter(|_| !self.hidden.contains(name));
         let (at, outline) = outlines.find(|(_, outline)| outline.defines(name))?;
         let mut units: Vec<_> = outline.named(name).filter(|unit| !unit.is_loose()).collect();
         if units.iter().any(|unit| unit.owner == owner) {
@@ -188,10 +227,10 @@ impl<'a> Scope<'a> {
 
     /// Whether the language of the file under comparison has the feature.
     pub fn has(&self, feature: Feature) -> bool {
-        self.0[0].source.language.has(feature)
+        self.files[0].source.language.has(feature)
     }
 
     pub fn declares(&self, name: &str) -> bool {
-        self.0.iter().any(|outline| outline.declared.contains(name))
+        self.files.iter().any(|outline| outline.declared.contains(name))
     }
 }

@@ -180,6 +180,14 @@ impl Values {
             ("<", &[a, b]) if self.is_length(a) && self.is(b, "1") => {
                 ("<", [self.make(Form::Literal, "0", &[]), a])
             }
+            ("[]", &[list, index]) if let Some(back) = self.distance_from_end(list, index) => {
+                let index = self.make(Form::Literal, &format!("-{back}"), &[]);
+                return self.arithmetic("[]", &[list, index]);
+            }
+            ("==", &[a, b] | &[b, a]) if self.asks_if_undefined(a, b) => {
+                let (subject, null) = (self[a].operands[0], self.make(Form::Literal, "null", &[]));
+                return self.operator("==", &[subject, null]);
+            }
             (".", _) => return self.join(operands),
             ("+", &[a, b]) if is_text(a) || is_text(b) => return self.join(operands),
             (">=", &[a, b]) | ("<=", &[b, a]) => ("<", [a, b]),
@@ -241,6 +249,19 @@ impl Values {
         matches!(operator, "+" | "*" | "&&")
             && (value.form, &*value.text) == (Form::Operator, operator)
             && (2..MAX_LINKS).contains(&value.operands.len())
+    }
+
+    /// The `n` of an index that is the list's own length less `n`.
+    fn distance_from_end(&self, list: Id, index: Id) -> Option<usize> {
+        let &[length, back] = &self[index].operands[..] else { return None };
+        let is_own = self.is_length(length) && self[length].operands.last() == Some(&list);
+        self[back].text.parse().ok().filter(|_| is_own && self[index].text == "-")
+    }
+
+    fn asks_if_undefined(&self, asked: Id, answer: Id) -> bool {
+        self[asked].form == Form::Operator
+            && self.words.spells(Word::TypeOf, &self[asked].text)
+            && self[answer].text == "undefined"
     }
 
     fn is_length(&self, id: Id) -> bool {

@@ -55,6 +55,8 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Transparent, "ToString ToList ToArray Clone Cast"),
     (Collection, "List Dictionary HashSet LinkedList ArrayList StringBuilder"),
     (Formatter, "Format"),
+    (ConsolePrint, "Console.Write Console.WriteLine Error.WriteLine"),
+    (Unobserved, "Debug.WriteLine Trace.WriteLine"),
     (LogLevel, "LogDebug LogInformation LogWarning LogError"),
     (Module, "IO"),
     (Idiom, "Select Where Aggregate FirstOrDefault FindIndex TryGetValue GetValueOrDefault

@@ -50,6 +50,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Make, "make"),
     (Formatter, "Sprintf"),
     (Printer, "Printf Errorf Fprintf"),
+    (ConsolePrint, "fmt.Print fmt.Println fmt.Printf print println"),
     (Logger, "slog"),
     (LogLevel, "Debugf Infof Warnf Printf Println"),
     (Module, "os io http slices maps time errors"),

@@ -51,7 +51,8 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Any, "anyMatch"),
     (Formatter, "format formatted"),
     (Printer, "printf"),
-    (Unobserved, "Collectors.toList"),
+    (ConsolePrint, "out.print out.println out.printf err.print err.println err.printf"),
+    (Unobserved, "Collectors.toList printStackTrace"),
     (Module, "HttpStatus"),
     (Idiom, "anyMatch allMatch noneMatch findFirst getOrDefault mapToInt mapToDouble mapToLong
         orElse orElseThrow ofNullable isPresent computeIfAbsent toSet chars of entry builder

@@ -67,15 +67,17 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Any, "some"),
     (Search, "match exec findOne querySelector"),
     (Formatter, "format"),
-    (Unobserved, "console.debug"),
+    (ConsolePrint, "console.log console.info console.warn console.error console.dir console.table"),
+    (Unobserved, "console.debug console.trace emitWarning"),
+    (At, "at"),
     (Module, "os http HttpStatus"),
     (FunctionModule, "Array"),
-    (Idiom, "every some findIndex entries Boolean assign catch then resolve at of compact"),
+    (Idiom, "every some findIndex entries Boolean assign catch then resolve of compact"),
     (Equates, "includes"),
     (Library, "toUpperCase toLowerCase trimStart trimEnd trimLeft trimRight replaceAll shift unshift
         splice substring substr lastIndexOf padStart padEnd parseInt parseFloat Number toFixed
         stringify TypeError RangeError console os fetch reject ok sortBy orderBy uniq isBefore
-        isAfter addDays addMonths addHours addMinutes addSeconds"),
+        isAfter at addDays addMonths addHours addMinutes addSeconds"),
     (TestSign, "vitest test("),
     (TestCall, "it test tape specify xit xtest xspecify fit"),
     (GroupCall, "describe suite context xdescribe xcontext fdescribe"),

@@ -51,6 +51,8 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Length, "strlen sizeof"),
     (Search, "findOne findBy"),
     (Formatter, "sprintf"),
+    (ConsolePrint, "print_r printf"),
+    (Unobserved, "var_dump error_log dump"),
     (Printer, "printf fprintf"),
     (Idiom, "array_map array_filter array_reduce array_values array_column isset is_null compact
         where reject every some fetch"),

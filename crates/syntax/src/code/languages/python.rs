@@ -68,6 +68,8 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Items, "iter items enumerate"),
     (Search, "match search fullmatch find_one"),
     (Formatter, "format"),
+    (ConsolePrint, "print pprint pprint.pprint"),
+    (Unobserved, "warnings.warn breakpoint pdb.set_trace"),
     (Module, "os io http HTTPStatus time"),
     (RegexModule, "re"),
     (Idiom, "enumerate extend setdefault items bool"),

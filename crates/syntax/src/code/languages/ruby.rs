@@ -56,6 +56,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Rejects, "reject none?"),
     (Search, "match find_by"),
     (Formatter, "format sprintf"),
+    (ConsolePrint, "puts print printf p pp warn"),
     (Printer, "printf"),
     (Module, "Time IO"),
     (Idiom, "collect select reject where filter_map each_with_index each_with_object inject any?

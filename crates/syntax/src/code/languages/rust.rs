@@ -65,6 +65,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Items, "iter into_iter enumerate"),
     (Formatter, "format!"),
     (Printer, "print! println! eprint! eprintln! write! writeln! panic! bail! anyhow!"),
+    (ConsolePrint, "print! println! eprint! eprintln!"),
     (Unobserved, "trace! debug! info! warn!"),
     (Module, "io"),
     (Idiom, "filter_map fold position enumerate extend unwrap_or unwrap_or_else unwrap_or_default

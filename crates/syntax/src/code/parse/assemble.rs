@@ -101,6 +101,8 @@ fn content(parts: &mut Parts) -> Term {
 
 fn name(parts: &Parts) -> Term {
     let name = parts.source.rsplit('\\').next().unwrap_or_default();
+    // A field is the same field when it is made private.
+    let name = name.trim_start_matches('#');
     let bare = name.strip_prefix('$').filter(|_| parts.kind == "variable_name").unwrap_or(name);
     let Some(field) = bare.strip_prefix('@') else { return parts.leaf(Kind::Name, bare) };
     let this = parts.language.words.spellings(Word::SelfName).next().unwrap_or_default();

@@ -55,6 +55,8 @@ pub enum Word {
     Make,
     Set,
     Length,
+    /// Gives the item at an index, which counts from the end if it is negative.
+    At,
     Power,
     Absolute,
     Range,
@@ -73,6 +75,8 @@ pub enum Word {
     Formatter,
     /// Formats its arguments and does something with the result.
     Printer,
+    /// Prints to the console. A spelling with no receiver stands for a call that has none.
+    ConsolePrint,
     /// Does nothing that a test is expected to see.
     Unobserved,
     Logger,

@@ -1,0 +1,74 @@
+//! Whether the words that an edit brings are new to the project, or came from its other files.
+//!
+//! Code that is moved and reshaped at once can't be matched with its origin, but keeps its words.
+
+use memchr::memmem;
+
+use crate::code::term::Term;
+
+/// The most words that are looked for.
+const MAX_WORDS: usize = 48;
+/// Fewer words than this may be together in any file.
+const MIN_BORROWED: usize = 3;
+
+/// Files with their paths. One that the change under way has edited is there in both versions.
+type Files = [(String, String)];
+
+/// The words that are new to the edited file, and where else they may be found.
+pub struct Novelty<'a> {
+    words: Vec<&'a Term>,
+    others: &'a Files,
+}
+
+impl<'a> Novelty<'a> {
+    /// `own` is the file before the edit.
+    pub fn of(mut words: Vec<&'a Term>, own: &str, others: &'a Files) -> Self {
+        words.truncate(4 * MAX_WORDS);
+        words.retain(|word| !occurs(word, own));
+        words.truncate(MAX_WORDS);
+        Self { words, others }
+    }
+
+    /// Whether several are new to the project. One is what a rename or another idiom brings.
+    pub fn is_telling(&self) -> bool {
+        let is_new = |word: &&&Term| {
+            let is_standard = word.is_named() && word.words().is_library(&word.text);
+            !is_standard && !self.others.iter().any(|(_, text)| occurs(word, text))
+        };
+        self.words.iter().filter(is_new).nth(1).is_some()
+    }
+
+    /// Whether one other file has two in three of them.
+    pub fn is_borrowed(&self) -> bool {
+        let shared = |text: &str| self.words.iter().filter(|word| occurs(word, text)).count();
+        self.words.len() >= MIN_BORROWED
+            && self.others.iter().any(|(_, text)| 3 * shared(text) >= 2 * self.words.len())
+    }
+}
+
+/// Whether the change under way has put each word into, or taken it out of, a file other than `own`.
+pub fn have_changed_elsewhere(words: &[&Term], own: &str, files: &Files) -> bool {
+    let mut versions = Vec::new();
+    for (at, (path, text)) in files.iter().enumerate().filter(|(_, (path, _))| path != own) {
+        let twins = files[..at].iter().filter(|(other, _)| other == path);
+        versions.extend(twins.map(|(_, twin)| (text, twin)));
+    }
+    let has_changed = |word: &&Term| {
+        versions.iter().any(|(one, other)| places(word, one).count() != places(word, other).count())
+    };
+    (1..=MAX_WORDS).contains(&words.len()) && words.iter().all(has_changed)
+}
+
+fn occurs(word: &Term, text: &str) -> bool {
+    places(word, text).next().is_some()
+}
+
+/// Where the text has the word, other than as part of a longer one.
+fn places(word: &Term, text: &str) -> impl Iterator<Item = usize> {
+    let (text, wanted) = (text.as_bytes(), word.text.trim().trim_end_matches('!').as_bytes());
+    let is_letter =
+        move |at: usize| text.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');
+    let is_joined = move |at: usize| at > 0 && is_letter(at - 1) && is_letter(at);
+    let found = memmem::find_iter(text, wanted).take_while(move |_| !wanted.is_empty());
+    found.filter(move |at| !is_joined(*at) && !is_joined(at + wanted.len()))
+}
