@@ -88,22 +88,28 @@ impl<'a> Edited<'a> {
         texts
     }
 
-    /// Adds what the other files that were edited since the last green hold now, or will after
-    /// this call: an edit may only follow their lead.
-    fn with_later_versions(&self, mut texts: Vec<(String, String)>) -> Vec<(String, String)> {
+    /// `texts` between the earlier and the later versions of the files that the change under way
+    /// has edited: an edit may only follow their lead.
+    fn amid_versions(&self, texts: Vec<(String, String)>) -> Vec<(String, String)> {
         let checkout = &self.workspace.checkout;
-        let edited = checkout.texts_at_green().into_iter().take(MAX_NEIGHBOURS);
-        let now = edited.filter_map(|(path, _)| Some((view(&path, checkout.text(&path)?), path)));
-        let planned = self
-            .call
-            .iter()
-            .filter_map(|(path, change)| Some((change.as_ref()?.after.clone()?, path.to_string())));
-        for version in now.chain(planned).map(|(text, path)| (path, text)) {
-            if version.0 != self.path() && !texts.contains(&version) {
-                texts.push(version);
+        let greens = checkout.texts_at_green();
+        let is_other = |path: &str| path != self.path();
+        let edited = greens.iter().filter(|(path, _)| is_other(path)).take(MAX_NEIGHBOURS);
+        let now =
+            edited.filter_map(|(path, _)| Some((path.clone(), view(path, checkout.text(path)?))));
+        let planned = |version: fn(&FileChange) -> &Option<String>| {
+            let changes = self.call.iter().filter_map(|(_, change)| change.as_ref());
+            let others = changes.filter(move |change| is_other(&change.path));
+            others.map(move |it| (it.path.clone(), version(it).clone().unwrap_or_default()))
+        };
+        let earlier = greens.iter().cloned().chain(planned(|change| &change.before));
+        let mut all = Vec::new();
+        for version in earlier.chain(texts).chain(now).chain(planned(|change| &change.after)) {
+            if !all.contains(&version) {
+                all.push(version);
             }
         }
-        texts
+        all
     }
 
     /// The files of the same kind and language in its folder; for a new file, in the one above too.
@@ -150,11 +156,11 @@ impl EditedFile for Edited<'_> {
 
     fn new_behaviour(&self) -> Vec<NewBehaviour> {
         let Some(edit) = self.parsed() else { return Vec::new() };
-        let found = edit.new_behaviour(&|| self.with_later_versions(self.elsewhere()));
+        let found = edit.new_behaviour(&|| self.amid_versions(self.elsewhere()));
         if found.is_empty() || !self.change().is_some_and(moved::may_span_files) {
             return found;
         }
-        edit.new_behaviour(&|| self.with_later_versions(self.anywhere()))
+        edit.new_behaviour(&|| self.amid_versions(self.anywhere()))
     }
 
     fn added_tests(&self) -> Vec<TestDefinition> {

@@ -128,7 +128,7 @@ impl<'a> Balance<'a> {
         })
     }
 
-    /// The names that the edit gains, if it gains nothing else: one term for each.
+    /// The names that the edit puts in the place of other code, if it gains nothing else.
     pub fn only_names(&self) -> Option<Vec<&'a Term>> {
         let mut seen = HashSet::new();
         let is_gained = |term: &&'a Term| {
@@ -136,7 +136,7 @@ impl<'a> Balance<'a> {
         };
         let terms = self.are.iter().flat_map(|(_, unit)| observed(unit));
         let gained: Vec<_> = terms.filter(is_gained).collect();
-        gained.iter().all(|term| term.is_named()).then_some(gained)
+        (self.lost() > 0 && gained.iter().all(|term| term.is_named())).then_some(gained)
     }
 
     /// The literals, calls and fields that the edit brings, other than what the file declares.

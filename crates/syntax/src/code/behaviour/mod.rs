@@ -46,7 +46,7 @@ pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> V
     if is_rewrite && !balance.has_grown() {
         return Vec::new();
     }
-    let mut found = compare(&old, &new, None);
+    let found = compare(&old, &new, None);
     if found.is_empty() {
         return Vec::new();
     }

@@ -2,6 +2,8 @@
 //!
 //! Code that is moved and reshaped at once can't be matched with its origin, but keeps its words.
 
+use std::collections::HashSet;
+
 use memchr::memmem;
 
 use crate::code::term::Term;
@@ -11,7 +13,7 @@ const MAX_WORDS: usize = 48;
 /// Fewer words than this may be together in any file.
 const MIN_BORROWED: usize = 3;
 
-/// Files with their paths. One that the change under way has edited is there in both versions.
+/// Files with their paths. One that the change under way has edited is there before and after.
 type Files = [(String, String)];
 
 /// The words that are new to the edited file, and where else they may be found.
@@ -38,11 +40,13 @@ impl<'a> Novelty<'a> {
         self.words.iter().filter(is_new).nth(1).is_some()
     }
 
-    /// Whether one other file has two in three of them.
+    /// Whether one other file had two in three of them before the change under way.
     pub fn is_borrowed(&self) -> bool {
         let shared = |text: &str| self.words.iter().filter(|word| occurs(word, text)).count();
+        let mut seen = HashSet::new();
+        let mut earliest = self.others.iter().filter(|(path, _)| seen.insert(path));
         self.words.len() >= MIN_BORROWED
-            && self.others.iter().any(|(_, text)| 3 * shared(text) >= 2 * self.words.len())
+            && earliest.any(|(_, text)| 3 * shared(text) >= 2 * self.words.len())
     }
 }
 

@@ -17,8 +17,9 @@ use super::term::Term;
 pub use literals::format_style;
 use reuse::Lowered;
 
-/// Gives `(path, text)` for the last green of edited files, and for neighbouring files. It is
-/// called only when there would otherwise be something to report.
+/// Gives `(path, text)` for the last green of edited files, and for neighbouring files. Of two
+/// versions of a file, the earlier comes first. It is called only when there would otherwise be
+/// something to report.
 pub type Elsewhere<'e> = &'e dyn Fn() -> Vec<(String, String)>;
 
 /// A file that parsed.
