@@ -75,6 +75,17 @@ fn a_scratch_file_that_is_gone_and_moved_code_draw_nothing() {
 }
 
 #[test]
+fn two_new_files_are_not_each_others_origin() {
+    let project = calc_with("");
+    let agent = Agent::new(&project);
+    let body = "(job.minutes for job in jobs if job.billable and job.closed)\n";
+    agent.write("src/total.py", &format!("def total(jobs):\n    return sum{body}")).passes();
+    agent.write("src/longest.py", &format!("def longest(jobs):\n    return max{body}")).passes();
+    agent.bash("pytest");
+    agent.stop().refuses("(test_first)");
+}
+
+#[test]
 fn content_that_passed_before_is_not_new() {
     let project = calc_with("");
     project.write(SOURCE, format!("{CODE}{MUL}"));

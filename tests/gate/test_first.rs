@@ -33,6 +33,31 @@ fn code_moves_between_files_over_several_edits() {
 }
 
 #[test]
+fn a_caller_may_follow_a_rename_in_a_distant_file() {
+    let project = calc_with(STRICT);
+    project.write("lib/model/job.py", "class Job:\n    banned: list\n");
+    project
+        .write("app/plan.py", "def clashes(job, team):\n    return job.banned + team.excludes\n");
+    let agent = Agent::new(&project);
+    agent.edit("app/plan.py", "job.banned", "job.excludes").refuses("(test_first)");
+    agent.edit("lib/model/job.py", "banned", "excludes").is_silent();
+    agent.edit("app/plan.py", "job.banned", "job.excludes").is_silent();
+}
+
+#[test]
+fn debug_prints_and_stories_draw_nothing() {
+    let project = calc_with(STRICT);
+    let agent = Agent::new(&project);
+    agent.edit(SOURCE, "return a - b", "print('a is', a)\n    return a - b").is_silent();
+    agent.edit(SOURCE, "return a - b", "print('b is', b)\n    return a - b").is_silent();
+    agent
+        .write("src/Sum.stories.jsx", "export const Big = () => <Sum of={[9, 9]} />;\n")
+        .is_silent();
+    agent.bash("pytest");
+    agent.stop().is_silent();
+}
+
+#[test]
 fn tests_come_one_at_a_time() {
     let project = calc_with(STRICT);
     let two = format!("{TEST_MUL}{}", TEST_MUL.replace("mul", "div"));
