@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use memchr::memmem;
 
-use crate::code::term::Term;
+use crate::code::term::{Kind, Term};
 
 /// The most words that are looked for.
 const MAX_WORDS: usize = 48;
@@ -40,13 +40,16 @@ impl<'a> Novelty<'a> {
         self.words.iter().filter(is_new).nth(1).is_some()
     }
 
-    /// Whether one other file had two in three of them before the change under way.
+    /// Whether one other file had two in three of them before the change under way, and every
+    /// number: a move may reword a message, but a copy with another number does something else.
     pub fn is_borrowed(&self) -> bool {
-        let shared = |text: &str| self.words.iter().filter(|word| occurs(word, text)).count();
+        let is_origin = |text: &str| {
+            let lacking: Vec<_> = self.words.iter().filter(|word| !occurs(word, text)).collect();
+            3 * lacking.len() <= self.words.len() && !lacking.iter().any(|it| it.is(Kind::Literal))
+        };
         let mut seen = HashSet::new();
         let mut earliest = self.others.iter().filter(|(path, _)| seen.insert(path));
-        self.words.len() >= MIN_BORROWED
-            && earliest.any(|(_, text)| 3 * shared(text) >= 2 * self.words.len())
+        self.words.len() >= MIN_BORROWED && earliest.any(|(_, text)| is_origin(text))
     }
 }
 
