@@ -98,3 +98,15 @@ fn a_broken_manifest_is_named_each_time() {
         project.greenlatch(&[verb]).says("web/package.json can't be read");
     }
 }
+
+#[test]
+fn djangos_count_may_come_after_its_summary() {
+    let project = Project::with(&[(CONFIG, "[[suite]]\ncommand = 'django-admin test'\n")]);
+    for (found, verdict) in [(2, "green"), (3, "incomplete")] {
+        let console = format!("..\\nRan 2 tests in 0.1s\\n\\nOK\\nFound {found} test(s).\\n");
+        project.install("django-admin", &format!("#!/bin/sh\nprintf '{console}'\n"));
+        project.write("a.py", format!("A = {found}\n"));
+        project.greenlatch(&["run"]);
+        project.is(verdict);
+    }
+}

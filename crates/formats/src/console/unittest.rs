@@ -17,6 +17,8 @@ pub struct Unittest {
     after_rule: bool,
     /// Django's count of the tests that it found.
     found: Option<u64>,
+    /// The count of a run that has ended without one.
+    unannounced: Option<u64>,
     ran: Option<u64>,
     /// Entries in the list of failures that are no test's first.
     surplus: u64,
@@ -58,8 +60,11 @@ impl Console for Unittest {
         } else if let Some((count, " test(s).")) =
             line.strip_prefix("Found ").and_then(scan::leading_number)
         {
-            self.found = Some(count);
-            tally.open();
+            // In a pipe, Python holds this line back until it exits.
+            if self.unannounced.take() != Some(count) {
+                self.found = Some(count);
+                tally.open();
+            }
         } else if line.bytes().all(|mark| b".sxFEu".contains(&mark)) {
             let count = |marks: &[char]| line.matches(marks).count() as u64;
             self.marked = Counts { passed: count(&['.']), failed: 0, skipped: count(&['s', 'x']) };
@@ -133,7 +138,7 @@ impl Unittest {
         let marked = if self.marked.skipped == skipped { self.marked.passed } else { 0 };
         let seen = marked.max(tally.named().passed).min(ran.saturating_sub(failed));
         tally.close(Counts { passed: passed.max(seen), failed, skipped });
-        *self = Self::default();
+        *self = Self { unannounced: self.found.is_none().then_some(ran), ..Self::default() };
         true
     }
 }
