@@ -4,7 +4,7 @@ use crate::support::calc::{CODE, SOURCE, calc};
 use crate::support::{Agent, Project};
 
 const CONFIG: &str = "greenlatch.toml";
-const JEST: &str = r#"{"scripts": {"test": "jest"}}"#;
+const JEST: &str = r#"{"scripts": {"test": "jest", "e2e": "playwright test"}}"#;
 
 /// The project of the gate's tests, with these files and the config that `init` writes for it.
 fn set_up(files: &[(&str, &str)], init: &str) -> Project {
@@ -32,8 +32,9 @@ fn the_projects_script_and_the_bare_runner_both_let_a_stop_pass() {
 }
 
 #[test]
-fn a_python_edit_does_not_wait_for_javascript() {
+fn a_python_edit_waits_for_neither_javascript_nor_a_browser() {
     let project = set_up(&[("package.json", JEST), ("ui/a.js", "")], "greenlatch init");
+    project.greenlatch(&["init"]).says("Suite e2e: `npm run e2e` (needed_at = \"ci\"");
     let agent = Agent::witnessed(&project, "bash");
     agent.changes_code();
     agent.bash("pytest");

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
@@ -167,7 +167,8 @@ pub fn read(path: &Path) -> Option<String> {
     // Opening a named pipe would wait for a writer.
     let file = path.is_file().then(|| File::open(path))?.ok()?;
     let mut bytes = Vec::new();
-    DecodeReaderBytes::new(file.take(SOURCE_LIMIT)).read_to_end(&mut bytes).ok()?;
+    // The decoder asks for a few bytes at a time.
+    DecodeReaderBytes::new(BufReader::new(file.take(SOURCE_LIMIT))).read_to_end(&mut bytes).ok()?;
     Some(without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
 }
 

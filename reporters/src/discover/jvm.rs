@@ -29,6 +29,12 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
             |suite: &mut Suite| suite.command = suite.command.replace(" test", &format!(" {task}"));
         part.suites.iter_mut().for_each(own);
     }
+    if is_maven && runs_integration_tests(folder) {
+        for suite in &mut part.suites {
+            suite.command = suite.command.replace(" test", " verify");
+            suite.report = Some("**/target/*-reports/TEST-*.xml".to_owned());
+        }
+    }
     discovery.parts.push(part);
 }
 
@@ -64,4 +70,15 @@ fn special_task(build: &Folder) -> Option<&'static str> {
         (true, true) => "test jvmTest",
         (false, _) => "check",
     })
+}
+
+/// Whether a module gives tests to Failsafe, which `mvn test` does not reach. In a profile, it is
+/// there for those who ask.
+fn runs_integration_tests(build: &Folder) -> bool {
+    let binds_it = |folder: &Folder, name: &str| {
+        let pom = if name == "pom.xml" { folder.read(name) } else { String::new() };
+        let always = pom.split("<profiles>").next().unwrap_or_default();
+        always.contains("maven-failsafe-plugin") && always.contains("<goal>integration-test<")
+    };
+    build.search(|folder| folder.has("pom.xml"), binds_it) == Search::Found
 }

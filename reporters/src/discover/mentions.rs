@@ -44,7 +44,7 @@ pub fn listed<'a>(root: &'a Path, dir: &str) -> impl Iterator<Item = String> + '
     };
     let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
     let mut walk = WalkBuilder::new(root.join(dir));
-    walk.require_git(false).parents(false);
+    walk.require_git(false).parents(false).ignore(false);
     walk.filter_entry(move |entry| !(is_folder(entry) && is_installed(entry.path())));
     let files = walk.build().flatten().filter(move |entry| !is_folder(entry));
     files.filter_map(move |entry| from_root(root, entry.path()))

@@ -235,7 +235,7 @@ impl<'a> Search<'a> {
             let has_value = words.get(at + 1).is_some_and(|word| !word.starts_with('-'));
             let shorter = match words[at].as_str() {
                 _ if at < variables => without(1).inspect(|_| variables -= 1),
-                "-m" if words[at - 1].contains("python") => None,
+                "-m" if words[at - 1].contains("python") || words[at - 1] == "run" => None,
                 flag if flag.starts_with('-') => {
                     without(1).or_else(|| has_value.then(|| without(2))?)
                 }

@@ -155,7 +155,7 @@ fn is_manifest(name: &str) -> bool {
 
 fn is_test_file(name: &str) -> bool {
     name.ends_with("_test.py")
-        || name == "tests.py"
+        || matches!(name, "test.py" | "tests.py")
         || (name.starts_with("test_") && name.ends_with(".py"))
 }
 

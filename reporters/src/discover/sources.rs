@@ -12,7 +12,7 @@ use crate::folder;
 use crate::runners::program_name;
 
 /// `init` reads no more than this, so that it stays quick in a huge checkout.
-const MAX_FILES: usize = 15_000;
+const MAX_FILES: usize = 10_000;
 const MAX_BYTES: usize = 40 << 20;
 
 /// Words in a file that starts other programs.
@@ -25,6 +25,17 @@ const STARTS_PROGRAMS: &[&str] = &[
 #[rustfmt::skip]
 const OPENS_FILES: &[&str] = &[
     "path", "dir", "file", "open(", "read", "glob", "embed", "cwd", "include", "walk", "root", "url(",
+];
+
+/// Words in JavaScript that reads files.
+#[rustfmt::skip]
+const USES_THE_DISK: &[&str] = &[
+    "'fs", "\"fs", "node:", "Sync(", "readFile", "glob(", "import.meta.url", "__dirname", "Bun.", "Deno.",
+];
+/// Words, in lower case, on a line whose path may start above its package.
+#[rustfmt::skip]
+const CLIMBS: &[&str] = &[
+    "..", "parent.parent", "parents[", "dirname(os", "root", "base", "repo", "project", "workspace",
 ];
 
 /// The files of a checkout that git does not ignore, apart from hidden ones.
@@ -179,6 +190,13 @@ impl Source<'_> {
         let mut reads: Vec<_> = others().filter(is_bridged).collect();
         let starts_programs = STARTS_PROGRAMS.iter().any(|sign| self.text.contains(sign));
         let is_source = files::is_code(self.path);
+        // Code for a browser speaks of paths and files, and can open none.
+        let can_open = part.ecosystem != Ecosystem::Node
+            || !is_source
+            || is_test
+            || starts_programs
+            || name.contains(".config.")
+            || USES_THE_DISK.iter().any(|sign| self.text.contains(sign));
         let lines = self.text.lines().filter(|_| name != "package.json").map(str::trim_start);
         let mut paths = Vec::new();
         for line in lines {
@@ -188,7 +206,8 @@ impl Source<'_> {
                 continue;
             }
             let lower = line.to_ascii_lowercase();
-            let opens = OPENS_FILES.iter().any(|sign| lower.contains(sign))
+            let opens = can_open
+                && OPENS_FILES.iter().any(|sign| lower.contains(sign))
                 && !["exclude", "ignore"].iter().any(|sign| lower.contains(sign));
             let embedded = embedded.into_iter().flat_map(str::split_whitespace);
             for literal in mentions::literals(line).chain(embedded) {
@@ -215,7 +234,8 @@ impl Source<'_> {
                     );
                 }
                 if opens && !(is_source && line.starts_with("import ")) {
-                    paths.extend(self.found(literal, &part.dir));
+                    let climbs = CLIMBS.iter().any(|sign| lower.contains(sign));
+                    paths.extend(self.found(literal, &part.dir, climbs));
                 }
             }
         }
@@ -223,14 +243,14 @@ impl Source<'_> {
         part.reads.iter_mut().for_each(|own| own.extend(&reads));
     }
 
-    /// What a string names as a path from this file, from its part or from the root. A folder that
-    /// holds this file is named to find the part's own code, and tells nothing.
-    fn found(&self, literal: &str, part: &str) -> Option<String> {
+    /// What a string names as a path from this file, from its part or, if its line `climbs`, from
+    /// the root. A folder that holds this file is named to find the part's own code.
+    fn found(&self, literal: &str, part: &str, climbs: bool) -> Option<String> {
         let fixed = literal.split('*').next()?.trim_start_matches("all:");
         if fixed.is_empty() || fixed.contains(' ') {
             return None;
         }
-        let starts = [files::parent(self.path), part, ""];
+        let starts = [files::parent(self.path), part, if climbs { "" } else { part }];
         let mut paths = starts.into_iter().filter_map(|start| mentions::resolve(start, fixed));
         paths.find(|path| !is_within(self.path, path) && self.listing.has(path))
     }

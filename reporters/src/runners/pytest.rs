@@ -142,6 +142,13 @@ fn discover(clues @ Clues { folder, manifests, tests, launcher }: &Clues) -> Sui
     {
         suite.command.insert_str(0, "PYTHONPATH=src ");
     }
+    // It collects a file of such a name only when it is told to.
+    if let [(path, _)] = tests
+        && matches!(folder.relative(path), "test.py" | "tests.py")
+        && !["testpaths", "python_files"].iter().any(|key| manifests.contains(key))
+    {
+        suite.command += &format!(" {}", folder.relative(path));
+    }
     if manifests.contains("pytest-django") && django::lacks_settings(clues, &suite) {
         suite.command.extend(django::test_settings(clues).map(|module| format!(" --ds={module}")));
     }

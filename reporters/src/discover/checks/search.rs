@@ -161,7 +161,7 @@ impl Search<'_> {
 
     /// Each tool with the line that a task or CI gives it, or else with its usual one.
     fn by_tool(&mut self, catalog: &mut Catalog, parts: &[Part]) {
-        let (dir, here) = (self.place.dir, self.place.path());
+        let dir = self.place.dir;
         let (tasks, in_ci) = (catalog.tasks(dir), catalog.in_ci());
         let may_check = |line: &String| TOOLS.iter().any(|tool| line.contains(tool.start));
         let tasks = tasks.iter().filter(|task| task.lines.iter().any(may_check));
@@ -176,29 +176,14 @@ impl Search<'_> {
         let manifests = self.folder.read_all(is_manifest);
         let own: Vec<_> = self.found.iter().map(|it| (it.language, it.kind)).collect();
         for tool in TOOLS.iter().filter(|tool| !own.contains(&(tool.ecosystem, tool.kind))) {
-            let is_its_line = |action: &&Action| {
-                let line = action.step.words.join(" ");
-                matches!(&action.calls[..], [call] if call.dir == here
-                    && call.script.is_none()
-                    && Tool::of(call).is_some_and(|it| std::ptr::eq(it, tool))
-                    && only_checks(call)
-                    && !never_ends(call))
-                    && !(line.contains(UNKNOWN) || line.contains('$') || action.step.dynamic)
-                    && !line.contains(&*self.place.root.to_string_lossy())
-                    && !line.contains("--manifest-path")
-                    && !line.contains("--target ")
-            };
             let is_its_file = |name: &str| {
                 tool.files.iter().any(|it| name.trim_start_matches('.').starts_with(it))
             };
             let is_set_up = self.folder.files().any(is_its_file)
                 || tool.signs.iter().any(|sign| manifests.contains(sign));
-            let line = match in_tasks.iter().chain(in_ci.iter()).find(is_its_line) {
-                Some(action) => {
-                    let (call, typed) = (&action.calls[0], action.typed_words());
-                    let arguments = &typed[typed.len() + 1 - call.words.len().min(typed.len())..];
-                    format!("{} {}", call.program(), arguments.join(" "))
-                }
+            let mut actions = in_tasks.iter().chain(in_ci.iter());
+            let line = match actions.find_map(|action| self.line_of(tool, action)) {
+                Some(line) => line,
                 None if is_set_up => {
                     format!("{} {}", tool.start, usual_arguments(tool, &manifests))
                 }
@@ -212,6 +197,20 @@ impl Search<'_> {
                 self.add(tool.name, line, tool.kind, &calls);
             }
         }
+    }
+
+    /// The action without its launchers, if it has the tool check this folder on any machine.
+    fn line_of(&self, tool: &Tool, action: &Action) -> Option<String> {
+        let [call] = &action.calls[..] else { return None };
+        Tool::of(call).filter(|own| std::ptr::eq(*own, tool))?;
+        let typed = action.typed_words();
+        let arguments = typed.get(typed.len().checked_sub(call.words.len())? + 1..)?.join(" ");
+        let root = self.place.root.to_string_lossy();
+        let signs = [UNKNOWN, "$", &root, "--manifest-path", "--target "];
+        let is_special = action.step.dynamic || signs.iter().any(|sign| arguments.contains(sign));
+        let is_here = call.dir == self.place.path() && call.script.is_none();
+        let is_safe = only_checks(call) && !never_ends(call);
+        (is_here && is_safe && !is_special).then(|| format!("{} {arguments}", call.program()))
     }
 
     /// The line behind what starts the project's own copy of the tool, if the project has one.

@@ -76,12 +76,18 @@ pub fn scripted(package: &Package, manager: Manager, discovery: &mut Discovery) 
     }
 }
 
+/// The usual names of test scripts, the likeliest first.
+#[rustfmt::skip]
+const NAMES: &[&str] = &[
+    "test", "test:run", "test:ci", "test-ci", "test:unit", "test-unit", "unit", "tests", "test:once",
+];
+
+pub fn has_usual_script(package: &Package) -> bool {
+    NAMES.iter().any(|name| package.script(name).is_some())
+}
+
 /// The scripts that may run the package's tests, the likeliest first, with what each starts.
 fn test_scripts<'p>(package: &'p Package, manager: Manager) -> Vec<(&'p str, Vec<Call>)> {
-    #[rustfmt::skip]
-    const NAMES: &[&str] = &[
-        "test", "test:run", "test:ci", "test-ci", "test:unit", "test-unit", "unit", "tests", "test:once",
-    ];
     let is_real = |name: &&str| package.script(name).is_some_and(|script| !is_placeholder(script));
     let with_calls = |name: &'p str| (name, package.place().calls(&manager.run(name)));
     let mut scripts: Vec<_> = NAMES.iter().copied().filter(is_real).map(with_calls).collect();

@@ -37,9 +37,12 @@ pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
         part.used_names.extend(shared_tools.iter().cloned());
         part.used_paths.extend(has_aliases.then(|| folder.join("*")));
         if !folder.relative(dir).split('/').any(is_a_sample) {
+            // Tests that have no plain script of their own are left to the top's.
+            let is_own = own_script.is_none() || command::has_usual_script(&member);
+            let scripted = is_own.then(|| command::scripted(&member, manager, discovery)).flatten();
             let inferred =
-                || command::inferred(&member, &top, manager).filter(|_| own_script.is_none());
-            let suite = command::scripted(&member, manager, discovery).or_else(inferred);
+                || own_script.is_none().then(|| command::inferred(&member, &top, manager));
+            let suite = scripted.or_else(|| inferred()?);
             let is_covered = |suite: &Suite| {
                 own_script
                     .is_some_and(|script| workspace::is_run_from_top(&member, suite, &top, script))

@@ -44,7 +44,10 @@ pub fn of_environments(folder: &Folder) -> Vec<Task> {
     let project = data(folder, "pyproject.toml");
     let mut tasks = of_hatch(&project["tool"]["hatch"], folder);
     tasks.extend(of_hatch(&data(folder, "hatch.toml"), folder));
-    tasks.extend(of_tox_ini(&folder.read("tox.ini"), folder));
+    tasks.extend(of_tox_ini(
+        &folder.read_all(|name| matches!(name, "tox.ini" | "setup.cfg")),
+        folder,
+    ));
     let legacy = project["tool"]["tox"]["legacy_tox_ini"].as_str();
     tasks.extend(of_tox_ini(legacy.unwrap_or_default(), folder));
     tasks.extend(of_tox_toml(&project["tool"]["tox"], folder));

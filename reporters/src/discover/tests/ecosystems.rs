@@ -145,7 +145,8 @@ fn a_manifest_that_gives_no_suite_is_named_once() {
 fn pytest_is_started_so_that_it_finds_the_code() {
     let test = ("tests/test_a.py", "from shop import cart\ndef test_a(): pass");
     let (flat, nested) = (("shop/cart.py", ""), ("src/shop/cart.py", ""));
-    let cases: [(Files, &str); 7] = [
+    let cases: [(Files, &str); 8] = [
+        (&[("test.py", PYTEST)], "pytest test.py"),
         (&[test, flat], "python -m pytest"),
         (&[test, flat, ("pyproject.toml", ""), ("uv.lock", "")], "uv run python -m pytest"),
         (&[test, flat, ("conftest.py", "")], "pytest"),
@@ -271,5 +272,14 @@ fn no_manifest_text_causes_a_panic() {
         let found = for_init(project(&files).path());
         let globs = found.suites.iter().flat_map(|suite| &suite.paths);
         globs.for_each(|glob| Globs::check(glob).unwrap());
+    }
+}
+
+#[test]
+fn maven_verifies_where_failsafe_runs_tests() {
+    let plugin = "<artifactId>maven-failsafe-plugin</artifactId><goal>integration-test</goal>";
+    for (pom, command) in [(plugin, "mvn verify"), (&format!("<profiles>{plugin}"), "mvn test")] {
+        let files = [("pom.xml", ""), ("a/pom.xml", pom), ("a/src/test/java/AIT.java", "")];
+        assert_eq!(commands(&files), [command]);
     }
 }

@@ -124,6 +124,8 @@ fn a_package_that_the_top_command_runs_has_no_suite() {
         assert_eq!(demanded(&suites, "packages/a/a.js")[0], "npm");
     }
     assert_eq!(found(&files, &[("packages/b/package.json", JEST)]).len(), 2);
+    let other_name = JEST.replace("test", "test:built");
+    assert_eq!(found(&files, &[("packages/b/package.json", &other_name)]).len(), 1);
 }
 
 #[test]
@@ -167,5 +169,17 @@ fn end_to_end_suites_are_left_to_ci() {
         };
         assert_eq!(needed(NeededAt::Stop), at_stop);
         assert_eq!(needed(NeededAt::Ci), [in_ci]);
+    }
+}
+
+#[test]
+fn a_word_that_is_also_a_folders_name_is_no_use_of_it() {
+    let route = ("ui/routes.ts", "export const route = { path: 'shop' }");
+    assert_eq!(demanded(&found(BOTH, &[route]), "shop/cart.py"), ["pytest"]);
+    let apart: Files =
+        &[("api/setup.py", ""), ("api/test_a.py", PYTEST), ("web/package.json", JEST)];
+    for (start, expected) in [("parent", &["web"][..]), ("parent.parent", &["api", "web"])] {
+        let source = format!("PAGES = Path(__file__).{start} / 'web'");
+        assert_eq!(demanded(&found(apart, &[("api/a.py", &source)]), "web/a.js"), expected);
     }
 }
