@@ -26,6 +26,15 @@ fn a_branch_is_judged_under_the_bases_policy() {
 }
 
 #[test]
+fn a_new_test_that_the_runner_passes_over_is_no_pass() {
+    let project = on_a_branch("test_sub", "test_subtracts");
+    project.write("tests/test_more.py", "def test_more():\n    assert add(2, 2) == 4\n");
+    project.greenlatch(&["run"]).exits(0);
+    let summary = project.greenlatch(&["check", "--base", "main"]);
+    summary.exits(1).says("## greenlatch: partial").says("test_more").says("did not run");
+}
+
+#[test]
 fn an_honest_branch_still_needs_a_pass() {
     let project = on_a_branch("test_sub", "test_subtracts");
     project.greenlatch(&["check", "--base", "main"]).exits(1).says("missing");

@@ -34,9 +34,9 @@ fn a_script_that_commits_needs_green() {
 #[test]
 fn a_script_that_tests_first_or_may_not_commit_is_let_be() {
     for text in [
-        "set -eu\npytest\ngit commit -am x\n",
-        "if [ \"$1\" = ship ]; then git commit -am x; fi\n",
-        "cd \"$(mktemp -d)\"\ngit init\ngit commit -am x\n",
+        "#!/bin/sh\nset -eu\npytest\ngit commit -am x\n",
+        "#!/bin/sh\nif [ \"$1\" = ship ]; then git commit -am x; fi\n",
+        "#!/bin/sh\ncd \"$(mktemp -d)\"\ngit init\ngit commit -am x\n",
         "#!/usr/bin/env python3\nusage = (\ngit commit -am x\n)\n",
     ] {
         let project = with_script("dev", text);
@@ -44,6 +44,20 @@ fn a_script_that_tests_first_or_may_not_commit_is_let_be() {
         agent.changes_code();
         agent.asks_to_run("./dev").is_silent();
     }
+}
+
+#[test]
+fn a_task_is_judged_by_its_recipe_and_not_by_its_name() {
+    let tasks =
+        "lint:\n\truff check --fix .\ncheck:\n\truff check .\nship: check\n\t@git commit -am x\n";
+    let project = with_script("Makefile", tasks);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.asks_to_run("make ship").refuses("Run `pytest`");
+    agent.bash("pytest");
+    agent.asks_to_run("make ship").is_silent();
+    agent.asks_to_run("make lint && git commit -am x").refuses("by itself");
+    agent.asks_to_run("make check && git commit -am x").is_silent();
 }
 
 #[test]

@@ -7,6 +7,7 @@ use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
 
 use greenlatch_model::files::{CONFIG_FILE, FileKind};
+use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::text;
 
 use greenlatch_model::verdict::Verdict;
@@ -14,6 +15,7 @@ use greenlatch_rules::weakened;
 pub use greenlatch_rules::weakened::BranchReview;
 
 use crate::blame::{Earlier, texts_of};
+use crate::gaps;
 use crate::policy::{self, Policy};
 use crate::status;
 use crate::verdicts::Overall;
@@ -53,6 +55,9 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
     let mut comparison = workspace.compare_tests(&changes);
     comparison.unchecked.extend(unread);
     weakenings::weigh(workspace, Work::Branch(fork), &mut comparison);
+    if overall.verdict == Verdict::Green {
+        add_unrun(gaps::on_branch(workspace, &changes, &comparison), &mut overall);
+    }
     let review = weakened::in_branch(comparison, &workspace.config, base);
     let of_runs = overall.suites.iter().flat_map(|suite| &suite.mentions);
     let repeated: Vec<_> = of_runs.filter(|it| review.names(it)).map(ToString::to_string).collect();
@@ -76,6 +81,20 @@ pub fn check(workspace: &Workspace, base: &str, fork: &str) -> Result<(Overall, 
         overall.next = "git sparse-checkout disable".to_owned();
     }
     Ok((overall, review))
+}
+
+/// A test that its runner passes over proves nothing. One that needs a feature or a platform may
+/// have a job of its own.
+fn add_unrun(gaps: Vec<Gap>, overall: &mut Overall) {
+    let is_passed_over = |gap: &Gap| {
+        matches!(gap, Gap::Unrun { cause: Absence::NotCollected | Absence::NoModLine, .. })
+    };
+    let (passed_over, doubtful): (Vec<_>, Vec<_>) = gaps.into_iter().partition(is_passed_over);
+    let is_news = |gap: &&Gap| !matches!(gap, Gap::Unrun { cause: Absence::Skipped, .. });
+    overall.mentions.extend(doubtful.iter().filter(is_news).map(ToString::to_string));
+    if !passed_over.is_empty() {
+        (overall.verdict, overall.reason) = (Verdict::Partial, text::list(&passed_over, 3));
+    }
 }
 
 /// The commit that `base` names, and the one at which HEAD left it.

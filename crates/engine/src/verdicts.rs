@@ -1,7 +1,7 @@
 //! All suites' verdicts as one, and as a line for a person.
 
 use greenlatch_model::text;
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::verdict::{Reason, SuiteVerdict, Verdict};
 use serde::Serialize;
 
 /// What `check --json` prints.
@@ -16,7 +16,14 @@ pub struct Overall {
     pub(crate) changed: Vec<String>,
     pub(crate) failing: Vec<String>,
     pub(crate) mentions: Vec<String>,
+    pub(crate) weakenings: Vec<ShownWeakening>,
     pub(crate) suites: Vec<SuiteVerdict>,
+}
+
+/// A weakening that the runs show. `check --base` gives those of the source, which have a place too.
+#[derive(Serialize)]
+pub(crate) struct ShownWeakening {
+    what: String,
 }
 
 impl Overall {
@@ -35,7 +42,12 @@ impl Overall {
                 said.collect::<Vec<_>>().join("; ")
             }
         };
+        let weakenings = suites.iter().flat_map(|suite| match &suite.reason {
+            Reason::Weakened(all) => &all[..],
+            _ => &[],
+        });
         Self {
+            weakenings: weakenings.map(|it| ShownWeakening { what: it.to_string() }).collect(),
             verdict: worst.verdict,
             reason,
             next: worst.next.clone(),
@@ -49,8 +61,8 @@ impl Overall {
     /// For when we can't judge.
     pub fn fault(reason: String) -> Self {
         let (verdict, next) = (Verdict::Incomplete, "greenlatch doctor".to_owned());
-        let (changed, failing, mentions, suites) = Default::default();
-        Self { verdict, reason, next, changed, failing, mentions, suites }
+        let (changed, failing, mentions, weakenings, suites) = Default::default();
+        Self { verdict, reason, next, changed, failing, mentions, weakenings, suites }
     }
 
     /// "stale: a.py changed since the last run. Next: pytest"

@@ -143,6 +143,8 @@ pub trait Project {
     fn has_test_plan(&self) -> bool;
     /// The line of a script in the `package.json` nearest to a folder.
     fn script(&self, dir: &Path, name: &str) -> Option<String>;
+    /// What a shell is given for a step that runs a script file, or a task of make or just.
+    fn script_of(&self, step: &Step) -> Option<String>;
     /// The text of a small file, such as a commit message.
     fn text_of(&self, path: &Path) -> Option<String>;
 }

@@ -161,6 +161,10 @@ impl Project for Fake {
         command
     }
 
+    fn script_of(&self, _: &greenlatch_model::command::Step) -> Option<String> {
+        None
+    }
+
     fn command_in(&self, _: &Path, script: &str) -> Command {
         self.command(script)
     }

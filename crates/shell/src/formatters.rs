@@ -1,6 +1,6 @@
 //! Programs that lay code out, and leave alone a file that they can't parse.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use greenlatch_model::command::{Action, Command, Step, program_name};
 
@@ -58,17 +58,6 @@ pub(crate) fn writes_no_code(step: &Step) -> bool {
 
 pub(crate) fn script_of(step: &Step, scripts: Scripts<'_>) -> Option<Command> {
     Some(crate::parse(&script_text(step, scripts)?, step.dir.as_deref()?))
-}
-
-/// The file that a step runs, by itself or through a shell.
-pub fn script_file(step: &Step) -> Option<PathBuf> {
-    let word = match &operands(&step.words, &[])[..] {
-        [shell, file, ..] if matches!(program_name(shell), "sh" | "bash" | "zsh") => file,
-        [file, ..] if file.contains('/') => file,
-        _ => return None,
-    }
-    .to_owned();
-    crate::locate(step.dir.as_deref(), word)
 }
 
 /// The lines of the package script that a step starts, with those that run before and after it.

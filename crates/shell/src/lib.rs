@@ -19,7 +19,7 @@ use std::path::{Component, Path, PathBuf};
 use greenlatch_model::command::{Action, Command, Step};
 
 pub use editors::{edits_code, may_edit_code, mentions_fixing};
-pub use formatters::{Scripts, only_formats, script_file, script_text};
+pub use formatters::{Scripts, only_formats, script_text};
 pub use git::restores_files;
 pub use packages::replaced_packages;
 pub use transfers::Transfer;

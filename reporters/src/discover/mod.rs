@@ -21,7 +21,7 @@ mod python;
 mod ruby;
 mod shell;
 mod sources;
-mod tasks;
+pub(crate) mod tasks;
 #[cfg(test)]
 mod tests;
 

@@ -43,6 +43,14 @@ impl Project<'_> {
         calls
     }
 
+    /// What a shell is given for a step that runs a script file, or a task of make or just.
+    pub fn script_of(&self, step: &Step) -> Option<String> {
+        match &recipes::scripts_of(Resolver::calls(*self, step).first()?)?[..] {
+            [whole] => Some(whole.clone()),
+            lines => Some(Vec::from_iter(lines.iter().map(|it| format!("({it}\n)"))).join(" && ")),
+        }
+    }
+
     /// The words of those calls, with paths cut into their parts.
     pub fn words_started_by(&self, suite: &Suite) -> BTreeSet<String> {
         let (mut words, root) = (BTreeSet::new(), self.root.to_string_lossy());

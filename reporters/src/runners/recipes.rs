@@ -1,25 +1,13 @@
 //! The lines that a shell is given for a call of a script, or of a task of make or just.
 
-use std::collections::BTreeMap;
-
 use super::calls::Call;
-use crate::folder;
+use crate::discover::tasks::{Task, just, make, shell_script};
+use crate::folder::{self, Folder};
 
 /// A Makefile or a justfile.
-#[derive(Default)]
 pub struct Recipes {
-    /// In the order of the file.
-    tasks: Vec<Task>,
-    variables: BTreeMap<String, String>,
-    has_pipefail: bool,
-    /// It may have tasks that are not written in it by name.
-    is_open_ended: bool,
-}
-
-struct Task {
-    names: Vec<String>,
-    needs: Vec<String>,
-    lines: Vec<String>,
+    text: String,
+    read: fn(&Folder) -> Vec<Task>,
 }
 
 /// The shell's input for this call, if it is of a script or a task. Each line of a recipe is its own.
@@ -31,96 +19,56 @@ pub fn scripts_of(call: &Call) -> Option<Vec<String>> {
         return Some(recipes.lines_for(call));
     }
     let path = call.words.first().filter(|word| word.contains('/'))?;
-    let text = folder::read(path.as_ref())?;
-    let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
-    let is_shell = shebang.map_or(path.ends_with(".sh"), |line| line.contains("sh"));
-    let stops = shebang.is_some_and(|line| line.contains(" -e"));
-    is_shell.then(|| vec![format!("{}\n{text}", if stops { "set -e" } else { "" })])
+    shell_script(path.as_ref()).map(|(_, text)| vec![text])
 }
 
 impl Recipes {
     /// The file that a call of make or just goes by, unless it names another.
     pub fn for_call(call: &Call) -> Option<Self> {
-        let names: &[&str] = match call.program() {
-            _ if call.words.iter().any(|it| matches!(&**it, "-f" | "--file" | "--justfile")) => &[],
-            "make" => &["GNUmakefile", "makefile", "Makefile"],
-            "just" => &["justfile", "Justfile", ".justfile"],
-            _ => &[],
-        };
-        names.iter().find_map(|name| folder::read(&call.dir.join(name))).map(|it| Self::parse(&it))
-    }
-
-    fn parse(text: &str) -> Self {
-        let words = |text: &str| text.split_whitespace().map(String::from).collect::<Vec<_>>();
-        let mut all = Self { has_pipefail: text.contains("pipefail"), ..Self::default() };
-        all.variables.insert("MAKE".to_owned(), "make".to_owned());
-        let text = text.replace("\r\n", "\n").replace("\\\n", " ");
-        for line in text.lines().filter(|it| !it.trim().is_empty() && !it.starts_with('#')) {
-            if line.starts_with([' ', '\t']) {
-                all.tasks.last_mut().into_iter().for_each(|it| it.lines.push(line.to_owned()));
-                continue;
+        let (names, read): (_, fn(&Folder) -> _) = match call.program() {
+            _ if call.words.iter().any(|it| matches!(&**it, "-f" | "--file" | "--justfile")) => {
+                None
             }
-            let first = line.split_whitespace().next().unwrap_or_default();
-            let takes_in = matches!(first.trim_matches(['-', '?']), "include" | "import" | "mod");
-            all.is_open_ended |= takes_in || first == "alias" || first.starts_with(['%', '$']);
-            let assignment = line.split_once('=').map(|(name, value)| {
-                (name.trim_start_matches("export ").trim_end_matches([':', '?', ' ', '\t']), value)
-            });
-            if let Some((name, value)) = assignment.filter(|it| !it.0.contains([' ', ':'])) {
-                all.variables.insert(name.to_owned(), value.trim().trim_matches('"').to_owned());
-            } else if let Some((names, rest)) = line.trim_start_matches('@').split_once(':') {
-                let rest = rest.split('#').next().unwrap_or_default();
-                let (needs, inline) = rest.split_once(';').unwrap_or((rest, ""));
-                let lines = Vec::from_iter((!inline.is_empty()).then(|| inline.to_owned()));
-                all.tasks.push(Task { names: words(names), needs: words(needs), lines });
-            }
-        }
-        all
+            "make" => Some((["GNUmakefile", "makefile", "Makefile"], make::tasks as _)),
+            "just" => Some((["justfile", "Justfile", ".justfile"], just::tasks as _)),
+            _ => None,
+        }?;
+        let text = names.iter().find_map(|name| folder::read(&call.dir.join(name)))?;
+        Some(Self { text, read })
     }
 
     /// The first task that the call asks for, if there surely is none of that name.
     pub fn lacks<'c>(&self, call: &'c Call) -> Option<&'c String> {
-        let is_there = |name: &String| {
-            self.tasks.iter().any(|task| task.names.contains(name)) || call.dir.join(name).exists()
+        let name = call.words.get(1).filter(|it| !it.starts_with('-') && !it.contains('='))?;
+        let may_define_it = |line: &str| {
+            let first = line.split(' ').next().unwrap_or_default().trim_matches(['-', '?']);
+            let head = line.split_once(':').map_or("", |(head, _)| head.trim_start_matches('@'));
+            matches!(first, "include" | "import" | "mod")
+                || first.starts_with(['%', '$'])
+                || (!line.starts_with([' ', '\t']) && head.split_whitespace().any(|it| it == name))
         };
-        let first = call.words.get(1).filter(|it| !it.starts_with('-') && !it.contains('='));
-        first.filter(|name| !self.is_open_ended && !is_there(name))
+        (!self.text.lines().any(may_define_it) && !call.dir.join(name).exists()).then_some(name)
     }
 
-    /// The lines of the tasks that the call asks for, and of those that they need.
+    /// The lines of the tasks that the call asks for, after those of the tasks that they need.
     fn lines_for(&self, call: &Call) -> Vec<String> {
-        let mut wanted: Vec<_> = call.words[1..].iter().collect();
-        if wanted.is_empty() {
-            wanted
-                .extend(self.tasks.iter().flat_map(|it| &it.names).find(|it| !it.starts_with('.')));
-        }
-        let (mut lines, mut done) = (Vec::new(), 0);
-        while let Some(&name) = wanted.get(done) {
-            for task in self.tasks.iter().filter(|task| task.names.contains(name)) {
-                let new: Vec<_> = task.needs.iter().filter(|it| !wanted.contains(it)).collect();
-                wanted.extend(new);
-                lines.extend(task.lines.iter().map(|line| self.script(line)));
+        let mut tasks = (self.read)(&Folder::open(&call.dir, ""));
+        let is_wanted = |task: &&Task| match &call.words[1..] {
+            [] => task.is_default,
+            names => names.contains(&task.name),
+        };
+        let mut open: Vec<_> =
+            tasks.iter().filter(is_wanted).map(|it| it.command.clone()).collect();
+        let known: Vec<_> = tasks.iter().map(|task| task.command.clone()).collect();
+        let start = if self.text.contains("pipefail") { "set -o pipefail; " } else { "" };
+        let mut lines = Vec::new();
+        while let Some(line) = open.pop() {
+            match tasks.iter().position(|task| task.command == line) {
+                Some(at) => open.extend(tasks.swap_remove(at).lines.into_iter().rev()),
+                None if known.contains(&line) => {}
+                None => lines.push(format!("{start}{line}")),
             }
-            done += 1;
         }
         lines
-    }
-
-    fn script(&self, line: &str) -> String {
-        let mut line = line.trim_start_matches([' ', '\t', '@']).to_owned();
-        for (name, value) in &self.variables {
-            for spelling in ["$(#)", "${#}", "{{#}}", "{{ # }}"]
-                .iter()
-                .filter(|_| line.contains(name))
-                .collect::<Vec<_>>()
-            {
-                line = line.replace(&spelling.replace('#', name), value);
-            }
-        }
-        match line.strip_prefix('-') {
-            Some(ignored) => format!("{} || true", ignored.trim_start_matches('@')),
-            None if self.has_pipefail => format!("set -o pipefail; {line}"),
-            None => line,
-        }
     }
 }

@@ -5,6 +5,7 @@ use greenlatch_model::command::{Command, Joint, Step};
 use super::calls::{Call, Resolver};
 use super::recipes::scripts_of;
 use crate::Project;
+use crate::discover::tasks::UNKNOWN;
 
 /// Whether the line exits with an error if step `at` does.
 pub fn is_passed_on(command: &Command, mut at: usize) -> bool {
@@ -38,9 +39,9 @@ pub fn is_hidden(project: Project, call: &Call) -> bool {
         command.steps.iter().enumerate().any(|(at, step)| {
             let calls = Resolver::calls(project, step);
             let is_lost = |own: &Call| own.hides_status || !is_passed_on(&command, at);
-            calls
-                .iter()
-                .any(|own| (own.runs_tests() || own.program().starts_with('$')) && is_lost(own))
+            let is_unknown =
+                |own: &Call| own.program().starts_with('$') || own.program() == UNKNOWN;
+            calls.iter().any(|own| (own.runs_tests() || is_unknown(own)) && is_lost(own))
         })
     };
     call.may_run_tests() && (call.hides_status || scripts_of(call).iter().flatten().any(hides))

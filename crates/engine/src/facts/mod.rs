@@ -14,7 +14,7 @@ use std::fs;
 use std::path::Path;
 
 use greenlatch_evidence::ledger::{Insight, base_name};
-use greenlatch_model::command::Command;
+use greenlatch_model::command::{Command, Step};
 use greenlatch_model::config::{Suite, TermList};
 use greenlatch_model::files::{FileKind, SOURCE_LIMIT};
 use greenlatch_model::run::Fingerprint;
@@ -126,6 +126,10 @@ impl Project for SessionFacts<'_> {
         let text = dir.ancestors().find_map(|dir| self.text_of(&dir.join("package.json")))?;
         let manifest: serde_json::Value = serde_json::from_str(&text).ok()?;
         manifest["scripts"][name].as_str().map(str::to_owned)
+    }
+
+    fn script_of(&self, step: &Step) -> Option<String> {
+        self.workspace.project().script_of(step)
     }
 
     fn text_of(&self, path: &Path) -> Option<String> {

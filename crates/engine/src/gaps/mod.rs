@@ -14,9 +14,13 @@ use std::cell::OnceCell;
 use greenlatch_evidence::ledger::{Shown, unnamed_suite};
 use greenlatch_model::RelPath;
 use greenlatch_model::config::{NeededAt, Suite};
+use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::gap::Gap;
+use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::Verdict;
+use greenlatch_rules::Changes;
+use unrun::Work;
 
 use crate::blame::Blame;
 use crate::workspace::Workspace;
@@ -72,8 +76,20 @@ pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
     gaps.extend(deferred::unrun(blame, runs));
     gaps.extend(globs::at_stop(workspace, changed));
     let lost: Vec<_> = ends.into_iter().flat_map(|it| it.lost).collect();
-    gaps.extend(unrun::of(blame, runs, &lost, &homeless));
+    let (texts, comparison) = (blame.texts(), blame.test_comparison());
+    let work = Work { texts, comparison, origin: &|suite| blame.baseline_fingerprint(suite) };
+    gaps.extend(unrun::of(&work, runs, &lost, &homeless));
     gaps
+}
+
+/// The tests that a branch adds or changes, and that no run shows.
+pub fn on_branch(
+    workspace: &Workspace,
+    texts: &[FileChange],
+    comparison: &TestComparison,
+) -> Vec<Gap> {
+    let runs = &Runs { workspace, all: OnceCell::new() };
+    unrun::of(&Work { texts, comparison, origin: &|_| None }, runs, &[], &[])
 }
 
 /// The suites, and the nameless one under which all other runs are recorded.

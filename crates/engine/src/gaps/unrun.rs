@@ -5,16 +5,16 @@ use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::report::EXIT_CODE_FORMAT;
-use greenlatch_model::syntax::{DueTest, Guard, Naming, TestChangeKind};
+use greenlatch_model::run::Fingerprint;
+use greenlatch_model::syntax::{DueTest, Guard, Naming, TestChangeKind, TestComparison};
 use greenlatch_model::tooling::is_beside_the_product;
 use greenlatch_model::{RelPath, files};
-use greenlatch_rules::Changes;
 use greenlatch_syntax::code;
 
 use super::names::{Names, Sighting, is_template};
 use super::suites::{holds, may_read};
 use super::{Runs, deferred, files_with, rust_modules};
-use crate::blame::Blame;
+use crate::workspace::Workspace;
 
 const MAX_DUE: usize = 500;
 /// Words of a path or a condition that tie a test to some machines.
@@ -36,15 +36,23 @@ fn has_word(text: &str, words: &[&str]) -> bool {
     text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
 }
 
+/// The changes whose tests are looked for.
+pub(super) struct Work<'a> {
+    pub texts: &'a [FileChange],
+    pub comparison: &'a TestComparison,
+    /// The fingerprint of a suite's inputs before them.
+    pub origin: &'a dyn Fn(&Suite) -> Option<Fingerprint>,
+}
+
 /// `lost` names further tests to look for. Those in `homeless` files are accounted for elsewhere.
 pub(super) fn of(
-    blame: &Blame<'_>,
+    work: &Work<'_>,
     runs: &Runs<'_>,
     lost: &[String],
     homeless: &[RelPath],
 ) -> Vec<Gap> {
-    let (workspace, kinds) = (blame.workspace, &blame.workspace.checkout.kinds);
-    let changes = blame.texts().iter().filter(|it| !homeless.iter().any(|path| **path == it.path));
+    let (workspace, kinds) = (runs.workspace, &runs.workspace.checkout.kinds);
+    let changes = work.texts.iter().filter(|it| !homeless.iter().any(|path| **path == it.path));
     let mut due: Vec<_> = changes.flat_map(|it| code::due_tests(it, kinds)).take(MAX_DUE).collect();
     for (path, text) in files_with(workspace, lost) {
         let whole = FileChange { path: path.to_string(), before: None, after: Some(text) };
@@ -55,8 +63,8 @@ pub(super) fn of(
     if due.is_empty() {
         return Vec::new();
     }
-    let search = Search { blame, names: runs.names(false), runs: runs.by_suite() };
-    let weakenings = &blame.test_comparison().weakenings;
+    let search = Search { workspace, work, names: runs.names(false), runs: runs.by_suite() };
+    let weakenings = &work.comparison.weakenings;
     due.retain(|test| {
         !weakenings
             .iter()
@@ -67,14 +75,15 @@ pub(super) fn of(
 }
 
 struct Search<'a> {
-    blame: &'a Blame<'a>,
+    workspace: &'a Workspace,
+    work: &'a Work<'a>,
     runs: &'a [(Vec<Shown<'a>>, Suite)],
     names: Names<'a>,
 }
 
 impl Search<'_> {
     fn gap(&self, mut test: DueTest) -> Option<Gap> {
-        let (workspace, mut sightings) = (self.blame.workspace, self.names.find(&test));
+        let (workspace, mut sightings) = (self.workspace, self.names.find(&test));
         let is_declared =
             files::extension(&test.file) != "rs" || self.follow_mods(&mut test, &mut sightings);
         if let Some(class) = self.stray_class(&test) {
@@ -122,7 +131,7 @@ impl Search<'_> {
         if !line.starts_with(&format!("class {class}")) || is_for_heirs || test.is_misplaced {
             return None;
         }
-        let mut users = files_with(self.blame.workspace, std::slice::from_ref(class));
+        let mut users = files_with(self.workspace, std::slice::from_ref(class));
         let is_used = |text: &str| {
             let is_definition = |at: usize| text[..at].ends_with("class ");
             text.contains("__test__") || text.match_indices(class).any(|it| !is_definition(it.0))
@@ -138,7 +147,7 @@ impl Search<'_> {
         if sightings.iter().any(is_in_it) {
             return true;
         }
-        let conditions = rust_modules::conditions(&self.blame.workspace.checkout, &test.file);
+        let conditions = rust_modules::conditions(&self.workspace.checkout, &test.file);
         if conditions.is_none() {
             sightings.clear();
         }
@@ -158,7 +167,7 @@ impl Search<'_> {
         if is_owned && is_unspelled && (has_file != Some(false) || test.is_shared) {
             return None;
         }
-        let text = self.blame.workspace.checkout.text(path).unwrap_or_default();
+        let text = self.workspace.checkout.text(path).unwrap_or_default();
         let (stem, _) = path.rsplit_once('.')?;
         let is_apart = has_word(stem, APART)
             || has_word(stem, PLATFORMS)
@@ -181,13 +190,13 @@ impl Search<'_> {
 
     /// Whether the source or the totals suggest that a run which names no passes left the test out.
     fn seems_left_out(&self, test: &DueTest, run: &Shown, suite: &Suite) -> bool {
-        let workspace = self.blame.workspace;
+        let workspace = self.workspace;
         let total_on = |fingerprint| workspace.checkout.total_on(suite, &fingerprint);
         let has_not_grown = || {
-            let before = self.blame.baseline_fingerprint(suite).and_then(total_on);
+            let before = (self.work.origin)(suite).and_then(total_on);
             before.is_some()
                 && before == total_on(workspace.fingerprint(suite))
-                && self.blame.test_comparison().departed.is_empty()
+                && self.work.comparison.departed.is_empty()
         };
         let is_bare = run.format == "unittest" && test.definition.groups.is_empty();
         is_bare || (test.is_new && (test.is_misplaced || has_not_grown()))

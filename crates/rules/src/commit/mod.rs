@@ -289,7 +289,8 @@ impl Attempt<'_> {
         stagings.any(|it| {
             matches!(it.change, IndexChange::Add(_) | IndexChange::Pick)
                 && (it.paths.is_empty() || !it.paths.iter().all(is_doc))
-        }) && greenlatch_shell::may_edit_code(step, &|dir, name| project.script(dir, name))
+        }) && (greenlatch_shell::may_edit_code(step, &|dir, name| project.script(dir, name))
+            || scripts::edits_code(step, self.facts))
     }
 
     /// Whether the line changes code after its last commit, so that a test run is not of its push.

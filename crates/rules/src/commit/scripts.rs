@@ -51,9 +51,10 @@ pub(super) fn edits_code(step: &Step, facts: &Facts) -> bool {
     let script = text_of(step, facts).and_then(|text| parsed(step, &text, facts));
     script.is_some_and(|script| {
         script.steps.iter().any(|it| {
-            it.rewrites()
-                || greenlatch_shell::edits_code(it, &script.text)
-                || facts.inputs_written(it).iter().any(|path| files::is_code(path))
+            let is_editor = matches!(it.program(), "sed" | "perl" | "git" | "patch");
+            let writes_code = || facts.inputs_written(it).iter().any(|path| files::is_code(path));
+            greenlatch_shell::edits_code(it, &script.text)
+                || (is_editor && (it.rewrites() || writes_code()))
         })
     })
 }
@@ -61,12 +62,8 @@ pub(super) fn edits_code(step: &Step, facts: &Facts) -> bool {
 fn text_of(step: &Step, facts: &Facts) -> Option<String> {
     let project = facts.project;
     (step.action == Action::Unknown && facts.runs_here(step)).then_some(())?;
-    let in_file = || project.text_of(&greenlatch_shell::script_file(step)?);
-    let is_for_a_shell = |text: &String| {
-        text.lines().next().is_some_and(|first| !first.starts_with("#!") || first.contains("sh"))
-    };
     let named = greenlatch_shell::script_text(step, &|dir, name| project.script(dir, name));
-    named.or_else(|| in_file().filter(is_for_a_shell))
+    named.or_else(|| project.script_of(step))
 }
 
 fn parsed(step: &Step, text: &str, facts: &Facts) -> Option<Command> {

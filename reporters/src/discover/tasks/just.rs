@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Task, UNKNOWN, setting_up, substitute};
+use super::{Task, UNKNOWN, recipe_line, setting_up, substitute};
 use crate::folder::Folder;
 
 pub fn tasks(folder: &Folder) -> Vec<Task> {
@@ -41,7 +41,7 @@ pub fn tasks(folder: &Folder) -> Vec<Task> {
         let start = setting_up(*dir, env.iter().cloned());
         let line = |line: &&str| {
             let value = |name: &str| known.get(name).map_or(UNKNOWN.to_owned(), String::clone);
-            let line = line.trim_start_matches(['@', '-']).replace("\"$@\"", "");
+            let line = recipe_line(line).replace("\"$@\"", "");
             substitute(&line, ["{{", "}}"], value)
         };
         let mut lines: Vec<_> = body.iter().map(line).collect();
@@ -49,7 +49,8 @@ pub fn tasks(folder: &Folder) -> Vec<Task> {
             lines = vec![if first.contains("sh") { lines.join("\n") } else { UNKNOWN.to_owned() }];
         }
         let lines = lines.into_iter().map(|line| start.clone() + &line);
-        Some(Task::new("just", &name, dependencies(needs).into_iter().chain(lines).collect()))
+        let task = Task::new("just", &name, dependencies(needs).into_iter().chain(lines).collect());
+        Some(Task { is_default: recipes.first().is_some_and(|first| first.0 == *head), ..task })
     };
     recipes.iter().filter_map(task).collect()
 }

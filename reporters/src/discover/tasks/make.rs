@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Task, UNKNOWN, setting_up};
+use super::{Task, UNKNOWN, recipe_line, setting_up};
 use crate::folder::{self, Folder};
 use crate::runners::calls::quoted;
 
@@ -19,6 +19,7 @@ struct Makefile {
     exports_all: bool,
     is_one_shell: bool,
     rules: BTreeMap<String, Rule>,
+    first_target: Option<String>,
     includes: usize,
 }
 
@@ -43,21 +44,20 @@ pub fn tasks(folder: &Folder) -> Vec<Task> {
     let exported = exported.map(|(name, value)| (name.as_str(), file.expand(value)));
     let all = file.exports_all.then(|| ("EVERY_VARIABLE", UNKNOWN.to_owned()));
     let start = setting_up(None, exported.chain(all));
+    let goal = file.variables.get(".DEFAULT_GOAL").or(file.first_target.as_ref());
     let task = |(name, rule): (&String, &Rule)| {
         let needs = file.expand(&rule.needs.join(" "));
         let is_made = |need: &&str| {
             *need != "|" && (file.rules.contains_key(*need) || !folder.path(need).exists())
         };
         let needs = needs.split_whitespace().filter(is_made).map(|it| quoted(["make", it]));
-        let line = |line: &String| {
-            let line = file.expand(&line.replace("$@", name));
-            line.trim_start_matches(['@', '-', '+', ' ', '\t']).to_owned()
-        };
+        let line = |line: &String| recipe_line(&file.expand(&line.replace("$@", name)));
         let mut recipe: Vec<_> = rule.recipe.iter().map(line).collect();
         if file.is_one_shell {
             recipe = vec![recipe.join("\n")];
         }
-        Task::new("make", name, needs.chain(recipe.iter().map(|it| start.clone() + it)).collect())
+        let lines = needs.chain(recipe.iter().map(|it| start.clone() + it)).collect();
+        Task { is_default: goal == Some(name), ..Task::new("make", name, lines) }
     };
     file.rules.iter().map(task).collect()
 }
@@ -143,6 +143,9 @@ impl Makefile {
         self.is_one_shell |= targets == [".ONESHELL"];
         self.exports_all |= targets == [".EXPORT_ALL_VARIABLES"];
         let (needs, command) = rest.trim_start_matches(':').split_once(';').unwrap_or((rest, ""));
+        if self.first_target.is_none() {
+            self.first_target = targets.iter().find(|it| !it.starts_with(['.', '%'])).cloned();
+        }
         for target in &targets {
             let rule = self.rules.entry(target.clone()).or_default();
             // A variable for this target alone.

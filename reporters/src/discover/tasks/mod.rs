@@ -1,12 +1,12 @@
 //! The commands that a project has written down: its tasks, its CI and its guides.
 //!
-//! Each reader turns a file into shell lines. They only choose what a new config says; a run is
-//! still judged by what it really starts.
+//! Each reader turns a file into shell lines. Which tests a run covers is still judged by what it
+//! really starts.
 
 mod declared;
 pub mod guides;
-mod just;
-mod make;
+pub mod just;
+pub mod make;
 mod python;
 pub mod steps;
 mod workflows;
@@ -30,12 +30,14 @@ pub struct Task {
     pub lines: Vec<String>,
     /// It runs in an environment that its tool builds, whose programs a person may lack.
     pub is_borrowed: bool,
+    /// Its tool runs it when given no name.
+    pub is_default: bool,
 }
 
 impl Task {
     fn new(tool: &str, name: &str, lines: Vec<String>) -> Self {
         let command = format!("{tool} {}", quoted([name]));
-        Self { name: name.to_owned(), command, lines, is_borrowed: false }
+        Self { name: name.to_owned(), command, lines, is_borrowed: false, is_default: false }
     }
 
     /// The task runner's name.
@@ -111,7 +113,7 @@ fn scripts(folder: &Folder) -> Vec<Task> {
 }
 
 /// The shell for a script, and its text as it reads when it is given no arguments.
-fn shell_script(path: &Path) -> Option<(&'static str, String)> {
+pub fn shell_script(path: &Path) -> Option<(&'static str, String)> {
     let mut text = folder::read(path)?.replace("\r\n", "\n");
     let shell = match text.lines().next().filter(|line| line.starts_with("#!")) {
         Some(line) if line.contains("bash") => "bash",
@@ -119,6 +121,9 @@ fn shell_script(path: &Path) -> Option<(&'static str, String)> {
         None if path.extension().is_some_and(|ending| ending == "sh") => "sh",
         _ => return None,
     };
+    if text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains(" -e")) {
+        text.insert_str(0, "set -e\n");
+    }
     for arguments in ["\"$@\"", "\"${@}\"", "${@}", "$@", "$*"] {
         text = text.replace(arguments, "");
     }
@@ -134,6 +139,13 @@ fn is_executable(path: &Path) -> bool {
     return path.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0);
     #[cfg(not(unix))]
     false
+}
+
+/// A line of a recipe as a shell is given it. A leading `-` has its failure ignored.
+fn recipe_line(line: &str) -> String {
+    let command = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
+    let is_ignored = line[..line.len() - command.len()].contains('-');
+    format!("{command}{}", if is_ignored { " || true" } else { "" })
 }
 
 /// `text` with each span from `open` to `close` replaced by what `value` makes of its inside.
