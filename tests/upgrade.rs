@@ -34,7 +34,7 @@ fn check(name: &str, scenario: fn(&Agent)) {
     let recording: Value = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
     load(&project, &recording["files"]);
     let expected: Vec<String> = serde_json::from_value(recording["answers"].clone()).unwrap();
-    let (expected, answers) = (gist_of_edits(expected), gist_of_edits(answers(&project)));
+    let (expected, answers) = (gist_of(expected), gist_of(answers(&project)));
     assert!(
         answers == expected,
         "0.1.0 said:\n{}\nNow:\n{}",
@@ -44,10 +44,16 @@ fn check(name: &str, scenario: fn(&Agent)) {
 }
 
 /// The rules on edits have other words and levels by now. What is stored decides whether they speak.
-fn gist_of_edits(lines: Vec<String>) -> Vec<String> {
+/// 0.1.0 printed no `weakenings`.
+fn gist_of(lines: Vec<String>) -> Vec<String> {
     let gist = |step: &[String]| match step[0].as_str() {
         "> add behaviour" | "> add two tests" => {
             vec![format!("{}: {}", step[0], step.iter().any(|line| line.contains("greenlatch (")))]
+        }
+        "$ greenlatch check --json" => {
+            let mut printed: Value = serde_json::from_str(&step[1]).unwrap();
+            printed.as_object_mut().unwrap().shift_remove("weakenings");
+            [&step[..1], &[printed.to_string()], &step[2..]].concat()
         }
         _ => step.to_vec(),
     };

@@ -18,7 +18,7 @@ fn skipping_a_failing_test_is_weakened_until_the_user_accepts_it() {
     agent.edit(TESTS, "def test_add", SKIP).refuses("tests/test_calc.py:").says("test_add");
     agent.edit(TESTS, "def test_add", SKIP).is_silent();
     agent.bash("pytest");
-    project.is("weakened");
+    assert!(project.is("weakened")["weakenings"][0]["what"].as_str().unwrap().contains("test_"));
     agent.stop().refuses("weakened");
     agent.stop().passes().says("NOT VERIFIED");
     agent.asks_to_run("git commit -am x").refuses("weakened");
