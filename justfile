@@ -38,13 +38,20 @@ test:
 test-real filter="":
     cargo test --locked --workspace --no-fail-fast --tests -- --ignored {{ quote(filter) }}
 
-# Measure speed and memory against the targets, on Linux; parts: hook, floor, terms, scan, report, run, witness
+# Measure speed and memory against the targets, on Linux; parts: hook, floor, terms, scan, report, run, witness; or `affected REPO...`
+[positional-arguments]
 bench *parts:
+    #!/bin/sh
+    set -e
     cargo build --locked --release -p greenlatch
+    if [ "$1" = affected ]; then
+        shift
+        exec python3 bench/affected.py --binary target/release/greenlatch "$@"
+    fi
     mkdir -p target/bench/peers && cp bench/package.json target/bench/peers/
     npm install --prefix target/bench/peers --ignore-scripts --no-audit --no-fund --loglevel error
     unshare --net --map-root-user python3 bench/run.py \
-        --binary target/release/greenlatch --peers target/bench/peers {{ parts }}
+        --binary target/release/greenlatch --peers target/bench/peers "$@"
 
 # Fuzz the readers and the patch parser, each for so many seconds
 fuzz seconds="300":

@@ -1,6 +1,7 @@
 //! End-to-end tests, through the built binary. They share one executable to keep builds short.
 #![cfg(unix)]
 
+mod affected;
 mod clients;
 mod doctor;
 mod examples;

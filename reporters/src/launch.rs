@@ -26,6 +26,7 @@ use greenlatch_model::report::Report;
 use greenlatch_model::run::{Run, Target, Via};
 
 use crate::Project;
+use crate::affected::Tracer;
 use crate::observe::Execution;
 use crate::project::{Plan, SuiteCommand};
 use crate::reach::Imports;
@@ -118,6 +119,17 @@ impl<'a> Launch<'a> {
         Self { project: *project, words: Vec::new(), dir, command, plan, targets, via: Via::Run }
     }
 
+    /// A line that runs a part of the suite, by the shell in the suite's folder.
+    pub fn of_part(project: &Project<'a>, suite: &'a Suite, line: &str) -> Self {
+        let dir = resolve(project.root, &suite.dir);
+        let (mut command, inherited) = (greenlatch_shell::parse(line, &dir), variables::of_line());
+        let own = SuiteCommand::of(*project, suite).non_incremental(&inherited);
+        let env = [inherited, own].concat();
+        command.steps.iter_mut().for_each(|step| drop(step.env.splice(..0, env.iter().cloned())));
+        let plan = Plan::of_request(*project, &command, Some(suite));
+        Self::planned(project, &[], &dir, (command, plan), Via::Run)
+    }
+
     /// What it will cover, as far as the command tells.
     pub fn targets(&self) -> &[Target] {
         &self.targets
@@ -143,7 +155,8 @@ impl<'a> Launch<'a> {
             other => (None, other),
         };
         let since = self.report_files();
-        let mut command = self.process(&flags);
+        let tracer = Tracer::ask(self.project, &self.plan, scratch.path());
+        let mut command = self.process(&flags, tracer.as_ref());
         let home = self.plan.calls.last().map_or(&self.dir, |(_, call)| &call.dir);
         let imports = Imports::watch(&mut command, self.project.root, home, scratch.path());
         let cross_check = CrossCheck::ask(&self.plan, &mut command, scratch.path());
@@ -176,6 +189,7 @@ impl<'a> Launch<'a> {
         let output = options.quiet.then(|| execution.console.text().ok()).flatten();
         let (mut runs, other_code) = (execution.runs(), imports.and_then(|own| own.other_code()));
         runs.iter_mut().for_each(|run| run.report.other_code.clone_from(&other_code));
+        runs.iter_mut().for_each(|run| run.trace = tracer.as_ref().and_then(Tracer::read));
         cross_check.iter().for_each(|check| check.add_failures(&mut runs));
         Ok(Finished { output: output.unwrap_or_default().to_owned(), ..ended.with(runs) })
     }
@@ -219,17 +233,19 @@ impl<'a> Launch<'a> {
         Since::Listing(listings.flatten().collect())
     }
 
-    fn process(&self, flags: &[String]) -> std::process::Command {
+    fn process(&self, flags: &[String], tracer: Option<&Tracer>) -> std::process::Command {
+        let line =
+            tracer.map_or_else(|| self.command.text.clone(), |it| it.kept_in(&self.command.text));
         let mut child = match self.words.split_first() {
             Some((program, arguments)) => {
                 let mut child = std::process::Command::new(program);
                 child.args(arguments).args(flags);
                 child
             }
-            None if flags.is_empty() => process::shell(&self.command.text),
+            None if flags.is_empty() => process::shell(&line),
             None => {
                 let flags = quoted(flags.iter().map(String::as_str));
-                process::shell(&format!("{} {flags}", self.command.text.trim_end()))
+                process::shell(&format!("{} {flags}", line.trim_end()))
             }
         };
         for suite in

@@ -1,6 +1,7 @@
 //! Reporters record and never judge: they find a project's suites, recognise and start test
 //! commands, and read what the runners write.
 
+pub mod affected;
 pub mod coverage;
 pub mod discover;
 mod folder;

@@ -12,6 +12,7 @@ mod tests;
 
 use std::path::Path;
 
+use greenlatch_model::affected::AFFECTED_ONLY;
 use greenlatch_model::command::{Action, Command, Step, TestCommand};
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::EXIT_CODE_FORMAT;
@@ -113,11 +114,12 @@ impl<'a> Project<'a> {
         let Action::Greenlatch(arguments) = &step.action else { return None };
         let mut words = arguments.iter().map(String::as_str).peekable();
         words.next().filter(|subcommand| *subcommand == "run")?;
-        let (mut dir, mut chosen) = (step.dir.clone(), None);
+        let (mut dir, mut chosen, mut is_limited) = (step.dir.clone(), None, false);
         while let Some(word) = words.next_if(|word| word.starts_with('-')) {
             match word {
                 "--" => break,
-                "-h" | "--help" => return None,
+                "-h" | "--help" | "--list" => return None,
+                "--affected" => is_limited = true,
                 "-C" => dir = dir.zip(words.next()).map(|(dir, path)| resolve(&dir, path)),
                 "--suite" => chosen = words.next(),
                 _ => chosen = word.strip_prefix("--suite=").or(chosen),
@@ -128,6 +130,12 @@ impl<'a> Project<'a> {
         };
         let mut suites =
             self.suites.iter().filter(|own| chosen.is_none_or(|name| name == own.name));
+        if is_limited {
+            let scope = Scope::Partial(AFFECTED_ONLY.to_owned());
+            let target =
+                |own: &Suite| Target { suite: Some(own.name.clone()), scope: scope.clone() };
+            return Some(suites.map(target).collect());
+        }
         if words.peek().is_none() {
             let targets = |suite| Plan::of_suite(*self, suite, &step.env).1.targets();
             return Some(suites.flat_map(targets).collect());

@@ -4,12 +4,13 @@
 use std::time::Duration;
 
 use greenlatch_model::Timestamp;
+use greenlatch_model::config::StopNeeds;
 use greenlatch_reporters::launch::{Launch, Options};
 use greenlatch_rules::{Changes, Job, JobResults, LintJob};
 
 use crate::facts::SessionFacts;
 use crate::prove::{self, TestResult};
-use crate::{judge, linting, recording};
+use crate::{affected, judge, linting, recording};
 
 /// A run at a stop must end before the host gives up on the hook, which would let the stop pass.
 pub const RUN_TIME: Duration = Duration::from_secs(540);
@@ -52,13 +53,19 @@ fn unproven(facts: &SessionFacts<'_>) -> Vec<String> {
 }
 
 fn run_suite(name: &str, facts: &SessionFacts<'_>) {
-    let time_limit =
-        RUN_TIME.checked_sub(Timestamp::now().duration_since(facts.now).unsigned_abs());
-    let (Ok(suite), Some(_)) = (facts.workspace.suite_named(name), time_limit) else { return };
-    let launch = Launch::of_suite(&facts.workspace.project(), suite);
-    let options = Options { quiet: true, time_limit, env: Vec::new() };
-    let ran = recording::launch(facts.workspace, launch, options);
-    if let Some(fault) = ran.map_or_else(Some, |ran| ran.fault) {
+    let options = || {
+        let left =
+            RUN_TIME.checked_sub(Timestamp::now().duration_since(facts.now).unsigned_abs())?;
+        Some(Options { quiet: true, time_limit: Some(left), env: Vec::new() })
+    };
+    let (Ok(suite), Some(first)) = (facts.workspace.suite_named(name), options()) else { return };
+    let fault = if suite.stop_needs == StopNeeds::Affected {
+        affected::run::at_stop(facts.workspace, suite, &options).err()
+    } else {
+        let launch = Launch::of_suite(&facts.workspace.project(), suite);
+        recording::launch(facts.workspace, launch, first).map_or_else(Some, |ran| ran.fault)
+    };
+    if let Some(fault) = fault {
         facts.notice(format!("`run_on_stop` failed: {fault:#}"));
     }
 }

@@ -1,6 +1,7 @@
 //! The use cases: a hook event, a run, `prove`, `init`. This is the only crate in which the others
 //! meet. It prints nothing: a use case returns values, and tells of its progress through a callback.
 
+pub mod affected;
 mod attempts;
 mod attribution;
 mod blame;

@@ -11,12 +11,14 @@ use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::globs::{Globs, is_within};
 use greenlatch_model::report::{Outcome, Report};
 use greenlatch_model::run::{Run, Scope, Target, Via};
+use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{RelPath, Timestamp, text};
 use greenlatch_reporters::launch::{Finished, Launch, Options};
 use greenlatch_reporters::reach;
 use greenlatch_syntax::code;
 use jiff::SignedDuration;
 
+use crate::affected::slow;
 use crate::attempts::{self, Attempt, Cause};
 use crate::workspace::Workspace;
 
@@ -107,6 +109,16 @@ pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(
     let context =
         RunContext { suite: &suite, timing, tree: &tree, insight: workspace, foreign: None };
     let recorded = workspace.checkout.record(run, &context)?;
+    if let Some(trace) = run.trace.take().filter(|_| run.target.scope == Scope::Full)
+        && recorded.overtaken_by.is_empty()
+        && (recorded.outcome == Outcome::Passed
+            || (recorded.outcome == Outcome::Failed && !run.fail_fast))
+        && workspace.checkout.verdict(&suite, &tree, &|| None).verdict == Verdict::Green
+        && let Err(fault) = workspace.checkout.keep_trace(&suite, &tree, &trace)
+    {
+        tracing::debug!(%fault, "the trace was not kept");
+    }
+    slow::note(workspace, &suite, run, timing);
     Ok((suite, recorded))
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use greenlatch_model::config::Suite;
 use greenlatch_model::report::Outcome;
 use greenlatch_model::text;
 use greenlatch_model::verdict::Verdict;
@@ -52,8 +53,8 @@ pub fn command(
     Ok((ran.exit_code, line))
 }
 
-/// Runs the suite of this name, or else all that are not green, and gives their verdict.
-pub fn suites(workspace: &Workspace, name: Option<&str>) -> Result<Overall> {
+/// The suite of this name, or else all.
+pub(crate) fn chosen<'w>(workspace: &'w Workspace, name: Option<&str>) -> Result<&'w [Suite]> {
     workspace.ensure_sound()?;
     let chosen = name.map(|name| workspace.suite_named(name)).transpose()?;
     workspace.checkout.store.ensure_writable()?;
@@ -62,8 +63,14 @@ pub fn suites(workspace: &Workspace, name: Option<&str>) -> Result<Overall> {
         !suites.is_empty(),
         "no test suite was found; give the command, as in `greenlatch run -- make test`, or add a [[suite]] to greenlatch.toml"
     );
+    Ok(suites)
+}
+
+/// Runs the suite of this name, or else all that are not green, and gives their verdict.
+pub fn suites(workspace: &Workspace, name: Option<&str>) -> Result<Overall> {
+    let suites = chosen(workspace, name)?;
     for suite in suites {
-        if chosen.is_none() && workspace.verdict(suite).verdict == Verdict::Green {
+        if name.is_none() && workspace.verdict(suite).verdict == Verdict::Green {
             continue;
         }
         let launch = Launch::of_suite(&workspace.project(), suite);

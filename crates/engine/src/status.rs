@@ -90,7 +90,8 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
         ("phase", phase(workspace, suite, &verdict).map(str::to_owned)),
         ("next", (verdict.verdict != Verdict::Green).then(|| verdict.next.clone())),
     ];
-    let heading = text::one_line(&format!("{name}: {} ({})", verdict.verdict, verdict.reason), 400);
+    let heading =
+        text::one_line(&format!("{name}: {} ({})", verdict.verdict, verdict.grounds()), 400);
     let details = details.into_iter().filter_map(|(label, detail)| {
         Some(format!("  {:<9} {}", format!("{label}:"), text::one_line(&detail?, 600)))
     });

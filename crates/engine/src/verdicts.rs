@@ -33,12 +33,12 @@ impl Overall {
             return Self::fault("there is no suite".to_owned());
         };
         let reason = match suites.len() {
-            1 => worst.reason.to_string(),
+            1 => worst.grounds(),
             all if worst.verdict == Verdict::Green => format!("all {all} suites passed"),
             _ => {
                 let open = suites.iter().filter(|suite| suite.verdict != Verdict::Green);
                 let said =
-                    open.map(|it| format!("`{}` is {}: {}", it.suite, it.verdict, it.reason));
+                    open.map(|it| format!("`{}` is {}: {}", it.suite, it.verdict, it.grounds()));
                 said.collect::<Vec<_>>().join("; ")
             }
         };

@@ -267,6 +267,7 @@ impl Workspace {
         } else if !suite.command.is_empty() {
             verdict.next = self.command_of(suite);
         }
+        verdict.affected = crate::affected::progress(self, suite, &verdict);
         verdict
     }
 

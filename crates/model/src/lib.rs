@@ -1,5 +1,6 @@
 //! The words that greenlatch's crates share. Nothing here does I/O.
 
+pub mod affected;
 pub mod command;
 pub mod config;
 pub mod event;

@@ -5,6 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::RelPath;
+use crate::affected::Trace;
 use crate::report::Report;
 
 /// The cause given for a run in watch mode.
@@ -111,6 +113,10 @@ pub struct Run {
     pub partly_seen: bool,
     /// How it may be laxer or stricter than the suite's command.
     pub conditions: Conditions,
+    /// The files and folders that a partial run takes whole, and as strictly as that command.
+    pub places: Vec<RelPath>,
+    /// What its tests used, where that was asked for.
+    pub trace: Option<Trace>,
 }
 
 impl Run {
@@ -128,6 +134,8 @@ impl Run {
             honours_focus,
             partly_seen,
             conditions: Conditions::default(),
+            places: Vec::new(),
+            trace: None,
         }
     }
 }

@@ -115,6 +115,12 @@ fn demand(group: &[&Suite], facts: &Facts) -> Option<String> {
     };
     let extent = match (stop_needs, *last, others) {
         (StopNeeds::Full, ..) | (_, "push", []) => format!("pass in full before you {when}"),
+        (StopNeeds::Affected, ..) => {
+            let for_a_push = if *last == "push" { ", except for a push" } else { "" };
+            format!(
+                "pass before you {when}; those that `greenlatch run --affected` runs will do{for_a_push}"
+            )
+        }
         (_, "push", _) => {
             format!("pass before you {when}; a part of them will do, except for a push")
         }

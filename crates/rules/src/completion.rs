@@ -1,5 +1,6 @@
 //! What a stop, a completed todo and a commit share: whether a suite's evidence will do.
 
+use greenlatch_model::affected::Affected;
 use greenlatch_model::config::{Level, StopNeeds, Suite};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::verdict::{Reason, SuiteVerdict, Trouble, Verdict};
@@ -32,7 +33,16 @@ pub(crate) fn assess(
     let suffices = match verdict.verdict {
         Verdict::Green => true,
         Verdict::Weakened => !crate::weakened::is_on(facts.config),
-        _ => needs == StopNeeds::Partial && verdict.passes_so_far(),
+        _ => {
+            verdict.passes_so_far()
+                && match needs {
+                    StopNeeds::Full => false,
+                    StopNeeds::Affected => {
+                        verdict.affected.as_ref().is_some_and(Affected::has_passed)
+                    }
+                    StopNeeds::Partial => true,
+                }
+        }
     };
     if suffices || facts.runs.is_accepted(suite) {
         return Assessment::Met;
@@ -84,7 +94,14 @@ pub(crate) fn state(facts: &Facts, verdict: &SuiteVerdict) -> String {
         [_] => "the test verdict is".to_owned(),
         _ => format!("the suite `{}` is", text::one_line(&verdict.suite, 60)),
     };
-    format!("{subject} {}: {}", verdict.verdict, verdict.reason)
+    format!("{subject} {}: {}", verdict.verdict, verdict.grounds())
+}
+
+/// The least that is left to run.
+fn next_for<'v>(facts: &Facts, verdict: &'v SuiteVerdict) -> &'v str {
+    let is_its = |it: &Suite| it.name == verdict.suite && it.stop_needs == StopNeeds::Affected;
+    let affected = verdict.affected.as_ref().filter(|_| facts.project.suites().iter().any(is_its));
+    affected.and_then(Affected::next).unwrap_or(&verdict.next)
 }
 
 /// The finding for a suite that will not do. `changed` are the inputs that call for a run.
@@ -94,14 +111,14 @@ pub(crate) fn unmet(
     verdict: &SuiteVerdict,
     changed: &[RelPath],
 ) -> Finding {
-    let next = &verdict.next;
+    let (whole, next) = (&verdict.next, next_for(facts, verdict));
     let hides_the_rest = || {
         let suite = facts.project.suites().iter().find(|suite| suite.name == verdict.suite);
         !verdict.ran_in_full && suite.is_some_and(|suite| are_all_old(facts, suite, verdict))
     };
     let advice = match verdict.verdict {
         Verdict::Red if hides_the_rest() => format!(
-            "That failed before, but other tests have not run. Fix it, or run all of `{next}` without stopping at a failure."
+            "That failed before, but other tests have not run. Fix it, or run all of `{whole}` without stopping at a failure."
         ),
         Verdict::Red => format!("Fix that, then run `{next}`."),
         Verdict::Weakened => format!(

@@ -219,6 +219,7 @@ impl Runs for Fake {
             mentions: self.mentions.clone(),
             counts: None,
             finished: None,
+            affected: None,
             first_message: None,
             ran_in_full: true,
             open_failure: self.has_open_failure(suite),

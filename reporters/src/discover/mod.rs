@@ -12,7 +12,7 @@ mod go;
 mod inputs;
 mod jvm;
 mod manifests;
-mod mentions;
+pub(crate) mod mentions;
 mod native;
 mod node;
 mod own_command;

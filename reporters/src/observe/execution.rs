@@ -10,6 +10,7 @@ use greenlatch_model::text::one_line;
 use super::console::{self, Console};
 use super::line::{self, PipeFilter};
 use crate::Project;
+use crate::affected::places_run_whole;
 use crate::project::{Plan, SuiteCommand, SuiteRun, is_by_exit_code};
 use crate::reports::{self, Since};
 use crate::runners::calls::Call;
@@ -108,6 +109,8 @@ impl Execution<'_> {
             honours_focus: runners.any(|runner| runner.honours_focus),
             partly_seen,
             conditions: planned.conditions.clone(),
+            places: places_run_whole(self.project, (self.command, self.plan, planned), &report),
+            trace: None,
             report,
         }
     }

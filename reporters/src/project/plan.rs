@@ -292,7 +292,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The calls that must have passed for step `at` to start.
-    fn passed_before(&self, command: &Command, at: usize) -> Vec<&Call> {
+    pub fn passed_before(&self, command: &Command, at: usize) -> Vec<&Call> {
         let earlier = self.calls.iter().filter(|(own, _)| *own < at && command.guards(*own, at));
         earlier.map(|(_, call)| call).filter(|call| !call.hides_status).collect()
     }

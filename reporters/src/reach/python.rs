@@ -21,6 +21,11 @@ const MANIFESTS: [&str; 2] = ["pyproject.toml", "setup.py"];
 pub struct Imports(PathBuf);
 
 impl Imports {
+    /// The folder of our `sitecustomize`. Whoever makes it first has that loaded in any project.
+    pub fn folder(scratch: &Path) -> PathBuf {
+        scratch.join("python")
+    }
+
     /// Has `command`, which tests the project in `dir`, import from the checkout at `root`.
     pub fn watch(command: &mut Command, root: &Path, dir: &Path, scratch: &Path) -> Option<Self> {
         let mut folders = dir.ancestors().take_while(|above| above.starts_with(root));
@@ -28,9 +33,9 @@ impl Imports {
         let inherited: Vec<_> = inherited.iter().flat_map(env::split_paths).collect();
         let leads_away = inherited.iter().any(|path| !resolve(dir, path).starts_with(root));
         let installable = folders.find(|own| MANIFESTS.iter().any(|name| own.join(name).is_file()));
-        let project = installable.or(leads_away.then_some(dir))?;
-        let folder = scratch.join("python");
-        fs::create_dir(&folder).ok()?;
+        let folder = Self::folder(scratch);
+        let project = installable.or((leads_away || folder.exists()).then_some(dir))?;
+        fs::create_dir_all(&folder).ok()?;
         fs::write(folder.join("sitecustomize.py"), include_str!("this_checkout.py")).ok()?;
         let places = [root, project].map(|place| place.as_os_str().as_encoded_bytes());
         fs::write(folder.join("places"), places.join(&0)).ok()?;

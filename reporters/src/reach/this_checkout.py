@@ -81,6 +81,25 @@ def twin(path: str) -> str:
     return os.path.join(ROOT, os.path.relpath(real, top)) if top else ""
 
 
+def start_tracer() -> None:
+    """Only a run that is to record what its tests use has a tracer. A test's own pytest is not traced."""
+    name = "greenlatch_importlib_bootstrap"
+    is_wanted = os.path.exists(os.path.join(HERE, f"{name}.py"))
+    if (
+        is_wanted
+        and name not in sys.modules
+        and "PYTEST_CURRENT_TEST" not in os.environ
+    ):
+        sys.path.append(HERE)
+        try:
+            __import__(name).start(ROOT)
+        except Exception:
+            # With no trace all tests are needed, which is better than a run that can't start.
+            pass
+        finally:
+            sys.path.remove(HERE)
+
+
 class Redirector:
     """Works on what the other finders find, so it follows every kind of editable install."""
 
@@ -93,6 +112,8 @@ class Redirector:
         path: "Sequence[str] | None",
         target: "ModuleType | None" = None,
     ) -> "ModuleSpec | None":
+        if name == "_pytest":
+            start_tracer()
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         finders = (one for one in later if hasattr(one, "find_spec"))
         spec = next(

@@ -55,7 +55,7 @@ const FLAGS: Flags = Flags {
 };
 
 /// Stands for a folder's own package, as a path that holds none of the packages below it.
-const ONE_PACKAGE: &str = "*.go";
+pub const ONE_PACKAGE: &str = "*.go";
 
 /// `-C` may come before `test`, and a flag may be spelt `-count`, `--count` or `-test.count`.
 fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {

@@ -1,6 +1,8 @@
 //! The events that begin and end a turn.
 
 use anyhow::{Result, bail};
+use std::cell::Cell;
+
 use greenlatch_model::config::Level;
 use greenlatch_model::event::{Decision, Opening, Stop};
 use greenlatch_model::text;
@@ -10,6 +12,7 @@ use greenlatch_rules::{Bypass, Changes, Notice, Response};
 
 use super::call::{Call, merge, notice};
 use super::handler::Handler;
+use crate::affected::slow;
 use crate::blame::Blame;
 use crate::workspace::Workspace;
 use crate::{overrule, status, waivers};
@@ -134,15 +137,25 @@ pub fn stop(call: &Call<'_>, stop: &Stop) -> Decision {
         if let Some(fault) = handler.workspace.fault.clone().or_else(unwritable) {
             return unjudged(handler, &fault);
         }
-        handler.decide(&|facts, state| {
+        let tells_of_slow_run = Cell::new(false);
+        let decision = handler.decide(&|facts, state| {
             let mut response = greenlatch_rules::stop(stop, &call.event.caller, facts, state)?;
+            // Not every host shows the user a notice that comes with a refusal.
+            let slow =
+                response.refusal.is_none().then(|| slow::untold(&handler.workspace)).flatten();
+            tells_of_slow_run.set(slow.is_some());
+            response.notices.extend(slow.map(Notice::Plain));
             for notice in response.notices.iter_mut().filter(|_| handler.pause.is_some()) {
                 if let Notice::NotVerified(why @ Bypass::LetThrough, _) = notice {
                     *why = Bypass::Paused;
                 }
             }
             Ok(response)
-        })
+        });
+        if tells_of_slow_run.get() {
+            slow::mark_told(&handler.workspace);
+        }
+        decision
     })
 }
 

@@ -3,6 +3,7 @@
 //! Each suite has a ledger that verdicts read, a summary small enough for every edit to read, and a
 //! list of its tests that only a new run reads.
 
+mod affected;
 mod analysis;
 mod by_status;
 mod caches;
@@ -28,6 +29,7 @@ mod verdict;
 mod weakening;
 mod wording;
 
+pub use affected::Parts;
 pub use analysis::Insight;
 pub use context::{Announcement, Recorded, RunContext};
 pub use failed_tests::FailedTest;

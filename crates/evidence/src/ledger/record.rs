@@ -110,7 +110,9 @@ impl Recorder<'_> {
         let was_lost = self.checkout.has_lost_a_run(suite);
         if was_lost {
             // The lost run may have failed on any content.
-            self.ledger.by_content.iter_mut().for_each(|results| results.full_pass = None);
+            for results in &mut self.ledger.by_content {
+                (results.full_pass, results.places) = (None, Vec::new());
+            }
         }
         let flaky = self.enter(run, &overtaken_by)?;
         let Self { checkout, locked, context, analysis, ledger, origin } = self;
@@ -266,6 +268,7 @@ impl Recorder<'_> {
         // Of old contents it is enough to know that they were red.
         for old in by_content.iter_mut().rev().skip(2) {
             failures::condense(&mut old.failures);
+            old.places.truncate(MAX_NAMES);
         }
         by_content.push(results);
         Ok(flaky)

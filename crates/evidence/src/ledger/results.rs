@@ -1,15 +1,16 @@
 //! All that the runs on one content add up to.
 
-use greenlatch_model::Timestamp;
 use greenlatch_model::report::{Counts, Outcome};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
 use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Mention, Reason, Trouble, Weakening};
+use greenlatch_model::{RelPath, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::failures::{self, Failure};
 
 const SHOWN: usize = 5;
+const MAX_PLACES: usize = 5000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ContentResults {
@@ -28,6 +29,9 @@ pub(super) struct ContentResults {
     /// What narrowed the last pass that was not full.
     pub narrowed: Option<String>,
     pub packages: Vec<String>,
+    /// The files and folders that partial runs have taken whole, with no failure.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<RelPath>,
     pub failures: Vec<Failure>,
     /// Why the last run proved nothing.
     pub trouble: Option<Trouble>,
@@ -43,6 +47,9 @@ impl ContentResults {
         let has_passed = self.full_pass.is_some() || self.narrowed.is_some();
         let outcome =
             if excused.is_some() { Outcome::Passed } else { run.report.outcome(run.exit_code) };
+        if matches!(outcome, Outcome::Passed | Outcome::NothingRan) && !run.partly_seen {
+            self.add_places(run, &outcome);
+        }
         self.trouble = match outcome {
             Outcome::Passed => {
                 self.add_pass(&run.target.scope, excused.unwrap_or_default());
@@ -63,6 +70,17 @@ impl ContentResults {
             (self.counts, self.finished) = (run.report.counts, finished);
             self.counts_packages = run.report.counts_packages;
             self.is_by_status = run.report.is_by_status();
+        }
+    }
+
+    /// A run in which nothing passed vouches for them only if it ended in good order, which for
+    /// pytest with no test to run is status 5.
+    fn add_places(&mut self, run: &Run, outcome: &Outcome) {
+        if *outcome == Outcome::Passed || matches!(run.exit_code, Some(0 | 5)) {
+            self.places.extend_from_slice(&run.places);
+            self.places.sort();
+            self.places.dedup();
+            self.places.truncate(MAX_PLACES);
         }
     }
 

@@ -98,6 +98,7 @@ fn verdict(ledger: &Ledger, suite: &Suite, present: Present) -> SuiteVerdict {
         mentions: results.map(|results| mentions(results, &known)).unwrap_or_default(),
         counts: results.map(|it| it.counts).or(last.map(|it| it.counts)),
         finished: results.map(|it| it.finished).or(last.map(|it| it.finished)),
+        affected: None,
         first_message: failures.first().and_then(|failure| failure.message.clone()),
         ran_in_full: results.is_some_and(|results| results.ran_in_full),
         open_failure: !ledger.open.is_empty(),

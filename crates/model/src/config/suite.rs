@@ -76,6 +76,8 @@ pub enum StopNeeds {
     /// A full pass.
     #[default]
     Full,
+    /// Passes that cover the tests which the changes since the last full pass can reach.
+    Affected,
     /// A fresh pass of some tests, with no failure left open.
     Partial,
 }

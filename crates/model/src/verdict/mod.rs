@@ -5,6 +5,7 @@ mod wording;
 use serde::{Deserialize, Serialize, Serializer};
 use strum::Display;
 
+use crate::affected::Affected;
 use crate::report::Counts;
 use crate::text::Names;
 use crate::{RelPath, Timestamp};
@@ -171,6 +172,9 @@ pub struct SuiteVerdict {
     /// When that run ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finished: Option<Timestamp>,
+    /// How far the affected tests have passed, where those are asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub affected: Option<Affected>,
     /// The first failure's message.
     #[serde(skip)]
     pub first_message: Option<String>,
@@ -186,6 +190,14 @@ pub struct SuiteVerdict {
 }
 
 impl SuiteVerdict {
+    /// Its reason, and how much of what is affected has passed.
+    pub fn grounds(&self) -> String {
+        match self.affected.as_ref().filter(|_| self.verdict != Verdict::Red) {
+            Some(affected) => format!("{}; {affected}", self.reason),
+            None => self.reason.to_string(),
+        }
+    }
+
     /// Whether a fresh pass of some tests, with no failure left open, stands.
     pub fn passes_so_far(&self) -> bool {
         self.verdict == Verdict::Green || (self.verdict == Verdict::Partial && !self.open_failure)

@@ -8,6 +8,7 @@ mod scripts;
 use std::path::PathBuf;
 
 use contents::Contents;
+use greenlatch_model::affected::AFFECTED_ONLY;
 use greenlatch_model::command::{Action, Command, Commit, IndexChange, Step};
 use greenlatch_model::config::{Level, NeededAt, StopNeeds, Suite};
 use greenlatch_model::files::{self, FileKind};
@@ -126,8 +127,9 @@ impl Attempt<'_> {
                 continue;
             }
             let needs = if self.commit.is_some() { suite.stop_needs } else { StopNeeds::Full };
-            let (verdict, writes_first) =
+            let (mut verdict, writes_first) =
                 (facts.runs.verdict(suite), self.writes_between(0, suite));
+            verdict.affected.take_if(|_| needs != StopNeeds::Affected);
             let (lacking, holds_green) = self.lacking_from(suite);
             left_out.extend(
                 lacking.into_iter().filter(|it| !left_out.contains(it)).collect::<Vec<_>>(),
@@ -358,7 +360,11 @@ impl Attempt<'_> {
             let between = &self.command.steps[earlier..self.at];
             let may_differ =
                 || between.iter().any(Step::rewrites) || self.writes_between(earlier + 1, suite);
-            let runs_enough = targets.any(|target| target.scope == Scope::Full || part_will_do);
+            let runs_enough = targets.any(|target| match &target.scope {
+                Scope::Full => true,
+                Scope::Partial(cause) if cause == AFFECTED_ONLY => needs != StopNeeds::Full,
+                _ => part_will_do,
+            });
             runs_enough
                 && !test.hides_status
                 && self.command.guards(earlier, self.at)

@@ -4,6 +4,7 @@
 //! too large or does not parse yields no finding.
 
 mod behaviour;
+mod bodies;
 #[cfg(test)]
 mod checks;
 mod languages;
@@ -19,6 +20,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
 
+pub use bodies::{BodyEdits, python_body_edits};
 use languages::language_of;
 pub use parse::Elsewhere;
 use parse::{Source, versions};

@@ -15,6 +15,16 @@ use crate::discover::mentions;
 /// `changed` is given from `root`. `None` means that a change can affect everything, or that
 /// cargo can't tell.
 pub fn affected_packages(root: &Path, dir: &Path, changed: &[String]) -> Option<Vec<String>> {
+    let each = packages_by_change(root, dir, changed)?.into_iter().collect::<Option<Vec<_>>>()?;
+    Some(each.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().collect())
+}
+
+/// The same for each changed file by itself.
+pub fn packages_by_change(
+    root: &Path,
+    dir: &Path,
+    changed: &[String],
+) -> Option<Vec<Option<Vec<String>>>> {
     let mut command = MetadataCommand::new();
     command.current_dir(root.join(dir)).no_deps().other_options(["--offline".to_owned()]);
     let metadata = command.exec().ok()?;
@@ -27,16 +37,17 @@ pub fn affected_packages(root: &Path, dir: &Path, changed: &[String]) -> Option<
     let top = place(&real_root, metadata.workspace_root.as_std_path())?;
     let members = metadata.workspace_packages().into_iter();
     let members: Vec<_> = members.map(|p| Member::new(&real_root, p)).collect::<Option<_>>()?;
-    let mut affected = BTreeSet::new();
-    for path in changed {
-        affected.insert(owner(&members, &top, path)?.name);
-    }
+    Some(changed.iter().map(|path| affected_by(&members, &top, path)).collect())
+}
+
+fn affected_by(members: &[Member], top: &str, path: &str) -> Option<Vec<String>> {
+    let mut affected = BTreeSet::from([owner(members, top, path)?.name]);
     let is_member = |dir: &String| members.iter().any(|member| member.dir == *dir);
-    for member in members.iter().filter(|_| !changed.is_empty()) {
-        let reads_a_change =
-            changed.iter().any(|path| member.reads.iter().any(|read| is_within(path, read)));
+    for member in members {
+        let reads_a_change = member.reads.iter().any(|read| is_within(path, read));
         // A path dependency outside the workspace may lead back into it.
-        if reads_a_change || !member.path_dependencies.iter().all(is_member) {
+        if reads_a_change || member.runs_binaries || !member.path_dependencies.iter().all(is_member)
+        {
             affected.insert(member.name);
         }
     }
@@ -55,6 +66,8 @@ struct Member<'a> {
     path_dependencies: Vec<String>,
     /// Paths outside its folder that its targets or sources name, as `include_str!` does.
     reads: Vec<String>,
+    /// It has cargo find or build a binary, which may be any member's.
+    runs_binaries: bool,
 }
 
 impl<'a> Member<'a> {
@@ -63,8 +76,12 @@ impl<'a> Member<'a> {
         let targets = package.targets.iter().filter_map(|target| target.src_path.parent());
         let mut reads: Vec<_> =
             targets.filter_map(|path| place(root, path.as_std_path())).collect();
+        let mut runs_binaries = false;
         for (path, text) in mentions::sources(root, &dir).filter(|(path, _)| path.ends_with(".rs"))
         {
+            runs_binaries |= ["cargo_bin(", "escargot::", "new(\"cargo\")", "(\"CARGO\")"]
+                .iter()
+                .any(|it| text.contains(it));
             // Macros look from the file, and running tests from the package.
             let named = mentions::paths(files::parent(&path), &text);
             reads.extend(named.filter(|read| !is_within(&dir, read)));
@@ -78,6 +95,7 @@ impl<'a> Member<'a> {
             dependencies: package.dependencies.iter().map(|used| used.name.as_str()).collect(),
             path_dependencies: paths.filter_map(|path| place(root, path.as_std_path())).collect(),
             reads,
+            runs_binaries,
         })
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use greenlatch_model::config::Suite;
 
-pub use affected::affected_packages;
+pub use affected::{affected_packages, packages_by_change};
 pub use doctests::has_doctests;
 
 use super::{Discovery, Ecosystem, Part, mentions};

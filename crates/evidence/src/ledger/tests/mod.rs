@@ -153,6 +153,8 @@ fn full(words: &str) -> Run {
         honours_focus: false,
         partly_seen: false,
         conditions: Default::default(),
+        places: Vec::new(),
+        trace: None,
     }
 }
 

@@ -1,0 +1,122 @@
+//! Whether an edit of a Python file stays inside functions, and so matters only where they run.
+
+use std::ops::RangeInclusive;
+
+use tree_sitter::Node;
+
+use super::languages::language_of;
+use super::parse::syntax_trees;
+
+const MAX_DEPTH: usize = 200;
+
+/// An edit that changes nothing which importing the module does, but for defining more functions.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct BodyEdits {
+    /// The functions whose bodies differ, by their lines in the earlier text.
+    pub functions: Vec<RangeInclusive<usize>>,
+    /// The module has new functions, under names that it did not mention.
+    pub adds_functions: bool,
+}
+
+/// `None` if the edit goes further, or a side does not parse.
+pub fn python_body_edits(before: &str, after: &str) -> Option<BodyEdits> {
+    let sides = syntax_trees(language_of("a.py")?, None, &[before, after])?;
+    let [(before, old), (after, new)] = &sides[..] else { return None };
+    // Python counts a lone CR as a line's end, and the grammar does not.
+    (!before.contains('\r')).then_some(())?;
+    let is_new = |node: &Node| {
+        let name = node.child_by_field_name("name").map(|name| &after[name.byte_range()]);
+        node.kind() == "function_definition"
+            && name.is_some_and(|name| !name.starts_with("__") && !has_word(before, name))
+    };
+    let (added, kept): (Vec<_>, _) = children(new.tree.root_node()).into_iter().partition(is_new);
+    let mut walk = Walk { texts: [before, after], functions: Vec::new() };
+    walk.all_match(&children(old.tree.root_node()), &kept, 0)
+        .then_some(BodyEdits { functions: walk.functions, adds_functions: !added.is_empty() })
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == word)
+}
+
+fn children(node: Node) -> Vec<Node> {
+    node.children(&mut node.walk()).filter(|child| child.kind() != "comment").collect()
+}
+
+struct Walk<'a> {
+    texts: [&'a str; 2],
+    functions: Vec<RangeInclusive<usize>>,
+}
+
+impl Walk<'_> {
+    fn all_match(&mut self, old: &[Node], new: &[Node], depth: usize) -> bool {
+        old.len() == new.len() && old.iter().zip(new).all(|(a, b)| self.matches([*a, *b], depth))
+    }
+
+    /// Whether the two are the same but for the bodies of functions, which are noted.
+    fn matches(&mut self, nodes @ [old, new]: [Node; 2], depth: usize) -> bool {
+        if old.kind() != new.kind() {
+            return false;
+        }
+        if old.child_count() == 0 || old.kind() == "string" || depth > MAX_DEPTH {
+            return self.texts[0][old.byte_range()] == self.texts[1][new.byte_range()];
+        }
+        let [mut old_parts, mut new_parts] = nodes.map(children);
+        if old.kind() == "function_definition"
+            && let Some(bodies) = old_parts.pop().zip(new_parts.pop()).map(<[_; 2]>::from)
+        {
+            if outline(bodies[0], self.texts[0]) != outline(bodies[1], self.texts[1]) {
+                return false;
+            }
+            if !self.matches(bodies, depth + 1) {
+                self.functions.push(old.start_position().row + 1..=old.end_position().row + 1);
+            }
+        }
+        self.all_match(&old_parts, &new_parts, depth + 1)
+    }
+}
+
+/// What shows of a body without a line of it running: its docstring, and whether it may yield.
+fn outline<'t>(body: Node, text: &'t str) -> (Option<&'t str>, bool) {
+    let is_string = |node: &Node| matches!(node.kind(), "string" | "concatenated_string");
+    let first = children(body).first().map(|it| match it.kind() {
+        "expression_statement" => it.child(0).unwrap_or(*it),
+        _ => *it,
+    });
+    let docstring = first.filter(is_string).map(|it| &text[it.byte_range()]);
+    (docstring, has_word(&text[body.byte_range()], "yield"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CODE: &str = "LIMIT = 1\n\n@wrap\ndef outer(a=1):\n    'Doc.'\n    def inner():\n        return 'x\\n'\n    return inner\n\nclass Box:\n    size = 2\n    def grow(self):\n        if self:\n            one()\n        two()\n";
+
+    #[test]
+    fn an_edit_belongs_to_the_innermost_function_or_to_the_module() {
+        for (old, new, expected) in [
+            ("'x\\n'", "'y\\n'", Some((vec![(6, 7)], false))),
+            ("return inner", "return None", Some((vec![(4, 8)], false))),
+            ("        two()", "            two()", Some((vec![(12, 15)], false))),
+            ("LIMIT = 1", "# Why.\nLIMIT  =  1", Some((vec![], false))),
+            ("\n", "\r\n", Some((vec![], false))),
+            ("class Box", "def fresh():\n    pass\nclass Box", Some((vec![], true))),
+            ("class Box", "def one():\n    pass\nclass Box", None),
+            ("class Box", "@wrap\ndef fresh():\n    pass\nclass Box", None),
+            ("LIMIT = 1", "LIMIT = 2", None),
+            ("size = 2", "size = 3", None),
+            ("a=1", "a=2", None),
+            ("@wrap", "@other", None),
+            ("Doc.", "Help.", None),
+            ("two()", "yield two()", None),
+            ("two()", "two(", None),
+        ] {
+            let found = python_body_edits(CODE, &CODE.replace(old, new)).map(|edits| {
+                let lines = edits.functions.into_iter().map(RangeInclusive::into_inner);
+                (lines.collect::<Vec<_>>(), edits.adds_functions)
+            });
+            assert_eq!(found, expected, "{old} -> {new}");
+        }
+    }
+}

@@ -1,0 +1,376 @@
+"""Writes down what each test file loads, executes and reads in a run of pytest.
+
+A trace function would make a run far slower, so each of the project's functions is compiled with
+one more statement, which notes its name. What has been noted is credited to every span that is
+open: a test file, an import, a fixture that outlives a file, or a function that keeps its result.
+
+PYTEST_DONT_REWRITE
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import importlib
+import json
+import marshal
+import os
+import re
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import resolve_name
+from types import CodeType
+from typing import Any
+from weakref import ref
+
+import greenlatch_probes as probes
+
+__tracebackhide__ = True
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+SHARED, OPAQUE, INSPECTS, UNPROBED_MEMO = "shared", "opaque", "inspects", "memo"
+SPAWNS = {"os.system", "os.exec", "os.fork", "os.forkpty", "os.spawn", "os.startfile"}
+STARTS = {"subprocess.Popen", "os.posix_spawn"}
+WATCHED = SPAWNS | STARTS | {"open"}
+# These run none of the project's code.
+SYSTEM_TOOLS = {"git", "uname", "ldconfig", "file", "lsb_release", "sysctl"}
+LISTS_NAMES = re.compile(rb"getmembers\(|\b(dir|vars|globals)\(|import \*")
+MAY_KEEP = re.compile(rb"cache|memo|global |^\w+(:.*)? = (\{|\[|dict\()", re.MULTILINE)
+
+# Tests replace such functions with mocks that count their calls.
+getcwd, getframe = os.getcwd, sys._getframe
+
+seen: dict[object, None] = {}
+spans: dict[str, int] = {}
+uses: dict[str, set[object]] = {}
+modules: dict[str, str] = {}
+probed: set[str] = set()
+places: dict[str, str] = {}
+compilations: dict[tuple[str, bytes], bytes] = {}
+holders: dict[int, tuple[ref[object], str | None]] = {}
+root = ""
+test_file: str | None = None
+
+
+def settle() -> None:
+    """Credits what has been noted to the open spans. Other threads may go on noting meanwhile."""
+    noted = []
+    try:
+        while seen:
+            noted.append(seen.popitem()[0])
+    except KeyError:
+        pass
+    for name in list(spans):
+        uses[name].update(noted)
+
+
+def enter(name: str, holder: object = None) -> None:
+    """Opens a span. What is kept in an object matters only to a later file that meets it again."""
+    if holder is None or is_from_another_file(holder):
+        seen[name] = None
+    resume(name)
+
+
+def is_from_another_file(holder: object) -> bool:
+    known = holders.get(id(holder))
+    if known and known[0]() is holder:
+        if known[1] != test_file:
+            holders[id(holder)] = known[0], SHARED
+        return known[1] != test_file
+    try:
+        holders[id(holder)] = ref(holder), test_file
+    except TypeError:
+        return True
+    return False
+
+
+def resume(name: str) -> None:
+    """Opens a span that those which are open already do not depend on."""
+    settle()
+    if name not in uses:
+        uses[name] = set()
+    spans[name] = spans.get(name, 0) + 1
+
+
+def leave(name: str) -> None:
+    if seen:
+        settle()
+    if spans.get(name, 0) > 1:
+        spans[name] -= 1
+    else:
+        spans.pop(name, None)
+
+
+def link(user: str, used: str) -> None:
+    uses.setdefault(user, set()).add(used)
+
+
+def place(path: str) -> str:
+    """The path from the root, or nothing for a file that is not the project's."""
+    if path not in places:
+        real = os.path.realpath(path)
+        is_ours = real.startswith(root) and not re.search("(site|dist)-packages", real)
+        places[path] = real[len(root) :].replace(os.sep, "/") if is_ours else ""
+    return places[path]
+
+
+@contextmanager
+def on_behalf_of(path: str, *others: str) -> Iterator[None]:
+    """Outside of this, whatever runs is on behalf of all tests."""
+    global test_file
+    outer, test_file = test_file, path
+    was_shared, names = SHARED in spans, [f"test {path}", *others]
+    leave(SHARED)
+    for name in names:
+        enter(name)
+    try:
+        yield
+    finally:
+        for name in names:
+            leave(name)
+        test_file = outer
+        if was_shared:
+            resume(SHARED)
+
+
+def watch_imports() -> None:
+    bootstrap: Any = importlib.import_module("importlib._bootstrap")
+    plain_import, plain_find = builtins.__import__, bootstrap._gcd_import
+    plain_load, plain_code = bootstrap._load_unlocked, SourceFileLoader.get_code
+
+    def noting_import(
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Any = (),
+        level: int = 0,
+    ) -> Any:
+        package = globals.get("__package__") if level and globals else None
+        seen[name, package, level, tuple(fromlist or ())] = None
+        return plain_import(name, globals, locals, fromlist, level)
+
+    def noting_find(name: str, package: str | None = None, level: int = 0) -> Any:
+        seen[name, package, level, ()] = None
+        return plain_find(name, package, level)
+
+    def noting_load(spec: ModuleSpec) -> Any:
+        path = place(spec.origin) if spec.origin and spec.has_location else ""
+        if not path:
+            module = plain_load(spec)
+            if spec.name == "_pytest.config":
+                join_first_session(module)
+            return module
+        modules[spec.name] = path
+        enter(f"load {path}")
+        try:
+            return plain_load(spec)
+        finally:
+            leave(f"load {path}")
+
+    def probed_code(loader: SourceFileLoader, fullname: str) -> CodeType | None:
+        file = loader.get_filename(fullname)
+        path = place(file)
+        if path:
+            seen[f"load {path}"] = None
+        if path and type(loader) is SourceFileLoader:
+            with suppress(SyntaxError, ValueError, RecursionError, OSError):
+                found = compiled(file, path, loader.get_data(file))
+                if found:
+                    probed.add(path)
+                    for name in found[1]:
+                        link(f"load {path}", name)
+                    return found[0]
+        return plain_code(loader, fullname)
+
+    builtins.__import__, bootstrap._gcd_import = noting_import, noting_find
+    bootstrap._load_unlocked = noting_load
+    SourceFileLoader.get_code = probed_code  # type: ignore[assignment, method-assign]
+
+
+def compiled(file: str, path: str, source: bytes) -> tuple[CodeType, list[str]] | None:
+    """Tests of import machinery load a module over and over, so each text is compiled once."""
+    if (file, source) not in compilations:
+        compilations[file, source] = marshal.dumps(probes.compiled(file, path, source))
+    found: tuple[CodeType, list[str]] | None = marshal.loads(compilations[file, source])
+    return found
+
+
+def is_read_by_a_tool() -> bool:
+    """Whether a source file is being opened to be imported, measured or quoted in a warning."""
+    frame = getframe(2)
+    files: list[str] = []
+    while frame.f_back and len(files) < 6:
+        files.append(frame.f_code.co_filename)
+        frame = frame.f_back
+    is_measured = bool(files) and f"packages{os.sep}coverage{os.sep}" in files[0]
+    is_quoted = any(file.endswith("warnings.py") for file in files)
+    return is_measured or is_quoted or any("_bootstrap" in file for file in files[:1])
+
+
+def audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in WATCHED:
+        return
+    try:
+        if event == "open":
+            file = os.fsdecode(arguments[0])
+            if file.endswith(".py") and not is_read_by_a_tool():
+                seen["read", os.path.join(getcwd(), file)] = None
+        elif event in SPAWNS or os.path.basename(arguments[0]) not in SYSTEM_TOOLS:
+            seen[OPAQUE] = None
+    except (TypeError, ValueError, OSError):
+        if event != "open":
+            seen[OPAQUE] = None
+
+
+def join_first_session(config: Any) -> None:
+    """A session that a test starts in this process is part of that test."""
+    plain = config.get_config
+
+    def get_config(*arguments: Any, **options: Any) -> Any:
+        config.get_config = plain
+        session = plain(*arguments, **options)
+        session.pluginmanager.register(plugin(config.hookimpl), "greenlatch-tracer")
+        return session
+
+    config.get_config = get_config
+
+
+def plugin(hookimpl: Any) -> object:
+    output, tests = os.path.join(HERE, f"{os.getpid()}.trace"), set()
+    # A process that dies leaves this empty, which voids the whole trace.
+    open(output, "w").close()
+    around = hookimpl(hookwrapper=True, tryfirst=True)
+
+    def is_shared(fixture: Any) -> bool:
+        return fixture.scope in ("session", "package")
+
+    class Tracer:
+        @around  # type: ignore[untyped-decorator]
+        def pytest_make_collect_report(self, collector: Any) -> Generator[None]:
+            if not collector.path.is_file():
+                yield
+                return
+            path = place(str(collector.path))
+            with on_behalf_of(path, f"load {path}"):
+                outcome: Any = yield
+            if outcome.excinfo is None and outcome.get_result().skipped:
+                tests.add(path)
+
+        @around  # type: ignore[untyped-decorator]
+        def pytest_runtest_protocol(self, item: Any) -> Generator[None]:
+            path = place(str(item.path))
+            tests.add(path)
+            request = getattr(item, "_request", None)
+            with on_behalf_of(path):
+                yield
+                asked = getattr(request, "_fixture_defs", ())
+                for name in (*getattr(item, "fixturenames", ()), *asked):
+                    seen[f"fixture {name}"] = None
+
+        @around  # type: ignore[untyped-decorator]
+        def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None]:
+            if not is_shared(fixturedef):
+                yield
+                return
+            name = f"fixture {fixturedef.argname}"
+            # Finalizers run from last to first, so these two enclose the fixture's own.
+            fixturedef.addfinalizer(lambda: leave(name))
+            enter(name)
+            yield
+            leave(name)
+            fixturedef.addfinalizer(lambda: resume(name))
+
+        @hookimpl(trylast=True)  # type: ignore[untyped-decorator]
+        def pytest_unconfigure(self, config: Any) -> None:
+            settle()
+            if config.pluginmanager.has_plugin("dsession"):
+                # xdist's workers are traced themselves.
+                uses[SHARED].discard(OPAQUE)
+            with suppress(OSError), open(output, "w") as file:
+                json.dump(graph(tests), file)
+
+    return Tracer()
+
+
+def names_of(note: Any) -> list[str]:
+    """The nodes that a note stands for."""
+    if isinstance(note, str):
+        return [note]
+    if len(note) == 2:
+        return [f"read {place(note[1])}"] if place(note[1]) else []
+    name, package, level, members = note
+    with suppress(ImportError, ValueError, TypeError):
+        name = resolve_name("." * level + name, package)
+    if str(name).startswith("multiprocessing.popen_"):
+        return [OPAQUE]
+    parts = str(name).split(".")
+    loaded = [".".join(parts[: end + 1]) for end in range(len(parts))]
+    loaded += [f"{name}.{member}" for member in members]
+    if "*" in members:
+        loaded += [one for one in modules if one.startswith(f"{name}.")]
+    return [f"load {modules[one]}" for one in loaded if one in modules]
+
+
+def loaded_modules() -> dict[str, str]:
+    everything = list(sys.modules.items())
+    files = {
+        name: vars(one).get("__file__")
+        for name, one in everything
+        if type(one) is type(sys)
+    }
+    return {
+        name: place(file)
+        for name, file in files.items()
+        if isinstance(file, str) and place(file)
+    }
+
+
+def graph(tests: set[str]) -> dict[str, Any]:
+    modules.update(loaded_modules())
+    notes = {note: names_of(note) for note in set().union(*uses.values())}
+    edges = {
+        user: {name for note in used for name in notes[note]}
+        for user, used in list(uses.items())
+    }
+    for name in set().union(*edges.values()):
+        if name.startswith("call "):
+            edges.setdefault(name, set()).add(f"load {name.split(' ', 2)[2]}")
+    for path in {*modules.values(), *tests}:
+        own = edges.setdefault(f"load {path}", set())
+        with (
+            suppress(OSError, SyntaxError, ValueError),
+            open(root + path, "rb") as file,
+        ):
+            source = file.read() if path.endswith(".py") else b""
+            if LISTS_NAMES.search(source):
+                own.add(INSPECTS)
+            is_unprobed = path not in probed and path not in tests
+            if (
+                is_unprobed
+                and MAY_KEEP.search(source)
+                and probes.keeps_any(ast.parse(source))
+            ):
+                own.add(UNPROBED_MEMO)
+    for path in tests:
+        edges[f"ran {path}"] = {f"test {path}", f"load {path}", SHARED}
+    nodes = sorted(set(edges).union(*edges.values()))
+    at = {name: position for position, name in enumerate(nodes)}
+    return {
+        "nodes": nodes,
+        "uses": [[at[used] for used in edges.get(name, ())] for name in nodes],
+    }
+
+
+def start(checkout: str) -> None:
+    global root
+    root = os.path.join(os.path.realpath(checkout), "")
+    vars(builtins).update(
+        {probes.SEEN: seen, probes.ENTER: enter, probes.LEAVE: leave},
+    )
+    enter(SHARED)
+    for path in loaded_modules().values():
+        seen["read", root + path] = None
+    watch_imports()
+    sys.addaudithook(audit)

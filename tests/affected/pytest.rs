@@ -1,0 +1,117 @@
+//! What a traced run of pytest tells of a change.
+
+use super::{config, listed, passed, selects};
+use crate::support::Project;
+
+const SHOP: &[(&str, &str)] = &[
+    ("shop/__init__.py", "from . import price, ship\n"),
+    (
+        "shop/price.py",
+        "RATE = 2\n\n\ndef gross(net):\n    return net * RATE\n\n\ndef idle():\n    return 0\n",
+    ),
+    ("shop/ship.py", "def fee(kg):\n    return kg + 5\n"),
+    ("limits.py", "MOST = 9\n"),
+    ("orphan.py", "X = 1\n"),
+    ("rates.csv", "1\n"),
+    ("conftest.py", ""),
+    (
+        "tests/test_price.py",
+        "import shop\n\n\ndef test_gross():\n    assert shop.price.gross(2) == 4\n",
+    ),
+    ("tests/test_ship.py", "import shop\n\n\ndef test_fee():\n    assert shop.ship.fee(1) == 6\n"),
+    (
+        "tests/test_limit.py",
+        "from limits import MOST\n\n\ndef test_most():\n    assert MOST == 9\n",
+    ),
+    (
+        "tests/test_named.py",
+        "import importlib\n\n\ndef test_most():\n    assert importlib.import_module('lim' + 'its').MOST == 9\n",
+    ),
+];
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_function_counts_where_it_ran_and_a_module_where_it_was_loaded() {
+    for command in ["pytest", "pytest -n 2 tests", "PYTHONPATH=. pytest --import-mode=importlib"] {
+        let both = "tests/test_price.py tests/test_ship.py";
+        selects(
+            &passed(command, SHOP),
+            &[
+                ("sed -i 's/net \\*/net +/' shop/price.py", "tests/test_price.py"),
+                ("echo 'def more(): pass' >> shop/price.py", "tests/test_price.py"),
+                ("sed -i 's/RATE = 2/RATE = 3/' shop/price.py", both),
+                ("sed -i 's/return 0/return 1/' shop/price.py", both),
+                ("echo 'MOST = 8' > limits.py", "tests/test_limit.py tests/test_named.py"),
+                ("sed -i s/6/7/ tests/test_ship.py", "tests/test_ship.py"),
+                ("echo 'def test_new(): pass' > tests/test_new.py", "tests/test_new.py"),
+                ("echo 'X = 2' > orphan.py", "all"),
+                ("echo 'X = 2' > shop/new.py", "all"),
+                ("echo 2 > rates.csv", "all"),
+                ("echo 'X = 2' > conftest.py", "all"),
+                ("rm limits.py", "all"),
+            ],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_result_that_is_made_once_counts_for_all_who_use_it() {
+    let kept = ["fixture", "global", "lookup", "attempt", "flag", "object", "class", "decorator"];
+    let made = |name: &&str| format!("def by_{name}():\n    return '{name}'\n\n\n");
+    let makers: String = kept.iter().chain(&["thread"]).map(made).collect();
+    let fixture = "import pytest, make\n\n\n@pytest.fixture(scope='session')\ndef shared():\n    return make.by_fixture()\n";
+    let user = "import keep\n\n\ndef test_it(shared):\n    assert all(keep.everything())\n";
+    let threaded = "import make, threading\n\n\ndef test_it():\n    one = threading.Thread(target=make.by_thread)\n    one.start()\n    one.join()\n";
+    let project = passed(
+        "pytest",
+        &[
+            ("make.py", &makers),
+            ("keep.py", include_str!("keepers.py.txt")),
+            ("conftest.py", fixture),
+            ("test_a.py", user),
+            ("test_b.py", user),
+            ("test_c.py", threaded),
+        ],
+    );
+    let change = |name: &str| format!("sed -i \"s/'{name}'/0/\" make.py");
+    for name in kept {
+        selects(&project, &[(&change(name), "test_a.py test_b.py")]);
+    }
+    selects(&project, &[(&change("thread"), "test_c.py")]);
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_test_that_starts_a_program_or_reads_the_source_is_not_left_out() {
+    let starts = "import subprocess, sys\n\n\ndef test_it():\n    subprocess.run([sys.executable, '-I', '-c', ''], check=True)\n";
+    let reads = "def test_it():\n    assert 'print' not in open('shop/ship.py').read()\n";
+    let more = [("tests/test_starts.py", starts), ("tests/test_reads.py", reads)];
+    selects(
+        &passed("pytest", &[SHOP, &more].concat()),
+        &[
+            (
+                "sed -i s/5/6/ shop/ship.py",
+                "tests/test_reads.py tests/test_ship.py tests/test_starts.py",
+            ),
+            ("sed -i 's/net \\*/net +/' shop/price.py", "tests/test_price.py tests/test_starts.py"),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn only_a_run_that_asks_for_it_is_traced_and_the_code_is_none_the_wiser() {
+    let code = "import warnings\n\nwarnings.warn('old', stacklevel=2)\n\n\ndef one(a):\n    'Doc.'\n    return a\n";
+    let test = "import builtins, pytest\n\n\ndef test_it():\n    with pytest.warns() as said:\n        import old\n    assert said[0].filename == __file__ and old.one.__doc__ == 'Doc.'\n    print('traced', hasattr(builtins, '__greenlatch__'))\n";
+    let plain = config("pytest -s").replace("'affected'", "'full'");
+    let more = [("old.py", code), ("tests/test_old.py", test), ("greenlatch.toml", &plain)];
+    let project = Project::with(&[SHOP, &more].concat());
+    project.greenlatch(&["run"]).exits(0).says("traced False");
+    project.sh("sed -i 's/kg + 5/5 + kg/' shop/ship.py").exits(0);
+    assert_eq!(listed(&project), "all");
+    project.greenlatch(&["run", "--affected"]).exits(0).says("traced True").says("green");
+    project.sh("git checkout -q . && sed -i 's/kg + 5/kg + 2 + 3/' shop/ship.py").exits(0);
+    project.greenlatch(&["run", "--affected"]).exits(0).says("1 passed");
+    assert_eq!(project.is("partial")["suites"][0]["affected"]["passed"], 1);
+}
