@@ -81,6 +81,21 @@ fn run_on_stop_runs_only_what_is_left() {
 }
 
 #[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_new_test_that_its_file_does_not_collect_is_missed() {
+    let project = passed("pytest", FILES);
+    let agent = Agent::witnessed(&project, "bash");
+    let more = "\n\nclass Zero:\n    def test_zero(self):\n        assert calc.sub(1, 1) == 0\n";
+    agent.append("test_sub.py", more).passes();
+    agent.bash("greenlatch run --affected");
+    agent.stop().says("test_zero");
+    agent.edit("test_sub.py", "class Zero", "class TestZero").passes();
+    agent.bash("greenlatch run --affected");
+    agent.stop().is_silent();
+    project.is("partial");
+}
+
+#[test]
 fn a_command_that_picks_no_tests_is_needed_whole() {
     let config = config("sh check.sh").replace("stop_needs", "format = 'exit-code'\nstop_needs");
     let project =

@@ -83,10 +83,17 @@ fn a_result_that_is_made_once_counts_for_all_who_use_it() {
 
 #[test]
 #[ignore = "needs pytest; .ci/run runs it"]
-fn a_test_that_starts_a_program_or_reads_the_source_is_not_left_out() {
+fn programs_readers_of_source_and_imports_by_libraries_are_not_overlooked() {
     let starts = "import subprocess, sys\n\n\ndef test_it():\n    subprocess.run([sys.executable, '-I', '-c', ''], check=True)\n";
     let reads = "def test_it():\n    assert 'print' not in open('shop/ship.py').read()\n";
-    let more = [("tests/test_starts.py", starts), ("tests/test_reads.py", reads)];
+    let by_library =
+        "import logging.config\n\n\ndef test_it():\n    logging.config._resolve('routes')\n";
+    let more = [
+        ("tests/test_starts.py", starts),
+        ("tests/test_reads.py", reads),
+        ("tests/test_routes.py", by_library),
+        ("routes.py", ""),
+    ];
     selects(
         &passed("pytest", &[SHOP, &more].concat()),
         &[
@@ -95,6 +102,7 @@ fn a_test_that_starts_a_program_or_reads_the_source_is_not_left_out() {
                 "tests/test_reads.py tests/test_ship.py tests/test_starts.py",
             ),
             ("sed -i 's/net \\*/net +/' shop/price.py", "tests/test_price.py tests/test_starts.py"),
+            ("echo 'HOME = 1' > routes.py", "all"),
         ],
     );
 }

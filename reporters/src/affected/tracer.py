@@ -21,7 +21,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import resolve_name
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 from weakref import ref
 
@@ -36,6 +36,7 @@ STARTS = {"subprocess.Popen", "os.posix_spawn"}
 WATCHED = SPAWNS | STARTS | {"open"}
 # These run none of the project's code.
 SYSTEM_TOOLS = {"git", "uname", "ldconfig", "file", "lsb_release", "sysctl"}
+KEEPS_NO_MODULE = re.compile(r"_pytest|\b(mock|pkgutil|runpy|doctest)\b")
 LISTS_NAMES = re.compile(rb"getmembers\(|\b(dir|vars|globals)\(|import \*")
 MAY_KEEP = re.compile(rb"cache|memo|global |^\w+(:.*)? = (\{|\[|dict\()", re.MULTILINE)
 
@@ -135,6 +136,15 @@ def on_behalf_of(path: str, *others: str) -> Iterator[None]:
             resume(SHARED)
 
 
+def share_if_by_a_library(note: object, caller: FrameType | None) -> None:
+    """A library that imports a module by its name may keep it for all tests, as Django does URLs."""
+    while caller and "importlib" in caller.f_code.co_filename:
+        caller = caller.f_back
+    file = caller.f_code.co_filename if caller else ""
+    if file and not place(file) and not KEEPS_NO_MODULE.search(file):
+        uses[SHARED].add(note)
+
+
 def watch_imports() -> None:
     bootstrap: Any = importlib.import_module("importlib._bootstrap")
     plain_import, plain_find = builtins.__import__, bootstrap._gcd_import
@@ -149,10 +159,13 @@ def watch_imports() -> None:
     ) -> Any:
         package = globals.get("__package__") if level and globals else None
         seen[name, package, level, tuple(fromlist or ())] = None
+        if globals is None:
+            share_if_by_a_library((name, None, level, ()), getframe(1))
         return plain_import(name, globals, locals, fromlist, level)
 
     def noting_find(name: str, package: str | None = None, level: int = 0) -> Any:
         seen[name, package, level, ()] = None
+        share_if_by_a_library((name, package, level, ()), getframe(1))
         return plain_find(name, package, level)
 
     def noting_load(spec: ModuleSpec) -> Any:

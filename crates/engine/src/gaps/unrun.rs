@@ -101,7 +101,8 @@ impl Search<'_> {
                 && deferred.map_or(suite.is_needed_at(NeededAt::Stop), |own| own == suite)
         };
         let owners: Vec<_> = self.runs.iter().filter(|(_, suite)| holds_it(suite)).collect();
-        let names_all = |runs: &[Shown]| runs.iter().any(|run| run.is_full && run.names_all);
+        let names_all =
+            |runs: &[Shown]| runs.iter().any(|run| run.takes_whole(&test.file) && run.names_all);
         let cause = match owners.iter().find(|(runs, _)| !names_all(runs)) {
             _ if !sightings.is_empty() => Absence::Skipped,
             Some((runs, suite)) => {

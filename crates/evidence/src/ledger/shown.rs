@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use anyhow::Result;
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
+use greenlatch_model::globs::is_within;
 use greenlatch_model::report::{TestCase, TestState};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,9 @@ pub struct Shown<'a> {
     fingerprint: Fingerprint,
     /// It left out no test of the packages that it ran.
     pub is_full: bool,
+    /// The files and folders that it took whole, if it is not full.
+    #[serde(default)]
+    places: Vec<RelPath>,
     /// Its report's format.
     pub format: String,
     /// A test that it does not name did not run.
@@ -32,6 +37,11 @@ pub struct Shown<'a> {
 pub type ShownTest<'a> = (Cow<'a, str>, Cow<'a, str>, bool);
 
 impl<'a> Shown<'a> {
+    /// Whether it left out no test of this file.
+    pub fn takes_whole(&self, file: &str) -> bool {
+        self.is_full || self.places.iter().any(|place| is_within(file, place))
+    }
+
     fn of(run: &'a Run, fingerprint: Fingerprint, reached_end: bool) -> Self {
         let report = &run.report;
         let tests = if report.tests.len() > MAX_TESTS { &[] } else { &report.tests[..] };
@@ -43,6 +53,7 @@ impl<'a> Shown<'a> {
         Self {
             fingerprint,
             is_full: reached_end && !matches!(run.target.scope, Scope::Partial(_)),
+            places: if reached_end { run.places.clone() } else { Vec::new() },
             format: report.format.clone(),
             names_all: !tests.is_empty() && report.names_passes() && !report.counts_packages,
             modules: tests.chunk_by(|a, b| a.module == b.module).map(module).collect(),
