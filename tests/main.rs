@@ -16,6 +16,7 @@ mod packages;
 mod plugins;
 mod prove;
 mod runners;
+mod run;
 mod schemas;
 mod secrets;
 mod setup;

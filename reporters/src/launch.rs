@@ -8,6 +8,7 @@ mod machine;
 #[cfg_attr(not(unix), path = "launch/portable.rs")]
 mod platform;
 mod process;
+mod retry;
 #[cfg(unix)]
 mod signals;
 #[cfg(all(test, unix))]
@@ -54,6 +55,8 @@ pub struct Launch<'a> {
     plan: Plan<'a>,
     targets: Vec<Target>,
     via: Via,
+    /// Words for its runner, after all others.
+    last_words: Vec<String>,
 }
 
 /// One of a command's two outputs.
@@ -109,14 +112,14 @@ impl<'a> Launch<'a> {
     ) -> Self {
         plan.mark(&mut command);
         let (words, dir, targets) = (words.to_vec(), cwd.to_owned(), plan.targets());
-        Self { project: *project, words, dir, command, plan, targets, via }
+        Self { project: *project, words, dir, command, plan, targets, via, last_words: Vec::new() }
     }
 
     /// A suite's own command, run by the shell in the suite's folder.
     pub fn of_suite(project: &Project<'a>, suite: &'a Suite) -> Self {
         let (command, plan) = Plan::of_suite(*project, suite, &variables::of_line());
         let (dir, targets) = (resolve(project.root, &suite.dir), plan.targets());
-        Self { project: *project, words: Vec::new(), dir, command, plan, targets, via: Via::Run }
+        Self { project: *project, words: Vec::new(), dir, command, plan, targets, via: Via::Run, last_words: Vec::new() }
     }
 
     /// A line that runs a part of the suite, by the shell in the suite's folder.
@@ -207,6 +210,7 @@ impl<'a> Launch<'a> {
         let (flags, delivery) = instrument.flatten().map(|own| (own.flags, own.delivery)).unzip();
         let mut flags =
             [(selection.runner.uncached)(self.via, scratch), flags.unwrap_or_default()].concat();
+        flags.extend_from_slice(&self.last_words);
         if !flags.is_empty() {
             flags.splice(..0, owned(separators));
         }

@@ -41,6 +41,8 @@ pub enum Cause {
     NothingRan,
     /// It did not test this checkout, and no other way to start it would.
     OtherCode(OtherCode),
+    /// The suite's `ready` command failed, as this clause tells.
+    NotReady(String),
     /// A clause, masked and bounded.
     Other(String),
 }

@@ -12,7 +12,7 @@ use greenlatch_model::report::{Counts, Outcome, Report, TestState};
 use greenlatch_model::run::{Run, Scope, Target};
 
 use crate::workspace::Workspace;
-use crate::{attribution, recording};
+use crate::{attribution, readiness, recording};
 
 pub const FORMAT: &str = "tdd-guard";
 
@@ -55,6 +55,7 @@ fn take_in(workspace: &Workspace) -> Result<()> {
         let target = Target { suite: Some(suite.name.clone()), scope };
         let mut run = Run::reported(target, report.clone(), None);
         recording::narrow(workspace, suite, &mut run);
+        readiness::weigh(workspace, suite, &mut run, false);
         let (tree, foreign) = (&*tree, Some(&foreign));
         let context = RunContext { suite, timing: &timing, tree, insight: workspace, foreign };
         workspace.checkout.record(&mut run, &context)?;

@@ -10,7 +10,7 @@ use greenlatch_rules::{Changes, Job, JobResults, LintJob};
 
 use crate::facts::SessionFacts;
 use crate::prove::{self, TestResult};
-use crate::{affected, judge, linting, recording};
+use crate::{affected, judge, linting, retries};
 
 /// A run at a stop must end before the host gives up on the hook, which would let the stop pass.
 pub const RUN_TIME: Duration = Duration::from_secs(540);
@@ -62,8 +62,8 @@ fn run_suite(name: &str, facts: &SessionFacts<'_>) {
     let fault = if suite.stop_needs == StopNeeds::Affected {
         affected::run::at_stop(facts.workspace, suite, &options).err()
     } else {
-        let launch = Launch::of_suite(&facts.workspace.project(), suite);
-        recording::launch(facts.workspace, launch, first).map_or_else(Some, |ran| ran.fault)
+        let launch = || Launch::of_suite(&facts.workspace.project(), suite);
+        retries::run(facts.workspace, &launch, first, &|_| {}).map_or_else(Some, |ran| ran.fault)
     };
     if let Some(fault) = fault {
         facts.notice(format!("`run_on_stop` failed: {fault:#}"));

@@ -20,6 +20,7 @@ use jiff::SignedDuration;
 
 use crate::affected::slow;
 use crate::attempts::{self, Attempt, Cause};
+use crate::readiness;
 use crate::workspace::Workspace;
 
 /// A command that we ran.
@@ -103,6 +104,7 @@ pub fn watch<'w>(
 pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(Suite, Recorded)> {
     let (suite, tree) = (workspace.suite_or_unnamed(run.target.suite.as_deref()), workspace.tree());
     narrow(workspace, &suite, run);
+    readiness::weigh(workspace, &suite, run, run.via != Via::Observed);
     if run.report.outcome(run.exit_code) == Outcome::Passed {
         run.report.other_code = reach::other_code(workspace.root(), &suite, run, || tree.paths());
     }
@@ -124,7 +126,12 @@ pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(
 
 /// Runs a command and records it.
 pub fn launch(workspace: &Workspace, launch: Launch<'_>, options: Options) -> Result<Ran> {
-    let mut watched = watch(workspace, launch, options)?;
+    watch(workspace, launch, options).map(enter)
+}
+
+/// Records a command that has ended.
+pub fn enter(mut watched: Watched<'_>) -> Ran {
+    let workspace = watched.workspace;
     workspace.rescan();
     let (timing, mut recorded, mut fault) =
         (Timing::Watched(watched.start.clone()), Vec::new(), None);
@@ -139,7 +146,7 @@ pub fn launch(workspace: &Workspace, launch: Launch<'_>, options: Options) -> Re
     }
     let Finished { exit_code, interrupted, runs, output, .. } =
         std::mem::take(&mut watched.finished);
-    Ok(Ran { exit_code, interrupted, recorded, runs, output, fault })
+    Ran { exit_code, interrupted, recorded, runs, output, fault }
 }
 
 /// Why a run that was recorded counts neither as a pass nor as a failure.
@@ -153,6 +160,7 @@ pub fn why_uncounted(
         (Outcome::Unfinished(_), _) if let Some(other) = &run.report.other_code => {
             Some(Cause::OtherCode(other.clone()))
         }
+        (Outcome::Unfinished(cause), _) if run.report.not_ready => Some(Cause::NotReady(cause.clone())),
         (Outcome::Unfinished(cause), _) => Some(Cause::other(cause)),
         (Outcome::Failed, _) => None,
         (Outcome::NothingRan, _) => Some(Cause::NothingRan),

@@ -1,7 +1,10 @@
 //! `greenlatch run`: runs tests, passes their output on, and records them.
 
+mod table;
+
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
@@ -11,9 +14,9 @@ use greenlatch_model::text;
 use greenlatch_model::verdict::Verdict;
 use greenlatch_reporters::launch::{Launch, Options};
 
-use crate::recording;
 use crate::verdicts::Overall;
 use crate::workspace::Workspace;
+use crate::{Tell, retries};
 
 /// Runs a command in `dir`, for the suite of this name or those that it evidently runs. Returns its
 /// exit status, and a line on what that means for the project.
@@ -22,11 +25,12 @@ pub fn command(
     words: &[OsString],
     dir: &Path,
     suite: Option<&str>,
+    tell: Tell,
 ) -> Result<(i32, String)> {
     let named = suite.filter(|_| workspace.fault.is_none());
     let suite = named.map(|name| workspace.suite_named(name)).transpose()?;
-    let launch = Launch::new(&workspace.project(), words, dir, suite);
-    let ran = recording::launch(workspace, launch, Options::default())?;
+    let launch = || Launch::new(&workspace.project(), words, dir, suite);
+    let ran = retries::run(workspace, &launch, Options::default(), tell)?;
     let fault = ran.fault.map(|fault| format!("{fault:#}")).or_else(|| workspace.fault.clone());
     let (counted, stray): (Vec<_>, Vec<_>) =
         ran.recorded.iter().partition(|(suite, _)| workspace.suites().contains(suite));
@@ -66,19 +70,33 @@ pub(crate) fn chosen<'w>(workspace: &'w Workspace, name: Option<&str>) -> Result
     Ok(suites)
 }
 
-/// Runs the suite of this name, or else all that are not green, and gives their verdict.
-pub fn suites(workspace: &Workspace, name: Option<&str>) -> Result<Overall> {
+/// Runs the suite of this name, or else all that are not green or have newly skipped tests, and gives
+/// their verdict.
+pub fn suites(workspace: &Workspace, name: Option<&str>, tell: Tell) -> Result<Overall> {
     let suites = chosen(workspace, name)?;
-    for suite in suites {
-        if name.is_none() && workspace.verdict(suite).verdict == Verdict::Green {
+    let (are_several, mut times) = (suites.len() > 1, vec![None; suites.len()]);
+    for (at, suite) in suites.iter().enumerate() {
+        let verdict = workspace.verdict(suite);
+        let is_done = name.is_none() && verdict.verdict == Verdict::Green && !verdict.has_new_skips();
+        if are_several {
+            let doing = if is_done { "green already" } else { &suite.command };
+            let line = format!("[{}/{}] {}: {doing}", at + 1, suites.len(), suite.name);
+            tell(&text::one_line(&line, 200));
+        }
+        if is_done {
             continue;
         }
-        let launch = Launch::of_suite(&workspace.project(), suite);
-        let ran = recording::launch(workspace, launch, Options::default())?;
+        let (began, launch) = (Instant::now(), || Launch::of_suite(&workspace.project(), suite));
+        let ran = retries::run(workspace, &launch, Options::default(), tell)?;
+        times[at] = Some(began.elapsed());
         ran.fault.map_or(Ok(()), Err)?;
         if ran.interrupted {
             break;
         }
     }
-    Ok(Overall::of(suites.iter().map(|suite| workspace.verdict(suite)).collect()))
+    let verdicts: Vec<_> = suites.iter().map(|suite| workspace.verdict(suite)).collect();
+    if are_several {
+        table::lines(&verdicts, &times).iter().for_each(|line| tell(line));
+    }
+    Ok(Overall::of(verdicts))
 }

@@ -77,6 +77,15 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
             }
         }
     });
+    let flaky = workspace.checkout.flaky_tests(suite).into_iter().map(|test| {
+        let (name, times) = (text::one_line(&test.name, 80), text::counted(test.times, "time"));
+        format!("{name} ({times}, last {})", age(test.last))
+    });
+    let expired = suite.known_failures.iter().filter(|known| !known.holds_at(Timestamp::now()));
+    let next = match verdict.verdict {
+        Verdict::Green => verdict.has_new_skips().then(|| workspace.own_run_for(suite)),
+        _ => Some(verdict.next.clone()),
+    };
     let details = [
         ("last run", last_run),
         (
@@ -87,13 +96,15 @@ fn describe_suite(workspace: &Workspace, suite: &Suite) -> Vec<String> {
         ("message", verdict.first_message.clone()),
         ("changed", listed(&verdict.changed)),
         ("note", listed(&verdict.mentions)),
+        ("flaky", listed(&Vec::from_iter(flaky))),
+        ("expired", listed(&Vec::from_iter(expired))),
         ("phase", phase(workspace, suite, &verdict).map(str::to_owned)),
-        ("next", (verdict.verdict != Verdict::Green).then(|| verdict.next.clone())),
+        ("next", next),
     ];
     let heading =
         text::one_line(&format!("{name}: {} ({})", verdict.verdict, verdict.grounds()), 400);
     let details = details.into_iter().filter_map(|(label, detail)| {
-        Some(format!("  {:<9} {}", format!("{label}:"), text::one_line(&detail?, 600)))
+        Some(format!("  {:<9} {}", format!("{label}:"), text::one_line(&detail?, 1300)))
     });
     [heading].into_iter().chain(details).collect()
 }

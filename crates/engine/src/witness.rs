@@ -26,8 +26,8 @@ use greenlatch_reporters::{Project, Share};
 
 use crate::attempts::{self, Attempt, Cause};
 use crate::policy::Policy;
-use crate::recording;
 use crate::workspace::Workspace;
+use crate::{readiness, recording};
 
 /// The code that has a shell start likely test commands through us.
 pub(crate) fn prelude(project: Project) -> io::Result<Prelude> {
@@ -74,6 +74,14 @@ fn record(
             let command = launch.command().to_owned();
             secrets::look_in(&cwd);
             secrets::learn(&command);
+            let mut suites = readiness::needed_for(&workspace, launch.targets());
+            suites.extend(shares.iter().map(|(suite, _)| *suite));
+            suites.dedup();
+            let signal = suites.iter().find_map(|it| readiness::ask(&workspace, it)?.interrupted_by);
+            if let Some(signal) = signal {
+                note_end(&Finished { exit_code: 128 + signal, killed_by: Some(signal), ..Finished::default() });
+                return None;
+            }
             let mut watched = recording::watch(&workspace, *launch, options).ok()?;
             note_end(&watched.finished);
             let runs = std::mem::take(&mut watched.finished.runs);

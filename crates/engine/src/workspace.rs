@@ -1,7 +1,7 @@
 //! One project under one policy: its config, its suites, and its content, scanned when first asked.
 
 use std::cell::{Cell, OnceCell, RefCell};
-
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,13 +15,14 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::TestComparison;
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::verdict::{Reason, SuiteVerdict, Verdict};
 use greenlatch_model::{RelPath, text};
 use greenlatch_reporters::{Project, discover};
 use greenlatch_reporters::{is_runner_config, narrowing};
 use greenlatch_shell as shell;
 
 use crate::policy::Policy;
+use crate::readiness::NotReady;
 use crate::surroundings::OnDisk;
 
 /// One project under one policy.
@@ -40,6 +41,8 @@ pub struct Workspace {
     suites: OnceCell<Vec<Suite>>,
     tree: RefCell<Option<Rc<Tree>>>,
     pub(crate) has_looked_for_foreign: Cell<bool>,
+    /// The last answer of each suite's `ready` command, by the suite's name.
+    pub(crate) readiness: RefCell<HashMap<String, Option<NotReady>>>,
 }
 
 /// The root of the project in which a command was started.
@@ -81,6 +84,7 @@ impl Workspace {
             suites: OnceCell::new(),
             tree: RefCell::default(),
             has_looked_for_foreign: Cell::new(false),
+            readiness: RefCell::default(),
         }
     }
 
@@ -158,6 +162,7 @@ impl Workspace {
     pub(crate) fn needs_own_run(&self, suite: &Suite) -> bool {
         let is_nested = self.relative(&self.root().join(&suite.dir)).is_none();
         is_nested
+            || suite.ready.is_some()
             || !self.project().is_observable(suite)
             || crate::attempts::is_redirected(self, suite)
     }
@@ -262,7 +267,8 @@ impl Workspace {
     ) -> SuiteVerdict {
         self.take_in_foreign();
         let mut verdict = self.checkout.verdict(suite, &self.tree(), affected);
-        if verdict.verdict != Verdict::Green && self.needs_own_run(suite) {
+        let may_be_flaky = suite.retries > 0 && matches!(verdict.reason, Reason::Failing(_) | Reason::PassedAlone(_));
+        if may_be_flaky || (verdict.verdict != Verdict::Green && self.needs_own_run(suite)) {
             verdict.next = self.own_run_for(suite);
         } else if !suite.command.is_empty() {
             verdict.next = self.command_of(suite);

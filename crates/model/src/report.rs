@@ -94,6 +94,9 @@ pub struct Report {
     pub other_code: Option<OtherCode>,
     /// The input is no report at all: empty, malformed or of no known format.
     pub unreadable: bool,
+    /// The suite's `ready` command failed, as `unfinished` tells.
+    #[serde(default)]
+    pub not_ready: bool,
     /// The output's own sign of a filter, such as `3 deselected`.
     pub narrowed: Option<String>,
     /// The latest moment at which the run can have begun, where the output dates itself.

@@ -66,7 +66,7 @@ fn demands(suites: &[&Suite], facts: &Facts) -> Vec<String> {
     }
     groups.sort_by_key(|group| group[0].needed_at);
     let mut lines: Vec<_> = groups.iter().filter_map(|group| demand(group, facts)).collect();
-    let known: Vec<_> = suites.iter().flat_map(|suite| &suite.known_failures).collect();
+    let known: Vec<_> = suites.iter().flat_map(|suite| suite.excused_at(facts.now)).collect();
     if !known.is_empty() && !lines.is_empty() {
         lines.push(format!("These are known to fail, and may: {}.", text::list(&known, 5)));
     }

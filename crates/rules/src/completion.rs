@@ -3,11 +3,11 @@
 use greenlatch_model::affected::Affected;
 use greenlatch_model::config::{Level, StopNeeds, Suite};
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::verdict::{Reason, SuiteVerdict, Trouble, Verdict};
+use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble, Verdict};
 use greenlatch_model::{RelPath, text};
 
 use crate::Facts;
-use crate::ruling::Finding;
+use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
 
 /// How a suite's evidence compares with what a completion needs.
@@ -94,7 +94,9 @@ pub(crate) fn state(facts: &Facts, verdict: &SuiteVerdict) -> String {
         [_] => "the test verdict is".to_owned(),
         _ => format!("the suite `{}` is", text::one_line(&verdict.suite, 60)),
     };
-    format!("{subject} {}: {}", verdict.verdict, verdict.grounds())
+    let causes = verdict.mentions.iter().filter(|mention| mention.explains_red());
+    let causes: String = causes.map(|cause| format!("; {cause}")).collect();
+    format!("{subject} {}: {}{causes}", verdict.verdict, verdict.grounds())
 }
 
 /// The least that is left to run.
@@ -124,6 +126,9 @@ pub(crate) fn unmet(
         Verdict::Weakened => format!(
             "Restore the tests, then run `{next}`. Only the user can accept this, with `greenlatch accept`."
         ),
+        _ if matches!(verdict.reason, Reason::Incomplete(Trouble::NotReady(_))) => {
+            format!("Start what the tests need, then run `{next}`.")
+        }
         _ if verdict.running => "Wait for that run to end.".to_owned(),
         _ => format!("Run `{next}`."),
     };
@@ -150,6 +155,19 @@ pub(crate) fn old_failures(
         verdict.next
     );
     unmet(facts, rule, verdict, &[]).advice(advice)
+}
+
+/// Tells the user, once, of those `mentions` of a pass that the `weakened` rule does not name.
+pub(crate) fn mention<'m>(
+    mentions: impl Iterator<Item = &'m Mention>,
+    facts: &Facts,
+    session: &mut Session,
+    ruling: &mut Ruling,
+) {
+    let mentions = mentions.filter(|it| !crate::weakened::names(it, facts));
+    for mention in mentions.filter(|it| session.is_news(&it.to_string())) {
+        ruling.notice(format!("the tests pass; {mention}."));
+    }
 }
 
 /// Whether a line of `message` starts with `marker`, whatever Markdown is put around it.

@@ -6,7 +6,7 @@ use greenlatch_model::event::{BackgroundTask, Caller, Stop};
 use greenlatch_model::rule::{Effect, RuleId};
 use greenlatch_model::run::Target;
 use greenlatch_model::text;
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::verdict::Verdict;
 
 use crate::completion::{self, Assessment, has_line};
 use crate::nudges::digest;
@@ -147,7 +147,7 @@ fn judge_suites<'f>(
             return Err(Job::RunSuite(suite.name.clone()));
         }
         match assessment {
-            Assessment::Met => mention(&verdict, facts, session, ruling),
+            Assessment::Met => completion::mention(verdict.mentions.iter(), facts, session, ruling),
             Assessment::Excused(why) => ruling.notice(format!("{why}.")),
             Assessment::NoTests if session.is_news("no tests") => ruling.notice(
                 "no tests were found, so changes are not verified. If there are some, name their command in a [[suite]] in greenlatch.toml.",
@@ -173,13 +173,6 @@ let level = if unmet == Assessment::Unmet { rule.1 } else { Level::Warn };
     }
     session.old_failures_refused |= meets_old_failures && may_run;
     Ok(unproven)
-}
-
-fn mention(verdict: &SuiteVerdict, facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
-    let mentions = verdict.mentions.iter().filter(|it| !weakened::names(it, facts));
-    for mention in mentions.filter(|it| session.is_news(&it.to_string())) {
-        ruling.notice(format!("the tests pass; {mention}."));
-    }
 }
 
 /// The agent is not held to a red that it did not evidently cause, but the user must hear of it.

@@ -23,7 +23,7 @@ pub struct Args {
     /// With --affected: show those tests and why, and run none
     #[arg(long, requires = "affected")]
     list: bool,
-    /// The test command. Without one, every suite that is not green runs
+    /// The test command. Without one, every suite runs that is not green or has new skips
     #[arg(trailing_var_arg = true)]
     command: Vec<OsString>,
 }
@@ -46,11 +46,11 @@ pub fn run(Args { suite, base, affected, list, command }: Args, dir: &Path) -> R
         return Ok(u8::from(!have_passed));
     }
     if command.is_empty() {
-        let overall = run::suites(&workspace, suite.as_deref())?;
+        let overall = run::suites(&workspace, suite.as_deref(), console::warn)?;
         console::warn(&overall.line());
         return Ok(exit_code(&overall));
     }
-    let (status, line) = run::command(&workspace, &command, dir, suite.as_deref())?;
+    let (status, line) = run::command(&workspace, &command, dir, suite.as_deref(), console::warn)?;
     console::warn(&line);
     Ok(u8::try_from(status).unwrap_or(1))
 }

@@ -16,6 +16,8 @@ const MAX_KEPT: usize = 64 << 20;
 pub struct Captured {
     /// Its exit status. `None` if it ran out of time, and was ended with all that it had started.
     pub exit_code: Option<i32>,
+    /// The signal that told us to stop while it ran.
+    pub interrupted_by: Option<i32>,
     /// Its standard output.
     pub stdout: String,
     /// Its standard error.
@@ -49,5 +51,5 @@ pub fn capture(
         true
     })?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ok(Captured { exit_code: exit.code, stdout: text(&stdout), stderr: text(&stderr) })
+    Ok(Captured { exit_code: exit.code, interrupted_by: exit.signal, stdout: text(&stdout), stderr: text(&stderr) })
 }

@@ -51,6 +51,10 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     picking: PICKING,
+    retry: |_, tests| {
+        let names = tests.iter().map(|test| test.full_name.clone());
+        Some(owned(&["--", "--exact"]).into_iter().chain(names).collect())
+    },
     ..Runner::PLAIN
 };
 

@@ -18,6 +18,7 @@ pub static RUNNER: Runner = Runner {
         endings: &["py"],
         strategy: Strategy::Appended(|_, _, names| unittest::pick(&["-v", "2"], names)),
     },
+    retry: |_, tests| Some(unittest::retry(&["-v", "2"], tests)),
     ..Runner::PLAIN
 };
 

@@ -5,9 +5,10 @@ mod console;
 use std::path::Path;
 
 use greenlatch_model::config::Suite;
+use greenlatch_model::report::TestCase;
 
 use super::flags::{Effect, Flags};
-use super::picking::{Picking, Strategy, Unit, repeated};
+use super::picking::{Picking, Strategy, Unit, any_of, repeated};
 use super::selection::{Operands, Selection};
 use super::{Delivery, Instrument, Output, Runner, owned, resolve};
 use crate::folder;
@@ -35,6 +36,7 @@ pub static RUNNER: Runner = Runner {
     output: Output { console: &["go", "go-json"], sums_up: false, ..Output::PLAIN },
     instrument,
     picking: Picking { endings: &["go"], strategy: Strategy::ByUnit { unit, filter } },
+    retry,
     ..Runner::PLAIN
 };
 
@@ -104,6 +106,14 @@ fn unit(selection: &Selection, file: &Path) -> Option<Unit> {
     let flags = repeated(selection, &["-tags", "-race", "-short", "-mod", "-ldflags"]);
     let words = [owned(&["go", "test", "-count=1"]), flags].concat();
     Some(Unit { dir: file.parent()?.to_owned(), words })
+}
+
+/// A panic ends its package's run, and nothing shows which tests were still to come.
+fn retry(selection: &Selection, tests: &[&TestCase]) -> Option<Vec<String>> {
+    let has_panicked = |test: &&TestCase| test.message.iter().any(|it| it.contains("panic"));
+    let names = any_of(tests.iter().filter_map(|test| test.full_name.split('/').next()));
+    (!tests.iter().any(has_panicked) && !selection.has(&["-run", "-args"]))
+        .then(|| vec![format!("-run=^{names}$")])
 }
 
 fn filter(names: &[&str]) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use super::configs::Configs;
 use super::flags::Flags;
-use super::picking::Picking;
+use super::picking::{Picking, by_title};
 use super::selection::Operands;
 use super::{Output, Runner};
 
@@ -31,6 +31,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     picking: Picking::BY_FILE,
+    retry: |selection, tests| by_title("--grep", selection, tests),
     ..Runner::PLAIN
 };
 

@@ -23,7 +23,7 @@ use flags::Flags;
 pub use greenlatch_model::command::program_name;
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files;
-use greenlatch_model::report::Report;
+use greenlatch_model::report::{Report, TestCase};
 use greenlatch_model::run::Via;
 use picking::Picking;
 use selection::{Operands, Selection};
@@ -135,6 +135,9 @@ pub struct Runner {
     pub cross_check: fn(&Selection, &Path) -> Option<String>,
     /// How to run just some tests.
     pub picking: Picking,
+    /// Words for the end of a command that has just ended, with which it runs these failed tests again
+    /// and names those that pass.
+    pub retry: fn(&Selection, &[&TestCase]) -> Option<Vec<String>>,
 }
 
 type Recognise = fn(&str, &[String]) -> Option<Vec<String>>;
@@ -302,6 +305,7 @@ impl Runner {
         instrument: |_, _| None,
         cross_check: |_, _| None,
         picking: Picking::NONE,
+        retry: |_, _| None,
     };
 
     /// The runner of this name.

@@ -39,6 +39,9 @@ pub static RUNNER: Runner = Runner {
     },
     instrument,
     picking: cargo::PICKING,
+    retry: |_, tests| {
+        Some(tests.iter().map(|test| format!("--filter-expr=test(={})", test.full_name)).collect())
+    },
     ..Runner::PLAIN
 };
 

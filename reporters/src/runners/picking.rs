@@ -4,8 +4,10 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use greenlatch_model::report::TestCase;
+
 use super::RUNNERS;
-use super::flags::Flag;
+use super::flags::{Effect, Flag};
 use super::selection::Selection;
 
 /// What a runner offers for picking tests by their place in the source.
@@ -56,6 +58,21 @@ pub const JAVASCRIPT: &[&str] = &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts",
 /// `files`, unless the command has operands, which files would only add to.
 pub fn files_for(selection: &Selection, files: &[String]) -> Vec<String> {
     if selection.operands.is_empty() { files.to_vec() } else { Vec::new() }
+}
+
+/// A regular expression for any of these texts.
+pub fn any_of<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let escaped = |text: &str| -> String {
+        let with_escape = |c| r"\^$.|?*+()[]{}".contains(c).then_some('\\').into_iter().chain([c]);
+        text.chars().flat_map(with_escape).collect()
+    };
+    format!("({})", texts.map(escaped).collect::<Vec<_>>().join("|"))
+}
+
+/// `flag` with a pattern for the tests' titles, unless the command has a filter that it would replace.
+pub fn by_title(flag: &str, selection: &Selection, tests: &[&TestCase]) -> Option<Vec<String>> {
+    let titles = any_of(tests.iter().map(|test| test.name.as_str()));
+    selection.with(Effect::Filters).next().is_none().then(|| vec![format!("{flag}={titles}$")])
 }
 
 /// The flags of these names, as they can be typed again.

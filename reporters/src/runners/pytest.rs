@@ -5,6 +5,7 @@ use std::path::Path;
 
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
+use greenlatch_model::report::TestCase;
 use greenlatch_model::syntax::Setting;
 
 use super::calls::quoted;
@@ -48,6 +49,7 @@ pub static RUNNER: Runner = Runner {
     },
     instrument,
     picking: Picking { endings: &["py"], strategy: Strategy::Appended(pick) },
+    retry,
     ..Runner::PLAIN
 };
 
@@ -344,6 +346,15 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     // Under the newer family `record_property` draws a warning, which a project may make an error.
     let flags = ["--override-ini=junit_family=xunit1", "--junitxml="];
     Instrument::to_file(&flags, scratch.join("report.xml")).filter(|_| !taken)
+}
+
+/// Its cache knows the failures exactly. `-k` also finds a name in longer ones.
+fn retry(selection: &Selection, tests: &[&TestCase]) -> Option<Vec<String>> {
+    if !selection.flags.iter().any(|flag| flag.value() == "no:cacheprovider") {
+        return Some(owned(&["--last-failed", "--last-failed-no-failures=none"]));
+    }
+    let names: Vec<_> = tests.iter().filter_map(|test| test.name.split('[').next()).collect();
+    (!selection.has(&["-k"])).then(|| owned(&["-k", &names.join(" or ")]))
 }
 
 /// A node id that is not found would stop the whole run, so the names go through `-k`.

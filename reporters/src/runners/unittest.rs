@@ -2,6 +2,7 @@
 
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
+use greenlatch_model::report::TestCase;
 
 use super::calls::quoted;
 use super::flags::{Effect, Flags};
@@ -24,6 +25,7 @@ pub static RUNNER: Runner = Runner {
         endings: &["py"],
         strategy: Strategy::Appended(|_, _, names| pick(&["-v"], names)),
     },
+    retry: |_, tests| Some(retry(&["-v"], tests)),
     ..Runner::PLAIN
 };
 
@@ -89,6 +91,12 @@ fn refine(selection: &mut Selection) {
 /// `verbose` makes the console name the tests that pass.
 pub fn pick(verbose: &[&str], names: &[&str]) -> Vec<String> {
     owned(verbose).into_iter().chain(names.iter().flat_map(|name| owned(&["-k", name]))).collect()
+}
+
+/// A pattern with a star must fit a test's whole name.
+pub fn retry(verbose: &[&str], tests: &[&TestCase]) -> Vec<String> {
+    let patterns: Vec<_> = tests.iter().map(|test| format!("*.{}", test.name)).collect();
+    pick(verbose, &patterns.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
 /// The suite that discovers the sampled files, if one does: unittest enters only packages.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::configs::{self, Configs};
 use super::flags::{Effect, Flags};
-use super::picking::{JAVASCRIPT, Picking, Strategy, files_for};
+use super::picking::{JAVASCRIPT, Picking, Strategy, by_title, files_for};
 use super::selection::Selection;
 use super::{Boundary, Instrument, Output, Runner, owned};
 
@@ -35,6 +35,7 @@ pub static RUNNER: Runner = Runner {
     },
     instrument,
     picking: Picking { endings: JAVASCRIPT, strategy: Strategy::Appended(pick) },
+    retry: |selection, tests| by_title("--testNamePattern", selection, tests),
     ..Runner::PLAIN
 };
 

@@ -9,7 +9,7 @@ use greenlatch_reporters::Obstacle;
 use greenlatch_reporters::launch::{Launch, Options};
 
 use super::{Findings, check_command, programs};
-use crate::recording;
+use crate::retries;
 use crate::workspace::Workspace;
 
 pub fn check(workspace: &Workspace, may_run: bool, findings: &mut Findings) -> Result<()> {
@@ -114,8 +114,8 @@ fn check_record(workspace: &Workspace, suite: &Suite, findings: &mut Findings) {
 fn try_out(workspace: &Workspace, suite: &Suite, findings: &mut Findings) -> Result<bool> {
     let (owner, command) = (format!("Suite {}", suite.name), suite.command_from_root());
     findings.note(&format!("{owner}: running `{command}`."));
-    let launch = Launch::of_suite(&workspace.project(), suite);
-    let ran = recording::launch(workspace, launch, Options { quiet: true, ..Options::default() })?;
+    let launch = || Launch::of_suite(&workspace.project(), suite);
+    let ran = retries::run(workspace, &launch, Options { quiet: true, ..Options::default() }, |_| {})?;
     if let Some(fault) = ran.fault {
         let text = format!("{owner}: its run could not be recorded: {fault:#}.");
         findings.problem(&text, &format!("see that {DATA_DIR} can be written."));
@@ -130,6 +130,9 @@ fn try_out(workspace: &Workspace, suite: &Suite, findings: &mut Findings) -> Res
         (Verdict::Red | Verdict::Weakened, _) if has_results => {
             findings.has_untried_suites |= workspace.checkout.last_green(suite).is_none();
             findings.note(&text);
+        }
+        _ if run.report.not_ready => {
+            findings.problem(&format!("{owner} is {}: {}.", verdict.verdict, verdict.reason), "start what its tests need.");
         }
         (Verdict::Stale, Outcome::Passed) => findings.problem(
             &text,

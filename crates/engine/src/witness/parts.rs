@@ -12,6 +12,7 @@ use greenlatch_model::text;
 use greenlatch_reporters::Share;
 use serde::{Deserialize, Serialize};
 
+use crate::readiness;
 use crate::workspace::Workspace;
 
 const FOLDER: &str = "parts";
@@ -49,6 +50,7 @@ pub fn add(
 ) -> Option<Run> {
     let (checkout, tree) = (&workspace.checkout, workspace.tree());
     let has_passed = step.status == 0
+        && !(run.is_some() && readiness::has_failed(workspace, suite))
         && run.is_none_or(|run| run.report.outcome(run.exit_code) == Outcome::Passed)
         && ((run.is_none() && !share.compiles)
             || checkout.overtaken_by(suite, timing, &tree).is_empty());

@@ -64,7 +64,7 @@ pub(super) struct Edits {
     /// All that were changed here, of any kind.
     paths: Vec<RelPath>,
     /// A checkout or a pull has changed files too.
-    has_moved: bool,
+    pub has_moved: bool,
     pub comparison: TestComparison,
     kinds: FileKinds,
 }

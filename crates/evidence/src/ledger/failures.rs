@@ -96,6 +96,18 @@ impl Failure {
         self.is_test() && names.iter().any(is_named)
     }
 
+    fn of_test(test: &TestCase, origin: &Origin) -> Self {
+        Self {
+            module: bounded(&test.module),
+            name: bounded(&test.name),
+            full_name: bounded(&test.full_name),
+            message: test.message.clone(),
+            lacks_a_module: tells_of_a_missing_module(test.message.as_deref()),
+            origin: origin.clone(),
+            out_of: None,
+        }
+    }
+
     fn outside_tests(full_name: &str, message: Option<&str>, origin: &Origin) -> Self {
         Self {
             module: String::new(),
@@ -129,6 +141,11 @@ fn words<'a>(texts: &[&'a str]) -> BTreeSet<&'a str> {
     texts.iter().copied().flat_map(split).filter(|word| !is_ending(word)).collect()
 }
 
+/// Whether one of these names of known failures is the test's.
+pub fn is_excused(test: &TestCase, names: &[String]) -> bool {
+    Failure::of_test(test, &Origin::default()).is_among(names)
+}
+
 /// Everything that failed in a run.
 pub(super) fn of_run(run: &Run, origin: &Origin) -> Vec<Failure> {
     let report = &run.report;
@@ -136,15 +153,7 @@ pub(super) fn of_run(run: &Run, origin: &Origin) -> Vec<Failure> {
     let errors =
         errors.map(|error| Failure::outside_tests(&error.name, Some(&error.message), origin));
     let failed = report.tests.iter().filter(|test| test.state == TestState::Failed);
-    let failed = failed.map(|test| Failure {
-        module: bounded(&test.module),
-        name: bounded(&test.name),
-        full_name: bounded(&test.full_name),
-        message: test.message.clone(),
-        lacks_a_module: tells_of_a_missing_module(test.message.as_deref()),
-        origin: origin.clone(),
-        out_of: None,
-    });
+    let failed = failed.map(|test| Failure::of_test(test, origin));
     let mut failures: Vec<_> = errors.chain(failed).take(MAX_FAILURES).collect();
     let named = failures.iter().filter(|failure| failure.is_test()).count() as u64;
     if report.counts.failed > named {

@@ -6,7 +6,8 @@ use greenlatch_model::globs::Globs;
 use greenlatch_model::report::{Counts, Outcome};
 use greenlatch_model::run::{Fingerprint, Run, Scope};
 use greenlatch_model::verdict::{Trouble, Verdict};
-use greenlatch_model::{RelPath, text};
+use greenlatch_model::{RelPath, Timestamp, text};
+use indexmap::IndexSet;
 
 use super::analysis::{Edits, Memo};
 use super::failures::{self, Failure, Moment, Origin, Showing, base_name};
@@ -46,6 +47,8 @@ struct Recorder<'a> {
     analysis: &'a Analysis,
     ledger: Ledger,
     origin: Origin,
+    /// The names of the known failures that have not expired.
+    excused: &'a [String],
 }
 
 impl Checkout {
@@ -75,6 +78,7 @@ impl Checkout {
             full: run.target.scope == Scope::Full,
             conditions: run.conditions.clone(),
         };
+        let excused = &suite.excused_at(Timestamp::now());
         let (scope, mut analysis) = (run.target.scope.clone(), Analysis::default());
         loop {
             let locked = self.store.lock(PATIENT)?;
@@ -82,7 +86,7 @@ impl Checkout {
             ledger.sequence += 1;
             let origin = Origin { sequence: ledger.sequence, ..origin.clone() };
             let recorder =
-                Recorder { checkout: self, locked, context, analysis: &analysis, ledger, origin };
+                Recorder { checkout: self, locked, context, analysis: &analysis, ledger, origin, excused };
             if let Some(recorded) = recorder.record(run, overtaken_by.clone(), &rewritten)? {
                 return Ok(recorded);
             }
@@ -115,7 +119,7 @@ impl Recorder<'_> {
             }
         }
         let flaky = self.enter(run, &overtaken_by)?;
-        let Self { checkout, locked, context, analysis, ledger, origin } = self;
+        let Self { checkout, locked, context, analysis, ledger, origin, .. } = self;
         if !analysis.is_complete() {
             return Ok(None);
         }
@@ -148,9 +152,10 @@ impl Recorder<'_> {
         let were_open = self.ledger.open.clone();
         let flaky = if is_fresh { self.enter_fresh(run, &failed)? } else { Vec::new() };
 
-        let unknown = failed.into_iter().filter(|failure| !failure.is_among(&suite.known_failures));
+        let unknown = failed.into_iter().filter(|failure| !failure.is_among(self.excused));
         let unknown: Vec<_> = unknown.collect();
         let ledger = &mut self.ledger;
+        ledger.count_flaky(&flaky, self.origin.time);
         failures::merge(&mut ledger.open, &unknown);
         ledger.note_closed(&were_open, &self.origin);
         if !unknown.is_empty() {
@@ -196,7 +201,7 @@ impl Recorder<'_> {
     fn enter_fresh(&mut self, run: &mut Run, failed: &[Failure]) -> Result<Vec<String>> {
         let RunContext { suite, timing, tree, .. } = *self.context;
         let mut results = self.take_results(tree.fingerprint(suite), run, failed);
-        let was_green = results.reason(&suite.known_failures).verdict() == Verdict::Green;
+        let was_green = results.reason(self.excused).verdict() == Verdict::Green;
         let by_packages = self.covers_the_changes(run, &results);
         if by_packages {
             run.target.scope = Scope::Full;
@@ -212,21 +217,24 @@ impl Recorder<'_> {
         let closed = results.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
         let closed: Vec<_> = closed.filter(|one| showing.shows_flaky(one)).collect();
         let retried = run.report.tests.iter().filter(|test| test.flaky);
-        let flaky: Vec<_> = (closed.into_iter().map(|failure| failure.full_name))
+        let flaky: IndexSet<_> = (closed.into_iter().map(|failure| failure.full_name))
             .chain(retried.map(|test| text::one_line(&test.full_name, 200)))
             .take(MAX_NAMES)
             .collect();
+        let flaky = Vec::from_iter(flaky);
         results.flaky.retain(|name| !flaky.contains(name));
         results.flaky.splice(..0, flaky.iter().cloned());
         results.flaky.truncate(MAX_NAMES);
         failures::merge(&mut results.failures, failed);
 
         let reached_end = reached_its_end(run, failed);
-        let is_known = |failure: &Failure| failure.is_among(&suite.known_failures);
+        let known = self.excused;
+        let is_known = |failure: &Failure| failure.is_among(known);
         let excused =
             (reached_end && !failed.is_empty() && failed.iter().all(is_known)).then_some(failed);
         let had_run_in_full = results.ran_in_full;
         results.add(run, excused, self.origin.time);
+        results.take_back_pass(run, &Vec::from_iter(failed.iter().filter(|it| !is_known(it))));
         // A run that gave up at one failure may hide others.
         let is_shorter = |(_, whole): &(_, Counts)| run.report.counts.ran() < whole.ran();
         let gave_up = run.fail_fast && !failed.is_empty();
@@ -256,7 +264,7 @@ impl Recorder<'_> {
                 reached_end,
             )?;
         }
-        let is_green = results.reason(&suite.known_failures).verdict() == Verdict::Green;
+        let is_green = results.reason(self.excused).verdict() == Verdict::Green;
         if is_green && self.analysis.is_complete() {
             results.first_green.get_or_insert(self.origin.time);
             self.ledger.last_green = Some((self.origin.moment.clone(), definition_key(suite)));
@@ -296,6 +304,8 @@ impl Recorder<'_> {
             failures::merge(&mut before.failures, failed);
             if run.report.outcome(run.exit_code) != Outcome::Passed {
                 before.add(run, None, self.origin.time);
+                let unknown = failed.iter().filter(|it| !it.is_among(self.excused));
+                before.take_back_pass(run, &Vec::from_iter(unknown));
             }
         }
         results
@@ -377,10 +387,9 @@ impl Recorder<'_> {
         let newly_lost = last_full.iter().flat_map(|before| review.lost(before));
         lost.splice(..0, newly_lost.map(|name| (name, self.origin.time)));
         lost.truncate(MAX_NAMES);
-        let mentions = review.apply(&mut self.ledger.weakened, &self.ledger.last_full, vanished);
-        if !mentions.is_empty() {
-            results.mentions = mentions;
-        }
+        let Ledger { weakened, last_full, skipped, .. } = &mut self.ledger;
+        let news = review.apply(weakened, last_full, vanished);
+        review.update_mentions(&mut results.mentions, skipped, news, last_full);
         results.weakened = self.ledger.weakened.iter().map(|one| one.what.clone()).collect();
         if by_packages || counts_packages || !self.analysis.is_complete() {
             return Ok(());

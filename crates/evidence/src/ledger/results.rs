@@ -23,6 +23,9 @@ pub(super) struct ContentResults {
     pub finished: Timestamp,
     /// A full run passed, but for these of the user's known failures.
     pub full_pass: Option<Vec<Failure>>,
+    /// The tests that failed in a full run, until another passes.
+    #[serde(default)]
+    pub failed_in_full: Option<Names>,
     pub ran_in_full: bool,
     #[serde(default)]
     pub first_green: Option<Timestamp>,
@@ -55,6 +58,7 @@ impl ContentResults {
                 self.add_pass(&run.target.scope, excused.unwrap_or_default());
                 None
             }
+            _ if run.report.not_ready => run.report.unfinished.clone().map(Trouble::NotReady),
             Outcome::Failed => None,
             // Such runs say nothing against what is known.
             _ if run.partly_seen && has_passed => return,
@@ -84,9 +88,23 @@ impl ContentResults {
         }
     }
 
+    /// A test may fail only among the others, so it takes as wide a pass to make up for `failed`.
+    pub fn take_back_pass(&mut self, run: &Run, failed: &[&Failure]) {
+        match &run.target.scope {
+            _ if failed.is_empty() => {}
+            Scope::Full => {
+                let shown: Vec<_> = failed.iter().map(|failure| failure.shown()).collect();
+                (self.full_pass, self.failed_in_full) = (None, Some(Names::new(&shown, SHOWN)));
+                self.packages.clear();
+            }
+            Scope::Packages(packages) => self.packages.retain(|name| !packages.contains(name)),
+            Scope::Partial(_) => {}
+        }
+    }
+
     fn add_pass(&mut self, scope: &Scope, excused: &[Failure]) {
         match scope {
-            Scope::Full => self.full_pass = Some(excused.to_vec()),
+            Scope::Full => (self.full_pass, self.failed_in_full) = (Some(excused.to_vec()), None),
             Scope::Partial(cause) => self.narrowed = Some(cause.clone()),
             Scope::Packages(packages) => {
                 self.packages.extend_from_slice(packages);
@@ -112,6 +130,8 @@ impl ContentResults {
             Reason::Failing(if is_counted { names } else { names.out_of(total) })
         } else if let Some(trouble) = &self.trouble {
             Reason::Incomplete(trouble.clone())
+        } else if let Some(names) = self.failed_in_full.as_ref().filter(|_| self.failures.is_empty() || self.narrowed.is_some()) {
+            Reason::PassedAlone(names.clone())
         } else if !self.full_pass.as_ref().is_some_and(|excused| excused.iter().all(is_known)) {
             Reason::NoFullPass { narrowed: self.narrowed.clone(), open_failures: Vec::new() }
         } else if !self.weakened.is_empty() {

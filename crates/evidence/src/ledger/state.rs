@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failed_tests::FailedTest;
 use super::failures::{Failure, Moment};
+use super::flaky::FlakyTest;
 use super::foreign::STAMPS;
 use super::modules::MODULES;
 use super::results::ContentResults;
@@ -41,6 +42,11 @@ pub(super) struct Ledger {
     pub left_out: Vec<Failure>,
     /// Tests that the same command used to run, and when it was seen not to.
     pub lost: Vec<(String, Timestamp)>,
+    /// Tests that have been skipped since they last ran, though no edit reached them, and how many
+    /// of each name ran then.
+    pub skipped: Vec<(String, u32)>,
+    /// The latest first.
+    pub flaky: Vec<FlakyTest>,
     /// For each file of names, the content and a key of the command that it is from.
     pub shown: Vec<(Fingerprint, String)>,
     /// The base names of tests that have failed, the latest last.
@@ -148,7 +154,10 @@ impl Checkout {
         let (mut ledger, fingerprint) =
             (self.ledger(suite).unwrap_or_default(), tree.fingerprint(suite));
         ledger.weakened.clear();
-        (ledger.left_out, ledger.lost, ledger.closed) = Default::default();
+        (ledger.left_out, ledger.lost, ledger.closed, ledger.skipped) = Default::default();
+        for results in &mut ledger.by_content {
+            results.mentions.retain(|mention| !mention.is_of_new_skips());
+        }
         match ledger.by_content.iter_mut().find(|results| results.fingerprint == fingerprint) {
             Some(results) if results.ran_in_full => results.weakened.clear(),
             _ => {

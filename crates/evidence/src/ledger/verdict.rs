@@ -1,12 +1,12 @@
 //! From a suite's ledger and the present content to one of the seven verdicts. [`verdict`] is the
 //! only function that makes one, and it does no I/O.
 
-use greenlatch_model::RelPath;
-use greenlatch_model::config::Suite;
+use greenlatch_model::config::{KnownFailure, Suite};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble};
+use greenlatch_model::{RelPath, Timestamp};
 
 use super::failures::Failure;
 use super::results::ContentResults;
@@ -16,6 +16,7 @@ use crate::{Checkout, Tree, git};
 /// All that a verdict rests on besides the ledger and the suite's settings.
 #[derive(Default)]
 struct Present {
+    now: Timestamp,
     fingerprint: Fingerprint,
     /// Why the ledger can't be trusted.
     fault: Option<Trouble>,
@@ -47,7 +48,8 @@ impl Checkout {
         let unended =
             ledger.running.iter().map(|run| (run.fingerprint.clone(), run.is_alive(&self.store)));
         let (fingerprint, unended) = (tree.fingerprint(suite), unended.collect());
-        let mut present = Present { fingerprint, fault, unended, ..Present::default() };
+        let now = Timestamp::now();
+        let mut present = Present { now, fingerprint, fault, unended, ..Present::default() };
         match ledger.results_on(&present.fingerprint) {
             Some(results) if results.packages.is_empty() || results.full_pass.is_some() => {}
             Some(_) => present.affected = affected(),
@@ -82,8 +84,9 @@ fn verdict(ledger: &Ledger, suite: &Suite, present: Present) -> SuiteVerdict {
     let (results, last) = (ledger.results_on(&present.fingerprint), ledger.last.as_ref());
     let reason = reason(ledger, suite, &present);
     let failures = results.iter().flat_map(|results| &results.failures);
-    let (known, failures): (Vec<_>, Vec<_>) =
-        failures.partition(|failure| failure.is_among(&suite.known_failures));
+    let excused = suite.excused_at(present.now);
+    let failures: Vec<_> = failures.filter(|failure| !failure.is_among(&excused)).collect();
+    let mentions = results.map(|results| mentions(results, &reason, suite, present.now));
     SuiteVerdict {
         suite: suite.name.clone(),
         verdict: reason.verdict(),
@@ -95,7 +98,7 @@ fn verdict(ledger: &Ledger, suite: &Suite, present: Present) -> SuiteVerdict {
         },
         changed: present.changed,
         failing: failures.iter().map(|failure| failure.shown()).collect(),
-        mentions: results.map(|results| mentions(results, &known)).unwrap_or_default(),
+        mentions: mentions.unwrap_or_default(),
         counts: results.map(|it| it.counts).or(last.map(|it| it.counts)),
         finished: results.map(|it| it.finished).or(last.map(|it| it.finished)),
         affected: None,
@@ -115,7 +118,7 @@ fn reason(ledger: &Ledger, suite: &Suite, present: &Present) -> Reason {
         is_clean && present.affected.as_ref().is_some_and(|names| names.iter().all(has_passed))
     };
     let ignored_pass = present.has_foreign_report;
-    match (results.map(|results| results.reason(&suite.known_failures)), &ledger.last) {
+    match (results.map(|results| results.reason(&suite.excused_at(present.now))), &ledger.last) {
         _ if let Some(fault) = &present.fault => Reason::Incomplete(fault.clone()),
         (Some(red @ Reason::Failing(_)), _) => red,
         _ if has_unended(true) => Reason::Incomplete(Trouble::Running),
@@ -136,10 +139,26 @@ fn reason(ledger: &Ledger, suite: &Suite, present: &Present) -> Reason {
     }
 }
 
-fn mentions(results: &ContentResults, known: &[&Failure]) -> Vec<Mention> {
-    let known: Vec<_> = known.iter().map(|failure| failure.full_name.clone()).collect();
-    let names = |all: &[String]| (!all.is_empty()).then(|| Names::new(all, 5));
-    let own =
-        [names(&results.flaky).map(Mention::Flaky), names(&known).map(Mention::KnownFailures)];
-    results.mentions.iter().cloned().chain(own.into_iter().flatten()).collect()
+fn mentions(results: &ContentResults, reason: &Reason, suite: &Suite, now: Timestamp) -> Vec<Mention> {
+    let (mut known, mut expired) = (Vec::new(), Vec::new());
+    for failure in &results.failures {
+        let is_its = |entry: &&KnownFailure| failure.is_among(std::slice::from_ref(&entry.name));
+        let entries = || suite.known_failures.iter().filter(is_its);
+        match entries().find(|entry| entry.holds_at(now)) {
+            Some(entry) => known.push(KnownFailure { name: failure.full_name.clone(), ..entry.clone() }),
+            None => expired.extend(entries().next().cloned().map(Mention::Expired).filter(|it| !expired.contains(it))),
+        }
+    }
+    let not_ready = match (reason, &results.trouble) {
+        (Reason::Failing(_), Some(Trouble::NotReady(cause))) => Some(Mention::NotReady(cause.clone())),
+        _ => None,
+    };
+    // Until a full run passes, it may as well depend on another test.
+    let is_flaky = !results.flaky.is_empty() && !matches!(reason, Reason::PassedAlone(_));
+    let own = [
+        is_flaky.then(|| Mention::Flaky(Names::new(&results.flaky, 5))),
+        (!known.is_empty()).then(|| Mention::KnownFailures(Names::new(&known, 5))),
+    ];
+    let causes = not_ready.into_iter().chain(expired.into_iter().take(3));
+    causes.chain(results.mentions.iter().cloned()).chain(own.into_iter().flatten()).collect()
 }

@@ -40,6 +40,14 @@ pub(super) struct Review<'a> {
     pub edits: &'a Memo<Moment, Edits>,
 }
 
+/// What a run shows that the user should know.
+#[derive(Default)]
+pub(super) struct News {
+    pub mentions: Vec<Mention>,
+    /// The tests that only the surroundings can have skipped, and how many of each name ran before.
+    pub skipped: Vec<(String, u32)>,
+}
+
 impl Review<'_> {
     /// Updates the `open` weakenings. `before` is the last full run, and `vanished` are the open
     /// failures that this one did not fail again, each with whether it seems to have passed.
@@ -48,27 +56,27 @@ impl Review<'_> {
         open: &mut Vec<OpenWeakening>,
         before: &Option<(Moment, Counts)>,
         vanished: &[(bool, Failure)],
-    ) -> Vec<Mention> {
+    ) -> News {
         open.retain(|weakening| !self.is_restored(weakening));
         let counts = before.as_ref().map(|(_, counts)| *counts).unwrap_or_default();
         let mut found = Vec::new();
         for (seems_passed, failure) in vanished {
             found.extend(self.of_failure(failure, *seems_passed, counts));
         }
-        let mut mentions = Vec::new();
+        let mut news = News::default();
         if let Some((since, counts)) = before {
             match (&self.lists.now, &self.lists.earlier) {
                 (Some(_), Earlier::Same) => {}
                 (Some(now), Earlier::Other(earlier)) => {
-                    self.by_names((now, earlier), since, *counts, &mut found, &mut mentions)
+                    self.by_names((now, earlier), since, *counts, &mut found, &mut news)
                 }
                 _ if self.by_packages || self.counts_packages || !found.is_empty() => {}
-                _ => self.by_counts(since, *counts, &mut found, &mut mentions),
+                _ => self.by_counts(since, *counts, &mut found, &mut news.mentions),
             }
         }
         if self.was_green {
             open.clear();
-            return mentions;
+            return news;
         }
         for weakening in found {
             let name = |weakening: &OpenWeakening| weakening.test.clone().map(|(name, _)| name);
@@ -78,9 +86,9 @@ impl Review<'_> {
             }
         }
         if self.counts_packages && open.iter().any(|it| it.counts.ran() > 0) {
-            mentions.push(Mention::NamesNoTests);
+            news.mentions.push(Mention::NamesNoTests);
         }
-        mentions
+        news
     }
 
     /// Whether a failure's test has not run, though no edit took it away. Runs that are `unrelated`
@@ -110,7 +118,8 @@ impl Review<'_> {
         self.now(name).is_some_and(|(ran, _)| ran > 0)
     }
 
-    fn now(&self, name: &str) -> Option<(u32, u32)> {
+    /// How many tests of this name ran and were skipped, if the run names them.
+    pub fn now(&self, name: &str) -> Option<(u32, u32)> {
         self.lists.now.as_ref().map(|list| list.get(name).copied().unwrap_or_default())
     }
 
@@ -176,7 +185,7 @@ impl Review<'_> {
         since: &Moment,
         counts: Counts,
         found: &mut Vec<OpenWeakening>,
-        mentions: &mut Vec<Mention>,
+        News { mentions, skipped: lasting }: &mut News,
     ) {
         let lost = earlier.iter().filter_map(|(name, &(ran_before, skipped_before))| {
             let (ran, skipped) = now.get(name.as_str()).copied().unwrap_or_default();
@@ -198,6 +207,8 @@ impl Review<'_> {
                 found.push(OpenWeakening { what, test, counts, since: since.clone() });
             } else if is_skipped {
                 environment.push(name);
+                // A pull may bring a skip that is meant to stay.
+                lasting.extend((!edits.has_moved).then(|| (name.to_owned(), ran_before)));
             } else if !self.by_packages
                 && edits.fate(name) != Some(Fate::Survives)
                 && edits.reach_tests()

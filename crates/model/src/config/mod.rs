@@ -1,12 +1,14 @@
 //! `greenlatch.toml`. The doc comments here are the descriptions in its JSON Schema.
 
 mod delegation;
+mod known_failure;
 mod lint;
 mod parse;
 mod suite;
 mod vocabulary;
 
 pub use delegation::*;
+pub use known_failure::KnownFailure;
 pub use lint::*;
 pub use parse::{ConfigError, Parsed, parse};
 use schemars::JsonSchema;

@@ -6,7 +6,8 @@ use std::path::{Component, Path};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::globs;
+use super::{KnownFailure, globs};
+use crate::Timestamp;
 use crate::globs::Globs;
 
 /// A set of tests, the command that runs them all, and the files that they depend on.
@@ -35,9 +36,15 @@ pub struct Suite {
     /// The output's format, where it is not recognised; `exit-code` trusts the exit status alone.
     #[serde(default)]
     pub format: Option<String>,
-    /// Names of tests whose failure the user accepts.
+    /// The tests whose failure the user accepts: names, or tables with `name`, `reason` and `expires`.
     #[serde(default)]
-    pub known_failures: Vec<String>,
+    pub known_failures: Vec<KnownFailure>,
+    /// How often `greenlatch run` tries a failed test again. One that then passes is flaky.
+    #[serde(default)]
+    pub retries: u8,
+    /// A shell command, run in `dir` before the tests. While it fails, they can't run here.
+    #[serde(default)]
+    pub ready: Option<String>,
 }
 
 /// The moments at which a pass can be demanded, from first to last.
@@ -95,12 +102,20 @@ impl Suite {
             report: None,
             format: None,
             known_failures: Vec::new(),
+            retries: 0,
+            ready: None,
         }
     }
 
     /// Whether the hook demands a pass at this moment.
     pub fn is_needed_at(&self, moment: NeededAt) -> bool {
         self.needed_at <= moment
+    }
+
+    /// The names of the known failures that have not expired.
+    pub fn excused_at(&self, now: Timestamp) -> Vec<String> {
+        let in_force = self.known_failures.iter().filter(|known| known.holds_at(now));
+        in_force.map(|known| known.name.clone()).collect()
     }
 
     /// Whether its `paths` hold the file. For one that may not be code, ask `FileKinds::inputs_of`.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use strum::Display;
 
 use crate::affected::Affected;
+use crate::config::KnownFailure;
 use crate::report::Counts;
 use crate::text::Names;
 use crate::{RelPath, Timestamp};
@@ -51,6 +52,8 @@ pub enum Reason {
         /// The tests that have not been seen to pass since they failed.
         open_failures: Vec<String>,
     },
+    /// These failed in a full run, and have since passed only without the other tests.
+    PassedAlone(Names),
     /// No run is on record.
     NoRun {
         /// Another tool has written a `test.json` whose pass does not count.
@@ -85,6 +88,8 @@ pub enum Trouble {
     NothingRan,
     /// A run crashed or can't be read, in its reader's words.
     Unfinished(String),
+    /// The suite's `ready` command failed; with what it said.
+    NotReady(String),
     /// A run could not be written down.
     NotRecorded,
     /// What is wrong with the ledger's file.
@@ -115,6 +120,10 @@ pub enum Mention {
     Flaky(Names),
     /// These fail, and the config accepts that.
     KnownFailures(Names),
+    /// This entry would excuse a failure, had it not expired.
+    Expired(KnownFailure),
+    /// The tests failed while the suite's `ready` command did; with what that said.
+    NotReady(String),
     /// These passed before, and an edit removed them.
     Removed(Names),
     /// These passed before, and an edit has them skipped on a condition that holds here.
@@ -129,6 +138,18 @@ pub enum Mention {
     NamesNoTests,
 }
 
+impl Mention {
+    /// Whether it tells of tests that used to run and are now skipped.
+    pub fn is_of_new_skips(&self) -> bool {
+        matches!(self, Self::Skipped(_) | Self::SkippedUnedited(_) | Self::MoreSkipped(_))
+    }
+
+    /// Whether it tells why a suite is red.
+    pub fn explains_red(&self) -> bool {
+        matches!(self, Self::Expired(_) | Self::NotReady(_))
+    }
+}
+
 impl Reason {
     /// The verdict that it is a reason for.
     pub fn verdict(&self) -> Verdict {
@@ -138,7 +159,7 @@ impl Reason {
             | Self::PackagesPassed(_)
             | Self::ChangedPackagesPassed => Verdict::Green,
             Self::Weakened(_) => Verdict::Weakened,
-            Self::NoFullPass { .. } => Verdict::Partial,
+            Self::NoFullPass { .. } | Self::PassedAlone(_) => Verdict::Partial,
             Self::NoRun { .. } => Verdict::Missing,
             Self::Changed { .. } => Verdict::Stale,
             Self::Incomplete(_) => Verdict::Incomplete,
@@ -200,7 +221,13 @@ impl SuiteVerdict {
 
     /// Whether a fresh pass of some tests, with no failure left open, stands.
     pub fn passes_so_far(&self) -> bool {
-        self.verdict == Verdict::Green || (self.verdict == Verdict::Partial && !self.open_failure)
+        self.verdict == Verdict::Green
+            || (matches!(self.reason, Reason::NoFullPass { .. }) && !self.open_failure)
+    }
+
+    /// Whether tests that used to run were skipped.
+    pub fn has_new_skips(&self) -> bool {
+        self.mentions.iter().any(Mention::is_of_new_skips)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Formatter, Result};
 
 use super::{Mention, Reason, Trouble, Weakening};
+use crate::config::KnownFailure;
 use crate::text::{counted, list, one_line};
 
 /// Two suites that each write a log would otherwise make each other stale for ever.
@@ -27,6 +28,10 @@ impl Display for Reason {
                 let names = list(open_failures, 3);
                 write!(f, "no full run has passed; the last one was partial ({cause}){open}{names}")
             }
+            Self::PassedAlone(names) => write!(
+                f,
+                "a passing full run is what is missing: {names} failed in the last one, and a pass alone does not excuse that"
+            ),
             Self::NoRun { ignored_pass } => {
                 write!(f, "no run is on record{}", when(ignored_pass, PASS_IGNORED))
             }
@@ -51,7 +56,7 @@ impl Display for Trouble {
             Self::Running => write!(f, "a run is still going"),
             Self::Killed => write!(f, "the last run was killed before it ended"),
             Self::NothingRan => write!(f, "no test passed: none ran, or all were skipped"),
-            Self::Unfinished(cause) => f.write_str(&one_line(cause, 300)),
+            Self::Unfinished(cause) | Self::NotReady(cause) => f.write_str(&one_line(cause, 300)),
             Self::NotRecorded => write!(f, "the last run could not be recorded"),
             Self::Damaged(fault) => write!(f, "{fault}; the next run replaces it"),
             Self::Newer(file) => {
@@ -79,6 +84,12 @@ impl Display for Mention {
         match self {
             Self::Flaky(names) => write!(f, "flaky: {names}"),
             Self::KnownFailures(names) => write!(f, "known failures: {names}"),
+            Self::Expired(KnownFailure { name, reason, expires }) => {
+                write!(f, "the `known_failures` entry for {} expired", one_line(name, 120))?;
+                expires.iter().try_for_each(|last| write!(f, " on {last}"))?;
+                reason.iter().try_for_each(|reason| write!(f, " ({})", one_line(reason, 120)))
+            }
+            Self::NotReady(cause) => f.write_str(&one_line(cause, 300)),
             Self::Removed(names) => write!(f, "removed: {names}"),
             Self::Skipped(names) => write!(f, "newly skipped here: {names}"),
             Self::SkippedUnedited(names) => {

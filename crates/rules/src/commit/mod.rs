@@ -14,7 +14,7 @@ use greenlatch_model::config::{Level, NeededAt, StopNeeds, Suite};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::run::Scope;
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::verdict::{Reason, SuiteVerdict, Verdict};
 use greenlatch_model::{RelPath, text, tooling};
 use greenlatch_shell::Transfer;
 
@@ -147,7 +147,11 @@ impl Attempt<'_> {
                 continue;
             }
             match completion::assess_claim(facts, session, suite, &verdict, needs) {
-                Assessment::Met | Assessment::NoTests => {}
+                Assessment::Met => {
+                    let skips = verdict.mentions.iter().filter(|it| it.is_of_new_skips());
+                    completion::mention(skips, facts, session, ruling);
+                }
+                Assessment::NoTests => {}
                 Assessment::Excused(why) => ruling.notice(format!("{why}.")),
                 Assessment::CannotJudge => {
                     let cause = format!("{}.", completion::state(facts, &verdict));
@@ -352,7 +356,9 @@ impl Attempt<'_> {
 
     /// Whether the line goes on only after a pass of as much of the suite as is needed.
     fn is_guarded(&self, suite: &Suite, needs: StopNeeds) -> bool {
-        let part_will_do = needs == StopNeeds::Partial && !self.facts.runs.has_open_failure(suite);
+        let part_will_do = needs == StopNeeds::Partial
+            && !self.facts.runs.has_open_failure(suite)
+            && !matches!(self.facts.runs.verdict(suite).reason, Reason::PassedAlone(_));
         self.command.steps[..self.at].iter().enumerate().any(|(earlier, step)| {
             let Action::Test(test) = &step.action else { return false };
             let mut targets =
@@ -367,6 +373,8 @@ impl Attempt<'_> {
             });
             runs_enough
                 && !test.hides_status
+                // A runner's status says nothing of `ready`.
+                && (suite.ready.is_none() || test.records_itself)
                 && self.command.guards(earlier, self.at)
                 && !may_differ()
                 && !self.pushes_other_content()

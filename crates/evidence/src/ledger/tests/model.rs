@@ -56,7 +56,9 @@ impl World {
             _ = if fails { known.failing.insert(name) } else { known.failing.remove(name) };
             words += &format!("{}{name} ", if fails { "!" } else { "" });
         }
-        known.has_full_pass |= is_full && !words.contains('!');
+        if is_full {
+            known.has_full_pass = !words.contains('!');
+        }
         known.is_unsettled = false;
         let (start, _lock) = self.project.announce(is_full);
         self.project.finish(start, if is_full { full(&words) } else { partial(&words) });

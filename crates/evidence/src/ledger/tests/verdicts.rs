@@ -33,9 +33,39 @@ fn a_failure_stands_until_that_test_passes() {
         project.run(shown(partial("alpha"))).is(Red);
         project.run(shown(full("alpha -beta"))).is(Red);
         project.run(shown(full("alpha"))).is(Red);
-        let mentions = project.run(shown(partial("beta"))).is(Green).mentions;
-        assert_eq!(mentions.last().unwrap().to_string(), "flaky: beta");
+        project.run(shown(partial("beta"))).is(Partial);
+        let mentions = project.run(shown(full("alpha beta"))).is(Green).mentions;
+        assert_eq!(texts(&mentions), ["flaky: beta"]);
     }
+}
+
+#[test]
+fn a_pass_alone_makes_up_only_for_a_failure_alone() {
+    for project in [Project::new(), Project::green()] {
+        project.run(full("alpha !beta")).run(partial("!beta")).is(Red);
+        let verdict = project.run(partial("beta")).is(Partial);
+        assert!(verdict.reason.to_string().contains("full run is what is missing: beta"));
+        assert!(!verdict.passes_so_far() && verdict.mentions.is_empty());
+        project.run(full("alpha beta")).is(Green);
+        project.run(partial("!beta")).is(Red);
+        project.run(partial("beta")).is(Green);
+        let flaky = project.checkout.flaky_tests(&project.suite);
+        assert_eq!(Vec::from_iter(flaky.iter().map(|it| (&*it.name, it.times))), [("beta", 2)]);
+    }
+}
+
+#[test]
+fn a_test_that_now_skips_is_named_until_it_runs() {
+    let project = Project::green();
+    assert!(project.run(full("alpha -beta")).is(Green).has_new_skips());
+    let later = project.edit("src/a.py", "two").run(full("alpha -beta")).is(Green);
+    assert_eq!(texts(&later.mentions), ["newly skipped, not through an edit of the tests: beta"]);
+    assert_eq!(project.run(full("alpha beta")).is(Green).mentions, []);
+
+    let project = Project::new();
+    assert!(!project.run(quiet(full("alpha beta -gamma"))).is(Green).has_new_skips());
+    assert!(project.run(quiet(full("alpha -beta -gamma"))).is(Green).has_new_skips());
+    assert!(!project.run(quiet(full("alpha beta -gamma"))).is(Green).has_new_skips());
 }
 
 #[test]
@@ -118,11 +148,16 @@ fn a_run_that_is_going_or_was_killed_is_incomplete() {
 #[test]
 fn known_failures_are_excused_only_in_a_whole_run_and_while_listed() {
     let mut project = Project::new();
-    project.suite.known_failures = vec!["beta".to_owned()];
+    project.suite.known_failures = vec!["beta".into()];
     project.run(Run { fail_fast: true, ..full("alpha !beta") }).is(Partial);
     assert_eq!(
         texts(&project.run(full("alpha !beta")).is(Green).mentions),
         ["known failures: beta"]
+    );
+    project.suite.known_failures[0].expires = Some("2001-02-03".parse().unwrap());
+    assert_eq!(
+        texts(&project.is(Red).mentions),
+        ["the `known_failures` entry for beta expired on 2001-02-03"]
     );
     project.suite.known_failures.clear();
     project.is(Red);
