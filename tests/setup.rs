@@ -180,3 +180,18 @@ fn completions_name_the_subcommands_and_the_hosts() {
     assert_eq!(project.sh(&format!("bash -c '{complete}'")).exits(0).stdout, "gemini\n");
     project.greenlatch(&["completions", "dos"]).exits(2).says("bash");
 }
+
+#[test]
+fn init_offers_run_on_stop_and_sets_it_among_the_users_lines() {
+    let own = "# ours\r\n[[suite]]\r\ncommand = 'pytest' # all\r\n";
+    for (gate, expected) in [
+        ("", "\r\n[gate]\r\nrun_on_stop = true\r\n"),
+        ("[gate]\r\nrun_on_stop = false # slow\r\n", "[gate]\r\nrun_on_stop = true # slow\r\n"),
+    ] {
+        let project = Project::with(&[("greenlatch.toml", &format!("{own}{gate}"))]);
+        project.greenlatch(&["init"]).exits(0).says("`greenlatch init --run-on-stop`");
+        project.greenlatch(&["init", "--run-on-stop"]).exits(0).says("outside the agent's sandbox");
+        assert_eq!(project.read("greenlatch.toml"), format!("{own}{expected}"));
+        project.greenlatch(&["init", "--run-on-stop"]).says("nothing changed");
+    }
+}

@@ -119,7 +119,16 @@ impl<'a> Launch<'a> {
     pub fn of_suite(project: &Project<'a>, suite: &'a Suite) -> Self {
         let (command, plan) = Plan::of_suite(*project, suite, &variables::of_line());
         let (dir, targets) = (resolve(project.root, &suite.dir), plan.targets());
-        Self { project: *project, words: Vec::new(), dir, command, plan, targets, via: Via::Run, last_words: Vec::new() }
+        Self {
+            project: *project,
+            words: Vec::new(),
+            dir,
+            command,
+            plan,
+            targets,
+            via: Via::Run,
+            last_words: Vec::new(),
+        }
     }
 
     /// A line that runs a part of the suite, by the shell in the suite's folder.

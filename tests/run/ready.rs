@@ -1,6 +1,6 @@
 //! A suite that needs a service, and whose `test_sub` skips without it.
 
-use crate::support::calc::calc_with;
+use crate::support::calc::{SUITE, calc_with};
 use crate::support::{Agent, Project};
 
 const READY: &str = "ready = 'probe'";
@@ -38,6 +38,15 @@ fn a_suite_that_is_not_ready_is_not_run_and_never_green() {
 }
 
 #[test]
+fn a_pass_from_before_the_key_was_set_does_not_stand() {
+    let project = with_service("");
+    project.sh("touch ~/down").exits(0);
+    project.greenlatch(&["run"]).exits(0);
+    project.write("greenlatch.toml", format!("{SUITE}{READY}"));
+    project.greenlatch(&["run"]).exits(1).says(CAUSE);
+}
+
+#[test]
 fn a_witnessed_run_counts_only_when_ready() {
     let project = with_service(READY);
     let agent = Agent::witnessed(&project, "bash");
@@ -55,7 +64,7 @@ fn a_witnessed_run_counts_only_when_ready() {
 }
 
 #[test]
-fn a_failure_while_not_ready_names_the_cause_and_is_not_flaky() {
+fn a_failure_while_not_ready_is_red_and_names_the_cause() {
     let project = with_service(READY);
     let agent = Agent::witnessed(&project, "bash");
     agent.breaks_code();

@@ -24,7 +24,9 @@ fn python() {
         \x20def test_a(self):\n  seen = (HOME / 'tried').exists(); (HOME / 'tried').touch(); assert seen\n\
         \x20def test_b(self):\n  with open(HOME / 'steady', 'a') as file: file.write('x')\n";
     let project = Project::with(&[("tests/test_it.py", tests), ("tests/__init__.py", "")]);
-    for command in ["pytest", "pytest -q tests", "pytest -p no:cacheprovider", "python3 -m unittest"] {
+    for command in
+        ["pytest", "pytest -q tests", "pytest -p no:cacheprovider", "python3 -m unittest"]
+    {
         retries_only_the_failure(&project, command);
     }
     project.write("tests/test_unloadable.py", "import absent\n");

@@ -48,7 +48,7 @@ fn a_test_that_keeps_failing_is_red() {
 
 #[test]
 fn a_run_that_gave_up_is_repeated_whole() {
-    for (bug, verdict) in [("", "green"), ("BUG_sub", "red")] {
+    for (bug, verdict) in [("", "green"), ("BUG_sub\n", "red")] {
         let project = failing_in("1", "");
         project.write("greenlatch.toml", "[[suite]]\ncommand = 'pytest -x'\nretries = 1");
         project.write(SOURCE, bug);
@@ -63,7 +63,8 @@ fn a_step_that_the_failure_kept_from_running_must_pass_too() {
     for (step, verdict) in [("true", "green"), ("false", "red")] {
         let project = failing_in("1", "");
         project.install("ruff", &format!("#!/bin/sh\n{step}\n"));
-        project.write("greenlatch.toml", "[[suite]]\ncommand = 'pytest && ruff check'\nretries = 3");
+        project
+            .write("greenlatch.toml", "[[suite]]\ncommand = 'pytest && ruff check'\nretries = 3");
         project.greenlatch(&["run"]);
         assert_eq!(calls(&project), [false, false]);
         project.is(verdict);

@@ -36,6 +36,8 @@ pub struct Options {
     pub checks: bool,
     /// Add the suites and keys that an existing config lacks.
     pub update: bool,
+    /// Have the hook run the suites that a stop needs.
+    pub run_on_stop: bool,
 }
 
 /// The files that `init` and `uninstall` work on.
@@ -148,6 +150,9 @@ fn configure(
         file.set("rules", "test_first", "block");
         file.set("rules", "one_test", "block");
     }
+    if args.run_on_stop && !file.config.gate.run_on_stop {
+        file.set("gate", "run_on_stop", true);
+    }
     if args.delegation {
         file.set("rules", "delegation", "block");
     }
@@ -162,6 +167,11 @@ fn configure(
     notes.extend(suites::describe(&parsed.config.suites, &found));
     if is_new && found.suites.is_empty() {
         notes.push(format!("No tests were found. Name their command in {CONFIG_FILE}."));
+    }
+    if parsed.config.gate.run_on_stop {
+        notes.push("At a stop that lacks a pass, greenlatch runs the tests itself, outside the agent's sandbox.".to_owned());
+    } else if !parsed.config.suites.is_empty() {
+        notes.push("A stop that lacks a pass is refused. With `greenlatch init --run-on-stop`, greenlatch runs the tests itself.".to_owned());
     }
     Ok(parsed.config)
 }

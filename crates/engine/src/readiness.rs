@@ -52,21 +52,22 @@ pub fn has_failed(workspace: &Workspace, suite: &Suite) -> bool {
 
 fn run(workspace: &Workspace, suite: &Suite, line: &str) -> Option<NotReady> {
     let (dir, root) = (workspace.root().join(&suite.dir), workspace.root().to_string_lossy());
-    let (ending, interrupted_by) = match capture(line, &dir, "", &[(RUN_VARIABLE, &root)], TIME_LIMIT) {
-        Ok(Captured { exit_code: Some(0), interrupted_by: None, .. }) => return None,
-        Ok(Captured { exit_code, interrupted_by, stdout, stderr }) => {
-            let mut lines = stdout.lines().chain(stderr.lines());
-            let said = lines.rfind(|line| !line.trim().is_empty());
-            let said = said.map(|line| format!(": {line}")).unwrap_or_default();
-            let ending = match (interrupted_by, exit_code) {
-                (Some(_), _) => "was interrupted".to_owned(),
-                (_, Some(code)) => format!("ended with status {code}{said}"),
-                (_, None) => format!("did not end within {} s{said}", TIME_LIMIT.as_secs()),
-            };
-            (ending, interrupted_by)
-        }
-        Err(error) => (format!("could not be started: {error}"), None),
-    };
+    let (ending, interrupted_by) =
+        match capture(line, &dir, "", &[(RUN_VARIABLE, &root)], TIME_LIMIT) {
+            Ok(Captured { exit_code: Some(0), interrupted_by: None, .. }) => return None,
+            Ok(Captured { exit_code, interrupted_by, stdout, stderr }) => {
+                let mut lines = stdout.lines().chain(stderr.lines());
+                let said = lines.rfind(|line| !line.trim().is_empty());
+                let said = said.map(|line| format!(": {line}")).unwrap_or_default();
+                let ending = match (interrupted_by, exit_code) {
+                    (Some(_), _) => "was interrupted".to_owned(),
+                    (_, Some(code)) => format!("ended with status {code}{said}"),
+                    (_, None) => format!("did not end within {} s{said}", TIME_LIMIT.as_secs()),
+                };
+                (ending, interrupted_by)
+            }
+            Err(error) => (format!("could not be started: {error}"), None),
+        };
     secrets::look_in(&dir);
     secrets::learn(line);
     let shown = |text: &str, limit| text::one_line(&secrets::masked(&text::plain(text)), limit);

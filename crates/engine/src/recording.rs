@@ -160,7 +160,9 @@ pub fn why_uncounted(
         (Outcome::Unfinished(_), _) if let Some(other) = &run.report.other_code => {
             Some(Cause::OtherCode(other.clone()))
         }
-        (Outcome::Unfinished(cause), _) if run.report.not_ready => Some(Cause::NotReady(cause.clone())),
+        (Outcome::Unfinished(cause), _) if run.report.not_ready => {
+            Some(Cause::NotReady(cause.clone()))
+        }
         (Outcome::Unfinished(cause), _) => Some(Cause::other(cause)),
         (Outcome::Failed, _) => None,
         (Outcome::NothingRan, _) => Some(Cause::NothingRan),

@@ -38,14 +38,16 @@ pub fn run<'w>(
     let launch = &|| launch().past_failures();
     let mut retries = Retries { workspace, suite, launch, options, began, tell, used: 0 };
     loop {
-        let mut watched = recording::watch(workspace, launch(), time_left(&retries.options, began))?;
+        let mut watched =
+            recording::watch(workspace, launch(), time_left(&retries.options, began))?;
         let needs_whole_run = retries.try_failures(&mut watched.finished);
         let ran = recording::enter(watched);
         if !needs_whole_run || ran.fault.is_some() {
             return Ok(ran);
         }
         retries.used += 1;
-        retries.announce(retries.used, "the whole command, as the failed tests alone would not tell");
+        retries
+            .announce(retries.used, "the whole command, as the failed tests alone would not tell");
     }
 }
 

@@ -77,9 +77,14 @@ fn record(
             let mut suites = readiness::needed_for(&workspace, launch.targets());
             suites.extend(shares.iter().map(|(suite, _)| *suite));
             suites.dedup();
-            let signal = suites.iter().find_map(|it| readiness::ask(&workspace, it)?.interrupted_by);
+            let signal =
+                suites.iter().find_map(|it| readiness::ask(&workspace, it)?.interrupted_by);
             if let Some(signal) = signal {
-                note_end(&Finished { exit_code: 128 + signal, killed_by: Some(signal), ..Finished::default() });
+                note_end(&Finished {
+                    exit_code: 128 + signal,
+                    killed_by: Some(signal),
+                    ..Finished::default()
+                });
                 return None;
             }
             let mut watched = recording::watch(&workspace, *launch, options).ok()?;

@@ -267,7 +267,8 @@ impl Workspace {
     ) -> SuiteVerdict {
         self.take_in_foreign();
         let mut verdict = self.checkout.verdict(suite, &self.tree(), affected);
-        let may_be_flaky = suite.retries > 0 && matches!(verdict.reason, Reason::Failing(_) | Reason::PassedAlone(_));
+        let may_be_flaky = suite.retries > 0
+            && matches!(verdict.reason, Reason::Failing(_) | Reason::PassedAlone(_));
         if may_be_flaky || (verdict.verdict != Verdict::Green && self.needs_own_run(suite)) {
             verdict.next = self.own_run_for(suite);
         } else if !suite.command.is_empty() {

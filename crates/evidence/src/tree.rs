@@ -206,7 +206,8 @@ impl Tree {
 
 /// The settings that decide what a run of the suite means.
 pub(crate) fn definition(suite: &Suite) -> String {
-    [&suite.command, &suite.dir, suite.format.as_deref().unwrap_or_default()].join("\0")
+    let settings = [&suite.command, &suite.dir, suite.format.as_deref().unwrap_or_default()];
+    settings.into_iter().chain(suite.ready.as_deref()).collect::<Vec<_>>().join("\0")
 }
 
 impl Change {

@@ -30,6 +30,9 @@ pub struct Args {
     /// Add the suites and keys that an existing greenlatch.toml lacks, and change none of its lines
     #[arg(long)]
     update: bool,
+    /// Have the hook run the tests at a stop that lacks a pass, outside the agent's sandbox
+    #[arg(long)]
+    run_on_stop: bool,
 }
 
 #[derive(clap::Args)]
@@ -65,8 +68,8 @@ fn host_names() -> impl TypedValueParser<Value = &'static dyn Host> {
 }
 
 pub fn run(args: Args, dir: &Path) -> Result<u8> {
-    let Args { target, strict, delegation, migrate, checks, update } = args;
-    let options = Options { strict, delegation, migrate, checks, update };
+    let Args { target, strict, delegation, migrate, checks, update, run_on_stop } = args;
+    let options = Options { strict, delegation, migrate, checks, update, run_on_stop };
     init::run(&options, &target.destination(), dir, console::say).map(|()| 0)
 }
 

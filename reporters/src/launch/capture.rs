@@ -51,5 +51,10 @@ pub fn capture(
         true
     })?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ok(Captured { exit_code: exit.code, interrupted_by: exit.signal, stdout: text(&stdout), stderr: text(&stderr) })
+    Ok(Captured {
+        exit_code: exit.code,
+        interrupted_by: exit.signal,
+        stdout: text(&stdout),
+        stderr: text(&stderr),
+    })
 }

@@ -112,8 +112,9 @@ fn unit(selection: &Selection, file: &Path) -> Option<Unit> {
 fn retry(selection: &Selection, tests: &[&TestCase]) -> Option<Vec<String>> {
     let has_panicked = |test: &&TestCase| test.message.iter().any(|it| it.contains("panic"));
     let names = any_of(tests.iter().filter_map(|test| test.full_name.split('/').next()));
+    let uncached = (!selection.has(&["-count"])).then(|| "-count=1".to_owned());
     (!tests.iter().any(has_panicked) && !selection.has(&["-run", "-args"]))
-        .then(|| vec![format!("-run=^{names}$")])
+        .then(|| uncached.into_iter().chain([format!("-run=^{names}$")]).collect())
 }
 
 fn filter(names: &[&str]) -> Vec<String> {

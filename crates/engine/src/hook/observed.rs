@@ -184,7 +184,9 @@ fn tell(workspace: &Workspace, run: &Uncounted, ending: Ending) -> Decision {
             );
         }
         Cause::OtherCode(other) => return told(&other.to_string(), "Then run the tests again."),
-        Cause::NotReady(cause) => return told(cause, "Start what the tests need, then run them again."),
+        Cause::NotReady(cause) => {
+            return told(cause, "Start what the tests need, then run them again.");
+        }
         Cause::Other(cause) => cause,
     };
     let (own_run, known) = (workspace.own_run(), workspace.known_suites());

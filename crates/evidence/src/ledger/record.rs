@@ -85,8 +85,15 @@ impl Checkout {
             let mut ledger = self.ledger(suite).unwrap_or_default();
             ledger.sequence += 1;
             let origin = Origin { sequence: ledger.sequence, ..origin.clone() };
-            let recorder =
-                Recorder { checkout: self, locked, context, analysis: &analysis, ledger, origin, excused };
+            let recorder = Recorder {
+                checkout: self,
+                locked,
+                context,
+                analysis: &analysis,
+                ledger,
+                origin,
+                excused,
+            };
             if let Some(recorded) = recorder.record(run, overtaken_by.clone(), &rewritten)? {
                 return Ok(recorded);
             }

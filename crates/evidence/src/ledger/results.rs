@@ -130,7 +130,11 @@ impl ContentResults {
             Reason::Failing(if is_counted { names } else { names.out_of(total) })
         } else if let Some(trouble) = &self.trouble {
             Reason::Incomplete(trouble.clone())
-        } else if let Some(names) = self.failed_in_full.as_ref().filter(|_| self.failures.is_empty() || self.narrowed.is_some()) {
+        } else if let Some(names) = self
+            .failed_in_full
+            .as_ref()
+            .filter(|_| self.failures.is_empty() || self.narrowed.is_some())
+        {
             Reason::PassedAlone(names.clone())
         } else if !self.full_pass.as_ref().is_some_and(|excused| excused.iter().all(is_known)) {
             Reason::NoFullPass { narrowed: self.narrowed.clone(), open_failures: Vec::new() }

@@ -18,7 +18,8 @@ impl Review<'_> {
         news: News,
         last_full: &Option<(Moment, Counts)>,
     ) {
-        let skips_fewer = last_full.as_ref().is_some_and(|(_, it)| self.counts.skipped < it.skipped);
+        let skips_fewer =
+            last_full.as_ref().is_some_and(|(_, it)| self.counts.skipped < it.skipped);
         let is_skipped = |name: &str, ran_before: u32| match self.now(name) {
             Some((0, 0)) => self.by_packages,
             Some((ran, skipped)) => skipped > 0 && ran < ran_before,
@@ -42,7 +43,9 @@ impl Review<'_> {
         if had_any {
             let names: Vec<_> = skipped.iter().map(|(name, _)| name).collect();
             mentions.retain(|mention| !matches!(mention, Mention::SkippedUnedited(_)));
-            mentions.extend((!names.is_empty()).then(|| Mention::SkippedUnedited(Names::new(&names, 5))));
+            mentions.extend(
+                (!names.is_empty()).then(|| Mention::SkippedUnedited(Names::new(&names, 5))),
+            );
         }
     }
 }

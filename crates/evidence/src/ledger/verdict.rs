@@ -139,18 +139,29 @@ fn reason(ledger: &Ledger, suite: &Suite, present: &Present) -> Reason {
     }
 }
 
-fn mentions(results: &ContentResults, reason: &Reason, suite: &Suite, now: Timestamp) -> Vec<Mention> {
+fn mentions(
+    results: &ContentResults,
+    reason: &Reason,
+    suite: &Suite,
+    now: Timestamp,
+) -> Vec<Mention> {
     let (mut known, mut expired) = (Vec::new(), Vec::new());
     for failure in &results.failures {
         let is_its = |entry: &&KnownFailure| failure.is_among(std::slice::from_ref(&entry.name));
         let entries = || suite.known_failures.iter().filter(is_its);
         match entries().find(|entry| entry.holds_at(now)) {
-            Some(entry) => known.push(KnownFailure { name: failure.full_name.clone(), ..entry.clone() }),
-            None => expired.extend(entries().next().cloned().map(Mention::Expired).filter(|it| !expired.contains(it))),
+            Some(entry) => {
+                known.push(KnownFailure { name: failure.full_name.clone(), ..entry.clone() })
+            }
+            None => expired.extend(
+                entries().next().cloned().map(Mention::Expired).filter(|it| !expired.contains(it)),
+            ),
         }
     }
     let not_ready = match (reason, &results.trouble) {
-        (Reason::Failing(_), Some(Trouble::NotReady(cause))) => Some(Mention::NotReady(cause.clone())),
+        (Reason::Failing(_), Some(Trouble::NotReady(cause))) => {
+            Some(Mention::NotReady(cause.clone()))
+        }
         _ => None,
     };
     // Until a full run passes, it may as well depend on another test.
