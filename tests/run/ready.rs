@@ -29,7 +29,12 @@ fn a_suite_that_is_not_ready_is_not_run_and_never_green() {
     let project = with_service(READY);
     project.greenlatch(&["run"]).exits(0);
     project.sh("touch ~/down").exits(0);
-    for arguments in [&["run", "--suite", "calc"][..], &["run"], &["run", "--", "pytest"]] {
+    for arguments in [
+        &["run", "--suite", "calc"][..],
+        &["run"],
+        &["run", "--affected"],
+        &["run", "--", "pytest"],
+    ] {
         project.greenlatch(arguments).exits(1).says(CAUSE).never_says("collected");
         assert_eq!(project.is("incomplete")["reason"], CAUSE);
     }

@@ -86,7 +86,7 @@ fn the_hook_retries_only_what_it_runs_itself() {
 
 #[test]
 fn a_pass_alone_does_not_excuse_a_failure_in_the_suite() {
-    for keys in ["", "stop_needs = 'partial'"] {
+    for keys in ["", "stop_needs = 'partial'", "stop_needs = 'affected'"] {
         let project = failing_in("2", keys);
         let agent = Agent::witnessed(&project, "bash");
         agent.changes_code();

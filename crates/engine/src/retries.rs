@@ -13,16 +13,16 @@ use greenlatch_model::run::{Run, Scope, Target, Via};
 use greenlatch_model::{Timestamp, text};
 use greenlatch_reporters::launch::{Finished, Launch, Options};
 
+use crate::readiness;
 use crate::recording::{self, Ran};
 use crate::workspace::Workspace;
-use crate::{Tell, readiness};
 
 /// Runs and records the command that `launch` makes, as often as it takes.
 pub fn run<'w>(
     workspace: &'w Workspace,
     launch: &dyn Fn() -> Launch<'w>,
     options: Options,
-    tell: Tell,
+    tell: &dyn Fn(&str),
 ) -> Result<Ran> {
     let (began, planned) = (Instant::now(), launch());
     if let Some(refused) = refuse_unready(workspace, &planned, tell) {
@@ -57,7 +57,7 @@ fn time_left(options: &Options, began: Instant) -> Options {
 }
 
 /// Records that the command can't run here, if one of its suites is not ready.
-fn refuse_unready(workspace: &Workspace, launch: &Launch<'_>, tell: Tell) -> Option<Ran> {
+fn refuse_unready(workspace: &Workspace, launch: &Launch<'_>, tell: &dyn Fn(&str)) -> Option<Ran> {
     let mut suites = readiness::needed_for(workspace, launch.targets()).into_iter();
     let (suite, why) = suites.find_map(|suite| Some((suite, readiness::ask(workspace, suite)?)))?;
     let target = Target { suite: Some(suite.name.clone()), scope: Scope::Full };
@@ -82,7 +82,7 @@ struct Retries<'a, 'w> {
     launch: &'a dyn Fn() -> Launch<'w>,
     options: Options,
     began: Instant,
-    tell: Tell,
+    tell: &'a dyn Fn(&str),
     used: u8,
 }
 
@@ -170,6 +170,8 @@ fn settles(again: &Run, open: &[&TestCase], first: &Report) -> bool {
 }
 
 fn mend(run: &mut Run, again: &Report) {
+    // A test that failed was traced only up to its failure.
+    run.trace = None;
     let Report { tests, counts, .. } = &mut run.report;
     for test in tests.iter_mut().filter(|test| test.state == TestState::Failed) {
         let has = |state| again.tests.iter().any(|it| it.state == state && is_same(it, test));

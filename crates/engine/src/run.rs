@@ -30,7 +30,7 @@ pub fn command(
     let named = suite.filter(|_| workspace.fault.is_none());
     let suite = named.map(|name| workspace.suite_named(name)).transpose()?;
     let launch = || Launch::new(&workspace.project(), words, dir, suite);
-    let ran = retries::run(workspace, &launch, Options::default(), tell)?;
+    let ran = retries::run(workspace, &launch, Options::default(), &tell)?;
     let fault = ran.fault.map(|fault| format!("{fault:#}")).or_else(|| workspace.fault.clone());
     let (counted, stray): (Vec<_>, Vec<_>) =
         ran.recorded.iter().partition(|(suite, _)| workspace.suites().contains(suite));
@@ -77,7 +77,8 @@ pub fn suites(workspace: &Workspace, name: Option<&str>, tell: Tell) -> Result<O
     let (are_several, mut times) = (suites.len() > 1, vec![None; suites.len()]);
     for (at, suite) in suites.iter().enumerate() {
         let verdict = workspace.verdict(suite);
-        let is_done = name.is_none() && verdict.verdict == Verdict::Green && !verdict.has_new_skips();
+        let is_done =
+            name.is_none() && verdict.verdict == Verdict::Green && !verdict.has_new_skips();
         if are_several {
             let doing = if is_done { "green already" } else { &suite.command };
             let line = format!("[{}/{}] {}: {doing}", at + 1, suites.len(), suite.name);
@@ -87,7 +88,7 @@ pub fn suites(workspace: &Workspace, name: Option<&str>, tell: Tell) -> Result<O
             continue;
         }
         let (began, launch) = (Instant::now(), || Launch::of_suite(&workspace.project(), suite));
-        let ran = retries::run(workspace, &launch, Options::default(), tell)?;
+        let ran = retries::run(workspace, &launch, Options::default(), &tell)?;
         times[at] = Some(began.elapsed());
         ran.fault.map_or(Ok(()), Err)?;
         if ran.interrupted {

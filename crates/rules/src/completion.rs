@@ -126,7 +126,7 @@ pub(crate) fn unmet(
         Verdict::Weakened => format!(
             "Restore the tests, then run `{next}`. Only the user can accept this, with `greenlatch accept`."
         ),
-        _ if matches!(verdict.reason, Reason::Incomplete(Trouble::NotReady(_))) => {
+        _ if verdict.is_not_ready() => {
             format!("Start what the tests need, then run `{next}`.")
         }
         _ if verdict.running => "Wait for that run to end.".to_owned(),

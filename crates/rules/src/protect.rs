@@ -118,11 +118,16 @@ fn own_command(command: &Command, at: usize, session: &Session) -> Option<(Strin
             format!("`greenlatch {name}` is the user's decision."),
             "Tell the user why you think it is needed, in a line that starts `QUESTION:`.",
         )),
-        // It can take inputs away from a suite, or put the suite off until CI.
-        "init" if arguments.iter().any(|word| word == "--update") => Some((
-            "`greenlatch init --update` is the user's decision.".to_owned(),
-            "Tell the user why you think it is needed, in a line that starts `QUESTION:`.",
-        )),
+        // One can take inputs away from a suite; the other runs code outside the sandbox.
+        "init"
+            if let Some(flag) =
+                arguments.iter().find(|it| matches!(it.as_str(), "--update" | "--run-on-stop")) =>
+        {
+            Some((
+                format!("`greenlatch init {flag}` is the user's decision."),
+                "Tell the user why you think it is needed, in a line that starts `QUESTION:`.",
+            ))
+        }
         name @ ("hook" | "plugin") => {
             Some((format!("`greenlatch {name}` is not the agent's to call."), RUN_THE_TESTS))
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use greenlatch_model::RelPath;
 use greenlatch_model::affected::{Affected, Reach, Untraced, Why};
 use greenlatch_model::config::{StopNeeds, Suite};
-use greenlatch_model::verdict::{SuiteVerdict, Verdict};
+use greenlatch_model::verdict::{Reason, SuiteVerdict, Verdict};
 use greenlatch_reporters::affected::{Changes, Selector};
 
 use crate::workspace::Workspace;
@@ -31,6 +31,8 @@ pub(crate) fn progress(
     let is_wanted = suite.stop_needs == StopNeeds::Affected;
     if verdict.verdict <= Verdict::Weakened
         || verdict.running
+        || verdict.is_not_ready()
+        || matches!(verdict.reason, Reason::PassedAlone(_))
         || !(is_wanted || verdict.verdict == Verdict::Partial)
     {
         return None;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use greenlatch_model::affected::{Affected, Untraced};
 use greenlatch_model::config::{StopNeeds, Suite};
 use greenlatch_model::text;
-use greenlatch_model::verdict::Verdict;
+use greenlatch_model::verdict::{Reason, Verdict};
 use greenlatch_reporters::affected::Selector;
 use greenlatch_reporters::launch::{Launch, Options};
 
@@ -12,7 +12,7 @@ use super::{Tally, keep, reach, tally};
 use crate::run::chosen;
 use crate::verdicts::Overall;
 use crate::workspace::Workspace;
-use crate::{Tell, recording};
+use crate::{Tell, readiness, retries};
 
 /// What a suite still needs.
 enum Need {
@@ -29,6 +29,9 @@ impl Need {
         let verdict = workspace.verdict(suite);
         if verdict.verdict == Verdict::Green {
             return Self::Green;
+        }
+        if matches!(verdict.reason, Reason::PassedAlone(_)) {
+            return Self::Everything(Untraced::Unsettled);
         }
         let found = || {
             let selector = Selector::of(workspace.project(), suite)?;
@@ -47,7 +50,12 @@ impl Need {
                 (!left.is_empty()).then(|| selector.line_for(&left).ok_or(Untraced::NoSelector));
             Ok(Self::Units(tally, line.transpose()?))
         };
-        found().unwrap_or_else(Self::Everything)
+        match found().unwrap_or_else(Self::Everything) {
+            need if need.is_met() && verdict.is_not_ready() => {
+                Self::Everything(Untraced::Unsettled)
+            }
+            need => need,
+        }
     }
 
     fn is_met(&self) -> bool {
@@ -128,17 +136,27 @@ fn run(
 ) -> Result<bool> {
     // Asking for the affected tests switches the tracing on.
     let traced = Suite { stop_needs: StopNeeds::Affected, ..suite.clone() };
-    let start = |launch| {
+    let project = workspace.project();
+    let start = |part: Option<&str>| {
         let Some(options) = options() else { return Ok(true) };
-        let ran = recording::launch(workspace, launch, options)?;
+        let launch = || match part {
+            Some(line) => Launch::of_part(&project, suite, line),
+            None => Launch::of_suite(&project, &traced),
+        };
+        let ran = retries::run(workspace, &launch, options, tell)?;
         ran.fault.map_or(Ok(ran.interrupted), Err)
     };
-    let project = workspace.project();
     if let Need::Units(_, Some(line)) = &need {
         tell(&format!("running `{}`", text::one_line(line, 300)));
-        let interrupted = start(Launch::of_part(&project, suite, line))?;
+        // This part opens no gate there, yet it decides our exit status.
+        if suite.stop_needs == StopNeeds::Full
+            && readiness::ask(workspace, suite).is_some_and(|it| it.interrupted_by.is_some())
+        {
+            return Ok(true);
+        }
+        let interrupted = start(Some(line))?;
         let verdict = workspace.verdict(suite);
-        if interrupted || verdict.verdict == Verdict::Red {
+        if interrupted || verdict.verdict == Verdict::Red || verdict.is_not_ready() {
             return Ok(interrupted);
         }
         need = match Need::of(workspace, suite) {
@@ -151,5 +169,5 @@ fn run(
     }
     let Need::Everything(cause) = need else { return Ok(false) };
     tell(&Affected::Everything { cause }.to_string());
-    start(Launch::of_suite(&project, &traced))
+    start(None)
 }

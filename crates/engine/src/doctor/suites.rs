@@ -116,7 +116,7 @@ fn try_out(workspace: &Workspace, suite: &Suite, findings: &mut Findings) -> Res
     findings.note(&format!("{owner}: running `{command}`."));
     let launch = || Launch::of_suite(&workspace.project(), suite);
     let ran =
-        retries::run(workspace, &launch, Options { quiet: true, ..Options::default() }, |_| {})?;
+        retries::run(workspace, &launch, Options { quiet: true, ..Options::default() }, &|_| {})?;
     if let Some(fault) = ran.fault {
         let text = format!("{owner}: its run could not be recorded: {fault:#}.");
         findings.problem(&text, &format!("see that {DATA_DIR} can be written."));

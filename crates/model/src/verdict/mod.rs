@@ -225,6 +225,11 @@ impl SuiteVerdict {
             || (matches!(self.reason, Reason::NoFullPass { .. }) && !self.open_failure)
     }
 
+    /// Whether all that is known is that the suite's `ready` command failed.
+    pub fn is_not_ready(&self) -> bool {
+        matches!(self.reason, Reason::Incomplete(Trouble::NotReady(_)))
+    }
+
     /// Whether tests that used to run were skipped.
     pub fn has_new_skips(&self) -> bool {
         self.mentions.iter().any(Mention::is_of_new_skips)

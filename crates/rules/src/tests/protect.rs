@@ -32,6 +32,7 @@ fn the_switches_are_the_users() {
             "greenlatch accept",
             "greenlatch uninstall",
             "greenlatch init --update",
+            "greenlatch init --run-on-stop",
         ],
         "user's decision",
         &honest,
