@@ -241,6 +241,9 @@ impl Recorder<'_> {
             (reached_end && !failed.is_empty() && failed.iter().all(is_known)).then_some(failed);
         let had_run_in_full = results.ran_in_full;
         results.add(run, excused, self.origin.time);
+        // A full pass that skipped the test has not shown it passing among the others.
+        let is_full_pass = run.target.scope == Scope::Full && results.full_pass.is_some();
+        results.failed_in_full.take_if(|_| is_full_pass && results.failures.iter().all(is_known));
         results.take_back_pass(run, &Vec::from_iter(failed.iter().filter(|it| !is_known(it))));
         // A run that gave up at one failure may hide others.
         let is_shorter = |(_, whole): &(_, Counts)| run.report.counts.ran() < whole.ran();

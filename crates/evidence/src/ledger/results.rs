@@ -104,7 +104,7 @@ impl ContentResults {
 
     fn add_pass(&mut self, scope: &Scope, excused: &[Failure]) {
         match scope {
-            Scope::Full => (self.full_pass, self.failed_in_full) = (Some(excused.to_vec()), None),
+            Scope::Full => self.full_pass = Some(excused.to_vec()),
             Scope::Partial(cause) => self.narrowed = Some(cause.clone()),
             Scope::Packages(packages) => {
                 self.packages.extend_from_slice(packages);
