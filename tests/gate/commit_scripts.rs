@@ -113,3 +113,59 @@ fn the_log_of_a_push_or_a_build_is_no_change() {
     agent.bash("sh build.sh > build.log").is_silent();
     agent.stop().is_silent();
 }
+
+#[test]
+fn a_test_run_guards_a_scripts_commit_only_if_its_failure_ends_the_script() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    for (start, guards) in [
+        ("set -e\npytest || echo failed\n", false),
+        ("set -e\npytest && echo passed\n", false),
+        ("set -e\npytest | tee ../log\n", false),
+        ("set -e\nset +e\npytest\n", false),
+        ("# set -e\npytest\n", false),
+        ("pytest\nset -e\n", false),
+        ("set -euo pipefail\npytest | tee ../log\n", true),
+        ("set -o errexit\npytest\necho passed\n", true),
+        ("#!/bin/sh -e\npytest\n", true),
+        ("pytest && ", true),
+    ] {
+        project.write("../ship.sh", format!("{start}git commit -am x\necho shipped\n"));
+        let reply = agent.asks_to_run("sh ../ship.sh");
+        assert_eq!(reply.text().contains("Run `pytest`"), !guards, "{start}");
+    }
+}
+
+#[test]
+fn a_commit_is_found_in_a_recipe_a_function_and_an_inner_script() {
+    let project = with_script("save.sh", "notes=$(mktemp)\ngit commit -am x\n");
+    let tasks = "ship: save\n\t@echo done\nsave:\n\tgit commit -am x\ntested: check save\ncheck:\n\tpytest\nlax:\n\t-pytest\n\t./save.sh\n";
+    project.write("Makefile", tasks);
+    project.write("package.json", r#"{"scripts": {"ship": "sh save.sh"}}"#);
+    project.write("main.sh", "main() {\n  git commit -am x\n}\nmain \"$@\"\n");
+    project.write("sync.sh", "if [ -n \"$(git status -s)\" ]; then\n  git commit -am x\nfi\n");
+    project.write("tasks.sh", "ship() {\n  git commit -am x\n}\n\"$@\"\n");
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    let lines = [
+        "./save.sh",
+        ". ./save.sh",
+        "make ship",
+        "make lax",
+        "npm run ship",
+        "sh main.sh",
+        "sh sync.sh",
+    ];
+    for line in lines {
+        agent.asks_to_run(line).refuses("Run `pytest`");
+    }
+    for line in ["make tested", "make check", "make -n ship", "sh tasks.sh lint"] {
+        agent.asks_to_run(line).is_silent();
+    }
+    agent.bash("pytest");
+    for line in lines {
+        agent.asks_to_run(line).is_silent();
+    }
+}

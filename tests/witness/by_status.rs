@@ -101,3 +101,26 @@ fn a_check_is_witnessed_and_its_failure_is_no_failing_test() {
         project.is("green");
     }
 }
+
+#[test]
+fn a_script_that_passes_over_a_failing_test_file_is_no_pass() {
+    for (body, is_sound) in [
+        ("sh tests/a.sh\nsh tests/z.sh", false),
+        ("sh tests/a.sh || true", false),
+        ("sh tests/a.sh | tee ../log", false),
+        ("for t in tests/*.sh; do sh $t; done", false),
+        ("set -e\nfor t in tests/*.sh; do sh $t; done", true),
+        ("for t in tests/*.sh; do sh $t || exit 1; done", true),
+        ("sh tests/a.sh || failed=1\nexit ${failed:-0}", true),
+        ("sh tests/cleanup.sh || true\nsh tests/a.sh && sh tests/z.sh", true),
+    ] {
+        let project = home_made("./run-tests.sh");
+        for name in ["a", "cleanup", "z"] {
+            project.write(&format!("tests/{name}.sh"), "true\n");
+        }
+        project.write("run-tests.sh", format!("#!/bin/sh\n{body}\n"));
+        let run = project.greenlatch(&["run"]);
+        assert_eq!(run.text().contains("drops the exit status"), !is_sound, "{body}");
+        run.exits((!is_sound).into());
+    }
+}

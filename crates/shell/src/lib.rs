@@ -8,6 +8,7 @@ pub mod launchers;
 mod packages;
 mod scripts;
 mod state;
+mod status;
 #[cfg(test)]
 mod tests;
 mod transfers;
@@ -22,6 +23,7 @@ pub use editors::{edits_code, may_edit_code, mentions_fixing};
 pub use formatters::{Scripts, only_formats, script_text};
 pub use git::restores_files;
 pub use packages::replaced_packages;
+pub use status::{is_passed_on, stops_at_a_failure};
 pub use transfers::Transfer;
 
 /// Gives what a git alias stands for in a folder.

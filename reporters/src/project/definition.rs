@@ -13,7 +13,7 @@ use crate::runners::differences::Differences;
 use crate::runners::flags::Effect;
 use crate::runners::selection::Selection;
 use crate::runners::variables::Variables;
-use crate::runners::{RUNNERS, builds, resolve, sbt, status, tools, variables};
+use crate::runners::{RUNNERS, builds, resolve, sbt, tools, variables};
 
 /// A suite's command, worked out.
 pub struct SuiteCommand<'a> {
@@ -67,9 +67,9 @@ impl<'a> SuiteCommand<'a> {
         let command = greenlatch_shell::parse(&line, &dir);
         let with_calls = |(at, step): (usize, &Step)| {
             let mut calls = Resolver::calls(project, step);
-            calls
-                .iter_mut()
-                .for_each(|call| call.hides_status |= !status::is_passed_on(&command, at));
+            calls.iter_mut().for_each(|call| {
+                call.hides_status |= !greenlatch_shell::is_passed_on(&command, at)
+            });
             calls.retain(|call| call.member.is_none());
             (step.clone(), calls)
         };

@@ -9,7 +9,7 @@ use greenlatch_model::housekeeping::ANY_LINTER;
 
 use super::SuiteCommand;
 use crate::runners::calls::{Call, Resolver};
-use crate::runners::{recipes, tools};
+use crate::runners::{recipes, resolve, status, tools};
 use crate::{Project, folder};
 
 /// Scripts may call each other in a circle.
@@ -45,7 +45,17 @@ impl Project<'_> {
 
     /// What a shell is given for a step that runs a script file, or a task of make or just.
     pub fn script_of(&self, step: &Step) -> Option<String> {
-        match &recipes::scripts_of(Resolver::calls(*self, step).first()?)?[..] {
+        let mut call = Resolver::calls(*self, step).into_iter().next()?;
+        match (call.program(), call.words.get(1..)?) {
+            ("make" | "just", words) if words.iter().any(|it| it == "-n" || it == "--dry-run") => {
+                return None;
+            }
+            ("source" | ".", [file, ..]) => {
+                call.words = vec![resolve(&call.dir, file).to_str()?.to_owned()];
+            }
+            _ => {}
+        }
+        match &recipes::scripts_of(&call)?[..] {
             [whole] => Some(whole.clone()),
             lines => Some(Vec::from_iter(lines.iter().map(|it| format!("({it}\n)"))).join(" && ")),
         }
@@ -123,8 +133,9 @@ impl Project<'_> {
         let definition = SuiteCommand::of(*self, suite);
         let last = definition.calls().filter(|it| it.does_work() && !is_filter(it)).last()?;
         let is_lost = |call: &&Call| call.hides_status && call.may_run_tests() && !is_filter(call);
-        let lost = definition.calls().find(is_lost).or(last.hides_status.then_some(last))?;
-        Some(lost.shown())
+        let lost = definition.calls().find(is_lost).or(last.hides_status.then_some(last));
+        let inside = || definition.calls().find_map(|call| status::lost_test(*self, call, 0));
+        Some(lost.cloned().or_else(inside)?.shown())
     }
 }
 

@@ -244,7 +244,7 @@ fn follow_script(resolver: &mut Resolver, script: &str, call: &Call) {
     for (index, step) in command.steps.iter().enumerate() {
         let takes_flags = index + 1 == command.steps.len() && ends_with_step(script, step);
         let separators = call.separators.clone().filter(|_| takes_flags);
-        let hides_status = call.hides_status || !super::status::is_passed_on(&command, index);
+        let hides_status = call.hides_status || !greenlatch_shell::is_passed_on(&command, index);
         resolver.step(step, &Call { separators, hides_status, ..call.clone() });
     }
 }

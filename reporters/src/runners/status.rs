@@ -1,36 +1,20 @@
 //! Whether a failing test makes the script around it fail.
 
-use greenlatch_model::command::{Command, Joint, Step};
+use greenlatch_model::files::{FileKind, FileKinds};
+use greenlatch_shell::{is_passed_on, stops_at_a_failure};
 
 use super::calls::{Call, Resolver};
 use super::recipes::scripts_of;
+use super::resolve;
 use crate::Project;
 use crate::discover::tasks::UNKNOWN;
 
-/// Whether the line exits with an error if step `at` does.
-pub fn is_passed_on(command: &Command, mut at: usize) -> bool {
-    let steps = &command.steps;
-    let settings = steps[..at].iter().filter(|step| step.program() == "set");
-    let settings: Vec<_> = settings.flat_map(|step| &step.words).collect();
-    if steps[at].background || steps[at].nested {
-        return false;
-    }
-    while let Some(reader) = steps[at].pipes_into.filter(|reader| *reader < steps.len()) {
-        if !settings.iter().any(|word| *word == "pipefail") {
-            return false;
-        }
-        at = reader;
-    }
-    let stops =
-        |word: &&String| *word == "errexit" || (word.starts_with('-') && word.contains('e'));
-    let fails = |step: &Step| step.program() == "exit" && step.words[1..] != ["0"];
-    match steps.get(at + 1) {
-        None => true,
-        Some(next) if next.joint == Joint::And => command.guards(at, steps.len() - 1),
-        Some(next) if next.joint == Joint::Then && settings.iter().any(stops) => true,
-        Some(next) => fails(next),
-    }
-}
+/// Scripts may call each other in a circle.
+const MAX_DEPTH: usize = 4;
+/// A script with one of these may keep its own count of failures.
+const OWN_COUNT: [&str; 6] = ["exit", "return", "$?", "trap ", "=1", "+ 1"];
+/// Words in the name of a file among the tests that is no test.
+const HELPERS: [&str; 8] = ["setup", "clean", "teardown", "start", "stop", "server", "gen", "mock"];
 
 /// Whether the call may end well though tests fail, as far as its script or recipe shows.
 pub fn is_hidden(project: Project, call: &Call) -> bool {
@@ -45,4 +29,46 @@ pub fn is_hidden(project: Project, call: &Call) -> bool {
         })
     };
     call.may_run_tests() && (call.hides_status || scripts_of(call).iter().flatten().any(hides))
+}
+
+/// A test file that the call's script or recipe starts, and whose failure it evidently passes over.
+pub fn lost_test(project: Project, call: &Call, depth: usize) -> Option<Call> {
+    let is_test = |own: &Call, word: &str| {
+        let path = resolve(&own.dir, word);
+        let path = path.strip_prefix(project.root).ok().and_then(|it| it.to_str());
+        path.is_some_and(|path| {
+            FileKinds::default().of(path) == FileKind::Test
+                && !HELPERS.iter().any(|name| path.contains(name))
+        })
+    };
+    let in_script = |script: &String| {
+        let command = greenlatch_shell::parse(script, &call.dir);
+        let keeps_count = OWN_COUNT.iter().any(|sign| script.contains(sign));
+        // Only its last round gives a loop its status.
+        let loops_over_tests = |own: &Call| {
+            let mut lists = script.split("for ").skip(1).filter_map(|it| it.split_once(" in "));
+            let is_taken =
+                |name| own.words.iter().take(2).any(|it| it.ends_with(&format!("${name}")));
+            !script.contains(['|', '&'])
+                && !script.contains("if ")
+                && lists.any(|(name, list)| {
+                    is_taken(name) && list.split([' ', ';']).take(1).any(|it| is_test(own, it))
+                })
+        };
+        command.steps.iter().enumerate().find_map(|(at, step)| {
+            Resolver::calls(project, step).into_iter().filter(Call::may_run_tests).find_map(|own| {
+                let is_lost = match step.nested {
+                    true => !stops_at_a_failure(&command, at) && loops_over_tests(&own),
+                    false => {
+                        !is_passed_on(&command, at)
+                            && !step.background
+                            && own.words.iter().take(2).any(|word| is_test(&own, word))
+                    }
+                };
+                let inner = || (depth < MAX_DEPTH).then(|| lost_test(project, &own, depth + 1))?;
+                if is_lost && !keeps_count { Some(own) } else { inner() }
+            })
+        })
+    };
+    scripts_of(call)?.iter().find_map(in_script)
 }

@@ -162,6 +162,10 @@ fn effect(name: &str, value: &str) -> Effect {
     };
     let is_harmless = match name {
         "UV_ENV_FILE" | "npm_config_ignore_scripts" | "NPM_CONFIG_IGNORE_SCRIPTS" => false,
+        // make itself hands its letters on without a dash.
+        "MAKEFLAGS" => !value.split(' ').any(|flag| {
+            matches!(flag, "-i" | "-n" | "-t" | "-q" | "--ignore-errors" | "--dry-run" | "--touch")
+        }),
         "NODE_ENV" | "RAILS_ENV" | "RACK_ENV" | "MIX_ENV" => value == "test",
         "PYTHONWARNINGS" if all(',', |it| it.starts_with("error")) => return Effect::Stricter,
         "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "all" | "always" | "once"),

@@ -2,18 +2,21 @@
 
 use greenlatch_model::command::{Action, Command, Joint, Step};
 use greenlatch_model::files;
+use greenlatch_shell::{is_passed_on, stops_at_a_failure};
 
 use crate::Facts;
 
 /// A script with one of these makes a repository of its own, as tests do.
-const OTHER_REPOSITORY: [&str; 3] = ["git init", "git clone", "mktemp"];
+const OTHER_REPOSITORY: [&str; 3] = ["git init", "git clone", "mktemp -d"];
+/// Scripts may call each other in a circle.
+const MAX_DEPTH: usize = 3;
 
 /// The line with each script that surely commits or pushes replaced by its test runs and those
 /// steps. What else it does is left out: a release could not be tested after its own version bump.
 pub(super) fn spelt_out(command: &Command, facts: &Facts) -> Command {
     let mut line = Command { steps: Vec::new(), ..command.clone() };
     for step in &command.steps {
-        match storing_steps(step, facts) {
+        match storing_steps(step, facts, 0) {
             Some(steps) => line.steps.extend(steps),
             None => line.steps.push(step.clone()),
         }
@@ -21,29 +24,56 @@ pub(super) fn spelt_out(command: &Command, facts: &Facts) -> Command {
     line
 }
 
-fn storing_steps(step: &Step, facts: &Facts) -> Option<Vec<Step>> {
-    let text = text_of(step, facts).filter(|text| text.contains("git ") || text.contains("gh "))?;
+fn stores(step: &Step) -> bool {
+    matches!(step.action, Action::Commit(_) | Action::Publish { .. })
+}
+
+fn storing_steps(step: &Step, facts: &Facts, depth: usize) -> Option<Vec<Step>> {
+    let text = text_of(step, facts).filter(|_| depth < MAX_DEPTH)?;
+    let may_store = ["git ", "gh ", ".sh", "./", "make ", "just ", " run "];
+    may_store.iter().any(|sign| text.contains(sign)).then_some(())?;
     (!OTHER_REPOSITORY.iter().any(|sign| text.contains(sign))).then_some(())?;
-    let stores = |it: &Step| matches!(it.action, Action::Commit(_) | Action::Publish { .. });
-    let mut steps = parsed(step, &text, facts)?.steps;
-    steps.retain(|it| {
-        !it.nested && (stores(it) || it.staging.is_some() || matches!(it.action, Action::Test(_)))
-    });
-    let ends_at_a_failure = text.contains("set -e") || text.contains("errexit");
-    for (rank, inner) in steps.iter_mut().enumerate() {
-        inner.joint = match inner.joint {
-            _ if rank == 0 => step.joint,
-            Joint::Then if ends_at_a_failure => Joint::And,
-            joint => joint,
-        };
+    let (script, mut steps) = (parsed(step, &text, facts)?, Vec::new());
+    let is_sure = only_asks_git(&text);
+    for (at, inner) in script.steps.iter().enumerate().filter(|(_, it)| is_sure || !it.nested) {
+        let mut inner = inner.clone();
+        if inner.joint == Joint::Then && stops_at_a_failure(&script, at) {
+            inner.joint = Joint::And;
+        }
         match &mut inner.action {
+            Action::Test(test) => {
+                let mut later = at + 1..script.steps.len();
+                let store = later.rfind(|it| stores(&script.steps[*it]));
+                test.hides_status |=
+                    !is_passed_on(&script, at) && !store.is_some_and(|it| script.guards(at, it));
+            }
             // That is the project's own choice, and the names are known only when it runs.
             Action::Commit(commit) => commit.no_verify = false,
             Action::Publish { no_verify, sources } => (*no_verify, *sources) = Default::default(),
-            _ => {}
+            _ if inner.staging.is_some() => {}
+            _ => {
+                steps.extend(storing_steps(&inner, facts, depth + 1).into_iter().flatten());
+                continue;
+            }
         }
+        steps.push(inner);
     }
+    steps.first_mut()?.joint = step.joint;
     steps.iter().any(stores).then_some(steps)
+}
+
+/// Whether a script's branches hang only on git's answers, such as whether there is anything to
+/// commit. One that goes by its arguments or variables, or has functions besides `main`, may be
+/// run for something else.
+fn only_asks_git(text: &str) -> bool {
+    let branches = |line: &&str| {
+        line.split([' ', '\t', ';']).any(|word| matches!(word, "if" | "elif" | "case"))
+            || (line.starts_with('[') && line.contains(['&', '|']))
+            || ((line.contains("()") || line.starts_with("function ")) && !line.contains("main"))
+    };
+    let lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
+    let asks_git = |line: &str| ["git status", "git diff"].iter().any(|it| line.contains(it));
+    lines.filter(branches).all(asks_git)
 }
 
 /// Whether the step runs a script that evidently changes code.

@@ -145,7 +145,9 @@ fn is_executable(path: &Path) -> bool {
 fn recipe_line(line: &str) -> String {
     let command = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
     let is_ignored = line[..line.len() - command.len()].contains('-');
-    format!("{command}{}", if is_ignored { " || true" } else { "" })
+    // A variable that the file does not set has named the program.
+    let program = if command.starts_with('|') { UNKNOWN } else { "" };
+    format!("{program}{command}{}", if is_ignored { " || true" } else { "" })
 }
 
 /// `text` with each span from `open` to `close` replaced by what `value` makes of its inside.

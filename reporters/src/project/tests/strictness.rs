@@ -17,6 +17,7 @@ const ROWS: &[(&str, &[&str], &[&str])] = &[
         &["uv run --frozen pytest", "env -u NEVER_SET pytest"],
         &["uv run --env-file=.env.fast pytest", "env -u CARGO_MANIFEST_DIR pytest"]),
     ("dotenv -e .env.test -- jest", &["npx dotenv -e .env.test -- jest -i"], &["jest", "dotenv -- jest"]),
+    ("make test", &["MAKEFLAGS=-j4 make test"], &["MAKEFLAGS=-i make test"]),
     ("pytest -W error", &["pytest -q -W error"], &["pytest", "pytest -W error -W ignore"]),
     ("pytest --cov=a", &["pytest"], &[]),
     ("pytest --cov=a --cov-fail-under=80",
