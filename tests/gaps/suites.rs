@@ -75,3 +75,29 @@ fn a_dependency_that_is_newer_than_the_config_calls_for_the_users_tests() {
     agent.bash("cd libs/web && npm test");
     agent.stop().passes().says("libs/core/**");
 }
+
+#[test]
+fn a_left_out_file_that_the_code_has_come_to_name_calls_for_a_run() {
+    for (line, is_used) in [
+        ("RATES = open('web/rates.json')", true),
+        ("RATES = ROOT / 'web' / 'rates.json'", true),
+        ("RATES = subprocess.run('jq . ../web/rates.json', shell=True)", true),
+        ("RATES = open('data/rates.json')", false),
+        ("URL = '/web/rates.json'", false),
+        ("# Like 'web/rates.json'.", false),
+    ] {
+        let project = calc_with(&format!("paths = ['**', '!web/**']{RULES}"));
+        project.write("tests/conftest.py", format!("{line}\n"));
+        project.write("web/rates.json", "[1]\n");
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.write("web/rates.json", "[2]\n");
+        if is_used {
+            agent.stop().refuses("uses web/rates.json").says("Run `pytest`");
+            agent.bash("pytest");
+            agent.stop().passes().says("/web/rates.json");
+        } else {
+            agent.stop().is_silent();
+        }
+    }
+}

@@ -54,6 +54,15 @@ pub enum Gap {
         /// The suite's command, if it must pass on the agent's change.
         due: Option<String>,
     },
+    /// A suite's `paths` leave out a file that its code has come to read or run.
+    LeftOutFile {
+        /// The suite's name.
+        suite: String,
+        /// The file.
+        file: RelPath,
+        /// As for `Dependency`.
+        due: Option<String>,
+    },
     /// Something that the code loads and git does not hold has changed since the suite passed.
     Disturbed {
         /// What happened.
@@ -133,6 +142,7 @@ impl Gap {
             }
             Self::Package { command: next, needs_run: true }
             | Self::Dependency { due: Some(next), .. }
+            | Self::LeftOutFile { due: Some(next), .. }
             | Self::Disturbed { next, .. }
             | Self::DeadGlob { due: Some(next), .. } => format!("Run `{next}`."),
             _ => return None,
@@ -145,6 +155,9 @@ impl Gap {
             Self::Package { .. } => Some(format!("add a [[suite]] for them to {CONFIG_FILE}")),
             Self::Dependency { dir, .. } => {
                 Some(format!("add \"{dir}/**\" to them in {CONFIG_FILE}"))
+            }
+            Self::LeftOutFile { file, .. } => {
+                Some(format!("add \"/{file}\" to them in {CONFIG_FILE}"))
             }
             Self::DeadGlob { .. } => Some(format!("correct that in {CONFIG_FILE}")),
             Self::Unrun { .. }
@@ -181,6 +194,9 @@ impl Display for Gap {
             }
             Self::Dependency { suite, dir, .. } => {
                 write!(f, "the suite {} uses {dir}, which its `paths` leave out", quoted(suite))
+            }
+            Self::LeftOutFile { suite, file, .. } => {
+                write!(f, "the suite {} uses {file}, which its `paths` leave out", quoted(suite))
             }
             Self::Disturbed { change, .. } => write!(f, "{change} after the tests last ran"),
             Self::DeadGlob { owner, glob, .. } => {

@@ -39,6 +39,7 @@ pub use checks::{Check, CheckKind};
 use ecosystem::Ecosystem;
 pub use inputs::distinct;
 use sources::Listing;
+pub use sources::refers_to;
 use tasks::Catalog;
 
 /// What `init` writes into a new config, and tells the user.

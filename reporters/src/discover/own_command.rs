@@ -14,7 +14,8 @@ use super::tasks::{Catalog, Task, UNKNOWN, guides};
 use super::{Discovery, Ecosystem, Part};
 use crate::folder::Folder;
 use crate::runners::calls::{Call, quoted};
-use crate::runners::{Runner, resolve, unittest};
+use crate::runners::flags::Effect;
+use crate::runners::{Runner, pytest, resolve, unittest};
 
 /// The names of tasks that run the tests, the likeliest first.
 #[rustfmt::skip]
@@ -134,6 +135,17 @@ impl<'a> Search<'a> {
         }
         let (own, others): (Vec<_>, Vec<_>) = actions.iter().partition(|it| self.is_own(it));
         let itself = || Choice::Task(task.tool().to_owned(), task.command.clone());
+        let picks_a_few = |action: &&Action| {
+            let selection = action.runner().and_then(|call| call.selection.as_ref());
+            selection.is_some_and(|it| {
+                it.with(Effect::Incremental).next().is_some()
+                    || it.has(&pytest::INCREMENTAL)
+                    || it.operands.iter().any(|operand| operand.contains("::"))
+            })
+        };
+        if !own.is_empty() && own.iter().all(picks_a_few) {
+            return None;
+        }
         if task.is_borrowed || (!own.is_empty() && own.iter().all(|action| action.is_borrowed)) {
             let is_all_there_is = is_here && self.part.doubt.is_some() && !actions.is_empty();
             return self.of_borrowed(&own).or_else(|| is_all_there_is.then(itself));

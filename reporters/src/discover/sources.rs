@@ -106,6 +106,40 @@ pub fn read(root: &Path, parts: &mut [Part]) -> Listing {
     Listing { is_cut_short, paths: listing.paths }
 }
 
+/// Whether the text of the file at `path`, whose tests run in `dir`, spells out a path to `target`.
+pub fn refers_to(path: &str, text: &str, dir: &str, target: &str) -> bool {
+    let bare = target.rsplit_once('.').map_or(target, |(bare, _)| bare);
+    let bare = bare.strip_suffix("/index").unwrap_or(bare);
+    let is_test = || FileKinds::default().of(path) == FileKind::Test;
+    let in_line = |line: &str| {
+        let (lower, literals) =
+            (line.to_ascii_lowercase(), Vec::from_iter(mentions::literals(line)));
+        let opens = OPENS_FILES.iter().any(|sign| lower.contains(sign)) || is_test();
+        let leads_there = |word: &str| {
+            let from = |start| mentions::resolve(start, word);
+            let is_near = word.starts_with("./") || word.starts_with("../");
+            let starts = [files::parent(path), dir, ""];
+            (is_near
+                && is_import(line)
+                && from(starts[0]).is_some_and(|it| it == target || it == bare))
+                || (opens
+                    && !word.starts_with('/')
+                    && starts.into_iter().any(|it| from(it).is_some_and(|it| it == target)))
+        };
+        // A path may be given in parts, or among a command's words.
+        let parts = (0..literals.len()).take(8).map(|first| {
+            let last = literals.iter().rposition(|it| target.ends_with(it) && !it.is_empty());
+            last.and_then(|last| literals.get(first..=last)).unwrap_or_default().join("/")
+        });
+        literals.iter().flat_map(|it| it.split(' ')).any(leads_there)
+            || parts.into_iter().any(|it| leads_there(&it))
+    };
+    let name = files::name(bare);
+    let is_comment = |line: &&str| line.starts_with(['#', '*']) || line.starts_with("//");
+    let lines = || text.lines().filter(|line| line.contains(name)).map(str::trim_start);
+    text.contains(name) && lines().filter(|line| !is_comment(line)).any(in_line)
+}
+
 fn is_worth_reading(path: &str) -> bool {
     let is_manifest = || Ecosystem::of(path).is_some() && !path.contains("lock");
     (files::is_code(path) || is_manifest() || crate::is_runner_config(path))
@@ -214,6 +248,9 @@ impl Source<'_> {
                 let words = || literal.split(' ');
                 if starts_programs {
                     reads.extend(words().next().and_then(language_run_by));
+                    if is_test && words().take(2).any(|word| self.is_script(word, &part.dir)) {
+                        reads.extend(others());
+                    }
                 }
                 for word in words().filter(|_| is_source && (opens || is_test || starts_programs)) {
                     let Some(other) = Ecosystem::of(word).filter(|it| *it != part.ecosystem) else {
@@ -241,6 +278,18 @@ impl Source<'_> {
         }
         part.used_paths.extend(paths);
         part.reads.iter_mut().for_each(|own| own.extend(&reads));
+    }
+
+    /// Whether the word starts a task or a script of the project's, which may run any of its code.
+    fn is_script(&self, word: &str, part: &str) -> bool {
+        let is_script = match &*files::extension(word) {
+            "" => word.contains('/'),
+            ending => ending == "sh",
+        };
+        let mut places = [files::parent(self.path), part, ""].into_iter();
+        let is_in =
+            |start| mentions::resolve(start, word).is_some_and(|it| self.listing.has_file(&it));
+        (word == "make" && self.listing.has_file("Makefile")) || (is_script && places.any(is_in))
     }
 
     /// What a string names as a path from this file, from its part or, if its line `climbs`, from

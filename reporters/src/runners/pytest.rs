@@ -173,7 +173,7 @@ pub fn searches_other_files(clues: &Clues) -> bool {
 }
 
 /// They run only what earlier runs or recent edits suggest.
-const INCREMENTAL: [&str; 6] =
+pub const INCREMENTAL: [&str; 6] =
     ["--lf", "--last-failed", "--sw", "--stepwise", "--testmon", "--picked"];
 
 fn refine(selection: &mut Selection) {

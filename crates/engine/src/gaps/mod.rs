@@ -4,6 +4,7 @@ mod deferred;
 mod disturbances;
 mod failures;
 pub mod globs;
+mod left_out_files;
 pub mod names;
 mod rust_modules;
 pub mod suites;
@@ -72,6 +73,7 @@ pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
     let runs = &Runs { workspace, all: OnceCell::new() };
     gaps.extend(failures::of(runs, &ends, baseline.and_then(|it| it.mark.as_ref())));
     let (unheld, homeless) = suites::at_stop(blame, runs);
+    gaps.extend(left_out_files::at_stop(workspace, changed, &unheld));
     gaps.extend(unheld);
     gaps.extend(deferred::unrun(blame, runs));
     gaps.extend(globs::at_stop(workspace, changed));

@@ -20,6 +20,11 @@ pub fn may_read(command: &str, path: &str) -> bool {
         && (!is_of_node || files::share_a_toolchain("js", &files::extension(path)))
 }
 
+/// A list that starts from everything is `init`'s. Any other is the user's own choice.
+pub(super) fn has_paths_of_init(suite: &Suite) -> bool {
+    suite.paths.first().is_some_and(|first| first == "**")
+}
+
 /// Whether the test file lies where the suite may run it.
 pub fn holds(workspace: &Workspace, suite: &Suite, path: &str) -> bool {
     is_within(path, &suite.dir)
@@ -135,10 +140,8 @@ pub(super) fn at_stop(blame: &Blame<'_>, runs: &Runs<'_>) -> (Vec<Gap>, Vec<RelP
     }
     for (suite, dir, mut paths) in left_out(&layout, known, changed) {
         paths.retain(|path| kinds.of(path) == FileKind::Source);
-        // A list that starts from everything is `init`'s. Any other is the user's own choice.
-        let is_ours = suite.paths.first().is_some_and(|first| first == "**");
         if !paths.is_empty() {
-            let due = is_ours.then(|| due_run(workspace, suite, &paths)).flatten();
+            let due = has_paths_of_init(suite).then(|| due_run(workspace, suite, &paths)).flatten();
             gaps.push(Gap::Dependency { suite: suite.name.clone(), dir: dir.clone(), due });
         }
     }

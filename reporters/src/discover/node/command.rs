@@ -63,8 +63,12 @@ impl Manager {
 pub fn scripted(package: &Package, manager: Manager, discovery: &mut Discovery) -> Option<Suite> {
     let scripts = test_scripts(package, manager);
     let as_script = |(name, calls): &(&str, Vec<Call>)| run_once(&manager.run(name), calls);
-    let by_runner = |(_, calls): &(&str, Vec<Call>)| runner_alone(package, manager, calls);
-    let command = scripts.iter().find_map(as_script).or_else(|| scripts.iter().find_map(by_runner));
+    let by_runner = |(_, calls): &(&str, Vec<Call>)| runners_alone(package, manager, calls);
+    let command = match scripts.first() {
+        Some((name, _)) if !NAMES.contains(name) => all_parts(package, &scripts, &as_script),
+        _ => scripts.iter().find_map(as_script),
+    };
+    let command = command.or_else(|| scripts.iter().find_map(by_runner));
     let watching = scripts.iter().find(|(_, calls)| calls.iter().any(never_ends));
     if let (None, Some((name, _))) = (&command, watching) {
         let manifest = package.folder.join("package.json");
@@ -74,6 +78,38 @@ pub fn scripted(package: &Package, manager: Manager, discovery: &mut Discovery) 
         Some(script) if script.trim() == "bun test" => Some(bun::suite()),
         _ => Some(Suite::new(manager.program, command?)),
     }
+}
+
+/// Scripts such as `test:client` and `test:server` each run a part, so the suite is all of them.
+/// Those that only run another's tests in another way, or need a service, are left out.
+fn all_parts<'p>(
+    package: &Package,
+    scripts: &[(&'p str, Vec<Call>)],
+    as_script: &dyn Fn(&(&'p str, Vec<Call>)) -> Option<String>,
+) -> Option<String> {
+    #[rustfmt::skip]
+    const VARIANTS: &[&str] = &[
+        "cov", "debug", "update", "snap", "integration", "perf", "bench", "load", "smoke", "live",
+        "changed", "only", "dev", "verbose", "report", "browser",
+    ];
+    const MAX_PARTS: usize = 6;
+    let mut parts: Vec<(String, Vec<&String>)> = Vec::new();
+    for script @ (name, calls) in scripts {
+        let Some(command) = as_script(script) else { continue };
+        let selections = calls.iter().filter_map(|call| call.selection.as_ref());
+        let operands: Vec<_> = selections.flat_map(|it| &it.operands).collect();
+        let is_apart = |(other, theirs): &(String, Vec<&String>)| {
+            !package.place().covers(other, &command) && (operands != *theirs || operands.is_empty())
+        };
+        let is_variant = VARIANTS.iter().any(|word| name.contains(word)) || names_end_to_end(name);
+        if parts.is_empty()
+            || (!is_variant && parts.len() < MAX_PARTS && parts.iter().all(is_apart))
+        {
+            parts.push((command, operands));
+        }
+    }
+    let commands: Vec<_> = parts.into_iter().map(|(command, _)| command).collect();
+    (!commands.is_empty()).then(|| commands.join(" && "))
 }
 
 /// The usual names of test scripts, the likeliest first.
@@ -114,10 +150,15 @@ fn run_once(command: &str, calls: &[Call]) -> Option<String> {
     Some([command].into_iter().chain(added).collect::<Vec<_>>().join(" "))
 }
 
-/// The command for the runner in a script that watches, or that goes on to end-to-end tests.
-fn runner_alone(package: &Package, manager: Manager, calls: &[Call]) -> Option<String> {
+/// The command for the runners in a script that watches, or that goes on to end-to-end tests.
+fn runners_alone(package: &Package, manager: Manager, calls: &[Call]) -> Option<String> {
     let here = package.place().path();
-    let call = calls.iter().find(|it| it.runs_tests() && !is_end_to_end(it) && it.dir == here)?;
+    let own = calls.iter().filter(|it| it.runs_tests() && !is_end_to_end(it) && it.dir == here);
+    let lines: Vec<_> = own.filter_map(|call| runner_alone(package, manager, call)).collect();
+    (!lines.is_empty()).then(|| lines.join(" && "))
+}
+
+fn runner_alone(package: &Package, manager: Manager, call: &Call) -> Option<String> {
     let mut once = call.clone();
     once.words
         .retain(|it| !matches!(&**it, "watch" | "dev" | "--ui") && !it.starts_with("--watch"));

@@ -183,3 +183,12 @@ fn a_word_that_is_also_a_folders_name_is_no_use_of_it() {
         assert_eq!(demanded(&found(apart, &[("api/a.py", &source)]), "web/a.js"), expected);
     }
 }
+
+#[test]
+fn a_script_that_a_test_starts_may_run_another_language() {
+    for (program, runs_it) in [("./build.sh", true), ("bin/cli", true), ("/bin/ls", false)] {
+        let test = format!("import subprocess\nsubprocess.run(['{program}'])\n{PYTEST}");
+        let more = [("test_cli.py", &*test), ("build.sh", ""), ("bin/cli", ""), ("ui/b.ts", "")];
+        assert_eq!(demanded(&found(BOTH, &more), "ui/b.ts").contains(&"pytest"), runs_it);
+    }
+}

@@ -167,3 +167,23 @@ fn a_build_keeps_the_steps_before_its_runner() {
         assert_eq!(commands(&[cmake, ("Makefile", makefile)]), commands(&[cmake]));
     }
 }
+
+#[test]
+fn a_task_that_picks_a_few_tests_is_passed_over() {
+    for line in ["pytest --lf", "pytest test_a.py::test_adds"] {
+        gives(PYTHON, &[("Makefile", &format!("test:\n\t{line}\n"))], "pytest");
+    }
+}
+
+#[test]
+fn scripts_that_each_run_a_part_are_all_in_the_command() {
+    for (scripts, expected) in [
+        (r#""test:ui": "jest ui", "test:api": "jest api""#, "npm run test:ui && npm run test:api"),
+        (r#""test:js": "jest", "test:api": "jest api""#, "npm run test:js"),
+        (r#""test:js": "jest", "test:cov": "jest --coverage""#, "npm run test:js"),
+        (r#""test": "jest a && mocha b && playwright test""#, "npx jest a && npx mocha b"),
+    ] {
+        let root = project(&[("package.json", &format!(r#"{{"scripts": {{{scripts}}}}}"#))]);
+        assert_eq!(for_init(root.path()).suites[0].command, expected);
+    }
+}
