@@ -59,6 +59,24 @@ fn one_that_a_test_names_is_an_input() {
 }
 
 #[test]
+fn so_is_one_that_a_test_copies_runs_or_walks_over() {
+    for (line, path, verdict) in [
+        (r#"shutil.copy(".github/workflows/ci.yml", tmp_path)"#, WORKFLOW, "stale"),
+        (r#"subprocess.run("sh .husky/commit-msg x", shell=True)"#, ".husky/commit-msg", "stale"),
+        (r#"subprocess.run(["git", "check-ignore", "a.key"])"#, ".gitignore", "stale"),
+        (r#"ALL = ROOT.rglob("*.yml")"#, WORKFLOW, "stale"),
+        (r#"ALL = FIXTURES.rglob("*.yml")"#, WORKFLOW, "green"),
+        (r#"(tmp_path / ".gitignore").write_text("a")"#, ".gitignore", "green"),
+    ] {
+        let project = with_workflow();
+        project.write(TESTS, project.read(TESTS) + line);
+        project.greenlatch(&["run"]).exits(0);
+        project.write(path, format!("{JOB}# later\n"));
+        assert_eq!(project.check()["verdict"], verdict, "{line}");
+    }
+}
+
+#[test]
 fn a_check_reads_its_tool_s_settings() {
     for command in ["prettier --check .", "npm run style", "make style", "sh style.sh"] {
         let project = calc_with(&format!("[[suite]]\nname = 'style'\ncommand = '{command}'"));

@@ -9,7 +9,7 @@ use greenlatch_model::files::{self, AGENTS_FOLDERS, FileKind, FileKinds};
 use greenlatch_model::{housekeeping, tooling};
 
 /// Goes up when a search finds more, since what it found is cached.
-pub(super) const REVISION: u8 = 1;
+pub(super) const REVISION: u8 = 2;
 const ENDINGS: [&str; 6] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt"];
 /// What a line has that reads a file, or finds one from where the code lies.
 const READS: [&str; 11] = [
@@ -69,7 +69,7 @@ const MAX_FOLDERS: usize = 100;
 
 /// Only a line with one of these is looked at, which keeps a first scan fast.
 static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let others = ["docs/", "LICENSE", PROMPTS];
+    let others = ["docs/", "LICENSE", PROMPTS, "check-ignore", "rglob("];
     let all = [&ENDINGS[..], &LISTS, &AGENTS_FOLDERS, &RUNS_ALL.map(|it| it.0), &others].concat();
     AhoCorasick::new(all.into_iter().chain(housekeeping::signs())).expect("the signs are few")
 });
@@ -200,6 +200,10 @@ impl<'a> Search<'a> {
         if self.speaker == Speaker::Data {
             self.values(line);
         }
+        // What a suite's command reads is an input of that suite alone.
+        if files::is_code(self.path) && (is_code || is_run) {
+            self.housekeeping(line, statement, is_run);
+        }
         let words = self.words(line, is_run || !is_code);
         let makes = |word: &str| {
             let may_be_its_own = self.speaker != Speaker::Source || is_common_name(word);
@@ -215,10 +219,6 @@ impl<'a> Search<'a> {
             if self.speaker != Speaker::Data {
                 self.agents_folder(&parts, is_code || is_run);
             }
-            // What a suite's command reads is an input of that suite alone.
-            if files::is_code(self.path) && (is_code || is_run) {
-                self.keys.extend(housekeeping::key_in(&parts));
-            }
             if !(is_code || is_run) {
                 continue;
             }
@@ -229,6 +229,29 @@ impl<'a> Search<'a> {
                 None if has(line, &LISTS) => self.folder(word, ""),
                 None => {}
             }
+        }
+    }
+
+    fn housekeeping(&mut self, line: &'a str, statement: &str, is_run: bool) {
+        const STARTS: [&str; 5] = ["subprocess", "system(", "exec", "spawn", "Command"];
+        const COPIES: [&str; 4] = ["copy", "Copy", "cpSync", "cp "];
+        let is_test = self.speaker != Speaker::Source;
+        if is_test && has(&line.replace("tmpl", ""), &MAKES) && !has(line, &COPIES) {
+            return;
+        }
+        let is_shell = matches!(&*files::extension(self.path), "sh" | "bash");
+        for word in self.words(line, is_run || is_shell || has(statement, &STARTS)) {
+            let parts: Vec<_> = word.split('/').filter(|part| !part.is_empty()).collect();
+            self.keys.extend(housekeeping::key_in(&parts));
+            let walks_all =
+                || line.contains("rglob(") && has(statement, &["ROOT", "root", "\".\""]);
+            match word {
+                "check-ignore" if is_test => self.keys.insert(".gitignore".to_owned()),
+                _ if is_test && word.starts_with("*.y") && walks_all() => {
+                    self.keys.insert(".github".to_owned())
+                }
+                _ => false,
+            };
         }
     }
 
