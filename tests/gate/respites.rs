@@ -66,6 +66,22 @@ fn going_back_to_a_commit_is_no_edit() {
 }
 
 #[test]
+fn an_untracked_file_that_needs_what_git_took_away_calls_for_a_run() {
+    for (path, text) in [("tests/test_mul.py", TEST_MUL), ("src/area.py", "from calc import mul\n")]
+    {
+        let stop_after = |line| {
+            let project = with_the_users_draft();
+            project.write(path, text);
+            let agent = Agent::new(&project);
+            agent.bash(line);
+            agent.stop()
+        };
+        stop_after("git stash").refuses("missing");
+        stop_after("git stash --include-untracked").is_silent();
+    }
+}
+
+#[test]
 fn what_a_stash_took_may_come_back_but_not_with_the_agents_changes() {
     let project = with_the_users_draft();
     let agent = Agent::new(&project);

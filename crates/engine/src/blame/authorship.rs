@@ -9,6 +9,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::syntax::Unchecked;
 use greenlatch_model::{RelPath, Timestamp, files};
 use greenlatch_rules::Touches;
+use greenlatch_syntax::references::loads;
 use jiff::SignedDuration;
 
 use crate::session_file::{self, Baseline, SessionFile};
@@ -124,7 +125,17 @@ impl OwnChanges {
                     && (tracked.contains(path) || !root.join(path).exists())
             };
             let is_clean = differing.iter().all(|path| workspace.checkout.kinds.is_inert(path));
-            Some(is_clean && self.paths.iter().all(is_gits))
+            // Git leaves an untracked file in place, and it may need what was taken away.
+            let needs_it = |path: &RelPath| {
+                let loads_one = |text: String| self.paths.iter().any(|it| loads(path, &text, it));
+                let (checkout, is_code) = (&workspace.checkout, files::is_code(path));
+                is_code && !checkout.kinds.is_inert(path) && {
+                    checkout.kinds.of(path) == files::FileKind::Test
+                        || checkout.text(path).is_some_and(loads_one)
+                }
+            };
+            let is_whole = is_clean && self.paths.iter().all(is_gits);
+            Some(is_whole && !git::untracked(root)?.iter().any(needs_it))
         };
         if is_as_committed() == Some(true) {
             self.restored = std::mem::take(&mut self.paths);
