@@ -64,3 +64,21 @@ fn a_log_that_the_agent_fills_with_data_is_an_input_again() {
     agent.bash("echo 6 > more.txt");
     agent.stop().refuses("more.txt");
 }
+
+#[test]
+fn a_run_in_the_generators_own_line_is_enough_if_the_line_gets_to_it() {
+    let project = generating();
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash("generate gen/rates.py && false && pytest");
+    agent.stop().refuses("`gen/rates.py` was written");
+    agent.bash("generate gen/rates.py && sleep 0.1 && pytest");
+    agent.stop().is_silent();
+}
+
+#[test]
+fn a_run_that_does_not_count_is_not_enough() {
+    let project = generating();
+    let agent = Agent::new(&project);
+    agent.bash("generate gen/rates.py && pytest").says("does not count");
+    agent.stop().refuses("`gen/rates.py` was written");
+}

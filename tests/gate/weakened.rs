@@ -223,3 +223,63 @@ fn a_test_of_this_turn_may_be_redrafted_unless_it_is_failing() {
     agent.bash("pytest");
     agent.edit(TESTS, surplus, "").refuses("(weakened)");
 }
+
+#[test]
+fn a_file_that_did_not_load_may_not_be_skipped_or_removed() {
+    const FILE: &str = "tests/test_area.py";
+    const AREA: &str = "from calc import add\n\n\ndef test_area():\n    assert add(2, 2) == 4\n    assert add(0, 0) == 0\n";
+    let stop_after = |broken: &str, line: &str| {
+        let project = calc();
+        project.write(FILE, AREA);
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.changes_code();
+        project.sh("sleep 0.05");
+        let case = format!(
+            "<testcase classname='' name='{broken}'><error message='collection failure'/></testcase>"
+        );
+        project.write("../r.xml", format!("<testsuite name='pytest'>{case}</testsuite>"));
+        project.sh("greenlatch report ../r.xml").says("red");
+        agent.bash(line);
+        agent.bash("pytest");
+        agent.stop()
+    };
+    let skip = format!("sed -i '1i import pytest\\npytest.importorskip(\"numpy\")' {FILE}");
+    for line in [format!("rm {FILE}"), skip] {
+        stop_after("tests.test_area", &line).refuses("`test_area` was failing");
+        stop_after("tests.test_other", &line).never_says("was failing");
+    }
+    stop_after("tests.test_area", &format!("sed -i '$d' {FILE}")).never_says("was failing");
+}
+
+#[test]
+fn a_weakening_that_a_stop_let_through_comes_up_at_a_later_commit() {
+    for (answer, is_settled) in [("Commit it.", false), ("greenlatch accept", true)] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.bash(&format!("sed -i /BUG/d {SOURCE}"));
+        rewrite_tests(&agent, "s/add(1, 2) == 3/add(1, 2) > 0/");
+        agent.stop().refuses("was failing");
+        agent.says("UNVERIFIED: it is too strict").passes();
+        agent.prompt(answer);
+        let reply = agent.asks_to_run("git commit -am x");
+        assert_eq!(reply.text().contains("`test_add` was failing"), !is_settled);
+        agent.bash(&format!("git checkout {TESTS}; pytest"));
+        agent.asks_to_run("git commit -am x").is_silent();
+    }
+}
+
+#[test]
+fn a_test_of_node_tap_is_read_like_any_other() {
+    for name in ["tap", "t"] {
+        let project = calc();
+        let test = format!("{name}.test('adds', async (t) => {{\n  t.equal(add(1, 2), 3);\n}});\n");
+        project.write("tests/add.test.js", test);
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.edit("tests/add.test.js", "'adds'", "'adds two numbers'").is_silent();
+        agent.edit("tests/add.test.js", "t.equal(add(1, 2), 3)", "add(1, 2)").refuses("prove less");
+    }
+}

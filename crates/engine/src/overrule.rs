@@ -40,7 +40,9 @@ pub fn accept(workspace: &Workspace) -> Result<String> {
     }
     for (_, name) in session_file::newest_first(&checkout.store).into_iter().rev() {
         let (mut file, fault) = SessionFile::read(&checkout.store, &name);
-        let has_changes = !(file.rules.unverified.is_empty() && file.rules.touches.is_empty());
+        let left_weakened = !std::mem::take(&mut file.rules.left_weakened).is_empty();
+        let has_changes =
+            left_weakened || !(file.rules.unverified.is_empty() && file.rules.touches.is_empty());
         if has_changes && !matches!(fault, Some(Unusable::Newer(_))) {
             // What is accepted must not come up again with the session's next change.
             // A script of the agent's may be what called us.

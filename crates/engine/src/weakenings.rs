@@ -2,6 +2,7 @@
 //! failing in this work, and which changes only take back uncommitted work.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::{FailedTest, Insight, Moment};
@@ -24,6 +25,8 @@ pub enum Work<'a> {
     Turn(Option<&'a Baseline>),
     /// What was done on top of this commit.
     Branch(&'a str),
+    /// All that is on record.
+    Any,
 }
 
 /// Marks the weakenings of tests that failed in the work, and adds those of the work's own tests,
@@ -115,6 +118,7 @@ impl<'a> Failures<'a> {
     fn is_of_work(&self, failed: &FailedTest) -> bool {
         let Some((time, moment)) = &failed.closed else { return true };
         match self.work {
+            Work::Any => true,
             Work::Turn(baseline) => baseline.is_some_and(|baseline| *time >= baseline.time),
             Work::Branch(fork) => moment.position.commit.as_ref().is_some_and(|head| {
                 let question = ["merge-base", "--is-ancestor", fork, head];
@@ -126,11 +130,31 @@ impl<'a> Failures<'a> {
     fn mark(&self, comparison: &mut TestComparison) {
         let mut weakenings = std::mem::take(&mut comparison.weakenings);
         for change in weakenings.iter_mut().filter(|change| !change.kind.is_evident()) {
-            if self.all.iter().any(|it| concerns(change, it, comparison) && self.is_of_work(it)) {
+            let is_about = |it| concerns(change, it, comparison) || self.silences_file(change, it);
+            if self.all.iter().any(|it| is_about(it) && self.is_of_work(it)) {
                 mark(change);
             }
         }
         comparison.weakenings = weakenings;
+    }
+
+    /// A file that does not load names no test as failed. It often fails to while a test is ahead of
+    /// its code, so only what does away with the whole file's failure counts.
+    fn silences_file(&self, change: &TestChange, failed: &FailedTest) -> bool {
+        let is_in_path = |c: char| c.is_alphanumeric() || "_-./".contains(c);
+        let is_the_file = |word: &str| {
+            Path::new(&change.file).ends_with(word) || Path::new(word).ends_with(&change.file)
+        };
+        let silences = || match &change.kind {
+            TestChangeKind::Removed => !self.workspace.root().join(&change.file).exists(),
+            kind => matches!(kind, TestChangeKind::Skipped(_)),
+        };
+        let mut words = failed.full_name.split(|c| !is_in_path(c)).filter(|it| !it.is_empty());
+        // A command that is judged by its status is named with its files, which may be sound.
+        failed.name.is_empty()
+            && !failed.full_name.contains('`')
+            && words.any(is_the_file)
+            && silences()
     }
 
     /// How tests in these files, which failed and then passed together, were weakened in between
@@ -197,6 +221,9 @@ fn concerns(change: &TestChange, failed: &FailedTest, comparison: &TestCompariso
 }
 
 fn is_named(failed: &FailedTest, name: &str) -> bool {
+    if failed.name.is_empty() {
+        return false;
+    }
     let reported = in_source(&failed.name, &failed.full_name);
     let is_case = |rest: &str| rest.starts_with(" (") || rest.starts_with(" with data set ");
     is_reported_as(name, reported)

@@ -10,7 +10,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::gap::Gap;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_model::syntax::{NewBehaviour, TestComparison};
+use greenlatch_model::syntax::{NewBehaviour, TestChange, TestComparison};
 use greenlatch_model::verdict::SuiteVerdict;
 use greenlatch_model::{RelPath, Timestamp};
 
@@ -181,6 +181,8 @@ pub trait Changes {
     fn old_failures(&self, suite: &Suite) -> Vec<String>;
     /// How the changes treat the tests.
     fn test_comparison(&self) -> &TestComparison;
+    /// How the tests in these files are weaker than HEAD's, whenever they were changed.
+    fn uncommitted_weakenings(&self, files: &[RelPath]) -> Vec<TestChange>;
     /// The first few of the `wanted` source files that gained behaviour with no red seen.
     fn made_without_red(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<(RelPath, NewBehaviour)>;
     /// Whether it has added to the suite's tests, or changed one.

@@ -9,7 +9,7 @@ use greenlatch_model::event::{Caller, Decision, Opening, Stop};
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::gap::Gap;
 use greenlatch_model::run::{Fingerprint, Scope, Target};
-use greenlatch_model::syntax::{BehaviourKind, NewBehaviour, TestComparison};
+use greenlatch_model::syntax::{BehaviourKind, NewBehaviour, TestChange, TestComparison};
 use greenlatch_model::text::Names;
 use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble};
 use greenlatch_model::{RelPath, Timestamp};
@@ -263,6 +263,10 @@ impl Changes for Fake {
 
     fn test_comparison(&self) -> &TestComparison {
         &self.comparison
+    }
+
+    fn uncommitted_weakenings(&self, _: &[RelPath]) -> Vec<TestChange> {
+        self.comparison.weakenings.clone()
     }
 
     fn made_without_red(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<(RelPath, NewBehaviour)> {

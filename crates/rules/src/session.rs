@@ -42,6 +42,8 @@ pub struct Session {
     /// Those of them that lack more than a fix for failures from before the agent's changes.
     #[serde(alias = "own_debts")]
     pub(crate) unverified_by_agent: BTreeSet<String>,
+    /// The tests that a stop let through weakened, each after its file. A commit may yet hold them.
+    pub left_weakened: Vec<(RelPath, Option<String>)>,
     /// The last stop left a command running that may write any file.
     pub(crate) left_a_writer: bool,
     /// The last test command was narrowed, which its report files don't show.
@@ -252,14 +254,18 @@ impl Session {
 
     fn note_disturbances(&mut self, command: &Command, now: Timestamp) {
         let Touches { unknown_since, packages, .. } = &mut self.touches;
+        // After `build && …` has failed at the build, no test runs.
+        let mut may_have_failed = false;
         for step in &command.steps {
+            may_have_failed &= step.joint != Joint::Then;
             match &step.action {
                 Action::Test(test) if test.targets.iter().any(|it| it.scope == Scope::Full) => {
-                    *unknown_since = None;
+                    unknown_since.take_if(|_| !may_have_failed);
                 }
                 Action::Unknown => _ = unknown_since.get_or_insert(now),
                 _ => {}
             }
+            may_have_failed |= !matches!(step.program(), "cd" | "export" | "source" | ".");
             let room = MAX_PATHS.saturating_sub(packages.len());
             let changed = greenlatch_shell::replaced_packages(step).into_iter().take(room);
             packages.extend(changed.map(|name| (name, now)));

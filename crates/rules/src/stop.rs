@@ -288,6 +288,7 @@ fn conclude(
     // A host may stop again with no prompt between, and what has ended would then be missed.
     let has_exception =
         session.refactor.is_some() || session.test_first_refused || !waived.is_empty();
+    weakened::remember(&findings, session);
     ruling.tell_of_waived();
     refactor::tell_user(session, &mut ruling);
     session.turn_ended = true;

@@ -1,6 +1,9 @@
 //! Tests are not made to prove less. What evidently does is refused: a blatant change, or any
 //! weakening of a test that was seen failing. The user hears of the rest.
 
+use std::collections::BTreeSet;
+
+use greenlatch_model::RelPath;
 use greenlatch_model::config::{Config, Level};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::syntax::{
@@ -12,7 +15,7 @@ use greenlatch_model::verdict::Mention;
 use crate::response::Notice;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts};
+use crate::{EditedFile, Facts, push_bounded};
 
 /// More changes than this are remembered as one, so that they don't crowd out all else that was told.
 const MAX_REMEMBERED: usize = 50;
@@ -57,6 +60,33 @@ pub(crate) fn at_completion(facts: &Facts, ruling: &mut Ruling) {
     let weakenings = comparison(facts).into_iter().flat_map(|it| &it.weakenings);
     for change in weakenings.filter(|change| change.kind.is_evident()) {
         ruling.find(finding(change, facts.config.rules.weakened));
+    }
+}
+
+/// Keeps the weakenings among the findings of a stop that passes, since the baseline then moves.
+pub(crate) fn remember(findings: &[Finding], session: &mut Session) {
+    for one in findings.iter().filter(|one| one.rule == RuleId::Weakened && !one.asks_for_a_run) {
+        let left = (RelPath::new(&one.file), one.tests.first().cloned());
+        if !session.left_weakened.contains(&left) {
+            push_bounded(&mut session.left_weakened, left, MAX_REMEMBERED);
+        }
+    }
+}
+
+/// Finds those again that are still in place and in no commit, and forgets the others.
+pub(crate) fn recall(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+    let files: BTreeSet<_> = session.left_weakened.iter().map(|(file, _)| file.clone()).collect();
+    if files.is_empty() || !is_on(facts.config) {
+        return;
+    }
+    let mut found = facts.changes.uncommitted_weakenings(&Vec::from_iter(files));
+    let place = |change: &TestChange| (RelPath::new(&change.file), change.test.clone());
+    found.retain(|it| it.kind.is_evident() && session.left_weakened.contains(&place(it)));
+    session.left_weakened.retain(|left| found.iter().any(|it| place(it) == *left));
+    for one in found.iter().map(|change| finding(change, facts.config.rules.weakened)) {
+        if !ruling.findings.iter().any(|it| (&it.file, &it.tests) == (&one.file, &one.tests)) {
+            ruling.find(one);
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::FileKind;
 use greenlatch_model::gap::Gap;
 use greenlatch_model::run::Fingerprint;
-use greenlatch_model::syntax::{NewBehaviour, TestComparison, Unchecked};
+use greenlatch_model::syntax::{NewBehaviour, TestChange, TestComparison, Unchecked};
 use greenlatch_rules::{ChangedSuite, Changes, ShellWrite, Uncovered};
 
 use crate::session_file::{Baseline, SessionFile, SessionInfo};
@@ -163,6 +163,13 @@ impl Changes for Blame<'_> {
             }
             comparison
         })
+    }
+
+    fn uncommitted_weakenings(&self, files: &[RelPath]) -> Vec<TestChange> {
+        let (changes, _) = texts_of(self.workspace, files.iter(), Earlier::Commit("HEAD"));
+        let mut comparison = self.workspace.compare_tests(&changes);
+        weakenings::weigh(self.workspace, Work::Any, &mut comparison);
+        comparison.weakenings
     }
 
     fn made_without_red(&self, wanted: &dyn Fn(&str) -> bool) -> Vec<(RelPath, NewBehaviour)> {

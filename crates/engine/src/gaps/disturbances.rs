@@ -8,6 +8,7 @@ use greenlatch_evidence::git;
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::gap::{Disturbance, Gap};
 use greenlatch_model::tooling::holds_settings;
+use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{RelPath, Timestamp, files};
 use greenlatch_rules::Touches;
 use greenlatch_syntax::references::{imports, loads};
@@ -48,7 +49,9 @@ pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
     let mut gaps = Vec::new();
     for change in changes.take(MAX_LOOKED_AT) {
         let is_due = |suite: &&Suite| {
-            let is_older = workspace.verdict(suite).finished.is_none_or(|it| it < change.time);
+            let last = workspace.verdict(suite);
+            let is_older = last.verdict == Verdict::Incomplete
+                || last.finished.is_none_or(|it| it < change.time);
             let loads_it = |(path, text): &(RelPath, String)| {
                 suite.depends_on(path)
                     && may_read(&suite.command, path)

@@ -15,7 +15,7 @@ const MAX_CLOSED: usize = 200;
 pub struct FailedTest {
     /// Its file, class or package, as the runner named it.
     pub module: String,
-    /// Its name without any parameters.
+    /// Its name without any parameters. Empty where no single test failed, as in a file that did not load.
     pub name: String,
     /// Its name with those of its groups.
     pub full_name: String,
@@ -31,18 +31,24 @@ impl FailedTest {
         let (full_name, failed) = (failure.full_name.clone(), failure.origin.moment.clone());
         Self { module, name, full_name, failed, closed: None }
     }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        (&self.name, &self.module) == (&other.name, &other.module)
+            && (!self.name.is_empty() || self.full_name == other.full_name)
+    }
 }
 
 impl Ledger {
     /// Remembers those of the failures that `run` has closed.
     pub(super) fn note_closed(&mut self, were_open: &[Failure], run: &Origin) {
         let is_open = |old: &Failure| {
-            self.open.iter().any(|it| (&it.name, &it.module) == (&old.name, &old.module))
+            let is_it = |it: &Failure| FailedTest::of(it).is_same_as(&FailedTest::of(old));
+            self.open.iter().any(|it| it.name == old.name && is_it(it))
         };
-        for failure in were_open.iter().filter(|it| it.is_test() && !is_open(it)) {
+        for failure in were_open.iter().filter(|it| !is_open(it)) {
             let closed = Some((run.time, run.moment.clone()));
             let test = FailedTest { closed, ..FailedTest::of(failure) };
-            self.closed.retain(|it| (&it.name, &it.module) != (&test.name, &test.module));
+            self.closed.retain(|it| !it.is_same_as(&test));
             self.closed.insert(0, test);
         }
         self.closed.truncate(MAX_CLOSED);
@@ -53,7 +59,6 @@ impl Checkout {
     /// The suite's tests that are failing, and then those that were, the latest first.
     pub fn failed_tests(&self, suite: &Suite) -> Vec<FailedTest> {
         let ledger = self.ledger(suite).unwrap_or_default();
-        let open = ledger.open.iter().filter(|failure| failure.is_test());
-        open.map(FailedTest::of).chain(ledger.closed).collect()
+        ledger.open.iter().map(FailedTest::of).chain(ledger.closed).collect()
     }
 }

@@ -241,6 +241,7 @@ impl Attempt<'_> {
     fn weakenings(&self, session: &mut Session, ruling: &mut Ruling) -> Vec<Finding> {
         let mut own = Ruling::default();
         weakened::at_completion(self.facts, &mut own);
+        weakened::recall(self.facts, session, &mut own);
         ruling.notices.extend(weakened::mentions(self.facts, session));
         own.findings.retain(|one| self.contents.changed.contains(one.file.as_str()));
         own.findings

@@ -81,7 +81,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (TestSign, "vitest test("),
     (TestCall, "it test tape specify xit xtest xspecify fit"),
     (GroupCall, "describe suite context xdescribe xcontext fdescribe"),
-    (Namespace, "Deno vitest Bun"),
+    (Namespace, "Deno vitest Bun tap t"),
     (Modifier, "only concurrent sequential serial parallel shuffle"),
     (Focus, "only fit fdescribe"),
     (SkipMark, "skip todo skipIf todoIf runIf if fails failing fixme xit xtest xspecify xdescribe
