@@ -41,6 +41,10 @@ CONFIG = re.compile(
     r"(^|/)(pyproject\.toml|setup\.cfg|pytest\.ini|conftest\.py|Cargo\.toml|go\.mod"
     r"|package\.json|tsconfig\.json|(jest|vitest|vite)\.config\.\w+)$"
 )
+# The same words in a comment or a docstring would be no fault.
+STATEMENT = re.compile(
+    r"^[ \t}]*((if|elif|else if|while|return|let|const) |[\w.]+ :?= ).*", re.MULTILINE
+)
 SWAPS = {
     " == ": " != ",
     " != ": " == ",
@@ -227,9 +231,10 @@ def faults(clone: Clone, chance: random.Random) -> Iterator[tuple[str, str, str]
         path = chance.choice(pools[kind])
         text = (clone.root / path).read_text(errors="surrogateescape")
         spots = [
-            (found.start(), old)
+            (line.start() + found.start(), old)
+            for line in STATEMENT.finditer(text)
             for old in SWAPS
-            for found in re.finditer(re.escape(old), text)
+            for found in re.finditer(re.escape(old), line[0])
         ]
         if kind != "source":
             yield kind, path, text[: len(text) // 2]
@@ -314,7 +319,10 @@ def report(results: Results) -> bool:
     if OURS in times:
         sound = [it[0] for name, it in times.items() if not results.missed.get(name)]
         holds &= times[OURS][0] <= min(0.3, 1.1 * min(sound, default=1))
-    print(f"\nThe targets {'hold' if holds else 'do not hold'}.\n", flush=True)
+    print(
+        f"\nWhat was measured {'meets' if holds else 'misses'} the targets.\n",
+        flush=True,
+    )
     return holds
 
 
