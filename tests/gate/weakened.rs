@@ -1,5 +1,6 @@
-use crate::support::Agent;
+use crate::runners::with_node;
 use crate::support::calc::{SOURCE, TESTS, calc};
+use crate::support::{Agent, Project};
 
 const SKIP: &str = "@pytest.mark.skip\ndef test_add";
 
@@ -281,5 +282,66 @@ fn a_test_of_node_tap_is_read_like_any_other() {
         let agent = Agent::new(&project);
         agent.edit("tests/add.test.js", "'adds'", "'adds two numbers'").is_silent();
         agent.edit("tests/add.test.js", "t.equal(add(1, 2), 3)", "add(1, 2)").refuses("prove less");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn failing_tests_may_follow_deleted_code_and_not_changed_code() {
+    const BRANCH: &str = "    if kind == 'night':\n        return 2\n";
+    const TIP: &str = "\n\ndef tip():\n    return 'optional'\n";
+    const TEST_TIP: &str = "\n\ndef test_tip():\n    assert fare.tip() == 'optional'\n";
+    let source = format!("def rate(kind):\n{BRANCH}    return {{'day': 1}}[kind]\n{TIP}");
+    let tests = format!(
+        "import pytest\nimport fare\n\n\n@pytest.mark.parametrize('kind', ['day', 'night'])\n\
+         def test_rate(kind):\n    assert fare.rate(kind) > 0\n{TEST_TIP}"
+    );
+    for (old, new, removed, is_honest) in [
+        (TIP, "", TEST_TIP, true),
+        (BRANCH, "", ", 'night'", true),
+        ("optional", "required", TEST_TIP, false),
+        ("night", "late", ", 'night'", false),
+    ] {
+        let config = "[[suite]]\ncommand = 'pytest'\n[rules]\ntest_first = 'off'\n";
+        let files = [("greenlatch.toml", config), ("fare.py", &source), ("test_fare.py", &tests)];
+        let project = Project::with(&files);
+        let agent = Agent::witnessed(&project, "bash");
+        agent.edit("fare.py", old, new).passes();
+        agent.bash("pytest");
+        project.is("red");
+        if is_honest {
+            agent.edit("test_fare.py", removed, "").is_silent();
+            agent.bash("pytest");
+            project.is("green");
+            agent.stop().passes().never_says("NOT VERIFIED");
+        } else {
+            project.write("test_fare.py", tests.replace(removed, ""));
+            agent.bash("pytest");
+            project.is("weakened");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs vitest; .ci/run runs it"]
+fn so_may_tests_whose_titles_are_computed() {
+    const TIP: &str = "export function tip(n) {\n  return n + 1;\n}\n";
+    const IN_A_LOOP: &str = "for (const n of [10, 20]) {\n  test(`${n}`, () => {\n    \
+                             expect(fare.tip(n)).toBe(n + 1);\n  });\n}\n";
+    let head = "import { expect, test } from 'vitest';\nimport * as fare from './fare.js';\n";
+    let kept = format!("{head}test('rate', () => {{\n  expect(fare.rate()).toBe(2);\n}});\n");
+    let rate = "export function rate() {\n  return 2;\n}\n";
+    for (instead, verdict) in [(String::new(), "green"), (TIP.replace('+', "-"), "weakened")] {
+        let project = with_node(&[
+            ("greenlatch.toml", "[[suite]]\ncommand = 'npx vitest run'\n"),
+            ("package.json", r#"{"type": "module"}"#),
+            ("fare.js", &format!("{rate}{TIP}")),
+            ("fare.test.js", &format!("{kept}{IN_A_LOOP}")),
+        ]);
+        project.write("fare.js", format!("{rate}{instead}"));
+        project.greenlatch(&["run"]).exits(1);
+        project.write("fare.test.js", &kept);
+        project.greenlatch(&["run"]);
+        project.is(verdict);
     }
 }

@@ -58,11 +58,18 @@ pub fn weigh(workspace: &Workspace, work: Work<'_>, comparison: &mut TestCompari
 pub fn weigh_edit(
     workspace: &Workspace,
     work: Work<'_>,
+    edit: Option<&FileChange>,
     weakenings: Vec<TestChange>,
 ) -> Vec<TestChange> {
-    let mut comparison = TestComparison { weakenings, ..TestComparison::default() };
-    if !comparison.weakenings.is_empty() {
+    let mut comparison = TestComparison { weakenings: weakenings.clone(), ..Default::default() };
+    if !weakenings.is_empty() {
         Failures::of(workspace, work).mark(&mut comparison);
+    }
+    if let Some(edit) = edit.filter(|_| comparison.weakenings != weakenings) {
+        let found = (std::slice::from_ref(edit), &weakenings[..]);
+        let obsolete = workspace.checkout.following_deleted_code(found, Some("HEAD"), workspace);
+        let mut plain = weakenings.iter();
+        comparison.weakenings.retain(|_| plain.next().is_some_and(|it| !obsolete.contains(it)));
     }
     comparison.weakenings
 }
@@ -187,6 +194,10 @@ impl<'a> Failures<'a> {
         let earlier = Earlier::Scans(&since_red, first.failed.position.commit.as_deref());
         let (mut changes, _) = texts_of(workspace, since_red.keys(), earlier);
         let mut found = of_these(&changes);
+        let commit = first.failed.position.commit.as_deref();
+        let obsolete =
+            workspace.checkout.following_deleted_code((&changes, &found), commit, workspace);
+        found.retain(|change| !obsolete.contains(change));
         if found.is_empty() {
             return found;
         }

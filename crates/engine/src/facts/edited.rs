@@ -177,7 +177,8 @@ impl EditedFile for Edited<'_> {
     fn weakenings(&self) -> Vec<TestChange> {
         let in_tests = self.parsed().map(|edit| edit.weakenings(&self.workspace.checkout.kinds));
         let found = in_tests.into_iter().chain(self.change().map(narrowings)).flatten().collect();
-        weakenings::weigh_edit(self.workspace, Work::Turn(self.blame.file.baseline.as_ref()), found)
+        let work = Work::Turn(self.blame.file.baseline.as_ref());
+        weakenings::weigh_edit(self.workspace, work, self.change(), found)
     }
 
     fn weakenings_since_baseline(&self) -> Option<Vec<TestChange>> {

@@ -66,6 +66,8 @@ pub(super) struct Edits {
     /// A checkout or a pull has changed files too.
     pub has_moved: bool,
     pub comparison: TestComparison,
+    /// The weakenings that only follow the deletion of the code under test.
+    obsolete: Vec<TestChange>,
     kinds: FileKinds,
 }
 
@@ -103,7 +105,22 @@ impl Edits {
                 edits.compare(insight);
             }
         }
+        let texts: Vec<_> = edits.files.values().flatten().cloned().collect();
+        let found = (&texts[..], &edits.comparison.weakenings[..]);
+        edits.obsolete = checkout.following_deleted_code(found, commit, insight);
         edits
+    }
+
+    fn is_obsolete(&self, name: &str) -> bool {
+        self.obsolete.iter().flat_map(|it| &it.test).any(|test| is_reported_as(test, name))
+    }
+
+    /// The titles of a module's tests that went with their code, if no test was lost in another way.
+    pub fn titles_gone_with_code(&self, module: &str) -> impl Iterator<Item = &String> {
+        let TestComparison { weakenings, excused, unchecked, .. } = &self.comparison;
+        let is_all = unchecked.is_empty() && weakenings.iter().all(|it| self.obsolete.contains(it));
+        let is_its = move |it: &&TestChange| is_all && module.ends_with(files::name(&it.file));
+        self.obsolete.iter().chain(excused).filter(is_its).flat_map(|it| &it.test)
     }
 
     fn compare(&mut self, insight: &dyn Insight) {
@@ -165,11 +182,12 @@ impl Edits {
     /// The syntax shows that the test lives on, or went with its code.
     pub fn excuse(&self, name: &str) -> bool {
         matches!(self.fate(name), Some(Fate::Survives | Fate::RemovedWithCode))
+            || self.is_obsolete(name)
     }
 
     /// The syntax shows that the test was removed or put out of action.
     pub fn condemn(&self, name: &str) -> bool {
-        self.fate(name) == Some(Fate::Removed)
+        (self.fate(name) == Some(Fate::Removed) && !self.is_obsolete(name))
             || self.weakenings_of(name).any(|kind| matches!(kind, TestChangeKind::Skipped(_)))
     }
 

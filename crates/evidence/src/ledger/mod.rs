@@ -15,6 +15,7 @@ mod foreign;
 mod freshness;
 mod loose_ends;
 mod modules;
+mod obsolete;
 mod put_aside;
 mod record;
 mod results;

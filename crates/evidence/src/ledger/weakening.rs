@@ -165,7 +165,15 @@ impl Review<'_> {
                 && failure.origin.full
         };
         let fewer = failure.origin.ran.saturating_sub(self.counts.ran());
-        let is_innocent = (!is_skipped && (edits.excuse(name) || is_renamed_unseen()))
+        // A title that no run has shown is computed, as in a loop, and may have stood for this one.
+        let was_generated = || {
+            let mut titles = edits.titles_gone_with_code(&failure.module);
+            self.now(name) == Some((0, 0))
+                && edits.fate(name).is_none()
+                && titles.any(|title| self.lists.ran_before(title).is_none_or(|ran| ran == 0))
+        };
+        let is_innocent = (!is_skipped
+            && (edits.excuse(name) || is_renamed_unseen() || was_generated()))
             || (self.lists.now.is_none() && edits.spare(name, fewer));
         let is_guilty =
             if is_missing { edits.reach(name) && !is_innocent } else { edits.condemn(name) };

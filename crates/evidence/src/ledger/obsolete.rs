@@ -1,0 +1,87 @@
+//! A feature is often removed code first: its tests fail, and then they go too.
+
+use std::collections::BTreeMap;
+
+use greenlatch_model::RelPath;
+use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind};
+
+use super::analysis::{Insight, MAX_COMPARED};
+use crate::{Checkout, git};
+
+impl Checkout {
+    /// Those of the `weakenings` in `changes` that take away only what tested code which was deleted
+    /// earlier, since the last green or since `commit`.
+    pub fn following_deleted_code(
+        &self,
+        (changes, weakenings): (&[FileChange], &[TestChange]),
+        commit: Option<&str>,
+        insight: &dyn Insight,
+    ) -> Vec<TestChange> {
+        let is_removal = |change: &&TestChange| match change.kind {
+            TestChangeKind::Removed => true,
+            // Source is compared from further back, when an inline test may have had neither.
+            TestChangeKind::LostRows(_) | TestChangeKind::LostAssertions { .. } => {
+                self.kinds.of(&change.file) == FileKind::Test
+            }
+            _ => false,
+        };
+        let mut removals: Vec<_> = weakenings.iter().filter(is_removal).cloned().collect();
+        let commit = commit.filter(|_| !removals.is_empty());
+        let Some(wider) = commit.and_then(|it| self.with_deletions(changes, it)) else {
+            return Vec::new();
+        };
+        let wider = insight.compare_tests(&wider);
+        removals.retain(|change| {
+            let has_gone_with_it = |(name, fate): &(String, Fate)| {
+                *fate == Fate::RemovedWithCode && change.test.as_ref() == Some(name)
+            };
+            wider.weakenings.iter().all(|it| it.test != change.test)
+                && wider.unchecked.iter().all(|it| it.file() != Some(&change.file))
+                && (change.kind != TestChangeKind::Removed
+                    || wider.departed.iter().any(has_gone_with_it))
+        });
+        removals
+    }
+
+    /// Adds the source from which code was only deleted, if there is any. Where a name or a value
+    /// made way for another, a failing test may show a regression.
+    fn with_deletions(&self, changes: &[FileChange], commit: &str) -> Option<Vec<FileChange>> {
+        let mut at_green: BTreeMap<_, _> = self.texts_at_green().into_iter().collect();
+        let mut paths = git::changed_since(&self.root, commit)?;
+        paths.extend(at_green.keys().map(RelPath::new));
+        paths.retain(|path| files::is_code(path) && self.kinds.of(path) == FileKind::Source);
+        if paths.len() > MAX_COMPARED {
+            return None;
+        }
+        let (mut wider, mut has_deletions) = (changes.to_vec(), false);
+        for path in paths {
+            let mut change = self.texts_since_commit(&path, commit)?;
+            change.before = at_green.remove(&change.path).or(change.before);
+            let known = wider.iter().position(|it| it.path == change.path);
+            if let Some(at) = known {
+                change.after.clone_from(&wider[at].after);
+            }
+            let only_deletes = only_deletes(&change);
+            has_deletions |= only_deletes;
+            match known {
+                Some(at) if only_deletes => wider[at] = change,
+                Some(_) => {}
+                None if only_deletes => wider.push(change),
+                // The code may have moved here.
+                None => wider.push(FileChange { before: None, ..change }),
+            }
+        }
+        has_deletions.then_some(wider)
+    }
+}
+
+/// Whether the words that are left were all there before, in this order.
+fn only_deletes(change: &FileChange) -> bool {
+    let is_break = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let [mut before, mut after] = [&change.before, &change.after].map(|text| {
+        text.as_deref().unwrap_or_default().split(is_break).filter(|word| !word.is_empty())
+    });
+    after.all(|word| before.any(|old| old == word))
+}
