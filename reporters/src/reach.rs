@@ -10,7 +10,7 @@ use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::OtherCode;
 use greenlatch_model::run::{Run, Via};
-pub(crate) use python::Imports;
+pub(crate) use python::{Imports, adds_nothing};
 
 /// What the files on disk say that a run has loaded in place of the checkout's code. `paths` gives
 /// every input.

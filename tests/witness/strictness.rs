@@ -237,3 +237,19 @@ fn a_suite_that_reads_its_variables_from_a_file_is_met_by_its_own_command() {
     Agent::witnessed(&project, "bash").bash(". ./test.env && pytest").is_silent();
     project.is("green");
 }
+
+#[test]
+fn a_pythonpath_that_an_editable_install_has_anyway_changes_nothing() {
+    let project = calc();
+    let agent = Agent::witnessed(&project, "bash");
+    let run = |path| agent.bash(&format!("VIRTUAL_ENV=$PWD/.venv PYTHONPATH={path} pytest"));
+    let packages = ".venv/lib/python3.12/site-packages";
+    project.sh(&format!("mkdir -p {packages} && echo '*' > .venv/.gitignore")).exits(0);
+    run("src");
+    project.is("partial");
+    project.sh(&format!("echo $PWD/src > {packages}/calc.pth")).exits(0);
+    run("lib:src");
+    project.is("partial");
+    run("./src");
+    project.is("green");
+}

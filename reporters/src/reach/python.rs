@@ -67,6 +67,19 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
         .find_map(|word| Some(resolve(&dir, word.split_once("/bin/")?.0)));
     let environment =
         named.or_else(|| env::var_os("VIRTUAL_ENV").map(PathBuf::from)).filter(|_| !sets_path)?;
+    let places = searched_by(&environment)?;
+    let differs = |path: &RelPath| {
+        let ours = root.join(path);
+        let Ok(module) = ours.strip_prefix(dir.join("src")) else { return false };
+        let first = places.iter().map(|place| place.join(module)).find(|file| file.is_file());
+        first.is_some_and(|theirs| fs::read(theirs).ok() != fs::read(&ours).ok())
+    };
+    let source = paths().filter(|path| path.ends_with(".py")).find(differs)?;
+    Some(OtherCode::Installed { source: one_line(&source, 120) })
+}
+
+/// Where an environment's Python looks for packages, with the folders of editable installs.
+fn searched_by(environment: &Path) -> Option<Vec<PathBuf>> {
     let entries = |folder: PathBuf| {
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
     };
@@ -76,18 +89,22 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     let lists =
         entries(packages.clone()).filter(|file| file.extension().is_some_and(|it| it == "pth"));
     let lists: Vec<_> = lists.filter_map(|file| folder::read(&file)).collect();
-    let places: Vec<_> = [packages]
-        .into_iter()
-        .chain(lists.iter().flat_map(|list| list.lines()).map(PathBuf::from))
-        .collect();
-    let differs = |path: &RelPath| {
-        let ours = root.join(path);
-        let Ok(module) = ours.strip_prefix(dir.join("src")) else { return false };
-        let first = places.iter().map(|place| place.join(module)).find(|file| file.is_file());
-        first.is_some_and(|theirs| fs::read(theirs).ok() != fs::read(&ours).ok())
-    };
-    let source = paths().filter(|path| path.ends_with(".py")).find(differs)?;
-    Some(OtherCode::Installed { source: one_line(&source, 120) })
+    Some(
+        [packages]
+            .into_iter()
+            .chain(lists.iter().flat_map(|list| list.lines()).map(PathBuf::from))
+            .collect(),
+    )
+}
+
+/// Whether each folder of this `PYTHONPATH` is one that an editable install has put on the path of
+/// the `active` environment, or else of the project's own.
+pub fn adds_nothing(python_path: &str, dir: &Path, active: Option<String>) -> bool {
+    let environment = resolve(dir, active.as_deref().unwrap_or(".venv"));
+    let mut folders = python_path.split(':').filter(|it| !it.is_empty()).peekable();
+    folders.peek().is_some()
+        && searched_by(&environment)
+            .is_some_and(|places| folders.all(|it| places.contains(&resolve(dir, it))))
 }
 
 /// A git-ignored, older copy of a module that pytest's `pythonpath` puts ahead of its source.

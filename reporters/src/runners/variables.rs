@@ -12,6 +12,7 @@ use super::flags::Effect;
 use super::measuring::COVERAGE_CHECK;
 use super::selection::Selection;
 use super::{RUNNERS, Runner, configs, program_name};
+use crate::reach;
 
 pub type Variables = [(String, String)];
 
@@ -112,6 +113,7 @@ pub fn compare(
     dir: &Path,
     found: &mut Differences,
 ) {
+    let environment = value(run, "VIRTUAL_ENV");
     let [run, suite] = [run, suite].map(|env| {
         let judged_here = |name: &str| runner.is_none_or(|own| !own.flag_variables.contains(&name));
         let all = env.iter().map(|(name, value)| (name.as_str(), from(dir, name, value)));
@@ -130,6 +132,7 @@ pub fn compare(
         match effect(name, value) {
             Effect::Harmless => {}
             Effect::Stricter => found.conditions.stricter.push(format!("{name}={value}")),
+            _ if *name == "PYTHONPATH" && reach::adds_nothing(value, dir, environment.clone()) => {}
             _ if is_from_activation(name, value, &run, dir) => {}
             _ => found.laxer(format!("run with another {}", shown(name)), value),
         }
