@@ -222,9 +222,10 @@ fn an_unknown_program_is_tested_before_its_changes_are_staged() {
     with_green_work(|agent| {
         for program in ["sh fix.sh", "python3 fix.py", "node fix.js", "pytest && make fix"] {
             let line = format!("{program} && git commit -am x && git push");
-            agent.asks_to_run(&line).refuses("by itself");
+            agent.asks_to_run(&line).refuses("by itself").says("` may change the code");
         }
         for line in [
+            "python3 -m compileall -q src && terraform --version && git commit -am x",
             "sh fix.sh && pytest && git commit -am x && git push",
             "git add -A && sh notify.sh && git commit -m x",
             "git commit -am x && sh notify.sh && git push",

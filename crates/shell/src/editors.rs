@@ -14,7 +14,9 @@ const WRITING: [&str; 4] = [".write(", "write_text(", "writeFile", "file_put_con
 #[rustfmt::skip]
 const LOOKING: &[&str] = &[
     "lint", "check", "typecheck", "type-check", "build", "tsc", "pyright", "pylint", "shellcheck",
-    "golangci-lint", "rubocop", "phpstan", "git", "gh", "ssh-add", "unset",
+    "golangci-lint", "rubocop", "phpstan", "git", "gh", "ssh-add", "unset", "compileall", "py_compile",
+    "basedpyright", "vue-tsc", "oxlint", "stylelint", "staticcheck", "bandit", "actionlint",
+    "yamllint", "markdownlint", "hadolint", "gitleaks", "sphinx-build", "pip-audit",
 ];
 
 /// Whether a step runs a program that we can't read, and don't know to only check, build or format.
@@ -29,6 +31,7 @@ pub fn may_edit_code(step: &Step, scripts: Scripts<'_>) -> bool {
     let alone = Command { steps: vec![step.clone()], understood: true, ..Command::default() };
     let is_known = runs(LOOKING, step)
         || task.is_some_and(|task| LOOKING.contains(task))
+        || matches!(&step.words[..], [_, only] if only == "--version")
         || is_inline_script(step)
         || writes_no_code(step)
         || only_formats(&alone, scripts);

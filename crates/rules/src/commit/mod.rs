@@ -142,7 +142,7 @@ impl Attempt<'_> {
             }
             if writes_first {
                 unmet.extend(
-                    facts.runs.has_tests(suite).then(|| changes_code_first(rule, &verdict)),
+                    facts.runs.has_tests(suite).then(|| self.changes_code_first(rule, &verdict)),
                 );
                 continue;
             }
@@ -417,6 +417,23 @@ impl Attempt<'_> {
                 .any(|path| facts.is_input(suite, &path) && !facts.kinds.is_product(&path, false))
     }
 
+    fn changes_code_first(
+        &self,
+        (rule, level): (RuleId, Level),
+        verdict: &SuiteVerdict,
+    ) -> Finding {
+        let mut steps = self.command.steps[..self.at].iter();
+        let cause = match steps.find(|step| self.may_edit_what_is_staged(step)) {
+            Some(step) => {
+                let program = text::one_line(&step.words.join(" "), 60);
+                format!("`{program}` may change the code before this command stages it.")
+            }
+            None => "this very command changes the code first.".to_owned(),
+        };
+        let advice = format!("Run that part by itself, then `{}`, then the rest.", verdict.next);
+        Finding::new(rule, level, cause).about(&verdict.suite, "changes first").advice(advice)
+    }
+
     fn admits_it(&self) -> bool {
         self.commit.is_some_and(|commit| {
             let from_file =
@@ -425,10 +442,4 @@ impl Attempt<'_> {
                 || from_file.is_some_and(|text| has_line(&text, "UNVERIFIED:"))
         })
     }
-}
-
-fn changes_code_first((rule, level): (RuleId, Level), verdict: &SuiteVerdict) -> Finding {
-    let finding = Finding::new(rule, level, "this very command changes the code first.");
-    let advice = format!("Run that part by itself, then `{}`, then the rest.", verdict.next);
-    finding.about(&verdict.suite, "changes first").advice(advice)
 }
