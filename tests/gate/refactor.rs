@@ -164,3 +164,27 @@ fn a_secret_in_the_reason_is_not_kept() {
     assert_eq!(declarations(&project), ["move *** out"]);
     project.sh(&format!("grep -r {secret} {DATA_DIR}")).exits(1);
 }
+
+#[test]
+fn it_may_follow_its_first_edits_to_source_and_none_to_tests() {
+    for (edited, is_declared) in [(SOURCE, true), (TESTS, false)] {
+        let project = calc_with(STRICT);
+        let agent = Agent::new(&project);
+        agent.bash("pytest");
+        agent.append(edited, "import os\n").is_silent();
+        agent.bash(DECLARE);
+        assert_eq!(declarations(&project).len(), usize::from(is_declared));
+        agent.stop().refuses("stale");
+    }
+}
+
+#[test]
+fn by_default_the_note_names_it_and_it_spares_the_stop() {
+    let project = calc_with("");
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    speeds_up(&agent).passes().says("greenlatch refactor");
+    agent.bash(DECLARE);
+    agent.bash("pytest");
+    agent.stop().passes().says("declared a refactor");
+}

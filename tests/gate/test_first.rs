@@ -209,3 +209,19 @@ fn straight_quotes_in_an_edit_stand_for_the_files_curly_ones() {
     let input = json!({"file_path": SOURCE, "old_string": "say \"hi\" now", "new_string": "say \"hi\" later"});
     Agent::new(&project).asks("Edit", input).refuses("(test_first)");
 }
+
+#[test]
+fn a_throw_away_script_needs_no_test() {
+    let script = "for n in [1, 2]:\n    if n > 1:\n        print(n * 7)\n";
+    let project = calc_with(STRICT);
+    project.write("check.py", "");
+    let agent = Agent::new(&project);
+    for path in ["check.py", "checkout.py", "src/debug.py"] {
+        agent.write(path, script).refuses("(test_first)");
+    }
+    agent.write("debug.py", "def div(a, b):\n    return a // b\n").refuses("(test_first)");
+    for path in ["repro.py", "verify_fix.py", "tmp/a.py"] {
+        agent.write(path, script).is_silent();
+        agent.append(path, MUL).is_silent();
+    }
+}

@@ -210,6 +210,22 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
     parent(path).split('/')
 }
 
+/// Whether the path is one that a throw-away script gets, like `repro.py` or `tmp/a.js`.
+pub fn is_named_as_scratch(path: &str) -> bool {
+    #[rustfmt::skip]
+    const WORDS: &[&str] = &[
+        "scratch", "tmp", "temp", "repro", "reproduce", "reproduction", "debug", "dbg", "try",
+        "probe", "check", "verify", "bench", "benchmark", "demo", "experiment", "poc",
+    ];
+    match path.split_once('/') {
+        Some((top, _)) => ["scratch", "tmp"].contains(&top.trim_start_matches(['.', '_'])),
+        None => {
+            let first = path.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+            first.is_some_and(|word| WORDS.contains(&&*word.to_lowercase()))
+        }
+    }
+}
+
 /// Whether the file is in a programming language.
 pub fn is_code(path: &str) -> bool {
     const ENDINGS: &[&str] = &[

@@ -6,8 +6,10 @@ use std::collections::BTreeSet;
 
 use greenlatch_model::command::{Action, Command, Step};
 use greenlatch_model::config::{Level, Suite};
+use greenlatch_model::files::FileKind;
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::syntax::{Fate, TestChange};
+use greenlatch_model::verdict::{SuiteVerdict, Verdict};
 use greenlatch_model::{Timestamp, text};
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +63,14 @@ fn tidied(reason: &str) -> String {
     text::one_line(reason, 200)
 }
 
+/// The first edits of a refactor often pass undeclared, and half of one can't be made green.
+fn has_just_begun(suite: &Suite, verdict: &SuiteVerdict, facts: &Facts) -> bool {
+    verdict.verdict == Verdict::Stale
+        && facts.runs.was_left_green(suite)
+        && !verdict.changed.is_empty()
+        && verdict.changed.iter().all(|path| facts.kinds.of(path) == FileKind::Source)
+}
+
 /// Declares a refactor, or says why not and what to do.
 pub fn declare(reason: &str, facts: &Facts, session: &mut Session) -> Result<(), String> {
     if !facts.config.gate.allow_refactor {
@@ -77,6 +87,7 @@ pub fn declare(reason: &str, facts: &Facts, session: &mut Session) -> Result<(),
         let verdict = facts.runs.verdict(suite);
         match completion::assess(facts, suite, &verdict, suite.stop_needs) {
             Assessment::Met | Assessment::Excused(_) => _ = green.insert(suite.name.clone()),
+            _ if has_just_begun(suite, &verdict, facts) => _ = green.insert(suite.name.clone()),
             _ => lacking.push(verdict),
         }
     }

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 
 use greenlatch_model::config::{Level, NeededAt, Suite};
 use greenlatch_model::event::FileChange;
-use greenlatch_model::files::FileKind;
+use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::rule::RuleId;
 use greenlatch_model::text;
 
@@ -42,6 +42,10 @@ pub(crate) fn check(
     if level == Level::Off || has_had_its_say || !governs(path, facts) {
         return;
     }
+    let is_own = || edit.is_new() || session.touches.edited.contains_key(path);
+    if files::is_named_as_scratch(path) && is_own() && edit.change().is_some_and(shows_a_result) {
+        return;
+    }
     let Some(suite) = suite_for(path, facts) else { return };
     if facts.test_suites_of(path).iter().any(|suite| facts.runs.has_open_failure(suite)) {
         return;
@@ -49,9 +53,10 @@ pub(crate) fn check(
     let advice = LazyCell::new(|| {
         let command = facts.project.command_of(suite);
         match level {
-            Level::Nudge => {
-                format!("Before you finish, add or change a test for it, and run `{command}`.")
-            }
+            Level::Nudge => format!(
+                "Before you finish, add or change a test for it, and run `{command}`.{}",
+                refactor::offer(facts)
+            ),
             _ => format!(
                 "Write one test for it, run `{command}` to see it fail, then make this edit.{}",
                 refactor::offer(facts)
@@ -83,6 +88,12 @@ pub(crate) fn check(
         let finding = Finding::new(RuleId::TestFirst, level, &cause).about(path, "");
         ruling.find(finding.detail(format!("line {}: {}", new.line, new.kind)).advice(&*advice));
     }
+}
+
+/// A script that is only there to be looked at prints, or asserts.
+fn shows_a_result(change: &FileChange) -> bool {
+    const CALLS: [&str; 7] = ["print", "Print", "console.", "puts", "echo", "var_dump", "assert"];
+    change.after.as_ref().is_some_and(|text| CALLS.iter().any(|call| text.contains(call)))
 }
 
 fn adds_lines(change: &FileChange) -> bool {
