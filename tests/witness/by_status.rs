@@ -107,6 +107,8 @@ fn a_script_that_passes_over_a_failing_test_file_is_no_pass() {
     for (body, is_sound) in [
         ("sh tests/a.sh\nsh tests/z.sh", false),
         ("sh tests/a.sh || true", false),
+        (r"find tests -name '*.sh' -exec sh {} \;", false),
+        (r"find . -name '*.tmp' -exec rm {} \; && sh tests/a.sh", true),
         ("sh tests/a.sh | tee ../log", false),
         ("for t in tests/*.sh; do sh $t; done", false),
         ("set -e\nfor t in tests/*.sh; do sh $t; done", true),

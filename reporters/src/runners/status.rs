@@ -41,6 +41,15 @@ pub fn lost_test(project: Project, call: &Call, depth: usize) -> Option<Call> {
                 && !HELPERS.iter().any(|name| path.contains(name))
         })
     };
+    // What `-exec … ;` starts has no bearing on find's own status.
+    let runs_each =
+        call.words.iter().any(|word| word == "-exec") && call.words.contains(&";".into());
+    if call.program() == "find"
+        && runs_each
+        && call.words.get(1).is_some_and(|it| is_test(call, &format!("{it}/a")))
+    {
+        return Some(call.clone());
+    }
     let in_script = |script: &String| {
         let command = greenlatch_shell::parse(script, &call.dir);
         let keeps_count = OWN_COUNT.iter().any(|sign| script.contains(sign));

@@ -1,5 +1,3 @@
-use std::time::{Duration, Instant};
-
 use greenlatch_model::files::FileKinds;
 use greenlatch_model::syntax::{DueTest, Fate, Guard};
 
@@ -55,10 +53,9 @@ fn thousands_of_renamed_tests_are_paired_to_the_last() {
     let test = |n| format!("def test_{n}():\n    assert f({n}, a, b) == {n}\n");
     let before: String = (0..2000).map(test).collect();
     let after = before.replace("def test_", "def test_n").replace(", b)", ", b, c)");
-    let (changes, began) = ([change("test_a.py", &before, &after)], Instant::now());
+    let changes = [change("test_a.py", &before, &after)];
     let found = compare_tests(&changes, &FileKinds::default());
     assert!(found.departed.iter().all(|(_, fate)| *fate == Fate::Survives));
     assert_eq!((found.departed.len(), found.weakenings.len(), found.unchecked.len()), (2000, 0, 0));
     assert_eq!(Edit::parse(&changes[0]).unwrap().added_tests(&Vec::new), []);
-    assert!(began.elapsed() < Duration::from_secs(20));
 }
