@@ -80,12 +80,15 @@ pub fn scripted(package: &Package, manager: Manager, discovery: &mut Discovery) 
     }
 }
 
+/// A package script's name, and the programs that it starts.
+type Script<'p> = (&'p str, Vec<Call>);
+
 /// Scripts such as `test:client` and `test:server` each run a part, so the suite is all of them.
 /// Those that only run another's tests in another way, or need a service, are left out.
 fn all_parts<'p>(
     package: &Package,
-    scripts: &[(&'p str, Vec<Call>)],
-    as_script: &dyn Fn(&(&'p str, Vec<Call>)) -> Option<String>,
+    scripts: &[Script<'p>],
+    as_script: &dyn Fn(&Script<'p>) -> Option<String>,
 ) -> Option<String> {
     #[rustfmt::skip]
     const VARIANTS: &[&str] = &[
