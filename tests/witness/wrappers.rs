@@ -130,6 +130,8 @@ fn real_wrappers_count() {
 #[ignore = "needs pytest; .ci/run runs it"]
 fn a_runner_past_the_shims_counts_only_if_all_of_it_is_shown() {
     let calc = python();
+    // With no config, the script itself would be found as the suite.
+    calc.project.write("greenlatch.toml", "[[suite]]\ncommand = 'pytest'\n");
     let agent = Agent::witnessed(&calc.project, "bash");
     let pytest = calc.project.sh("which pytest").stdout;
     for (ending, verdict) in [

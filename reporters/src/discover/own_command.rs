@@ -14,7 +14,7 @@ use super::tasks::{Catalog, Task, UNKNOWN, guides};
 use super::{Discovery, Ecosystem, Part};
 use crate::folder::Folder;
 use crate::runners::calls::{Call, quoted};
-use crate::runners::flags::Effect;
+use crate::runners::flags::{Effect, Flag};
 use crate::runners::{Runner, pytest, resolve, unittest};
 
 /// The names of tasks that run the tests, the likeliest first.
@@ -140,6 +140,7 @@ impl<'a> Search<'a> {
             selection.is_some_and(|it| {
                 it.with(Effect::Incremental).next().is_some()
                     || it.has(&pytest::INCREMENTAL)
+                    || it.with(Effect::Filters).any(picks_by_name)
                     || it.operands.iter().any(|operand| operand.contains("::"))
             })
         };
@@ -345,4 +346,9 @@ impl<'a> Search<'a> {
             !selection.has(PIECES) && !selection.operands.iter().any(is_file)
         }) && matches!(self.part.ecosystem, Ecosystem::Python | Ecosystem::Php | Ecosystem::Node)
     }
+}
+
+/// Whether a filter names the tests to run, rather than some to leave out.
+fn picks_by_name(flag: &Flag) -> bool {
+    flag.is(&["-k", "-t", "--testNamePattern", "--grep", "-run"]) && !flag.value().contains("not ")
 }

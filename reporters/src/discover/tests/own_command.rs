@@ -170,7 +170,7 @@ fn a_build_keeps_the_steps_before_its_runner() {
 
 #[test]
 fn a_task_that_picks_a_few_tests_is_passed_over() {
-    for line in ["pytest --lf", "pytest test_a.py::test_adds"] {
+    for line in ["pytest --lf", "pytest -k adds", "pytest test_a.py::test_adds"] {
         gives(PYTHON, &[("Makefile", &format!("test:\n\t{line}\n"))], "pytest");
     }
 }
