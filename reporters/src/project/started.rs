@@ -6,6 +6,7 @@ use greenlatch_model::command::Step;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files;
 use greenlatch_model::housekeeping::ANY_LINTER;
+use greenlatch_model::text::has_word;
 
 use super::SuiteCommand;
 use crate::runners::calls::{Call, Resolver};
@@ -137,10 +138,6 @@ impl Project<'_> {
         let inside = || definition.calls().find_map(|call| status::lost_test(*self, call, 0));
         Some(lost.cloned().or_else(inside)?.shown())
     }
-}
-
-fn has_word(text: &str, words: &[&str]) -> bool {
-    text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
 }
 
 fn is_filter(call: &Call) -> bool {

@@ -7,6 +7,7 @@ use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::{DueTest, Guard, Naming, TestChangeKind, TestComparison};
+use greenlatch_model::text::has_word;
 use greenlatch_model::tooling::is_beside_the_product;
 use greenlatch_model::{RelPath, files};
 use greenlatch_syntax::code;
@@ -31,10 +32,6 @@ const OTHER_RUNNERS: [&str; 3] = ["@playwright/", "wasm_bindgen_test", "Deno.tes
 /// The languages whose runners give a test the name that it has in the source.
 const PLAINLY_NAMED: &[&str] =
     &["py", "rs", "go", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"];
-
-fn has_word(text: &str, words: &[&str]) -> bool {
-    text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
-}
 
 /// The changes whose tests are looked for.
 pub(super) struct Work<'a> {
