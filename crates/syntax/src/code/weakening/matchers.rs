@@ -75,7 +75,7 @@ pub fn apply(meaning: Meaning, negated: bool, subject: Term, arguments: &[Term])
         Rounded => {
             let is_distance = arguments.get(1).is_some_and(|it| it.key().spells(Word::Tolerance));
             let places = second.filter(|given| !is_distance && given.fract() == 0.0);
-            let tolerance = places.map(|places| 10f64.powf(-places) / 2.0).or(second);
+            let tolerance = places.map(|places| 10f64.powi(-places as i32) / 2.0).or(second);
             Predicate { tolerance: tolerance.unwrap_or_default(), ..equal(subject, first) }
         }
         Nil | Present => equal(subject, literal("null")).negated_if(meaning == Present),
