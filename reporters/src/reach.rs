@@ -1,6 +1,7 @@
 //! Whether a run loads this checkout's code. An editable install or a link in `node_modules` leads
 //! from every worktree to the first one, so its tests pass whatever the agent does here.
 
+mod assertions;
 pub mod cargo;
 pub mod go;
 mod javascript;
@@ -30,5 +31,6 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     };
     installed
         .or_else(|| python::old_build(root, suite, &paths))
+        .or_else(|| assertions::other_code(root, suite))
         .or_else(|| javascript::other_code(root, suite, paths))
 }

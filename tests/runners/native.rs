@@ -78,6 +78,20 @@ fn ctest_counts_only_after_a_build() {
     calc.edit("a - b");
     calc.project.greenlatch(&["run"]).exits(1).says("failing: adds");
     calc.runs_green();
+
+    let test = "cmake --build build && ctest --test-dir build";
+    let repair = "cmake build -DCMAKE_BUILD_TYPE=Debug";
+    calc.witnesses(&[(
+        "b + a",
+        &format!("cmake build -DCMAKE_BUILD_TYPE=Release && {test}"),
+        "incomplete",
+    )]);
+    calc.project.greenlatch(&["run"]).exits(1).says(repair);
+    calc.witnesses(&[("", &format!("{repair}; {test}"), "green")]);
+    // A type that the folder has when the suite is written is the user's choice.
+    calc.project.sh("cmake build -DCMAKE_BUILD_TYPE=Release && rm greenlatch.toml").exits(0);
+    calc.project.greenlatch(&["init"]).exits(0).says("-DCMAKE_BUILD_TYPE=Release");
+    calc.runs_green();
 }
 
 #[test]
@@ -93,6 +107,9 @@ fn meson_builds_for_itself() {
         ("", "meson test -C build | tail -1", "red"),
         ("a + ) b", "meson test -C build", "red"),
         ("a + b", "ninja -C build test", "green"),
+        ("b + a", "meson configure build -Db_ndebug=true && meson test -C build", "incomplete"),
+        ("", "meson configure build -Db_ndebug=false && meson test -C build", "green"),
+        ("a + b", "meson configure build -Dbuildtype=release && meson test -C build", "green"),
     ]);
 }
 

@@ -116,6 +116,8 @@ pub enum OtherCode {
     Linked { package: String, install: String },
     /// Build output that is older than its source.
     OldBuild { output: String, source: String, build: String },
+    /// Binaries from a build folder with an option that takes `assert` out.
+    NoAssertions { option: String, repair: String },
 }
 
 impl fmt::Display for OtherCode {
@@ -128,6 +130,10 @@ impl fmt::Display for OtherCode {
             Self::Linked { package, install } => write!(
                 formatter,
                 "node_modules leads to another checkout's `{package}`; run `{install}` in this one"
+            ),
+            Self::NoAssertions { option, repair } => write!(
+                formatter,
+                "the build folder has {option}, which takes `assert` out and is not in the suite's command; run `{repair}`"
             ),
             Self::OldBuild { output, source, build } => {
                 write!(

@@ -20,6 +20,7 @@ use crate::folder;
 pub const BUILDERS: [&str; 4] = ["cmake", "meson", "make", "ninja"];
 /// The endings of the files that they build.
 pub const SOURCES: &[&str] = &["c", "cc", "cpp", "cxx", "m", "mm", "cu"];
+pub const BUILD_TYPE: &str = "CMAKE_BUILD_TYPE";
 /// A folder with no build type checks as much as one with this.
 pub const DEBUG: &str = "CMAKE_BUILD_TYPE=Debug";
 /// How far below its build folder a test binary is looked for.
@@ -45,10 +46,10 @@ const CONFIGURE_FLAGS: Flags = Flags {
 
 /// A folder that has been configured.
 pub struct BuildFolder {
-    path: PathBuf,
+    pub path: PathBuf,
     /// The folder of the project that it builds.
-    source: PathBuf,
-    is_meson: bool,
+    pub source: PathBuf,
+    pub is_meson: bool,
     /// The text that holds its options, one on a line.
     options: String,
 }
@@ -90,6 +91,11 @@ impl BuildFolder {
         }
     }
 
+    /// The value of one of its options.
+    pub fn option(&self, name: &str) -> Option<&str> {
+        option(&self.options, name)
+    }
+
     /// Whether it has the value that `-D` gives in `NAME=VALUE` or `NAME:TYPE=VALUE`.
     fn has_option(&self, definition: &str) -> bool {
         let name = definition.split([':', '=']).next().unwrap_or_default();
@@ -119,9 +125,27 @@ impl BuildFolder {
     }
 }
 
-/// Whether the folder is configured for another build type than [`DEBUG`].
-pub fn is_optimised(path: &Path) -> bool {
-    BuildFolder::at(path).is_some_and(|folder| !folder.has_option(DEBUG))
+/// The definition of a CMake folder's build type, if it has one.
+pub fn chosen_type(path: &Path) -> Option<String> {
+    let folder = BuildFolder::at(path)?;
+    let chosen = option(&folder.options, BUILD_TYPE).filter(|it| !it.is_empty())?;
+    Some(format!("{BUILD_TYPE}={chosen}"))
+}
+
+/// Whether a project's CMake code chooses a build type, or demands that one is chosen.
+pub fn sets_own_type(lists: &str) -> bool {
+    let code: String = lists.to_uppercase().split_whitespace().collect();
+    ["SET(", "NOT"].iter().any(|start| code.contains(&format!("{start}{BUILD_TYPE}")))
+}
+
+/// The folder whose binaries a call runs.
+pub fn used_by(call: &Call) -> Option<BuildFolder> {
+    match &call.selection {
+        Some(own) if let Some(path) = folder_of(own) => BuildFolder::around(&path),
+        _ => BuildFolder::around(
+            call.dir.join(call.words.first().filter(|_| is_binary(call))?).parent()?,
+        ),
+    }
 }
 
 fn option<'t>(options: &'t str, name: &str) -> Option<&'t str> {
@@ -129,7 +153,7 @@ fn option<'t>(options: &'t str, name: &str) -> Option<&'t str> {
     Some(pairs.find(|(key, _)| key.trim().split(':').next() == Some(name))?.1.trim())
 }
 
-fn relative(path: &Path, dir: &Path) -> String {
+pub fn relative(path: &Path, dir: &Path) -> String {
     let inside = slashed(path.strip_prefix(dir).unwrap_or(path));
     if inside.is_empty() { ".".to_owned() } else { inside }
 }

@@ -94,11 +94,10 @@ fn discover(Clues { folder, .. }: &Clues) -> Option<Suite> {
     let build = builds::folder_name(folder, false);
     // The folder keeps any option that an earlier command gave it. A release build has no `assert`,
     // and with the tests switched off, CTest still runs their old binaries.
-    let is_optimised =
-        top.contains("CMAKE_BUILD_TYPE") || builds::is_optimised(&folder.path(build));
+    let build_type = (!builds::sets_own_type(&top))
+        .then(|| builds::chosen_type(&folder.path(build)).unwrap_or(builds::DEBUG.to_owned()));
     let tests = switch_for_tests(&top).or(top.contains("BUILD_TESTING").then_some("BUILD_TESTING"));
-    let options = (!is_optimised).then(|| builds::DEBUG.to_owned()).into_iter();
-    let options = options.chain(tests.map(|name| format!("{name}=ON")));
+    let options = build_type.into_iter().chain(tests.map(|name| format!("{name}=ON")));
     let switch: String = options.map(|option| format!(" -D{option}")).collect();
     let test = format!("ctest --test-dir {build}{below} --output-on-failure");
     Some(Suite::new(
