@@ -4,6 +4,7 @@ mod capture;
 mod cargo_order;
 mod cross_check;
 mod machine;
+mod passes;
 #[cfg_attr(unix, path = "launch/unix.rs")]
 #[cfg_attr(windows, path = "launch/windows.rs")]
 mod platform;
@@ -38,6 +39,7 @@ use crate::runners::selection::Selection;
 use crate::runners::{Delivery, owned, resolve, variables};
 pub use capture::{Captured, capture};
 use cross_check::CrossCheck;
+use passes::Passes;
 pub(crate) use platform::{die_of, replace_with};
 pub(crate) use process::Process;
 pub use process::{Finished, Options, scratch_folder};
@@ -175,6 +177,7 @@ impl<'a> Launch<'a> {
         let tracer = Tracer::ask(self.project, &self.plan, scratch.path());
         let mut command = self.process(&flags, tracer.as_ref());
         let home = self.plan.calls.last().map_or(&self.dir, |(_, call)| &call.dir);
+        let passes = Passes::ask(&self.plan, scratch.path());
         let imports = Imports::watch(&mut command, self.project.root, home, scratch.path());
         let cross_check = CrossCheck::ask(&self.plan, &mut command, scratch.path());
         let program = command.get_program().to_string_lossy().into_owned();
@@ -207,6 +210,7 @@ impl<'a> Launch<'a> {
         let (mut runs, other_code) = (execution.runs(), imports.and_then(|own| own.other_code()));
         runs.iter_mut().for_each(|run| run.report.other_code.clone_from(&other_code));
         runs.iter_mut().for_each(|run| run.trace = tracer.as_ref().and_then(Tracer::read));
+        passes.iter().zip(&mut runs).for_each(|(passes, run)| passes.add_to(run));
         cross_check.iter().for_each(|check| check.add_failures(&mut runs));
         Ok(Finished { output: output.unwrap_or_default().to_owned(), ..ended.with(runs) })
     }

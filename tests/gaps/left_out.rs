@@ -55,19 +55,26 @@ fn those_that_a_marker_leaves_out_are_mentioned() {
 
 #[test]
 #[ignore = "needs python; .ci/run runs it"]
-fn a_total_that_has_not_grown_shows_that_a_new_test_did_not_run() {
+fn a_total_that_has_grown_too_little_shows_that_a_new_test_did_not_run() {
     let class = |name: &str| {
         format!(
             "import unittest\nclass T(unittest.TestCase):\n    def {name}(self):\n        self.assertEqual(len('a'), 1)\n"
         )
     };
     let project = Project::with(&[("test_a.py", &class("test_old"))]);
-    let (agent, command) = (start(&project, "python3 -m unittest"), "python3 -m unittest");
+    let command = "python3 -m unittest";
+    start(&project, command);
+    let agent = Agent::new(&project);
     agent.bash(command);
     agent
         .adds(&[("more/test_b.py", &class("test_new"))], command)
         .refuses("`test_new` did not run");
     agent.adds(&[("more/__init__.py", "")], command).is_silent();
+
+    agent.prompt("Go on.");
+    let both = [("test_d.py", &*class("test_seen")), ("apart/test_e.py", &*class("test_unseen"))];
+    agent.adds(&both, command).refuses("unittest -v`");
+    agent.adds(&[("apart/__init__.py", "")], command).is_silent();
 
     // With no earlier total, only the names can tell.
     project.write("a.py", "A = 1\n");
@@ -178,4 +185,17 @@ fn nodes_junit_is_no_pass_where_nothing_checked_its_hooks() {
     agent.adds(&[("a.js", "let a;\n")], command).refuses("greenlatch run");
     agent.bash("greenlatch run");
     agent.stop().is_silent();
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_quiet_run_does_not_stand_for_a_test_where_its_command_does_not_look() {
+    let project =
+        Project::with(&[("fare.py", FARE), ("conftest.py", ""), ("tests/test_a.py", TEST)]);
+    let (_, agent) = (start(&project, "pytest tests"), Agent::new(&project));
+    let quiet = "pytest -q tests";
+    agent.adds(&[("more/test_b.py", TEST)], quiet).refuses("`pytest tests -vv`");
+    agent.adds(&[], "pytest tests -vv").refuses("`test_fare` did not run");
+    agent.forgets("more");
+    agent.adds(&[("tests/test_b.py", TEST)], quiet).is_silent();
 }

@@ -130,6 +130,40 @@ fn unittest() {
             .adds(&[("test_c.py", "def test_bare():\n    assert len('a') == 2\n")], command)
             .says("test_bare");
         agent.forgets("test_b.py test_c.py");
+        // Neither the total nor the source tells of an old test that never ran.
+        project.write("apart/test_old.py", CLASSES);
+        agent.prompt("Go on.");
+        let changed = CLASSES.replace("n + 1", "n + 2").replace("each", "every");
+        agent.adds(&[("apart/test_old.py", &changed)], command).refuses("`test_every` did not run");
+        agent.forgets("apart");
+    }
+}
+
+const SKIPPING: [&str; 2] = [
+    "import pytest\nfast = pytest.importorskip('fast')\n",
+    "import pytest\ntry:\n    import fast\nexcept ImportError:\n    fast = None\n@pytest.mark.skipif(not fast, reason='no')\n",
+];
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_test_that_skips_because_the_changed_code_no_longer_imports_must_run_again() {
+    for head in SKIPPING {
+        let project = Project::with(&[
+            ("base.py", "ONE = 1\n"),
+            ("fast.py", "from base import ONE\n"),
+            ("test_a.py", "def test_old():\n    assert len('a') == 1\n"),
+            ("test_fast.py", &format!("{head}def test_one():\n    assert fast.ONE == 1\n")),
+        ]);
+        let agent = start(&project, "pytest");
+        // With no earlier run, the test may never have run here.
+        let broken = "import missing\nfrom base import ONE\n";
+        agent.adds(&[("fast.py", broken)], "pytest").passes().says("`test_one` was skipped");
+        agent.adds(&[("fast.py", "from base import ONE  # mended\n")], "pytest").is_silent();
+        agent.prompt("Go on.");
+        agent
+            .adds(&[("base.py", "import missing\nONE = 1\n")], "pytest")
+            .refuses("`test_one` ran before");
+        agent.adds(&[("base.py", "ONE = 2 - 1\n")], "pytest").is_silent();
     }
 }
 

@@ -129,6 +129,8 @@ pub enum Absence {
     Condition(String),
     /// The run skipped it.
     Skipped,
+    /// It used to run, and is skipped if an import of the changed code fails.
+    FailedImport,
     /// It may be for another runner or platform, or have another name.
     Unexplained,
     /// The run names no passing test, and there are signs that it left this one out.
@@ -152,6 +154,9 @@ impl Gap {
             }
             Self::Unrun { cause: Absence::Unshown, next, .. } => {
                 format!("Show that it runs: `{next}`.")
+            }
+            Self::Unrun { cause: Absence::FailedImport, next, .. } => {
+                format!("See that the import works, then run `{next}`.")
             }
             Self::Failure { is_old: false, .. } => {
                 "Fix that, then run the test again as you did when it failed.".to_owned()
@@ -263,6 +268,9 @@ impl Display for Absence {
             Self::Switch(line) => write!(f, "did not run: it is behind {}", quoted(line)),
             Self::Condition(line) => write!(f, "did not run here; see {}", quoted(line)),
             Self::Skipped => f.write_str("was skipped, or allowed to fail"),
+            Self::FailedImport => f.write_str(
+                "ran before and is now skipped, as it is when importing the changed code fails",
+            ),
             Self::Unexplained => f.write_str("is in no run that was seen"),
             Self::Unnamed | Self::Unshown => {
                 f.write_str("seems not to have run; the run names no passing test")

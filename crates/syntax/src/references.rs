@@ -97,6 +97,26 @@ pub fn imports(text: &str, name: &str) -> bool {
         && lines_of(text).any(|(line, is_import)| (is_import || calls(line)) && has_name(line))
 }
 
+/// The lines of a text that load code and go on if that fails: pytest's `importorskip`, and those in a
+/// `try` block.
+pub fn optional_imports(text: &str) -> String {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (mut found, mut block) = (String::new(), None);
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
+        block.take_if(|outer| indent(line) <= *outer);
+        let code = line.trim_start();
+        if ["try:", "try {"].iter().any(|start| code.starts_with(start)) {
+            block = block.or(Some(indent(line)));
+        }
+        if let Some((_, name)) = code.split_once("importorskip(") {
+            found.extend(["import ", &name.replace(['"', '\'', '(', ')'], " "), "\n"]);
+        } else if block.is_some() && ["import", "require("].iter().any(|it| code.contains(it)) {
+            found.extend([code.trim_start_matches("try:").trim_start(), "\n"]);
+        }
+    }
+    found
+}
+
 /// The lines of a text that load code under a name which they work out, or all code of a folder.
 pub fn computed_loads(text: &str) -> impl Iterator<Item = &str> {
     const BY_NAME: [&str; 4] = ["import_module(", "__import__(", "require(", "import("];

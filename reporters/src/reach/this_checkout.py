@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from importlib.machinery import ModuleSpec
     from types import ModuleType
+    from unittest import TestCase
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 with open(os.path.join(HERE, "places"), "rb") as places:
@@ -118,6 +119,30 @@ def trace_as_a_child() -> None:
         sys.path.remove(HERE)
 
 
+def name_passes() -> None:
+    """unittest prints a dot for a pass, which does not tell whether a new test was among them."""
+    path = os.path.join(HERE, "passes")
+    if not os.path.exists(path):
+        return
+    result = sys.modules["unittest.result"].TestResult
+
+    def note(method: str, mark: bytes) -> None:
+        original = getattr(result, method)
+
+        def noting(self: object, test: "TestCase", *more: object) -> None:
+            original(self, test, *more)
+            # Django's workers hand their results on to the one that prints.
+            if hasattr(self, "showAll") and os.path.exists(path):
+                with open(path, "ab") as passes:
+                    passes.write(mark + os.fsencode(test.id()) + b"\0")
+
+        setattr(result, method, noting)
+
+    note("addSuccess", b".")
+    note("addSkip", b"s")
+    note("addExpectedFailure", b"s")
+
+
 class Redirector:
     """Works on what the other finders find, so it follows every kind of editable install."""
 
@@ -132,6 +157,8 @@ class Redirector:
     ) -> "ModuleSpec | None":
         if name == "_pytest":
             start_tracer()
+        if name == "unittest.main":
+            name_passes()
         later = sys.meta_path[sys.meta_path.index(self) + 1 :]
         finders = (one for one in later if hasattr(one, "find_spec"))
         spec = next(

@@ -4,6 +4,7 @@ mod bats;
 mod classes;
 mod deferred;
 pub mod disturbances;
+mod failed_imports;
 mod failures;
 pub mod globs;
 mod left_out_files;
@@ -83,6 +84,8 @@ pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
     gaps.extend(left_out_tests::at_stop(runs, changed));
     gaps.extend(deferred::unrun(blame, runs));
     gaps.extend(globs::at_stop(workspace, changed));
+    let skipped: Vec<_> = ends.iter().flat_map(|it| it.skipped.clone()).collect();
+    gaps.extend(failed_imports::at_stop(runs, changed, &skipped));
     let lost: Vec<_> = ends.into_iter().flat_map(|it| it.lost).collect();
     let (texts, comparison) = (blame.texts(), blame.test_comparison());
     let work = Work { texts, comparison, origin: &|suite| blame.baseline_fingerprint(suite) };

@@ -60,7 +60,9 @@ pub(super) fn of(
     if due.is_empty() {
         return Vec::new();
     }
-    let search = Search { workspace, work, names: runs.names(false), runs: runs.by_suite() };
+    let is_plain = |it: &&DueTest| it.is_new && it.guard.is_none() && !it.is_shared;
+    let new = due.iter().filter(is_plain).map(|it| it.file.clone()).collect();
+    let search = Search { workspace, work, new, names: runs.names(false), runs: runs.by_suite() };
     let weakenings = &work.comparison.weakenings;
     due.retain(|test| {
         !weakenings
@@ -74,6 +76,8 @@ pub(super) fn of(
 struct Search<'a> {
     workspace: &'a Workspace,
     work: &'a Work<'a>,
+    /// For each new test that should add to a total, its file.
+    new: Vec<String>,
     runs: &'a [(Vec<Shown<'a>>, Suite)],
     names: Names<'a>,
 }
@@ -232,19 +236,30 @@ impl Search<'_> {
         let has_not_grown = test.is_new
             && totals.is_some_and(|(was, is)| was == is)
             && comparison.departed.is_empty();
+        let due = self.new.iter().filter(|file| holds(workspace, suite, file)).count() as u64;
+        let has_grown_too_little = test.is_new
+            && totals.is_some_and(|(was, is)| (was..was + due).contains(&is))
+            && comparison.departed.is_empty();
         let text = workspace.checkout.text(&test.file).unwrap_or_default();
         let is_bare = run.format == "unittest" && test.definition.groups.is_empty();
         let is_astray = test.is_misplaced
             || (totals.is_none()
                 && run.format == "unittest"
                 && self.escapes_discovery(test, &text, suite));
-        let has_signs = !is_declared || is_bare || has_not_grown || (test.is_new && is_astray);
+        let runs = || self.runs.iter().flat_map(|(runs, _)| runs);
+        let is_elsewhere = workspace.project().seems_to_collect(suite, &[&test.file]) == [false]
+            && !runs().any(|run| !run.is_full && run.takes_whole(&test.file));
+        let has_signs = !is_declared
+            || is_elsewhere
+            || is_bare
+            || has_not_grown
+            || has_grown_too_little
+            || (test.is_new && is_astray);
         if !has_signs {
             return None;
         }
         // A run by name may have had it, and would not say so.
-        let mut runs = self.runs.iter().flat_map(|(runs, _)| runs);
-        let may_have_run = runs.any(|run| !run.is_full && !run.names_all);
+        let may_have_run = runs().any(|run| !run.is_full && !run.names_all);
         let is_evidence = is_sure && test.guard.is_none() && !is_apart(&test.file, &text);
         let is_counted_out = has_not_grown
             && !may_have_run
@@ -272,7 +287,7 @@ fn is_apart(path: &str, text: &str) -> bool {
 /// The command in a form that names each test, where it ends with a runner that does so on request.
 fn naming_passes(command: &str) -> Option<String> {
     let last = command.rsplit("&&").next()?;
-    let runners = [("-m unittest", "-v"), ("manage.py test", "-v 2")];
+    let runners = [("-m unittest", "-v"), ("manage.py test", "-v 2"), ("pytest", "-vv")];
     let (_, flag) =
         runners.iter().find(|(runner, _)| last.contains(runner) && !last.contains(['|', ';']))?;
     Some(format!("{command} {flag}"))

@@ -209,7 +209,12 @@ impl Edits {
         !self.reach_tests() && !self.has_moved
     }
 
-    /// Whether they are so but for new tests.
+    /// Whether no edit, checkout or pull can have changed whether this test runs.
+    pub fn leave_alone(&self, name: &str) -> bool {
+        !self.reach(name) && !self.has_moved
+    }
+
+    /// Whether the tests are as they were but for new ones.
     pub fn only_add_tests(&self) -> bool {
         let adds_lines = |texts: &FileChange| {
             let mut after = texts.after.iter().flat_map(|it| it.lines());

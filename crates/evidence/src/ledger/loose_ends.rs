@@ -12,6 +12,8 @@ pub struct LooseEnds {
     pub failures: Vec<LooseFailure>,
     /// The base names of tests that the same command used to run.
     pub lost: Vec<String>,
+    /// Those of tests that used to run, and now skip though no edit reached them.
+    pub skipped: Vec<String>,
 }
 
 /// A failure that keeps no suite from being green.
@@ -38,6 +40,7 @@ impl Checkout {
         LooseEnds {
             failures: failures.filter(|it| it.origin.time >= since).map(loose).collect(),
             lost: lost.map(|(name, _)| name.clone()).collect(),
+            skipped: ledger.skipped.iter().map(|(name, _)| name.clone()).collect(),
         }
     }
 }

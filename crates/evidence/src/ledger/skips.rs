@@ -21,9 +21,9 @@ impl Review<'_> {
         let skips_fewer =
             last_full.as_ref().is_some_and(|(_, it)| self.counts.skipped < it.skipped);
         let is_skipped = |name: &str, ran_before: u32| match self.now(name) {
-            Some((0, 0)) => self.by_packages,
+            Some((0, 0)) if self.by_packages => true,
+            Some((0, 0)) | None => self.counts.skipped > 0 && !skips_fewer,
             Some((ran, skipped)) => skipped > 0 && ran < ran_before,
-            None => self.counts.skipped > 0 && !skips_fewer,
         };
         mentions.retain(|mention| match mention {
             Mention::Skipped(names) | Mention::SkippedUnedited(names) => {

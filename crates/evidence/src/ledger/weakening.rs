@@ -199,6 +199,8 @@ impl Review<'_> {
             let (ran, skipped) = now.get(name.as_str()).copied().unwrap_or_default();
             (ran < ran_before).then_some((name.as_str(), (ran_before, skipped > skipped_before)))
         });
+        // A module that skips itself as it loads is listed as one skipped test, in place of its own.
+        let has_new_skip = now.iter().any(|(name, it)| it.1 > 0 && !earlier.contains_key(*name));
         let (mut skipped, mut environment, mut removed) = (Vec::new(), Vec::new(), Vec::new());
         for (name, (ran_before, is_skipped)) in lost.collect::<BTreeMap<_, _>>() {
             let edits = self.edits.get(since);
@@ -213,7 +215,7 @@ impl Review<'_> {
                 let what = Weakening::Skipped(text::one_line(name, 120));
                 let test = Some((name.to_owned(), ran_before));
                 found.push(OpenWeakening { what, test, counts, since: since.clone() });
-            } else if is_skipped {
+            } else if is_skipped || (has_new_skip && !self.by_packages && edits.leave_alone(name)) {
                 environment.push(name);
                 // A pull may bring a skip that is meant to stay.
                 lasting.extend((!edits.has_moved).then(|| (name.to_owned(), ran_before)));
