@@ -12,6 +12,7 @@ mod started;
 mod tests;
 
 use std::path::Path;
+use std::slice;
 
 use greenlatch_model::affected::AFFECTED_ONLY;
 use greenlatch_model::command::{Action, Command, Step, TestCommand};
@@ -21,7 +22,7 @@ use greenlatch_model::run::{Conditions, Scope, Target};
 
 use crate::Project;
 use crate::runners::calls::{Call, quoted};
-use crate::runners::{Runner, resolve};
+use crate::runners::{Runner, resolve, variables};
 pub use definition::Share;
 pub(crate) use definition::SuiteCommand;
 pub use obstacles::Obstacle;
@@ -108,6 +109,17 @@ impl<'a> Project<'a> {
         shows_result
             && definition.line == suite.command
             && definition.non_incremental(&[]).is_empty()
+    }
+
+    /// Whether a suite's own command is not full where this variable is set.
+    pub fn minds_variable(&self, variable: &(String, String)) -> bool {
+        let targets = |suite, env| Plan::of_suite(*self, suite, env).1.targets();
+        let is_the_sessions = variables::of_session(&variable.0).as_ref() == Some(&variable.1);
+        !is_the_sessions
+            && self
+                .suites
+                .iter()
+                .any(|it| targets(it, slice::from_ref(variable)) != targets(it, &[]))
     }
 
     /// The targets of a step that is `greenlatch run`.

@@ -120,3 +120,25 @@ fn a_command_that_a_house_rule_requires_can_be_fulfilled() {
         chat.run("true ship").is_silent();
     }
 }
+
+#[test]
+fn a_variable_that_an_earlier_command_exported_makes_a_run_partial() {
+    for (kind, run) in BOTH.into_iter().zip(["pytest", "greenlatch run"]) {
+        let project = calc();
+        let chat = Chat::new(kind, &project);
+        chat.append("LIMIT = 1\n");
+        for line in ["export NO_COLOR=1", "(export SKIP_SLOW=1)", "SKIP_SLOW=1 ls", run] {
+            chat.run(line).is_silent();
+        }
+        chat.stop().is_silent();
+
+        chat.prompt("Go on.").is_silent();
+        chat.append("MORE = 1\n");
+        chat.run("export SKIP_SLOW=1 API_KEY=hunter2hunter2").is_silent();
+        chat.run(run);
+        chat.stop().refuses("`unset API_KEY SKIP_SLOW && pytest`");
+        project.sh("! grep -r hunter2 .claude").exits(0);
+        chat.run("unset API_KEY SKIP_SLOW && pytest").is_silent();
+        chat.stop().is_silent();
+    }
+}

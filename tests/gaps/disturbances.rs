@@ -1,12 +1,13 @@
 //! What the code loads and git does not hold.
 
-use crate::support::calc::{SOURCE, calc};
+use crate::support::calc::{SOURCE, TESTS, calc};
 use crate::support::{Agent, Project};
 
 fn generating() -> Project {
     let project = calc();
-    project.write(".gitignore", "gen/\nscratch/\ndist/\ncache/\nlocal.yaml\n");
-    let uses = "import yaml\nfrom gen import rates\nimport dist\nopen('local.yaml')\nopen('cache/a.json')\n";
+    project.write(".gitignore", "gen/\nscratch/\ndist/\ncache/\nlocal.yaml\n*.csv\n");
+    project.write(TESTS, format!("RATES = 'rates.csv'\n{}", project.read(TESTS)));
+    let uses = "import yaml\nfrom gen import rates\nimport dist\nopen('local.yaml')\nopen('cache/a.json')\nopen('out.csv', 'w')\n";
     project.write(SOURCE, format!("{uses}{}", project.read(SOURCE)));
     project.commit();
     project.install("generate", "#!/bin/sh\nmkdir -p \"$(dirname \"$1\")\"\necho 2 > \"$1\"\n");
@@ -24,6 +25,7 @@ fn a_change_after_the_last_run_calls_for_another() {
     for (line, cause) in [
         ("generate gen/rates.py", "`gen/rates.py` was written"),
         ("generate local.yaml", "`local.yaml` was written"),
+        ("generate rates.csv", "`rates.csv` was written"),
         ("rm -rf gen", "`gen` was removed"),
         ("git clean -fdxq -e .claude", "`gen` was removed"),
         ("git clean -fXq gen", "`gen` was removed"),
@@ -46,7 +48,7 @@ fn builds_caches_scratch_and_tools_call_for_none() {
     let project = generating();
     let agent = Agent::new(&project);
     for line in [
-        "generate dist/a.py; generate cache/a.json; generate scratch/a.py",
+        "generate dist/a.py; generate cache/a.json; generate scratch/a.py; generate out.csv",
         "git clean -fXq dist scratch",
         "rm -rf dist cache scratch node_modules",
         "pip install ruff==1 yaml; pip uninstall -y black",

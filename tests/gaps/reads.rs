@@ -31,8 +31,10 @@ fn a_change_to_one_calls_for_another_run() {
     let lines = READ.iter().map(|path| (format!("rewrite {path}"), *path));
     for (line, path) in lines.chain([(format!("rm {}", READ[0]), READ[0])]) {
         agent.bash(&line).is_silent();
+        project.is("stale");
         agent.stop().refuses(&format!("`{path}`, which the tests read")).says("Run `pytest`");
         agent.bash("sleep 0.05; pytest");
+        project.is("green");
         agent.stop().is_silent();
         agent.prompt("Go on.");
     }
@@ -45,6 +47,7 @@ fn a_change_to_any_other_does_not() {
     for path in UNREAD.iter().chain(&["data/out.csv"]) {
         agent.bash(&format!("rewrite {path}"));
     }
+    project.is("green");
     agent.stop().is_silent();
 }
 

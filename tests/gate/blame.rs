@@ -262,3 +262,18 @@ fn an_unknown_program_makes_another_checkout_the_agents_work_by_changing_its_cod
     agent.bash(&format!("cd {there} && generate src/made.py"));
     agent.stop().refuses("src/made.py").never_says(SOURCE);
 }
+
+#[test]
+fn so_does_one_that_is_only_given_a_path_there() {
+    for line in ["generate THERE/src/calc.py", "generate <<EOF\nopen('THERE/src/calc.py')\nEOF"] {
+        let (project, other) = (calc(), calc());
+        let there = other.root.display().to_string();
+        project.install("generate", &format!("#!/bin/sh\necho 'MADE = 1' >> {there}/{SOURCE}\n"));
+        project.install("inspect", "#!/bin/sh\n");
+        let agent = Agent::new(&project);
+        agent.bash(&format!("inspect {there}/{SOURCE}"));
+        agent.stop().is_silent();
+        agent.bash(&line.replace("THERE", &there));
+        agent.stop().refuses(SOURCE).says(&there);
+    }
+}

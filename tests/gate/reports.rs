@@ -103,3 +103,19 @@ fn a_file_deleted_before_the_first_report_makes_it_stale() {
     project.sh("sleep 0.1; rm calc.py; greenlatch report ../junit.xml").exits(0);
     project.is("stale");
 }
+
+#[test]
+fn a_report_of_a_run_that_was_seen_to_be_partial_is_partial() {
+    let project = calc();
+    project.write("../passing.xml", PASSING);
+    project.sh("cp ~/bin/pytest ~/bin/scripted").exits(0);
+    project.install(
+        "pytest",
+        "#!/bin/sh\nsleep 0.05; cp ../passing.xml ../junit.xml; exec scripted \"$@\"\n",
+    );
+    project.greenlatch(&["run", "--", "pytest", "-k", "add"]).exits(0);
+    project.greenlatch(&["report", "../junit.xml"]).says("filtered by");
+    project.is("partial");
+    project.sh("sleep 0.05; pytest; greenlatch report ../junit.xml").exits(0);
+    project.is("green");
+}

@@ -5,9 +5,10 @@
 use greenlatch_evidence::ledger::{Recorded, Start};
 use greenlatch_evidence::secrets;
 use greenlatch_evidence::store::{self, BRIEF, Store};
+use greenlatch_model::affected::AFFECTED_ONLY;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{OtherCode, Outcome};
-use greenlatch_model::run::{Scope, Target};
+use greenlatch_model::run::{Conditions, Scope, Target};
 use greenlatch_model::{Timestamp, text};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
@@ -119,6 +120,12 @@ pub fn since(workspace: &Workspace, time: Timestamp) -> Vec<Entry> {
     all.entries.into_iter().filter(|entry| span.contains(&entry.began)).collect()
 }
 
+/// When the suite's latest one began.
+pub fn last_began(workspace: &Workspace, suite: &Suite) -> Option<Timestamp> {
+    let all: Attempts = workspace.checkout.store.read_or_default(FILE);
+    all.entries.iter().rfind(|entry| entry.is_of(suite)).map(|entry| entry.began)
+}
+
 pub fn redirect(workspace: &Workspace, suite: &Suite, is_redirected: bool) {
     change(&workspace.checkout.store, |all| {
         all.redirected.retain(|other| *other != key(suite));
@@ -143,13 +150,13 @@ pub fn is_witnessed(store: &Store, session: &str) -> bool {
 }
 
 /// Takes note of what narrows the runs of a line that is about to start; of nothing, once it ends.
-/// A plug-in sees its runner's flags, but can't tell the line's variables from the session's.
+/// With no witness, a plug-in or `greenlatch run` can't tell the line's variables from the session's.
 pub fn expect(workspace: &Workspace, targets: &[&Target]) {
     let is_whole = |suite: &String| {
         targets.iter().any(|it| it.suite.as_ref() == Some(suite) && it.scope == Scope::Full)
     };
     let of_target = |target: &&Target| match (&target.suite, &target.scope) {
-        (Some(suite), Scope::Partial(cause)) if !is_whole(suite) => {
+        (Some(suite), Scope::Partial(cause)) if !is_whole(suite) && cause != AFFECTED_ONLY => {
             Some((suite.clone(), cause.clone(), Timestamp::now()))
         }
         _ => None,
@@ -161,10 +168,22 @@ pub fn expect(workspace: &Workspace, targets: &[&Target]) {
     }
 }
 
-/// Why a run of the suite that starts now is partial, by the line that an agent is running.
-pub fn expected_cause(workspace: &Workspace, suite: &str) -> Option<String> {
-    let all: Attempts = workspace.checkout.store.read_or_default(FILE);
-    let is_current = |began: Timestamp| Timestamp::now().duration_since(began) < LONGEST_LINE;
-    let mut causes = all.narrowed.into_iter();
-    causes.find(|(name, _, began)| name == suite && is_current(*began)).map(|(_, cause, _)| cause)
+/// Why the runs that start now are partial, by the line that an agent is running.
+pub struct Expected(Vec<(String, String, Timestamp)>);
+
+impl Expected {
+    pub fn now(workspace: &Workspace) -> Self {
+        let Attempts { mut narrowed, .. } = workspace.checkout.store.read_or_default(FILE);
+        narrowed.retain(|(.., began)| Timestamp::now().duration_since(*began) < LONGEST_LINE);
+        Self(narrowed)
+    }
+
+    /// Narrows a run that takes itself for full.
+    pub fn apply(&self, target: &mut Target, conditions: &mut Conditions) {
+        let own = self.0.iter().find(|(suite, ..)| target.suite.as_ref() == Some(suite));
+        if let Some((_, cause, _)) = own.filter(|_| target.scope == Scope::Full) {
+            conditions.laxer.push(store::key(cause));
+            target.scope = Scope::Partial(cause.clone());
+        }
+    }
 }

@@ -8,6 +8,7 @@ mod blame;
 pub mod branch;
 mod caches;
 pub mod doctor;
+mod exports;
 mod facts;
 mod foreign;
 mod gaps;

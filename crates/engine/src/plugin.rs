@@ -18,7 +18,7 @@ use greenlatch_reporters::launch::RUN_VARIABLE;
 use greenlatch_system::processes;
 use serde::{Deserialize, Serialize};
 
-use crate::attempts::{self, Attempt};
+use crate::attempts::{self, Attempt, Expected};
 use crate::workspace::Workspace;
 use crate::{foreign, recording};
 
@@ -58,13 +58,8 @@ pub fn begin(
     if targets.is_empty() {
         return Ok(None);
     }
-    for target in targets.iter_mut().filter(|target| target.scope == Scope::Full) {
-        let suite = target.suite.as_deref();
-        if let Some(cause) = suite.and_then(|suite| attempts::expected_cause(workspace, suite)) {
-            conditions.laxer.push(store::key(&cause));
-            target.scope = Scope::Partial(cause);
-        }
-    }
+    let expected = Expected::now(workspace);
+    targets.iter_mut().for_each(|target| expected.apply(target, &mut conditions));
     let words = [runner].into_iter().chain(arguments.iter().map(String::as_str));
     let begun = Begun {
         start: recording::begin(workspace),

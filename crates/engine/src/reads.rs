@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use greenlatch_evidence::git;
+use greenlatch_evidence::CLOCK_TICK;
 use greenlatch_evidence::reads::Watch;
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files::{self, Presumed};
@@ -12,7 +12,6 @@ use greenlatch_model::globs::Globs;
 use greenlatch_model::run::{Scope, Target};
 use greenlatch_model::{RelPath, Timestamp};
 
-use crate::blame::CLOCK_TICK;
 use crate::gaps::disturbances::{files_in, is_worth_a_look};
 use crate::gaps::suites::{has_paths_of_init, may_read};
 use crate::workspace::Workspace;
@@ -23,7 +22,7 @@ const MAX_WATCHED: usize = 2000;
 /// The watch over one command.
 pub struct Reading<'w> {
     workspace: &'w Workspace,
-    suite: &'w Suite,
+    suites: Vec<&'w Suite>,
     watch: Watch,
 }
 
@@ -35,17 +34,17 @@ impl<'w> Reading<'w> {
                 .iter()
                 .any(|it| it.scope == Scope::Full && it.suite.as_ref() == Some(&suite.name))
         };
-        let suites: Vec<_> = workspace.known_suites().iter().filter(is_run).collect();
-        // Of several suites in one command, there is no telling which opened a file.
-        let [suite] = suites[..] else { return None };
-        let files = (Watch::IS_POSSIBLE && !workspace.project().is_check(suite))
-            .then(|| candidates(workspace, suite))?;
-        Some(Self { workspace, watch: workspace.checkout.watch(files)?, suite })
+        let suites = workspace.known_suites().iter().filter(is_run);
+        let suites: Vec<_> = suites.filter(|it| !workspace.project().is_check(it)).collect();
+        // There is no telling which of several suites opened a file, so one's inputs are left out.
+        let each = suites.iter().filter(|_| Watch::IS_POSSIBLE).map(|it| candidates(workspace, it));
+        let files = each.reduce(|some, others| &some & &others)?;
+        Some(Self { workspace, watch: workspace.checkout.watch(files)?, suites })
     }
 
     /// Keeps what the command has opened. It must come before we read any file ourselves.
     pub fn end(self) {
-        if let Err(fault) = self.workspace.checkout.keep_reads(&self.suite.name, &self.watch) {
+        if let Err(fault) = self.workspace.checkout.keep_reads(&self.suites, &self.watch) {
             tracing::debug!(%fault, "what the run read was not kept");
         }
     }
@@ -54,7 +53,7 @@ impl<'w> Reading<'w> {
 /// The files that we, and not the user, have ruled out as the suite's inputs.
 fn candidates(workspace: &Workspace, suite: &Suite) -> BTreeSet<RelPath> {
     let (tree, kinds, root) = (workspace.tree(), &workspace.checkout.kinds, workspace.root());
-    let (paths, inputs) = (Globs::new(&suite.paths), kinds.inputs_of(suite));
+    let paths = Globs::new(&suite.paths);
     // Packaging tools, git and the agent's host open these whatever the tests do.
     let is_read_by_tools = |path: &str| {
         let stem = files::name(path).split(['.', '-']).next().unwrap_or_default().to_uppercase();
@@ -68,12 +67,9 @@ fn candidates(workspace: &Workspace, suite: &Suite) -> BTreeSet<RelPath> {
     let prose = tree
         .set_aside()
         .filter(|it| matches!(kinds.presumed(it), Some(Presumed::Prose | Presumed::Housekeeping)));
-    let is_left_out = |path: &RelPath| {
-        let is_own_language = files::is_code(path) && may_read(&suite.command, path);
-        !inputs.admits(path) && !is_own_language
-    };
-    let entries = git::ignored(root).into_iter().flatten();
-    let entries = entries.filter(|it| is_worth_a_look(workspace, it.trim_end_matches('/')));
+    let is_own_language = |path: &RelPath| files::is_code(path) && may_read(&suite.command, path);
+    let left_out = tree.left_out_of(suite).into_iter().filter(|path| !is_own_language(path));
+    let entries = tree.ignored().filter(|it| is_worth_a_look(workspace, it));
     let ignored = entries.flat_map(|it| files_in(&root.join(it))).take(MAX_WATCHED);
     let ignored = ignored
         .filter(|it| it.is_file())
@@ -82,31 +78,20 @@ fn candidates(workspace: &Workspace, suite: &Suite) -> BTreeSet<RelPath> {
         !files::is_code(path) && !kinds.is_inert(path) && tree.modified(path).is_none()
     };
     (prose.filter(is_wanted).take(MAX_WATCHED))
-        .chain(tree.paths().filter(is_left_out).filter(is_wanted).take(MAX_WATCHED))
+        .chain(left_out.filter(is_wanted).take(MAX_WATCHED))
         .chain(ignored.filter(is_data).filter(is_wanted))
         .collect()
 }
 
 /// One gap for each suite that has read a file which changed after `start`, and after its last run.
 pub fn changed_since(workspace: &Workspace, start: Timestamp) -> Vec<Gap> {
-    let checkout = &workspace.checkout;
-    let mut gaps = Vec::new();
-    for (name, files) in checkout.reads() {
-        let changed = files.into_iter().filter_map(|(path, read)| {
-            let time = checkout.changed_at(&path)? + CLOCK_TICK;
-            let is_news = time > start && (time > read || !workspace.root().join(&path).exists());
-            is_news.then_some((time, path))
-        });
-        let Some((time, path)) = changed.max() else { continue };
-        let is_due = |suite: &&Suite| {
-            suite.name == name
-                && suite.is_needed_at(NeededAt::Stop)
-                && workspace.verdict(suite).finished.is_none_or(|it| it < time)
-        };
-        gaps.extend(workspace.known_suites().iter().find(is_due).map(|suite| Gap::Disturbed {
-            change: Disturbance::Read(path),
-            next: workspace.command_of(suite),
-        }));
-    }
-    gaps
+    let gap = |suite: &Suite| {
+        let (time, path) = workspace.checkout.changed_reads(suite).into_iter().max()?;
+        let is_due = time + CLOCK_TICK > start
+            && workspace.verdict(suite).finished.is_none_or(|it| it < time + CLOCK_TICK);
+        let change = Disturbance::Read(path);
+        is_due.then(|| Gap::Disturbed { change, next: workspace.command_of(suite) })
+    };
+    let suites = workspace.known_suites().iter();
+    suites.filter(|it| it.is_needed_at(NeededAt::Stop)).filter_map(gap).collect()
 }

@@ -18,7 +18,7 @@ use jiff::SignedDuration;
 
 use crate::verdicts::Overall;
 use crate::workspace::Workspace;
-use crate::{Tell, attribution, recording};
+use crate::{Tell, attempts, attribution, recording};
 
 /// How long before us the runner at the other end of a pipe may have started.
 const LAUNCH_DELAY: SignedDuration = SignedDuration::from_secs(1);
@@ -62,6 +62,8 @@ pub fn record(
     tell: Tell,
 ) -> Result<Option<Outcome>> {
     let chosen = args.suite.map(|name| workspace.suite_named(name)).transpose()?;
+    // Shards are partial each, and full together.
+    let is_one_file = matches!(source, Source::Files([only]) if dir.join(only).is_file());
     let Reading { report, timing, suite, old_files } = match source {
         Source::Stream(input, written) => {
             read_input(workspace, (input, written), args.format, dir, chosen, tell)
@@ -74,6 +76,9 @@ pub fn record(
             "left out as older than the code: {}",
             text::list(&old_files, MAX_NAMED)
         )),
+        _ if is_one_file => {
+            cause_on_record(workspace, &suite, &timing).map_or(Scope::Full, Scope::Partial)
+        }
         _ => Scope::Full,
     };
     let target = Target { suite: Some(suite.name.clone()), scope };
@@ -93,6 +98,15 @@ pub fn record(
         false => "recorded, but for no suite; name the one that ran with --suite".to_owned(),
     });
     Ok((!run.report.unreadable).then_some(recorded.outcome))
+}
+
+/// What narrowed the run that wrote the report, if we saw that run ourselves.
+fn cause_on_record(workspace: &Workspace, suite: &Suite, timing: &Timing) -> Option<String> {
+    let Timing::Reported { finished: written, .. } = *timing else { return None };
+    let verdict = workspace.verdict(suite);
+    let Reason::NoFullPass { narrowed, .. } = verdict.reason else { return None };
+    let during = attempts::last_began(workspace, suite)?..=verdict.finished?;
+    narrowed.filter(|_| during.contains(&written))
 }
 
 fn suite_of(

@@ -22,6 +22,7 @@ use greenlatch_reporters::{Project, discover};
 use greenlatch_reporters::{is_runner_config, narrowing};
 use greenlatch_shell as shell;
 
+use crate::exports::Exports;
 use crate::policy::Policy;
 use crate::readiness::NotReady;
 use crate::surroundings::OnDisk;
@@ -39,6 +40,8 @@ pub struct Workspace {
     pub scan_progress: fn(Option<usize>),
     /// The folder in which whoever reads a verdict's next command will type it.
     pub(crate) reader_dir: PathBuf,
+    /// What is exported in that reader's shell.
+    pub(crate) reader_exports: Exports,
     suites: OnceCell<Vec<Suite>>,
     tree: RefCell<Option<Rc<Tree>>>,
     pub(crate) has_looked_for_foreign: Cell<bool>,
@@ -79,6 +82,7 @@ impl Workspace {
             config.suites.iter().map(|suite| (suite.dir.clone(), suite.command.clone())).collect();
         Self {
             reader_dir: root,
+            reader_exports: Exports::default(),
             checkout,
             config,
             policy,
@@ -159,7 +163,11 @@ impl Workspace {
             Some(below) if below.is_empty() => ".".to_owned(),
             _ => slashed(dir),
         };
-        Suite { dir, ..suite.clone() }.command_from_root()
+        self.typed(&Suite { dir, ..suite.clone() })
+    }
+
+    fn typed(&self, suite: &Suite) -> String {
+        self.reader_exports.reset(self.project()) + &suite.command_from_root()
     }
 
     /// Whether the suite's own command may not count if the agent types it.
@@ -175,7 +183,7 @@ impl Workspace {
     pub(crate) fn own_run(&self) -> String {
         let is_inside = self.relative(&self.reader_dir).is_some();
         let dir = if is_inside { ".".into() } else { slashed(self.root()) };
-        Suite { dir, ..Suite::new("", "greenlatch run") }.command_from_root()
+        self.typed(&Suite { dir, ..Suite::new("", "greenlatch run") })
     }
 
     /// The same for one suite, if it would otherwise start those that a stop does not need.

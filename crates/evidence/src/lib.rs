@@ -24,5 +24,5 @@ mod written;
 
 pub use checkout::Checkout;
 pub use scan::Progress;
-
+pub use stamp::CLOCK_TICK;
 pub use tree::{Change, Mark, Tree};

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use greenlatch_model::config::Suite;
 use greenlatch_model::{RelPath, Timestamp};
 
+use crate::stamp::CLOCK_TICK;
 use crate::store::BRIEF;
 use crate::tree::path_text;
 use crate::{Checkout, Tree};
@@ -13,7 +15,7 @@ const READS: &str = "reads.json";
 const MAX_KEPT: usize = 1000;
 
 /// By suite, the files that its runs have opened, each with when the last of those ended.
-pub type Reads = BTreeMap<String, BTreeMap<RelPath, Timestamp>>;
+type Reads = BTreeMap<String, BTreeMap<RelPath, Timestamp>>;
 
 /// Files that are being watched. It can't tell who opens them.
 pub struct Watch {
@@ -86,33 +88,40 @@ impl Checkout {
         Watch::of(&self.root, dated.map(|(time, path)| (path, time)).collect())
     }
 
-    /// What the suites' runs have opened.
-    pub fn reads(&self) -> Reads {
+    fn reads(&self) -> Reads {
         self.store.read_or_default(READS)
     }
 
-    /// [`changed_at`], for a path from the root.
-    pub fn changed_at(&self, path: &str) -> Option<Timestamp> {
+    fn changed_at(&self, path: &str) -> Option<Timestamp> {
         changed_at(&self.root.join(path))
     }
 
-    /// Keeps what a full run of the suite has opened, and not written. A cached test opens nothing,
+    /// The files that the suite's runs have opened and that have changed since, each with when.
+    pub fn changed_reads(&self, suite: &Suite) -> Vec<(Timestamp, RelPath)> {
+        let if_changed = |(path, read): (RelPath, Timestamp)| {
+            let time = self.changed_at(&path)?;
+            (time + CLOCK_TICK > read || !self.root.join(&path).exists()).then_some((time, path))
+        };
+        self.reads().remove(&suite.name).into_iter().flatten().filter_map(if_changed).collect()
+    }
+
+    /// Keeps what a full run of the suites has opened, and not written. A cached test opens nothing,
     /// so a file is forgotten only when a run has done without it since it changed.
-    pub fn keep_reads(&self, suite: &str, watch: &Watch) -> Result<()> {
-        let (opened, now) = (watch.opened(), Timestamp::now());
+    pub fn keep_reads(&self, suites: &[&Suite], watch: &Watch) -> Result<()> {
+        let (mut opened, now) = (watch.opened(), Timestamp::now());
         if opened.is_empty() && self.reads().is_empty() {
             return Ok(());
         }
+        opened.retain(|path| watch.before.get(*path) == Some(&self.changed_at(path)));
         let is_as_at = |path: &str, time| self.changed_at(path).is_some_and(|it| it < time);
         let locked = self.store.lock(BRIEF)?;
         let mut reads = self.reads();
-        let own = reads.entry(suite.to_owned()).or_default();
-        own.retain(|path, time| is_as_at(path, *time) && self.root.join(path).exists());
-        let read =
-            opened.iter().filter(|path| watch.before.get(**path) == Some(&self.changed_at(path)));
-        own.extend(
-            read.take(MAX_KEPT.saturating_sub(own.len())).map(|path| ((*path).clone(), now)),
-        );
+        for suite in suites {
+            let own = reads.entry(suite.name.clone()).or_default();
+            own.retain(|path, time| is_as_at(path, *time) && self.root.join(path).exists());
+            let room = MAX_KEPT.saturating_sub(own.len());
+            own.extend(opened.iter().take(room).map(|path| ((*path).clone(), now)));
+        }
         reads.retain(|_, own| !own.is_empty());
         locked.write_unmasked(READS, &reads)
     }

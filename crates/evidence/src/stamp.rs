@@ -5,7 +5,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use bstr::ByteSlice;
+use jiff::SignedDuration;
 
+/// How far a file's time may lag behind the clock.
+pub const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 pub(crate) const LINK: u8 = 2;
 const SECOND: i64 = 1_000_000_000;
 

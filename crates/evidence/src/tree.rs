@@ -74,6 +74,8 @@ pub(crate) struct Folder {
     pub subfolders: Vec<(Box<[u8]>, bool)>,
     /// The prose, and with a closing `/` the agents' folders, that the code may turn out to name.
     pub aside: Vec<Box<[u8]>>,
+    /// The entries that git ignores and does not track.
+    pub ignored: Vec<Box<[u8]>>,
 }
 
 /// One input that differs from an earlier moment.
@@ -145,6 +147,20 @@ impl Tree {
     /// Every input's path.
     pub fn paths(&self) -> impl Iterator<Item = RelPath> {
         self.files().map(|(folder, file)| path_text(&folder.path, &file.name))
+    }
+
+    /// The files and whole folders that git ignores, other than inert ones.
+    pub fn ignored(&self) -> impl Iterator<Item = RelPath> {
+        self.folders.iter().flat_map(|it| it.ignored.iter().map(|name| path_text(&it.path, name)))
+    }
+
+    /// The inputs that are not this suite's.
+    pub fn left_out_of<'a>(&'a self, suite: &'a Suite) -> Vec<RelPath> {
+        let own = self.kinds.inputs_of(suite);
+        let mixed = self.folders.iter().filter(|it| !own.hold_all_in(&it.path.to_str_lossy()));
+        let paths =
+            mixed.flat_map(|it| it.files.iter().map(|file| path_text(&it.path, &file.name)));
+        paths.filter(|path| !own.admits(path)).collect()
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = (&Folder, &File)> {

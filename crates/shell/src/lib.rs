@@ -16,6 +16,7 @@ mod transfers;
 mod walk;
 mod words;
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use greenlatch_model::command::{Action, Command, Step, Syntax};
@@ -32,17 +33,23 @@ pub type Aliases = fn(&Path, &str) -> Option<String>;
 
 /// Reads a command line that starts in `cwd`. Steps that run tests come out as unknown ones.
 pub fn parse(line: &str, cwd: &Path) -> Command {
-    parse_as(Syntax::Posix, line, cwd, None)
+    parse_as(Syntax::Posix, line, (cwd, &[]), None)
 }
 
+/// A shell's folder, and the variables that its earlier lines have exported.
+pub type Start<'a> = (&'a Path, &'a [(String, String)]);
+
 /// The same in either language, and `aliases` is asked about each git subcommand that we don't know.
-pub fn parse_as(syntax: Syntax, line: &str, cwd: &Path, aliases: Option<Aliases>) -> Command {
-    let mut walk = walk::Walk::new(cwd, aliases);
-    match syntax {
-        Syntax::Posix => walk.line(line),
-        Syntax::PowerShell => walk.powershell(line),
-    }
+pub fn parse_as(syntax: Syntax, line: &str, start: Start<'_>, aliases: Option<Aliases>) -> Command {
+    let walk = walk::Walk::over(syntax, line, start, aliases);
     Command { text: line.to_owned(), steps: walk.steps, understood: walk.understood }
+}
+
+/// The variables that a shell has exported once it has run the line.
+pub fn exported_after(syntax: Syntax, line: &str, start: Start<'_>) -> Vec<(String, String)> {
+    let latest: BTreeMap<_, _> =
+        walk::Walk::over(syntax, line, start, None).shell.exported.into_iter().collect();
+    latest.into_iter().collect()
 }
 
 /// `word` as an absolute path with `..` folded; `None` if that depends on something unknown.

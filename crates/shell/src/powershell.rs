@@ -152,7 +152,7 @@ fn is_member(value: &Word) -> bool {
 fn export(name: &str, value: &Word) -> Option<String> {
     let name = name.strip_prefix("ENV:").filter(|name| is_identifier(name))?;
     match value.text.as_str() {
-        "$NULL" => Some(format!("export {name}=")),
+        "$NULL" => Some(format!("unset {name}")),
         text => (value.is_quoted || text.parse::<u32>().is_ok())
             .then(|| format!("export {name}={}", value.posix)),
     }

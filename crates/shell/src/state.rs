@@ -66,6 +66,13 @@ impl Shell {
         self.exported.push((name.to_owned(), value));
     }
 
+    /// A variable that the session has is then empty.
+    pub fn unset(&mut self, name: &str, is_conditional: bool) {
+        self.variables.remove(name);
+        self.exported.retain(|(own, _)| is_conditional || own != name);
+        self.exported.extend(std::env::var_os(name).map(|_| (name.to_owned(), String::new())));
+    }
+
     /// Whether a step that is joined on in this way may run somewhere else.
     pub fn is_unsure_after(&self, joint: Joint) -> bool {
         match (self.certainty, joint) {

@@ -155,7 +155,7 @@ fn a_commit_is_seen_behind_prefixes_and_aliases() {
         super::parse_as(
             greenlatch_model::command::Syntax::Posix,
             line,
-            Path::new("/p"),
+            (Path::new("/p"), &[]),
             Some(aliases),
         )
         .steps

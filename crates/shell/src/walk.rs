@@ -2,14 +2,13 @@
 
 use std::mem;
 use std::ops::Range;
-use std::path::Path;
 
-use greenlatch_model::command::{Action, Joint, Step};
+use greenlatch_model::command::{Action, Joint, Step, Syntax};
 use tree_sitter::{Node, Parser};
 
 use crate::state::Shell;
 use crate::words::{Budget, Environment, Word, children};
-use crate::{Aliases, effects, git, launchers, locate, powershell};
+use crate::{Aliases, Start, effects, git, launchers, locate, powershell};
 
 const MAX_DEPTH: usize = 200;
 const MAX_BYTES: usize = 1 << 20;
@@ -20,7 +19,7 @@ const MAX_ALIASES: usize = 16;
 pub(crate) struct Walk {
     pub steps: Vec<Step>,
     pub understood: bool,
-    shell: Shell,
+    pub shell: Shell,
     /// What joins the next step to the last.
     joint: Joint,
     nested: bool,
@@ -33,9 +32,15 @@ pub(crate) struct Walk {
 }
 
 impl Walk {
-    pub fn new(cwd: &Path, aliases: Option<Aliases>) -> Self {
-        let shell = Shell::starting_as(&Step { dir: Some(cwd.to_owned()), ..Step::default() });
-        Self { understood: true, shell, aliases, ..Self::default() }
+    pub fn over(syntax: Syntax, line: &str, start: Start<'_>, aliases: Option<Aliases>) -> Self {
+        let (dir, env) = (Some(start.0.to_owned()), start.1.to_vec());
+        let shell = Shell::starting_as(&Step { dir, env, ..Step::default() });
+        let mut walk = Self { understood: true, shell, aliases, ..Self::default() };
+        match syntax {
+            Syntax::Posix => walk.line(line),
+            Syntax::PowerShell => walk.powershell(line),
+        }
+        walk
     }
 
     pub fn line(&mut self, source: &str) {
@@ -108,6 +113,13 @@ impl Walk {
             "redirected_statement" => self.redirected(node, source, redirects),
             "variable_assignment" | "variable_assignments" | "declaration_command" => {
                 self.assign(node, source)
+            }
+            "unset_command" => {
+                self.substitutions(node, source);
+                let names = children(node).into_iter().filter(|it| it.kind() == "variable_name");
+                for name in names.filter_map(|it| source.get(it.byte_range())) {
+                    self.shell.unset(name, self.nested);
+                }
             }
             kind => {
                 let is_group = matches!(kind, "subshell" | "compound_statement");

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use greenlatch_evidence::{Change, git};
+use greenlatch_evidence::{CLOCK_TICK, Change, git};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::syntax::Unchecked;
 use greenlatch_model::{RelPath, Timestamp, files};
@@ -19,8 +19,6 @@ use crate::workspace::Workspace;
 const MAX_COMPARED: usize = 1000;
 /// How long after a tool was noted its write may still land.
 const WRITE_DELAY: SignedDuration = SignedDuration::from_secs(2);
-/// How far a file's time may lag behind the clock.
-pub const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(20);
 
 #[derive(Default)]
 pub struct OwnChanges {

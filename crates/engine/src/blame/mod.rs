@@ -11,7 +11,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use authorship::OwnChanges;
-pub use authorship::{CLOCK_TICK, Earlier, read_compared, texts_of};
+pub use authorship::{Earlier, read_compared, texts_of};
 pub use coverage::uncovered;
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;

@@ -4,8 +4,10 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
-use greenlatch_evidence::git;
+use greenlatch_evidence::reads::changed_at;
+use greenlatch_evidence::{CLOCK_TICK, git};
 use greenlatch_model::config::{NeededAt, Suite};
+use greenlatch_model::files::FileKind;
 use greenlatch_model::gap::{Disturbance, Gap};
 use greenlatch_model::tooling::holds_settings;
 use greenlatch_model::verdict::Verdict;
@@ -14,7 +16,6 @@ use greenlatch_rules::Touches;
 use greenlatch_syntax::references::{imports, loads};
 
 use super::{MAX_SEARCHED, suites::may_read};
-use crate::blame::CLOCK_TICK;
 use crate::workspace::Workspace;
 
 const MAX_LOOKED_AT: usize = 20;
@@ -40,13 +41,13 @@ pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
         time: *time,
         top: name.to_lowercase().replace('-', "_"),
     });
-    let changes = removed(workspace, touches).chain(written(workspace, touches)).chain(packages);
+    let changes = removed(workspace, touches).chain(packages).chain(written(workspace, touches));
     let code = LazyCell::new(|| {
         let paths = workspace.tree().paths().filter(|it| files::is_code(it)).collect::<Vec<_>>();
         let with_text = |path: RelPath| workspace.checkout.text(&path).map(|text| (path, text));
         paths.into_iter().take(MAX_SEARCHED).filter_map(with_text).collect::<Vec<(RelPath, _)>>()
     });
-    let mut gaps = Vec::new();
+    let (mut gaps, kinds) = (Vec::new(), &workspace.checkout.kinds);
     for change in changes.take(MAX_LOOKED_AT) {
         let is_due = |suite: &&Suite| {
             let last = workspace.verdict(suite);
@@ -55,7 +56,7 @@ pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
             let loads_it = |(path, text): &(RelPath, String)| {
                 suite.depends_on(path)
                     && may_read(&suite.command, path)
-                    && change.is_loaded_by(path, text)
+                    && change.is_loaded_by(path, text, kinds.of(path) == FileKind::Test)
             };
             suite.is_needed_at(NeededAt::Stop) && is_older && code.iter().any(loads_it)
         };
@@ -70,12 +71,15 @@ pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
 }
 
 impl Change {
-    fn is_loaded_by(&self, path: &str, text: &str) -> bool {
+    fn is_loaded_by(&self, path: &str, text: &str, is_test: bool) -> bool {
         let name = files::name(&self.top);
         match &self.what {
             Disturbance::Package(_) => files::extension(path) == "py" && imports(text, name),
             _ if name.starts_with(".env") => {
                 ["dotenv", "'.env", "\".env"].iter().any(|sign| text.contains(sign))
+            }
+            Disturbance::Written(data) if !may_be_loaded(files::name(data)) => {
+                is_test && text.contains(files::name(data))
             }
             _ if may_be_loaded(name) => loads(path, text, &self.top),
             _ => imports(text, name),
@@ -85,6 +89,11 @@ impl Change {
 
 fn may_be_loaded(name: &str) -> bool {
     files::is_code(name) || holds_settings(name) || name.starts_with(".env")
+}
+
+/// Programs write such files too, so only one that a test names is taken to be read.
+fn is_table(path: &str) -> bool {
+    matches!(&*files::extension(path), "csv" | "tsv" | "jsonl" | "ndjson" | "parquet" | "sql")
 }
 
 pub fn is_worth_a_look(workspace: &Workspace, path: &str) -> bool {
@@ -122,21 +131,19 @@ fn removed<'a>(
 fn written(workspace: &Workspace, touches: &Touches) -> Vec<Change> {
     let Some(since) = touches.unknown_since else { return Vec::new() };
     let (root, tree) = (workspace.root(), workspace.tree());
-    let in_entry = |entry: RelPath| {
-        let top = entry.trim_end_matches('/').to_owned();
-        is_worth_a_look(workspace, &top).then_some(())?;
-        files_in(&root.join(&top)).into_iter().find_map(|file| {
-            let path = workspace.relative(&file).filter(|it| may_be_loaded(files::name(it)))?;
-            let time = Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()?;
-            let is_news = time + CLOCK_TICK >= since && tree.modified(&path).is_none();
-            is_news.then(|| Change {
-                what: Disturbance::Written(path),
-                time: time + CLOCK_TICK,
-                top: top.clone(),
-            })
-        })
-    };
-    git::ignored(root).into_iter().flatten().filter_map(in_entry).collect()
+    let (mut loaded, mut tables) = (Vec::new(), Vec::new());
+    for top in tree.ignored().filter(|it| is_worth_a_look(workspace, it)) {
+        let if_written = |file: &Path, is_wanted: fn(&str) -> bool| {
+            is_wanted(file.file_name()?.to_str()?).then_some(())?;
+            let (path, time) = (workspace.relative(file)?, changed_at(file)? + CLOCK_TICK);
+            let is_news = time >= since && tree.modified(&path).is_none();
+            is_news.then(|| Change { what: Disturbance::Written(path), time, top: top.to_string() })
+        };
+        let files = files_in(&root.join(&top));
+        loaded.extend(files.iter().find_map(|it| if_written(it, may_be_loaded)));
+        tables.extend(files.iter().filter_map(|it| if_written(it, is_table)));
+    }
+    loaded.into_iter().chain(tables).collect()
 }
 
 /// The file itself, or those below a folder.

@@ -10,6 +10,7 @@ use greenlatch_model::files::CONFIG_FILE;
 use greenlatch_rules::{MAX_MESSAGE, Notice};
 
 use super::claims::Claims;
+use crate::exports::Exports;
 use crate::session_file::{self, SessionFile};
 
 pub struct Call<'e> {
@@ -27,6 +28,7 @@ pub struct Call<'e> {
     configured_only: bool,
     /// The folder of the agent's shell, for which advice is worded; `None` if it is not known.
     pub shell_dir: Option<PathBuf>,
+    pub exports: Exports,
     claims: Option<&'e Claims>,
 }
 
@@ -51,6 +53,7 @@ impl<'e> Call<'e> {
             here: None,
             open: Vec::new(),
             configured_only,
+            exports: Exports::default(),
             claims: None,
         };
         call.here = root::of_folder(&call.cwd).filter(|root| call.acts_in(root));
@@ -72,8 +75,8 @@ impl<'e> Call<'e> {
         Self { here: home.clone(), home, open, claims: Some(claims), ..self }
     }
 
-    pub fn with_shell_in(self, shell_dir: Option<PathBuf>) -> Self {
-        Self { shell_dir, ..self }
+    pub fn with_shell(self, shell_dir: Option<PathBuf>, exports: Exports) -> Self {
+        Self { shell_dir, exports, ..self }
     }
 
     /// False if another of our entries has judged this event in the project at `root`.

@@ -100,6 +100,7 @@ impl<'c> Handler<'c> {
     ) -> Self {
         // Advice that works from outside the project works from anywhere.
         workspace.reader_dir = call.shell_dir.clone().unwrap_or_else(|| "/".into());
+        workspace.reader_exports.clone_from(&call.exports);
         workspace.checkout.store.session = Some(store::key(&call.session)[..8].to_owned());
         let switch_at = |home: &PathBuf| {
             call.session_at(home).policy.unwrap_or_else(|| Policy::read(home)).switch

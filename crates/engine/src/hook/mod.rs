@@ -1,6 +1,7 @@
 //! `greenlatch hook`: one event in, one answer out, in the host's dialect.
 
 mod call;
+mod checkouts;
 mod claims;
 mod commits;
 mod editor;

@@ -3,20 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use greenlatch_evidence::{git, root};
+use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, CommandOutput, Ending, Step, Syntax};
 use greenlatch_model::event::{Decision, ToolResult};
-use greenlatch_model::files::{self, CONFIG_FILE, FileKinds};
+use greenlatch_model::files::FileKinds;
 use greenlatch_model::tooling::holds_settings;
-use greenlatch_model::{RelPath, Timestamp};
 use greenlatch_rules::Act;
 use greenlatch_shell as shell;
 
 use super::call::{Call, merge};
 use super::commits::Committing;
 use super::pending::Pending;
-use super::{observed, prelude};
+use super::{checkouts, observed, prelude};
 use crate::attempts;
-use crate::blame::CLOCK_TICK;
 
 pub fn decide(
     call: &Call<'_>,
@@ -31,10 +30,10 @@ pub fn decide(
         || root::resolve(&call.cwd.join(dir.unwrap_or(Path::new("")))),
         |it| it.dir.clone(),
     );
-    let parsed = shell::parse_as(syntax, line, &dir, Some(git::alias));
+    let parsed = shell::parse_as(syntax, line, (&dir, &call.exports.variables), Some(git::alias));
     let mut pending = earlier.unwrap_or_else(|| Pending::new(dir));
 
-    let mut decision = call.at_each(roots(call, &parsed, result.is_some()), |handler| {
+    let mut decision = call.at_each(checkouts::of(call, &parsed, result.is_some()), |handler| {
         let command = handler.workspace.with_tests_marked(parsed.clone());
         let is_here = |step: &Step| {
             step.dir
@@ -93,7 +92,7 @@ pub fn decide(
             }
         }
         let is_witnessed = || syntax == Syntax::Posix && prelude::is_in_place(handler);
-        if is_observed && decision.refusal.is_none() && !is_witnessed() {
+        if !tests.is_empty() && decision.refusal.is_none() && !is_witnessed() {
             let coming = tests.iter().filter(|_| result.is_none()).flat_map(|test| &test.targets);
             attempts::expect(&handler.workspace, &coming.collect::<Vec<_>>());
         }
@@ -143,37 +142,4 @@ fn authored<'a>(command: &'a Command, kinds: &'a FileKinds) -> impl Iterator<Ite
                 || name.starts_with(".env")
         })
     })
-}
-
-/// The projects in which a line acts. Merely running some program in another checkout is not
-/// taken as work on it, unless it has a config or, once the line `has_returned`, changed code.
-fn roots(call: &Call<'_>, command: &Command, has_returned: bool) -> Vec<PathBuf> {
-    let mut roots = call.nearest_roots();
-    for step in &command.steps {
-        let acts = !matches!(step.action, Action::Contained | Action::Search);
-        let dir = step.dir.as_ref().filter(|dir| acts && **dir != call.cwd);
-        let is_work = |root: &PathBuf| {
-            step.action != Action::Unknown
-                || root.join(CONFIG_FILE).is_file()
-                || call.all_roots().contains(root)
-                || (has_returned && has_fresh_changes(call, root))
-        };
-        roots.extend(dir.and_then(|dir| call.root_of(&root::resolve(dir))).filter(is_work));
-        roots.extend(
-            step.writes.iter().take(100).filter_map(|path| call.root_of(&root::resolve(path))),
-        );
-    }
-    roots
-}
-
-/// Whether git sees changes to code there that are younger than the agent's turn. What an installer
-/// or a fresh clone leaves is none.
-fn has_fresh_changes(call: &Call<'_>, root: &Path) -> bool {
-    let baseline = call.home.as_ref().and_then(|home| call.session_at(home).baseline);
-    let Some(start) = baseline.map(|it| it.time - CLOCK_TICK) else { return false };
-    let is_fresh = |path: &RelPath| {
-        let time = greenlatch_evidence::reads::changed_at(&root.join(path));
-        files::is_code(path) && !FileKinds::default().is_inert(path) && time >= Some(start)
-    };
-    git::changed_since(root, "HEAD").is_some_and(|changed| changed.iter().any(is_fresh))
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failures::Origin;
 
-use crate::stamp::{Stamp, nanoseconds};
+use crate::stamp::{CLOCK_TICK, Stamp, nanoseconds};
 use crate::tree::{Folder, path_text};
 use crate::{Checkout, Mark, Tree, git, store};
 
@@ -268,7 +268,7 @@ impl Checkout {
 
     /// Whether no entry of the folder is young enough to explain the folder's own time.
     fn has_lost_an_entry(&self, folder: &Folder) -> bool {
-        const TICK: i64 = 20_000_000;
+        const TICK: i64 = CLOCK_TICK.as_nanos() as i64;
         let entries =
             fs::read_dir(self.root.join(folder.path.to_path_lossy())).into_iter().flatten();
         let mut stamps = entries.filter_map(|entry| Stamp::of_entry(&entry.ok()?).ok());

@@ -5,7 +5,7 @@ use greenlatch_model::config::{KnownFailure, Suite};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::text::Names;
-use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble};
+use greenlatch_model::verdict::{Mention, Reason, SuiteVerdict, Trouble, Verdict};
 use greenlatch_model::{RelPath, Timestamp};
 
 use super::failures::Failure;
@@ -24,6 +24,8 @@ struct Present {
     unended: Vec<(Fingerprint, bool)>,
     /// The inputs that differ from what the last run tested.
     changed: Vec<RelPath>,
+    /// The other files that the tests read, and that have changed since they ran on this content.
+    reread: Vec<RelPath>,
     are_output: bool,
     has_foreign_report: bool,
     /// The packages that the changes at hand can affect; `None` for all.
@@ -50,7 +52,13 @@ impl Checkout {
         let (fingerprint, unended) = (tree.fingerprint(suite), unended.collect());
         let now = Timestamp::now();
         let mut present = Present { now, fingerprint, fault, unended, ..Present::default() };
-        match ledger.results_on(&present.fingerprint) {
+        let results = ledger.results_on(&present.fingerprint);
+        if let Some(results) = results.filter(|it| it.full_pass.is_some()) {
+            let later = self.changed_reads(suite).into_iter().filter(|it| it.0 > results.finished);
+            present.reread = later.map(|(_, path)| path).collect();
+            present.changed.clone_from(&present.reread);
+        }
+        match results {
             Some(results) if results.packages.is_empty() || results.full_pass.is_some() => {}
             Some(_) => present.affected = affected(),
             None => {
@@ -123,6 +131,10 @@ fn reason(ledger: &Ledger, suite: &Suite, present: &Present) -> Reason {
         (Some(red @ Reason::Failing(_)), _) => red,
         _ if has_unended(true) => Reason::Incomplete(Trouble::Running),
         _ if has_unended(false) => Reason::Incomplete(Trouble::Killed),
+        (Some(pass), _) if pass.verdict() == Verdict::Green && !present.reread.is_empty() => {
+            let files = present.reread.clone();
+            Reason::Changed { files, during_run: false, are_output: false, ignored_pass }
+        }
         (Some(Reason::NoFullPass { .. }), _) if packages_suffice() => Reason::ChangedPackagesPassed,
         (Some(Reason::NoFullPass { narrowed, .. }), _) => {
             let open_failures = ledger.open.iter().map(Failure::shown).collect();

@@ -9,6 +9,8 @@ use super::references;
 use crate::stamp::Stamp;
 use crate::tree::{Change, Content, File, Folder, Mark, Step, Tree};
 
+/// Marks an ignored entry in the list of those that are no inputs. No name begins so.
+const IGNORED: &[u8] = b"/";
 const HEADER: &[u8] = b"greenlatch inputs 2\n";
 /// Its folders' records end after the subfolders.
 const HEADER_1: &[u8] = b"greenlatch inputs 1\n";
@@ -63,6 +65,7 @@ pub(super) fn decode_folder(record: &[u8]) -> Option<Folder> {
         })?,
         subfolders: reader.list(|reader| Some((reader.bytes()?.into(), reader.flag()?)))?,
         aside: Vec::new(),
+        ignored: Vec::new(),
     };
     if reader.0.is_empty() {
         // What its files name is not known, so they are read again.
@@ -70,7 +73,12 @@ pub(super) fn decode_folder(record: &[u8]) -> Option<Folder> {
         folder.files.iter_mut().for_each(|file| file.stamp.size = u64::MAX);
         return Some(folder);
     }
-    folder.aside = reader.list(|reader| Some(reader.bytes()?.into()))?;
+    for name in reader.list(Reader::bytes)? {
+        match name.strip_prefix(IGNORED) {
+            Some(name) => folder.ignored.push(name.into()),
+            None => folder.aside.push(name.into()),
+        }
+    }
     while let Some(at) = reader.array().map(u32::from_le_bytes) {
         let file = folder.files.get_mut(at as usize)?;
         (file.is_extra, file.references) = (reader.flag()?, reader.text()?.into());
@@ -201,7 +209,9 @@ impl Writer {
         self.list(&folder.subfolders, |writer, (name, ignored)| {
             writer.bytes(name).raw(&[u8::from(*ignored)])
         });
-        self.list(&folder.aside, |writer, name| writer.bytes(name));
+        let ignored = folder.ignored.iter().map(|name| [IGNORED, name].concat().into());
+        let others: Vec<Box<[u8]>> = folder.aside.iter().cloned().chain(ignored).collect();
+        self.list(&others, |writer, name| writer.bytes(name));
         for (at, file) in (0u32..).zip(&folder.files) {
             if file.is_extra || !file.references.is_empty() {
                 self.raw(&at.to_le_bytes()).raw(&[u8::from(file.is_extra)]);

@@ -58,6 +58,7 @@ pub(super) fn list(
                 folder.distrust();
             }
             if is_tracked != Some(true) {
+                folder.ignored.extend((!generated).then_some(name));
                 continue;
             }
         }

@@ -9,7 +9,7 @@ use greenlatch_model::files::{self, AGENTS_FOLDERS, FileKind, FileKinds};
 use greenlatch_model::{housekeeping, tooling};
 
 /// Goes up when a search finds more, since what it found is cached.
-pub(super) const REVISION: u8 = 2;
+pub(super) const REVISION: u8 = 3;
 const ENDINGS: [&str; 6] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt"];
 /// What a line has that reads a file, or finds one from where the code lies.
 const READS: [&str; 11] = [

@@ -3,7 +3,7 @@ use std::path::Path;
 use greenlatch_model::command::{Action, Command, Syntax};
 
 fn read(line: &str) -> Command {
-    crate::parse_as(Syntax::PowerShell, line, Path::new("/work"), None)
+    crate::parse_as(Syntax::PowerShell, line, (Path::new("/work"), &[]), None)
 }
 
 #[test]

@@ -61,7 +61,13 @@ pub fn decide(event: &Event, host: &'static dyn Host, editor: &Editor, args: &Op
     let terminal = Terminal { start: cwd, editor, bounds: [&folders[..], &[home]].concat() };
     let folder = terminal.place(&mut event, &mut notes.shell);
 
-    let mut decision = super::decide(&open(&event).with_shell_in(folder.clone()));
+    let call = open(&event).with_shell(folder.clone(), notes.exports.clone());
+    let mut decision = super::decide(&call);
+    if let EventKind::AfterTool(ToolCall { tool: Tool::Shell { command, syntax, .. }, .. }, _) =
+        &event.kind
+    {
+        notes.exports.follow((command, *syntax), &terminal.start);
+    }
     if decision.refusal.is_none() {
         terminal.follow(&event, folder, &mut notes.shell);
     }

@@ -5,6 +5,7 @@ use greenlatch_evidence::store::{self, BRIEF, Store};
 use serde::{Deserialize, Serialize};
 
 use super::terminal::Shell;
+use crate::exports::Exports;
 
 const EDITORS: &str = "editors";
 const MAX_SESSIONS: usize = 200;
@@ -17,6 +18,7 @@ pub struct Notes {
     /// The session for which it works.
     pub parent: Option<String>,
     pub shell: Shell,
+    pub exports: Exports,
     pub is_planning: bool,
     /// Those that the agent's latest message takes.
     pub ways_out: Option<String>,
@@ -50,9 +52,10 @@ impl Notes {
         }
         let now = Self::read(store, session);
         let shell = if self.shell == before.shell { now.shell } else { self.shell };
+        let exports = if self.exports == before.exports { now.exports } else { self.exports };
         let mut worker_prompts = now.worker_prompts;
         worker_prompts.retain(|key| !before.worker_prompts.contains(key));
         worker_prompts.splice(..0, self.worker_prompts);
-        locked.write_unmasked(&name, &Self { shell, worker_prompts, ..self })
+        locked.write_unmasked(&name, &Self { shell, exports, worker_prompts, ..self })
     }
 }
