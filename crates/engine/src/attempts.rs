@@ -5,20 +5,15 @@
 use greenlatch_evidence::ledger::{Recorded, Start};
 use greenlatch_evidence::secrets;
 use greenlatch_evidence::store::{self, BRIEF, Store};
-use greenlatch_model::affected::AFFECTED_ONLY;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::{OtherCode, Outcome};
-use greenlatch_model::run::{Conditions, Scope, Target};
 use greenlatch_model::{Timestamp, text};
-use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::workspace::Workspace;
 
 const FILE: &str = "attempts.json";
 const MAX_ENTRIES: usize = 64;
-/// A line that the user has denied never ends.
-const LONGEST_LINE: SignedDuration = SignedDuration::from_mins(5);
 
 /// What came of a test command.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,8 +71,6 @@ struct Attempts {
     redirected: Vec<String>,
     /// The sessions whose shells have been given the witness.
     witnessed_sessions: Vec<String>,
-    /// What makes the line that an agent is running partial, by suite, and when the line began.
-    narrowed: Vec<(String, String, Timestamp)>,
 }
 
 fn key(suite: &Suite) -> String {
@@ -147,43 +140,4 @@ pub fn note_witnessed(store: &Store, session: &str) {
 
 pub fn is_witnessed(store: &Store, session: &str) -> bool {
     store.read_or_default::<Attempts>(FILE).witnessed_sessions.iter().any(|own| own == session)
-}
-
-/// Takes note of what narrows the runs of a line that is about to start; of nothing, once it ends.
-/// With no witness, a plug-in or `greenlatch run` can't tell the line's variables from the session's.
-pub fn expect(workspace: &Workspace, targets: &[&Target]) {
-    let is_whole = |suite: &String| {
-        targets.iter().any(|it| it.suite.as_ref() == Some(suite) && it.scope == Scope::Full)
-    };
-    let of_target = |target: &&Target| match (&target.suite, &target.scope) {
-        (Some(suite), Scope::Partial(cause)) if !is_whole(suite) && cause != AFFECTED_ONLY => {
-            Some((suite.clone(), cause.clone(), Timestamp::now()))
-        }
-        _ => None,
-    };
-    let (store, narrowed) =
-        (&workspace.checkout.store, Vec::from_iter(targets.iter().filter_map(of_target)));
-    if !(narrowed.is_empty() && store.read_or_default::<Attempts>(FILE).narrowed.is_empty()) {
-        change(store, |all| all.narrowed = narrowed);
-    }
-}
-
-/// Why the runs that start now are partial, by the line that an agent is running.
-pub struct Expected(Vec<(String, String, Timestamp)>);
-
-impl Expected {
-    pub fn now(workspace: &Workspace) -> Self {
-        let Attempts { mut narrowed, .. } = workspace.checkout.store.read_or_default(FILE);
-        narrowed.retain(|(.., began)| Timestamp::now().duration_since(*began) < LONGEST_LINE);
-        Self(narrowed)
-    }
-
-    /// Narrows a run that takes itself for full.
-    pub fn apply(&self, target: &mut Target, conditions: &mut Conditions) {
-        let own = self.0.iter().find(|(suite, ..)| target.suite.as_ref() == Some(suite));
-        if let Some((_, cause, _)) = own.filter(|_| target.scope == Scope::Full) {
-            conditions.laxer.push(store::key(cause));
-            target.scope = Scope::Partial(cause.clone());
-        }
-    }
 }

@@ -8,6 +8,7 @@ mod blame;
 pub mod branch;
 mod caches;
 pub mod doctor;
+mod expected;
 mod exports;
 mod facts;
 mod foreign;

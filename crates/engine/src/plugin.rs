@@ -18,7 +18,8 @@ use greenlatch_reporters::launch::RUN_VARIABLE;
 use greenlatch_system::processes;
 use serde::{Deserialize, Serialize};
 
-use crate::attempts::{self, Attempt, Expected};
+use crate::attempts::{self, Attempt};
+use crate::expected::Expected;
 use crate::workspace::Workspace;
 use crate::{foreign, recording};
 
@@ -58,7 +59,7 @@ pub fn begin(
     if targets.is_empty() {
         return Ok(None);
     }
-    let expected = Expected::now(workspace);
+    let expected = Expected::now(workspace, Via::Plugin);
     targets.iter_mut().for_each(|target| expected.apply(target, &mut conditions));
     let words = [runner].into_iter().chain(arguments.iter().map(String::as_str));
     let begun = Begun {

@@ -20,7 +20,8 @@ use greenlatch_system::processes;
 use jiff::SignedDuration;
 
 use crate::affected::slow;
-use crate::attempts::{self, Attempt, Cause, Expected};
+use crate::attempts::{self, Attempt, Cause};
+use crate::expected::Expected;
 use crate::reads::Reading;
 use crate::workspace::Workspace;
 use crate::{caches, readiness};
@@ -99,10 +100,10 @@ pub fn watch<'w>(
     let _lock =
         announce(workspace, &start, (launch.targets(), launch.command(), launch.via()), None).ok();
     let reading = Reading::begin(workspace, launch.targets());
-    let expected = (launch.via() == Via::Run).then(|| Expected::now(workspace));
+    let expected = Expected::now(workspace, launch.via());
     let mut finished = launch.run(options)?;
     for run in &mut finished.runs {
-        expected.iter().for_each(|it| it.apply(&mut run.target, &mut run.conditions));
+        expected.apply(&mut run.target, &mut run.conditions);
     }
     prepared.note_end();
     reading.into_iter().for_each(Reading::end);

@@ -15,7 +15,7 @@ use super::call::{Call, merge};
 use super::commits::Committing;
 use super::pending::Pending;
 use super::{checkouts, observed, prelude};
-use crate::attempts;
+use crate::expected;
 
 pub fn decide(
     call: &Call<'_>,
@@ -40,9 +40,8 @@ pub fn decide(
                 .as_ref()
                 .map_or(handler.is_home(), |dir| handler.workspace.relative(dir).is_some())
         };
-        let tests: Vec<_> =
-            command.tests().filter(|(step, _)| is_here(step)).map(|(_, test)| test).collect();
-        let is_observed = tests.iter().any(|test| !test.records_itself);
+        let tests: Vec<_> = command.tests().filter(|(step, _)| is_here(step)).collect();
+        let is_observed = tests.iter().any(|(_, test)| !test.records_itself);
         let wrapper = handler.workspace.project().wrapper_in(&command);
         let may_test = is_observed || wrapper.is_some();
         let logs = printed_to(&command, wrapper).filter_map(|it| handler.workspace.file_at(it));
@@ -86,15 +85,14 @@ pub fn decide(
         if may_test && result.is_none() && decision.refusal.is_none() {
             pending.began.get_or_insert_with(Timestamp::now);
             if is_observed {
-                let targets = tests.iter().flat_map(|test| &test.targets);
+                let targets = tests.iter().flat_map(|(_, test)| &test.targets);
                 crate::caches::prepare(&handler.workspace, &command, targets);
                 pending.begin(&handler.workspace);
             }
         }
         let is_witnessed = || syntax == Syntax::Posix && prelude::is_in_place(handler);
         if !tests.is_empty() && decision.refusal.is_none() && !is_witnessed() {
-            let coming = tests.iter().filter(|_| result.is_none()).flat_map(|test| &test.targets);
-            attempts::expect(&handler.workspace, &coming.collect::<Vec<_>>());
+            expected::note(&handler.workspace, if result.is_none() { &tests } else { &[] });
         }
         if handler.is_on() { decision } else { Decision::default() }
     });
