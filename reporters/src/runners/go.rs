@@ -12,7 +12,7 @@ use super::flags::{Effect, Flags};
 use super::picking::{Picking, Strategy, Unit, any_of, repeated};
 use super::selection::{Operands, Selection};
 use super::{Delivery, Instrument, Output, Runner, owned, resolve};
-use crate::folder;
+use crate::folder::{self, Folder};
 
 pub static RUNNER: Runner = Runner {
     name: "go",
@@ -31,7 +31,7 @@ pub static RUNNER: Runner = Runner {
         "GOTOOLCHAIN",
         "GOMAXPROCS",
     ],
-    operands: Operands::Paths(|_| owned(&[ONE_PACKAGE])),
+    operands: Operands::Paths(|dir| owned(&[if is_only_package(dir) { "." } else { ONE_PACKAGE }])),
     flag_variables: &["GOFLAGS"],
     refine,
     output: Output { console: &["go", "go-json"], sums_up: false, ..Output::PLAIN },
@@ -96,9 +96,31 @@ fn refine(selection: &mut Selection) {
         }
         *package = match package.strip_suffix("/...") {
             Some(tree) => tree.to_owned(),
+            None if package.trim_end_matches('/') == "." && is_only_package(&selection.dir) => {
+                ".".to_owned()
+            }
             None => format!("{}/{ONE_PACKAGE}", package.trim_end_matches('/')),
         };
     }
+}
+
+/// Whether the folder is a module of one package, so that `./...` names nothing more.
+fn is_only_package(dir: &Path) -> bool {
+    const MAX_FOLDERS: usize = 50;
+    let has_code = |folder: &Folder| folder.files().any(|name| name.ends_with(".go"));
+    let is_searched =
+        |name: &&str| !name.starts_with(['.', '_']) && !matches!(*name, "testdata" | "vendor");
+    let top = Folder::open(dir, "");
+    let mut below: Vec<_> = top.folders().filter(is_searched).map(|name| top.join(name)).collect();
+    for _ in 0..MAX_FOLDERS {
+        let Some(path) = below.pop() else { return top.has("go.mod") && has_code(&top) };
+        let folder = Folder::open(dir, &path);
+        if has_code(&folder) {
+            return false;
+        }
+        below.extend(folder.folders().filter(is_searched).map(|name| folder.join(name)));
+    }
+    false
 }
 
 /// The name in the text of a `go.mod`.

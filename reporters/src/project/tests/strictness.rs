@@ -55,6 +55,19 @@ const ROWS: &[(&str, &[&str], &[&str])] = &[
 ];
 
 #[test]
+fn a_module_of_one_package_is_tested_whole_from_its_top() {
+    for (other, scope) in [
+        ("testdata/a.go", FULL),
+        ("_examples/a/a.go", FULL),
+        ("docs/a.md", FULL),
+        ("build/a/a.go", PARTIAL),
+    ] {
+        let module = Fixture::new("go test ./...").with("go.mod", "module a.test").with("a.go", "");
+        module.with(other, "").covers(scope, &["go test", "go test -v .", "go test a.test"]);
+    }
+}
+
+#[test]
 fn some_flags_matter_only_by_what_the_project_holds() {
     Fixture::new("go test ./...")
         .with("vendor/modules.txt", "")
