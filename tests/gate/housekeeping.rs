@@ -23,6 +23,8 @@ fn they_call_for_no_run() {
         ".editorconfig",
         ".gitignore",
         "docs/a.ico",
+        "releasenotes/notes/add-1a2b.yaml",
+        "changelog.d/12.feature",
     ] {
         agent.write(path, "# new\n").is_silent();
     }

@@ -51,6 +51,10 @@ const GROUPS: &[(&[&str], &[&str])] = &[
         ],
     ),
     (&[".markdownlint*"], &["markdownlint", "markdownlint-cli", "markdownlint-cli2"]),
+    (
+        &["releasenotes", "changelog.d", "newsfragments", ".changes", ".changelog", "reno.yaml"],
+        &["reno", "towncrier", "scriv", "changie", "sphinx-build"],
+    ),
     (&[".dockerignore"], &["docker", "docker-compose", "podman"]),
     (&[".npmignore"], &["pack", "publint", "attw"]),
     (&[".golangci.*"], &["golangci-lint"]),

@@ -77,7 +77,8 @@ impl Scan<'_> {
                 links.extend(target.map(|target| (path, target)));
             }
         }
-        let mut keys: BTreeSet<_> = keys.into_iter().take(MAX_KEYS).map(str::to_owned).collect();
+        let keys = references::in_force(keys.into_iter(), commands);
+        let mut keys: BTreeSet<_> = keys.take(MAX_KEYS).map(str::to_owned).collect();
         keys.extend(commands.iter().flat_map(|(dir, line)| references::in_command(dir, line)));
         for (folder, name) in set_aside(tree).filter(|(_, name)| name.ends_with(b"/")) {
             // Unlike other runners, jest and vitest look for tests in hidden folders too.

@@ -9,7 +9,7 @@ use greenlatch_model::files::{self, AGENTS_FOLDERS, FileKind, FileKinds};
 use greenlatch_model::{housekeeping, tooling};
 
 /// Goes up when a search finds more, since what it found is cached.
-pub(super) const REVISION: u8 = 3;
+pub(super) const REVISION: u8 = 4;
 const ENDINGS: [&str; 6] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt"];
 /// What a line has that reads a file, or finds one from where the code lies.
 const READS: [&str; 11] = [
@@ -56,6 +56,8 @@ const RUNS_ALL: [(&str, &str); 10] = [
     ("doc doctest", "*.rst"),
     ("docs doctest", "*.rst"),
 ];
+/// Leads the key for what a task of a config has another program run, such as Sphinx.
+const BY_A_TASK: &str = "task:";
 /// A model's prompts are mostly chosen by a name that only a setting or a variable holds.
 const PROMPTS: &str = "prompts";
 /// Words in the path of a data file that lists pages for a site or a tool, and not for the code.
@@ -121,6 +123,24 @@ pub(super) fn in_file(kinds: &FileKinds, path: &str, bytes: &[u8]) -> Box<str> {
 /// The keys for what a suite's command names.
 pub(super) fn in_command(dir: &str, command: &str) -> BTreeSet<String> {
     Search::of(&joined(dir, "command").unwrap_or_default(), command, Speaker::Command)
+}
+
+/// The keys of files that hold under these commands. A runner that is called by name starts no task.
+pub(super) fn in_force<'k>(
+    keys: impl Iterator<Item = &'k str>,
+    commands: &[(String, String)],
+) -> impl Iterator<Item = &'k str> {
+    const LAUNCHERS: [&str; 7] = ["uv", "poetry", "pdm", "run", "python", "python3", "-m"];
+    let is_bare_runner = |(_, line): &(String, String)| {
+        let words = line.split_whitespace().skip_while(|it| LAUNCHERS.contains(&files::name(it)));
+        let words: Vec<_> = words.map(files::name).collect();
+        matches!(words[..], ["pytest" | "unittest", ..] | ["cargo" | "go", "test", ..])
+            && !line.contains(['&', ';', '|', '\n'])
+    };
+    let may_start_tasks = commands.is_empty() || !commands.iter().all(is_bare_runner);
+    keys.filter_map(move |key| {
+        key.strip_prefix(BY_A_TASK).map_or(Some(key), |key| may_start_tasks.then_some(key))
+    })
 }
 
 struct Search<'a> {
@@ -201,7 +221,13 @@ impl<'a> Search<'a> {
         let is_stock = files::name(self.path) == "Makefile" && line.contains("$(SPHINXBUILD)");
         if !is_code && (!is_stock || self.path == "Makefile") {
             let all = RUNS_ALL.iter().filter(|(flag, _)| line.contains(flag));
-            self.keys.extend(all.map(|(_, key)| (*key).to_owned()));
+            let key = |(flag, key): &(&str, &str)| {
+                let is_task = self.speaker != Speaker::Command
+                    && !flag.starts_with("--")
+                    && flag.contains(' ');
+                format!("{}{key}", if is_task { BY_A_TASK } else { "" })
+            };
+            self.keys.extend(all.map(key));
         }
         if self.speaker == Speaker::Data {
             self.values(line);
