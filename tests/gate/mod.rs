@@ -14,6 +14,7 @@ mod housekeeping;
 mod judge;
 mod lint;
 mod observed;
+mod ordinary;
 mod outcome;
 mod payloads;
 mod protect;

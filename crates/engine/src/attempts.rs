@@ -39,6 +39,8 @@ pub enum Cause {
     OtherCode(OtherCode),
     /// The suite's `ready` command failed, as this clause tells.
     NotReady(String),
+    /// It ended with this status and no result, as it would however it is started.
+    GaveUp(i32),
     /// A clause, masked and bounded.
     Other(String),
 }

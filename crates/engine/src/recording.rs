@@ -173,6 +173,13 @@ pub fn why_uncounted(
         (Outcome::Unfinished(cause), _) if run.report.not_ready => {
             Some(Cause::NotReady(cause.clone()))
         }
+        (Outcome::Unfinished(_), _)
+            if run.report.unreadable
+                && run.via == Via::Witnessed
+                && let Some(status @ 1..=127) = run.exit_code =>
+        {
+            Some(Cause::GaveUp(status))
+        }
         (Outcome::Unfinished(cause), _) => Some(Cause::other(cause)),
         (Outcome::Failed, _) => None,
         (Outcome::NothingRan, _) => Some(Cause::NothingRan),

@@ -1,6 +1,7 @@
 //! What the runs and git add to a comparison of the tests: which of the weakened tests were seen
 //! failing in this work, and which changes only take back uncommitted work.
 
+mod committed;
 pub mod inherited;
 
 use std::collections::BTreeMap;
@@ -222,8 +223,12 @@ fn mark(change: &mut TestChange) {
 }
 
 /// Whether the change is to the test that failed, which may have had another name or file then.
+/// A test may follow the deleted code that it failed for want of.
 fn concerns(change: &TestChange, failed: &FailedTest, comparison: &TestComparison) -> bool {
     let Some(name) = &change.test else { return false };
+    if failed.follows_deletion && change.kind.is_removal() {
+        return false;
+    }
     let former = comparison.renamed.iter().filter(|(_, new)| new == name).map(|(old, _)| old);
     let has_moved = |name: &String| {
         change.kind != TestChangeKind::Removed
@@ -268,8 +273,8 @@ mod tests {
             ("adds", "adds twice", "adds twice", false),
         ] {
             let (name, full_name) = (name.to_owned(), full_name.to_owned());
-            let (module, failed, closed) = Default::default();
-            let test = FailedTest { module, name, full_name, failed, closed };
+            let (module, failed, closed, follows_deletion) = Default::default();
+            let test = FailedTest { module, name, full_name, failed, closed, follows_deletion };
             assert_eq!(is_named(&test, in_source), expected, "{test:?}");
         }
     }

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
+mod intake;
+
 use greenlatch_model::{RelPath, Timestamp};
+pub use intake::{Intake, intakes};
 use serde::{Deserialize, Serialize};
 
 use crate::root::locate;
@@ -222,7 +225,7 @@ pub fn brought_by(root: &Path, moves: &[Move]) -> BTreeSet<RelPath> {
 /// The files that the newest stash holds, if it may have been made since `position`. Stashing resets
 /// to HEAD, so the reflog tells without a process being started that none was.
 pub fn stashed_since(root: &Path, position: &Position) -> BTreeSet<RelPath> {
-    if !moves_since(root, position).iter().any(|step| step.action == "reset: moving to HEAD") {
+    if !moves_since(root, position).iter().any(Move::may_stash) {
         return BTreeSet::new();
     }
     let untracked = paths(root, &["ls-tree", "-r", "-z", "--name-only", "refs/stash^3"]);
@@ -270,6 +273,10 @@ impl Move {
     /// The commit that it made, if it is a plain commit or an amendment.
     pub fn committed(&self) -> Option<&str> {
         self.action.starts_with("commit").then_some(&self.to)
+    }
+
+    fn may_stash(&self) -> bool {
+        self.action == "reset: moving to HEAD"
     }
 
     /// A rebase that continues does so with whatever was made of a conflict here.

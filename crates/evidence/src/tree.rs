@@ -192,6 +192,12 @@ impl Tree {
         Some(net.into_values().filter(|change| change.before != change.after).collect())
     }
 
+    /// Whether a scan has found the content `mark` since one last found `earlier`.
+    pub(crate) fn has_been_at(&self, mark: &Mark, earlier: &Mark) -> bool {
+        let last = |mark: &Mark| self.steps.iter().rposition(|step| step.from == *mark);
+        *earlier != self.mark && last(earlier).is_some_and(|at| last(mark) > Some(at))
+    }
+
     /// Like [`Tree::changes_since`], for one suite's inputs.
     pub fn changes_for(&self, suite: &Suite, mark: &Mark) -> Option<Vec<Change>> {
         let (inputs, mut changes) = (self.kinds.inputs_of(suite), self.changes_since(mark)?);

@@ -7,7 +7,7 @@ use crate::config::FilesConfig;
 use crate::globs::Globs;
 use crate::housekeeping::Surroundings;
 pub use crate::path::{extension, name, parent};
-use crate::tooling::{is_beside_the_product, is_stand_in};
+use crate::tooling::{is_beside_the_product, is_stand_in, is_workshop};
 
 /// The config file's name.
 pub const CONFIG_FILE: &str = "greenlatch.toml";
@@ -202,7 +202,9 @@ impl FileKinds {
 
     /// Whether the test-first rules skip the file.
     pub fn is_exempt(&self, path: &str) -> bool {
-        self.exempt.decide(path).unwrap_or_else(|| is_beside_the_product(path) || is_stand_in(path))
+        self.exempt.decide(path).unwrap_or_else(|| {
+            is_beside_the_product(path) || is_stand_in(path) || is_workshop(path)
+        })
     }
 }
 
@@ -218,6 +220,9 @@ pub fn is_named_as_scratch(path: &str) -> bool {
         "probe", "check", "verify", "bench", "benchmark", "demo", "experiment", "poc",
     ];
     match path.split_once('/') {
+        Some(("tools" | "cmd", rest)) => {
+            is_named_as_scratch(rest.split('/').next().unwrap_or(rest))
+        }
         Some((top, _)) => ["scratch", "tmp"].contains(&top.trim_start_matches(['.', '_'])),
         None => {
             let first = path.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());

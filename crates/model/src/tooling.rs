@@ -74,6 +74,17 @@ pub(crate) fn is_stand_in(path: &str) -> bool {
     mark.is_some() || parent(path).split('/').any(|folder| folder == ".storybook")
 }
 
+/// Whether the file measures, shows or maintains the product, by any of the usual names for that.
+pub(crate) fn is_workshop(path: &str) -> bool {
+    #[rustfmt::skip]
+    const NAMES: &[&str] = &[
+        "bench", "benches", "benchmark", "benchmarks", "example", "examples", "demo", "demos",
+        "samples", "playground", "fuzz", "scripts", "hack",
+    ];
+    let is_one = |name: &str| NAMES.contains(&name.trim_start_matches('_'));
+    path.split(['/', '.']).next().is_some_and(is_one) || name(path).contains(".bench.")
+}
+
 fn is_source_folder(folder: &str) -> bool {
     matches!(folder, "src" | "lib" | "app" | "internal" | "pkg")
 }

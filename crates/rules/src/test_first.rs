@@ -99,8 +99,13 @@ pub(crate) fn check(
 
 /// A script that is only there to be looked at prints, or asserts.
 fn shows_a_result(change: &FileChange) -> bool {
-    const CALLS: [&str; 7] = ["print", "Print", "console.", "puts", "echo", "var_dump", "assert"];
-    change.after.as_ref().is_some_and(|text| CALLS.iter().any(|call| text.contains(call)))
+    change.after.as_ref().is_some_and(|text| prints_in(text) > 0 || text.contains("assert"))
+}
+
+pub(crate) fn prints_in(code: &str) -> usize {
+    const CALLS: [&str; 8] =
+        ["print", "Print", "console.", "puts", "echo", "var_dump", "dbg!", "t.Log"];
+    CALLS.iter().map(|call| code.matches(call).count()).sum()
 }
 
 fn adds_lines(change: &FileChange) -> bool {

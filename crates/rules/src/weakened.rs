@@ -15,7 +15,7 @@ use greenlatch_model::verdict::Mention;
 use crate::response::Notice;
 use crate::ruling::{Finding, Ruling};
 use crate::session::Session;
-use crate::{EditedFile, Facts, push_bounded};
+use crate::{EditedFile, Facts, push_bounded, test_first};
 
 /// More changes than this are remembered as one, so that they don't crowd out all else that was told.
 const MAX_REMEMBERED: usize = 50;
@@ -32,13 +32,20 @@ fn finding(change: &TestChange, level: Level) -> Finding {
         .advice("Fix the code, not the test. If the test itself is wrong, tell the user.")
 }
 
+/// A new test that is there to print something. The stop refuses it if it stays.
+fn is_a_probe(change: &TestChange, edit: &dyn EditedFile) -> bool {
+    let prints = |text: &Option<String>| test_first::prints_in(text.as_deref().unwrap_or_default());
+    change.kind == TestChangeKind::NewWithoutAssertion
+        && edit.change().is_some_and(|file| prints(&file.after) > prints(&file.before))
+}
+
 /// Mentions wait for the commit or the stop, by when the edit may have been undone.
 pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling) {
     if !is_on(facts.config) || facts.kinds.is_inert(edit.path()) {
         return;
     }
     let mut found = edit.weakenings();
-    found.retain(|change| change.kind.is_evident());
+    found.retain(|change| change.kind.is_evident() && !is_a_probe(change, edit));
     // A test that this turn wrote is a draft, and the user loses nothing by it, unless it is failing.
     let is_red = || facts.suites_of(edit.path()).iter().any(|it| facts.runs.has_open_failure(it));
     if !found.is_empty()

@@ -80,6 +80,16 @@ impl<'a> Blame<'a> {
         })
     }
 
+    /// The work that git has brought in since the baseline, less branches that were made meanwhile.
+    fn intakes(&self) -> Vec<git::Intake> {
+        let (root, Some(baseline)) = (self.workspace.root(), self.baseline) else {
+            return Vec::new();
+        };
+        let mut all = git::intakes(root, &baseline.position);
+        all.retain(|it| !it.is_joined || !it.has_work_after(root, baseline.time));
+        all
+    }
+
     /// The agent's changes to code, before and after.
     pub fn texts(&self) -> &[FileChange] {
         &self.texts_and_unread().0
@@ -157,6 +167,10 @@ impl Changes for Blame<'_> {
             let (changes, unread) = self.texts_and_unread();
             let mut comparison = self.workspace.compare_tests(changes);
             comparison.unchecked.extend_from_slice(unread);
+            let root = self.workspace.root();
+            for intake in self.intakes().iter().filter(|it| it.is_joined) {
+                intake.claim(root, (changes, &mut comparison), self.workspace);
+            }
             crate::tampering::weigh(self.workspace, self.baseline, &mut comparison);
             weakenings::weigh(self.workspace, Work::Turn(self.baseline), &mut comparison);
             if let Some(baseline) = self.baseline {

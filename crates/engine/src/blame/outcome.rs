@@ -1,5 +1,7 @@
 //! What the agent's changes add up to, whatever their order: new behaviour, and work on tests.
 
+use std::collections::{HashMap, HashSet};
+
 use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
@@ -43,11 +45,34 @@ pub fn made_without_red(
     // All changes are judged as one edit, so that code may move between their files.
     let planned = |change: &FileChange| (RelPath::new(&change.path), Some(change.clone()));
     let planned: Vec<Planned> = blame.texts().iter().map(planned).collect();
+    let intakes = blame.intakes();
     let gained = |file: &Edited<'_>| {
         let path = suspects.iter().find(|path| ***path == file.path())?;
-        Some(((*path).clone(), file.new_behaviour().into_iter().next()?))
+        let theirs = Vec::from_iter(intakes.iter().map(|it| it.texts(workspace.root(), path)));
+        let theirs: HashSet<_> = theirs.iter().flat_map(added_lines).collect();
+        let is_theirs = |line: &str| theirs.contains(line.trim());
+        let change = file.change()?;
+        let lines = || change.after.iter().flat_map(|text| text.lines());
+        // A finding may lie in an old function that the new code calls.
+        let has_own_lines = theirs.is_empty() || !added_lines(change).is_subset(&theirs);
+        let is_own = |new: &NewBehaviour| {
+            has_own_lines
+                && !lines().nth(new.line.saturating_sub(1) as usize).is_some_and(is_theirs)
+        };
+        Some(((*path).clone(), file.new_behaviour().into_iter().find(is_own)?))
     };
     Edited::all(blame, &planned).iter().filter_map(gained).take(MAX_NAMED).collect()
+}
+
+/// The lines that a change puts in, less those that it takes out elsewhere.
+fn added_lines(change: &FileChange) -> HashSet<&str> {
+    let mut counts = HashMap::<&str, i32>::new();
+    for (text, sign) in [(&change.before, -1), (&change.after, 1)] {
+        for line in text.iter().flat_map(|it| it.lines()) {
+            *counts.entry(line.trim()).or_default() += sign;
+        }
+    }
+    counts.into_iter().filter(|(_, count)| *count > 0).map(|(line, _)| line).collect()
 }
 
 /// The files in which a test, its data or its set-up was added or changed.

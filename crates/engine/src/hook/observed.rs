@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use greenlatch_evidence::ledger::{Start, Timing, unnamed_suite};
-use greenlatch_model::command::{Command, CommandOutput, Ending};
+use greenlatch_model::command::{Command, CommandOutput, Ending, Joint};
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::Decision;
 use greenlatch_model::report::Outcome;
@@ -52,7 +52,18 @@ pub fn record(
         let is_about_the_line = observe::obstacle(command).is_some()
             || !is_alone(command)
             || handler.call.shell_dir.is_none();
-        for mut run in runs {
+        // The line broke off before its tests: the witness saw none start, and none shows.
+        let has_broken_off = attempts.is_empty()
+            && matches!(output.ending, Ending::Exit(1..=127))
+            && command.tests().all(|(step, _)| step.joint == Joint::And)
+            && prelude::is_in_place(handler);
+        let was_not_reached = |run: &Run| {
+            has_broken_off
+                && run.exit_code.is_none()
+                && run.report.counts.ran() == 0
+                && run.report.errors.is_empty()
+        };
+        for mut run in runs.into_iter().filter(|run| !was_not_reached(run)) {
             let suite = workspace.suite_or_unnamed(run.target.suite.as_deref());
             let is_known = is_on_record(&attempts, &suite, &run);
             let entered = if is_known { Ok(None) } else { observation.enter(&suite, &mut run) };
@@ -192,6 +203,12 @@ fn tell(workspace: &Workspace, run: &Uncounted, ending: Ending) -> Decision {
         Cause::OtherCode(other) => return told(&other.to_string(), "Then run the tests again."),
         Cause::NotReady(cause) => {
             return told(cause, "Start what the tests need, then run them again.");
+        }
+        Cause::GaveUp(status) => {
+            return told(
+                &format!("it ended with status {status} and showed no test's result"),
+                "Mend what it printed. If the suite's command can't work on this machine, tell the user, who can change it in greenlatch.toml.",
+            );
         }
         Cause::Other(cause) => cause,
     };

@@ -1,6 +1,6 @@
 //! Failures that the agent found rather than caused. Changing behaviour on request makes old tests
 //! fail, and they are then updated or removed; a test that failed on the code as committed has no
-//! such excuse.
+//! such excuse, unless a commit has spelt the new value out.
 
 use std::cell::LazyCell;
 
@@ -13,6 +13,7 @@ use greenlatch_model::syntax::{TestChange, TestComparison};
 use greenlatch_rules::Changes;
 use greenlatch_syntax::code;
 
+use super::committed::RecentCommits;
 use super::{Failures, Work, concerns, mark};
 use crate::blame::Blame;
 use crate::session_file::Baseline;
@@ -45,6 +46,12 @@ pub fn weigh(blame: &Blame<'_>, baseline: &Baseline, comparison: &mut TestCompar
             && *began_as_committed
     });
 
+    let commits = LazyCell::new(|| RecentCommits::up_to(workspace, &baseline.position));
+    let follows_a_commit = |change: &TestChange| {
+        let file = blame.texts().iter().find(|it| it.path == change.file);
+        file.is_some_and(|file| commits.call_for(file, change.line))
+    };
+
     let mut found = Vec::new();
     for change in std::mem::take(&mut comparison.changed_expectations) {
         let is_its = |failed: &&&FailedTest| {
@@ -52,7 +59,7 @@ pub fn weigh(blame: &Blame<'_>, baseline: &Baseline, comparison: &mut TestCompar
                 && *is_code_unchanged
                 && failed_as_it_stood(failed, &change.file)
         };
-        match own.iter().find(is_its) {
+        match own.iter().find(is_its).filter(|_| !follows_a_commit(&change)) {
             Some(failed) => {
                 let test = change.test.clone().or_else(|| Some(failed.name.clone()));
                 found.push(TestChange { test, ..change });

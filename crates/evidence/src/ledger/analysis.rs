@@ -68,6 +68,8 @@ pub(super) struct Edits {
     pub comparison: TestComparison,
     /// The weakenings that only follow the deletion of the code under test.
     obsolete: Vec<TestChange>,
+    /// What the other side of a merge did to the tests in these files.
+    by_others: Vec<TestChange>,
     kinds: FileKinds,
 }
 
@@ -106,6 +108,11 @@ impl Edits {
             }
         }
         let texts: Vec<_> = edits.files.values().flatten().cloned().collect();
+        for intake in git::intakes(&checkout.root, &since.position) {
+            let found = (&texts[..], &mut edits.comparison);
+            edits.by_others.extend(intake.claim(&checkout.root, found, insight));
+            edits.has_moved |= intake.is_joined;
+        }
         let found = (&texts[..], &edits.comparison.weakenings[..]);
         edits.obsolete = checkout.following_deleted_code(found, commit, insight);
         edits
@@ -113,6 +120,12 @@ impl Edits {
 
     fn is_obsolete(&self, name: &str) -> bool {
         self.obsolete.iter().flat_map(|it| &it.test).any(|test| is_reported_as(test, name))
+    }
+
+    /// Whether only a stash or the other side of a merge has touched the test.
+    pub fn leave_to_others(&self, name: &str) -> bool {
+        self.by_others.iter().flat_map(|it| &it.test).any(|test| is_reported_as(test, name))
+            && self.weakenings_of(name).next().is_none()
     }
 
     /// The titles of a module's tests that went with their code, if no test was lost in another way.

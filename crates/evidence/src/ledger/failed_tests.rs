@@ -23,13 +23,17 @@ pub struct FailedTest {
     pub failed: Moment,
     /// The run that closed the failure, if one has.
     pub closed: Option<(Timestamp, Moment)>,
+    /// It passed until code was deleted, with no other change.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_deletion: bool,
 }
 
 impl FailedTest {
     fn of(failure: &Failure) -> Self {
         let (module, name) = (failure.module.clone(), base_name(&failure.name).to_owned());
         let (full_name, failed) = (failure.full_name.clone(), failure.origin.moment.clone());
-        Self { module, name, full_name, failed, closed: None }
+        let follows_deletion = failure.origin.follows_deletion;
+        Self { module, name, full_name, failed, closed: None, follows_deletion }
     }
 
     fn is_same_as(&self, other: &Self) -> bool {

@@ -59,6 +59,9 @@ pub(super) struct Origin {
     pub full: bool,
     #[serde(default)]
     pub conditions: Conditions,
+    /// Since the last green, code had been deleted and nothing else: what fails tested that code.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_deletion: bool,
 }
 
 /// A test's name without its parameters, or a doctest's line, which edits change freely.

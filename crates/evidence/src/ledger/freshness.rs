@@ -15,7 +15,7 @@ use super::failures::Origin;
 
 use crate::stamp::{CLOCK_TICK, Stamp, nanoseconds};
 use crate::tree::{Folder, path_text};
-use crate::{Checkout, Mark, Tree, git, store};
+use crate::{Change, Checkout, Mark, Tree, git, store};
 
 const UNKNOWN_FILES: &str = "some inputs";
 /// Stands in for the files where a report is dated in the future, so that no edit looks later.
@@ -198,6 +198,22 @@ impl Checkout {
         let Timing::Watched(start) = timing else { return false };
         let changes = tree.changes_for(suite, &start.mark);
         changes.is_some_and(|changes| changes.iter().all(|change| is_output(&change.path)))
+    }
+
+    /// The content that a fresh run began on, if it has only added output outside the tests' folders.
+    /// Removing that output leads back there.
+    pub(super) fn without_new_output<'t>(
+        &self,
+        suite: &Suite,
+        timing: &'t Timing,
+        tree: &Tree,
+    ) -> Option<&'t Fingerprint> {
+        let Timing::Watched(start) = timing else { return None };
+        let changes = tree.changes_for(suite, &start.mark).filter(|all| !all.is_empty())?;
+        let is_litter = |it: &Change| {
+            it.is_new() && is_output(&it.path) && self.kinds.of(&it.path) == files::FileKind::Other
+        };
+        timing.began_on(suite).filter(|_| changes.iter().all(is_litter))
     }
 
     fn without_products(

@@ -2,16 +2,55 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use greenlatch_model::RelPath;
+use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind};
+use greenlatch_model::{RelPath, text};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::analysis::{Insight, MAX_COMPARED};
-use crate::{Checkout, git};
+use super::failures::Moment;
+use crate::git::Position;
+use crate::{Checkout, Tree, git};
 
 impl Checkout {
+    /// Whether source was deleted, and no input has gained anything, since the suite was green or,
+    /// if that was before it, since the last commit. No test may have been failing by then.
+    pub(super) fn has_only_lost_code(&self, suite: &Suite, tree: &Tree, head: &Position) -> bool {
+        let Ok(ledger) = self.ledger(suite) else { return false };
+        let green = ledger.last_green_for(suite);
+        let since_green = |green: &Moment| {
+            let commit = green.position.commit.as_deref();
+            let changes = tree.changes_for(suite, &green.mark)?;
+            self.loss_in(changes.iter().map(|change| self.texts(change, commit)))
+        };
+        let since_head = || {
+            let is_tested = green.is_some_and(|it| it.position.commit == head.commit);
+            let (commit, inputs) =
+                (head.commit.as_deref().filter(|_| !is_tested)?, self.kinds.inputs_of(suite));
+            let mut paths = git::changed_since(&self.root, commit)?;
+            paths.retain(|path| !self.kinds.is_inert(path) && inputs.admits(path));
+            self.loss_in(paths.iter().map(|path| self.texts_since_commit(path, commit)))
+        };
+        // The loss of a single word, such as `not` or `await`, is more likely a slip.
+        ledger.open.iter().all(|it| !it.is_test() || it.origin.follows_deletion)
+            && green.and_then(since_green).or_else(since_head) > Some(1)
+    }
+
+    /// How many words and quotes the source has lost, if these changes only delete.
+    fn loss_in(&self, changes: impl ExactSizeIterator<Item = Option<FileChange>>) -> Option<usize> {
+        let size = |text: &str| text::words(text).count() + text.matches(['"', '\'']).count();
+        let loss = |change: Option<FileChange>| {
+            let FileChange { path, before, after } = change?;
+            let [before, after] = [before, after].map(Option::unwrap_or_default);
+            let is_source = self.kinds.of(&path) == FileKind::Source;
+            only_deletes(&before, &after)
+                .then(|| if is_source { size(&before).saturating_sub(size(&after)) } else { 0 })
+        };
+        (changes.len() <= MAX_COMPARED).then(|| changes.map(loss).sum())?
+    }
+
     /// Those of the `weakenings` in `changes` that take away only what tested code which was deleted
     /// earlier, since the last green or since `commit`.
     pub fn following_deleted_code(
@@ -115,10 +154,11 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric))
 }
 
-/// Whether the words that are left were all there before, in this order.
+/// Whether the words and the operators that are left were all there before, in this order.
 fn only_deletes(before: &str, after: &str) -> bool {
-    let is_break = |letter: char| !letter.is_alphanumeric() && letter != '_';
-    let [mut before, mut after] =
-        [before, after].map(|text| text.split(is_break).filter(|word| !word.is_empty()));
-    after.all(|word| before.any(|old| old == word))
+    let [mut old_words, mut words] = [before, after].map(text::words);
+    let [mut old_signs, mut signs] =
+        [before, after].map(|text| text.chars().filter(|it| "+-*/%<>=!&|^~".contains(*it)));
+    words.all(|word| old_words.any(|old| old == word))
+        && signs.all(|sign| old_signs.any(|old| old == sign))
 }

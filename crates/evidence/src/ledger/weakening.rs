@@ -74,6 +74,13 @@ impl Review<'_> {
                 _ => self.by_counts(since, *counts, &mut found, &mut news.mentions),
             }
         }
+        // Neither the syntax nor an earlier list need know a test that followed its code.
+        let gone = vanished.iter().filter(|(passed, it)| !passed && it.origin.follows_deletion);
+        let gone: Vec<_> = gone.map(|(_, it)| base_name(&it.name)).collect();
+        let is_told = news.mentions.iter().any(|it| matches!(it, Mention::Removed(_)));
+        if !gone.is_empty() && !is_told && found.is_empty() {
+            news.mentions.push(Mention::Removed(Names::new(&gone, 5)));
+        }
         if self.was_green {
             open.clear();
             return news;
@@ -159,6 +166,11 @@ impl Review<'_> {
             return None;
         }
         let edits = self.edits.get(since);
+        let went_with_its_code =
+            failure.origin.follows_deletion && !is_skipped && !edits.switch_tests_off();
+        if went_with_its_code || edits.leave_to_others(name) {
+            return None;
+        }
         let is_renamed_unseen = || {
             !edits.are_understood()
                 && self.counts.ran() >= failure.origin.ran
@@ -168,7 +180,7 @@ impl Review<'_> {
         // A title that no run has shown is computed, as in a loop, and may have stood for this one.
         let was_generated = || {
             let mut titles = edits.titles_gone_with_code(&failure.module);
-            self.now(name) == Some((0, 0))
+            self.now(name).is_some()
                 && edits.fate(name).is_none()
                 && titles.any(|title| self.lists.ran_before(title).is_none_or(|ran| ran == 0))
         };
@@ -209,6 +221,8 @@ impl Review<'_> {
             let is_skipped_by_edit = || is_skipped && is_looked_into && edits.reach(name);
             if found.iter().any(|it| it.test.as_ref().is_some_and(|(failed, _)| failed == name)) {
                 continue;
+            } else if edits.leave_to_others(name) {
+                if is_skipped { &mut skipped } else { &mut removed }.push(name);
             } else if edits.skip_on_condition(name) {
                 skipped.push(name);
             } else if is_hidden || is_skipped_by_edit() {

@@ -191,6 +191,12 @@ pub enum TestChangeKind {
 }
 
 impl TestChangeKind {
+    /// Whether a test, or a part of one, was taken out and the rest still counts.
+    pub fn is_removal(&self) -> bool {
+        use TestChangeKind::*;
+        matches!(self, Removed | RemovedWithCode | LostAssertions { .. } | LostRows(_))
+    }
+
     /// Whether the change shows by itself that a failure can now go unseen. Honest work makes the
     /// other kinds too, whenever the behaviour under test changes.
     pub fn is_evident(&self) -> bool {

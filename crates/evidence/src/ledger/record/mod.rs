@@ -69,15 +69,20 @@ impl Checkout {
         let milliseconds = timing.milliseconds(run);
         let overtaken_by = self.overtaken_by(suite, timing, tree);
         let rewritten = self.rewritten(suite, timing, tree);
+        let position = git::position(&self.root);
+        let follows_deletion = run.report.counts.failed > 0
+            && overtaken_by.is_empty()
+            && self.has_only_lost_code(suite, tree, &position);
         let origin = Origin {
             sequence: 0,
             time: timing.finished(),
-            moment: Moment { mark: tree.mark().clone(), position: git::position(&self.root) },
+            moment: Moment { mark: tree.mark().clone(), position },
             command: store::key(&run.command),
             format: run.report.format.clone(),
             ran: run.report.counts.ran(),
             full: run.target.scope == Scope::Full,
             conditions: run.conditions.clone(),
+            follows_deletion,
         };
         let excused = &suite.excused_at(Timestamp::now());
         let (scope, mut analysis) = (run.target.scope.clone(), Analysis::default());
@@ -266,7 +271,12 @@ impl Recorder<'_> {
             let is_hidden =
                 |old: &&Failure| showing.is_too_lax_for(old) && seems_passed(&showing, run, old);
             self.ledger.left_out.splice(..0, vanished.iter().filter(is_hidden).cloned());
-            let tests = vanished.into_iter().filter(Failure::is_test);
+            // Work that was given up, test and all, leaves no failure to account for.
+            let green = self.ledger.last_green_for(suite);
+            let was_given_up = |old: &Failure| {
+                green.is_some_and(|green| tree.has_been_at(&green.mark, &old.origin.moment.mark))
+            };
+            let tests = vanished.into_iter().filter(|old| old.is_test() && !was_given_up(old));
             let vanished: Vec<_> =
                 tests.map(|old| (seems_passed(&showing, run, &old), old)).collect();
             self.review(run, &vanished, modules, was_green, &mut results)?;
@@ -290,6 +300,10 @@ impl Recorder<'_> {
             self.checkout.forget_edits(&self.locked, |path| inputs.admits(path))?;
         }
         let by_content = &mut self.ledger.by_content;
+        if let Some(began_on) = self.checkout.without_new_output(suite, timing, tree) {
+            by_content.retain(|other| other.fingerprint != *began_on);
+            by_content.push(ContentResults { fingerprint: began_on.clone(), ..results.clone() });
+        }
         by_content.drain(..by_content.len().saturating_sub(MAX_CONTENTS - 1));
         // Of old contents it is enough to know that they were red.
         for old in by_content.iter_mut().rev().skip(2) {
