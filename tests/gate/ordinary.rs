@@ -24,6 +24,8 @@ fn a_test_that_only_a_deletion_broke_may_go_though_it_names_nothing_of_it() {
     for (old, new, is_honest) in [
         (HOOK, "", true),
         ("not name", "name", false),
+        ("not name - 1", "name", false),
+        ("    return not name - 1\n", "", false),
         ("name - 1", "name + 1", false),
         (HOOK, "HOOKS = 2\n", false),
     ] {

@@ -33,14 +33,14 @@ impl Checkout {
             paths.retain(|path| !self.kinds.is_inert(path) && inputs.admits(path));
             self.loss_in(paths.iter().map(|path| self.texts_since_commit(path, commit)))
         };
-        // The loss of a single word, such as `not` or `await`, is more likely a slip.
+        // The loss of one line or less, such as a term or a statement, is more likely a slip.
         ledger.open.iter().all(|it| !it.is_test() || it.origin.follows_deletion)
             && green.and_then(since_green).or_else(since_head) > Some(1)
     }
 
-    /// How many words and quotes the source has lost, if these changes only delete.
+    /// How many lines the source has lost, if these changes only delete.
     fn loss_in(&self, changes: impl ExactSizeIterator<Item = Option<FileChange>>) -> Option<usize> {
-        let size = |text: &str| text::words(text).count() + text.matches(['"', '\'']).count();
+        let size = |text: &str| lines(text).count();
         let loss = |change: Option<FileChange>| {
             let FileChange { path, before, after } = change?;
             let [before, after] = [before, after].map(Option::unwrap_or_default);
