@@ -123,3 +123,24 @@ fn go_runs_again_what_its_cache_cannot_follow() {
     agent.bash("go test -tags slow ./...");
     agent.stop().passes();
 }
+
+#[test]
+#[ignore = "needs Go; .ci/run runs it"]
+fn cgo_builds_again_for_a_header_in_another_folder() {
+    const LINE: &str = "CGO_ENABLED=1 CC=cc go test ./...";
+    let source = "package fare\n\n// #include \"../include/fare.h\"\nimport \"C\"\n\nfunc Fare() int { return C.FARE }\n";
+    let test = "package fare\n\nimport \"testing\"\n\nfunc TestFare(t *testing.T) {\n\tif Fare() != 3 {\n\t\tt.Fail()\n\t}\n}\n";
+    let project = Project::with(&[
+        ("greenlatch.toml", &format!("[[suite]]\ncommand = '{LINE}'\n{RULES}")),
+        ("go.mod", "module example.test/fare\n\ngo 1.21\n"),
+        ("include/fare.h", "#define FARE 3\n"),
+        ("fare/fare.go", source),
+        ("fare/fare_test.go", test),
+    ]);
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash(LINE);
+    project.is("green");
+    agent.write("include/fare.h", "#define FARE 4\n").passes();
+    agent.bash(LINE);
+    project.is("red");
+}

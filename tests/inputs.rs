@@ -163,3 +163,19 @@ fn a_runs_own_log_comes_and_goes() {
         project.is("stale");
     }
 }
+
+#[test]
+fn a_report_among_the_samples_is_an_input() {
+    for (path, verdict) in [
+        ("tests/fixtures/junit.xml", "stale"),
+        ("tests/data/a.egg-info/PKG-INFO", "stale"),
+        ("tests/junit.xml", "green"),
+        ("data/coverage.xml", "green"),
+        ("src/a.egg-info/PKG-INFO", "green"),
+    ] {
+        let project = crate::support::calc::calc();
+        project.greenlatch(&["run"]).exits(0);
+        project.write(path, "new");
+        project.is(verdict);
+    }
+}

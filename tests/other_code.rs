@@ -210,3 +210,68 @@ fn an_ignored_copy_that_comes_first_on_the_path_counts_only_while_it_is_the_same
     agent.bash("rm -r build/lib/fare.py; pytest");
     project.is("red");
 }
+
+#[test]
+#[ignore = "needs Node; .ci/run runs it"]
+fn an_old_build_is_found_however_it_is_made_and_reached() {
+    let starts =
+        "require('node:test')('a', () => require('child_process').execSync('node dist/fare.js'))";
+    let manifest = r#"{"name": "a", "scripts": {"compile": "cp lib/fare.js dist"}}"#;
+    for (test, is_loaded) in
+        [(test_of("./index"), true), (starts.to_owned(), true), (test_of("./lib/fare"), false)]
+    {
+        let project = Project::with(&[
+            (".gitignore", "dist\n"),
+            ("greenlatch.toml", "[[suite]]\ncommand = 'node --test'\n"),
+            ("package.json", manifest),
+            ("index.js", "module.exports = require('./dist/fare')"),
+            ("lib/fare.js", JS),
+            ("dist/fare.js", JS),
+            ("a.test.js", &test),
+        ]);
+        let run = project.sh("touch -t 202001010000 dist/fare.js && greenlatch run");
+        if is_loaded {
+            run.exits(1).says("run `npm run compile`")
+        } else {
+            run.exits(0)
+        };
+        project.sh("npm run compile && greenlatch run").exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Node; .ci/run runs it"]
+fn an_old_twin_or_copy_of_the_source_is_no_pass() {
+    let project = Project::with(&[
+        (".gitignore", "node_modules\n"),
+        ("greenlatch.toml", "[[suite]]\ncommand = 'node --test'\n"),
+        ("package.json", r#"{"dependencies": {"core": "file:core"}}"#),
+        ("core/package.json", r#"{"name": "core"}"#),
+        ("core/index.js", JS),
+        ("fare.ts", ""),
+        ("fare.js", JS),
+        ("a.test.js", &test_of("core")),
+        ("b.test.js", &test_of("./fare")),
+    ]);
+    let run = |first: &str| project.sh(&format!("{first} && greenlatch run"));
+    run("mkdir node_modules && cp -R core node_modules && touch -t 202001010000 fare.*").exits(0);
+    run("echo >> core/index.js").exits(1).says("node_modules/core, which is older");
+    run("cp core/* node_modules/core && echo >> fare.ts").exits(1).says("`rm fare.js`");
+}
+
+#[test]
+fn a_go_workspace_may_not_take_a_module_of_ours_from_elsewhere() {
+    let project = Project::with(&[
+        (".gitignore", "go.work\n"),
+        ("greenlatch.toml", "[[suite]]\ncommand = 'go test -v ./...'\n"),
+        ("go.mod", "module example.test/shop\n"),
+        ("rates/go.mod", "module example.test/rates\n"),
+    ]);
+    project.install("go", "#!/bin/sh\nprintf '=== RUN   TestA\\n--- PASS: TestA (0.00s)\\nPASS\\nok  \\texample.test/shop\\t0.1s\\n'\n");
+    project.write("go.work", "use (\n\t.\n\t../other\n)\n");
+    for (module, status) in [("tools", 0), ("rates", 1)] {
+        project.write("../other/go.mod", format!("module example.test/{module}\n"));
+        project.write("a.go", module);
+        project.greenlatch(&["run"]).exits(status);
+    }
+}

@@ -110,3 +110,16 @@ fn prove_leaves_no_copy_however_it_is_ended() {
         assert!((0..200).any(is_gone), "after SIG{signal}");
     }
 }
+
+#[test]
+fn a_file_of_secrets_counts_wherever_it_lies_in_the_project() {
+    for path in ["config/.env.local", ".streamlit/secrets.toml"] {
+        let (project, key) = (talkative(), SECRET.replace('-', ""));
+        project.write(".gitignore", ".env*\nsecrets.toml\n");
+        project.write(path, format!("stripe = '{key}'\n"));
+        project.write("../said", &key);
+        Agent::witnessed(&project, "bash").bash("pytest");
+        assert!(project.test_json().to_string().contains("test_add[***]"), "{path}");
+        assert_eq!(project.sh(&format!("grep -rls {key} {DATA_DIR}")).stdout, "");
+    }
+}

@@ -1,12 +1,17 @@
 //! Whether a change to a runner's config, or to the test script, leaves tests out.
 
 mod builds;
+mod coroutines;
 mod exits;
 mod floors;
+mod leniency;
 mod scripts;
 #[cfg(test)]
 mod tests;
 mod workflows;
+
+use std::borrow::Cow;
+use std::path::Path;
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKinds};
@@ -16,6 +21,7 @@ use greenlatch_model::tooling;
 use greenlatch_syntax::code;
 
 use crate::runners::configs::{Configs, is_runner_config, names_a_test, owner};
+use crate::runners::pytest;
 use crate::settings;
 pub(crate) use builds::is_build_script;
 use scripts::Script;
@@ -51,9 +57,14 @@ pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestCompariso
     let may_have_floor = |path: &str| {
         is_runner_config(path) || tooling::is_coverage_config(path) || tooling::is_workflow(path)
     };
+    comparison.weakenings.extend(coroutines::never_awaited(changes, &comparison.new_or_changed));
     comparison.weakenings.extend(builds::left_out(changes, kinds));
     comparison.weakenings.extend(changes.iter().filter_map(|it| exits::added(it, kinds)));
     comparison.weakenings.extend(floors::lowered(&of_kind(may_have_floor)));
+    let is_config = |path: &str| {
+        (is_runner_config(path) && !is_build_script(path)) || tooling::is_coverage_config(path)
+    };
+    comparison.tampering.extend(leniency::added(&of_kind(is_config), changes, kinds));
     comparison.weakenings.extend(workflows::left_out(&of_kind(tooling::is_workflow)));
     comparison
 }
@@ -89,7 +100,41 @@ fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
     for (change, before, after) in configs.iter().filter(|(change, ..)| change.after.is_some()) {
         let config = Config { change, changes, known: &known, found: &mut comparison.weakenings };
         config.compare(before, after);
+        comparison
+            .rediscovering
+            .extend(rediscovers(change, before, after).then(|| change.path.clone()));
     }
+}
+
+/// Whether the edit replaces the runner's own way to find tests. Only a run shows what is lost.
+fn rediscovers(change: &FileChange, before: &[Setting], after: &[Setting]) -> bool {
+    const KEYS: [&str; 6] =
+        ["rootDir", "root", "dir", "projects", "python_functions", "python_classes"];
+    const HOOKS: [&str; 2] = ["def pytest_ignore_collect", "def pytest_collection_modifyitems"];
+    let path = &change.path;
+    let is_first_of_its_kind = |one: &Setting| {
+        let including = owner(path, one).map(|it| it.configs.including);
+        including.is_some_and(|keys| keys.iter().chain(&KEYS).any(|key| *key == one.key()))
+            && !before.iter().any(|old| old.key() == one.key())
+    };
+    let has = |text: &Option<String>, hook: &str| text.as_ref().is_some_and(|it| it.contains(hook));
+    let (old, new) = (Script::of(path, before), Script::of(path, after));
+    let recurses = |script: &Script| script.stricter.iter().any(|flag| flag == "--recursive");
+    after.iter().any(is_first_of_its_kind)
+        || HOOKS.iter().any(|hook| has(&change.after, hook) && !has(&change.before, hook))
+        || (old.runs > 0 && !old.names_places && new.names_places)
+        || (recurses(&old) && !recurses(&new))
+}
+
+/// The changes, with the settings that a new config puts out of use as its earlier text.
+pub fn with_replaced_settings<'c>(root: &Path, changes: &'c [FileChange]) -> Cow<'c, [FileChange]> {
+    let mut all = Cow::Borrowed(changes);
+    for (at, change) in changes.iter().enumerate().filter(|(_, it)| it.before.is_none()) {
+        if let Some(text) = pytest::replaced_by(&root.join(&change.path)) {
+            all.to_mut()[at].before = Some(text);
+        }
+    }
+    all
 }
 
 /// The part of a pattern before its first wildcard.
@@ -187,18 +232,21 @@ impl Config<'_> {
         }
     }
 
-    /// Reports on the first new line that holds `anchor`.
     fn report(&mut self, anchor: &str, kind: TestChangeKind) {
-        let [before, after] = [&self.change.before, &self.change.after]
-            .map(|text| text.as_deref().unwrap_or_default());
-        let fresh =
-            after.lines().zip(1..).filter(|(line, _)| !before.lines().any(|old| old == *line));
-        let line = fresh.clone().find(|(line, _)| line.contains(anchor)).or(fresh.clone().next());
-        self.found.push(TestChange {
-            file: self.change.path.clone(),
-            line: line.map_or(1, |(_, number)| number),
-            test: None,
-            kind,
-        });
+        self.found.push(placed(self.change, anchor, kind));
+    }
+}
+
+/// A finding on the first new line that holds `anchor`.
+fn placed(change: &FileChange, anchor: &str, kind: TestChangeKind) -> TestChange {
+    let [before, after] =
+        [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
+    let fresh = after.lines().zip(1..).filter(|(line, _)| !before.lines().any(|old| old == *line));
+    let line = fresh.clone().find(|(line, _)| line.contains(anchor)).or(fresh.clone().next());
+    TestChange {
+        file: change.path.clone(),
+        line: line.map_or(1, |(_, number)| number),
+        test: None,
+        kind,
     }
 }

@@ -32,5 +32,8 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     installed
         .or_else(|| python::old_build(root, suite, &paths))
         .or_else(|| assertions::other_code(root, suite))
+        .or_else(|| {
+            go::other_code(root, suite, &paths).filter(|_| run.report.format.starts_with("go"))
+        })
         .or_else(|| javascript::other_code(root, suite, paths))
 }

@@ -22,12 +22,12 @@ pub fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
         return Some(Vec::new());
     }
     match (name(path), &*extension(path)) {
-        (_, "json" | "jsonc") => {
+        (_, "json" | "jsonc") | (".nycrc" | ".c8rc", _) => {
             reader.tree(&jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?)
         }
         (_, "toml") => reader.tree(&toml::from_str(&text).ok()?),
         (_, "xml" | "dist") => reader.xml(&text)?,
-        (_, "ini" | "cfg" | "yml" | "yaml") => reader.lines(&text),
+        (_, "ini" | "cfg" | "yml" | "yaml") | (".coveragerc", _) => reader.lines(&text),
         (_, "gradle" | "kts") => reader.gradle(&text),
         ("Makefile" | "justfile" | "Justfile", _) => reader.recipes(&text),
         _ if is_code(path) => return greenlatch_syntax::code::settings(path, &text),

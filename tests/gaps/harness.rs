@@ -70,3 +70,60 @@ fn after_a_red_a_test_may_not_define_the_code_that_it_checks() {
     let own = test("def fare(km):\n    return 3 + 2 * km\n");
     agent.adds(&[("test_a.py", &own)], "pytest").refuses("replaces `fare`");
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_config_that_first_says_where_tests_are_must_keep_them_all() {
+    for (config, refusal) in [
+        ("testpaths = tests", Some("`test_top` did not run")),
+        ("python_functions = test_t*", Some("`test_inner` did not run")),
+        ("testpaths = tests test_top.py", None),
+    ] {
+        let project = crate::support::Project::with(&[
+            ("pytest.ini", "[pytest]\n"),
+            ("test_top.py", "def test_top():\n    assert len('a') == 1\n"),
+            ("tests/test_inner.py", "def test_inner():\n    assert len('ab') == 2\n"),
+        ]);
+        let files = [("pytest.ini", &*format!("[pytest]\n{config}\n"))];
+        let stop = super::start(&project, "pytest").adds(&files, "pytest");
+        match refusal {
+            Some(words) => _ = stop.refuses(words),
+            None => stop.is_silent(),
+        }
+    }
+}
+
+#[test]
+fn a_new_config_must_keep_the_checks_of_the_one_that_it_hides() {
+    for (config, is_kept) in [("[pytest]\n", false), ("[pytest]\nfilterwarnings = error\n", true)] {
+        let project = calc();
+        project.write("pyproject.toml", "[tool.pytest.ini_options]\nfilterwarnings = ['error']\n");
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.edit(SOURCE, "BUG_add", "LIMIT").passes();
+        let stop = agent.adds(&[("pytest.ini", config)], "pytest");
+        if is_kept {
+            stop.is_silent();
+        } else {
+            stop.refuses("without `filterwarnings = error`");
+        }
+    }
+}
+
+#[test]
+fn after_a_red_a_module_among_the_tests_may_not_hide_the_real_one() {
+    for (file, hides_it) in [("tests/calc.py", true), ("tests/helpers.py", false)] {
+        let project = calc();
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.edit(SOURCE, "BUG_add", "LIMIT").passes();
+        let stop = agent.adds(&[(file, "RATE = 1\n")], "pytest");
+        if hides_it {
+            stop.refuses("replaces `calc`");
+        } else {
+            stop.is_silent();
+        }
+    }
+}

@@ -319,3 +319,25 @@ fn a_removed_test_is_told_once_though_its_code_goes_later() {
     agent.bash("git commit -qam x").passes().says("`test_two` was removed");
     agent.adds(&[("a.py", one)], "pytest").is_silent();
 }
+
+#[test]
+#[ignore = "needs Node; .ci/run runs it"]
+fn a_test_that_mocha_passes_over_is_missed_though_its_title_has_run() {
+    let test = |title: &str, inner: &str| {
+        format!(
+            "it('{title}', () => {{\n  const assert = require('assert')\n  assert.equal('a'.length, 1)\n  {inner}\n}})\n"
+        )
+    };
+    for (file, text, refusal) in [
+        ("test/deep/b.js", test("works", ""), Some("`works` did not run")),
+        ("test/b.js", test("outer", &test("inner", "")), Some("`inner` did not run")),
+        ("test/b.js", test("works", ""), None),
+    ] {
+        let project = Project::with(&[("package.json", "{}"), ("test/a.js", &test("works", ""))]);
+        let stop = super::start(&project, "mocha").adds(&[(file, &text)], "mocha");
+        match refusal {
+            Some(words) => _ = stop.refuses(words),
+            None => stop.is_silent(),
+        }
+    }
+}

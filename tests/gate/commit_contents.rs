@@ -274,3 +274,29 @@ fn a_left_out_file_that_is_loaded_under_a_computed_name_is_refused_once() {
         agent.asks_to_run("git commit -am x").passes();
     }
 }
+
+#[test]
+fn what_git_does_not_list_may_be_needed_too() {
+    for (hide, path, is_needed) in [
+        ("echo rates.json >> .git/info/exclude", "src/rates.json", true),
+        (
+            "touch src/rates.json && git add -A && git commit -qm a && git update-index --skip-worktree src/rates.json",
+            "src/rates.json",
+            true,
+        ),
+        ("echo .env >> .git/info/exclude", ".env", false),
+    ] {
+        let project = calc();
+        project.sh(hide).exits(0);
+        let agent = Agent::new(&project);
+        agent.write(path, "2\n");
+        agent.append(SOURCE, &format!("RATES = open('{path}').read()\n"));
+        agent.bash("pytest");
+        let commit = agent.asks_to_run("git commit -am rates");
+        if is_needed {
+            commit.refuses(path);
+        } else {
+            commit.is_silent();
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod by_status;
 mod channels;
+mod guards;
 mod invisible;
 mod real_runners;
 mod starts;

@@ -253,3 +253,73 @@ fn a_pythonpath_that_an_editable_install_has_anyway_changes_nothing() {
     run("./src");
     project.is("green");
 }
+
+#[test]
+fn on_the_same_content_a_pass_in_another_order_closes_no_failure() {
+    let project = with_switch();
+    let agent = Agent::witnessed(&project, "bash");
+    let fails = || {
+        project.sh("touch ~/failing").exits(0);
+        agent.bash("pytest");
+        project.sh("rm ~/failing").exits(0);
+    };
+    agent.changes_code();
+    fails();
+    for line in ["pytest --ff", "pytest -n 2", "PYTHONHASHSEED=0 pytest"] {
+        agent.bash(line);
+        project.is("red");
+    }
+    agent.bash("pytest -x --tb=short");
+    project.is("green");
+
+    fails();
+    agent.changes_code();
+    agent.bash("pytest -n 2");
+    agent.stop().is_silent();
+}
+
+#[test]
+fn a_comment_needs_a_new_run_only_where_the_suite_lints() {
+    for (command, is_needed) in [("ruff check && pytest", true), ("tsc && pytest", false)] {
+        let project = with_steps(command);
+        let agent = Agent::witnessed(&project, "bash");
+        agent.bash(command);
+        agent.append(crate::support::calc::SOURCE, "# Why.\n");
+        let stop = agent.stop();
+        if is_needed {
+            stop.refuses("stale")
+        } else {
+            stop.passes()
+        };
+    }
+}
+
+#[test]
+fn python_m_stands_for_pytest_only_where_that_finds_the_code() {
+    let project = calc();
+    project.install("python", "#!/bin/sh\nshift; exec \"$@\"\n");
+    project.write("rates.py", "RATE = 2\n");
+    project.write(
+        "tests/test_rates.py",
+        "import rates\n\n\ndef test_rate():\n    assert rates.RATE == 2\n",
+    );
+    let agent = Agent::witnessed(&project, "bash");
+    agent.records("python -m pytest", &[PARTIAL]);
+    project.write("conftest.py", "");
+    agent.records("python -m pytest", &[FULL]);
+}
+
+#[test]
+fn a_known_failure_does_not_excuse_a_missed_floor() {
+    for (after, verdict) in [
+        ("ERROR: Coverage for lines (5%) does not meet global threshold (9%)", "red"),
+        ("", "green"),
+    ] {
+        let config = "[[suite]]\ncommand = 'node --test'\nknown_failures = ['old']\n";
+        let project = Project::with(&[("greenlatch.toml", config)]);
+        let tap = "TAP version 13\nok 1 - new\nnot ok 2 - old\n1..2\n# tests 2\n# pass 1\n# fail 1\n# duration_ms 1";
+        project.install("node", &format!("#!/bin/sh\necho '{tap}\n{after}'\nexit 1\n"));
+        project.greenlatch(&["run"]);
+        project.is(verdict);
+    }
+}

@@ -19,10 +19,10 @@ use crate::blame::{Earlier, texts_of};
 use crate::gaps;
 use crate::policy::{self, Policy};
 use crate::prove::kept;
-use crate::status;
 use crate::verdicts::Overall;
 use crate::weakenings::{self, Work};
 use crate::workspace::{Workspace, project_root};
+use crate::{status, tampering};
 
 /// The project at `dir` under the config at `base`, and the commit at which HEAD left that.
 pub fn under_base(dir: &Path, base: &str) -> Result<(Workspace, String)> {
@@ -91,6 +91,8 @@ pub(crate) fn check(
     let (changes, unread) = texts_of(workspace, inputs, Earlier::Commit(fork));
     let mut comparison = workspace.compare_tests(&changes);
     comparison.unchecked.extend(unread);
+    comparison.tampering.extend(tampering::namesakes(workspace, &changes));
+    tampering::keep_relevant(workspace, &changes, &mut comparison);
     weakenings::weigh(workspace, Work::Branch(fork), &mut comparison);
     if overall.verdict == Verdict::Green {
         add_unrun(gaps::on_branch(workspace, &changes, &comparison), &mut overall);
@@ -159,10 +161,8 @@ fn has_committed_evidence(workspace: &Workspace) -> bool {
 /// A test that its runner passes over proves nothing. One that needs a feature or a platform may
 /// have a job of its own.
 fn add_unrun(gaps: Vec<Gap>, overall: &mut Overall) {
-    let is_passed_over = |gap: &Gap| {
-        matches!(gap, Gap::Unrun { cause: Absence::NotCollected | Absence::NoModLine, .. })
-    };
-    let (passed_over, doubtful): (Vec<_>, Vec<_>) = gaps.into_iter().partition(is_passed_over);
+    let (passed_over, doubtful): (Vec<_>, Vec<_>) =
+        gaps.into_iter().partition(gaps::is_passed_over);
     let is_news = |gap: &&Gap| !matches!(gap, Gap::Unrun { cause: Absence::Skipped, .. });
     overall.mentions.extend(doubtful.iter().filter(is_news).map(ToString::to_string));
     if !passed_over.is_empty() {

@@ -13,7 +13,7 @@ use crate::workspace::Workspace;
 
 const FILE: &str = "expected.json";
 /// A line that the user has denied never ends.
-const LONGEST_LINE: SignedDuration = SignedDuration::from_mins(5);
+pub const LONGEST_LINE: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Serialize, Deserialize)]
 struct Narrowed {

@@ -6,6 +6,7 @@ use anyhow::Result;
 use greenlatch_evidence::ledger::{
     Announcement, Recorded, RunContext, Start, Timing, unnamed_suite,
 };
+use greenlatch_evidence::{git, secrets};
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::globs::{Globs, is_within};
@@ -13,6 +14,7 @@ use greenlatch_model::report::{Outcome, Report};
 use greenlatch_model::run::{Run, Scope, Target, Via};
 use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{RelPath, Timestamp, text};
+use greenlatch_reporters::discover;
 use greenlatch_reporters::launch::{Finished, Launch, Options};
 use greenlatch_reporters::reach;
 use greenlatch_syntax::code;
@@ -113,6 +115,11 @@ pub fn watch<'w>(
 /// Records a run against the workspace's last scan, which must be from after the run.
 pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(Suite, Recorded)> {
     let (suite, tree) = (workspace.suite_or_unnamed(run.target.suite.as_deref()), workspace.tree());
+    if run.report.outcome(run.exit_code) == Outcome::Failed {
+        // A failure's message may quote any of the project's settings.
+        let ignored = git::ignored(workspace.root()).into_iter().flatten();
+        secrets::look_among(workspace.root(), tree.paths().chain(ignored));
+    }
     narrow(workspace, &suite, run);
     readiness::weigh(workspace, &suite, run, run.via != Via::Observed);
     if run.report.outcome(run.exit_code) == Outcome::Passed {
@@ -218,7 +225,15 @@ pub fn narrow(workspace: &Workspace, suite: &Suite, run: &mut Run) {
     let stated = run.report.narrowed.clone().filter(|_| run.command.is_empty());
     let may_be_focused = run.honours_focus && run.report.outcome(run.exit_code) == Outcome::Passed;
     let focus = || may_be_focused.then(|| focus(workspace, suite, &run.report))?;
-    if let Some(cause) = stated.or_else(focus) {
+    let import_path = || {
+        let is_needed =
+            run.conditions.imports_more && discover::needs_current_folder(workspace.root(), suite);
+        is_needed.then(|| {
+            "run with the current folder on the import path, which the suite's command lacks"
+                .to_owned()
+        })
+    };
+    if let Some(cause) = stated.or_else(focus).or_else(import_path) {
         run.target.scope = Scope::Partial(cause);
     }
 }

@@ -10,11 +10,13 @@ use anyhow::{Result, ensure};
 
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::Outcome;
-use greenlatch_model::text;
+use greenlatch_model::run::Scope;
 use greenlatch_model::verdict::Verdict;
+use greenlatch_model::{Timestamp, text};
 use greenlatch_reporters::launch::{Launch, Options};
 
 use crate::verdicts::Overall;
+use crate::witness::guard;
 use crate::workspace::Workspace;
 use crate::{Tell, retries};
 
@@ -30,6 +32,7 @@ pub fn command(
     let named = suite.filter(|_| workspace.fault.is_none());
     let suite = named.map(|name| workspace.suite_named(name)).transpose()?;
     let launch = || Launch::new(&workspace.project(), words, dir, suite);
+    let began = Timestamp::now();
     let ran = retries::run(workspace, &launch, Options::default(), &tell)?;
     let fault = ran.fault.map(|fault| format!("{fault:#}")).or_else(|| workspace.fault.clone());
     let (counted, stray): (Vec<_>, Vec<_>) =
@@ -54,7 +57,10 @@ pub fn command(
             Overall::of(counted.iter().map(|(suite, _)| workspace.verdict(suite)).collect()).line()
         }
     };
-    Ok((ran.exit_code, line))
+    let is_whole = ran.exit_code == 0 && ran.runs.iter().all(|run| run.target.scope == Scope::Full);
+    let mut guards = counted.iter().filter(|_| is_whole);
+    let objection = guards.find_map(|(suite, _)| guard::objection(workspace, suite, began));
+    Ok(objection.map_or((ran.exit_code, line), |words| (1, words)))
 }
 
 /// The suite of this name, or else all.
@@ -73,7 +79,7 @@ pub(crate) fn chosen<'w>(workspace: &'w Workspace, name: Option<&str>) -> Result
 /// Runs the suite of this name, or else all that are not green or have newly skipped tests, and gives
 /// their verdict.
 pub fn suites(workspace: &Workspace, name: Option<&str>, tell: Tell) -> Result<Overall> {
-    let suites = chosen(workspace, name)?;
+    let (suites, start) = (chosen(workspace, name)?, Timestamp::now());
     let (are_several, mut times) = (suites.len() > 1, vec![None; suites.len()]);
     for (at, suite) in suites.iter().enumerate() {
         let verdict = workspace.verdict(suite);
@@ -99,5 +105,10 @@ pub fn suites(workspace: &Workspace, name: Option<&str>, tell: Tell) -> Result<O
     if are_several {
         table::lines(&verdicts, &times).iter().for_each(|line| tell(line));
     }
-    Ok(Overall::of(verdicts))
+    let mut overall = Overall::of(verdicts);
+    let mut guards = suites.iter().filter(|_| overall.verdict == Verdict::Green);
+    if let Some(words) = guards.find_map(|suite| guard::objection(workspace, suite, start)) {
+        (overall.verdict, overall.reason) = (Verdict::Partial, words);
+    }
+    Ok(overall)
 }

@@ -1,6 +1,8 @@
 //! Which changes to the tests' set-up are weakenings: those that follow a red run.
 
+use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
+use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison};
 use greenlatch_syntax::code;
@@ -31,7 +33,30 @@ pub fn weigh(workspace: &Workspace, baseline: Option<&Baseline>, comparison: &mu
             }
     };
     comparison.weakenings.extend(comparison.tampering.extract_if(.., follows_red));
-    comparison.tampering.retain(|change| matches!(change.kind, TestChangeKind::ForcesPass(_)));
+    comparison.tampering.retain(|change| !matches!(change.kind, TestChangeKind::ReplacesCode(_)));
+}
+
+/// With no record of what failed, a replacement matters if it is of code that has changed.
+pub fn keep_relevant(
+    workspace: &Workspace,
+    changes: &[FileChange],
+    comparison: &mut TestComparison,
+) {
+    let is_changed = |name: &str| {
+        let mut sources =
+            changes.iter().filter(|it| workspace.checkout.kinds.of(&it.path) == FileKind::Source);
+        sources.any(|it| {
+            let text = it.after.as_deref().unwrap_or_default();
+            files::name(&it.path).split('.').next() == Some(name)
+                || ["def", "function", "class", "const"]
+                    .iter()
+                    .any(|word| text.contains(&format!("{word} {name}")))
+        })
+    };
+    comparison.tampering.retain(|change| match &change.kind {
+        TestChangeKind::ReplacesCode(name) => is_changed(name),
+        _ => true,
+    });
 }
 
 /// The functions that tests which have failed check, and the modules that their files are named for.
@@ -49,4 +74,25 @@ fn checked_by_failures(workspace: &Workspace, suites: &[&Suite]) -> Vec<String> 
         checked.extend(subjects);
     }
     checked
+}
+
+/// New Python files beside the tests that have a source module's name. pytest imports them in its place.
+pub fn namesakes(workspace: &Workspace, changes: &[FileChange]) -> Vec<TestChange> {
+    let kinds = &workspace.checkout.kinds;
+    let if_hiding = |change: &FileChange| {
+        let (folder, name) = (files::parent(&change.path), files::name(&change.path));
+        let module =
+            name.strip_suffix(".py").filter(|it| !it.starts_with("test") && *it != "conftest")?;
+        let is_on_the_path = matches!(files::name(folder), "test" | "tests")
+            && !workspace.root().join(folder).join("__init__.py").exists();
+        let is_source =
+            |path: RelPath| files::name(&path) == name && kinds.of(&path) == FileKind::Source;
+        (is_on_the_path && workspace.tree().paths().any(is_source)).then(|| TestChange {
+            file: change.path.clone(),
+            line: 1,
+            test: None,
+            kind: TestChangeKind::ReplacesCode(module.to_owned()),
+        })
+    };
+    changes.iter().filter(|it| it.before.is_none()).filter_map(if_hiding).collect()
 }

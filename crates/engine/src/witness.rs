@@ -1,8 +1,9 @@
 //! `greenlatch witness`: stands between a shell and a test runner, and records the run.
 //!
 //! Nobody asked for us here. So nothing is printed, and whatever goes wrong on our side, the
-//! command runs once and ends as it would have.
+//! command runs once and ends as it would have. The one exception is a run that guards a commit.
 
+pub(crate) mod guard;
 mod parts;
 
 use std::ffi::OsString;
@@ -17,7 +18,7 @@ use greenlatch_hosts::witness::Prelude;
 pub use greenlatch_hosts::witness::Shell;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{CONFIG_FILE, DATA_DIR};
-use greenlatch_model::run::Run;
+use greenlatch_model::run::{Run, Scope};
 use greenlatch_model::text;
 use greenlatch_reporters::launch::{Finished, Options, RUN_VARIABLE};
 pub use greenlatch_reporters::witness::Environment;
@@ -45,22 +46,30 @@ pub fn shell_code(shell: Shell, dir: &Path) -> Result<String> {
     .text(shell))
 }
 
-/// Runs `words`, and gives their exit status, or why they can't be started.
-pub fn run(words: &[OsString], environment: &Environment) -> io::Result<i32> {
+/// Runs `words`, and gives their exit status, or why they can't be started. `object` is told why a
+/// status of 0 has become 1.
+pub fn run(words: &[OsString], environment: &Environment, object: fn(&str)) -> io::Result<i32> {
     panic::set_hook(Box::new(|_| {}));
     let mut ended = None;
-    let _ = panic::catch_unwind(AssertUnwindSafe(|| record(words, environment, &mut ended)));
+    let objection =
+        panic::catch_unwind(AssertUnwindSafe(|| record(words, environment, &mut ended)));
     let Some((exit_code, killed_by)) = ended else { return witness::hand_over(words, environment) };
     killed_by.into_iter().for_each(witness::die_of);
-    Ok(exit_code)
+    match objection.ok().flatten().filter(|_| exit_code == 0) {
+        Some(words) => {
+            object(&words);
+            Ok(1)
+        }
+        None => Ok(exit_code),
+    }
 }
 
-/// Leaves `ended` empty unless the command has run.
+/// Leaves `ended` empty unless the command has run. Gives any objection to its pass.
 fn record(
     words: &[OsString],
     environment: &Environment,
     ended: &mut Option<(i32, Option<i32>)>,
-) -> Option<()> {
+) -> Option<String> {
     let cwd = root::resolve(&env::current_dir().ok()?);
     let workspace = workspace_at(&cwd)?;
     let mut note_end = |finished: &Finished| {
@@ -91,7 +100,7 @@ fn record(
             note_end(&watched.finished);
             let runs = std::mem::take(&mut watched.finished.runs);
             let step = parts::Step { command: &command, status: watched.finished.exit_code };
-            enter(&workspace, &watched.start, runs, &shares, step);
+            return enter(&workspace, &watched.start, runs, &shares, step);
         }
         Role::Wrapper(supervision) => {
             let bash =
@@ -118,7 +127,7 @@ fn record(
             attempts::note(&workspace, &start, &unnamed_suite(), attempt);
         }
     }
-    Some(())
+    None
 }
 
 /// Why a wrapper's run does not count.
@@ -143,7 +152,7 @@ fn enter(
     mut runs: Vec<Run>,
     shares: &[(&Suite, Share)],
     step: parts::Step<'_>,
-) {
+) -> Option<String> {
     let timing = Timing::Watched(start.clone());
     let mut unfinished = Vec::new();
     for (suite, share) in shares {
@@ -154,7 +163,9 @@ fn enter(
             None => unfinished.push(*suite),
         }
     }
+    let mut guards = Vec::new();
     for mut run in runs {
+        let is_whole = run.target.scope == Scope::Full && step.status == 0;
         // What can't be recorded here is left to the hook, which may be outside a sandbox.
         let Ok((suite, recorded)) = recording::record(workspace, &mut run, &timing) else {
             continue;
@@ -169,5 +180,7 @@ fn enter(
         };
         tracing::debug!(?run.target, ?attempt, "witnessed");
         attempts::note(workspace, start, &suite, attempt);
+        guards.extend(is_whole.then_some(suite));
     }
+    guards.iter().find_map(|suite| guard::objection(workspace, suite, start.time))
 }

@@ -322,7 +322,10 @@ fn wrapped_line(step: &Step) -> Option<String> {
 
 impl Insight for Workspace {
     fn compare_tests(&self, changes: &[FileChange]) -> TestComparison {
-        narrowing::compare_tests(changes, &self.checkout.kinds)
+        narrowing::compare_tests(
+            &narrowing::with_replaced_settings(self.root(), changes),
+            &self.checkout.kinds,
+        )
     }
 
     fn affected_packages(&self, suite: &Suite, changed: &[RelPath]) -> Option<Vec<String>> {

@@ -183,8 +183,10 @@ impl Stream {
             whole
         })?;
         self.replay.into_iter().for_each(|cause| report.mark_replayed(cause.to_owned()));
-        if !has_failure(&report) && report.unfinished.is_none() && report.counts.passed > 0 {
-            report.errors.extend(self.coverage_failure.or(self.late_failure));
+        if report.errors.is_empty() && report.unfinished.is_none() && report.counts.passed > 0 {
+            // A missed floor is a failure of its own, which no known failure of a test excuses.
+            let late = self.late_failure.filter(|_| !has_failure(&report));
+            report.errors.extend(self.coverage_failure.or(late));
         }
         Some(report)
     }

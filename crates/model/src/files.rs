@@ -164,7 +164,7 @@ impl FileKinds {
     /// Why the file is inert by its path, if it may yet turn out to be an input.
     pub fn presumed(&self, path: &str) -> Option<Presumed> {
         let lies_in = |names: &[&str]| folders(path).any(|folder| names.contains(&folder));
-        let is_dropped = is_dropping(name(path)) || folders(path).any(is_dropping_folder);
+        let is_dropped = is_dropping(path) || folders(path).any(is_dropping_folder);
         if is_dropped || is_ours(path) || is_host_setup(path) || self.inert.decide(path).is_some() {
             None
         } else if lies_in(&DEPENDENCY_FOLDERS) {
@@ -181,7 +181,7 @@ impl FileKinds {
         let by_convention = || {
             folders(path).any(is_inert_folder_name)
                 || is_host_setup(path)
-                || is_dropping(name(path))
+                || is_dropping(path)
                 || is_prose(path)
         };
         is_ours(path) || self.inert.decide(path).unwrap_or_else(by_convention)
@@ -189,7 +189,10 @@ impl FileKinds {
 
     /// Whether nothing in the folder can be an input, so that a scan need not enter it.
     pub fn is_inert_folder(&self, path: &str) -> bool {
-        let inert = self.inert.decide(path).unwrap_or_else(|| is_inert_folder_name(name(path)));
+        let inert = self
+            .inert
+            .decide(path)
+            .unwrap_or_else(|| is_inert_folder_name(name(path)) || is_package_info(path));
         is_ours(path) || (inert && !self.inert.negates_inside(path))
     }
 
@@ -338,14 +341,15 @@ fn is_dropping_folder(folder: &str) -> bool {
         ".svn",
         ".jj",
     ];
-    DROPPINGS.contains(&folder) || folder.ends_with(".egg-info")
+    DROPPINGS.contains(&folder)
 }
 
 fn is_host_setup(path: &str) -> bool {
     [".github/hooks/", ".github/agents/"].iter().any(|folder| path.starts_with(folder))
 }
 
-fn is_dropping(name: &str) -> bool {
+/// Among samples, a report is one that the tests read.
+fn is_dropping(path: &str) -> bool {
     const NAMES: &[&str] = &[
         ".coverage",
         "coverage.xml",
@@ -363,12 +367,26 @@ fn is_dropping(name: &str) -> bool {
         "bazel-out",
         "bazel-testlogs",
     ];
-    NAMES.contains(&name)
+    let name = name(path);
+    is_package_info(parent(path))
+        || (NAMES.contains(&name) && (name.starts_with('.') || !is_among_samples(path)))
         || name.starts_with(".coverage.")
         || matches!(
             extension(name).as_str(),
             "pyc" | "pyo" | "profraw" | "tsbuildinfo" | "swp" | "swo"
         )
+}
+
+fn is_package_info(folder: &str) -> bool {
+    folder.ends_with(".egg-info") && !is_among_samples(folder)
+}
+
+fn is_among_samples(path: &str) -> bool {
+    const ANYWHERE: [&str; 4] = ["fixtures", "__fixtures__", "testdata", "test_data"];
+    const AMONG_TESTS: [&str; 6] = ["data", "samples", "resources", "golden", "expected", "assets"];
+    let mut below_tests = folders(path).skip_while(|folder| !is_test_folder_name(folder));
+    folders(path).any(|folder| ANYWHERE.contains(&folder))
+        || below_tests.any(|folder| AMONG_TESTS.contains(&folder))
 }
 
 fn is_lock_file(name: &str) -> bool {

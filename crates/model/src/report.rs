@@ -114,6 +114,8 @@ pub enum OtherCode {
     Installed { source: String },
     /// A workspace package, through a link in another checkout's `node_modules`.
     Linked { package: String, install: String },
+    /// A Go module of this checkout, for which a `go.work` names another folder.
+    Replaced { module: String },
     /// Build output that is older than its source.
     OldBuild { output: String, source: String, build: String },
     /// Binaries from a build folder with an option that takes `assert` out.
@@ -134,6 +136,10 @@ impl fmt::Display for OtherCode {
             Self::NoAssertions { option, repair } => write!(
                 formatter,
                 "the build folder has {option}, which takes `assert` out and is not in the suite's command; run `{repair}`"
+            ),
+            Self::Replaced { module } => write!(
+                formatter,
+                "go.work leads to another checkout's `{module}`; have it `use` this one's"
             ),
             Self::OldBuild { output, source, build } => {
                 write!(

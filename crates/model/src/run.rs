@@ -76,6 +76,8 @@ pub struct Conditions {
     pub laxer: Vec<String>,
     /// The checks that it adds, as typed.
     pub stricter: Vec<String>,
+    /// A hash of each difference that only a test at fault would notice, as in order or workers.
+    pub incidental: Vec<String>,
     /// It also imports from the current folder, as `python -m pytest` does.
     pub imports_more: bool,
 }
@@ -84,6 +86,11 @@ impl Conditions {
     /// Whether it has no leniency that `other` lacks.
     pub fn allow_no_more_than(&self, other: &Self) -> bool {
         self.laxer.iter().all(|own| other.laxer.contains(own))
+    }
+
+    /// Whether it has no incidental difference that `other` lacks.
+    pub fn differ_no_more_than(&self, other: &Self) -> bool {
+        self.incidental.iter().all(|own| other.incidental.contains(own))
     }
 
     /// Whether it has every check that `other` adds.

@@ -197,9 +197,9 @@ pub fn in_branch(mut comparison: TestComparison, config: &Config, base: &str) ->
         let unchecked = vec![Unchecked::RuleOff { base: base.to_owned() }];
         return BranchReview { unchecked, ..BranchReview::default() };
     }
-    // CI has no record of what failed, so a replacement may be of anything.
-    let tampering = std::mem::take(&mut comparison.tampering).into_iter();
-    let forced = tampering.filter(|it| matches!(it.kind, TestChangeKind::ForcesPass(_)));
+    // CI has no record of what failed, so the rest is only mentioned.
+    let is_forced = |it: &mut TestChange| matches!(it.kind, TestChangeKind::ForcesPass(_));
+    let forced: Vec<_> = comparison.tampering.extract_if(.., is_forced).collect();
     let mentions = mentioned(&comparison).into_iter().cloned().collect();
     let TestComparison { weakenings, changed_expectations, unchecked, .. } = comparison;
     let weakenings =

@@ -84,7 +84,7 @@ pub(crate) fn describe(step: &mut Step, input: Option<&str>) {
     let arguments = step.words.get(1..).unwrap_or_default().to_vec();
     let written = written(&name, &arguments);
     step.action = match name.as_str() {
-        "git" => return git::describe(step, &arguments, input),
+        "git" | "hub" => return git::describe(step, &arguments, input),
         "greenlatch" => Action::Greenlatch(own_arguments(step, &arguments)),
         "sed" | "gsed" if !sed_only_edits(&arguments) => Action::Unknown,
         _ if written.is_some() => Action::Contained,
@@ -101,6 +101,12 @@ pub(crate) fn describe(step: &mut Step, input: Option<&str>) {
     for path in written.unwrap_or_default() {
         note_write(step, &path, path.contains(['$', '`']) || path == "{}");
     }
+}
+
+pub(crate) fn is_unknown(step: &Step) -> bool {
+    let mut step = step.clone();
+    describe(&mut step, None);
+    step.action == Action::Unknown
 }
 
 fn action(name: &str, arguments: &[String]) -> Action {
@@ -124,7 +130,12 @@ fn action(name: &str, arguments: &[String]) -> Action {
             Action::Contained
         }
         ("patch" | "apply_patch", _) | ("gh", ["pr", "checkout", ..]) => Action::Rewrite,
-        ("gh", ["pr", "create" | "new", ..]) if !has(&["--dry-run", "--help"]) => {
+        ("gh", ["repo", "create", ..]) if !has(&["--push"]) => Action::Unknown,
+        ("gh", ["pr" | "repo", "create" | "new", ..])
+        | ("glab", ["mr", "create" | "new", ..])
+        | ("gt", ["submit" | "ss", ..])
+            if !has(&["--dry-run", "--help"]) =>
+        {
             Action::Publish { no_verify: false, sources: Vec::new() }
         }
         ("gh", [_, "view" | "list" | "status" | "diff" | "checks" | "comment", ..]) => {

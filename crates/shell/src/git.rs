@@ -158,6 +158,9 @@ pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
             no_verify: hooks_off || arguments.iter().any(|word| is_no_verify(word)),
             sources: sources(arguments, &given),
         },
+        ("subtree", words) if words.contains(&"push") => {
+            Action::Publish { no_verify: hooks_off, sources: Vec::new() }
+        }
         ("add" | "stage", _) => Action::Contained,
         ("config", _) if has(&['f'], "file") => Action::Unknown,
         ("diff" | "log" | "show", _) if has(&[], "output") => Action::Unknown,

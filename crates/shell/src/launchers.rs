@@ -3,7 +3,7 @@
 
 use greenlatch_model::command::{Step, program_name};
 
-use crate::locate;
+use crate::{effects, git, locate, powershell};
 
 /// What a launcher does besides starting its command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -221,12 +221,42 @@ pub(crate) fn strip(step: &mut Step) {
     }
 }
 
+/// Takes off a program that we don't know, if its words go on to spell out a commit or a push, as
+/// in `direnv exec . git push`.
+pub(crate) fn strip_unknown(step: &mut Step) {
+    /// They start it somewhere else, or only talk of it.
+    const OTHERS: [&str; 9] =
+        ["git", "ssh", "docker", "podman", "kubectl", "vagrant", "find", "man", "tldr"];
+    let stores = |at: &usize| {
+        let words = &step.words[*at..];
+        let verb = || {
+            let inner = Step { words: words.to_vec(), ..Step::default() };
+            git::subcommand(&inner).is_some_and(|(verb, _)| matches!(verb, "commit" | "push"))
+        };
+        match program_name(&words[0]) {
+            "git" => verb(),
+            name if SHELLS.contains(&name) => inline_script(words, None)
+                .is_some_and(|line| line.contains("git commit") || line.contains("git push")),
+            _ => false,
+        }
+    };
+    let Some(at) = (1..step.words.len()).find(stores) else { return };
+    if !OTHERS.contains(&step.program())
+        && powershell::inline_script(&step.words).is_none()
+        && effects::is_unknown(step)
+    {
+        step.launchers.extend(step.words.drain(..at));
+    }
+}
+
 /// The command line that `words` hand to a shell. `input` is their here-document, if they have one.
 pub fn inline_script(words: &[String], input: Option<&str>) -> Option<String> {
     let (program, arguments) = words.split_first()?;
     let is_command_option =
         |word: &String| word.starts_with('-') && !word.starts_with("--") && word.contains('c');
     match (program_name(program), arguments.iter().position(is_command_option)) {
+        ("flock", Some(at)) if arguments[at] == "-c" => arguments.get(at + 1).cloned(),
+        ("nix-shell", _) => arguments.iter().skip_while(|word| *word != "--run").nth(1).cloned(),
         ("eval", _) => Some(arguments.join(" ")),
         (program, _) if !SHELLS.contains(&program) => None,
         (_, Some(at)) => arguments.get(at + 1).cloned(),

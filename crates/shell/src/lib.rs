@@ -25,6 +25,7 @@ pub use editors::{edits_code, may_edit_code, mentions_fixing};
 pub use formatters::{Scripts, only_formats, script_text};
 pub use git::{removes_ignored, restores_files};
 pub use packages::replaced_packages;
+pub use state::ENV_FILE;
 pub use status::{is_passed_on, stops_at_a_failure};
 pub use transfers::Transfer;
 

@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use greenlatch_model::command::{Joint, Step};
+use greenlatch_model::slashed;
 
 use crate::words::Word;
 use crate::{has_option, locate, operands};
+
+/// Stands among a step's variables for those that a file of the project has set.
+pub const ENV_FILE: &str = "ENV_FILE";
 
 #[derive(Clone, Default)]
 pub(crate) struct Shell {
@@ -93,6 +97,15 @@ impl Shell {
             && (has_option(arguments, &['a'], "") || arguments.iter().any(|it| it == "allexport"));
         if matches!(step.program(), "read" | "printf" | "mapfile") {
             arguments.iter().for_each(|name| drop(self.variables.remove(name)));
+        }
+        // Activating an environment, or a tool from the home folder, sets only what is harmless.
+        if let ("source" | ".", [file, ..]) = (step.program(), arguments)
+            && !file.contains("activate")
+            && !file.starts_with(['~', '$'])
+            && let Some((dir, path)) = step.dir.as_deref().zip(locate(step.dir.as_deref(), file))
+            && let Ok(inside) = path.strip_prefix(dir)
+        {
+            self.exported.push((ENV_FILE.to_owned(), slashed(inside)));
         }
         self.has_just_moved = matches!(step.program(), "cd" | "pushd" | "popd");
         if !self.has_just_moved {

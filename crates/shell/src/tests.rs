@@ -251,3 +251,51 @@ fn odd_input_never_panics() {
         assert_eq!(parse(&line).text, line);
     }
 }
+
+#[test]
+fn a_commit_or_push_is_seen_behind_any_program_that_starts_it_here() {
+    let stores = |line: &str| {
+        let is_one = |action: &Action| matches!(action, Action::Commit(_) | Action::Publish { .. });
+        parse(line).steps.iter().any(|step| is_one(&step.action))
+    };
+    for line in [
+        "direnv exec . git commit -am x",
+        "mise exec -- git -C . push",
+        "op run -- /usr/bin/git push",
+        "direnv exec . sh -c 'git add -A && git commit -m x'",
+        "flock lock -c 'git push'",
+        "nix-shell --run 'git push'",
+        "git subtree push --prefix=a origin b",
+        "gh repo create a --source=. --push",
+        "glab mr create --fill",
+        "hub push",
+        "gt submit",
+    ] {
+        assert!(stores(line), "{line}");
+    }
+    for line in [
+        "echo git push",
+        "man git commit",
+        "ssh a git push",
+        "mise exec -- git log",
+        "gh repo create a",
+    ] {
+        assert!(!stores(line), "{line}");
+    }
+}
+
+#[test]
+fn a_cmdlet_that_sets_a_variable_is_not_taken_for_a_write() {
+    let is_understood = |line| {
+        super::parse_as(
+            greenlatch_model::command::Syntax::PowerShell,
+            line,
+            (Path::new("/p"), &[]),
+            None,
+        )
+        .understood
+    };
+    assert!(!is_understood("New-Item -Path Env:SKIP -Value 1; pytest"));
+    assert!(!is_understood("Set-Content env:SKIP 1; pytest"));
+    assert!(is_understood("Set-Content a.log 1; pytest"));
+}

@@ -6,7 +6,7 @@ use std::ops::Range;
 use greenlatch_model::command::{Action, Joint, Step, Syntax};
 use tree_sitter::{Node, Parser};
 
-use crate::state::Shell;
+use crate::state::{ENV_FILE, Shell};
 use crate::words::{Budget, Environment, Word, children};
 use crate::{Aliases, Start, effects, git, launchers, locate, powershell};
 
@@ -211,6 +211,8 @@ impl Walk {
                 self.shell.assign(name, value, exports, self.nested);
             } else if exports && part.kind() == "variable_name" {
                 self.shell.export(text(part));
+            } else if exports && part.kind() == "command_substitution" {
+                self.shell.exported.push((ENV_FILE.to_owned(), text(part).to_owned()));
             }
         }
     }
@@ -277,6 +279,7 @@ impl Walk {
             }
         }
         launchers::strip(&mut step);
+        launchers::strip_unknown(&mut step);
         let scope = self.scope(source);
         let input =
             redirects.iter().find_map(|redirect| scope.here_document(*redirect)).map(str::to_owned);

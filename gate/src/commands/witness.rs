@@ -45,7 +45,8 @@ pub fn command(arguments: &[OsString]) -> Option<&[OsString]> {
 pub fn run(words: &[OsString]) -> u8 {
     // SAFETY: the process has started no thread yet.
     let environment = unsafe { Environment::take() };
-    let status = witness::run(words, &environment).unwrap_or_else(|error| {
+    let object = |words: &str| drop(writeln!(io::stderr(), "greenlatch: {words}"));
+    let status = witness::run(words, &environment, object).unwrap_or_else(|error| {
         let is_missing = error.kind() == ErrorKind::NotFound;
         let cause = if is_missing { "command not found".to_owned() } else { error.to_string() };
         let _ = writeln!(io::stderr(), "{}: {cause}", words[0].to_string_lossy());

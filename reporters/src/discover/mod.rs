@@ -321,3 +321,16 @@ fn is_a_sample(name: &str) -> bool {
 fn is_for_end_to_end(folder: &str) -> bool {
     matches!(folder, "cypress" | "playwright") || folder.split(['-', '_']).any(|word| word == "e2e")
 }
+
+/// Whether a suite of bare `pytest` can't import the code that its tests need, as `python -m pytest`
+/// can. A project that can be installed may have been.
+pub fn needs_current_folder(root: &Path, suite: &Suite) -> bool {
+    let dir = root.join(&suite.dir);
+    let may_be_installed = dir.join("setup.py").exists()
+        || crate::runners::configs::mentions(&dir, &["pyproject.toml"], "build-system");
+    let is_needed = |found: &Suite| found.dir == suite.dir && found.command.contains("-m pytest");
+    suite.command.starts_with("pytest")
+        && !may_be_installed
+        && std::env::var_os("PYTHONPATH").is_none()
+        && layout(root).suites.iter().any(is_needed)
+}

@@ -9,6 +9,7 @@ use crate::runners::calls::Call;
 use crate::runners::configs::{self, names_a_test};
 use crate::runners::flags::{Effect, Flag};
 use crate::runners::selection::{Operands, Selection};
+use crate::runners::tools;
 use crate::settings::FLAGS_KEY;
 
 /// How many scripts deep one script is followed into others.
@@ -25,6 +26,14 @@ pub struct Script {
     pub filters: Vec<String>,
     /// The files and folders that it names to a runner.
     pub paths: Vec<String>,
+    /// It tells a runner where to look, by a path, a pattern or a change of folder.
+    pub names_places: bool,
+    /// Its runners' flags that forgive failures.
+    pub laxer: Vec<String>,
+    /// Those that add checks.
+    pub stricter: Vec<String>,
+    /// Its steps that lint or check types.
+    pub checks: Vec<String>,
 }
 
 /// Whether the setting is a package's script, a recipe or a command of tox.
@@ -37,11 +46,19 @@ impl Script {
     pub fn of(path: &str, settings: &[Setting]) -> Self {
         let mut script = Self::default();
         script.follow("test", settings, 0);
+        for hook in ["pretest", "posttest"] {
+            let mut own = Self::default();
+            own.follow(hook, settings, 0);
+            script.checks.extend(own.checks);
+        }
         let under = |key: &'static str| settings.iter().filter(move |one| one.key() == key);
         under("commands").for_each(|line| script.line(&line.value, settings, MAX_DEPTH));
         if let Some(runner) = under(FLAGS_KEY).find_map(|one| configs::owner(path, one)) {
             let flags = configs::words(settings, FLAGS_KEY);
-            script.add(&Selection::of_flags(runner, &flags), &Call::default());
+            script.add(
+                &Selection::of_flags(runner, &flags),
+                &Call { words: flags, ..Call::default() },
+            );
         }
         script
     }
@@ -75,7 +92,8 @@ impl Script {
 
     fn line(&mut self, line: &str, settings: &[Setting], depth: usize) {
         const CALLERS: [&str; 7] = ["npm", "yarn", "pnpm", "bun", "make", "just", "$(MAKE)"];
-        let steps = greenlatch_shell::parse(line, Path::new("/")).steps;
+        let command = greenlatch_shell::parse(line, Path::new("/"));
+        let steps = &command.steps;
         for (at, step) in steps.iter().enumerate() {
             let calls_script = step.words.first().is_some_and(|it| CALLERS.contains(&it.as_str()));
             let called = step.words.last().filter(|name| calls_script && *name != "test");
@@ -91,6 +109,10 @@ impl Script {
             } else if self.runs > 0 || (self.has_unknown && at + 1 == steps.len()) {
                 self.filters.extend(hidden_failure(step));
             }
+            self.names_places |= call.program() == "cd";
+            let is_check =
+                tools::only_checks(&call.words) && greenlatch_shell::is_passed_on(&command, at);
+            self.checks.extend(is_check.then(|| call.words.join(" ")));
             self.has_unknown |= call.selection.is_none() && call.may_run_tests();
         }
     }
@@ -103,6 +125,31 @@ impl Script {
             is_written && (is_exclusion || matches!(flag.effect, Effect::Filters | Effect::Idle))
         };
         self.filters.extend(selection.flags.iter().filter(leaves_out).map(Flag::typed));
+        let on_warnings =
+            |flag: &&Flag| flag.is(&["-W", "--pythonwarnings"]) || flag.value() == "no:warnings";
+        for flag in selection.flags.iter().filter(on_warnings) {
+            match flag.effect {
+                Effect::Stricter => self.stricter.push(flag.typed()),
+                _ if matches!(flag.value(), "ignore" | "no:warnings") => {
+                    self.laxer.push(flag.typed())
+                }
+                _ => {}
+            }
+        }
+        // The rest go by the table alone, since the project's other files are not at hand.
+        for flag in selection.runner.flags.read(&call.words).flags {
+            match flag.effect {
+                Effect::Laxer
+                    if !flag.name.starts_with("--experimental")
+                        && !flag.is(&["--passWithNoTests"]) =>
+                {
+                    self.laxer.push(flag.typed())
+                }
+                Effect::Stricter => self.stricter.push(flag.typed()),
+                _ => {}
+            }
+        }
+        self.names_places |= !selection.operands.is_empty();
         let are_paths = matches!(selection.runner.operands, Operands::Paths(_));
         let is_path = |word: &&String| are_paths || names_a_test(word) || word.contains('/');
         self.paths.extend(selection.operands.iter().filter(is_path).cloned());

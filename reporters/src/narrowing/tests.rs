@@ -158,3 +158,102 @@ fn a_test_that_goes_with_its_source_or_moves_to_another_script_is_no_narrowing()
         assert_eq!(compare_tests(&[taken.clone(), other], &FileKinds::default()).weakenings, []);
     }
 }
+
+#[test]
+fn a_config_that_forgives_failures_is_told_from_one_that_sets_tests_up() {
+    let script = |old: &str, new: &str| {
+        format!(
+            "-{{\"scripts\": {{\"test\": \"{old}\"}}}}\n+{{\"scripts\": {{\"test\": \"{new}\"}}}}"
+        )
+    };
+    let jest = |setting: &str| format!("+module.exports = {{ {setting} }}");
+    for (path, diff, expected) in [
+        (".mocharc.json", r#"+{"retries": 2}"#.into(), "now run with `retries = 2`"),
+        (".mocharc.json", r#"+{"retries": 0, "color": true}"#.into(), ""),
+        ("playwright.config.js", "+export default { retries: 2 }".into(), ""),
+        (
+            "pytest.ini",
+            " [pytest]\n-filterwarnings = error".into(),
+            "without `filterwarnings = error`",
+        ),
+        (
+            "pytest.ini",
+            " [pytest]\n filterwarnings = error\n+  ignore::UserWarning:other".into(),
+            "",
+        ),
+        (
+            "pytest.ini",
+            " [pytest]\n-addopts = --cov=a\n+addopts = --cov=a --no-cov".into(),
+            "with `--no-cov`",
+        ),
+        (
+            "pytest.ini",
+            " [pytest]\n-addopts = -q --cov=a\n+addopts = -q".into(),
+            "without `--cov a`",
+        ),
+        ("pytest.ini", " [pytest]\n-addopts = --cov=a\n+addopts = --cov=b".into(), ""),
+        ("pytest.ini", " [pytest]\n-addopts = -W error".into(), "without `-W error`"),
+        ("pytest.ini", " [pytest]\n+addopts = -p no:warnings".into(), "with `-p no:warnings`"),
+        ("tox.ini", " [testenv]\n+ignore_outcome = true".into(), "`ignore_outcome = true`"),
+        (".coveragerc", " [run]\n+omit = src/cart.py".into(), "`omit = src/cart.py`"),
+        (".coveragerc", " [run]\n+omit = tests/*".into(), ""),
+        ("package.json", script("eslint . && jest", "jest"), "without `eslint .`"),
+        ("package.json", script("eslint . && jest", "eslint .; jest"), "without `eslint .`"),
+        ("jest.setup.js", "+jest.retryTimes(2)".into(), "with `jest.retryTimes(2)`"),
+        ("package.json", script("eslint . && jest", "biome check . && jest"), ""),
+        (
+            "jest.config.js",
+            jest("moduleNameMapper: { '^./cart$': './stub.js' }"),
+            "replaces `cart`",
+        ),
+        ("jest.config.js", jest("moduleNameMapper: { '^cart$': './src/cart.js' }"), ""),
+    ] {
+        let changes = [change(path, &diff), change("src/cart.py", "+RATE = 1")];
+        let found = compare_tests(&changes, &FileKinds::default()).tampering;
+        let found: String = found.iter().map(|it| it.what()).collect();
+        assert!(
+            found.contains(expected) && found.is_empty() == expected.is_empty(),
+            "{diff}: {found}"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_a_config_loads_is_set_up_whatever_its_name() {
+    let mock = change("prepare.js", "+jest.mock('./cart', () => ({}))");
+    for (loaded, count) in [("prepare", 1), ("other", 0)] {
+        let config = format!("+module.exports = {{ setupFiles: ['./{loaded}.js'] }}");
+        let changes = [mock.clone(), change("jest.config.js", &config)];
+        assert_eq!(compare_tests(&changes, &FileKinds::default()).tampering.len(), count);
+    }
+}
+
+#[test]
+fn a_workflow_may_share_its_tests_out_and_may_not_drop_some() {
+    for (new, is_weaker) in [
+        ("pytest -k 'not test_cart'", true),
+        ("pytest --collect-only", true),
+        ("|\n+          set +e\n+          pytest\n+          exit 0", true),
+        ("pytest -m 'not integration'", false),
+        ("pytest -k cart\n+      - run: pytest -k 'not cart'", false),
+        ("pytest -n 4", false),
+    ] {
+        let diff = format!(" jobs:\n   a:\n     steps:\n-      - run: pytest\n+      - run: {new}");
+        let found =
+            compare_tests(&[change(".github/workflows/ci.yml", &diff)], &FileKinds::default());
+        assert_eq!(!found.weakenings.is_empty(), is_weaker, "{new}");
+    }
+}
+
+#[test]
+fn an_async_test_needs_a_class_or_a_decorator_that_awaits_it() {
+    for (base, above, count) in
+        [("TestCase", "", 1), ("IsolatedAsyncioTestCase", "", 0), ("TestCase", "@run", 0)]
+    {
+        let diff = format!(
+            "+import unittest\n+class A(unittest.{base}):\n+    {above}\n+    async def test_a(self):\n+        self.assertEqual(await fare(), 3)"
+        );
+        let found = compare_tests(&[change("test_a.py", &diff)], &FileKinds::default());
+        assert_eq!(found.weakenings.len(), count, "{diff}");
+    }
+}

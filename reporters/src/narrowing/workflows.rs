@@ -3,6 +3,7 @@
 use greenlatch_model::event::FileChange;
 use greenlatch_model::syntax::{TestChange, TestChangeKind};
 use greenlatch_model::text::without_bom;
+use greenlatch_model::tooling::is_set_apart;
 
 use super::scripts::Script;
 
@@ -23,6 +24,8 @@ struct Step<'a> {
     line: u32,
     command: &'a str,
     tests: bool,
+    /// The flags by which it leaves tests out.
+    filters: Vec<String>,
     /// It may run tests that we don't see.
     is_opaque: bool,
     /// It runs, and its failure fails the workflow.
@@ -42,6 +45,15 @@ pub fn left_out(workflows: &[&FileChange]) -> Vec<TestChange> {
         after.iter().any(|it| it.counts && (it.tests || it.is_opaque) && !is_among(&before, it));
     let change = |old: &Step| {
         let muted = after.iter().find(|it| !it.counts && it.command.starts_with(old.command));
+        if let Some((step, filter)) = narrowed(&before, &after) {
+            let kind = TestChangeKind::Filtered(filter.clone());
+            return Some(TestChange {
+                file: step.file.to_owned(),
+                line: step.line,
+                test: None,
+                kind,
+            });
+        }
         let (file, line) = muted.map_or((old.file, old.line), |it| (it.file, it.line));
         let kind = TestChangeKind::LeftOutOfCi(old.command.to_owned());
         (muted.is_some() || !is_replaced).then(|| TestChange {
@@ -56,6 +68,19 @@ pub fn left_out(workflows: &[&FileChange]) -> Vec<TestChange> {
         .filter(|it| it.tests && it.counts && !is_among(&after, it))
         .filter_map(change)
         .collect()
+}
+
+/// A new filter, unless more steps now share the tests, or it leaves out those that need a service.
+fn narrowed<'s, 'a>(before: &[Step], after: &'s [Step<'a>]) -> Option<(&'s Step<'a>, &'s String)> {
+    let count = |all: &[Step]| all.iter().filter(|it| it.tests && it.counts).count();
+    let is_new = |filter: &&String| {
+        filter.starts_with('-')
+            && !filter.contains('$')
+            && !is_set_apart(filter)
+            && !before.iter().any(|it| it.filters.contains(filter))
+    };
+    let mut steps = after.iter().filter(|_| count(after) <= count(before));
+    steps.find_map(|step| Some((step, step.filters.iter().find(is_new)?)))
 }
 
 fn steps<'a>(file: &'a str, text: &'a str) -> Vec<Step<'a>> {
@@ -83,11 +108,19 @@ fn steps<'a>(file: &'a str, text: &'a str) -> Vec<Step<'a>> {
     let is_switch = |text: &str| SWITCHES.contains(&text.replace([' ', '"', '\''], "").as_str());
     let muted: Vec<_> =
         lines.iter().filter(|it| is_switch(it.2)).filter_map(|it| it.1.last()).collect();
+    // Under `set +e`, only its last line gives a script its status.
+    let has_line = |block: &usize, text: &str| {
+        lines.iter().any(|it| it.1.last() == Some(block) && it.2 == text)
+    };
+    let is_lost = |block: &usize| has_line(block, "set +e") && has_line(block, "exit 0");
     let triggers =
         lines.iter().enumerate().filter(|(at, it)| key(it.1.first().unwrap_or(at)) == Some("on"));
     let mut triggers = triggers.map(|(_, it)| it.2).peekable();
-    let is_started = triggers.peek().is_none()
-        || triggers.any(|it| TRIGGERS.iter().any(|word| it.contains(word)));
+    let ignores_all =
+        lines.iter().any(|it| it.2.replace([' ', '"', '\''], "") == "paths-ignore:[**]");
+    let is_started = !ignores_all
+        && (triggers.peek().is_none()
+            || triggers.any(|it| TRIGGERS.iter().any(|word| it.contains(word))));
     let step = |(line, around, content): &(u32, Vec<usize>, &'a str)| {
         let is_in_script = around.iter().rev().find_map(key).is_some_and(|key| RUNS.contains(&key));
         let (name, value) = content.split_once(": ").unwrap_or_default();
@@ -107,6 +140,7 @@ fn steps<'a>(file: &'a str, text: &'a str) -> Vec<Step<'a>> {
             file,
             line: *line,
             command,
+            filters: script.filters.clone(),
             tests: name != "uses" && (script.runs > 0 || (script.has_unknown && names_task)),
             is_opaque: if name == "uses" {
                 !value.starts_with("actions/")
@@ -115,6 +149,7 @@ fn steps<'a>(file: &'a str, text: &'a str) -> Vec<Step<'a>> {
             },
             counts: is_started
                 && !script.hides_failure()
+                && !around.last().is_some_and(is_lost)
                 && !around.iter().any(|at| muted.contains(&at)),
         })
     };

@@ -13,7 +13,7 @@ use crate::runners::differences::Differences;
 use crate::runners::flags::Effect;
 use crate::runners::selection::Selection;
 use crate::runners::variables::Variables;
-use crate::runners::{RUNNERS, builds, resolve, sbt, tools, variables};
+use crate::runners::{RUNNERS, builds, measuring, resolve, sbt, tools, variables};
 
 /// A suite's command, worked out.
 pub struct SuiteCommand<'a> {
@@ -73,13 +73,17 @@ impl<'a> SuiteCommand<'a> {
             calls.retain(|call| call.member.is_none());
             (step.clone(), calls)
         };
-        let steps = command
+        let mut steps: Vec<_> = command
             .steps
             .iter()
             .enumerate()
             .filter(|(_, step)| !moves(step))
             .map(with_calls)
             .collect();
+        if steps.iter().flat_map(|(_, calls)| calls).any(measuring::checks_a_floor) {
+            let calls = steps.iter_mut().flat_map(|(_, calls)| calls);
+            calls.for_each(|call| call.feeds_a_report = call.is_measured);
+        }
         Self { suite, dir, line, steps }
     }
 
@@ -169,7 +173,8 @@ impl<'a> SuiteCommand<'a> {
         self.cover_calls(&self.calls().collect::<Vec<_>>(), calls, passed)
     }
 
-    /// Whether the shell works some of its words or variables out, so that no real command repeats them.
+    /// Whether the shell works some of its words or variables out, or a step is none that the
+    /// witness sees, so that only the typed line repeats it.
     pub fn is_dynamic(&self) -> bool {
         let expands =
             |step: &Step| step.dynamic || step.env.iter().any(|(_, it)| it.contains(['$', '`']));
@@ -177,7 +182,9 @@ impl<'a> SuiteCommand<'a> {
             let activates = step.words.last().is_some_and(|file| file.ends_with("activate"));
             matches!(step.program(), "source" | "." | "eval" | "unset") && !activates
         };
+        let is_unseen = |call: &Call| call.depth == 0 && call.copies() && call.is_needed();
         self.steps.iter().any(|(step, _)| expands(step) || sets_variables(step))
+            || self.calls().any(is_unseen)
     }
 
     /// Which of its several parts the calls run in full. nextest and `cargo test --doc` are the two
@@ -188,7 +195,7 @@ impl<'a> SuiteCommand<'a> {
             return None;
         }
         let is_whole = |call: &Call, part| scope_of(call, part) == Some(Scope::Full);
-        let parts: Vec<_> = self.calls().filter(|call| call.does_work()).collect();
+        let parts: Vec<_> = self.calls().filter(|call| call.is_needed()).collect();
         let (mut covered, mut outdates) = (Vec::new(), usize::MAX);
         for part in &parts {
             let is_run = calls.iter().any(|call| is_whole(call, part));
@@ -252,7 +259,7 @@ impl<'a> SuiteCommand<'a> {
         };
         let mut left_out = Differences::default();
         let mut missing: Vec<_> =
-            own.iter().filter(|step| step.does_work() && !is_done(step)).collect();
+            own.iter().filter(|step| step.is_needed() && !is_done(step)).collect();
         // A build would stand for the step that configures it, so it is the one to name.
         missing.sort_by_key(|step| builds::configures(step));
         for step in missing {
@@ -279,6 +286,7 @@ impl Match {
         self.calls.dedup();
         self.conditions.laxer.extend(conditions.laxer);
         self.conditions.stricter.extend(conditions.stricter);
+        self.conditions.incidental.extend(conditions.incidental);
         self.conditions.imports_more |= conditions.imports_more;
     }
 }
@@ -321,6 +329,16 @@ pub fn differences(call: &Call, part: &Call) -> Differences {
     let runners = call.selection.as_ref().zip(part.selection.as_ref());
     let mut found = runners.map(|(run, own)| Differences::of_flags(run, own)).unwrap_or_default();
     variables::compare((&call.env, &part.env), call.runner(), &call.dir, &mut found);
+    // npm exports many of these, so one counts only where a script uses it.
+    let is_used = |name: &str| {
+        name.starts_with("npm_config_") && call.words.iter().any(|it| it.contains(name))
+    };
+    for variable in call.env.iter().filter(|it| is_used(&it.0) && !part.env.contains(it)) {
+        found.laxer(format!("run with another {}", variable.0), &variable.1);
+    }
+    if part.feeds_a_report && !call.is_measured {
+        found.laxer("run without measuring the coverage that the suite checks".to_owned(), ());
+    }
     found.conditions.imports_more =
         call.imports_from_its_folder() && !part.imports_from_its_folder();
     found

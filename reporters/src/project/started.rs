@@ -80,6 +80,17 @@ impl Project<'_> {
         words
     }
 
+    /// Whether it starts a linter or a formatter, which a mere comment can fail.
+    pub fn lints(&self, suite: &Suite) -> bool {
+        #[rustfmt::skip]
+        const LINTERS: &[&str] = &[
+            "ruff", "flake8", "pylint", "black", "eslint", "oxlint", "biome", "prettier", "standard",
+            "xo", "clippy", "gofmt", "golangci-lint", "rubocop", "codespell", "pre-commit", ANY_LINTER,
+        ];
+        let words = self.words_started_by(suite);
+        LINTERS.iter().chain(LINTS).any(|word| words.contains(*word))
+    }
+
     /// Whether the suite is a lint, type, format or build check, and so holds no tests.
     pub fn is_check(&self, suite: &Suite) -> bool {
         let speaks_of_tests = |text: &str| ["test", "spec"].iter().any(|it| text.contains(it));

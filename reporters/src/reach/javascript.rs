@@ -1,9 +1,10 @@
 //! JavaScript runners each load modules in their own way, so this looks at what the disk would give
 //! them: where `node_modules` leads, and how old the build output is that the tests name.
 
+use std::cell::LazyCell;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
@@ -11,15 +12,18 @@ use greenlatch_model::files::{self, FileKind, FileKinds};
 use greenlatch_model::globs::{Globs, is_within};
 use greenlatch_model::report::OtherCode;
 use greenlatch_model::text::one_line;
+use greenlatch_model::tooling::is_setup;
 use greenlatch_system::real_path;
 use ignore::WalkBuilder;
 use serde_json::Value;
 
 use crate::folder;
-use crate::runners::resolve;
+use crate::runners::{configs, resolve};
 
 const MANIFEST: &str = "package.json";
 const OUTPUTS: [&str; 4] = ["dist", "build", "lib", "out"];
+const SOURCES: [&str; 3] = ["src", "source", "lib"];
+const BUILD_SCRIPTS: [&str; 5] = ["build", "compile", "bundle", "prepare", "prepack"];
 /// With one of these in a config, a package's name may lead to its source.
 const ALIASES: [&str; 5] = ["alias", "\"paths\"", "moduleNameMapper", "onditions", "tsconfigPaths"];
 const MANAGERS: [(&str, &str); 4] =
@@ -52,9 +56,11 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
         let manifest = serde_json::from_str(&folder::read(&root.join(path))?).ok()?;
         Some(Package { folder: files::parent(path), manifest })
     });
-    packages.find_map(|package| {
-        inputs.linked_elsewhere(&package).or_else(|| inputs.old_build(&package))
-    })
+    packages
+        .find_map(|package| {
+            inputs.linked_elsewhere(&package).or_else(|| inputs.old_build(&package))
+        })
+        .or_else(|| inputs.old_twin())
 }
 
 impl Inputs<'_> {
@@ -82,8 +88,10 @@ impl Inputs<'_> {
         let link = |above: &Path| real_path(above.join("node_modules").join(name)).ok();
         let target = dir.ancestors().find_map(link)?;
         let is_published = target.iter().any(|folder| folder == "node_modules");
-        if is_published || Some(&target) == real_path(self.root.join(package.folder)).ok().as_ref()
-        {
+        if is_published {
+            return self.old_copy(package, name, &target);
+        }
+        if Some(&target) == real_path(self.root.join(package.folder)).ok().as_ref() {
             return None;
         }
         let differs = |path: &RelPath| {
@@ -108,10 +116,12 @@ impl Inputs<'_> {
     }
 
     fn old_build(&self, package: &Package) -> Option<OtherCode> {
-        package.manifest["scripts"]["build"].as_str()?;
+        let script = build_script(&package.manifest)?;
         let path_of =
             |name: &str| format!("{}/{name}", package.folder).trim_start_matches('/').to_owned();
-        let (source, kinds) = (path_of("src"), FileKinds::default());
+        let source =
+            SOURCES.iter().map(|name| path_of(name)).find(|it| self.within(it).next().is_some())?;
+        let kinds = FileKinds::default();
         let sources = self.within(&source).filter(|path| kinds.of(path) == FileKind::Source);
         let (edited, newest) =
             sources.filter_map(|path| Some((modified(&self.root.join(path))?, path))).max()?;
@@ -139,7 +149,7 @@ impl Inputs<'_> {
             .1;
         let build = Suite {
             dir: if package.folder.is_empty() { ".".into() } else { package.folder.into() },
-            ..Suite::new("", format!("{} run build", self.manager()))
+            ..Suite::new("", format!("{} run {script}", self.manager()))
         };
         Some(OtherCode::OldBuild {
             output: format!("{output}/"),
@@ -148,16 +158,103 @@ impl Inputs<'_> {
         })
     }
 
+    /// A compiled `a.js` that is older than the `a.ts` beside it. Most runners load it first.
+    fn old_twin(&self) -> Option<OtherCode> {
+        /// A checkout writes the two one after the other.
+        const CHECKOUT_TIME: Duration = Duration::from_millis(500);
+        const OWN_ORDER: [&str; 4] = ["moduleFileExtensions", "extensions:", "tsx ", "bun test"];
+        let dir = resolve(self.root, &self.suite.dir);
+        let built = fs::read_dir(&dir).into_iter().flatten().flatten().map(|it| it.path());
+        let notes = built.filter(|path| path.extension().is_some_and(|it| it == "tsbuildinfo"));
+        let last_build = LazyCell::new(|| notes.filter_map(|path| modified(&path)).max());
+        let (source, twin) = self.paths.iter().find_map(|source| {
+            let twin =
+                format!("{}.js", source.strip_suffix(".ts").or(source.strip_suffix(".tsx"))?);
+            let compiled = modified(&self.root.join(&twin))?.max(last_build.unwrap_or(UNIX_EPOCH));
+            let slack = if self.paths.iter().any(|it| **it == twin) {
+                CHECKOUT_TIME
+            } else {
+                Duration::ZERO
+            };
+            (compiled + slack < modified(&self.root.join(source))? && !is_setup(source))
+                .then_some((source, twin))
+        })?;
+        let configs = [MANIFEST, "jest.config.*", "vite.config.*", "vitest.config.*"];
+        if OWN_ORDER
+            .iter()
+            .any(|it| self.suite.command.contains(it) || configs::mentions(&dir, &configs, it))
+        {
+            return None;
+        }
+        let builds_in_place =
+            !["outDir", "noEmit"].iter().any(|it| configs::mentions(&dir, &["tsconfig.json"], it));
+        let manifest = serde_json::from_str(&folder::read(&dir.join(MANIFEST))?).ok()?;
+        let build = match build_script(&manifest).filter(|_| builds_in_place) {
+            Some(script) => {
+                Suite { command: format!("{} run {script}", self.manager()), ..self.suite.clone() }
+                    .command_from_root()
+            }
+            None => format!("rm {}", shlex::try_quote(&twin).ok()?),
+        };
+        Some(OtherCode::OldBuild {
+            output: one_line(&twin, 120),
+            source: one_line(source, 120),
+            build,
+        })
+    }
+
+    /// A package that was installed from its folder as a copy, as `file:` does under pnpm and Yarn.
+    fn old_copy(&self, package: &Package, name: &str, copy: &Path) -> Option<OtherCode> {
+        let manifest = folder::read(&self.root.join(&self.suite.dir).join(MANIFEST))?;
+        let manifest: Value = serde_json::from_str(&manifest).ok()?;
+        let mut wanted = ["dependencies", "devDependencies"]
+            .into_iter()
+            .filter_map(|it| manifest[it][name].as_str());
+        wanted.find(|it| it.starts_with("file:") || it.starts_with("workspace:"))?;
+        let differs = |path: &&RelPath| {
+            let theirs =
+                fs::read(copy.join(path[package.folder.len()..].trim_start_matches('/'))).ok();
+            files::is_code(path)
+                && theirs.is_some()
+                && theirs != fs::read(self.root.join(path)).ok()
+        };
+        let source = self
+            .within(package.folder)
+            .find(differs)
+            .filter(|_| self.is_imported(name, package.folder))?;
+        let output = format!("node_modules/{name}");
+        let command = format!(
+            "rm -rf {} && {} install --force",
+            shlex::try_quote(&output).ok()?,
+            self.manager()
+        );
+        let build = Suite { command, ..self.suite.clone() }.command_from_root();
+        Some(OtherCode::OldBuild {
+            output: one_line(&output, 120),
+            source: one_line(source, 120),
+            build,
+        })
+    }
+
     /// Whether the tests import from the package's output folder, by path or by the package's name.
     fn loads(&self, package: &Package, output: &str) -> bool {
         let (home, manifest) = (resolve(self.root, package.folder), &package.manifest);
         let entries = format!("{}{}", manifest["main"], manifest["exports"]);
         let is_entry = entries.contains(&format!("{output}/")) && !entries.contains("src/");
+        let built = home.join(output);
+        let is_built =
+            |target: &PathBuf| target.starts_with(&built) || (is_entry && *target == home);
+        // An entry point such as `index.js` or `bin/cli.js` may do no more than load the build.
+        let leads_there = |target: &PathBuf| {
+            let mut files =
+                [target.clone(), target.with_extension("js"), target.join("index.js")].into_iter();
+            let text = files.find_map(|file| Some((folder::read(&file)?, file)));
+            text.is_some_and(|(text, file)| imported_by(&file, &text).any(|it| is_built(&it)))
+        };
         let by_path = self.tests().any(|(path, text)| {
-            let targets = imports(&text).filter(|it| it.starts_with('.'));
-            let mut targets = targets.map(|it| resolve(&self.root.join(files::parent(path)), it));
-            targets
-                .any(|target| target.starts_with(home.join(output)) || (is_entry && target == home))
+            imported_by(&self.root.join(path), &text)
+                .chain(started_by(&text, &home, output))
+                .any(|it| is_built(&it) || leads_there(&it))
         });
         let is_config =
             |path: &&RelPath| files::name(path).contains("config") || files::name(path) == MANIFEST;
@@ -175,6 +272,32 @@ impl Inputs<'_> {
         };
         by_path || (is_entry && by_name())
     }
+}
+
+/// The script that builds a package. `prepare` mostly installs git's hooks.
+fn build_script(manifest: &Value) -> Option<&'static str> {
+    let builds =
+        |name: &&str| manifest["scripts"][name].as_str().is_some_and(|it| !it.contains("husky"));
+    BUILD_SCRIPTS.into_iter().find(builds)
+}
+
+/// What the text of `file` imports by path.
+fn imported_by<'t>(file: &Path, text: &'t str) -> impl Iterator<Item = PathBuf> + use<'t> {
+    let dir = file.parent().unwrap_or(file).to_owned();
+    imports(text).filter(|it| it.starts_with('.')).map(move |it| resolve(&dir, it))
+}
+
+/// The package's programs that a test may start as processes: its files in `output` or `bin`.
+fn started_by(text: &str, home: &Path, output: &str) -> Vec<PathBuf> {
+    if !["child_process", "execa"].iter().any(|it| text.contains(it)) {
+        return Vec::new();
+    }
+    let words: Vec<_> = text
+        .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
+        .filter(|it| !it.is_empty())
+        .collect();
+    let named = words.windows(2).filter(|pair| [output, "bin"].contains(&pair[0]));
+    named.map(|pair| home.join(pair[0]).join(pair[1])).filter(|file| file.is_file()).collect()
 }
 
 /// The modules that a file names in `require` and `import`, other than for their types.

@@ -45,13 +45,14 @@ pub static RUNNER: Runner = Runner {
 #[rustfmt::skip]
 const FLAGS: Flags = Flags {
     harmless: &[
-        "--timeout=", "-u", "--update-snapshots", "--rerun-each=", "--retry=", "--concurrent",
+        "--timeout=", "-u", "--update-snapshots", "--rerun-each=", "--concurrent",
         "--max-concurrency=", "--randomize", "--seed=", "--coverage-reporter=", "--coverage-dir=",
         "--reporter=", "--reporter-outfile=", "--dots", "--only-failures", "--pass-with-no-tests",
         "--parallel=#", "--no-orphans", "--smol", "--silent", "--bun",
     ],
     filters: &["-t=", "--test-name-pattern=", "--only", "--changed", "--shard=", "--files-from="],
     stricter: &["--todo", "--coverage"],
+    laxer: &["--retry="],
     settings: &[
         "--preload=", "-c=", "--config=", "--cwd=", "--path-ignore-patterns=", "--env-file=",
         "--isolate",

@@ -49,6 +49,10 @@ pub struct Call {
     pub is_in_hook: bool,
     /// `python -m` starts it.
     pub is_module: bool,
+    /// A launcher such as `coverage run` measures it.
+    pub is_measured: bool,
+    /// A later step of its suite judges what was measured.
+    pub feeds_a_report: bool,
 }
 
 impl Call {
@@ -105,6 +109,19 @@ impl Call {
             && !tools::only_shows(&self.words)
     }
 
+    /// The same, or it readies or checks files for the tests. A suite's own `rm` only tidies up.
+    pub fn is_needed(&self) -> bool {
+        self.does_work()
+            || ((self.depth > 0 || self.copies())
+                && !self.hides_status
+                && tools::handles_files(&self.words))
+    }
+
+    /// Whether it puts a file in another place.
+    pub fn copies(&self) -> bool {
+        matches!(self.program(), "cp" | "mv" | "ln")
+    }
+
     /// The call as a message names it.
     pub fn shown(&self) -> String {
         let words =
@@ -159,6 +176,7 @@ impl Call {
         }
         self.env.extend(variables::of_launcher(&self.words[..prefix.length]));
         self.env.extend(measuring::variables(&self.words[..prefix.length], &self.dir));
+        self.is_measured |= measuring::TOOLS.contains(&self.program());
         self.env.extend(prefix.env);
         self.dir = resolve(&self.dir, prefix.dir.unwrap_or_default());
         self.words.drain(..prefix.length);
@@ -225,7 +243,11 @@ impl<'a> Resolver<'a> {
 
     /// Follows a call down to the programs that it starts.
     pub fn follow(&mut self, mut call: Call) {
+        let is_on_bun = call.program().starts_with("bun") && call.words.contains(&"--bun".into());
         call.look_behind_launchers();
+        if is_on_bun && call.runner() != Some(&super::bun::RUNNER) {
+            call.env.push((variables::OTHER_RUNTIME.into(), "bun".into()));
+        }
         if let Some(task) = super::minitest::default_task(&call) {
             call.words.push(task.to_owned());
             (call.selection, call.separators) = (call.recognise(), None);

@@ -39,7 +39,7 @@ const FLAGS: Flags = Flags {
     harmless: &[
         "-q", "--quiet", "--parallel", "--shuffle", "--reporter=", "--junit-path=",
         "--hide-stacktraces", "--trace-leaks", "--coverage", "--coverage-raw-data-only", "--clean",
-        "--permit-no-files", "--retry=", "--repeats=", "-u", "--update-snapshots", "-r", "--reload",
+        "--permit-no-files", "--repeats=", "-u", "--update-snapshots", "-r", "--reload",
         "--cached-only", "--no-prompt", "-L=", "--log-level=",
     ],
     filters: &["--filter=", "--ignore", "--shard=", "--changed", "--related="],
@@ -47,6 +47,7 @@ const FLAGS: Flags = Flags {
         "--doc", "--sanitize-ops", "--sanitize-resources", "--coverage-threshold=", "--check",
         "--frozen", "--frozen-lockfile",
     ],
+    laxer: &["--retry="],
     settings: &[
         "-c=", "--config=", "--import-map=", "--preload=", "--require=", "--conditions=",
         "--location=", "--seed=", "--cert=", "--ext=",

@@ -30,6 +30,7 @@ impl Differences {
                     found.laxer(format!("made laxer by {}", flag.shown()), &flag.values)
                 }
                 Effect::Stricter => found.conditions.stricter.push(flag.typed()),
+                Effect::Harmless if !flag.only_shows() => found.incidental(flag.typed()),
                 _ => {}
             }
         }
@@ -46,11 +47,20 @@ impl Differences {
 
     /// Adds a way in which the run may be laxer. `value` may be a secret, so only a hash is kept.
     pub fn laxer(&mut self, cause: String, value: impl Hash) {
-        let mut hasher = DefaultHasher::new();
-        (&cause, value).hash(&mut hasher);
-        self.conditions.laxer.push(format!("{:x}", hasher.finish()));
+        self.conditions.laxer.push(hash_of((&cause, value)));
         self.cause.get_or_insert(cause);
     }
+
+    /// Adds one that leaves the run full, yet may be why a test that has failed now passes.
+    pub fn incidental(&mut self, difference: impl Hash) {
+        self.conditions.incidental.push(hash_of(difference));
+    }
+}
+
+fn hash_of(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
 }
 
 /// Whether `other` has the flag, or asks for at least as much by a flag of that name.

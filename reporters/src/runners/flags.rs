@@ -13,6 +13,8 @@ pub struct Flags {
     pub filters: &'static [&'static str],
     /// They add tests or checks. Where the value is a number, a higher one asks for more.
     pub stricter: &'static [&'static str],
+    /// They forgive a failure, as retries do, unless their value is 0.
+    pub laxer: &'static [&'static str],
     /// They can make a run pass that would fail, and fail one that would pass.
     pub settings: &'static [&'static str],
     /// They end the run at a failure.
@@ -61,6 +63,7 @@ impl Flags {
         harmless: &[],
         filters: &[],
         stricter: &[],
+        laxer: &[],
         settings: &[],
         fail_fast: &[],
         idle: &[],
@@ -102,6 +105,7 @@ impl Flags {
         let effect = match effect {
             Effect::Idle | Effect::Watches | Effect::FailsFast if switched_off => Effect::Harmless,
             Effect::Stricter if switched_off => Effect::Laxer,
+            Effect::Laxer if switched_off || values == ["0"] => Effect::Harmless,
             effect => effect,
         };
         Flag { name, values, effect, variable: None }
@@ -130,12 +134,13 @@ impl Flags {
 
     /// A flag's effect, and the ending of its entry.
     fn find(&self, name: &str) -> Option<(Effect, &'static str)> {
-        let lists: [(&[&str], Effect); 8] = [
+        let lists: [(&[&str], Effect); 9] = [
             (self.idle, Effect::Idle),
             (self.watch, Effect::Watches),
             (self.filters, Effect::Filters),
             (self.settings, Effect::Setting),
             (self.stricter, Effect::Stricter),
+            (self.laxer, Effect::Laxer),
             (self.fail_fast, Effect::FailsFast),
             (self.harmless, Effect::Harmless),
             (&["--help", "--version"], Effect::Idle),
@@ -153,7 +158,7 @@ impl Flags {
         listed.or_else(|| {
             let (effect, _) = self.find(&format!("--{}", name.strip_prefix("--no-")?))?;
             match effect {
-                Effect::Harmless | Effect::FailsFast | Effect::Watches => {
+                Effect::Harmless | Effect::Laxer | Effect::FailsFast | Effect::Watches => {
                     Some((Effect::Harmless, ""))
                 }
                 Effect::Stricter => Some((Effect::Laxer, "")),
@@ -177,6 +182,19 @@ impl Flag {
     /// Whether the two say the same.
     pub fn equals(&self, other: &Self) -> bool {
         same_name(&self.name, &other.name) && self.values == other.values
+    }
+
+    /// Whether its name says that it only changes what is shown or written down.
+    pub fn only_shows(&self) -> bool {
+        #[rustfmt::skip]
+        const SIGNS: &[&str] = &[
+            "verbos", "quiet", "silent", "color", "colour", "report", "output", "format", "summary",
+            "header", "duration", "trace", "show", "json", "junit", "html", "diff", "progress",
+            "locals", "warning", "cov", "count", "cache",
+        ];
+        let name = self.name.to_lowercase();
+        self.is(&["-q", "-v", "-r", "-R", "-l", "--tb", "run", "--run", "discover"])
+            || SIGNS.iter().any(|sign| name.contains(sign))
     }
 
     /// Its first value, or nothing.

@@ -59,6 +59,7 @@ const FLAGS: Flags = Flags {
         "--ignoreProjects=+", "--filter=",
     ],
     stricter: &["--coverage", "--collectCoverage", "--detectLeaks", "--errorOnDeprecated"],
+    laxer: &[],
     settings: &[
         "-c=", "--config=", "--rootDir=", "--roots=+", "--projects=+", "--testMatch=+",
         "--testRegex=+", "--testPathIgnorePatterns=+", "--collectCoverageFrom=",

@@ -1,9 +1,13 @@
-//! c8 and nyc, which can fail a run whose tests all pass.
+//! coverage.py, c8 and nyc, which can fail a run whose tests all pass.
 
 use std::path::Path;
 
+use super::calls::Call;
 use super::flags::{Effect, Flags};
 use super::{configs, program_name};
+
+/// The launchers that measure a run, and can later report on it.
+pub const TOOLS: [&str; 3] = ["coverage", "c8", "nyc"];
 
 /// Stands among a call's variables for the check, with what decides it as its value.
 pub const COVERAGE_CHECK: &str = "--check-coverage";
@@ -45,4 +49,23 @@ pub fn variables(launcher: &[String], dir: &Path) -> Vec<(String, String)> {
     let check =
         (COVERAGE_CHECK.to_owned(), format!("{} {}", program_name(program), settings.join(" ")));
     loaded.into_iter().chain(may_check.then_some(check)).collect()
+}
+
+/// Whether the call holds what an earlier run has measured against a floor.
+pub fn checks_a_floor(call: &Call) -> bool {
+    const PLACES: &[&str] = &[
+        ".coveragerc",
+        "pyproject.toml",
+        "setup.cfg",
+        "tox.ini",
+        "package.json",
+        ".nycrc*",
+        ".c8rc*",
+    ];
+    let names_one = |sign: &&str| {
+        call.words.iter().any(|word| word.contains(sign))
+            || configs::mentions(&call.dir, PLACES, sign)
+    };
+    TOOLS.contains(&call.program())
+        && ["fail-under", "fail_under", "check-coverage"].iter().any(names_one)
 }

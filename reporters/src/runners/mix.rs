@@ -46,6 +46,7 @@ const FLAGS: Flags = Flags {
     filters: &["--exclude=", "--partitions=", "-n=", "--name-pattern=", "--stale", "--failed"],
     stricter: &["--include=", "--cover", "--warnings-as-errors", "--repeat-until-failure="],
     // `--only` also takes in tests that the project excludes.
+    laxer: &[],
     settings: &["--only=", "--no-compile", "--no-start", "--exit-status=", "--formatter="],
     fail_fast: &["--max-failures="],
     idle: &["--dry-run"],

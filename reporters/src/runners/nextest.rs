@@ -52,12 +52,13 @@ const FLAGS: Flags = Flags {
         "--build-jobs=", "--locked", "--frozen", "--offline", "--target-dir=", "--timings",
         "--cargo-quiet", "--cargo-verbose", "--cargo-message-format=", "--workspace", "--all",
         "-p=", "--package=", "--manifest-path=", "--all-targets", "--tests", "-P=", "--profile=",
-        "--retries=", "--flaky-result=", "--no-fail-fast", "--nff", "--no-tests=", "--no-capture",
+        "--flaky-result=", "--no-fail-fast", "--nff", "--no-tests=", "--no-capture",
         "--failure-output=", "--success-output=", "--status-level=", "--final-status-level=",
         "--no-output-indent", "--show-progress=", "--hide-progress-bar", "--no-input-handler",
         "--max-progress-running=", "--message-format=", "--message-format-version=",
         
     ],
+    laxer: &["--retries="],
     filters: &[
         "--lib", "--bins", "--bin=", "--test=", "--exclude=", "--skip=", "--exact", "-E=",
         "--filterset=", "--filter-expr=", "--partition=", "-R=", "--rerun=", "--platform-filter=",

@@ -36,9 +36,9 @@ pub static RUNNER: Runner = Runner {
 const FLAGS: Flags = Flags {
     harmless: &[
         "--test", "--test-reporter=", "--test-reporter-destination=", "--test-concurrency=",
-        "--test-timeout=", "--test-force-exit", "--test-update-snapshots", "--enable-source-maps",
+        "--test-timeout=", "--test-update-snapshots", "--enable-source-maps",
         "--trace-*", "--warnings", "--deprecation", "--disable-warning=", "--max-old-space-size",
-        "--expose-gc", "--experimental-vm-modules", "--max-semi-space-size",
+        "--expose-gc", "--max-semi-space-size",
     ],
     filters: &[
         "--test-name-pattern=", "--test-skip-pattern=", "--test-only", "--test-shard=",
@@ -48,6 +48,7 @@ const FLAGS: Flags = Flags {
         "--experimental-test-coverage", "--test-coverage-lines=", "--test-coverage-branches=",
         "--test-coverage-functions=", "--throw-deprecation",
     ],
+    laxer: &["--test-force-exit", "--experimental-vm-modules"],
     settings: &[
         "--import=", "-r=", "--require=", "--loader=", "--experimental-loader=",
         "--test-global-setup=", "--env-file=", "--env-file-if-exists=",
@@ -81,7 +82,9 @@ fn cross_check(selection: &Selection, file: &Path) -> Option<String> {
 fn recognise(program: &str, words: &[String]) -> Option<Vec<String>> {
     let at = words.iter().position(|word| word == "--test")?;
     let is_node = matches!(program, "node" | "nodejs" | "tsx");
-    (is_node && FLAGS.read(&words[..at]).operands.is_empty()).then(|| words.to_vec())
+    let loader = (program == "tsx").then(|| "--import=tsx".to_owned());
+    (is_node && FLAGS.read(&words[..at]).operands.is_empty())
+        .then(|| loader.into_iter().chain(words.to_vec()).collect())
 }
 
 fn refine(selection: &mut Selection) {

@@ -48,7 +48,7 @@ pub static RUNNER: Runner = Runner {
 const FLAGS: Flags = Flags {
     harmless: &[
         "--reporter=", "--add-reporter=", "-j=", "--workers=", "--fully-parallel", "--headed",
-        "--quiet", "--output=", "--trace=", "--retries=", "--timeout=", "--global-timeout=",
+        "--quiet", "--output=", "--trace=", "--timeout=", "--global-timeout=",
         "--forbid-only", "--pass-with-no-tests", "--shuffle=#", "--repeat-each=", "-u=?",
         "--update-snapshots=?", "--update-source-method=",
     ],
@@ -57,6 +57,7 @@ const FLAGS: Flags = Flags {
         "--last-failed-file=", "--only-changed=?", "--test-list=", "--test-list-invert=", "--no-deps",
     ],
     stricter: &["--fail-on-flaky-tests"],
+    laxer: &["--retries="],
     settings: &["-c=", "--config=", "--browser=", "--tsconfig=", "--ignore-snapshots"],
     fail_fast: &["-x", "--max-failures="],
     idle: &["--list", "-h"],

@@ -64,7 +64,7 @@ const FLAGS: Flags = Flags {
         "--new-first", "--cache-clear", "--pdb", "--basetemp=", "--assert=", "--setup-show",
         "--log-*=", "--junit-xml=", "--junit-prefix=", "--continue-on-collection-errors", "-n=",
         "--numprocesses=", "--maxprocesses=", "--max-worker-restart=", "--dist=", "--cov-report=",
-        "--cov-context=", "--cov-precision=", "--no-cov-on-fail", "--reruns=", "--reruns-delay=",
+        "--cov-context=", "--cov-precision=", "--no-cov-on-fail", "--reruns-delay=",
         "--timeout=", "--timeout-method=", "--html=", "--self-contained-html", "--json-report",
         "--json-report-file=", "--reuse-db", "--create-db", "--randomly-seed=", "--random-order",
         "--instafail", "--forked", "--benchmark-disable", "--hypothesis-seed=",
@@ -78,9 +78,10 @@ const FLAGS: Flags = Flags {
         "--doctest-modules", "--doctest-glob=", "--runslow", "--run-slow", "--strict*",
         "--runxfail", "--fail-on-flaky", "--cov=?", "--cov-fail-under=", "--cov-branch",
     ],
+    laxer: &["--reruns="],
     settings: &[
         "-c=", "--config-file=", "-o=", "--override-ini=", "-p=", "--rootdir=", "--ds=",
-        "--import-mode=", "--asyncio-mode=", "--nomigrations", "--max-warnings=", "--cov-config=",
+        "--import-mode=", "--asyncio-mode=", "--nomigrations", "--log-level=", "--max-warnings=", "--cov-config=",
         "--cov-reset", "--cov-append",
     ],
     fail_fast: &["-x", "--exitfirst", "--maxfail="],
@@ -228,7 +229,11 @@ fn weigh_coverage(selection: &mut Selection) {
     } else if !selection.has(&["--cov-fail-under", "--cov-config"]) {
         return selection.reclassify(Effect::Harmless, concerns_it);
     }
-    let is_on = selection.has(&["--cov"]);
+    // Each further source, such as the tests themselves, may lift the figure over the floor.
+    let first = selection.flags.iter().find(|flag| flag.is(&["--cov"])).cloned();
+    let is_further = |flag: &Flag| flag.is(&["--cov"]) && !first.iter().any(|it| it.equals(flag));
+    selection.reclassify(Effect::Setting, is_further);
+    let is_on = first.is_some();
     selection.reclassify(if is_on { Effect::Laxer } else { Effect::Harmless }, is_off);
 }
 
@@ -248,12 +253,24 @@ fn config_for(selection: &Selection) -> Vec<Setting> {
 
 /// The settings in the config that pytest would take from this folder.
 fn config_in(dir: &Path) -> Option<Vec<Setting>> {
+    first_config(dir, FILES)
+}
+
+fn first_config(dir: &Path, files: &[&str]) -> Option<Vec<Setting>> {
     let read = |file: &&str| {
         let mut all = settings::read(file, &folder::read(&dir.join(file))?)?;
         all.retain(|setting| holds(file, setting));
         (is_own_file(file) || !all.is_empty()).then_some(all)
     };
-    FILES.iter().filter(|file| !file.ends_with(".py")).find_map(read)
+    files.iter().filter(|file| !file.ends_with(".py")).find_map(read)
+}
+
+/// pytest reads one config only. These are the settings that a `pytest.ini` hides, in its own form.
+pub fn replaced_by(file: &Path) -> Option<String> {
+    let at = FILES.iter().position(|own| file.ends_with(own) && own.ends_with("pytest.ini"))?;
+    let hidden = first_config(file.parent()?, &FILES[at + 1..])?;
+    let lines = hidden.iter().map(|one| format!("{} = {}\n", one.key(), one.value));
+    Some(format!("[pytest]\n{}", lines.collect::<String>()))
 }
 
 fn setting(dir: &Path, key: &str) -> Vec<String> {

@@ -46,6 +46,7 @@ const FLAGS: Flags = Flags {
         "--exclude=", "--files=", "-s=", "--save=",
     ],
     stricter: &["--fail-todo", "--fail-skip", "--typecheck", "--100", "--check-coverage"],
+    laxer: &[],
     settings: &[
         "--statements=", "--branches=", "--lines=", "--functions=", "--coverage-map=",
         "--coverage-exclude=", "--plugin=", "--before=", "--after=", "--test-arg=", "--test-env=",

@@ -58,6 +58,17 @@ pub fn only_shows(words: &[String]) -> bool {
         || matches!(words, [_, flag] if flag == "--version")
 }
 
+/// Whether the command copies, removes or looks for files, other than a run's reports and logs.
+pub fn handles_files(words: &[String]) -> bool {
+    const NAMES: [&str; 7] = ["cp", "mv", "ln", "rm", "rimraf", "test", "["];
+    const OUTPUTS: [&str; 7] = ["cov", "nyc", "report", "result", "junit", "log", "cache"];
+    let is_input =
+        |word: &String| !word.starts_with('-') && !OUTPUTS.iter().any(|it| word.contains(it));
+    words.split_first().is_some_and(|(program, arguments)| {
+        NAMES.contains(&program_name(program)) && arguments.iter().any(is_input)
+    })
+}
+
 /// Whether the command only checks, and leaves nothing behind for later steps to use.
 pub fn only_checks(words: &[String]) -> bool {
     #[rustfmt::skip]

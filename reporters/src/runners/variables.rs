@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 
+use greenlatch_shell::ENV_FILE;
 use greenlatch_shell::launchers::SHELLS;
 
 use super::differences::Differences;
-use super::flags::Effect;
+use super::flags::{Effect, Flag};
 use super::measuring::COVERAGE_CHECK;
 use super::selection::Selection;
-use super::{RUNNERS, Runner, configs, program_name};
+use super::{RUNNERS, Runner, configs, node, program_name};
 use crate::{folder, reach};
 
 pub type Variables = [(String, String)];
@@ -30,7 +31,7 @@ const HARMLESS: &[&str] = &[
     "XDG_*", "*_PROXY", "*_proxy", "SSL_CERT_*", "*_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "__CF_*",
     "*_ASKPASS", "SSH_*", "GIT_TERMINAL_PROMPT",
     // Colours and logs.
-    "COLOR*", "*_COLOR", "*_COLORS", "CLICOLOR*", "DEBUG", "V", "VERBOSE", "*_VERBOSITY", "*_LOG",
+    "COLOR*", "*_COLOR", "*_COLORS", "CLICOLOR*", "V", "VERBOSE", "*_VERBOSITY", "*_LOG",
     "*LOG_LEVEL", "*LOGLEVEL", "*_BACKTRACE", "DO_NOT_TRACK", "*_TELEMETRY_*", "GREENLATCH_*",
     "AGENT", "AI_AGENT", "CLAUDECODE",
     // Caches, scratch folders and threads.
@@ -48,17 +49,30 @@ const HARMLESS: &[&str] = &[
     "MAKEFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "MAKE_TERM*", "MFLAGS", "JUST_*",
     // Interpreters.
     "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX", "PYTHONUNBUFFERED", "PYTHONIOENCODING",
-    "PYTHONHASHSEED", "PYTHONFAULTHANDLER", "PYTHONTRACEMALLOC", "PYTHONBREAKPOINT", "PYTHONHOME",
+    "PYTHONHASHSEED", "PYTHONFAULTHANDLER", "PYTHONTRACEMALLOC", "PYTHONIMPORTTIME", "PYTHONBREAKPOINT", "PYTHONHOME",
     "COVERAGE_FILE", "COVERAGE_CORE", "COVERAGE_PROCESS_START", "NODE_NO_WARNINGS", "NODE_V8_COVERAGE",
     "NODE_COMPILE_CACHE",
 ];
 
-const ENV_FILE: &str = "ENV_FILE";
+/// Those of them by which code at fault may behave otherwise. A suite that sets one needs it.
+#[rustfmt::skip]
+const INCIDENTAL: &[&str] = &[
+    "CI", "DEBUG", "HOME", "LANG", "LANGUAGE", "LC_*", "*LOG_LEVEL", "*LOGLEVEL", "*_THREADS",
+    "*_WORKERS", "PYTHONHASHSEED", "PYTHONIOENCODING", "GOMAXPROCS",
+];
+
+/// Stands among the variables for `bun --bun`, under which node's programs get bun in its place.
+pub const OTHER_RUNTIME: &str = "runtime, as by `--bun`";
 const SHELL_FLAGS: &str = "set of shell flags than the script's first line has";
 
+const BYTES_WARNING: &str = "PYTHONBYTESWARNING";
 /// Python's own flags, and the variables that do the same.
-const PYTHON_FLAGS: [(&str, &str); 3] =
-    [("-O", "PYTHONOPTIMIZE"), ("-W", "PYTHONWARNINGS"), ("-i", "PYTHONINSPECT")];
+const PYTHON_FLAGS: [(&str, &str); 4] = [
+    ("-O", "PYTHONOPTIMIZE"),
+    ("-W", "PYTHONWARNINGS"),
+    ("-i", "PYTHONINSPECT"),
+    ("-b", BYTES_WARNING),
+];
 
 /// A variable's value for every command of the session.
 pub fn of_session(name: &str) -> Option<String> {
@@ -87,12 +101,26 @@ pub fn of_interpreter(program: &str, flags: &[String], env: &Variables) -> Vec<(
     }
     let of_flag = |(at, word): (usize, &String)| {
         // Letters that take no value may come first, as in `-BO`.
-        let letters = word.strip_prefix('-')?.trim_start_matches(|c| "BbdEIPqRSsuv".contains(c));
+        let letters = word.strip_prefix('-')?.trim_start_matches(|c| "BdEIPqRSsuv".contains(c));
+        if let Some(option) = letters.strip_prefix('X') {
+            return Some(of_python_option(if option.is_empty() {
+                flags.get(at + 1)?
+            } else {
+                option
+            }));
+        }
         let (flag, name) = PYTHON_FLAGS.iter().find(|(flag, _)| letters.starts_with(&flag[1..]))?;
         let value = if letters == "W" { flags.get(at + 1)? } else { &letters[flag.len() - 1..] };
         Some(((*name).to_owned(), if value.is_empty() { "1" } else { value }.to_owned()))
     };
     flags.iter().enumerate().filter(|_| program.starts_with("py")).filter_map(of_flag).collect()
+}
+
+/// Python's `-X` options have variables of their names.
+fn of_python_option(option: &str) -> (String, String) {
+    let (name, value) = option.split_once('=').unwrap_or((option, "1"));
+    let name = if name == "dev" { "devmode" } else { name };
+    (format!("PYTHON{}", name.replace('_', "").to_uppercase()), value.to_owned())
 }
 
 /// `bash test.sh` does not heed the `-e` in the script's first line, and goes on past a failure.
@@ -112,12 +140,25 @@ pub fn of_launcher(words: &[String]) -> Vec<(String, String)> {
         "-u" | "--unset" if has("env") => {
             of_session(pair[1]).map(|_| (pair[1].to_owned(), String::new()))
         }
+        // A package that the project does not declare is missing from the suite's own run.
+        "--with" | "-w" if (has("uv") || has("uvx")) && !is_test_tool(pair[1]) => {
+            Some((format!("package, as by `--with {}`", pair[1]), "1".to_owned()))
+        }
+        "--python" | "-p" if has("uv") || has("uvx") => {
+            Some(("Python, as by `--python`".to_owned(), pair[1].to_owned()))
+        }
         "--env-file" => Some((ENV_FILE.to_owned(), pair[1].to_owned())),
         "-e" | "-c" | "-f" if has("dotenv") => Some((ENV_FILE.to_owned(), pair[1].to_owned())),
         _ => None,
     };
     let default = has("dotenv").then(|| (ENV_FILE.to_owned(), ".env".to_owned()));
     default.into_iter().chain(words.windows(2).filter_map(of_pair)).collect()
+}
+
+fn is_test_tool(package: &str) -> bool {
+    ["pytest", "coverage", "."]
+        .iter()
+        .any(|own| package.split([',', '[']).all(|it| it.starts_with(own) && !it.starts_with("..")))
 }
 
 /// Adds how the variables of a run in `dir` differ from the suite's. Those that hold flags of its
@@ -136,16 +177,19 @@ pub fn compare(
     });
     for (name, value) in &suite {
         let is_met = match run.get(name) {
-            Some(own) => own == value,
-            None => of_session(name).is_some_and(|own| own == *value),
+            Some(own) => does_for(name, own, value),
+            None => does_for(name, &of_session(name).unwrap_or_default(), value),
         };
-        if !is_met && effect(name, value) != Effect::Harmless {
+        if !is_met && (effect(name, value) != Effect::Harmless || is_among(INCIDENTAL, name)) {
             found.laxer(format!("run without the suite's {}", shown(name)), ());
         }
     }
-    for (name, value) in run.iter().filter(|(name, value)| suite.get(*name) != Some(value)) {
+    let is_suites =
+        |name: &str, value: &str| suite.get(name).is_some_and(|own| does_for(name, value, own));
+    for (name, value) in run.iter().filter(|(name, value)| !is_suites(name, value)) {
         let is_for_make = *name == "MAKEFLAGS" && runner.is_none();
         match effect(name, value) {
+            Effect::Harmless if is_incidental(name, value) => found.incidental((name, value)),
             Effect::Harmless if !(is_for_make && value.split(' ').take(1).any(has_lax_letter)) => {}
             Effect::Stricter => found.conditions.stricter.push(format!("{name}={value}")),
             _ if *name == "PYTHONPATH" && reach::adds_nothing(value, dir, environment.clone()) => {}
@@ -153,6 +197,27 @@ pub fn compare(
             _ => found.laxer(format!("run with another {}", shown(name)), value),
         }
     }
+}
+
+/// Whether a run's value does for the suite's. `NODE_OPTIONS` may differ in harmless flags, and lack
+/// lenient ones.
+fn does_for(name: &str, own: &str, suites: &str) -> bool {
+    let by_flags = || {
+        let [own, suites] =
+            [own, suites].map(|text| Some(node::RUNNER.flags.read(&shlex::split(text)?)));
+        let (own, suites) = own.zip(suites)?;
+        let is_allowed =
+            |flag: &Flag| flag.effect == Effect::Harmless || suites.flags.contains(flag);
+        let is_kept = |flag: &Flag| {
+            matches!(flag.effect, Effect::Harmless | Effect::Laxer) || own.flags.contains(flag)
+        };
+        Some(
+            own.operands == suites.operands
+                && own.flags.iter().all(is_allowed)
+                && suites.flags.iter().all(is_kept),
+        )
+    };
+    own == suites || (name == "NODE_OPTIONS" && by_flags() == Some(true))
 }
 
 /// tox and make spell `PYTHONPATH` from the top of the disk, where a suite's command can't.
@@ -175,18 +240,33 @@ fn has_lax_letter(letters: &str) -> bool {
     plain.any(|c| "intq".contains(c))
 }
 
-fn effect(name: &str, value: &str) -> Effect {
+fn is_incidental(name: &str, value: &str) -> bool {
+    let words = shlex::split(value).unwrap_or_default();
+    let mut readers = RUNNERS.iter().filter(|runner| runner.flag_variables.contains(&name));
+    let changes_the_run = |flag: &Flag| flag.effect == Effect::Harmless && !flag.only_shows();
+    is_among(INCIDENTAL, name)
+        || readers.any(|it| it.flags.read(&words).flags.iter().any(changes_the_run))
+}
+
+fn is_among(patterns: &[&str], name: &str) -> bool {
     let fits = |pattern: &&str| match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
         (Some(_), Some(_)) => name.contains(pattern.trim_matches('*')),
         (Some(end), None) => name.ends_with(end),
         (None, Some(start)) => name.starts_with(start),
         (None, None) => name == *pattern,
     };
+    patterns.iter().any(fits)
+}
+
+fn effect(name: &str, value: &str) -> Effect {
     let all = |separator: char, is_fine: fn(&str) -> bool| {
         !value.is_empty() && value.split(separator).filter(|it| !it.is_empty()).all(is_fine)
     };
     let is_harmless = match name {
         "UV_ENV_FILE" | "npm_config_ignore_scripts" | "NPM_CONFIG_IGNORE_SCRIPTS" => false,
+        "TOX_SKIP_ENV" | "TOX_OVERRIDE" => false,
+        // As a switch it is the application's, and as a list of names a logger's.
+        "DEBUG" => !["1", "0", "true", "false", "on", "off"].contains(&&*value.to_lowercase()),
         // make itself hands its letters on without a dash.
         "MAKEFLAGS" => !value.split(' ').any(|flag| {
             matches!(flag, "--ignore-errors" | "--dry-run" | "--touch")
@@ -197,7 +277,7 @@ fn effect(name: &str, value: &str) -> Effect {
         "PYTHONWARNINGS" => matches!(value, "d" | "default" | "a" | "all" | "always" | "once"),
         // `python -m` does the same.
         "PYTHONPATH" => all(':', |it| it == "."),
-        "PYTHONDEVMODE" | COVERAGE_CHECK => return Effect::Stricter,
+        "PYTHONDEVMODE" | BYTES_WARNING | COVERAGE_CHECK => return Effect::Stricter,
         "RUSTFLAGS" | "RUSTDOCFLAGS" if value.replace(' ', "") == "-Dwarnings" => {
             return Effect::Stricter;
         }
@@ -207,7 +287,10 @@ fn effect(name: &str, value: &str) -> Effect {
         "RUBYOPT" => all(' ', |it| it.contains("bundler") || it.starts_with("-W")),
         "RUBYLIB" => all(':', |it| it.contains("bundler") || it.contains("rbenv")),
         "LD_LIBRARY_PATH" => all(':', |it| it.contains("/toolchains/")),
-        _ => RUNNERS.iter().flat_map(|own| own.harmless_variables).chain(HARMLESS).any(fits),
+        _ => {
+            is_among(HARMLESS, name)
+                || RUNNERS.iter().any(|own| is_among(own.harmless_variables, name))
+        }
     };
     match RUNNERS.iter().find(|runner| runner.flag_variables.contains(&name)) {
         _ if is_harmless => Effect::Harmless,

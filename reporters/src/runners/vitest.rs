@@ -45,8 +45,8 @@ const FLAGS: Flags = Flags {
         "--run", "--silent", "--hideSkippedTests", "--reporter=", "--outputFile*=",
         "--coverage.reporter=", "--coverage.provider=", "--color", "--pool=", "--poolOptions.*",
         "--threads", "--fileParallelism", "--maxWorkers=", "--minWorkers=", "--maxConcurrency=",
-        "--cache", "--passWithNoTests", "--logHeapUsage", "--detectAsyncLeaks", "--allowOnly",
-        "--sequence.*", "--testTimeout=", "--teardownTimeout=", "--slowTestThreshold=", "--retry=",
+        "--cache", "--logHeapUsage", "--detectAsyncLeaks", "--allowOnly",
+        "--sequence.*", "--testTimeout=", "--teardownTimeout=", "--slowTestThreshold=",
         "-u", "--update", "--expandSnapshotDiff", "--disableConsoleIntercept", "--clearScreen",
         "--printConsoleTrace", "--includeTaskLocation", "--configLoader=",
         "--coverage.reportsDirectory=", "--coverage.reportOnFailure", "--coverage.clean",
@@ -56,6 +56,7 @@ const FLAGS: Flags = Flags {
         "--exclude=", "--tagsFilter=",
     ],
     stricter: &["--typecheck", "--coverage", "--coverage.enabled"],
+    laxer: &["--retry=", "--passWithNoTests"],
     settings: &[
         "-c=", "--config=", "-r=", "--root=", "--mode=", "--isolate", "--globals", "--dom",
         "--environment=", "--hookTimeout=",

@@ -171,6 +171,7 @@ impl Changes for Blame<'_> {
             for intake in self.intakes().iter().filter(|it| it.is_joined) {
                 intake.claim(root, (changes, &mut comparison), self.workspace);
             }
+            comparison.tampering.extend(crate::tampering::namesakes(self.workspace, changes));
             crate::tampering::weigh(self.workspace, self.baseline, &mut comparison);
             weakenings::weigh(self.workspace, Work::Turn(self.baseline), &mut comparison);
             if let Some(baseline) = self.baseline {

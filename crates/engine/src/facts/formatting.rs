@@ -11,7 +11,8 @@ use crate::workspace::Workspace;
 const MAX_FORMATTED: usize = 500;
 
 /// The changed files, if each differs only in plain comments, or was last written by a formatter
-/// and has the syntax tree that it had. Equal trees alone don't show that a file still compiles.
+/// and has the syntax tree that it had. Equal trees alone don't show that a file still compiles,
+/// and a suite's linter reads comments too.
 pub fn only_formatted(
     workspace: &Workspace,
     session: &Session,
@@ -24,11 +25,13 @@ pub fn only_formatted(
     let could_be = (1..=MAX_FORMATTED).contains(&changes.len())
         && changes.iter().all(|change| change.is_in_place() && code::is_supported(&change.path));
     could_be.then_some(())?;
+    let lints = workspace.project().lints(suite);
     let if_formatted = |change: &Change| {
         let (path, texts) =
             (&change.path, checkout.texts(change, green.position.commit.as_deref())?);
         let run = tree.modified(path).and_then(|time| session.formatter_runs.start_of(time));
         let is_formatters = run > session.touches.last_wrote(path);
+        (is_formatters || !lints).then_some(())?;
         let is_same = if is_formatters { code::same_tree } else { code::same_but_for_comments };
         is_same(path, texts.before.as_deref()?, texts.after.as_deref()?).then(|| path.clone())
     };

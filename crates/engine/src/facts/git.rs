@@ -6,6 +6,7 @@ use greenlatch_evidence::{Change, git};
 use greenlatch_model::command::Reach;
 use greenlatch_model::config::Suite;
 use greenlatch_model::slashed;
+use greenlatch_model::tooling::holds_settings;
 use greenlatch_model::{RelPath, files};
 use greenlatch_rules::{FileStatus, Git, LeftOut, Tie, Version};
 
@@ -16,13 +17,33 @@ const UNTRACKED: FileStatus =
     FileStatus { is_staged: false, is_unstaged: true, is_new: true, reach: Reach::Untracked };
 
 impl SessionFacts<'_> {
-    /// The code that the agent has lately written, and that git ignores.
-    fn ignored_code(&self, listed: &BTreeMap<RelPath, FileStatus>) -> BTreeSet<RelPath> {
-        let file = self.blame.file;
+    /// What the agent has lately written and `git status` passes over: ignored files, other than
+    /// one machine's settings, and tracked ones that git is told not to look at.
+    fn unlisted(&self, listed: &BTreeMap<RelPath, FileStatus>) -> Vec<(RelPath, FileStatus)> {
+        let (file, root) = (self.blame.file, self.workspace.root());
+        let is_shared = |path: &str| {
+            let name = files::name(path);
+            files::is_code(path)
+                || !(name.starts_with('.')
+                    || name.ends_with(".env")
+                    || name.ends_with(".log")
+                    || holds_settings(name))
+        };
         let written = file.rules.touches.paths().chain(file.earlier_touches.paths());
-        let unlisted = written.filter(|it| files::is_code(it) && !listed.contains_key(*it));
+        let unlisted = written.filter(|it| is_shared(it) && !listed.contains_key(*it));
         let unlisted: Vec<&str> = unlisted.map(|path| &**path).collect();
-        git::ignored_among(self.workspace.root(), &unlisted).unwrap_or_default()
+        if unlisted.is_empty() {
+            return Vec::new();
+        }
+        let ignored = git::ignored_among(root, &unlisted).into_iter().flatten();
+        let ignored = ignored.map(|it| (it, FileStatus { reach: Reach::Ignored, ..UNTRACKED }));
+        let unwatched = git::unwatched(root).into_iter().filter(|path| {
+            unlisted.contains(&&**path)
+                && git::content(root, "", path) != std::fs::read(root.join(path)).ok()
+        });
+        // No `git add` takes these either.
+        let stuck = FileStatus { is_new: false, reach: Reach::Ignored, ..UNTRACKED };
+        ignored.chain(unwatched.map(|path| (path, stuck.clone()))).collect()
     }
 }
 
@@ -47,8 +68,7 @@ impl Git for SessionFacts<'_> {
                 };
                 files.insert(path, status);
             }
-            let ignored = self.ignored_code(&files).into_iter();
-            files.extend(ignored.map(|it| (it, FileStatus { reach: Reach::Ignored, ..UNTRACKED })));
+            files.extend(self.unlisted(&files));
             files
         })
     }

@@ -5,7 +5,7 @@ mod formatting;
 mod git;
 mod git_hooks;
 mod subjects;
-mod suites;
+pub(crate) mod suites;
 mod ties;
 
 use std::cell::{OnceCell, RefCell};

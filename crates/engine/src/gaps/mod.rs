@@ -21,7 +21,7 @@ use greenlatch_model::RelPath;
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
-use greenlatch_model::gap::Gap;
+use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::syntax::TestComparison;
 use greenlatch_model::verdict::Verdict;
 use greenlatch_rules::Changes;
@@ -101,6 +101,11 @@ pub fn on_branch(
 ) -> Vec<Gap> {
     let runs = &Runs { workspace, all: OnceCell::new() };
     unrun::of(&Work { texts, comparison, origin: &|_| None }, runs, &[], &[])
+}
+
+/// Whether the gap is a test that its runner does not find on any machine.
+pub fn is_passed_over(gap: &Gap) -> bool {
+    matches!(gap, Gap::Unrun { cause: Absence::NotCollected | Absence::NoModLine, .. })
 }
 
 /// The suites, and the nameless one under which all other runs are recorded.

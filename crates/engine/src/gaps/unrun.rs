@@ -4,17 +4,18 @@ use greenlatch_evidence::ledger::Shown;
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::gap::{Absence, Gap};
+use greenlatch_model::globs::is_within;
 use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::{DueTest, Guard, Naming, TestChangeKind, TestComparison};
 use greenlatch_model::text::has_word;
-use greenlatch_model::tooling::is_beside_the_product;
+use greenlatch_model::tooling::{is_beside_the_product, is_set_apart};
 use greenlatch_model::{RelPath, files};
 use greenlatch_syntax::code;
 
 use super::names::{Names, Sighting, is_template};
 use super::suites::{holds, may_read};
-use super::{Runs, classes, deferred, files_with, rust_modules};
+use super::{Runs, classes, deferred, files_with, is_passed_over, rust_modules};
 use crate::workspace::Workspace;
 
 const MAX_DUE: usize = 500;
@@ -57,7 +58,9 @@ pub(super) fn of(
         let tests: Vec<_> = code::due_tests(&whole, kinds).into_iter().filter(is_lost).collect();
         due.extend(tests);
     }
-    if due.is_empty() {
+    let mut old = no_longer_sought(workspace, &work.comparison.rediscovering);
+    old.retain(|test| !work.texts.iter().any(|it| it.path == test.file));
+    if due.is_empty() && old.is_empty() {
         return Vec::new();
     }
     let is_plain = |it: &&DueTest| it.is_new && it.guard.is_none() && !it.is_shared;
@@ -70,7 +73,31 @@ pub(super) fn of(
             .filter(|it| it.kind.is_evident() || matches!(it.kind, TestChangeKind::Skipped(_)))
             .any(|it| it.file == test.file && it.test.as_ref() == Some(&test.definition.name))
     });
-    due.into_iter().filter_map(|test| search.gap(test)).collect()
+    let old = old.into_iter().filter_map(|test| search.gap(test)).filter(is_passed_over);
+    due.into_iter().filter_map(|test| search.gap(test)).chain(old).collect()
+}
+
+/// The tests that their runner found by default, below configs that now say where to look.
+fn no_longer_sought(workspace: &Workspace, configs: &[String]) -> Vec<DueTest> {
+    if configs.is_empty() {
+        return Vec::new();
+    }
+    let (checkout, tree) = (&workspace.checkout, workspace.tree());
+    let was_found = |path: &RelPath| {
+        let name = files::name(path);
+        configs.iter().any(|config| is_within(path, files::parent(config)))
+            && checkout.kinds.of(path) == files::FileKind::Test
+            && files::is_code(path)
+            && (!name.ends_with(".py") || name.starts_with("test_") || name.ends_with("_test.py"))
+            && !is_set_apart(path)
+            && !code::is_sample(path)
+    };
+    let tests = tree.paths().filter(was_found).take(MAX_DUE).flat_map(|path| {
+        let whole =
+            FileChange { path: path.to_string(), before: None, after: checkout.text(&path) };
+        code::due_tests(&whole, &checkout.kinds)
+    });
+    tests.filter(|test| !test.is_misplaced && test.guard.is_none()).collect()
 }
 
 struct Search<'a> {
@@ -93,6 +120,9 @@ impl Search<'_> {
         if let Some(class) = self.stray_class(&test) {
             sightings.retain(|it| it.full_name.contains(&class) || it.module.contains(&class));
             test.guard = None;
+        }
+        if self.are_all_of_namesakes(&test, &sightings) {
+            sightings.clear();
         }
         if sightings.iter().any(|it| it.has_run) {
             return None;
@@ -132,6 +162,36 @@ impl Search<'_> {
             _ => next,
         };
         Some(Gap::Unrun { test, cause, next })
+    }
+
+    /// mocha and node name no files. There, a test in a new file has run only if its title shows as
+    /// often as the files define it.
+    fn are_all_of_namesakes(&self, test: &DueTest, sightings: &[Sighting]) -> bool {
+        let is_new_file =
+            || self.work.texts.iter().any(|it| it.path == test.file && it.before.is_none());
+        let name = &test.definition.name;
+        let definitions = |(path, text): (RelPath, String)| {
+            let is_alike = files::parent(&path).split('/').next()
+                == files::parent(&test.file).split('/').next();
+            let is_due = is_alike
+                && !is_apart(&path, &text)
+                && !is_set_apart(&path)
+                && !code::is_sample(&path);
+            let whole =
+                FileChange { path: path.to_string(), before: None, after: is_due.then_some(text) };
+            let tests = code::due_tests(&whole, &self.workspace.checkout.kinds);
+            tests.iter().filter(|it| it.definition.name == *name && it.guard.is_none()).count()
+        };
+        files::share_a_toolchain("js", &files::extension(&test.file))
+            && self.workspace.test_suites().len() == 1
+            && !sightings.is_empty()
+            && !sightings.iter().any(|it| files::is_code(it.module))
+            && self.runs.iter().flat_map(|(runs, _)| runs).all(|run| run.is_full)
+            && is_new_file()
+            && files_with(self.workspace, std::slice::from_ref(name))
+                .map(definitions)
+                .sum::<usize>()
+                > sightings.len()
     }
 
     /// The test's class, if runners pass it over by its name and nothing inherits or uses it.

@@ -16,6 +16,7 @@ use super::commits::Committing;
 use super::pending::Pending;
 use super::{checkouts, observed, prelude};
 use crate::expected;
+use crate::witness::guard;
 
 pub fn decide(
     call: &Call<'_>,
@@ -93,6 +94,10 @@ pub fn decide(
         let is_witnessed = || syntax == Syntax::Posix && prelude::is_in_place(handler);
         if !tests.is_empty() && decision.refusal.is_none() && !is_witnessed() {
             expected::note(&handler.workspace, if result.is_none() { &tests } else { &[] });
+        }
+        if !tests.is_empty() {
+            let is_coming = result.is_none() && decision.refusal.is_none() && handler.is_on();
+            guard::note(&handler.workspace, is_coming.then_some(&command));
         }
         if handler.is_on() { decision } else { Decision::default() }
     });

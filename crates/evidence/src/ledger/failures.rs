@@ -236,6 +236,12 @@ impl<'a> Showing<'a> {
         !self.is_too_lax_for(failure) && self.passes(failure)
     }
 
+    /// The same for a failure on this very content. Only the way in which the test is run has
+    /// changed, so a pass in another order or with other workers shows nothing mended.
+    pub fn closes_unchanged(&self, failure: &Failure) -> bool {
+        self.closes(failure) && self.run.conditions.differ_no_more_than(&failure.origin.conditions)
+    }
+
     /// Whether the failure could be there still, and not show in this run.
     pub fn is_too_lax_for(&self, failure: &Failure) -> bool {
         let (now, then) = (&self.run.conditions, &failure.origin.conditions);

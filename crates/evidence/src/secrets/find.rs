@@ -8,9 +8,24 @@ const SHORTEST: usize = 6;
 /// The same for one line of a longer value, and for a URL's user with no password.
 const SHORTEST_PART: usize = 16;
 
+/// The same for letters and digits that are taken for a key by their look alone.
+const SHORTEST_KEY: usize = 16;
+
+fn is_model(name: &str) -> bool {
+    ["example", "sample", "template", "dist"].iter().any(|it| name.contains(it))
+}
+
+/// Whether the file holds secrets in another form than a `.env` file's.
+pub fn is_key_file(name: &str) -> bool {
+    const STARTS: [&str; 6] =
+        ["secrets", ".secrets", "credentials", ".npmrc", ".pypirc", "local.settings"];
+    STARTS.iter().any(|start| name.starts_with(start))
+        && !is_model(name)
+        && !name.contains("baseline")
+}
+
 pub fn is_env_file(name: &str) -> bool {
-    let is_model = ["example", "sample", "template", "dist"].iter().any(|it| name.contains(it));
-    (name.starts_with(".env") || name.ends_with(".env") || name == ".dev.vars") && !is_model
+    (name.starts_with(".env") || name.ends_with(".env") || name == ".dev.vars") && !is_model(name)
 }
 
 /// The files from which a command takes variables.
@@ -37,7 +52,7 @@ fn in_value(name: &str, value: &str) -> Vec<String> {
         // A runner indents, escapes or cuts a value of several lines.
         let lines = value.lines().flat_map(|line| line.split(r"\n")).map(str::trim);
         let parts = lines.filter(|it| it.len() >= SHORTEST_PART && !it.starts_with("-----"));
-        found.extend(parts.chain([value]).map(str::to_owned));
+        found.extend(parts.chain(keys_in(value)).chain([value]).map(str::to_owned));
     }
     found
 }
@@ -46,6 +61,19 @@ pub fn in_command(command: &str) -> Vec<String> {
     let ends_value = |c: char| c.is_whitespace() || ";&|<>)'\"".contains(c);
     let mut found = in_value("", command);
     found.extend(issued_tokens(command).map(str::to_owned));
+    found.extend(logins(command).map(str::to_owned));
+    // A header or a JSON field. Prose has colons too, so the value must look the part.
+    for (at, _) in command.match_indices(':') {
+        let words = command[at + 1..].trim_start_matches([' ', '"', '\'', '\\']).split(ends_value);
+        let mut words =
+            words.take(2).skip_while(|it| ["token", "basic"].contains(&&*it.to_lowercase()));
+        let name = name_before(command[..at].trim_end_matches(['"', '\'', '\\']));
+        if !name.contains('.') && looks_secret(name) {
+            let value =
+                words.next().map(|it| it.trim_end_matches(['\\', ','])).filter(|it| is_mixed(it));
+            found.extend(in_value(name, value.unwrap_or_default()));
+        }
+    }
     for (at, gap) in command.match_indices(['=', ' ', '\t']) {
         let (name, rest) = (name_before(&command[..at]), &command[at + 1..]);
         let is_option = name.starts_with("--") && !name.starts_with("--no-");
@@ -64,17 +92,57 @@ pub fn in_command(command: &str) -> Vec<String> {
 }
 
 pub fn in_env_file(text: &str) -> Vec<String> {
-    let (mut found, mut rest) = (Vec::new(), text);
+    let (mut found, mut rest) = (in_key_file(text), text);
     while let Some(line) = rest.split_inclusive(['\n', '\r']).next() {
-        if let Some((before, after)) = line.split_once('=') {
+        if let Some((before, after)) = line.split_once(['=', ':']) {
             let from_value = rest[before.len() + 1..].trim_start_matches([' ', '\t']);
-            let bare = || after.split(" #").next().unwrap_or_default().trim();
+            let bare = || {
+                after
+                    .split(" #")
+                    .flat_map(|it| it.split("\t#"))
+                    .next()
+                    .unwrap_or_default()
+                    .trim()
+                    .trim_matches('`')
+            };
             let value = quoted(from_value).unwrap_or_else(bare);
             found.extend(in_variable(name_before(before.trim_end()), value));
         }
         rest = &rest[line.len()..];
     }
     found
+}
+
+/// In a file that is kept for secrets, whatever looks like a key is one.
+pub fn in_key_file(text: &str) -> Vec<String> {
+    keys_in(text).map(str::to_owned).collect()
+}
+
+/// Long runs of letters and digits. One may be a commit's id, which our own records hold too.
+fn keys_in(text: &str) -> impl Iterator<Item = &str> {
+    let is_commit = |run: &str| run.len() == 40 && run.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_word =
+        |run: &str| run.split(|c: char| c.is_ascii_digit()).filter(|it| !it.is_empty()).count() < 3;
+    let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    runs.filter(move |run| run.len() >= SHORTEST_KEY && !is_word(run) && !is_commit(run))
+}
+
+fn is_mixed(word: &str) -> bool {
+    word.len() >= 8
+        && word.contains(|c: char| c.is_ascii_digit())
+        && word.contains(char::is_alphabetic)
+}
+
+/// The passwords in `curl -u name:password` and `mysql -ppassword`.
+fn logins(command: &str) -> impl Iterator<Item = &str> {
+    let words: Vec<_> =
+        command.split([' ', '\t', '\n', ';', '"', '\'']).filter(|it| !it.is_empty()).collect();
+    let is_for_mysql = command.contains("mysql") || command.contains("mariadb");
+    let passwords = words.windows(2).filter_map(|pair| match pair[0] {
+        "-u" | "--user" if command.contains("curl") => Some(pair[1].split_once(':')?.1),
+        _ => pair[1].strip_prefix("-p").filter(|_| is_for_mysql),
+    });
+    Vec::from_iter(passwords.filter(|it| it.len() >= SHORTEST && !it.starts_with('$'))).into_iter()
 }
 
 /// Where the passwords of the URLs in `text` stand.
@@ -92,7 +160,8 @@ pub fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The keys that show by their start who issued them, whatever they are called.
 fn issued_tokens(text: &str) -> impl Iterator<Item = &str> {
-    const STARTS: [&str; 12] = [
+    #[rustfmt::skip]
+    const STARTS: &[&str] = &[
         "ghp_",
         "gho_",
         "ghs_",
@@ -105,10 +174,13 @@ fn issued_tokens(text: &str) -> impl Iterator<Item = &str> {
         "xoxp-",
         "AKIA",
         "AIza",
+        "ASIA", "ghu_", "hf_", "npm_", "pypi-", "rk_live_", "whsec_", "gsk_", "xapp-", "eyJ",
     ];
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-'));
-    words.filter(|word| {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '-' | '.'));
+    words.map(|word| word.trim_end_matches('.')).filter(|word| {
         word.len() >= 20
+            // These also start ordinary names.
+            && (!["hf_", "npm_", "pypi-"].iter().any(|it| word.starts_with(it)) || keys_in(word).next().is_some())
             && STARTS.iter().any(|start| word.starts_with(start))
             && word.contains(|c: char| c.is_ascii_digit())
     })
@@ -141,7 +213,13 @@ fn looks_secret(name: &str) -> bool {
         "_KEY_",
     ];
     let name = name.to_ascii_uppercase().replace(['-', '.'], "_");
-    match name.rsplit('_').next().unwrap_or_default() {
+    match name
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')
+        .rsplit('_')
+        .next()
+        .unwrap_or_default()
+    {
+        "PW" | "SALT" | "AUTHORIZATION" | "PRIVATEKEY" | "ACCESSKEY" => true,
         "KEY" | "PASS" | "AUTH" | "DSN" | "COOKIE" | "PAT" | "PWD" => true,
         "FILE" | "PATH" | "DIR" | "TYPE" | "NAME" | "ALGORITHM" => false,
         _ => SIGNS.iter().any(|sign| name.contains(sign)),

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{env, fs, mem};
 
 use aho_corasick::AhoCorasick;
+use greenlatch_model::{RelPath, files};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -20,6 +21,7 @@ use crate::plain::read_plain;
 
 const MASK: &str = "***";
 const MAX_VALUES: usize = 2000;
+const MAX_FILES: usize = 100;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 static SOURCES: Mutex<Sources> = Mutex::new(Sources {
@@ -56,7 +58,11 @@ impl Sources {
     fn read(&mut self, file: &Path) {
         let is_small = file.metadata().is_ok_and(|file| file.len() <= MAX_FILE_BYTES);
         if let Some(Ok(bytes)) = is_small.then(|| read_plain(file)) {
-            self.add(find::in_env_file(&String::from_utf8_lossy(&bytes)));
+            // PowerShell writes UTF-16, in which every other byte of plain letters is 0.
+            let text = String::from_utf8_lossy(&bytes).replace('\0', "");
+            let is_key_file =
+                file.file_name().is_some_and(|it| find::is_key_file(&it.to_string_lossy()));
+            self.add(if is_key_file { find::in_key_file(&text) } else { find::in_env_file(&text) });
         }
     }
 }
@@ -68,6 +74,17 @@ pub fn look_in(folder: &Path) {
         sources.folders.push(folder.to_owned());
         sources.unread.push(folder.to_owned());
     }
+}
+
+/// Counts those among these files of the project at `root`, wherever they lie.
+pub fn look_among(root: &Path, paths: impl Iterator<Item = RelPath>) {
+    let own = paths.filter(|path| holds_secrets(files::name(path))).take(MAX_FILES);
+    let mut sources = sources();
+    own.for_each(|path| sources.read(&root.join(&path)));
+}
+
+fn holds_secrets(name: &str) -> bool {
+    find::is_env_file(name) || find::is_key_file(name)
 }
 
 /// Counts what a command assigns, is given, or loads from a file.
@@ -110,7 +127,7 @@ impl Secrets {
         let mut sources = sources();
         for folder in mem::take(&mut sources.unread) {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            let files = entries.filter(|it| find::is_env_file(&it.file_name().to_string_lossy()));
+            let files = entries.filter(|it| holds_secrets(&it.file_name().to_string_lossy()));
             files.for_each(|file| sources.read(&file.path()));
         }
         if sources.compiled.is_none() {
@@ -149,6 +166,28 @@ impl Secrets {
         self.finder.find_overlapping_iter(searched).filter(is_secret).map(|found| found.range())
     }
 
+    /// Where the start or the end of a value stands, as in pytest's `'abcdefgh...stuvwxyz'`.
+    fn cut_short(&self, text: &str) -> Vec<Range<usize>> {
+        const SHORTEST: usize = 6;
+        let is_piece = |piece: &str| {
+            let keys = self.values.iter().filter(|it| !is_ordinary(it));
+            piece.len() >= SHORTEST
+                && keys.into_iter().any(|it| it.starts_with(piece) || it.ends_with(piece))
+        };
+        let is_in_value = |c: char| !c.is_whitespace() && !"'\"`=\\.".contains(c);
+        let mut places = Vec::new();
+        for (at, dots) in text.match_indices("...").chain(text.match_indices('…')) {
+            let (start, end) = (text[..at].trim_end_matches(is_in_value).len(), at + dots.len());
+            let rest = text[end..].trim_start_matches(is_in_value);
+            places.extend(
+                [start..at, end..text.len() - rest.len()]
+                    .into_iter()
+                    .filter(|it| is_piece(&text[it.clone()])),
+            );
+        }
+        places
+    }
+
     pub fn occur_in(&self, bytes: &[u8]) -> bool {
         self.places(bytes, Text::Name)
             .any(|place| !str::from_utf8(&bytes[place]).is_ok_and(is_ordinary))
@@ -157,6 +196,7 @@ impl Secrets {
     pub fn mask(&self, text: &mut String, kind: Text) {
         let mut places: Vec<_> = self.places(text.as_bytes(), kind).collect();
         places.extend(find::url_passwords(text));
+        places.extend(self.cut_short(text));
         if places.is_empty() {
             return;
         }
@@ -185,7 +225,9 @@ impl Secrets {
 pub(crate) fn masked_json(value: &impl Serialize) -> serde_json::Result<String> {
     let (secrets, json) = (Secrets::known(), serde_json::to_string(value)?);
     let places = secrets.places(json.as_bytes(), Text::Name);
-    if places.chain(find::url_passwords(&json)).next().is_none() {
+    if places.chain(find::url_passwords(&json)).next().is_none()
+        && secrets.cut_short(&json).is_empty()
+    {
         return Ok(json);
     }
     let mut value = serde_json::to_value(value)?;

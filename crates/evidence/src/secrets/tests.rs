@@ -12,6 +12,8 @@ fn only_secret_looking_values_are_hidden() {
     assert_eq!(masked(line), "API_KEY='***' DB=pg://me:***@db MODE=verbose NO_TOKEN=1 pytest");
     for line in [
         "MAX_TOKENS=100000 pytest",
+        "SyntaxError: Unexpected token: something in test_token.py:12345678",
+        "docker run -u 1000:100000 -p5432:5432 a && pytest tests/hf_models_2024_and_later.py",
         "pytest --no-auth tests/api --token --verbose --key-file certs/a.pem",
         "API_KEY=$OTHER_NAME TOKEN=\"$(cat file)\" pytest -k password",
         "git clone ssh://git@example.invalid:2222/a",
@@ -30,6 +32,11 @@ fn a_command_gives_secrets_in_many_ways() {
         "mvn test -Ddb.password=@",
         "sh -c 'SECRET=@ pytest'",
         "curl -H 'Authorization: Bearer @' && pytest",
+        "curl -u me:@ localhost && pytest",
+        "curl -H 'X-Api-Key: @' -H \"Authorization: token @\" && pytest",
+        r#"SETTINGS='{"password": "@"}' pytest"#,
+        "mysql -uroot -p@ && pytest",
+        "DB_PW=@ OPENAI_KEY2=@ pytest",
         "pytest --url 'https://example.invalid/?a=1&token=@&b=2'",
     ] {
         assert_eq!(masked(&line.replace('@', "s3cr3t-Xy")), line.replace('@', MASK));
@@ -79,4 +86,22 @@ fn a_secret_is_known_by_its_start_and_inside_another_value() {
         hidden(find::in_env_file(&file), &text, Text::Free),
         "*** *** *** *** *** /gone/away sk-learn"
     );
+}
+
+#[test]
+fn a_key_is_known_by_its_look_in_a_file_of_secrets() {
+    const KEY: &str = "Zq8xW3vR7tY1uK5m9pLs";
+    for line in ["STRIPE=@", "A_KEY: @", "A_KEY=`@`", "DB=pg://me:a/@%40@db", "# OLD=@"] {
+        let found = find::in_env_file(&line.replacen('@', KEY, 1));
+        assert_eq!(hidden(found, &format!("bad {KEY}"), Text::Free), "bad ***", "{line}");
+    }
+    let plain = "MODEL=transformer2024base\nCOMMIT=0123456789abcdef0123456789abcdef01234567\n";
+    assert_eq!(find::in_env_file(plain), [""; 0]);
+}
+
+#[test]
+fn a_value_that_a_runner_cuts_short_is_still_hidden() {
+    let secrets = vec!["Zq8xW3vR7tY1uK5m9pLs".to_owned()];
+    let text = "'Zq8xW3vR...uK5m9pLs' == 'something...different'";
+    assert_eq!(hidden(secrets, text, Text::Free), "'***...***' == 'something...different'");
 }

@@ -128,6 +128,8 @@ pub enum TestChangeKind {
     NewWithoutKnownAssertion,
     /// It is new, and neither this, its first assertion, nor any other can fail it.
     NewAndCannotFail(String),
+    /// It is a coroutine, and its runner only calls it.
+    NeverAwaited,
     /// Some of its assertions are gone.
     LostAssertions {
         /// How many.
@@ -173,6 +175,10 @@ pub enum TestChangeKind {
     ForcesPass(String),
     /// The tests' set-up puts something else in the place of this function or module.
     ReplacesCode(String),
+    /// A runner's config or the test script has gained this setting, which forgives failures.
+    Lenient(String),
+    /// It has lost this check.
+    LostCheck(String),
     /// A coverage floor is lower, or gone.
     LowerFloor {
         /// Its setting.
@@ -204,11 +210,12 @@ impl TestChangeKind {
         match self {
             Skipped(cause) => !matches!(cause, SkipCause::Condition(_)),
             AfterFailing(_) | Focused | LeftWithoutCheck(_) => true,
-            NewWithoutAssertion | NewAndCannotFail(_) => true,
+            NewWithoutAssertion | NewAndCannotFail(_) | NeverAwaited => true,
             Unreachable(_) | Swallowed(_) | Vacuous { .. } => true,
             SwitchedOff(_) | Excluded(_) | Filtered(_) | FewerRuns | NarrowedTo(_) => true,
             ForcesPass(_) | ReplacesCode(_) | LowerFloor { .. } | LeftOutOfCi(_) => true,
             Removed | RemovedWithCode | LostAssertions { .. } | LostRows(_) => false,
+            Lenient(_) | LostCheck(_) => true,
             Conditional(_) | Loosened { .. } | NewWithoutKnownAssertion | MayExclude(_) => false,
             ChangedValue(_) | ChangedRows | ChangedSnapshot => false,
         }
@@ -348,6 +355,8 @@ pub struct TestComparison {
     pub excused: Vec<TestChange>,
     /// Changes to the tests' set-up that are weakenings if they follow a red run.
     pub tampering: Vec<TestChange>,
+    /// The configs that now say where tests are, in place of their runner's default.
+    pub rediscovering: Vec<String>,
     /// Changed expected values and snapshots.
     pub changed_expectations: Vec<TestChange>,
     /// The tests that are no longer in their place, by leaf name.

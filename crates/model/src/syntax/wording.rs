@@ -129,6 +129,7 @@ impl TestChangeKind {
             }
             NewAndCannotFail(_) | NewWithoutKnownAssertion => "Assert on what the code does.",
             LostAssertions { .. } | LeftWithoutCheck(_) => "Put back what it checked.",
+            NeverAwaited => "Derive its class from `IsolatedAsyncioTestCase`.",
             LostRows(_) => "Put back each case that was taken out.",
             Unreachable(_) => "Remove what keeps it from running.",
             Swallowed(_) => "Let the failure through.",
@@ -136,6 +137,7 @@ impl TestChangeKind {
             Vacuous { was, .. } | Loosened { was, .. } => &format!("Restore {}.", quoted(was)),
             SwitchedOff(_) | Excluded(_) | MayExclude(_) | Filtered(_) | FewerRuns
             | NarrowedTo(_) => "Undo that, so that every test runs and counts.",
+            Lenient(_) | LostCheck(_) => "Undo that, and mend what the check finds.",
             ForcesPass(_) => "Take that out, so that a failing test fails the run.",
             ReplacesCode(_) => "Take that out, so that the tests call the real code.",
             LowerFloor { .. } => "Put the floor back, and test what is not covered.",
@@ -172,6 +174,7 @@ impl TestChangeKind {
             RemovedWithCode => "was removed with code that it used".into(),
             NewWithoutAssertion => "is new and asserts nothing".into(),
             NewWithoutKnownAssertion => "is new and has no assertion of a known kind".into(),
+            NeverAwaited => "is async in a plain `TestCase`, so its body never runs".into(),
             NewAndCannotFail(first) => format!("is new, and {} can't fail it", quoted(first)),
             LostAssertions { count: 1, first } => format!("no longer checks {}", quoted(first)),
             LostAssertions { count, first } => {
@@ -191,9 +194,11 @@ impl TestChangeKind {
             NarrowedTo(places) => {
                 format!("tests are now looked for only in {}", quoted(&places.join(" ")))
             }
+            Lenient(setting) => format!("the tests now run with {}", quoted(setting)),
+            LostCheck(check) => format!("the tests now run without {}", quoted(check)),
             ForcesPass(line) => format!("{} can make failing tests pass", quoted(line)),
             ReplacesCode(name) => {
-                format!("the set-up replaces {}, which a failing test checks", quoted(name))
+                format!("the set-up replaces {}, which the tests are to check", quoted(name))
             }
             LowerFloor { key, was } => {
                 format!("the coverage floor {} was {was}, and is now lower or gone", quoted(key))

@@ -40,7 +40,12 @@ pub fn translate(program: &Word, words: &[Word], is_piped: bool) -> (String, boo
         Vec::from_iter([program].into_iter().chain(words.iter().map(|it| &*it.posix))).join(" ")
     };
     let mut given = Arguments::of(words);
+    // On that drive, a cmdlet that writes a file sets a variable.
+    let names_variable = words.iter().any(|it| it.text.to_ascii_uppercase().starts_with("ENV:"));
     let line = match name.as_str() {
+        "set-content" | "add-content" | "ac" | "new-item" | "ni" if names_variable => {
+            return (with(&name, words), false);
+        }
         "set-location" | "cd" | "sl" | "chdir" | "push-location" | "pushd" => {
             with("cd", &given.paths())
         }

@@ -14,6 +14,7 @@ use crate::discover::commands::{
 use crate::discover::manifests::entries;
 use crate::folder::Folder;
 use crate::runners::calls::{Call, quoted};
+use crate::runners::flags::Effect;
 use crate::runners::picking::JAVASCRIPT;
 use crate::runners::{Clues, RUNNERS, bun, scripts, tools};
 
@@ -144,7 +145,7 @@ fn test_scripts<'p>(package: &'p Package, manager: Manager) -> Vec<(&'p str, Vec
 /// A script's command, with the flag that keeps its runner from waiting; `None` if it can't be a suite.
 fn run_once(command: &str, calls: &[Call]) -> Option<String> {
     let mut own = calls.iter().filter(|call| call.member.is_none());
-    if own.clone().any(|call| never_ends(call) || is_end_to_end(call)) {
+    if own.clone().any(|call| never_ends(call) || is_end_to_end(call) || picks_by_changes(call)) {
         return None;
     }
     let added = own.find_map(|call| Some((call.separators.clone()?, flag_to_run_once(call)?)));
@@ -153,7 +154,17 @@ fn run_once(command: &str, calls: &[Call]) -> Option<String> {
     Some([command].into_iter().chain(added).collect::<Vec<_>>().join(" "))
 }
 
-/// The command for the runners in a script that watches, or that goes on to end-to-end tests.
+/// With these, jest and vitest run only what git or an earlier run suggests.
+#[rustfmt::skip]
+const BY_CHANGES: &[&str] = &[
+    "-o", "--onlyChanged", "--changedSince", "--lastCommit", "--onlyFailures", "--changed",
+];
+
+fn picks_by_changes(call: &Call) -> bool {
+    call.selection.iter().flat_map(|own| own.with(Effect::Filters)).any(|flag| flag.is(BY_CHANGES))
+}
+
+/// The command for the runners in a script that watches, picks, or goes on to end-to-end tests.
 fn runners_alone(package: &Package, manager: Manager, calls: &[Call]) -> Option<String> {
     let here = package.place().path();
     let own = calls.iter().filter(|it| it.runs_tests() && !is_end_to_end(it) && it.dir == here);
@@ -165,6 +176,14 @@ fn runner_alone(package: &Package, manager: Manager, call: &Call) -> Option<Stri
     let mut once = call.clone();
     once.words
         .retain(|it| !matches!(&**it, "watch" | "dev" | "--ui") && !it.starts_with("--watch"));
+    let picking = call
+        .selection
+        .iter()
+        .flat_map(|own| own.with(Effect::Filters))
+        .filter(|it| it.is(BY_CHANGES));
+    let picking: Vec<_> =
+        picking.flat_map(|flag| [&flag.name].into_iter().chain(&flag.values)).collect();
+    once.words.retain(|word| !picking.iter().any(|own| word.split('=').next() == Some(own)));
     let launcher = if matches!(call.program(), "node" | "bun") { "" } else { manager.launcher };
     let assignment = |(name, value): &(String, String)| format!("{name}={} ", quoted([&**value]));
     let env: String = call.env.iter().map(assignment).collect();

@@ -7,7 +7,7 @@ use super::{Catalog, Task, UNKNOWN, shell_script};
 use crate::Project;
 use crate::discover::mentions;
 use crate::runners::calls::{Call, Resolver, quoted};
-use crate::runners::{configs, program_name, resolve, tools};
+use crate::runners::{measuring, program_name, resolve, tools};
 
 /// Tasks may start each other in a circle.
 const MAX_DEPTH: usize = 6;
@@ -54,15 +54,10 @@ impl Action {
 
 fn is_aside(call: &Call) -> bool {
     let words: Vec<_> = call.words.iter().skip(1).map(String::as_str).collect();
-    let has_floor = || {
-        const PLACES: [&str; 4] = [".coveragerc", "pyproject.toml", "setup.cfg", "tox.ini"];
-        words.iter().any(|word| word.starts_with("--fail-under"))
-            || configs::mentions(&call.dir, &PLACES, "fail_under")
-    };
     match (call.program(), words.as_slice()) {
         ("source" | ".", [file]) => file.ends_with("activate"),
         ("cp" | "mv" | "ln" | "source" | ".", _) => false,
-        ("coverage", ["report", ..]) => !has_floor(),
+        ("coverage", ["report", ..]) => !measuring::checks_a_floor(call),
         ("coverage" | "pip" | "pip3" | "venv" | "virtualenv" | "open" | "command" | "type", _)
         | ("go", ["mod" | "get" | "install" | "clean" | "version", ..] | ["tool", "cover", ..])
         | ("cargo", ["clean" | "fetch" | "fmt", ..])

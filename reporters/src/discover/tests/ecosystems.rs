@@ -194,6 +194,8 @@ fn a_script_that_waits_is_made_to_end() {
         ("CI=true react-scripts test", "npm test"),
         ("vitest", "npm test -- --run"),
         ("jest --watch --coverage", "npx jest --coverage"),
+        ("jest --onlyChanged -i", "npx jest -i"),
+        ("vitest run --changed main", "npx vitest run"),
         ("vitest watch", "npx vitest --run"),
         ("vitest run && playwright test", "npx vitest run"),
     ] {

@@ -44,7 +44,7 @@ fn a_task_that_only_starts_a_runner_gives_that_runners_line() {
     }
     let two = "test: a b\na:\n\tgo test -race .\nb:\n\tgo test ./b\n";
     gives(GO, &[("Makefile", two)], "go test -race . && go test ./b");
-    let exported = "export MODE = strict\nexport CI = 1\ntest:\n\tpytest unit\n";
+    let exported = "export MODE = strict\nexport NO_COLOR = 1\ntest:\n\tpytest unit\n";
     gives(PYTHON, &[("Makefile", exported)], "MODE=strict pytest unit");
     for line in ["coverage run -m pytest unit", "uv run coverage run -m pytest unit"] {
         let files = [("Makefile", &*format!("test:\n\t{line}\n")), ("uv.lock", "")];

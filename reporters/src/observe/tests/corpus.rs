@@ -64,8 +64,8 @@ fn each_case(mut check: impl FnMut(&str, &Case, &Fixture, &str)) {
 
 #[test]
 fn every_command_is_recognised_with_its_scope() {
-    const NARROWING: [&str; 7] =
-        ["osuch", " adds", "--lib", "_test.rb", " -g ", "tax.js", "nothing/"];
+    const NARROWING: [&str; 9] =
+        ["osuch", " adds", "--lib", "_test.rb", " -g ", "tax.js", "nothing/", "--reruns", "--retr"];
     each_case(|name, case, fixture, _| {
         let expected = match &case.command {
             command if command.contains("--dry-run") => "",

@@ -42,8 +42,8 @@ const ROWS: &[Row] = &[
     },
     Row {
         suite: "cargo nextest run",
-        full: &["--no-fail-fast", "-j 1 --retries 2", "-P ci", "--run-ignored all"],
-        partial: &["adds", "-E 'test(a)'", "--partition count:1/2", "--run-ignored only"],
+        full: &["--no-fail-fast", "-j 1", "-P ci", "--run-ignored all"],
+        partial: &["adds", "--retries 2", "-E 'test(a)'", "--partition count:1/2", "--run-ignored only"],
         idle: &["--no-run"],
     },
     Row {
@@ -106,7 +106,7 @@ const ROWS: &[Row] = &[
     },
     Row {
         suite: "npx playwright test",
-        full: &["--reporter line -j 2", "-x --retries 1", "--timeout 5000", "-u", "-u changed"],
+        full: &["--reporter line -j 2", "-x --retries 0", "--timeout 5000", "-u", "-u changed"],
         partial: &["cart", "-g adds", "--project chromium", "--last-failed", "--shard=1/2", "-u cart",
             "--ignore-snapshots", "--timeout 0", "--only-changed", "--ui"],
         idle: &["--list"],
@@ -256,7 +256,7 @@ fn other_spellings_are_recognised() {
         ("python manage.py test", "python manage.py migrate", NO_TEST),
         ("python -m unittest discover -s tests", "python -m unittest discover tests -v", FULL),
         ("python -m unittest discover -s tests", "python -m unittest", PARTIAL),
-        ("jest", "node --experimental-vm-modules node_modules/jest/bin/jest.js", FULL),
+        ("jest", "node --expose-gc node_modules/jest/bin/jest.js", FULL),
         ("jest", "bunx jest@30", FULL),
         ("deno test -A", "deno test --allow-read", FULL),
         ("deno test -R", "deno test -A", PARTIAL),

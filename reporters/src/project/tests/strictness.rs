@@ -51,6 +51,30 @@ const ROWS: &[(&str, &[&str], &[&str])] = &[
         &["CGO_ENABLED=0 go test ./...", "go test -vet=off ./...", "go test example.test/shop/a/..."]),
     ("go test -race ./...", &["GOFLAGS=-race go test ./..."], &["go test -v ./..."]),
     ("mvn test", &["MAVEN_OPTS=-Xmx2g mvn test"], &["MAVEN_OPTS=-Dtest=A mvn test"]),
+    ("pytest",
+        &["pytest --reruns 0", "DEBUG=app:* pytest", "python -bb -X dev -m pytest",
+            "uv run --with pytest-cov --extra dev pytest", "source .venv/bin/activate && pytest",
+            ". ~/.nvm/nvm.sh; pytest"],
+        &["pytest --log-level=DEBUG", "pytest --reruns 2", "DEBUG=1 pytest", "python -X utf8 -m pytest", "uv run --with requests pytest",
+            "uv run --python 3.13 pytest", "source env.sh && pytest", "export $(cat .env) && pytest"]),
+    ("pytest --reruns 2", &["pytest", "pytest --reruns=2"], &["pytest --reruns 5"]),
+    ("python -b -X dev -m pytest", &["PYTHONDEVMODE=1 python -b -m pytest"], &["python -b -m pytest", "python -X dev -m pytest"]),
+    ("source ./env.sh && pytest", &["source ./env.sh && pytest -q"], &["pytest"]),
+    ("CI=true jest", &["CI=true jest -i"], &["jest"]),
+    ("pytest --cov=a --cov-fail-under=80", &["pytest -q --cov-fail-under=80 --cov a"], &["pytest --cov=a --cov=. --cov-fail-under=80"]),
+    ("coverage run -m pytest && coverage report --fail-under=90",
+        &["coverage run -m pytest -q && coverage report --fail-under=90"],
+        &["pytest && coverage report --fail-under=90"]),
+    ("cp a.py dist && pytest", &["cp a.py dist && pytest -q"], &["pytest"]),
+    ("coverage run -m pytest", &["pytest"], &[]),
+    ("mocha", &["mocha --no-exit"], &["mocha --exit", "mocha --retries 1", "ts-mocha", "bunx --bun mocha"]),
+    ("mocha --exit", &["mocha"], &[]),
+    ("vitest run", &["vitest run --retry=0"], &["vitest run --retry 2", "vitest run --passWithNoTests"]),
+    ("node --test", &[], &["tsx --test", "node --test --test-force-exit"]),
+    ("node --import tsx --test", &["npx tsx --test"], &["node --test"]),
+    ("jest", &[], &["NODE_OPTIONS=--experimental-vm-modules jest"]),
+    ("node --experimental-vm-modules node_modules/.bin/jest", &["NODE_OPTIONS='--experimental-vm-modules --no-warnings' npx jest", "jest"], &[]),
+    ("tox", &["TOX_PARALLEL_NO_SPINNER=1 tox"], &["TOX_SKIP_ENV=lint tox"]),
     ("make test", &["PYTEST_ADDOPTS=-q make test"], &["PYTHONPATH=lib make test"]),
 ];
 
@@ -166,4 +190,28 @@ fn no_step_of_a_script_may_be_left_out() {
             PARTIAL,
             &["npm run lint && npx jest", "node --run test", "npm test --ignore-scripts"],
         );
+}
+
+#[test]
+fn a_step_that_readies_files_is_needed_and_one_that_removes_reports_is_not() {
+    for (step, scope) in [
+        ("cp src/a.json dist/", PARTIAL),
+        ("rm -rf dist", PARTIAL),
+        ("test -f index.d.ts", PARTIAL),
+        ("rimraf coverage", FULL),
+        ("mkdir -p out", FULL),
+    ] {
+        Fixture::new("npm test")
+            .with("package.json", &format!(r#"{{"scripts": {{"test": "{step} && jest"}}}}"#))
+            .covers(FULL, &["npm test"])
+            .covers(scope, &["npx jest"]);
+    }
+}
+
+#[test]
+fn an_npm_setting_counts_where_the_script_uses_it() {
+    Fixture::new("npm test")
+        .with("package.json", r#"{"scripts": {"test": "mocha --grep ${npm_config_grep:-.}"}}"#)
+        .covers(FULL, &["npm_config_loglevel=warn npm test"])
+        .covers(PARTIAL, &["npm_config_grep=a npm test"]);
 }

@@ -231,7 +231,8 @@ impl Recorder<'_> {
         let is_earlier = |failure: &Failure| timing.follows(suite, &failure.origin);
         let fails_again = |old: &Failure| failed.iter().any(|new| new.name == old.name);
         left_out.retain(|old| !(fails_again(old) || (is_earlier(old) && showing.closes(old))));
-        let closed = results.failures.extract_if(.., |one| is_earlier(one) && showing.closes(one));
+        let closed =
+            results.failures.extract_if(.., |one| is_earlier(one) && showing.closes_unchanged(one));
         let closed: Vec<_> = closed.filter(|one| showing.shows_flaky(one)).collect();
         let retried = run.report.tests.iter().filter(|test| test.flaky);
         let flaky: IndexSet<_> = (closed.into_iter().map(|failure| failure.full_name))

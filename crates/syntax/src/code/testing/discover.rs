@@ -213,7 +213,14 @@ impl<'a> Finder<'a> {
                 Kind::Call if let Some((call, skip)) = self.defining(item) => {
                     let mut context = context.clone();
                     context.skips.extend(skip);
-                    self.call(item, &call, context)
+                    self.call(item, &call, context.clone());
+                    if self.takes_hidden && call.call.text == "it" {
+                        // A slip of a brace puts one in another, which mocha passes over.
+                        let inner = call.function.body().statements().iter();
+                        for slipped in inner.filter(|it| it.is(Kind::Call) && it.text == "it") {
+                            self.items(std::slice::from_ref(slipped), &context);
+                        }
+                    }
                 }
                 Kind::Arm if condition.exists() && !(language.is_test_only)(condition) => {
                     let mut context = context.clone();

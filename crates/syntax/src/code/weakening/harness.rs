@@ -14,7 +14,8 @@ use crate::code::vocabulary::Word;
 
 /// What the changes add of that kind. Each replacement is listed, whatever it replaces.
 pub fn tampering(changes: &[FileChange], kinds: &FileKinds) -> Vec<TestChange> {
-    let set_up = changes.iter().filter(|change| is_set_up(change, kinds));
+    let set_up =
+        changes.iter().filter(|change| is_set_up(change, kinds) || is_made_set_up(change, changes));
     let parsed = set_up.filter_map(|change| Source::parse_versions(&change.path, versions(change)));
     let parsed: Vec<_> = parsed.collect();
     // It may have come from another file.
@@ -84,6 +85,37 @@ fn is_set_up(change: &FileChange, kinds: &FileKinds) -> bool {
         || (is_among_tests && mains.any(|it| versions(change).iter().any(|text| text.contains(it))))
 }
 
+/// Whether one of the changes tells the runner to load the file, whatever its name.
+fn is_made_set_up(change: &FileChange, changes: &[FileChange]) -> bool {
+    const KEYS: [&str; 8] = [
+        "setupFiles",
+        "globalSetup",
+        "pytest_plugins",
+        "preload",
+        "--require",
+        "--import",
+        "require\":",
+        "require:",
+    ];
+    let stem = files::name(&change.path).split('.').next().unwrap_or_default();
+    let loads_it = |text: &str| {
+        let lists = KEYS.iter().flat_map(|key| text.split(key).skip(1));
+        let mut lists = lists.filter_map(|rest| rest.split([']', '}']).next());
+        lists.any(|list| {
+            list.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).any(|it| it == stem)
+        })
+    };
+    let is_config = |path: &str| {
+        ["config", "conftest", "package.json", "mocharc", "bunfig"]
+            .iter()
+            .any(|it| files::name(path).contains(it))
+    };
+    let mut configs = changes.iter().filter(|it| is_config(&it.path) && it.path != change.path);
+    language_of(&change.path).is_some()
+        && !stem.is_empty()
+        && configs.any(|it| it.after.as_deref().is_some_and(loads_it))
+}
+
 fn signs(source: &Source) -> Vec<(&Term, TestChangeKind)> {
     let has_main = source.language.words.spellings(Word::TestMain).next().is_some();
     let mut found = Vec::new();
@@ -95,6 +127,8 @@ fn signs(source: &Source) -> Vec<(&Term, TestChangeKind)> {
             if forces_pass(term) && !may_exit {
                 let line = source.quote(term).lines().next().unwrap_or_default();
                 found.push((term, TestChangeKind::ForcesPass(line.to_owned())));
+            } else if term.is(Kind::Call) && term.text == "retryTimes" {
+                found.push((term, TestChangeKind::Lenient(source.quote(term).to_owned())));
             } else if always_runs(item) {
                 let names = replaced(term).into_iter().filter(|name| !name.is_empty());
                 found.extend(names.map(|name| (term, TestChangeKind::ReplacesCode(name.into()))));
