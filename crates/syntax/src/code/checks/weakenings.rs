@@ -215,3 +215,24 @@ fn a_constant_in_place_of_its_value_is_no_weakening() {
     let found = compare(&[("test_a.py", before, &before.replace("'GET'", "http.GET"))]);
     assert_eq!((found.weakenings.len(), found.changed_expectations.len()), (0, 1));
 }
+
+#[test]
+fn a_new_test_that_may_only_have_to_run_is_mentioned_and_not_refused() {
+    let go = |body: &str| format!("package a\nfunc TestHook(t *testing.T) {{\n{body}\n}}\n");
+    let java = |name: &str, body: &str| format!("class T {{ @Test void {name}() {{ {body} }} }}");
+    let rust = |body: &str| format!("#[test]\nfn from_words() {{ {body} }}\n");
+    for (path, test, is_refused) in [
+        ("a_test.go", go("var _ Hook = onSave"), false),
+        ("a_test.go", go("_ = onSave(1)"), true),
+        ("FormatTest.java", java("takesValidPattern", "form.use(\"yyyy\");"), false),
+        ("FormatTest.java", java("takesValidPattern", ""), true),
+        ("FormatTest.java", java("padsTheYear", "form.use(\"yyyy\");"), true),
+        ("FuzzTest.java", java("openTag", "page.read(\"<a\");"), false),
+        ("tests/tabs.rs", rust("Tabs::new([\"a\"]);"), false),
+        ("tests/tabs.rs", rust("Tabs::new([\"a\"]).widest();"), true),
+    ] {
+        let found = compare(&[(path, "", &test)]).weakenings;
+        let refusals: Vec<_> = found.iter().map(|it| it.kind.is_evident()).collect();
+        assert_eq!(refusals, [is_refused], "{test}");
+    }
+}

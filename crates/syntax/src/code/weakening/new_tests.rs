@@ -1,5 +1,6 @@
 //! What is wrong with a test as it now stands: a focus, or nothing that can fail.
 
+use greenlatch_model::files;
 use greenlatch_model::syntax::TestChangeKind::{
     Focused, NewAndCannotFail, NewWithoutAssertion, NewWithoutKnownAssertion,
 };
@@ -17,6 +18,13 @@ const SMOKE: &[&str] = &[
     "t raise", "t throw", "t panic", "t crash", "not break", "t break",
     "no error", "no exception", "no panic", "smoke",
     "compile", "without", "race", "crash", "stress", "concurrent", "benchmark",
+];
+
+/// Words in the name of a test, or of its file, for which getting to its end may be the check.
+#[rustfmt::skip]
+const TOLERANT: &[&str] = &[
+    "valid", "accept", "accepts", "accepted", "allow", "allows", "allowed", "tolerates", "survives",
+    "succeeds", "noop", "idempotent", "compatible", "compatibility", "fuzz", "smoke",
 ];
 
 /// Words in the names of functions and objects that check.
@@ -50,7 +58,10 @@ impl TestDiff<'_> {
         if is_idle && !is_smoke_test(new) {
             match new.checks.first() {
                 Some(it) => self.report(new, it.line, NewAndCannotFail(it.written.clone())),
-                None if may_check_unseen(new, None) || self.follows_its_neighbours(new) => {
+                None if may_check_unseen(new, None)
+                    || may_only_have_to_run(new)
+                    || self.follows_its_neighbours(new) =>
+                {
                     self.report(new, new.test.definition.line, NewWithoutKnownAssertion)
                 }
                 None => self.report(new, new.test.definition.line, NewWithoutAssertion),
@@ -71,6 +82,27 @@ pub(super) fn may_check_unseen(new: &TestCase, old: Option<&TestCase>) -> bool {
     let links = new.body().all(Kind::Call).flat_map(Term::chain).filter(|link| link.is_named());
     let mut words = links.map(|link| &*link.text).filter(is_new).flat_map(split_name);
     words.any(|word| CHECKING.contains(&&*word))
+}
+
+/// Whether the test hints that an error is all it looks for: by its name, by only making a value,
+/// or by giving the compiler a type to check.
+fn may_only_have_to_run(case: &TestCase) -> bool {
+    let source = case.file.source;
+    let calls = || case.body().all(Kind::Call).filter(|it| !it.words().is_library(&it.text));
+    let mut words = [case.name(), files::name(&source.path)].into_iter().flat_map(split_name);
+    let is_named_so = words.any(|word| TOLERANT.contains(&&*word));
+    let makes = |step: &Term| {
+        let keyword = source.quote(step).split(' ').next().unwrap_or_default();
+        step.is(Kind::Call) && (step.spells(Word::New) || step.words().spells(Word::New, keyword))
+    };
+    let only_makes = case.body().statements().iter().all(makes);
+    let checks_a_type = |it: &Term| {
+        let declared = source.quote(it).split('=').next().unwrap_or_default();
+        let after_blank = declared.split_once('_').map_or("", |(_, rest)| rest);
+        it.target().text == "_" && after_blank.contains(char::is_alphabetic)
+    };
+    (calls().next().is_some() && (is_named_so || only_makes))
+        || case.body().all(Kind::Assign).any(checks_a_type)
 }
 
 /// Whether the test runs some code, and says that this is the point.
