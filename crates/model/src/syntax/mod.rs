@@ -70,6 +70,8 @@ pub enum BehaviourKind {
     ReversedCondition,
     /// A condition that tests something else.
     ChangedCondition,
+    /// A way out of a function comes before a step that it followed, or the other way round.
+    MovedExit,
     /// One more arm.
     Branch,
     /// One more loop.

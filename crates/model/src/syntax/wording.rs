@@ -23,6 +23,7 @@ impl Display for BehaviourKind {
         match self {
             Self::RepeatedCall => f.write_str("one more call"),
             Self::ReversedCondition => f.write_str("a reversed condition"),
+            Self::MovedExit => f.write_str("a way out that now comes at another point"),
             Self::ChangedCondition => f.write_str("a changed condition"),
             Self::Branch => f.write_str("a new branch"),
             Self::Loop => f.write_str("a new loop"),

@@ -8,11 +8,13 @@ use crate::code::vocabulary::Word;
 
 /// Whether the term is a call that logs, or is otherwise of no account wherever it stands.
 pub fn is_unobserved(term: &Term) -> bool {
-    let logs = || term.receiver().means(Word::Logger) && term.means(Word::LogLevel);
+    let logs =
+        || term.means(Word::LogLevel) && term.chain().skip(1).any(|it| it.means(Word::Logger));
     term.is(Kind::Call) && (term.spells(Word::Unobserved) || logs())
 }
 
-/// The new version's tree without the debug prints that it has gained; `None` if there are none.
+/// The new version's tree without the debug prints that it has gained, and without the branches
+/// that are there for those or for new logs; `None` if there are none.
 ///
 /// A print is output where the code printed before, or is new itself, unless it says "debug".
 pub fn without_debug_prints(old: &Outline, new: &Outline) -> Option<Term> {
@@ -22,6 +24,11 @@ pub fn without_debug_prints(old: &Outline, new: &Outline) -> Option<Term> {
         let is_old = old.defines(unit.name) || (unit.is_loose() && !old.units.is_empty());
         let was_silent = is_old && !earlier().any(|it| is_print(it) && !says_debug(it));
         let prints = unit.walk().filter(|it| is_print(it) && (was_silent || says_debug(it)));
+        let logs = |arm: &&Term| arm.body().statements().iter().any(is_unobserved);
+        let is_new = |arm: &&Term| earlier().all(|old| old.condition() != arm.condition());
+        let arms = unit.walk().filter(|it| it.is(Kind::Arm)).filter(logs).filter(is_new);
+        let guarded = arms.flat_map(|arm| arm.body().statements());
+        let prints = prints.chain(guarded.filter(|it| is_unobserved(it)));
         found.extend(prints.filter(|it| earlier().all(|old| old != *it)).map(|it| it.span.clone()));
     }
     let mut root = (!found.is_empty()).then(|| new.root.clone())?;
@@ -43,12 +50,21 @@ fn take_out(term: &mut Term, spans: &[Range<usize>]) -> bool {
                 term.children.iter_mut().filter_map(|it| take_out(it, spans).then_some(()));
             let emptied = emptied.count();
             match term.kind {
-                Kind::Arm | Kind::Loop => emptied > 0,
+                Kind::Arm => emptied > 0 && only_asks(term.condition()),
+                Kind::Loop => emptied > 0,
                 Kind::Branch => emptied == term.arms().len(),
                 _ => false,
             }
         }
     }
+}
+
+/// Whether a condition can go with its branch: `if !save() { warn() }` is there for `save`.
+fn only_asks(condition: &Term) -> bool {
+    let asks = |call: &Term| {
+        call.words().idiom(&call.text).is_some() || call.text.to_lowercase().starts_with("is")
+    };
+    condition.all(Kind::Call).all(asks)
 }
 
 /// Whether the term prints to the console. `out.print` writes where its caller chose.

@@ -6,8 +6,6 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Add;
 
-use greenlatch_model::syntax::{BehaviourKind, NewBehaviour};
-
 use super::asides::is_unobserved;
 use super::outline::{Outline, Unit};
 use crate::code::term::{Kind, Term};
@@ -17,6 +15,8 @@ use crate::code::vocabulary::Word;
 const MAX_LOST_IN_PLACE: usize = 4;
 /// Code has grown if it has gained more than this many pieces for each that it lost.
 const GROWTH: usize = 3;
+/// Functions that are longer by more pieces than this were not just put in other words.
+const MAX_RESTYLED: usize = 20;
 
 /// How much code a change gains and loses.
 #[derive(Clone, Copy, Default)]
@@ -43,6 +43,18 @@ impl Sums {
     pub fn has_grown(self) -> bool {
         self.gained > GROWTH * self.lost
     }
+
+    pub fn has_shrunk(self) -> bool {
+        self.gained < self.lost
+    }
+
+    pub fn only_gains(self) -> bool {
+        self.lost == 0
+    }
+
+    pub fn is_even(self) -> bool {
+        self.gained == 0 && self.lost == 0
+    }
 }
 
 impl Add for Sums {
@@ -55,7 +67,7 @@ impl Add for Sums {
 
 /// What a term counts as. Pieces that are equal make up for each other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Piece<'a> {
+pub enum Piece<'a> {
     /// An arm, a loop, a catch or a logical operator.
     Decision(Kind),
     Statement(Kind),
@@ -77,6 +89,10 @@ impl<'a> Piece<'a> {
             _ => None,
         }
     }
+
+    pub fn is_decision(term: &Term) -> bool {
+        matches!(Piece::of(term), Some(Piece::Decision(_)))
+    }
 }
 
 /// The units of one version that the other does not have as they are, each with its index.
@@ -84,10 +100,10 @@ type Changed<'a> = Vec<(usize, &'a Unit<'a>)>;
 
 /// The sums of one edit.
 pub struct Balance<'a> {
-    old: &'a Outline<'a>,
+    pub old: &'a Outline<'a>,
     new: &'a Outline<'a>,
-    were: Changed<'a>,
-    are: Changed<'a>,
+    pub were: Changed<'a>,
+    pub are: Changed<'a>,
     /// How many more of each piece there are now.
     surplus: HashMap<Piece<'a>, isize>,
     pub sums: Sums,
@@ -99,121 +115,78 @@ impl<'a> Balance<'a> {
             one.units.iter().enumerate().filter(|(_, unit)| !other.has_unchanged(unit)).collect()
         };
         let (were, are) = (changed(old, new), changed(new, old));
-        let mut surplus = HashMap::new();
-        for (units, sign) in [(&were, -1), (&are, 1)] {
-            for piece in units.iter().flat_map(|(_, unit)| observed(unit)).filter_map(Piece::of) {
-                *surplus.entry(piece).or_default() += sign;
-            }
-        }
+        let surplus = surplus(were.iter().map(|it| it.1), are.iter().map(|it| it.1));
         let sums = Sums::of(surplus.values().copied());
         Self { old, new, were, are, surplus, sums }
     }
 
-    /// Each changed unit that was there before, with the old ones of its name.
-    fn edited(&self) -> impl Iterator<Item = (&'a Unit<'a>, Vec<&'a Unit<'a>>)> {
-        let with_earlier = |&(_, unit): &(usize, &'a Unit<'a>)| {
-            let is_namesake = |old: &&Unit| (old.owner, old.name) == (unit.owner, unit.name);
-            (unit, self.were.iter().map(|(_, old)| *old).filter(is_namesake).collect::<Vec<_>>())
-        };
-        self.are.iter().map(with_earlier).filter(|(_, earlier)| !earlier.is_empty())
+    /// The changed units of the old code that have this one's name.
+    pub fn earlier(&self, unit: &'a Unit<'a>) -> impl Iterator<Item = &'a Unit<'a>> {
+        let is_namesake = move |old: &&Unit| (old.owner, old.name) == (unit.owner, unit.name);
+        self.were.iter().map(|(_, old)| *old).filter(is_namesake)
     }
 
-    /// Whether the edit gives up a declaration, a parameter, or more than a fix would.
+    /// The changed units that were there before.
+    fn edited(&self) -> impl Iterator<Item = &'a Unit<'a>> {
+        self.are.iter().map(|(_, unit)| *unit).filter(|unit| self.earlier(unit).next().is_some())
+    }
+
+    /// Whether there are more of the term's like than before.
+    pub fn has_gained(&self, term: &Term) -> bool {
+        Piece::of(term).is_some_and(|it| self.surplus.get(&it).is_some_and(|more| *more > 0))
+    }
+
+    /// Whether the file declares the same names as before, with the same parameters.
+    pub fn keeps_declarations(&self) -> bool {
+        let keeps_parameters =
+            |unit| self.earlier(unit).any(|old| old.parameters() == unit.parameters());
+        self.old.declared == self.new.declared && self.edited().all(keeps_parameters)
+    }
+
+    /// Whether the edit gives up a declaration, a parameter, an import, or more than a fix would.
     pub fn is_rewrite(&self) -> bool {
         let names = |unit: &Unit<'a>| unit.parameters().iter().map(Term::bound_name);
-        let lacks_a_parameter = |(unit, earlier): (&Unit<'a>, Vec<&Unit<'a>>)| {
-            earlier.iter().all(|old| names(old).any(|name| names(unit).all(|it| it != name)))
+        let lacks_a_parameter = |unit| {
+            self.earlier(unit).all(|old| names(old).any(|name| names(unit).all(|it| it != name)))
         };
-        self.sums.is_trade()
+        let gives_up = self.sums.is_trade()
             || !self.old.declared.is_subset(&self.new.declared)
             || self.edited().any(lacks_a_parameter)
+            || (self.sums.lost > 0 && self.new.imported.len() < self.old.imported.len());
+        let is_longer = self.sums.gained > self.sums.lost + MAX_RESTYLED;
+        gives_up && !(is_longer && self.keeps_declarations()) && !self.says_more()
+    }
+
+    /// Whether more code has left its functions than is new. The rest is what it takes to call a
+    /// helper and hand its result back.
+    pub fn is_extraction(&self) -> bool {
+        if self.edited().count() == self.are.len() {
+            return false;
+        }
+        let left = |unit| Sums::of(surplus(self.earlier(unit).take(1), [unit]).into_values());
+        let left = self.edited().map(left).fold(Sums::default(), Add::add);
+        left.is_trade() && self.sums.gained < left.lost && self.new_literals().next().is_none()
+    }
+
+    /// How many more decisions the file makes.
+    pub fn decisions(&self) -> isize {
+        let decisions = self.surplus.iter().filter(|(it, _)| matches!(it, Piece::Decision(_)));
+        decisions.map(|(_, more)| more).sum()
+    }
+
+    /// How many more the functions make that were there before.
+    pub fn decisions_in_place(&self) -> isize {
+        let count = |unit| observed(unit).filter(|it| Piece::is_decision(it)).count() as isize;
+        self.edited().map(|unit| count(unit) - self.earlier(unit).next().map_or(0, count)).sum()
     }
 
     /// Whether the file has grown by a decision. Where it declares more, one may only have come
     /// with the rewiring, so the old functions must have gained several.
     pub fn decides_more(&self) -> bool {
-        let decisions = self.surplus.iter().filter(|(it, _)| matches!(it, Piece::Decision(_)));
-        let count = |unit: &Unit| {
-            observed(unit).filter(|it| matches!(Piece::of(it), Some(Piece::Decision(_)))).count()
-        };
-        let in_place = || {
-            let pairs = self.edited().map(|(unit, earlier)| (count(unit), count(earlier[0])));
-            let (now, then) = pairs.fold((0, 0), |sum, one| (sum.0 + one.0, sum.1 + one.1));
-            now > then + 1
-        };
-        decisions.map(|(_, more)| more).sum::<isize>() > 0
+        self.decisions() > 0
             && self.sums.has_grown()
             && self.old.declared.is_subset(&self.new.declared)
-            && (self.old.declared == self.new.declared || in_place())
-    }
-
-    /// What the sums alone show to be new, with the index of its unit.
-    pub fn addition(&self) -> Option<(usize, NewBehaviour)> {
-        if self.decides_more() { self.added_decision() } else { self.added_call() }
-    }
-
-    /// A call that was put into code which is otherwise as it was.
-    fn added_call(&self) -> Option<(usize, NewBehaviour)> {
-        use Word::{Converter, Evaluator, Make, Memoizer, Preallocated, Transparent};
-        let keeps_parameters = |(unit, earlier): (&Unit, Vec<&Unit>)| {
-            earlier.iter().any(|old| old.parameters() == unit.parameters())
-        };
-        if self.sums.lost > 0
-            || self.old.declared != self.new.declared
-            || !self.edited().all(keeps_parameters)
-        {
-            return None;
-        }
-        let is_added = |term: &&Term| {
-            term.is(Kind::Call)
-                && self.surplus[&Piece::Word(Kind::Call, &term.text)] > 0
-                && !term.means_any(&[
-                    Transparent,
-                    Converter,
-                    Memoizer,
-                    Evaluator,
-                    Make,
-                    Preallocated,
-                ])
-        };
-        let calls = |unit: &Unit<'a>| observed(unit).filter(is_added);
-        let (index, call) = self.first_new(calls, Term::digest)?;
-        let kind =
-            match self.were.iter().flat_map(|(_, it)| calls(it)).any(|it| it.text == call.text) {
-                true => BehaviourKind::RepeatedCall,
-                false => BehaviourKind::Call(call.text.clone()),
-            };
-        Some((index, NewBehaviour { line: call.line.max(1), kind }))
-    }
-
-    /// The first decision that the old code did not make.
-    fn added_decision(&self) -> Option<(usize, NewBehaviour)> {
-        let is_added = |term: &&Term| matches!(Piece::of(term), Some(it @ Piece::Decision(_)) if self.surplus[&it] > 0);
-        let question = |term: &Term| match term.kind {
-            Kind::Operator => term.digest(),
-            _ => term.condition().digest() ^ term.iterated().digest(),
-        };
-        let (index, term) = self.first_new(|unit| observed(unit).filter(is_added), question)?;
-        let kind = match term.kind {
-            Kind::Loop => BehaviourKind::Loop,
-            Kind::Operator => BehaviourKind::ChangedCondition,
-            _ => BehaviourKind::Branch,
-        };
-        Some((index, NewBehaviour { line: term.line.max(1), kind }))
-    }
-
-    /// The first of the new code's `terms` for which the old code has none left with its `key`.
-    fn first_new<Terms: Iterator<Item = &'a Term>>(
-        &self,
-        terms: impl Fn(&Unit<'a>) -> Terms,
-        key: impl Fn(&Term) -> u64,
-    ) -> Option<(usize, &'a Term)> {
-        let mut left: Vec<u64> = self.were.iter().flat_map(|(_, it)| terms(it)).map(&key).collect();
-        let mut is_new = |term: &&Term| {
-            let key = key(term);
-            left.iter().position(|old| *old == key).map(|at| left.swap_remove(at)).is_none()
-        };
-        self.are.iter().find_map(|(index, unit)| Some((*index, terms(unit).find(&mut is_new)?)))
+            && (self.old.declared == self.new.declared || self.decisions_in_place() > 1)
     }
 
     /// The names that the edit brings or takes away, other than those that any code has.
@@ -232,9 +205,7 @@ impl<'a> Balance<'a> {
     /// The names that the edit puts in the place of other code, if it gains nothing else.
     pub fn only_names(&self) -> Option<Vec<&'a Term>> {
         let mut seen = HashSet::new();
-        let is_gained = |term: &&'a Term| {
-            Piece::of(term).is_some_and(|it| self.surplus[&it] > 0 && seen.insert(it))
-        };
+        let is_gained = |term: &&'a Term| self.has_gained(term) && seen.insert(Piece::of(term));
         let terms = self.are.iter().flat_map(|(_, unit)| observed(unit));
         let gained: Vec<_> = terms.filter(is_gained).collect();
         (self.sums.lost > 0 && gained.iter().all(|term| term.is_named())).then_some(gained)
@@ -257,8 +228,23 @@ impl<'a> Balance<'a> {
     }
 }
 
+/// How many more of each piece the `new` units have than the `old`.
+fn surplus<'a>(
+    old: impl IntoIterator<Item = &'a Unit<'a>>,
+    new: impl IntoIterator<Item = &'a Unit<'a>>,
+) -> HashMap<Piece<'a>, isize> {
+    let mut surplus = HashMap::new();
+    let signed = old.into_iter().map(|it| (it, -1)).chain(new.into_iter().map(|it| (it, 1)));
+    for (unit, sign) in signed {
+        for piece in observed(unit).filter_map(Piece::of) {
+            *surplus.entry(piece).or_default() += sign;
+        }
+    }
+    surplus
+}
+
 /// A unit's terms in source order, without its logging.
-fn observed<'a>(unit: &Unit<'a>) -> impl Iterator<Item = &'a Term> + use<'a> {
+pub fn observed<'a>(unit: &Unit<'a>) -> impl Iterator<Item = &'a Term> + use<'a> {
     let mut pending: Vec<&Term> = unit.terms.iter().rev().copied().collect();
     std::iter::from_fn(move || {
         let term = std::iter::from_fn(|| pending.pop()).find(|term| !is_unobserved(term))?;

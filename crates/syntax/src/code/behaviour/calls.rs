@@ -244,6 +244,17 @@ impl<'a> Tracer<'_, 'a> {
                 self.outside(name, pattern, arguments.split_off(1), line)
             }
             [_, value] if term.spells(Cast) => value,
+            // Which side is asked matters only where one is null.
+            [other] if written.exists() && term.spells(Equals) => {
+                let (first, second) = (receiver.min(other), receiver.max(other));
+                self.outside(name, first, vec![second], line)
+            }
+            [object, key] if term.spells(GetField) && !written.exists() => {
+                match self.values.is_text(key) {
+                    true => self.values.member(object, &self.values[key].text.clone()),
+                    false => self.operate("[]", &[object, key], line),
+                }
+            }
             _ if term.spells(New) && written.is_capitalized() && !written.is(Kind::Call) => {
                 self.outside(&written.text, NOTHING, arguments, line)
             }

@@ -73,6 +73,7 @@ impl<'m> Equivalence<'m> {
             }
             (Form::Access, Form::Operator) => self.key_of(b, a).is_some_and(|(b, a)| same(a, b)),
             (Form::Operator, Form::Access) => self.key_of(a, b).is_some_and(|(a, b)| same(a, b)),
+            (Form::Join, Form::Text | Form::Join) if self.is_moved && self.fills_in(a, b) => true,
             // Fields that were given by position, and strings that were put together with `+`.
             (Form::Record, Form::List) | (Form::Join, Form::Operator) => {
                 (b.form == Form::List || b.text == "+")
@@ -119,10 +120,35 @@ impl<'m> Equivalence<'m> {
             && new.operands.iter().all(was_there)
     }
 
+    /// Whether a helper's string gives the old one, with parameters where the old had words.
+    fn fills_in(&self, template: &Value, old: &Value) -> bool {
+        let piece = |id: &Id| &self.values[*id];
+        let spelled: String = match old.form {
+            Form::Text => old.text.clone(),
+            _ => (old.operands.iter().map(piece))
+                .map(|it| if it.is_literal() { &*it.text } else { "\0" })
+                .collect(),
+        };
+        let pieces = || template.operands.iter().map(piece);
+        let (mut rest, mut is_open) = (spelled.as_str(), false);
+        let fits = pieces().all(|it| {
+            if it.is_literal() {
+                let at = rest.find(&it.text).filter(|at| is_open || *at == 0);
+                (rest, is_open) = (at.map_or("", |at| &rest[at + it.text.len()..]), false);
+                at.is_some()
+            } else {
+                is_open = true;
+                it.form == Form::Input || rest.contains('\0')
+            }
+        });
+        fits && (is_open || rest.is_empty()) && pieces().any(Value::is_literal)
+    }
+
     /// For `x["name"]` and `y.name`, the `x` and the `y`.
     fn key_of(&self, index: &Value, field: &Value) -> Option<(Id, Id)> {
         let (&[x, key], &[y]) = (&index.operands[..], &field.operands[..]) else { return None };
-        (index.text == "[]" && self.values[key].text == field.text).then_some((x, y))
+        let is_any = self.is_moved && self.values.parts([key]).any(|it| it.form == Form::Input);
+        (index.text == "[]" && (is_any || self.values[key].text == field.text)).then_some((x, y))
     }
 
     fn same_parts(&self, a: &Value, b: &Value, same: &dyn Fn(Id, Id) -> bool) -> bool {

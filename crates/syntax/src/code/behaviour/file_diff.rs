@@ -45,6 +45,7 @@ impl<'a> FileDiff<'a> {
         let entered: HashSet<*const Term> = entered.map(std::ptr::from_ref).collect();
         let is_open = |change: &&Change| match change.earlier {
             Some(old) => !is_deletion(old, change.unit),
+            None if change.unit.is_plain_constant() => false,
             None => !entered.contains(&std::ptr::from_ref(change.unit.terms[0])),
         };
         let open: Vec<&Change> = changes.iter().filter(is_open).collect();

@@ -56,18 +56,23 @@ impl<'a> Novelty<'a> {
 /// Whether each word was put into, or taken out of, one of these files.
 pub fn have_changed_in(words: &[&Term], versions: &[[&str; 2]]) -> bool {
     let has_changed = |word: &&Term| {
-        versions.iter().any(|[one, other]| places(word, one).count() != places(word, other).count())
+        let count = |text| places(&word.text, text).count();
+        versions.iter().any(|[one, other]| count(one) != count(other))
     };
     (1..=MAX_WORDS).contains(&words.len()) && words.iter().all(has_changed)
 }
 
 fn occurs(word: &Term, text: &str) -> bool {
+    has_word(text, &word.text)
+}
+
+pub fn has_word(text: &str, word: &str) -> bool {
     places(word, text).next().is_some()
 }
 
 /// Where the text has the word, other than as part of a longer one.
-fn places(word: &Term, text: &str) -> impl Iterator<Item = usize> {
-    let (text, wanted) = (text.as_bytes(), word.text.trim().trim_end_matches('!').as_bytes());
+fn places(word: &str, text: &str) -> impl Iterator<Item = usize> {
+    let (text, wanted) = (text.as_bytes(), word.trim().trim_end_matches('!').as_bytes());
     let is_letter =
         move |at: usize| text.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');
     let is_joined = move |at: usize| at > 0 && is_letter(at - 1) && is_letter(at);

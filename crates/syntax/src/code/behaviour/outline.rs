@@ -1,5 +1,7 @@
 //! A file's functions, constants and loose statements, without its tests and types.
 
+use std::cell::OnceCell;
+
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::code::languages::Feature;
@@ -34,6 +36,13 @@ impl<'a> Unit<'a> {
         self.name == LOOSE
     }
 
+    /// Whether it only gives a number or a string a name, which does nothing until it is used.
+    /// A class's other fields may be settings that its base reads.
+    pub fn is_plain_constant(&self) -> bool {
+        let is_constant = self.owner.is_empty() || !self.name.contains(char::is_lowercase);
+        !self.is_loose() && is_constant && self.terms[0].is_scalar()
+    }
+
     pub fn is_constructor(&self) -> bool {
         (self.name == self.owner && !self.is_loose()) || self.is_named(Word::Constructor)
     }
@@ -65,7 +74,11 @@ pub struct Outline<'a> {
     pub reassigned: HashSet<&'a str>,
     /// Every identifier outside its tests.
     pub mentioned: HashSet<&'a str>,
+    /// The words of its imports.
+    pub imported: HashSet<&'a str>,
     members: HashSet<&'a str>,
+    /// The words of its literals, once they are asked for.
+    spelled: OnceCell<HashSet<String>>,
 }
 
 impl<'a> Outline<'a> {
@@ -83,7 +96,9 @@ impl<'a> Outline<'a> {
             declared: HashSet::new(),
             reassigned: HashSet::new(),
             mentioned: HashSet::new(),
+            imported: HashSet::new(),
             members: HashSet::new(),
+            spelled: OnceCell::new(),
         };
         let tests = test_items(source).iter().map(|item| item.span.start).collect();
         outline.read(root, "", &tests);
@@ -117,6 +132,13 @@ impl<'a> Outline<'a> {
         self.members.contains(name)
     }
 
+    /// Whether the word is one of its identifiers, or is in one of its literals.
+    pub fn has_word(&self, word: &str) -> bool {
+        let literals = || self.units.iter().flat_map(Unit::walk).filter(|term| term.is_scalar());
+        let spelled = || literals().flat_map(|term| words(&term.text)).map(String::from).collect();
+        self.mentioned.contains(word) || self.spelled.get_or_init(spelled).contains(word)
+    }
+
     pub fn defines(&self, name: &str) -> bool {
         self.by_name.contains_key(name)
     }
@@ -129,7 +151,10 @@ impl<'a> Outline<'a> {
             match item.kind {
                 Kind::Block => self.read(item, owner, tests),
                 _ if tests.contains(&item.span.start) => {}
-                Kind::Import => self.mentioned.extend(item.names()),
+                _ if only_imports(item) => {
+                    self.mentioned.extend(item.names());
+                    self.imported.extend(words(self.source.quote(item)));
+                }
                 Kind::Mark | Kind::Name | Kind::Text => {}
                 _ if item.is(Kind::Type) || is_type => self.declared.extend(item.names()),
                 Kind::Class => {
@@ -166,6 +191,23 @@ impl<'a> Outline<'a> {
                 self.units.push(Unit { owner, name, terms: vec![term] });
             }
         }
+    }
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// Whether the statement is an import, or only chooses between imports.
+fn only_imports(item: &Term) -> bool {
+    match item.kind {
+        Kind::Import => true,
+        Kind::Block | Kind::Try => {
+            !item.children.is_empty() && item.children.iter().all(only_imports)
+        }
+        Kind::Branch => item.arms().iter().all(only_imports),
+        Kind::Arm | Kind::Catch => only_imports(item.body()),
+        _ => false,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::balance::Sums;
+use super::outline::words;
 use crate::code::is_supported;
 use crate::code::testing::is_test_path;
 
@@ -19,29 +20,27 @@ pub fn versions<'f>(own: &str, files: &'f [(String, String)]) -> Vec<[&'f str; 2
     texts.into_iter().filter_map(ends).collect()
 }
 
-/// The words gained and lost by the files whose change involves one of `names`. Texts are
-/// compared, since parsing them all would take too long.
-pub fn sums(versions: &[[&str; 2]], names: &HashSet<&str>) -> Sums {
-    let mut sums = Sums::default();
+/// The words gained and lost by the files whose change involves one of `names`, and by all of them.
+/// Texts are compared, since parsing them all would take too long.
+pub fn sums(versions: &[[&str; 2]], names: &HashSet<&str>) -> [Sums; 2] {
+    let [mut linked, mut all] = [Sums::default(); 2];
     for [before, after] in versions {
         let lines =
             code_lines(before).map(|it| (it, -1)).chain(code_lines(after).map(|it| (it, 1)));
         let lines = surplus(lines).into_iter();
         let words = surplus(lines.flat_map(|(line, more)| words(line).map(move |it| (it, more))));
+        let sums = Sums::of(words.values().copied());
+        all = all + sums;
         if words.keys().any(|word| names.contains(word)) {
-            sums = sums + Sums::of(words.into_values());
+            linked = linked + sums;
         }
     }
-    sums
+    [linked, all]
 }
 
 fn code_lines(text: &str) -> impl Iterator<Item = &str> {
     let is_comment = |line: &str| ["//", "/*", "*", "#"].iter().any(|it| line.starts_with(it));
     text.lines().map(str::trim).filter(move |line| !is_comment(line))
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// The total for each text, where that is not zero.

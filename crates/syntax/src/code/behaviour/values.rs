@@ -209,6 +209,13 @@ impl Values {
             ("-", &[a, b]) if let Some(rest) = whole(a).and_then(|a| a.checked_sub(whole(b)?)) => {
                 return self.make(Form::Literal, &rest.to_string(), &[]);
             }
+            ("<<", &[a, b])
+                if let Some(moved) = whole(a)
+                    .zip(whole(b))
+                    .and_then(|(a, b)| a.checked_mul(2_i64.checked_pow(b.try_into().ok()?)?)) =>
+            {
+                return self.make(Form::Literal, &moved.to_string(), &[]);
+            }
             // A chain is one operation, however it is bracketed, with its whole numbers folded.
             ("+" | "*" | "&&", [_, _]) => {
                 let links = |id: &Id| match self.is_chain(*id, operator) {

@@ -58,6 +58,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (ConsolePrint, "Console.Write Console.WriteLine Error.WriteLine"),
     (Unobserved, "Debug.WriteLine Trace.WriteLine"),
     (LogLevel, "LogDebug LogInformation LogWarning LogError"),
+    (Equals, "Equals"),
     (Module, "IO"),
     (Idiom, "Select Where Aggregate FirstOrDefault FindIndex TryGetValue GetValueOrDefault
         IsNullOrEmpty bool"),

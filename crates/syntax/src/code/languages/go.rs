@@ -54,10 +54,10 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Printer, "Printf Errorf Fprintf"),
     (ConsolePrint, "fmt.Print fmt.Println fmt.Printf print println"),
     (Logger, "slog"),
-    (LogLevel, "Debugf Infof Warnf Printf Println"),
-    (Module, "os io http slices maps time errors"),
+    (LogLevel, "Debugf Infof Warnf Warningf Errorf Printf Println"),
+    (Module, "os io http slices maps time errors fmt"),
     (FunctionModule, "strings bytes slices maps"),
-    (Idiom, "make Err Compact Builder"),
+    (Idiom, "make Err Compact Builder ContainsFunc IndexFunc DeleteFunc"),
     (Library, "ToUpper ToLower Title TrimLeft TrimRight TrimSpace TrimPrefix TrimSuffix Fields
         ReplaceAll Sub Sorted HasPrefix HasSuffix ParseInt ParseFloat Atoi Itoa Println EqualFold
         Before After strings os fmt"),

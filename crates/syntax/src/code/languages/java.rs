@@ -46,6 +46,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Transparent, "toString stream collect toList toArray clone"),
     (Collector, "collect"),
     (Collection, "ArrayList LinkedList HashMap HashSet StringBuilder emptyList String"),
+    (Equals, "equals equalsIgnoreCase"),
     (ListOf, "of asList"),
     (All, "allMatch"),
     (Any, "anyMatch"),

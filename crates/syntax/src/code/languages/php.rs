@@ -52,7 +52,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Search, "findOne findBy"),
     (Formatter, "sprintf"),
     (ConsolePrint, "print_r printf"),
-    (Unobserved, "var_dump error_log dump"),
+    (Unobserved, "var_dump error_log dump trigger_deprecation"),
     (Printer, "printf fprintf"),
     (Idiom, "array_map array_filter array_reduce array_values array_column isset is_null compact
         where reject every some fetch"),

@@ -61,6 +61,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Transparent, "str list tuple dict iter tolist cast"),
     (Converter, "re.compile"),
     (Cast, "cast"),
+    (GetField, "getattr"),
     (Collection, "list dict set tuple"),
     (Preallocated, "defaultdict"),
     (Set, "frozenset"),
@@ -72,7 +73,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Unobserved, "warnings.warn breakpoint pdb.set_trace"),
     (Module, "os io http HTTPStatus time"),
     (RegexModule, "re"),
-    (Idiom, "enumerate extend setdefault items bool"),
+    (Idiom, "enumerate extend setdefault items bool copy getattr hasattr"),
     (Adds, "Counter"),
     (Library, "upper lower capitalize title strip lstrip rstrip splitlines sub sorted reversed rfind
         ljust rjust loads dumps average drop fields system resolve os re utcnow ValueError TypeError

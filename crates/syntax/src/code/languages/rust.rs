@@ -59,20 +59,21 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (OneTuple, "tuple_expression tuple_pattern tuple_type token_tree"),
     (Transparent, "clone cloned copied into from to_owned to_string as_str as_ref as_mut as_slice
         as_deref borrow iter into_iter iter_mut collect to_vec unwrap dbg!"),
-    (Converter, "Some Ok"),
+    (Converter, "Some Ok Box.new Rc.new Arc.new"),
     (Collection, "Vec String HashMap HashSet BTreeMap LinkedList default"),
     (Preallocated, "with_capacity"),
     (Items, "iter into_iter enumerate"),
-    (Formatter, "format!"),
+    (Formatter, "format! format_args!"),
     (Printer, "print! println! eprint! eprintln! write! writeln! panic! bail! anyhow!"),
     (ConsolePrint, "print! println! eprint! eprintln!"),
     (Unobserved, "trace! debug! info! warn!"),
     (Module, "io"),
     (Idiom, "filter_map fold position enumerate extend unwrap_or unwrap_or_else unwrap_or_default
         map_or map_err and_then or_else ok ok_or ok_or_else is_some is_none is_ok is_err is_some_and
-        then then_some entry or_insert or_default chars Some Err builder"),
+        then then_some entry or_insert or_default chars Some Err builder nth next_back
+        find_map is_ok_and is_none_or map_or_else inspect_err flatten"),
     (Orders, "max_by_key min_by_key"),
-    (Equates, "matches!"),
+    (Equates, "matches! eq ne"),
     (Library, "to_uppercase to_lowercase trim_start trim_end split_whitespace sort_by rev dedup
         splice drop rfind checked_add checked_sub saturating_add saturating_sub wrapping_add
         wrapping_sub fmt str"),
@@ -114,7 +115,7 @@ const CALL_LIKE: &[&str] = &[
     "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
     "prop_assert", "prop_assert_eq", "assert_relative_eq", "assert_abs_diff_eq", "format", "print",
     "println", "eprint", "eprintln", "write", "writeln", "panic", "todo", "unimplemented",
-    "unreachable", "bail", "ensure", "anyhow", "dbg",
+    "unreachable", "bail", "ensure", "anyhow", "dbg", "format_args",
 ];
 
 /// The grammar leaves a macro's input as tokens. Spelled as a call, it is parsed in the same pass.

@@ -25,7 +25,10 @@ pub fn text(parts: &mut Parts) -> Term {
     if parts.items.is_empty() {
         let is_quoted = parts.kind == "string" || parts.source.ends_with(['"', '`']);
         let is_bare = parts.kind.ends_with("_symbol") || !is_quoted;
-        let content = parts.source.trim_start_matches(':').trim_matches('\'');
+        let content = parts.source.trim_start_matches(':');
+        let content =
+            content.strip_prefix('\'').and_then(|it| it.strip_suffix('\'')).unwrap_or(content);
+        let content = if content == "\\'" { "'" } else { content };
         return parts.leaf(Kind::Text, if is_bare { content } else { "" });
     }
     let mut pieces: Vec<Term> = Vec::new();

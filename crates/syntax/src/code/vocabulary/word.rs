@@ -57,6 +57,10 @@ pub enum Word {
     Length,
     /// Gives the item at an index, which counts from the end if it is negative.
     At,
+    /// Gives the field that its second argument names.
+    GetField,
+    /// A method that says whether its receiver and its argument are equal.
+    Equals,
     Power,
     Absolute,
     Range,
