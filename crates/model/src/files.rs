@@ -479,13 +479,20 @@ mod tests {
     }
 
     #[test]
-    fn stories_and_sample_data_need_no_test() {
+    fn stories_sample_data_and_build_tasks_need_no_test() {
         for (path, is_exempt) in [
             ("src/Button.stories.tsx", true),
             ("src/Button.story.jsx", true),
             (".storybook/preview.ts", true),
             ("src/cart.test-data.ts", true),
             ("src/cart.fixtures.js", true),
+            ("rector.php", true),
+            ("crates/xtask/src/main.rs", true),
+            ("magefiles/lint.go", true),
+            ("internal/testutil/zip.go", true),
+            ("src/rector.php", false),
+            ("src/hack/parser.rs", false),
+            ("hackathon/app.py", false),
             ("src/stories.ts", false),
             ("src/stories/feed.ts", false),
             ("src/story.service.ts", false),

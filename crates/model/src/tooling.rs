@@ -82,7 +82,27 @@ pub(crate) fn is_workshop(path: &str) -> bool {
         "samples", "playground", "fuzz", "scripts", "hack",
     ];
     let is_one = |name: &str| NAMES.contains(&name.trim_start_matches('_'));
-    path.split(['/', '.']).next().is_some_and(is_one) || name(path).contains(".bench.")
+    path.split(['/', '.']).next().is_some_and(is_one)
+        || name(path).contains(".bench.")
+        || is_for_developers(path)
+}
+
+/// Whether the file is a build task, a tool's settings or a helper for tests, written in the
+/// product's own language.
+fn is_for_developers(path: &str) -> bool {
+    #[rustfmt::skip]
+    const NAMES: &[&str] = &[
+        "rector.php", "ecs.php", "castor.php", "RoboFile.php", "magefile.go", "Makefile.js",
+        "Jakefile.js", "dangerfile.js", "dangerfile.ts", "gulpfile.ts", "gulpfile.mjs", "fabfile.py",
+        "dodo.py", "toxfile.py", "hatch_build.py", "conanfile.py",
+    ];
+    const TASKS: &[&str] = &["xtask", "magefiles", "buildSrc", "build-logic", ".github"];
+    const HELPERS: &[&str] = &["testutil", "testutils", "testhelper", "testhelpers"];
+    let folders = || parent(path).split('/');
+    let holds_tasks = |folder: &str| TASKS.contains(&folder) || folder.starts_with("xtask-");
+    (NAMES.contains(&name(path)) && !folders().any(is_source_folder))
+        || folders().take_while(|folder| !is_source_folder(folder)).any(holds_tasks)
+        || folders().any(|folder| HELPERS.contains(&&*folder.replace(['-', '_'], "")))
 }
 
 fn is_source_folder(folder: &str) -> bool {
