@@ -228,6 +228,9 @@ fn a_new_test_that_may_only_have_to_run_is_mentioned_and_not_refused() {
         ("FormatTest.java", java("takesValidPattern", ""), true),
         ("FormatTest.java", java("padsTheYear", "form.use(\"yyyy\");"), true),
         ("FuzzTest.java", java("openTag", "page.read(\"<a\");"), false),
+        ("test_a.py", "def test_drop(shop, reply_to_drop):\n    shop.drop(1)\n".into(), false),
+        ("test_a.py", "def test_drop(shop):\n    shop.drop(1)\n".into(), true),
+        ("test_a.py", "def test_drop(shop, db):\n    print(shop.drop(1))\n".into(), true),
         ("tests/tabs.rs", rust("Tabs::new([\"a\"]);"), false),
         ("tests/tabs.rs", rust("Tabs::new([\"a\"]).widest();"), true),
     ] {

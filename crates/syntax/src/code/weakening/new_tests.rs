@@ -60,6 +60,7 @@ impl TestDiff<'_> {
                 Some(it) => self.report(new, it.line, NewAndCannotFail(it.written.clone())),
                 None if may_check_unseen(new, None)
                     || may_only_have_to_run(new)
+                    || may_be_checked_by_fixture(new)
                     || self.follows_its_neighbours(new) =>
                 {
                     self.report(new, new.test.definition.line, NewWithoutKnownAssertion)
@@ -84,11 +85,26 @@ pub(super) fn may_check_unseen(new: &TestCase, old: Option<&TestCase>) -> bool {
     words.any(|word| CHECKING.contains(&&*word))
 }
 
+/// Whether the test ends on a call, and has a fixture that may check it afterwards, as a mock of a
+/// server does: one that says so in its name, or that the test takes and never uses.
+fn may_be_checked_by_fixture(case: &TestCase) -> bool {
+    let may_check = |name: &str| {
+        let words = case.file.source.language.words;
+        let is_unused = case.body().names().all(|used| used != name);
+        let is_mock = split_name(name).iter().any(|word| word == "mock");
+        let is_runners = [Word::TestContext, Word::Done].iter().any(|it| words.spells(*it, name));
+        !name.is_empty() && !is_runners && (is_unused || is_mock)
+    };
+    let acts = |it: &Term| it.is(Kind::Call) && !it.spells(Word::ConsolePrint);
+    case.body().statements().last().is_some_and(acts)
+        && case.test.function.passed_parameters().iter().map(Term::bound_name).any(may_check)
+}
+
 /// Whether the test hints that an error is all it looks for: by its name, by only making a value,
 /// or by giving the compiler a type to check.
 fn may_only_have_to_run(case: &TestCase) -> bool {
     let source = case.file.source;
-    let calls = || case.body().all(Kind::Call).filter(|it| !it.words().is_library(&it.text));
+    let runs_code = case.body().all(Kind::Call).any(|it| !it.spells(Word::ConsolePrint));
     let mut words = [case.name(), files::name(&source.path)].into_iter().flat_map(split_name);
     let is_named_so = words.any(|word| TOLERANT.contains(&&*word));
     let makes = |step: &Term| {
@@ -101,8 +117,7 @@ fn may_only_have_to_run(case: &TestCase) -> bool {
         let after_blank = declared.split_once('_').map_or("", |(_, rest)| rest);
         it.target().text == "_" && after_blank.contains(char::is_alphabetic)
     };
-    (calls().next().is_some() && (is_named_so || only_makes))
-        || case.body().all(Kind::Assign).any(checks_a_type)
+    (runs_code && (is_named_so || only_makes)) || case.body().all(Kind::Assign).any(checks_a_type)
 }
 
 /// Whether the test runs some code, and says that this is the point.
