@@ -8,6 +8,12 @@ pub fn never_awaited(
     changes: &[FileChange],
     tests: &[(String, TestDefinition)],
 ) -> Vec<TestChange> {
+    let may_have_one = |it: &&FileChange| {
+        it.after
+            .as_ref()
+            .is_some_and(|text| text.contains("async def test") && text.contains("TestCase)"))
+    };
+    let changes: Vec<_> = changes.iter().filter(may_have_one).collect();
     let if_lost = |(file, test): &(String, TestDefinition)| {
         let text = changes.iter().find(|it| it.path == *file)?.after.as_deref()?;
         let (_, class) = text.split_once(&format!("class {}(", test.groups.last()?))?;

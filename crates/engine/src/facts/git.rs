@@ -43,7 +43,7 @@ impl SessionFacts<'_> {
         });
         // No `git add` takes these either.
         let stuck = FileStatus { is_new: false, reach: Reach::Ignored, ..UNTRACKED };
-        ignored.chain(unwatched.map(|path| (path, stuck.clone()))).collect()
+        ignored.chain(unwatched.map(|path| (path, stuck))).collect()
     }
 }
 

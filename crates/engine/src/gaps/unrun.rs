@@ -19,6 +19,8 @@ use super::{Runs, classes, deferred, files_with, is_passed_over, rust_modules};
 use crate::workspace::Workspace;
 
 const MAX_DUE: usize = 500;
+/// For how many new files all other tests are searched.
+const MAX_COUNTED: usize = 10;
 /// Words of a path or a condition that tie a test to some machines.
 #[rustfmt::skip]
 const PLATFORMS: &[&str] = &[
@@ -65,7 +67,12 @@ pub(super) fn of(
     }
     let is_plain = |it: &&DueTest| it.is_new && it.guard.is_none() && !it.is_shared;
     let new = due.iter().filter(is_plain).map(|it| it.file.clone()).collect();
-    let search = Search { workspace, work, new, names: runs.names(false), runs: runs.by_suite() };
+    let is_in_new_file =
+        |test: &&DueTest| work.texts.iter().any(|it| it.path == test.file && it.before.is_none());
+    let firsts = due.chunk_by(|a, b| a.file == b.file).map(|tests| &tests[0]);
+    let firsts = firsts.filter(is_in_new_file).take(MAX_COUNTED).cloned().collect();
+    let search =
+        Search { workspace, work, new, firsts, names: runs.names(false), runs: runs.by_suite() };
     let weakenings = &work.comparison.weakenings;
     due.retain(|test| {
         !weakenings
@@ -105,6 +112,8 @@ struct Search<'a> {
     work: &'a Work<'a>,
     /// For each new test that should add to a total, its file.
     new: Vec<String>,
+    /// The first test of each new file.
+    firsts: Vec<DueTest>,
     runs: &'a [(Vec<Shown<'a>>, Suite)],
     names: Names<'a>,
 }
@@ -164,11 +173,9 @@ impl Search<'_> {
         Some(Gap::Unrun { test, cause, next })
     }
 
-    /// mocha and node name no files. There, a test in a new file has run only if its title shows as
+    /// mocha and node name no files. There, a new file's first test has run only if its title shows as
     /// often as the files define it.
     fn are_all_of_namesakes(&self, test: &DueTest, sightings: &[Sighting]) -> bool {
-        let is_new_file =
-            || self.work.texts.iter().any(|it| it.path == test.file && it.before.is_none());
         let name = &test.definition.name;
         let definitions = |(path, text): (RelPath, String)| {
             let is_alike = files::parent(&path).split('/').next()
@@ -187,7 +194,7 @@ impl Search<'_> {
             && !sightings.is_empty()
             && !sightings.iter().any(|it| files::is_code(it.module))
             && self.runs.iter().flat_map(|(runs, _)| runs).all(|run| run.is_full)
-            && is_new_file()
+            && self.firsts.contains(test)
             && files_with(self.workspace, std::slice::from_ref(name))
                 .map(definitions)
                 .sum::<usize>()
