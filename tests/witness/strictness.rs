@@ -134,7 +134,7 @@ fn a_module_that_only_python_m_finds_is_still_missing() {
     }
     agent.append("rates.py", "MORE = 1\n");
     agent.bash("python3 -m pytest");
-    agent.stop().refuses("test_b");
+    agent.stop().refuses("on the import path");
     agent.write("pytest.ini", "[pytest]\npythonpath = .\n");
     agent.bash("pytest");
     agent.stop().is_silent();
