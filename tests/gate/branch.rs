@@ -115,3 +115,19 @@ fn a_sparse_checkout_must_hold_the_tests() {
     check("art").says("incomplete").says("more/test_more.py").says("sparse-checkout disable");
     check("more").exits(0);
 }
+
+#[test]
+fn a_pass_from_before_a_change_to_a_file_that_the_suite_uses_is_stale() {
+    let project = calc();
+    project.write("greenlatch.toml", format!("{SUITE}paths = ['**', '!/web/**']\n"));
+    project.write("tests/conftest.py", "RATES = open('web/rates.json')\n");
+    project.write("web/rates.json", "1");
+    project.commit();
+    project.sh("git checkout -q -b work && greenlatch run").exits(0);
+    project.write("web/other.json", "2");
+    project.greenlatch(&["check", "--base", "main"]).exits(0);
+    project.write("web/rates.json", "2");
+    project.greenlatch(&["check", "--base", "main"]).exits(1).says("uses web/rates.json");
+    project.greenlatch(&["run", "--suite", "calc"]).exits(0);
+    project.greenlatch(&["check", "--base", "main"]).exits(0);
+}

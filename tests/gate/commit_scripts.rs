@@ -210,11 +210,14 @@ fn a_commit_is_found_in_python_and_javascript() {
         "uv run python tools/save.py",
         "npm run ship",
         "python tools/tasks.py release",
+        r#"python -c "import os; os.system('git commit -am x')""#,
     ];
     for line in lines {
         agent.asks_to_run(line).refuses("Run `pytest`");
     }
-    for line in ["python tools/tasks.py lint", "python tools/hint.py"] {
+    for line in
+        ["python tools/tasks.py lint", "python tools/hint.py", "python -c 'print(\"git commit\")'"]
+    {
         agent.asks_to_run(line).is_silent();
     }
     agent.bash("pytest");

@@ -97,6 +97,12 @@ pub(crate) fn check(
     if overall.verdict == Verdict::Green {
         add_unrun(gaps::on_branch(workspace, &changes, &comparison), &mut overall);
     }
+    if overall.verdict == Verdict::Green
+        && let Some((gap, next)) =
+            gaps::overtaken_suite(workspace, &Vec::from_iter(paths.iter().cloned()))
+    {
+        (overall.verdict, overall.reason, overall.next) = (Verdict::Stale, gap.to_string(), next);
+    }
     let edits = std::mem::take(&mut comparison.edits);
     let review = weakened::in_branch(comparison, &workspace.config, base);
     let of_runs = overall.suites.iter().flat_map(|suite| &suite.mentions);

@@ -328,7 +328,12 @@ fn scope_of(call: &Call, part: &Call) -> Option<Scope> {
 pub fn differences(call: &Call, part: &Call) -> Differences {
     let runners = call.selection.as_ref().zip(part.selection.as_ref());
     let mut found = runners.map(|(run, own)| Differences::of_flags(run, own)).unwrap_or_default();
-    variables::compare((&call.env, &part.env), call.runner(), &call.dir, &mut found);
+    // libtest's JSON needs it. Otherwise it only lets code build that the compiler would refuse.
+    let is_for_json =
+        |name: &str| name == "RUSTC_BOOTSTRAP" && call.words.iter().any(|it| it.ends_with("json"));
+    let mut env = call.env.clone();
+    env.retain(|variable| !is_for_json(&variable.0) || part.env.contains(variable));
+    variables::compare((&env, &part.env), call.runner(), &call.dir, &mut found);
     // npm exports many of these, so one counts only where a script uses it.
     let is_used = |name: &str| {
         name.starts_with("npm_config_") && call.words.iter().any(|it| it.contains(name))

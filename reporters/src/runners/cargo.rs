@@ -37,7 +37,6 @@ pub static RUNNER: Runner = Runner {
         "CARGO_INCREMENTAL",
         "RUSTUP_*",
         "RUSTC_WRAPPER",
-        "RUSTC_BOOTSTRAP",
         "RUST_RECURSION_COUNT",
         "RUST_TEST_NOCAPTURE",
     ],

@@ -103,6 +103,15 @@ pub fn on_branch(
     unrun::of(&Work { texts, comparison, origin: &|_| None }, runs, &[], &[])
 }
 
+/// A suite that has not passed since a file changed which its code uses and its `paths` leave out,
+/// with the command that runs it.
+pub fn overtaken_suite(workspace: &Workspace, changed: &[RelPath]) -> Option<(Gap, String)> {
+    left_out_files::at_stop(workspace, changed, &[]).into_iter().find_map(|gap| {
+        let Gap::LeftOutFile { due: Some(next), .. } = gap.clone() else { return None };
+        Some((gap, next))
+    })
+}
+
 /// Whether the gap is a test that its runner does not find on any machine.
 pub fn is_passed_over(gap: &Gap) -> bool {
     matches!(gap, Gap::Unrun { cause: Absence::NotCollected | Absence::NoModLine, .. })

@@ -27,9 +27,13 @@ pub(super) fn storing_line(step: &Step, facts: &Facts) -> Option<String> {
         true => words[1..].iter().find(|word| !word.starts_with('-') && *word != "run")?,
         false => words.first().filter(|word| word.contains('/'))?,
     };
-    let path = step.dir.as_ref()?.join(name);
-    facts.project.relative(&path).filter(|it| facts.kinds.of(it) != FileKind::Test)?;
-    let text = facts.project.text_of(&path)?;
+    let in_file = || {
+        let path = step.dir.as_ref()?.join(name);
+        facts.project.relative(&path).filter(|it| facts.kinds.of(it) != FileKind::Test)?;
+        facts.project.text_of(&path)
+    };
+    let is_inline = is_interpreted && matches!(&*words[1], "-c" | "-e");
+    let text = if is_inline { name.clone() } else { in_file()? };
     let has_jobs = READS_ARGUMENTS.iter().any(|sign| text.contains(sign));
     let is_meant = !has_jobs || has_word(&words.join(" "), JOBS);
     (is_meant && !is_trial(&text, words) && !words.iter().any(|it| it == "--help")).then_some(())?;

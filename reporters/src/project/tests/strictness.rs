@@ -44,6 +44,7 @@ const ROWS: &[(&str, &[&str], &[&str])] = &[
         &["node --test --experimental-test-tag-filter=a", "node --env-file=.env --test",
             "node --experimental-config-file=a.json --test"]),
     ("cargo test", &["RUSTFLAGS='-D warnings' RUST_BACKTRACE=1 cargo test"], &["RUSTFLAGS=-O cargo test"]),
+    ("cargo test", &["RUSTC_BOOTSTRAP=1 cargo test --message-format json"], &["RUSTC_BOOTSTRAP=1 cargo test"]),
     ("cargo test --release", &["cargo test -q --release"], &["cargo test"]),
     ("cargo nextest run", &[], &["NEXTEST_PROFILE=quick cargo nextest run"]),
     ("go test ./...",
