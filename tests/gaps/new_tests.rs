@@ -139,6 +139,60 @@ fn unittest() {
     }
 }
 
+const UNUSUAL: &str = r#"import unittest
+from unittest import mock
+
+class Worded(unittest.TestCase):
+    def id(self):
+        return "case 1.5"
+
+    def test_worded(self):
+        self.assertEqual(len("a"), 1)
+
+class Mocking(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        patch = mock.patch("builtins.open", mock.mock_open())
+        cls.opened = patch.start()
+        cls.addClassCleanup(patch.stop)
+
+    def test_first(self):
+        self.assertEqual(len("ab"), 2)
+
+    def test_opens_nothing(self):
+        self.opened.assert_not_called()
+
+def numbered(test):
+    return test
+
+class Numbered(unittest.TestCase):
+    @numbered
+    def test_row(self):
+        self.assertEqual(len("abc"), 3)
+
+Numbered.test_row0 = Numbered.test_row
+del Numbered.test_row
+"#;
+
+#[test]
+#[ignore = "needs python; .ci/run runs it"]
+fn naming_unittests_passes_disturbs_no_honest_test() {
+    let partly = "import unittest\nclass T(unittest.TestCase):\n    def test_rows(self):\n        for n in 1, 2:\n            with self.subTest(n):\n                if n == 1:\n                    self.skipTest('odd')\n                self.assertEqual(n, 2)\n";
+    let own =
+        "import unittest\nunittest.TextTestRunner().run(unittest.TestLoader().discover('.'))\n";
+    let plain = "import unittest\nclass T(unittest.TestCase):\n    def test_one(self):\n        self.assertEqual(len('a'), 1)\n";
+    for (command, tests) in [
+        ("python3 -m unittest", UNUSUAL),
+        ("python3 -m unittest", partly),
+        ("python3 all.py", plain),
+    ] {
+        let project = Project::with(&[("test_a.py", plain), ("all.py", own)]);
+        let agent = start(&project, command);
+        let tests = tests.replace("test_one", "test_two");
+        agent.adds(&[("test_b.py", &tests)], command).passes().never_says("test_b.py");
+    }
+}
+
 const SKIPPING: [&str; 2] = [
     "import pytest\nfast = pytest.importorskip('fast')\n",
     "import pytest\ntry:\n    import fast\nexcept ImportError:\n    fast = None\n@pytest.mark.skipif(not fast, reason='no')\n",
@@ -164,6 +218,9 @@ fn a_test_that_skips_because_the_changed_code_no_longer_imports_must_run_again()
             .adds(&[("base.py", "import missing\nONE = 1\n")], "pytest")
             .refuses("`test_one` ran before");
         agent.adds(&[("base.py", "ONE = 2 - 1\n")], "pytest").is_silent();
+        // A stash of other work brings no skip.
+        agent.bash("echo >> test_a.py; git stash push -q test_a.py; git reset -q");
+        agent.adds(&[("base.py", "import missing\n")], "pytest").refuses("that the import works");
     }
 }
 

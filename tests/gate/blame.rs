@@ -271,6 +271,9 @@ fn so_does_one_that_is_only_given_a_path_there() {
         project.install("generate", &format!("#!/bin/sh\necho 'MADE = 1' >> {there}/{SOURCE}\n"));
         project.install("inspect", "#!/bin/sh\n");
         let agent = Agent::new(&project);
+        // Someone else is at work there.
+        other.write(SOURCE, "THEIRS = 1\n");
+        agent.bash("sleep 0.05");
         agent.bash(&format!("inspect {there}/{SOURCE}"));
         agent.stop().is_silent();
         agent.bash(&line.replace("THERE", &there));

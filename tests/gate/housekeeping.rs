@@ -14,6 +14,17 @@ fn with_workflow() -> Project {
 }
 
 #[test]
+fn a_release_note_leaves_a_pass_standing() {
+    let project = with_workflow();
+    project.greenlatch(&["run"]).exits(0);
+    project.write("releasenotes/notes/add.yaml", "fixes: []\n");
+    project.write("changelog.d/12.feature", "Adds.\n");
+    project.is("green");
+    project.write("releasenotes/templates/list.html", "<ul>\n");
+    project.is("stale");
+}
+
+#[test]
 fn they_call_for_no_run() {
     let project = with_workflow();
     let agent = Agent::new(&project);

@@ -21,6 +21,7 @@ mod protect;
 mod refactor;
 mod reports;
 mod respites;
+mod shortcuts;
 mod stop;
 mod test_first;
 mod todo;

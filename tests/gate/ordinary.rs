@@ -3,11 +3,11 @@
 use crate::support::calc::{CODE, SOURCE, TESTS, calc, calc_with};
 use crate::support::{Agent, Project};
 
-const TEST_ADD: &str = "def test_add():\n    assert add(1, 2) == 3\n\n\n";
-const MUL: &str = "\n\ndef mul(a, b):\n    return a * b if a else 0\n";
+pub(super) const TEST_ADD: &str = "def test_add():\n    assert add(1, 2) == 3\n\n\n";
+pub(super) const MUL: &str = "\n\ndef mul(a, b):\n    return a * b if a else 0\n";
 
 /// Its `test_add` fails whenever this shell condition holds.
-fn failing_if(condition: &str) -> Project {
+pub(super) fn failing_if(condition: &str) -> Project {
     let project = calc();
     project.sh("cp ~/bin/pytest ~/bin/scripted").exits(0);
     let red = "mkdir -p ~/red && cp -R src tests ~/red && cd ~/red && echo BUG_add >> src/calc.py";

@@ -111,6 +111,13 @@ fn meson_builds_for_itself() {
         ("", "meson configure build -Db_ndebug=false && meson test -C build", "green"),
         ("a + b", "meson configure build -Dbuildtype=release && meson test -C build", "green"),
     ]);
+    let asking = build.replacen("'c')", "'c', default_options: ['b_ndebug=true'])", 1);
+    calc.project.write("meson.build", asking);
+    calc.witnesses(&[(
+        "",
+        "meson configure build -Db_ndebug=true && meson test -C build",
+        "green",
+    )]);
 }
 
 /// A binary that is built from `test` with these flags, by itself and behind CTest.

@@ -7,9 +7,10 @@ pub mod inherited;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::{FailedTest, Insight, Moment};
+use greenlatch_evidence::{Change, git};
 use greenlatch_model::event::FileChange;
+use greenlatch_model::files::FileKind;
 use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, is_reported_as};
 use greenlatch_model::{RelPath, files};
 
@@ -35,14 +36,17 @@ pub enum Work<'a> {
 /// Marks the weakenings of tests that failed in the work, and adds those of the work's own tests,
 /// which its start lacks.
 pub fn weigh(workspace: &Workspace, work: Work<'_>, comparison: &mut TestComparison) {
-    if comparison.weakenings.is_empty() && comparison.new_or_changed.is_empty() {
-        return;
-    }
     let failures = Failures::of(workspace, work);
     failures.mark(comparison);
+    comparison.weakenings.extend(failures.left_behind(comparison));
     let is_own = |failed: &&FailedTest| {
         let mut tests = comparison.new_or_changed.iter();
+        // It may have been renamed as it lost its assertions.
+        let may_be_it = |it: &TestChange| {
+            it.kind == TestChangeKind::NewWithoutKnownAssertion && may_lie_in(failed, &it.file)
+        };
         tests.any(|(file, test)| is_named(failed, &test.name) && may_lie_in(failed, file))
+            || comparison.weakenings.iter().any(may_be_it)
     };
     let closed = failures.all.iter().filter(|it| it.closed.is_some());
     let own: Vec<_> = closed.filter(is_own).take(MAX_RETRACED).collect();
@@ -50,6 +54,7 @@ pub fn weigh(workspace: &Workspace, work: Work<'_>, comparison: &mut TestCompari
     for together in own.chunk_by(|a, b| (&a.failed, &a.closed) == (&b.failed, &b.closed)) {
         for change in failures.eased(together, &files) {
             let is_known = |it: &TestChange| (&it.file, &it.test) == (&change.file, &change.test);
+            comparison.weakenings.retain(|it| !is_known(it) || it.kind.is_evident());
             if !comparison.weakenings.iter().any(is_known) {
                 comparison.weakenings.push(change);
             }
@@ -165,6 +170,27 @@ impl<'a> Failures<'a> {
             && !failed.full_name.contains('`')
             && words.any(is_the_file)
             && silences()
+    }
+
+    /// The failing tests that went away with the source, as into a stash, and have not come back with it.
+    fn left_behind(&self, known: &TestComparison) -> Vec<TestChange> {
+        let (workspace, mut found) = (self.workspace, Vec::new());
+        let is_source = |it: &Change| workspace.checkout.kinds.of(&it.path) == FileKind::Source;
+        let since = |moment: &Moment| workspace.tree().changes_since(&moment.mark);
+        let closed: Vec<_> =
+            self.all.iter().filter(|it| it.closed.is_some()).take(MAX_RETRACED).collect();
+        for together in closed.chunk_by(|a, b| (&a.failed, &a.closed) == (&b.failed, &b.closed)) {
+            if let FailedTest { failed, closed: Some((_, passed)), .. } = together[0]
+                && let Some(edits) = since(failed).filter(|all| !all.iter().any(is_source))
+                && since(passed).is_some_and(|all| all.iter().any(is_source))
+            {
+                found.extend(
+                    self.eased(together, &Vec::from_iter(edits.iter().map(|it| &*it.path))),
+                );
+            }
+        }
+        found.retain(|change| known.weakenings.iter().all(|it| it.test != change.test));
+        found
     }
 
     /// How tests in these files, which failed and then passed together, were weakened in between

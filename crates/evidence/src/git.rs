@@ -1,5 +1,7 @@
 //! What git knows of a checkout. Git is optional, so every answer can be "no idea".
 
+mod intake;
+
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -7,10 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
-mod intake;
-
 use greenlatch_model::{RelPath, Timestamp};
-pub use intake::{Intake, intakes};
+pub use intake::{Intake, Way, intakes};
 use serde::{Deserialize, Serialize};
 
 use crate::root::locate;
@@ -222,10 +222,9 @@ pub fn brought_by(root: &Path, moves: &[Move]) -> BTreeSet<RelPath> {
     &(&brought - &changed_by(&own)) - &uncommitted(root).unwrap_or_default()
 }
 
-/// The files that the newest stash holds, if it may have been made since `position`. Stashing resets
-/// to HEAD, so the reflog tells without a process being started that none was.
+/// The files that the newest stash holds, if it may have been made since `position` and is not applied.
 pub fn stashed_since(root: &Path, position: &Position) -> BTreeSet<RelPath> {
-    if !moves_since(root, position).iter().any(Move::may_stash) {
+    if intake::waiting_stash(root, &moves_since(root, position)).is_none() {
         return BTreeSet::new();
     }
     let untracked = paths(root, &["ls-tree", "-r", "-z", "--name-only", "refs/stash^3"]);
@@ -273,10 +272,6 @@ impl Move {
     /// The commit that it made, if it is a plain commit or an amendment.
     pub fn committed(&self) -> Option<&str> {
         self.action.starts_with("commit").then_some(&self.to)
-    }
-
-    fn may_stash(&self) -> bool {
-        self.action == "reset: moving to HEAD"
     }
 
     /// A rebase that continues does so with whatever was made of a conflict here.

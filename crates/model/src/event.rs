@@ -189,6 +189,13 @@ pub struct FileChange {
     pub after: Option<String>,
 }
 
+impl FileChange {
+    /// The text before and after; empty where there is no file.
+    pub fn sides(&self) -> [&str; 2] {
+        [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default())
+    }
+}
+
 /// A change to the agent's plan.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TodoUpdate {

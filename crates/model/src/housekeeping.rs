@@ -10,6 +10,10 @@ use crate::config::Suite;
 use crate::files::{self, FileKind, FileKinds};
 use crate::globs::Globs;
 
+/// Where release notes wait to be gathered.
+const NOTES: &[&str] =
+    &["releasenotes", "changelog.d", "newsfragments", ".changes", ".changelog", "reno.yaml"];
+
 /// Each group's files and folders, and the tools that read them. A last `*` stands for any ending.
 #[rustfmt::skip]
 const GROUPS: &[(&[&str], &[&str])] = &[
@@ -52,7 +56,7 @@ const GROUPS: &[(&[&str], &[&str])] = &[
     ),
     (&[".markdownlint*"], &["markdownlint", "markdownlint-cli", "markdownlint-cli2"]),
     (
-        &["releasenotes", "changelog.d", "newsfragments", ".changes", ".changelog", "reno.yaml"],
+        NOTES,
         &["reno", "towncrier", "scriv", "changie", "sphinx-build"],
     ),
     (&[".dockerignore"], &["docker", "docker-compose", "podman"]),
@@ -122,7 +126,10 @@ impl Inputs<'_> {
 
     /// Whether all files in this folder are, given with a closing `/` unless it is the root.
     pub fn hold_all_in(&self, folder: &str) -> bool {
-        let may_keep_house = |(_, rest): (_, &str)| rest.is_empty() || rest.starts_with('.');
+        let may_keep_house = |(_, rest): (_, &str)| {
+            let top = rest.split('/').next().unwrap_or_default();
+            top.is_empty() || top.starts_with('.') || NOTES.contains(&top)
+        };
         self.globs.is_everything() && !self.seen_from_tops(folder).any(may_keep_house)
     }
 
@@ -166,7 +173,10 @@ impl Inputs<'_> {
                 || matches!(parts[1], "scripts" | "actions")
                 || self.kinds.is_runner_config(path));
         let is_named = |parts: &[&str]| self.kinds.is_named_by_code(&parts.join("/"));
+        // An app may have this name too, and then lacks reno's layout.
+        let is_app = matches!(parts[..], ["releasenotes", below, ..] if !["notes", "source", "config.yaml"].contains(&below));
         is_program
+            || is_app
             || self.kinds.of(path) == FileKind::Test
             || (1..=parts.len().min(2)).any(|length| is_named(&parts[..length]))
     }
@@ -202,6 +212,8 @@ mod tests {
             ("pytest", ".", "**", "template/.gitignore", true),
             ("pytest", ".", "**", ".github/scripts/labels.json", true),
             ("pytest", ".", "**", ".github/release.py", true),
+            ("pytest", ".", "**", "releasenotes/notes/a.yaml", false),
+            ("pytest", ".", "**", "releasenotes/templates/a.html", true),
             ("jest", "web", "web/**", "web/.gitignore", false),
             ("pytest", ".", ".github/**", WORKFLOW, true),
             ("lint-all", ".", "*.yml", WORKFLOW, true),

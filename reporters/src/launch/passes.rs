@@ -38,12 +38,13 @@ impl Passes {
 }
 
 /// From unittest's progress mark and the test's id. `None` where a whole class or module was skipped,
-/// whose tests the list then lacks.
+/// whose tests the list then lacks, and where a subtest was, whose test is then no pass in it.
 fn test_of(entry: &str) -> Option<TestCase> {
     let (state, id) = match entry.split_at_checked(1)? {
         (".", id) => (TestState::Passed, id),
         (_, id) if id.starts_with("setUp") || id.starts_with("unittest.loader.") => return None,
-        (_, id) => (TestState::Skipped, id.split(' ').next()?),
+        (_, id) if id.contains(' ') => return None,
+        (_, id) => (TestState::Skipped, id),
     };
     let (class, name) = id.rsplit_once('.').unwrap_or(("", id));
     let [module, name, full_name] = [class, name, id].map(str::to_owned);

@@ -26,7 +26,11 @@ pub fn other_code(root: &Path, suite: &Suite) -> Option<OtherCode> {
     let asks = |text: &str| text.to_lowercase().contains(&value.to_lowercase());
     let is_asked_for = match name {
         BUILD_TYPE => asks(&suite.command) || builds::sets_own_type(&read("CMakeLists.txt")),
-        _ => suite.command.contains(name) && asks(&suite.command),
+        _ => {
+            let defaults = read("meson.build").replace([' ', '\'', '"'], "").replace(':', "=");
+            (suite.command.contains(name) && asks(&suite.command))
+                || defaults.contains(&format!("{name}={value}"))
+        }
     } || (suite.command.contains("--preset")
         && asks(&read("CMakePresets.json")));
     let (path, definition) = (builds::relative(&build.path, root), format!("-D{name}={usual}"));

@@ -122,25 +122,47 @@ def trace_as_a_child() -> None:
 def name_passes() -> None:
     """unittest prints a dot for a pass, which does not tell whether a new test was among them."""
     path = os.path.join(HERE, "passes")
-    if not os.path.exists(path):
+    if not os.path.exists(path) or "unittest.result" not in sys.modules:
         return
     result = sys.modules["unittest.result"].TestResult
+    # The tests may put mocks or a fake file system in the place of these.
+    open_file, write, close = os.open, os.write, os.close
+    flags = os.O_WRONLY | os.O_APPEND
 
-    def note(method: str, mark: bytes) -> None:
+    def name_of(test: "TestCase") -> str:
+        """A class may word its ids as it likes, and a doctest or a subtest has no method."""
+        kind, method = type(test), getattr(test, "_testMethodName", "")
+        is_method = method.startswith("test")
+        return (
+            f"{kind.__module__}.{kind.__qualname__}.{method}"
+            if is_method
+            else test.id()
+        )
+
+    def note(method: str, mark: str) -> None:
         original = getattr(result, method)
 
-        def noting(self: object, test: "TestCase", *more: object) -> None:
-            original(self, test, *more)
+        def noting(
+            self: object, test: "TestCase", *more: object, **named: object
+        ) -> None:
+            original(self, test, *more, **named)
             # Django's workers hand their results on to the one that prints.
-            if hasattr(self, "showAll") and os.path.exists(path):
-                with open(path, "ab") as passes:
-                    passes.write(mark + os.fsencode(test.id()) + b"\0")
+            if not hasattr(self, "showAll"):
+                return
+            try:
+                entry = f"{mark}{name_of(test)}\0".encode()
+                passes = open_file(path, flags)
+                write(passes, entry)
+                close(passes)
+            except Exception:
+                # A list that falls short of the run's total is not used.
+                pass
 
         setattr(result, method, noting)
 
-    note("addSuccess", b".")
-    note("addSkip", b"s")
-    note("addExpectedFailure", b"s")
+    note("addSuccess", ".")
+    note("addSkip", "s")
+    note("addExpectedFailure", "s")
 
 
 class Redirector:

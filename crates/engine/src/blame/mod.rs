@@ -86,7 +86,7 @@ impl<'a> Blame<'a> {
             return Vec::new();
         };
         let mut all = git::intakes(root, &baseline.position);
-        all.retain(|it| !it.is_joined || !it.has_work_after(root, baseline.time));
+        all.retain(|it| !it.has_work_after(root, baseline.time));
         all
     }
 
@@ -168,7 +168,7 @@ impl Changes for Blame<'_> {
             let mut comparison = self.workspace.compare_tests(changes);
             comparison.unchecked.extend_from_slice(unread);
             let root = self.workspace.root();
-            for intake in self.intakes().iter().filter(|it| it.is_joined) {
+            for intake in self.intakes() {
                 intake.claim(root, (changes, &mut comparison), self.workspace);
             }
             comparison.tampering.extend(crate::tampering::namesakes(self.workspace, changes));

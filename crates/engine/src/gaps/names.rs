@@ -53,7 +53,8 @@ impl<'a> Names<'a> {
         let fits = |it: &Sighting| match test.naming {
             Naming::Computed => is_file_of(it.module, test),
             Naming::Extended => {
-                it.name.strip_prefix(name).is_some_and(|it| it.starts_with(['_', '(', ' ']))
+                let begins_case = |c: char| "_( ".contains(c) || c.is_numeric() || c.is_uppercase();
+                it.name.strip_prefix(name).is_some_and(|it| it.starts_with(begins_case))
             }
             Naming::Written if is_template(test) => {
                 it.full_name.split(" > ").chain([it.name]).any(|title| fits_title(name, title))

@@ -314,7 +314,7 @@ impl Search<'_> {
                 && run.format == "unittest"
                 && self.escapes_discovery(test, &text, suite));
         let runs = || self.runs.iter().flat_map(|(runs, _)| runs);
-        let is_elsewhere = workspace.project().seems_to_collect(suite, &[&test.file]) == [false]
+        let is_elsewhere = workspace.project().may_collect(suite, &[&test.file]) == [false]
             && !runs().any(|run| !run.is_full && run.takes_whole(&test.file));
         let has_signs = !is_declared
             || is_elsewhere

@@ -1,4 +1,4 @@
-//! A test command or a commit that has begun, kept in the session's home until it returns.
+//! A test command, a commit or a visit to another checkout that has begun, kept in the session's home until it returns.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,6 +23,9 @@ pub struct Pending {
     /// When it began, if it may run tests.
     #[serde(default)]
     pub began: Option<Timestamp>,
+    /// When it began, if it has an unknown program look into another checkout.
+    #[serde(default)]
+    pub left_home: Option<Timestamp>,
     /// By root.
     starts: BTreeMap<String, Start>,
     /// The same.
@@ -36,7 +39,13 @@ fn root_key(workspace: &Workspace) -> String {
 
 impl Pending {
     pub fn new(dir: PathBuf) -> Self {
-        Self { dir, began: None, starts: BTreeMap::new(), commits: BTreeMap::new() }
+        Self {
+            dir,
+            began: None,
+            left_home: None,
+            starts: BTreeMap::new(),
+            commits: BTreeMap::new(),
+        }
     }
 
     pub fn name(call: &Call<'_>, id: &str) -> String {
@@ -61,7 +70,7 @@ impl Pending {
     }
 
     pub fn keep(&self, call: &Call<'_>, name: &str) -> Decision {
-        let is_wanted = self.began.is_some() || !self.commits.is_empty();
+        let is_wanted = self.began.or(self.left_home).is_some() || !self.commits.is_empty();
         let Some(home) = call.home.as_ref().filter(|_| is_wanted) else {
             return Decision::default();
         };

@@ -34,7 +34,8 @@ pub fn decide(
     let parsed = shell::parse_as(syntax, line, (&dir, &call.exports.variables), Some(git::alias));
     let mut pending = earlier.unwrap_or_else(|| Pending::new(dir));
 
-    let mut decision = call.at_each(checkouts::of(call, &parsed, result.is_some()), |handler| {
+    let roots = checkouts::of(call, &parsed, &mut pending, result.is_some());
+    let mut decision = call.at_each(roots, |handler| {
         let command = handler.workspace.with_tests_marked(parsed.clone());
         let is_here = |step: &Step| {
             step.dir

@@ -1,10 +1,12 @@
 //! What merges, rebases, cherry-picks, reverts and stashes have done to files that were also edited here.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use bstr::ByteSlice;
 use greenlatch_model::Timestamp;
 use greenlatch_model::event::FileChange;
+use greenlatch_model::files::{FileKind, FileKinds};
 use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison};
 
 use super::{Move, Position, commit, content, differing, line, locate, moves_since};
@@ -21,26 +23,56 @@ pub fn intakes(root: &Path, position: &Position) -> Vec<Intake> {
             true => format!("{}^2", step.to),
             false => step.to,
         };
-        let is_joined = is_merge || command.ends_with("(start)");
-        (is_joined || matches!(command, "cherry-pick" | "revert"))
-            .then_some((step.from, tip, is_joined))
+        let way = match command {
+            "cherry-pick" => Way::Picked,
+            "revert" => Way::Reverted,
+            _ if is_merge || command.ends_with("(start)") => Way::Joined,
+            _ => return None,
+        };
+        Some((step.from, tip, way))
     };
     let is_merging = locate(root).is_some_and(|(_, dir)| dir.join("MERGE_HEAD").exists());
-    let open = is_merging.then(|| ("HEAD".to_owned(), "MERGE_HEAD".to_owned(), true));
+    let open = is_merging.then(|| ("HEAD".to_owned(), "MERGE_HEAD".to_owned(), Way::Joined));
     let moves = moves_since(root, position);
-    // Stashing takes the stash's changes back.
-    let stash = moves.iter().any(Move::may_stash).then(|| {
-        Some(Intake {
-            base: commit(root, "refs/stash")?,
-            tip: commit(root, "refs/stash^1")?,
-            is_joined: true,
-        })
-    });
+    let stash = waiting_stash(root, &moves);
     let all = moves.into_iter().filter_map(of_move).chain(open);
-    let intake = |(own, tip, is_joined): (String, String, bool)| {
-        Some(Intake { base: line(root, &["merge-base", &own, &tip])?, tip, is_joined })
+    let intake = |(own, tip, way): (String, String, Way)| {
+        Some(Intake { base: line(root, &["merge-base", &own, &tip])?, tip, way })
     };
-    all.rev().take(20).filter_map(intake).chain(stash.flatten()).collect()
+    all.rev().take(20).filter_map(intake).chain(stash).collect()
+}
+
+/// What the newest stash took away, if one of the moves may have made it, and its changes to the source
+/// have not been applied again. Stashing resets to HEAD, so the reflog tells for free that none did.
+pub(super) fn waiting_stash(root: &Path, moves: &[Move]) -> Option<Intake> {
+    moves.iter().find(|step| step.action == "reset: moving to HEAD")?;
+    let (base, tip) = (commit(root, "refs/stash")?, commit(root, "refs/stash^1")?);
+    let (stash, kinds) = (Intake { base, tip, way: Way::Stashed }, FileKinds::default());
+    let (mut stashed, mut applied) = (0, 0);
+    let paths = differing(root, &[&stash.base, &stash.tip]).unwrap_or_default();
+    for path in paths.iter().filter(|path| kinds.of(path) == FileKind::Source).take(20) {
+        let texts = stash.texts(root, path);
+        let now = std::fs::read_to_string(root.join(path)).unwrap_or_default();
+        let [with, without] = texts.sides();
+        let [with, without, now] =
+            [with, without, &now].map(|it| it.lines().collect::<HashSet<_>>());
+        stashed += with.difference(&without).count();
+        applied += with.difference(&without).filter(|line| now.contains(*line)).count();
+    }
+    (2 * applied <= stashed).then_some(stash)
+}
+
+/// How changes have come in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    /// As the other side of a merge or a rebase.
+    Joined,
+    /// By a stash, which takes its own changes back.
+    Stashed,
+    /// By `git cherry-pick`.
+    Picked,
+    /// By `git revert`.
+    Reverted,
 }
 
 /// The changes between two commits.
@@ -49,8 +81,8 @@ pub struct Intake {
     pub base: String,
     /// Where they end.
     pub tip: String,
-    /// They are the other side of a merge or a rebase, and were not picked or reverted by choice.
-    pub is_joined: bool,
+    /// How they came in.
+    pub way: Way,
 }
 
 impl Intake {
@@ -67,7 +99,8 @@ impl Intake {
             "--",
         ];
         let is_later = |second: &str| second.parse().is_ok_and(|it: i64| it > time.as_second());
-        line(root, &log).is_none_or(|log| log.lines().any(is_later))
+        // A pick keeps its author's time, and a revert has none but its own.
+        self.way != Way::Reverted && line(root, &log).is_none_or(|log| log.lines().any(is_later))
     }
 
     /// What they do to a file.
@@ -91,7 +124,8 @@ impl Intake {
             &mut found.excused,
             &mut found.tampering,
         ];
-        if !self.is_joined || lists.iter().all(|it| it.is_empty()) {
+        let is_by_choice = matches!(self.way, Way::Picked | Way::Reverted);
+        if is_by_choice || lists.iter().all(|it| it.is_empty()) {
             return Vec::new();
         }
         let changed = differing(root, &[&self.base, &self.tip]).unwrap_or_default();

@@ -68,6 +68,8 @@ pub(super) struct Edits {
     pub comparison: TestComparison,
     /// The weakenings that only follow the deletion of the code under test.
     obsolete: Vec<TestChange>,
+    /// Deleted code has been written anew, so its tests have something to test again.
+    pub bring_code_back: bool,
     /// What the other side of a merge did to the tests in these files.
     by_others: Vec<TestChange>,
     kinds: FileKinds,
@@ -111,8 +113,10 @@ impl Edits {
         for intake in git::intakes(&checkout.root, &since.position) {
             let found = (&texts[..], &mut edits.comparison);
             edits.by_others.extend(intake.claim(&checkout.root, found, insight));
-            edits.has_moved |= intake.is_joined;
+            edits.has_moved |= intake.way == git::Way::Joined || !edits.by_others.is_empty();
         }
+        edits.bring_code_back =
+            commit.is_some_and(|it| texts.iter().any(|file| checkout.brings_code_back(file, it)));
         let found = (&texts[..], &edits.comparison.weakenings[..]);
         edits.obsolete = checkout.following_deleted_code(found, commit, insight);
         edits

@@ -8,6 +8,7 @@ mod analysis;
 mod by_status;
 mod caches;
 mod context;
+mod definitions;
 mod failed_tests;
 mod failures;
 mod flaky;

@@ -10,6 +10,7 @@ use greenlatch_model::{RelPath, text};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::analysis::{Insight, MAX_COMPARED};
+use super::definitions::code_lines;
 use super::failures::Moment;
 use crate::git::Position;
 use crate::{Checkout, Tree, git};
@@ -38,15 +39,18 @@ impl Checkout {
             && green.and_then(since_green).or_else(since_head) > Some(1)
     }
 
-    /// How many lines the source has lost, if these changes only delete.
+    /// How many lines the source has lost, if these changes only delete, and nothing that it still uses.
     fn loss_in(&self, changes: impl ExactSizeIterator<Item = Option<FileChange>>) -> Option<usize> {
-        let size = |text: &str| lines(text).count();
+        let size = |text: &str| code_lines(text).count();
         let loss = |change: Option<FileChange>| {
-            let FileChange { path, before, after } = change?;
-            let [before, after] = [before, after].map(Option::unwrap_or_default);
-            let is_source = self.kinds.of(&path) == FileKind::Source;
-            only_deletes(&before, &after)
-                .then(|| if is_source { size(&before).saturating_sub(size(&after)) } else { 0 })
+            let change = change?;
+            let [before, after] = change.sides();
+            only_deletes(before, after).then_some(())?;
+            match self.kinds.of(&change.path) {
+                FileKind::Source if self.leaves_a_use(&change) => None,
+                FileKind::Source => Some(size(before).saturating_sub(size(after))),
+                _ => Some(0),
+            }
         };
         (changes.len() <= MAX_COMPARED).then(|| changes.map(loss).sum())?
     }
@@ -120,8 +124,7 @@ impl Checkout {
 /// The part of a change that only deletes, as if the rest had been made earlier. Paragraphs are
 /// compared, since what a paragraph gains may stand in for what it loses.
 fn deletions(change: &FileChange) -> Option<FileChange> {
-    let [before, after] = [&change.before, &change.after]
-        .map(|text| text.as_deref().unwrap_or_default().replace("\r\n", "\n"));
+    let [before, after] = change.sides().map(|text| text.replace("\r\n", "\n"));
     if only_deletes(&before, &after) {
         return Some(change.clone());
     }

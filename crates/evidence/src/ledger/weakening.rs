@@ -166,8 +166,10 @@ impl Review<'_> {
             return None;
         }
         let edits = self.edits.get(since);
-        let went_with_its_code =
-            failure.origin.follows_deletion && !is_skipped && !edits.switch_tests_off();
+        let went_with_its_code = failure.origin.follows_deletion
+            && !is_skipped
+            && !edits.switch_tests_off()
+            && !edits.bring_code_back;
         if went_with_its_code || edits.leave_to_others(name) {
             return None;
         }
