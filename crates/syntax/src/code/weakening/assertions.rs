@@ -143,7 +143,7 @@ impl Assertions<'_> {
             || (call.means(Assertion) && is_asserter(owner));
         let is_owned = match owner.spells(TestContext) || owner.spells(Suite) {
             true => call.means(ContextAssertion),
-            false => owner.chain().take(2).any(|link| link.means(Asserter)),
+            false => owner.chain().take(2).any(|link| link.means(Asserter) || loads_assert(link)),
         };
         if !(is_named_so || is_owned) || call.spells(NoAssertion) {
             return None;
@@ -216,6 +216,12 @@ fn is_opener(link: &Term) -> bool {
 fn is_asserter(owner: &Term) -> bool {
     let is_class = owner.is_capitalized() && !owner.is(Kind::Call);
     !owner.exists() || is_class || owner.means_any(&[SelfName, Framework, TestContext])
+}
+
+/// Node's module may be used where it is loaded, as in `require("node:assert").equal(a, b)`.
+fn loads_assert(link: &Term) -> bool {
+    let is_its_name = |text: &str| text.split([':', '/']).any(|part| part == "assert");
+    link.is(Kind::Call) && link.text == "require" && is_its_name(&link.argument(0).text)
 }
 
 /// Jest's `expect(x).toBeTruthy` without brackets does nothing.
