@@ -42,11 +42,16 @@ pub fn note(workspace: &Workspace, tests: &[(&Step, &TestCommand)]) {
             }
         }
     }
+    leave_word(workspace, FILE, &narrowed);
+}
+
+/// Stores what a line's runs must know. Most lines have nothing, and then cost one look at the disk.
+pub fn leave_word(workspace: &Workspace, file: &str, entries: &[impl Serialize]) {
     let store = &workspace.checkout.store;
-    if !narrowed.is_empty() {
-        let _ = store.lock(BRIEF).and_then(|locked| locked.write(FILE, &narrowed));
-    } else if store.path(FILE).exists() {
-        let _ = store.lock(BRIEF).and_then(|locked| locked.remove(FILE));
+    if !entries.is_empty() {
+        let _ = store.lock(BRIEF).and_then(|locked| locked.write(file, &entries));
+    } else if store.path(file).exists() {
+        let _ = store.lock(BRIEF).and_then(|locked| locked.remove(file));
     }
 }
 

@@ -3,7 +3,6 @@
 
 use greenlatch_evidence::git;
 use greenlatch_evidence::ledger::Insight;
-use greenlatch_evidence::store::BRIEF;
 use greenlatch_model::command::{Action, Command};
 use greenlatch_model::config::{Level, Suite};
 use greenlatch_model::run::Scope;
@@ -12,7 +11,7 @@ use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{Timestamp, text};
 
 use crate::blame::{Earlier, texts_of};
-use crate::expected::LONGEST_LINE;
+use crate::expected::{LONGEST_LINE, leave_word};
 use crate::weakenings::{self, Work};
 use crate::workspace::Workspace;
 use crate::{facts, gaps};
@@ -21,14 +20,8 @@ const FILE: &str = "guards.json";
 
 /// Takes note of the guards in a line that is about to start; of none, once it ends.
 pub fn note(workspace: &Workspace, line: Option<&Command>) {
-    let (store, suites) =
-        (&workspace.checkout.store, line.into_iter().flat_map(|it| suites_in(it, workspace)));
-    let guards: Vec<_> = suites.map(|suite| (suite, Timestamp::now())).collect();
-    if !guards.is_empty() {
-        let _ = store.lock(BRIEF).and_then(|locked| locked.write(FILE, &guards));
-    } else if store.path(FILE).exists() {
-        let _ = store.lock(BRIEF).and_then(|locked| locked.remove(FILE));
-    }
+    let suites = line.into_iter().flat_map(|it| suites_in(it, workspace));
+    leave_word(workspace, FILE, &Vec::from_iter(suites.map(|suite| (suite, Timestamp::now()))));
 }
 
 /// Whether a run of the suite that began at `start` is one of those.
