@@ -3,8 +3,8 @@
 use greenlatch_evidence::ledger::Timing;
 use greenlatch_evidence::store::BRIEF;
 use greenlatch_model::config::{NeededAt, StopNeeds, Suite};
-use greenlatch_model::run::{Run, Scope, Via};
-use greenlatch_model::{Timestamp, text};
+use greenlatch_model::run::{Run, Scope};
+use greenlatch_model::text;
 use greenlatch_reporters::affected::Selector;
 use serde::{Deserialize, Serialize};
 
@@ -27,15 +27,8 @@ fn would_gain(suite: &Suite) -> bool {
 
 /// Takes note of a run, if it is the first slow one.
 pub(crate) fn note(workspace: &Workspace, suite: &Suite, run: &Run, timing: &Timing) {
-    let watched = match timing {
-        // The hook's two events also enclose the wait for the user's consent.
-        Timing::Watched(start) if run.via != Via::Observed => {
-            Timestamp::now().duration_since(start.time).unsigned_abs().as_secs()
-        }
-        _ => 0,
-    };
     let (store, seconds) =
-        (&workspace.checkout.store, watched.max(run.report.duration_ms.unwrap_or(0) / 1000));
+        (&workspace.checkout.store, timing.milliseconds(run).unwrap_or(0) / 1000);
     let is_news = seconds > SLOW_SECONDS
         && run.target.scope == Scope::Full
         && would_gain(suite)
