@@ -60,7 +60,7 @@ impl Checkout {
         }
         match results {
             Some(results) if results.packages.is_empty() || results.full_pass.is_some() => {}
-            Some(_) => present.affected = affected(),
+            Some(_) => present.affected = suite.is_green_by_packages().then(affected).flatten(),
             None => {
                 present.changed = changed_since_last_run(&ledger, suite, tree);
                 present.are_output = self.are_all_output(&present.changed);

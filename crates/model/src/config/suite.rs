@@ -90,6 +90,12 @@ pub enum StopNeeds {
 }
 
 impl Suite {
+    /// Whether a pass of a cargo workspace's changed packages and their dependents is a full pass.
+    /// Where the affected tests will do for a stop, a push is what needs them all.
+    pub fn is_green_by_packages(&self) -> bool {
+        self.stop_needs != StopNeeds::Affected
+    }
+
     /// A suite at the root that depends on every input.
     pub fn new(name: impl Into<String>, command: impl Into<String>) -> Self {
         Self {

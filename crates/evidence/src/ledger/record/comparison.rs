@@ -25,7 +25,8 @@ impl Recorder<'_> {
             (!paths.is_empty()).then(|| self.analysis.packages.get(&paths).as_ref())?
         };
         let has_passed = |name: &String| packages.contains(name) || results.packages.contains(name);
-        run.report.outcome(run.exit_code) == Outcome::Passed
+        suite.is_green_by_packages()
+            && run.report.outcome(run.exit_code) == Outcome::Passed
             && affected().is_some_and(|affected| affected.iter().all(has_passed))
     }
 
