@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use cargo_metadata::{DependencyKind, MetadataCommand, Package};
+use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 use greenlatch_model::files;
 use greenlatch_model::globs::is_within;
 use greenlatch_system::real_path;
+use serde::Deserialize;
 
 use super::workspace::{Workspace, without_dots};
 use crate::discover::mentions;
+use crate::folder;
 
 /// A package's folders that are not built for the packages that use it.
 const OWN_USE: [&str; 3] = ["tests", "benches", "examples"];
@@ -33,8 +35,8 @@ pub fn packages_by_change(
     command.current_dir(root.join(dir)).no_deps().other_options(["--offline".to_owned()]);
     let metadata = command.exec().ok()?;
     let workspace = Workspace::at(metadata.workspace_root.as_std_path())?;
-    // A patch can make a member the dependency of a package that we don't see.
-    if ["patch", "replace"].iter().any(|key| workspace.top.table.contains_key(*key)) {
+    let is_patched = ["patch", "replace"].iter().any(|key| workspace.top.table.contains_key(*key));
+    if is_patched && is_used_from_outside(&metadata)? {
         return None;
     }
     let real_root = real_path(root).ok()?;
@@ -49,6 +51,28 @@ pub fn packages_by_change(
         packages.take_if(|names| names.iter().any(|name| unlike.contains(name)));
     }
     Some(each)
+}
+
+/// A patch can make a member the dependency of a package that is none, as the lock file then shows.
+fn is_used_from_outside(metadata: &Metadata) -> Option<bool> {
+    #[derive(Deserialize)]
+    struct Lock {
+        package: Vec<Locked>,
+    }
+    #[derive(Deserialize)]
+    struct Locked {
+        name: String,
+        source: Option<String>,
+        /// Each is a name, which a version may follow.
+        #[serde(default)]
+        dependencies: Vec<String>,
+    }
+    let lock = folder::read(metadata.workspace_root.join("Cargo.lock").as_std_path())?;
+    let (lock, members) = (toml::from_str::<Lock>(&lock).ok()?, metadata.workspace_packages());
+    let is_member = |name: &str| members.iter().any(|it| it.name.as_str() == name);
+    let others = lock.package.iter().filter(|it| it.source.is_some() || !is_member(&it.name));
+    let used = others.flat_map(|it| &it.dependencies);
+    Some(used.filter_map(|it| it.split(' ').next()).any(is_member))
 }
 
 fn affected_by(members: &[Member], top: &str, path: &str) -> Option<Vec<String>> {

@@ -145,3 +145,24 @@ fn a_package_that_lacks_a_feature_when_alone_needs_the_whole_workspace() {
         assert_eq!(affected.map(|names| names.join(" ")).as_deref(), expected, "{mail}");
     }
 }
+
+#[test]
+fn a_patch_needs_the_whole_workspace_only_if_another_crate_uses_a_member() {
+    let top = format!("{VIRTUAL}[patch.crates-io]\nmail.path = 'crates/mail'\n");
+    let lock = |used: &str| {
+        format!(
+            "[[package]]\nname = 'app'\ndependencies = ['cart', 'other']\n[[package]]\nname = 'other'\nsource = 'registry'\ndependencies = ['{used}']\n"
+        )
+    };
+    for (lock, expected) in [
+        (Some(lock("libc")), Some("mail")),
+        (Some(lock("mail")), None),
+        (Some(lock("mail 0.1.0")), None),
+        (None, None),
+    ] {
+        let root = workspace(&top, &Vec::from_iter(lock.as_deref().map(|it| ("Cargo.lock", it))));
+        let changed = ["crates/mail/src/lib.rs".to_owned()];
+        let affected = affected_packages(root.path(), root.path(), &changed);
+        assert_eq!(affected.map(|names| names.join(" ")).as_deref(), expected, "{lock:?}");
+    }
+}
