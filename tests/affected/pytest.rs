@@ -83,6 +83,39 @@ fn a_result_that_is_made_once_counts_for_all_who_use_it() {
 
 #[test]
 #[ignore = "needs pytest; .ci/run runs it"]
+fn a_module_that_a_cache_hands_on_counts_for_all_who_use_that() {
+    let finder = "import functools, importlib\n\n\n@functools.cache\ndef find(name):\n    return importlib.import_module(name)\n\n\ndef one():\n    assert [1] == [1]\n";
+    let test = |call: &str| format!("import finder\n\n\ndef test_it():\n    {call}\n");
+    let (finds, rewrites) = (
+        test("assert finder.find('de').WORD"),
+        "import pytest\n\npytest.register_assert_rewrite('finder')\n",
+    );
+    let is_rewritten = test("finder.one()\n    assert '@pytest_ar' in vars(finder)");
+    for (conftest, remark, other, runs_one) in [
+        (rewrites, "", &is_rewritten, "test_c.py"),
+        ("", "# Not for numba.\n", &test("finder.one()"), "test_a.py test_b.py test_c.py"),
+    ] {
+        let files = [
+            ("conftest.py", conftest),
+            ("finder.py", &format!("{remark}{finder}")),
+            ("de.py", "WORD = 'ja'\n"),
+            ("test_a.py", &finds),
+            ("test_b.py", &finds),
+            ("test_c.py", other),
+            ("test_d.py", "def test_it():\n    assert 1\n"),
+        ];
+        selects(
+            &passed("pytest", &files),
+            &[
+                ("echo 'WORD = 0' > de.py", "test_a.py test_b.py test_c.py"),
+                ("sed -i 's/== .1./== [2]/' finder.py", runs_one),
+            ],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
 fn a_function_s_own_collection_and_a_decorator_s_text_are_no_cache() {
     let code = "def route(path):\n    return lambda it: it\n\n\n@route('/cache')\ndef each(make):\n    done: set = set()\n    if not done:\n        done.add(make())\n\n\ndef one():\n    return 1\n";
     let test = |make: &str| format!("import app\n\n\ndef test_it():\n    app.each({make})\n");

@@ -16,7 +16,15 @@ import greenlatch_probes as probes
 SHARED, OPAQUE, INSPECTS, UNPROBED_MEMO = "shared", "opaque", "inspects", "memo"
 # Without this node, a trace is one from before the reading of prose was noted.
 KNOWS_PROSE = "prose"
-LISTS_NAMES = re.compile(rb"getmembers\(|\b(dir|vars|globals)\(|import \*")
+# Each begins with plain text, which is found many times faster than a choice of patterns.
+LISTS_NAMES = [
+    re.compile(rb"getmembers\("),
+    re.compile(rb"import \*"),
+    *(
+        re.compile(rb"%s\((?<!\w%s\()" % (it, it))
+        for it in (b"dir", b"vars", b"globals")
+    ),
+]
 MAY_KEEP = re.compile(rb"cache|memo|global |^\w+(:.*)? = (\{|\[|dict\()", re.MULTILINE)
 
 
@@ -105,7 +113,7 @@ def graph(notes: Notes, tests: set[str], early: set[str]) -> dict[str, Any]:
             open(root + path, "rb") as file,
         ):
             source = file.read() if path.endswith(".py") else b""
-            if LISTS_NAMES.search(source):
+            if any(it.search(source) for it in LISTS_NAMES):
                 own.add(INSPECTS)
             is_unprobed = path not in probed and path not in tests
             if (

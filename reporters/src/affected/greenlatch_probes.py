@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import gc
 import marshal
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import cache_from_source, source_hash
 from io import FileIO
 from types import CodeType
@@ -36,18 +37,41 @@ with open(__file__, "rb") as own_source:
 compilations: dict[bytes, bytes] = {}
 
 
-def cached(file: str, path: str, source: bytes) -> tuple[CodeType, list[str]] | None:
+class Rewriter(NamedTuple):
+    """What pytest does to a module's assertions."""
+
+    version: str
+    apply: Callable[[ast.Module], None]
+
+
+def cached(
+    file: str, path: str, source: bytes, rewriter: Rewriter | None = None
+) -> tuple[CodeType, list[str]] | None:
     """As `compiled`. Each text is compiled once, and kept beside Python's own bytecode."""
-    places = ascii((file, path, sys.flags.optimize)).encode()
-    key = source_hash(VERSION + places + source)
+    places = ascii((file, path, sys.flags.optimize, rewriter and rewriter.version))
+    key = source_hash(VERSION + places.encode() + source)
     if key not in compilations:
         stored = cache_from_source(file, optimization="greenlatch")
         compilations[key] = restored(stored, key)
         if not compilations[key]:
-            compilations[key] = marshal.dumps(compiled(file, path, source))
+            with no_collection():
+                code = compiled(file, path, source, rewriter)
+            compilations[key] = marshal.dumps(code)
             store(stored, key, compilations[key])
     found: tuple[CodeType, list[str]] | None = marshal.loads(compilations[key])
     return found
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """A syntax tree is many objects and no cycle, so looking for garbage meanwhile is wasted."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def restored(file: str, key: bytes) -> bytes:
@@ -68,10 +92,14 @@ def store(file: str, key: bytes, code: bytes) -> None:
                 stored.write(source_hash(key + code) + code)
 
 
-def compiled(file: str, path: str, source: bytes) -> tuple[CodeType, list[str]] | None:
+def compiled(
+    file: str, path: str, source: bytes, rewriter: Rewriter | None
+) -> tuple[CodeType, list[str]] | None:
     """The code, and the functions whose result can be had without their running again."""
     if READS_BYTECODE.search(source):
         return None
+    if b"def" not in source and not rewriter:
+        return compile(source, file, "exec", dont_inherit=True), []
     tree, lines, hidden = ast.parse(source, file), source.splitlines(), []
     classes = (one for one in tree.body if isinstance(one, ast.ClassDef))
     of_classes = {name for one in classes for name in collections_in(one.body)}
@@ -85,6 +113,8 @@ def compiled(file: str, path: str, source: bytes) -> tuple[CodeType, list[str]] 
         ):
             keeper = keeping(function, of_classes)
         add_probe(function, place, keeper)
+    if rewriter:
+        rewriter.apply(tree)
     return compile(tree, file, "exec", dont_inherit=True), hidden
 
 

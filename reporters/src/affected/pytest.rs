@@ -161,7 +161,11 @@ impl<'a> Graph<'a> {
 
     /// The test files that an edit of `path` can reach.
     fn reaching(&self, path: &str, texts: Option<(String, String)>) -> BTreeSet<&'a str> {
-        let loaders = self.tests_of(&format!("load {path}"));
+        let (mut loaders, memo) = (self.tests_of(&format!("load {path}")), self.tests_of("memo"));
+        // A cache that we can't see into may have handed on what one of its users loaded.
+        if !loaders.is_disjoint(&memo) {
+            loaders.extend(&memo);
+        }
         let by_function = || {
             let (before, after) = texts?;
             let edits = python_body_edits(&before, &after)?;
@@ -181,7 +185,7 @@ impl<'a> Graph<'a> {
                 tests.extend(self.tests_of("inspects").intersection(&loaders));
             }
             // These may have had a function's result from a cache that we can't see into.
-            tests.extend(self.tests_of("memo").intersection(&loaders));
+            tests.extend(memo.intersection(&loaders));
             Some(tests)
         };
         let mut tests = by_function().unwrap_or_else(|| loaders.clone());

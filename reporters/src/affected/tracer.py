@@ -18,7 +18,7 @@ import re
 import sys
 import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, FrameType
 from typing import Any
@@ -144,6 +144,40 @@ def share_if_by_a_library(note: object, caller: FrameType | None) -> None:
         uses[SHARED].add(note)
 
 
+def with_probes(file: str, rewrite: Any = None, config: Any = None) -> CodeType | None:
+    """`rewrite` is pytest's module of that name, for a file whose assertions it would rewrite."""
+    path, rewriter = place(file), None
+    with suppress(SyntaxError, ValueError, RecursionError, OSError, AttributeError):
+        source = SourceFileLoader("", file).get_data(file)
+        if rewrite:
+            rewriter = probes.Rewriter(
+                f"{rewrite.PYTEST_TAG} {config.getini('enable_assertion_pass_hook')}",
+                lambda tree: rewrite.rewrite_asserts(tree, source, file, config),
+            )
+        if found := probes.cached(file, path, source, rewriter):
+            probed.add(path)
+            for name in found[1]:
+                link(f"load {path}", name)
+            return found[0]
+    return None
+
+
+def probe_rewritten(rewrite: Any) -> None:
+    """pytest compiles not only test files by itself, but all of a package that has a plug-in."""
+    plain = rewrite.AssertionRewritingHook.exec_module
+
+    def exec_module(hook: Any, module: Any) -> None:
+        file, done = module.__spec__.origin, getattr(hook, "_rewritten_names", None)
+        is_wanted = isinstance(done, dict) and place(file) not in ("", test_file)
+        if code := is_wanted and with_probes(file, rewrite, hook.config):
+            hook._rewritten_names[module.__name__] = rewrite.Path(file)
+            exec(code, vars(module))
+        else:
+            plain(hook, module)
+
+    rewrite.AssertionRewritingHook.exec_module = exec_module
+
+
 def watch_imports() -> None:
     bootstrap: Any = importlib.import_module("importlib._bootstrap")
     plain_import, plain_find = builtins.__import__, bootstrap._gcd_import
@@ -173,6 +207,8 @@ def watch_imports() -> None:
             module = plain_load(spec)
             if spec.name == "_pytest.config" and not is_child:
                 join_first_session(module)
+            elif spec.name == "_pytest.assertion.rewrite":
+                probe_rewritten(module)
             return module
         modules[spec.name] = path
         if test_file:
@@ -188,15 +224,8 @@ def watch_imports() -> None:
         path = place(file)
         if path:
             seen[f"load {path}"] = None
-        if path and type(loader) is SourceFileLoader:
-            with suppress(SyntaxError, ValueError, RecursionError, OSError):
-                found = probes.cached(file, path, loader.get_data(file))
-                if found:
-                    probed.add(path)
-                    for name in found[1]:
-                        link(f"load {path}", name)
-                    return found[0]
-        return plain_code(loader, fullname)
+        is_plain = path and type(loader) is SourceFileLoader
+        return (is_plain and with_probes(file)) or plain_code(loader, fullname)
 
     builtins.__import__, bootstrap._gcd_import = noting_import, noting_find
     bootstrap._load_unlocked = noting_load
@@ -258,6 +287,8 @@ def join_first_session(config: Any) -> None:
 def plugin(hookimpl: Any) -> object:
     output, tests = os.path.join(HERE, f"{os.getpid()}.trace"), set()
     early: set[str] = set()
+    # A file's span stays open from one of its tests to the next, as opening it is what costs.
+    running = ExitStack()
     # A process that dies leaves this empty, which voids the whole trace.
     open(output, "w").close()
     around = hookimpl(hookwrapper=True, tryfirst=True)
@@ -279,15 +310,19 @@ def plugin(hookimpl: Any) -> object:
                 tests.add(path)
 
         @around  # type: ignore[untyped-decorator]
-        def pytest_runtest_protocol(self, item: Any) -> Generator[None]:
+        def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> Generator[None]:
             path = place(str(item.path))
             tests.add(path)
             request = getattr(item, "_request", None)
-            with on_behalf_of(path):
-                yield
-                asked = getattr(request, "_fixture_defs", ())
-                for name in (*getattr(item, "fixturenames", ()), *asked):
-                    seen[f"fixture {name}"] = None
+            if path != test_file:
+                running.close()
+                running.enter_context(on_behalf_of(path))
+            yield
+            asked = getattr(request, "_fixture_defs", ())
+            for name in (*getattr(item, "fixturenames", ()), *asked):
+                seen[f"fixture {name}"] = None
+            if nextitem is None or nextitem.path != item.path:
+                running.close()
 
         @around  # type: ignore[untyped-decorator]
         def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None]:
@@ -301,6 +336,10 @@ def plugin(hookimpl: Any) -> object:
             yield
             leave(name)
             fixturedef.addfinalizer(lambda: resume(name))
+
+        @hookimpl(tryfirst=True)  # type: ignore[untyped-decorator]
+        def pytest_sessionfinish(self) -> None:
+            running.close()
 
         def pytest_collection_finish(self) -> None:
             early.update(sys.modules)
