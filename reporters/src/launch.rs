@@ -144,6 +144,17 @@ impl<'a> Launch<'a> {
         Self::planned(project, &[], &dir, (command, plan), Via::Run)
     }
 
+    /// Adds a word for its runner that changes nothing of what the run counts for.
+    pub(crate) fn with_last_word(mut self, word: String) -> Self {
+        self.last_words.push(word);
+        self
+    }
+
+    /// Whether we choose how its runner reports.
+    pub(crate) fn gets_machine_report(&self) -> bool {
+        self.added_flags(Path::new("")).1.is_some()
+    }
+
     /// What it will cover, as far as the command tells.
     pub fn targets(&self) -> &[Target] {
         &self.targets

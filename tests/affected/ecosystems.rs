@@ -93,6 +93,71 @@ fn vitest_names_the_related_tests() {
 }
 
 #[test]
+#[ignore = "needs vitest; .ci/run runs it"]
+fn one_vitest_picks_the_tests_and_runs_them() {
+    let test =
+        |code: &str| format!("import {{ test }} from 'vitest';\n{code}\ntest('it', () => {{}});\n");
+    let imports = |name: &str| {
+        test(&format!("const target = '{name}';\nawait import(target).catch(() => {{}});"))
+    };
+    let project = javascript(
+        "npm test",
+        &[
+            ("package.json", r#"{"type": "module", "scripts": {"test": "vitest run test/"}}"#),
+            (
+                "vitest.config.js",
+                "import fs from 'fs';\nfs.appendFileSync('../loads', '.');\nexport default { cacheDir: '../cache', resolve: { alias: { 'edge:a': process.cwd() + '/a.js' } }, test: { setupFiles: ['./boot.js'] } };\n",
+            ),
+            ("boot.js", ""),
+            ("a.js", ""),
+            ("orphan.js", ""),
+            ("apart/a.test.js", &test("import '../a.js';\nthrow 1;")),
+            ("test/a.test.js", &test("import '../a.js';")),
+            ("test/alias.test.js", &imports("edge:a")),
+            ("test/platform.test.js", &imports("edge:env")),
+        ],
+    );
+    let after = |change: &str| {
+        project.sh(&format!("git checkout -q . && rm -f ../loads && {change}")).exits(0);
+        project.greenlatch(&["run", "--affected"])
+    };
+    after("echo ';' > a.js").exits(0).says("2 of 2 affected test files");
+    assert_eq!(listed(&project), "test/a.test.js test/alias.test.js");
+    assert_eq!(project.read("../loads"), ".");
+    project.is("partial");
+    after("echo 'throw 1' > a.js").exits(1);
+    project.is("red");
+    after("echo 'not code' > a.js").exits(1);
+    project.is("red");
+    for needs_all in ["orphan.js", "boot.js"] {
+        after(&format!("echo ';' > {needs_all}")).exits(0).says("all tests are needed");
+        assert_eq!(project.is("green")["suites"][0]["counts"]["passed"], 3);
+        project.commit();
+    }
+}
+
+#[test]
+#[ignore = "needs vitest; .ci/run runs it"]
+fn vitest_s_mocks_may_lead_to_any_code() {
+    let test = |code: &str| {
+        format!("import {{ test, vi }} from 'vitest';\n{code}\ntest('it', () => {{}});\n")
+    };
+    let project = javascript(
+        "npm test",
+        &[
+            ("package.json", r#"{"type": "module", "scripts": {"test": "vitest run"}}"#),
+            ("a.js", ""),
+            ("b.js", ""),
+            ("__mocks__/b.js", "import '../a.js';\n"),
+            ("a.test.js", &test("import './a.js';")),
+            ("mocked.test.js", &test("import './b.js';\nvi.mock('./b.js');")),
+            ("plain.test.js", &test("import './b.js';")),
+        ],
+    );
+    selects(&project, &[("echo ';' > a.js", "a.test.js mocked.test.js")]);
+}
+
+#[test]
 #[ignore = "needs go; .ci/run runs it"]
 fn go_follows_the_imports_of_tests_too() {
     let test = |package: &str, import: &str| {
@@ -160,8 +225,7 @@ fn go_follows_tests_that_open_the_source_of_another_package() {
     );
 }
 
-#[test]
-fn cargo_runs_the_changed_packages_since_the_upstream_commit() {
+fn workspace(config: &str) -> Project {
     let manifest = |name: &str, more: &str| {
         format!(
             "[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n[lib]\ndoctest = false\n{more}"
@@ -169,7 +233,7 @@ fn cargo_runs_the_changed_packages_since_the_upstream_commit() {
     };
     let code = "#[test]\nfn it() {}\n";
     let project = Project::with(&[
-        ("greenlatch.toml", &config("cargo test --workspace")),
+        ("greenlatch.toml", config),
         (".gitignore", "target\n"),
         ("Cargo.toml", "[workspace]\nmembers = ['a', 'b', 'c']\nresolver = '2'\n"),
         ("a/Cargo.toml", &manifest("a", "")),
@@ -177,10 +241,20 @@ fn cargo_runs_the_changed_packages_since_the_upstream_commit() {
         ("c/Cargo.toml", &manifest("c", "")),
         ("a/src/lib.rs", code),
         ("b/src/lib.rs", code),
-        ("c/src/lib.rs", code),
+        (
+            "c/src/lib.rs",
+            &format!("pub const PAGE: &str = include_str!(\"../README.md\");\n{code}"),
+        ),
+        ("c/README.md", "One.\n"),
     ]);
     project.sh("cargo generate-lockfile --offline").exits(0);
     project.commit();
+    project
+}
+
+#[test]
+fn cargo_runs_the_changed_packages_since_the_upstream_commit() {
+    let project = workspace(&config("cargo test --workspace"));
     assert_eq!(listed(&project), "all");
     project.sh("git branch -q trunk && git branch -q -u trunk").exits(0);
     project.greenlatch(&["run", "--affected"]).exits(0).says("no affected test is left");
@@ -188,6 +262,7 @@ fn cargo_runs_the_changed_packages_since_the_upstream_commit() {
         &project,
         &[
             ("echo 'pub fn f() {}' >> a/src/lib.rs", "a b"),
+            ("echo Two. > c/README.md", "c"),
             ("echo '[features]' >> a/Cargo.toml", "all"),
             ("echo 'fn main() {}' > a/build.rs", "all"),
         ],
@@ -195,4 +270,27 @@ fn cargo_runs_the_changed_packages_since_the_upstream_commit() {
     project.sh("echo 'pub fn f() {}' >> c/src/lib.rs").exits(0);
     project.greenlatch(&["run", "--affected"]).exits(0).says("`cargo test -p c`");
     assert_eq!(project.is("partial")["suites"][0]["affected"]["passed"], 1);
+}
+
+#[test]
+fn with_the_setting_a_push_needs_the_whole_workspace() {
+    for needs in ["'affected'", "'full'"] {
+        let project = workspace(&config("cargo test --workspace").replace("'affected'", needs));
+        project.greenlatch(&["run"]).exits(0);
+        let agent = Agent::witnessed(&project, "bash");
+        agent.append("c/src/lib.rs", "#[test]\nfn more() { assert!(PAGE.is_empty()) }\n").passes();
+        agent.bash("cargo test -p c");
+        agent.stop().refuses("more");
+        agent.edit("c/src/lib.rs", "include_str!(\"../README.md\")", "\"\"").passes();
+        agent.bash("cargo test -p c");
+        agent.stop().is_silent();
+        agent.bash("git commit -qam more").is_silent();
+        if needs == "'affected'" {
+            project.greenlatch(&["check"]).exits(1).says("partial").says("1 of 1 affected package");
+            agent.asks_to_run("git push").refuses("Run `cargo test --workspace`");
+            agent.bash("cargo test --workspace");
+        }
+        project.is("green");
+        agent.asks_to_run("git push").is_silent();
+    }
 }

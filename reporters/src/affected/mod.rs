@@ -27,6 +27,7 @@ use crate::runners::flags::Effect;
 use crate::runners::selection::Selection;
 use crate::runners::{owned, resolve};
 use crate::{Project, is_runner_config};
+pub use javascript::Picker;
 pub(crate) use pytest::Tracer;
 
 const TOOL_TIME: Duration = Duration::from_secs(60);
@@ -128,12 +129,13 @@ impl<'a> Selector<'a> {
 
     /// Why these changed files call for all tests, as far as their paths tell.
     pub fn obstacle(&self, paths: &[RelPath]) -> Option<Untraced> {
+        let follows_prose = matches!(self.ecosystem, Ecosystem::Pytest | Ecosystem::Cargo);
         paths.iter().find_map(|path| {
             let is_build = matches!(files::name(path), "build.rs" | "setup.py");
             let cause = match self.project.root.join(path).exists() {
                 false => Untraced::Removed,
                 true if is_runner_config(path) || is_build => Untraced::Shared,
-                true if self.needs_trace() && pytest::is_prose(path) => return None,
+                true if follows_prose && pytest::is_prose(path) => return None,
                 true if !self.is_its_code(path) => Untraced::NotCode,
                 true => return None,
             };

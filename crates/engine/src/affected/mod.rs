@@ -95,30 +95,43 @@ fn reach(
     selector: &Selector,
     may_run: bool,
 ) -> Option<Reach> {
+    let found = with_changes(workspace, suite, selector, |changes| {
+        match selector.runs_project_code() && !may_run {
+            true => selector.obstacle(changes.paths).map(Err),
+            false => Some(selector.reach(changes)),
+        }
+    });
+    found.unwrap_or_else(|cause| Some(Err(cause)))
+}
+
+/// Gives `read` the changes since the tests were last known to pass.
+fn with_changes<T>(
+    workspace: &Workspace,
+    suite: &Suite,
+    selector: &Selector,
+    read: impl FnOnce(&Changes) -> T,
+) -> Result<T, Untraced> {
     let (checkout, tree) = (&workspace.checkout, workspace.tree());
     let (base, trace) = match selector.needs_trace().then(|| checkout.trace(suite)) {
-        Some(None) => return Some(Err(Untraced::NoTrace)),
+        Some(None) => return Err(Untraced::NoTrace),
         Some(Some((moment, trace))) => (Some(moment), Some(trace)),
         None => (checkout.last_green(suite), None),
     };
     let since_base = base.as_ref().and_then(|base| tree.changes_for(suite, &base.mark));
     let paths: Vec<RelPath> = match (&base, &since_base) {
         (_, Some(changes)) => changes.iter().map(|change| change.path.clone()).collect(),
-        (Some(_), None) => return Some(Err(Untraced::TooMany)),
+        (Some(_), None) => return Err(Untraced::TooMany),
         (None, None) => match checkout.changed_since_upstream(&tree) {
             Some(all) => all.into_iter().filter(|it| workspace.is_input(suite, it)).collect(),
-            None => return Some(Err(Untraced::NoBase)),
+            None => return Err(Untraced::NoBase),
         },
     };
-    if selector.runs_project_code() && !may_run {
-        return selector.obstacle(&paths).map(Err);
-    }
     let earlier = |path: &str| {
         let change = since_base.iter().flatten().find(|change| change.path == path)?;
         let commit = base.as_ref()?.position.commit.as_deref();
         change.is_in_place().then(|| checkout.texts(change, commit)?.before)?
     };
-    Some(selector.reach(&Changes {
+    Ok(read(&Changes {
         paths: &paths,
         earlier: &earlier,
         inputs: &|| tree.paths().filter(|path| suite.depends_on(path)).collect(),

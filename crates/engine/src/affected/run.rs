@@ -5,10 +5,10 @@ use greenlatch_model::affected::{Affected, Untraced};
 use greenlatch_model::config::{StopNeeds, Suite};
 use greenlatch_model::text;
 use greenlatch_model::verdict::{Reason, Verdict};
-use greenlatch_reporters::affected::Selector;
+use greenlatch_reporters::affected::{Picker, Selector};
 use greenlatch_reporters::launch::{Launch, Options};
 
-use super::{Tally, keep, reach, tally};
+use super::{Tally, keep, reach, tally, with_changes};
 use crate::run::chosen;
 use crate::verdicts::Overall;
 use crate::workspace::Workspace;
@@ -98,7 +98,9 @@ pub fn suites(workspace: &Workspace, name: Option<&str>, tell: Tell) -> Result<(
     let suites = chosen(workspace, name)?;
     for suite in suites {
         let tell = |news: &str| tell(&format!("{}: {news}", text::one_line(&suite.name, 80)));
-        if run(workspace, (suite, Need::of(workspace, suite)), &|| Some(Options::default()), &tell)?
+        let need = || Need::of(workspace, suite);
+        if (Runs { workspace, suite, options: &|| Some(Options::default()), tell: &tell })
+            .all(&need)?
         {
             break;
         }
@@ -119,55 +121,104 @@ pub(crate) fn at_stop(
     suite: &Suite,
     options: &dyn Fn() -> Option<Options>,
 ) -> Result<()> {
-    let need = match Need::of(workspace, suite) {
+    let need = || match Need::of(workspace, suite) {
         Need::Unchanged => Need::Everything(Untraced::NoBase),
         need => need,
     };
-    run(workspace, (suite, need), options, &|_| {}).map(drop)
+    Runs { workspace, suite, options, tell: &|_| {} }.all(&need).map(drop)
 }
 
-/// Runs what is left, and then the whole suite if that passes and settles nothing. `options` gives
-/// `None` once the time is up. Returns whether a run was interrupted.
-fn run(
-    workspace: &Workspace,
-    (suite, mut need): (&Suite, Need),
-    options: &dyn Fn() -> Option<Options>,
-    tell: &dyn Fn(&str),
-) -> Result<bool> {
-    // Asking for the affected tests switches the tracing on.
-    let traced = Suite { stop_needs: StopNeeds::Affected, ..suite.clone() };
-    let project = workspace.project();
-    let start = |part: Option<&str>| {
-        let Some(options) = options() else { return Ok(true) };
-        let launch = || match part {
-            Some(line) => Launch::of_part(&project, suite, line),
-            None => Launch::of_suite(&project, &traced),
-        };
-        let ran = retries::run(workspace, &launch, options, tell)?;
-        ran.fault.map_or(Ok(ran.interrupted), Err)
-    };
-    if let Need::Units(_, Some(line)) = &need {
-        tell(&format!("running `{}`", text::one_line(line, 300)));
-        // This part opens no gate there, yet it decides our exit status.
-        if suite.stop_needs == StopNeeds::Full
-            && readiness::ask(workspace, suite).is_some_and(|it| it.interrupted_by.is_some())
-        {
-            return Ok(true);
+/// The runs for one suite.
+struct Runs<'a> {
+    workspace: &'a Workspace,
+    suite: &'a Suite,
+    /// `None` once the time is up.
+    options: &'a dyn Fn() -> Option<Options>,
+    tell: &'a dyn Fn(&str),
+}
+
+/// How a run has ended.
+#[derive(PartialEq, Eq)]
+enum End {
+    Interrupted,
+    /// It has failed, or can't run here.
+    Settled,
+    Open,
+}
+
+impl Runs<'_> {
+    /// Runs what is left, and then the whole suite if that passes and settles nothing. Returns
+    /// whether a run was interrupted.
+    fn all(&self, first_need: &dyn Fn() -> Need) -> Result<bool> {
+        let Self { workspace, suite, tell, .. } = *self;
+        let (project, end) = (workspace.project(), self.picking()?);
+        if end != End::Open {
+            return Ok(end == End::Interrupted);
         }
-        let interrupted = start(Some(line))?;
-        let verdict = workspace.verdict(suite);
-        if interrupted || verdict.verdict == Verdict::Red || verdict.is_not_ready() {
-            return Ok(interrupted);
-        }
-        need = match Need::of(workspace, suite) {
-            // Its tests were all skipped, or it ended in some way that a full run may not.
-            Need::Units(_, Some(_)) if verdict.verdict != Verdict::Stale => {
-                Need::Everything(Untraced::Unsettled)
+        let mut need = first_need();
+        if let Need::Units(_, Some(line)) = &need {
+            tell(&format!("running `{}`", text::one_line(line, 300)));
+            let end = self.part(&|| Launch::of_part(&project, suite, line))?;
+            if end != End::Open {
+                return Ok(end == End::Interrupted);
             }
-            need => need,
-        };
+            need = match Need::of(workspace, suite) {
+                // Its tests were all skipped, or it ended in some way that a full run may not.
+                Need::Units(_, Some(_)) if workspace.verdict(suite).verdict != Verdict::Stale => {
+                    Need::Everything(Untraced::Unsettled)
+                }
+                need => need,
+            };
+        }
+        let Need::Everything(cause) = need else { return Ok(false) };
+        tell(&Affected::Everything { cause }.to_string());
+        // Asking for the affected tests switches the tracing on.
+        let traced = Suite { stop_needs: StopNeeds::Affected, ..suite.clone() };
+        self.start(&|| Launch::of_suite(&project, &traced))
     }
-    let Need::Everything(cause) = need else { return Ok(false) };
-    tell(&Affected::Everything { cause }.to_string());
-    start(None)
+
+    /// Where nothing has run on this content yet, a runner may pick its tests as it starts.
+    fn picking(&self) -> Result<End> {
+        let Self { workspace, suite, tell, .. } = *self;
+        let selector = Selector::of(workspace.project(), suite).ok().filter(|selector| {
+            selector.runs_project_code()
+                && matches!(workspace.verdict(suite).verdict, Verdict::Missing | Verdict::Stale)
+                && workspace.checkout.kept_reach(suite, &workspace.tree()).is_none()
+        });
+        let picker = selector.as_ref().and_then(|selector| {
+            with_changes(workspace, suite, selector, |changes| Picker::of(selector, changes))
+                .ok()?
+        });
+        let Some(picker) = picker else { return Ok(End::Open) };
+        tell("running the test files that the changes can reach");
+        let content = workspace.fingerprint(suite);
+        let end = self.part(&|| picker.launch())?;
+        if let Some(reach) = picker.reach().filter(|_| workspace.fingerprint(suite) == content) {
+            _ = keep(workspace, suite, reach);
+        }
+        Ok(end)
+    }
+
+    fn part<'w>(&'w self, launch: &dyn Fn() -> Launch<'w>) -> Result<End> {
+        let Self { workspace, suite, .. } = *self;
+        // This part opens no gate there, yet it decides our exit status.
+        let is_interrupted = suite.stop_needs == StopNeeds::Full
+            && readiness::ask(workspace, suite).is_some_and(|it| it.interrupted_by.is_some());
+        if is_interrupted || self.start(launch)? {
+            return Ok(End::Interrupted);
+        }
+        let verdict = workspace.verdict(suite);
+        Ok(if verdict.verdict == Verdict::Red || verdict.is_not_ready() {
+            End::Settled
+        } else {
+            End::Open
+        })
+    }
+
+    /// Returns whether the run was interrupted.
+    fn start<'w>(&'w self, launch: &dyn Fn() -> Launch<'w>) -> Result<bool> {
+        let Some(options) = (self.options)() else { return Ok(true) };
+        let ran = retries::run(self.workspace, launch, options, self.tell)?;
+        ran.fault.map_or(Ok(ran.interrupted), Err)
+    }
 }
