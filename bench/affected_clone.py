@@ -45,7 +45,7 @@ class Runner:
     is_recorded: bool = False
 
 
-TESTMON = ("pytest-testmon", "--testmon --testmon-forceselect")
+TESTMON = ("pytest-testmon", "-p pytest-testmon --testmon --testmon-forceselect")
 RUNNERS = {
     "pytest": Runner(
         "-x", TESTMON if importlib.util.find_spec("testmon") else None, is_recorded=True
@@ -175,9 +175,9 @@ class Clone:
         return self.log.replace(self.folder / f"{name}.log")
 
     def selection(self) -> str:
-        """What greenlatch has just said that it runs."""
+        """What greenlatch has last said that it runs."""
         lines = self.log.read_text(errors="replace").splitlines()
-        said = (line for line in lines if "suite: " in line[:20])
+        said = (line for line in reversed(lines) if "suite: " in line[:20])
         return next(said, "").partition("suite: ")[2]
 
     def start_from(self, commit: str) -> None:
@@ -191,9 +191,7 @@ class Clone:
         """Brings builds and Go's results up to the commit that is checked out."""
         line = extended(self.command, self.runner.build_only)
         self.run(line, FULL)
-        if self.cache_of(OURS).exists():
-            self.run(line)
-        elif not self.cache_of(FULL).exists():
+        if not self.cache_of(FULL).exists():
             sys.exit(f"`{line}` has built nothing; see {self.log}")
-        else:
-            shutil.copytree(self.cache_of(FULL), self.cache_of(OURS), symlinks=True)
+        shutil.rmtree(self.cache_of(OURS), ignore_errors=True)
+        shutil.copytree(self.cache_of(FULL), self.cache_of(OURS), symlinks=True)

@@ -14,7 +14,18 @@ from typing import NamedTuple
 
 from affected_clone import CODE, OURS, Clone, extended
 
-DATA = {".json", ".csv", ".txt", ".yaml", ".yml", ".toml", ".xml", ".html", ".snap"}
+DATA = {
+    ".json",
+    ".csv",
+    ".txt",
+    ".yaml",
+    ".yml",
+    ".toml",
+    ".xml",
+    ".html",
+    ".snap",
+    ".bin",
+}
 PROSE = {".md", ".rst"}
 CONFIG = re.compile(
     r"(^|/)(pyproject\.toml|setup\.cfg|pytest\.ini|conftest\.py|Cargo\.toml|go\.mod"
