@@ -4,6 +4,7 @@ use std::process::Stdio;
 
 use super::languages::{jest, python, rust, vitest};
 use super::{Calc, Way};
+use crate::support::Project;
 
 const BROKEN: [&str; 2] = ["red", "incomplete"];
 
@@ -48,6 +49,26 @@ fn pytest_with_errors_around_its_tests() {
     calc.is_broken_by("conftest.py", "import absent\n");
     calc.proves_nothing("pytest -k absent");
     calc.proves_nothing("pytest --collect-only");
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn pytest_may_drop_tests_as_it_collects_them_and_not_leave_later() {
+    let drops = "def pytest_collection_modifyitems(items):\n    items[:] = items[:-1]\n";
+    for (second, verdict) in
+        [("assert len('a') == 1", "green"), ("pytest.exit('', 0)", "incomplete")]
+    {
+        let tests = format!(
+            "import pytest\ndef test_a(): assert len('') == 0\ndef test_b(): {second}\ndef test_c(): assert 0\n"
+        );
+        let project = Project::with(&[
+            ("greenlatch.toml", "[[suite]]\ncommand = 'pytest'\n"),
+            ("conftest.py", drops),
+            ("test_a.py", &tests),
+        ]);
+        project.greenlatch(&["run"]);
+        project.is(verdict);
+    }
 }
 
 const TEARDOWN: &str = "afterAll(() => { throw new Error('no'); });\ntest('a', () => {});\n";

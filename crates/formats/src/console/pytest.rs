@@ -65,7 +65,7 @@ impl Console for Pytest {
 
     fn line(&mut self, line: &str, tally: &mut Tally) {
         let heading = scan::framed(line, '=');
-        if self.summary(heading.unwrap_or(line), tally) {
+        if self.summary(heading.unwrap_or(line), heading.is_some(), tally) {
             return;
         }
         if let Some(heading) = heading {
@@ -240,7 +240,7 @@ impl Pytest {
         }
     }
 
-    fn summary(&mut self, text: &str, tally: &mut Tally) -> bool {
+    fn summary(&mut self, text: &str, is_framed: bool, tally: &mut Tally) -> bool {
         let Some((figures, milliseconds)) = parse_summary(text) else { return false };
         let failures = figures.of(&["failed", "error", "errors", "subtests failed"]);
         if self.shows_failure && failures == 0 && self.section == Section::Failures {
@@ -265,6 +265,11 @@ impl Pytest {
         }
         if self.shows_failure && failures == 0 && tally.announced().is_none() {
             tally.unfinished("pytest's progress shows a failure that the summary does not");
+        }
+        // A conftest.py may drop tests after they were counted. The percentage is of those it left.
+        if is_pass && is_framed && self.reached_end && tally.announced() > Some(total(counts)) {
+            tally.announce(None);
+            tally.open_ended("pytest ran fewer tests than it collected");
         }
         if counts == Counts::default() && failures == 0 && !tally.has_errors() {
             // A listing, as with `--collect-only`.
