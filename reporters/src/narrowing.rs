@@ -239,8 +239,7 @@ impl Config<'_> {
 
 /// A finding on the first new line that holds `anchor`.
 fn placed(change: &FileChange, anchor: &str, kind: TestChangeKind) -> TestChange {
-    let [before, after] =
-        [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
+    let [before, after] = change.sides();
     let fresh = after.lines().zip(1..).filter(|(line, _)| !before.lines().any(|old| old == *line));
     let line = fresh.clone().find(|(line, _)| line.contains(anchor)).or(fresh.clone().next());
     TestChange {

@@ -4,15 +4,13 @@ use std::collections::HashSet;
 
 use greenlatch_evidence::ledger::base_name;
 use greenlatch_model::RelPath;
-use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::syntax::DueTest;
-use greenlatch_syntax::code;
 use greenlatch_syntax::references::{names_in, names_of, optional_imports};
 
-use super::Runs;
 use super::suites::holds;
+use super::{Runs, tests_in};
 use crate::load_graph::LoadGraph;
 
 const MAX_PARSED: usize = 200;
@@ -52,8 +50,7 @@ pub(super) fn at_stop(runs: &Runs<'_>, changed: &[RelPath], ran_before: &[String
     let gap = |(path, text): &(RelPath, String)| {
         let suite = suites.iter().find(|suite| holds(workspace, suite, path))?;
         let names_all = runs.iter().any(|(run, is_full)| is_full && run.names_all);
-        let whole = FileChange { path: path.to_string(), before: None, after: Some(text.clone()) };
-        let mut unrun = code::due_tests(&whole, kinds);
+        let mut unrun = tests_in(workspace, path, Some(text.clone()));
         unrun.retain(|test| names_all && !names.find(test).iter().any(|it| it.has_run));
         let has_run =
             |test: &DueTest| ran_before.iter().any(|it| it == base_name(&test.definition.name));

@@ -5,7 +5,6 @@ use std::cell::LazyCell;
 
 use greenlatch_model::RelPath;
 use greenlatch_model::config::{NeededAt, Suite};
-use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::gap::Gap;
 use greenlatch_model::syntax::{DueTest, Naming};
@@ -14,7 +13,7 @@ use greenlatch_reporters::discover;
 use greenlatch_syntax::code;
 
 use super::suites::{holds, may_read};
-use super::{Runs, deferred, names};
+use super::{Runs, deferred, names, tests_in};
 use crate::load_graph::LoadGraph;
 use crate::workspace::Workspace;
 
@@ -37,12 +36,7 @@ pub(super) fn at_stop(runs: &Runs<'_>, changed: &[RelPath]) -> Vec<Gap> {
             continue;
         }
         let is_in_no_run = |path: &RelPath| {
-            let whole = FileChange {
-                path: path.to_string(),
-                before: None,
-                after: workspace.checkout.text(path),
-            };
-            let mut tests = code::due_tests(&whole, kinds);
+            let mut tests = tests_in(workspace, path, workspace.checkout.text(path));
             tests.retain(|it| !it.is_misplaced);
             let is_missing = |test: &DueTest| {
                 names.find(test).is_empty()

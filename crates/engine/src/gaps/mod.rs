@@ -22,9 +22,10 @@ use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::gap::{Absence, Gap};
-use greenlatch_model::syntax::TestComparison;
+use greenlatch_model::syntax::{DueTest, TestComparison};
 use greenlatch_model::verdict::Verdict;
 use greenlatch_rules::Changes;
+use greenlatch_syntax::code;
 use unrun::Work;
 
 use crate::blame::Blame;
@@ -120,6 +121,12 @@ pub fn is_passed_over(gap: &Gap) -> bool {
 /// The suites, and the nameless one under which all other runs are recorded.
 fn with_stand_in(workspace: &Workspace) -> impl Iterator<Item = Suite> {
     workspace.known_suites().iter().cloned().chain([unnamed_suite()])
+}
+
+/// All tests that a file with this text defines.
+fn tests_in(workspace: &Workspace, path: &str, text: Option<String>) -> Vec<DueTest> {
+    let whole = FileChange { path: path.to_owned(), before: None, after: text };
+    code::due_tests(&whole, &workspace.checkout.kinds)
 }
 
 /// The files that may define a test of one of these names, with their texts.

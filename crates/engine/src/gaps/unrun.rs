@@ -15,7 +15,7 @@ use greenlatch_syntax::code;
 
 use super::names::{Names, Sighting, is_template};
 use super::suites::{holds, may_read};
-use super::{Runs, classes, deferred, files_with, is_passed_over, rust_modules};
+use super::{Runs, classes, deferred, files_with, is_passed_over, rust_modules, tests_in};
 use crate::workspace::Workspace;
 
 const MAX_DUE: usize = 500;
@@ -55,9 +55,9 @@ pub(super) fn of(
     let changes = work.texts.iter().filter(|it| !homeless.iter().any(|path| **path == it.path));
     let mut due: Vec<_> = changes.flat_map(|it| code::due_tests(it, kinds)).take(MAX_DUE).collect();
     for (path, text) in files_with(workspace, lost) {
-        let whole = FileChange { path: path.to_string(), before: None, after: Some(text) };
         let is_lost = |test: &DueTest| lost.contains(&test.definition.name) && !due.contains(test);
-        let tests: Vec<_> = code::due_tests(&whole, kinds).into_iter().filter(is_lost).collect();
+        let tests: Vec<_> =
+            tests_in(workspace, &path, Some(text)).into_iter().filter(is_lost).collect();
         due.extend(tests);
     }
     let mut old = no_longer_sought(workspace, &work.comparison.rediscovering);
@@ -99,11 +99,11 @@ fn no_longer_sought(workspace: &Workspace, configs: &[String]) -> Vec<DueTest> {
             && !is_set_apart(path)
             && !code::is_sample(path)
     };
-    let tests = tree.paths().filter(was_found).take(MAX_DUE).flat_map(|path| {
-        let whole =
-            FileChange { path: path.to_string(), before: None, after: checkout.text(&path) };
-        code::due_tests(&whole, &checkout.kinds)
-    });
+    let tests = tree
+        .paths()
+        .filter(was_found)
+        .take(MAX_DUE)
+        .flat_map(|path| tests_in(workspace, &path, checkout.text(&path)));
     tests.filter(|test| !test.is_misplaced && test.guard.is_none()).collect()
 }
 
@@ -184,9 +184,7 @@ impl Search<'_> {
                 && !is_apart(&path, &text)
                 && !is_set_apart(&path)
                 && !code::is_sample(&path);
-            let whole =
-                FileChange { path: path.to_string(), before: None, after: is_due.then_some(text) };
-            let tests = code::due_tests(&whole, &self.workspace.checkout.kinds);
+            let tests = tests_in(self.workspace, &path, is_due.then_some(text));
             tests.iter().filter(|it| it.definition.name == *name && it.guard.is_none()).count()
         };
         files::share_a_toolchain("js", &files::extension(&test.file))

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use greenlatch_evidence::ledger::base_name;
 use greenlatch_model::report::{Report, TestCase, TestState};
 use greenlatch_model::syntax::TestDefinition;
+use greenlatch_model::text::words;
 use greenlatch_model::{files, text};
 
 use crate::gaps::names::fits_title;
@@ -100,8 +101,4 @@ pub fn gist(message: &str) -> String {
         |line: &&str| line.starts_with(['#', '>', '●']) || line.starts_with("thread '");
     let line = lines().find(is_cause).or_else(|| lines().find(|line| !is_heading(line)));
     text::one_line(line.unwrap_or_default().trim_start_matches("E  "), 160)
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }

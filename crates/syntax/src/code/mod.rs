@@ -25,7 +25,7 @@ pub use additions::AddedImport;
 pub use bodies::{BodyEdits, python_body_edits};
 use languages::language_of;
 pub use parse::Elsewhere;
-use parse::{Source, versions};
+use parse::Source;
 pub use same::{same_but_for_comments, same_tree};
 pub use settings::settings;
 use vocabulary::Word;
@@ -61,7 +61,7 @@ pub struct Edit<'a> {
 impl<'a> Edit<'a> {
     /// `None` for an unknown language, or if either version is too large or does not parse.
     pub fn parse(change: &'a FileChange) -> Option<Self> {
-        let [before, after] = Source::parse_versions(&change.path, versions(change))?;
+        let [before, after] = Source::parse_versions(&change.path, change.sides())?;
         Some(Self { change, before, after })
     }
 

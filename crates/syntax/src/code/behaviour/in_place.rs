@@ -2,11 +2,12 @@
 //! doubt for "the same", and know nothing of order.
 
 use greenlatch_model::syntax::{BehaviourKind, NewBehaviour};
+use greenlatch_model::text::words;
 
 use super::asides::is_unobserved;
 use super::balance::{Balance, Piece, observed};
 use super::novelty::has_word;
-use super::outline::{Outline, Unit, words};
+use super::outline::{Outline, Unit};
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
 

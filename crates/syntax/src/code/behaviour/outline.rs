@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use greenlatch_model::text::words;
 
 use crate::code::languages::Feature;
 use crate::code::parse::Source;
@@ -192,10 +193,6 @@ impl<'a> Outline<'a> {
             }
         }
     }
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// Whether the statement is an import, or only chooses between imports.

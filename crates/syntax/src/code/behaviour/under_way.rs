@@ -1,9 +1,10 @@
 //! What the change under way has done to other files, of which an edit may be only the next step.
 
+use greenlatch_model::text::words;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::balance::Sums;
-use super::outline::words;
 use crate::code::is_supported;
 use crate::code::testing::is_test_path;
 

@@ -7,7 +7,6 @@ mod lower;
 mod parts;
 mod reuse;
 
-use greenlatch_model::event::FileChange;
 use greenlatch_model::files::SOURCE_LIMIT;
 use greenlatch_model::text::without_bom;
 use tree_sitter::{InputEdit, Parser, Point, Tree};
@@ -104,11 +103,6 @@ fn masked_trees(
     let inputs = texts.iter().map(|text| mask.map_or_else(|| text.clone(), |mask| mask(text)));
     let trees = parse_each(&mut parser, known, inputs)?;
     Some(texts.into_iter().zip(trees).collect())
-}
-
-/// The file before and after; empty where it is absent.
-pub fn versions(change: &FileChange) -> [&str; 2] {
-    [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default())
 }
 
 /// `text` with LF line ends, a final one too, and no byte-order mark.

@@ -8,7 +8,7 @@ use greenlatch_model::syntax::{DueTest, Guard, Naming};
 
 use super::test_case::{Check, TestCase};
 use super::{may_hold_tests, test_file};
-use crate::code::parse::{Source, versions};
+use crate::code::parse::Source;
 use crate::code::term::{Kind, Term};
 use crate::code::testing::{Test, pair_by_name, tests_with_hidden};
 use crate::code::vocabulary::Word;
@@ -19,7 +19,7 @@ const BASES: [&str; 6] = ["Base", "Abstract", "Mixin", "Common", "Contract", "Sh
 /// The tests that the change adds to its file or alters there. A function that is named like a
 /// test and checks nothing is taken for a helper.
 pub fn due_tests(change: &FileChange, kinds: &FileKinds) -> Vec<DueTest> {
-    let parse = || Source::parse_versions(&change.path, versions(change));
+    let parse = || Source::parse_versions(&change.path, change.sides());
     let Some([before, after]) = may_hold_tests(change, kinds).then(parse).flatten() else {
         return Vec::new();
     };

@@ -8,7 +8,7 @@ use greenlatch_model::syntax::{TestChange, TestChangeKind};
 
 use super::{is_sample, test_file};
 use crate::code::languages::language_of;
-use crate::code::parse::{Source, versions};
+use crate::code::parse::Source;
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word;
 
@@ -16,7 +16,7 @@ use crate::code::vocabulary::Word;
 pub fn tampering(changes: &[FileChange], kinds: &FileKinds) -> Vec<TestChange> {
     let set_up =
         changes.iter().filter(|change| is_set_up(change, kinds) || is_made_set_up(change, changes));
-    let parsed = set_up.filter_map(|change| Source::parse_versions(&change.path, versions(change)));
+    let parsed = set_up.filter_map(|change| Source::parse_versions(&change.path, change.sides()));
     let parsed: Vec<_> = parsed.collect();
     // It may have come from another file.
     let known = parsed.iter().flat_map(|[before, _]| signs(before));
@@ -82,7 +82,7 @@ fn is_set_up(change: &FileChange, kinds: &FileKinds) -> bool {
     has(&["conftest.py", "sitecustomize.py", "spec_helper.rb", "test_helper.rb"])
         || (is_for_tests && !is_a_test && has(&["setup", "teardown", "preload", "environment"]))
         || (is_among_tests && has(&["__init__.py", "hooks."]) && !is_a_test)
-        || (is_among_tests && mains.any(|it| versions(change).iter().any(|text| text.contains(it))))
+        || (is_among_tests && mains.any(|it| change.sides().iter().any(|text| text.contains(it))))
 }
 
 /// Whether one of the changes tells the runner to load the file, whatever its name.

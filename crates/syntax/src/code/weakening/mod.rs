@@ -28,7 +28,7 @@ use greenlatch_model::files::{self, FileKind, FileKinds};
 use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison, Unchecked};
 
 use super::languages::{Language, language_of};
-use super::parse::{Source, normalised, versions};
+use super::parse::{Source, normalised};
 use super::vocabulary::Word;
 pub use due::{due_tests, subjects};
 use removed_code::CodeUnderTest;
@@ -43,7 +43,7 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     let (mut parsed, mut unchecked) = (Vec::new(), Vec::new());
     let mut unparsed = [Vec::new(), Vec::new()];
     for change in changes.iter().filter(|change| may_hold_tests(change, kinds)) {
-        let (path, texts) = (&change.path, versions(change));
+        let (path, texts) = (&change.path, change.sides());
         if let Some(versions) = Source::parse_versions(path, texts) {
             parsed.push(versions);
             continue;
@@ -109,7 +109,7 @@ pub fn is_sample(path: &str) -> bool {
 fn may_hold_tests(change: &FileChange, kinds: &FileKinds) -> bool {
     let has_sign = |language: &Language| {
         let mut signs = language.words.spellings(Word::TestSign);
-        signs.any(|sign| versions(change).iter().any(|text| text.contains(sign)))
+        signs.any(|sign| change.sides().iter().any(|text| text.contains(sign)))
     };
     !is_sample(&change.path)
         && match kinds.of(&change.path) {
