@@ -74,10 +74,16 @@ const PYTHON_FLAGS: [(&str, &str); 4] = [
     ("-b", BYTES_WARNING),
 ];
 
+/// A variable's value in this process. Unit tests see only what cargo sets for them, so that `CI` or
+/// an agent's mark on the machine decides none of them.
+pub fn inherited(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|_| !cfg!(test) || name.starts_with("CARGO_MANIFEST_"))
+}
+
 /// A variable's value for every command of the session.
 pub fn of_session(name: &str) -> Option<String> {
     let is_changed = env::var(CHANGED).is_ok_and(|names| names.split(' ').any(|own| own == name));
-    env::var(name).ok().filter(|_| !is_changed)
+    inherited(name).filter(|_| !is_changed)
 }
 
 /// What the agent's line has set for this process. One that it has unset is empty.

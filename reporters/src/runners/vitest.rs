@@ -1,6 +1,5 @@
 //! vitest. With no terminal it runs once, even without `run`.
 
-use std::env;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
@@ -8,7 +7,7 @@ use super::configs::{self, Configs};
 use super::flags::{Effect, Flags};
 use super::picking::{JAVASCRIPT, Picking, Strategy, by_title, files_for};
 use super::selection::Selection;
-use super::{Boundary, Instrument, Output, Runner, owned};
+use super::{Boundary, Instrument, Output, Runner, owned, variables};
 
 pub static RUNNER: Runner = Runner {
     name: "vitest",
@@ -117,7 +116,7 @@ const AGENT_VARIABLES: [&str; 8] = [
 ];
 
 fn is_set(name: &str) -> bool {
-    env::var_os(name).is_some_and(|value| !value.is_empty())
+    variables::inherited(name).is_some_and(|value| !value.is_empty())
 }
 
 fn waits(selection: &Selection) -> bool {
