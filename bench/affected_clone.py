@@ -112,6 +112,8 @@ class Clone:
             "stop_needs = 'affected'\n"
         )
         self.env = dict(os.environ)
+        # Images for containers set this, and a developer's machine does not.
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         if self.runner.is_recorded and (self.root / "src").is_dir():
             self.env["PYTHONPATH"] = str(self.root / "src")
         self.time_limit = 3600.0

@@ -55,6 +55,8 @@ SWAPS = {
     " = 0": " = 1",
     " = 1": " = 2",
 }
+TEST_DATA = re.compile(r"(^|/)(tests?|testdata|fixtures)/")
+SIGNATURE = re.compile(r"^ *def \w+\((self, )?(?=(?!self|cls)\w)", re.MULTILINE)
 # The faults that pass our selection are tried on the whole suite this many at a time.
 BATCH = 12
 
@@ -64,7 +66,8 @@ class Fault(NamedTuple):
     path: str
     start: int
     end: int
-    new: str
+    # With none, the file is removed.
+    new: str | None
 
     @property
     def name(self) -> str:
@@ -85,13 +88,22 @@ def swaps(path: str, text: str) -> list[Fault]:
     ]
 
 
+def reshapings(path: str, text: str) -> list[Fault]:
+    """The file's removal, and a new parameter for each of its Python functions."""
+    places = [it.end() for it in SIGNATURE.finditer(text) if path.endswith(".py")]
+    return [
+        Fault("source", path, -1, -1, None),
+        *(Fault("source", path, at, at, "extra, ") for at in places),
+    ]
+
+
 def cuts(kind: str, path: str, text: str) -> list[Fault]:
     starts = {len(text) // 4, len(text) // 2} if text else set()
     return [Fault(kind, path, start, len(text), "") for start in sorted(starts)]
 
 
 def faults(clone: Clone, chance: random.Random) -> Iterator[Fault]:
-    """Of each ten, one is in data and one in config, while those last. Files take turns."""
+    """Of each ten, one each is a reshaping, in data and in config, while those last. Files take turns."""
     paths = clone.git("ls-files", "-z").split("\0")
     paths = [it for it in paths if (clone.root / it).is_file()]
     own = [it for it in paths if not BESIDE.search(it)]
@@ -101,14 +113,18 @@ def faults(clone: Clone, chance: random.Random) -> Iterator[Fault]:
 
     def is_data(path: Path) -> bool:
         """A file that no code names would only cost a run that passes."""
+        if TEST_DATA.search(path.as_posix()) and path.suffix not in CODE:
+            return path.stem in all_code
         names = [path.name, path.parent.name] if path.suffix in DATA else [path.name]
         is_named = any(f'{name}"' in all_code for name in names if name)
         return path.suffix in DATA | PROSE and is_named
 
     data = [it for it in paths if it not in configs and is_data(Path(it))]
     data = [it for it in data if it in own or Path(it).suffix in PROSE]
+    sources = {it: read(clone.root / it) for it in code if "test" not in it.lower()}
     pools = [
-        [swaps(it, read(clone.root / it)) for it in code if "test" not in it.lower()],
+        [swaps(*it) for it in sources.items()],
+        [reshapings(*it) for it in sources.items()],
         [cuts("data", it, read(clone.root / it)) for it in data],
         [cuts("config", it, read(clone.root / it)) for it in configs],
     ]
@@ -120,7 +136,7 @@ def faults(clone: Clone, chance: random.Random) -> Iterator[Fault]:
         return filter(None, itertools.chain(*itertools.zip_longest(*files)))
 
     source, *others = map(in_turns, pools)
-    for round_ in itertools.zip_longest(*[source] * 8, *others):
+    for round_ in itertools.zip_longest(*[source] * 7, *others):
         yield from filter(None, round_)
 
 
@@ -130,6 +146,9 @@ def seeded(clone: Clone, batch: list[Fault]) -> Iterator[None]:
     kept = {it: it.read_bytes() for it in clone.root.glob(".testmondata*")}
     try:
         for fault in sorted(batch, key=lambda it: -it.start):
+            if fault.new is None:
+                (clone.root / fault.path).unlink()
+                continue
             text = read(clone.root / fault.path)
             text = text[: fault.start] + fault.new + text[fault.end :]
             (clone.root / fault.path).write_bytes(text.encode(errors="surrogateescape"))

@@ -185,7 +185,8 @@ fn go_follows_the_imports_of_tests_too() {
             ("echo 'var A = 1' >> base/base_test.go", "base/*.go"),
             ("echo 1 > base/testdata/in.txt", "all"),
             ("echo 'package base' > base/base_plan9.go", "all"),
-            ("rm base/base.go", "all"),
+            ("rm base/base.go", "*.go base/*.go checks/*.go"),
+            ("rm -r base", "all"),
         ],
     );
     let agent = Agent::witnessed(&project, "bash");
@@ -246,6 +247,8 @@ fn workspace(config: &str) -> Project {
             &format!("pub const PAGE: &str = include_str!(\"../README.md\");\n{code}"),
         ),
         ("c/README.md", "One.\n"),
+        ("a/src/spare.rs", ""),
+        ("a/tests/old.bin", "1"),
     ]);
     project.sh("cargo generate-lockfile --offline").exits(0);
     project.commit();
@@ -263,6 +266,10 @@ fn cargo_runs_the_changed_packages_since_the_upstream_commit() {
         &[
             ("echo 'pub fn f() {}' >> a/src/lib.rs", "a b"),
             ("echo Two. > c/README.md", "c"),
+            ("rm a/src/spare.rs", "a b"),
+            ("echo 1 > a/tests/new.bin; echo '// new.bin' > a/tests/it.rs", "a"),
+            ("echo 1 > a/tests/new.bin", "all"),
+            ("echo 2 > a/tests/old.bin; echo '// old.bin' > a/tests/it.rs", "all"),
             ("echo '[features]' >> a/Cargo.toml", "all"),
             ("echo 'fn main() {}' > a/build.rs", "all"),
         ],

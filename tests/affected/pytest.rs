@@ -1,7 +1,7 @@
 //! What a traced run of pytest tells of a change.
 
 use super::{config, listed, passed, selects};
-use crate::support::Project;
+use crate::support::{Agent, Project};
 
 const SHOP: &[(&str, &str)] = &[
     ("shop/__init__.py", "from . import price, ship\n"),
@@ -48,7 +48,8 @@ fn a_function_counts_where_it_ran_and_a_module_where_it_was_loaded() {
                 ("echo 'X = 2' > shop/new.py", "all"),
                 ("echo 2 > rates.csv", "all"),
                 ("echo 'X = 2' > conftest.py", "all"),
-                ("rm limits.py", "all"),
+                ("rm limits.py", "tests/test_limit.py tests/test_named.py"),
+                ("rm orphan.py", "all"),
             ],
         );
     }
@@ -127,11 +128,14 @@ fn a_function_s_own_collection_and_a_decorator_s_text_are_no_cache() {
 #[ignore = "needs pytest; .ci/run runs it"]
 fn programs_readers_of_source_and_imports_by_libraries_are_not_overlooked() {
     let starts = "import subprocess, sys\n\n\ndef test_it():\n    subprocess.run([sys.executable, '-I', '-c', ''], check=True)\n";
+    let searches =
+        "import subprocess\n\n\ndef test_it():\n    subprocess.run(['git', 'grep', 'print'])\n";
     let reads = "def test_it():\n    assert 'print' not in open('shop/ship.py').read()\n";
     let by_library =
         "import logging.config\n\n\ndef test_it():\n    logging.config._resolve('routes')\n";
     let more = [
         ("tests/test_starts.py", starts),
+        ("tests/test_searches.py", searches),
         ("tests/test_reads.py", reads),
         ("tests/test_routes.py", by_library),
         ("routes.py", ""),
@@ -141,9 +145,12 @@ fn programs_readers_of_source_and_imports_by_libraries_are_not_overlooked() {
         &[
             (
                 "sed -i s/5/6/ shop/ship.py",
-                "tests/test_reads.py tests/test_ship.py tests/test_starts.py",
+                "tests/test_reads.py tests/test_searches.py tests/test_ship.py tests/test_starts.py",
             ),
-            ("sed -i 's/net \\*/net +/' shop/price.py", "tests/test_price.py tests/test_starts.py"),
+            (
+                "sed -i 's/net \\*/net +/' shop/price.py",
+                "tests/test_price.py tests/test_searches.py tests/test_starts.py",
+            ),
             ("echo 'HOME = 1' > routes.py", "all"),
         ],
     );
@@ -211,6 +218,88 @@ fn new_names_and_edited_prose_reach_only_their_users() {
             ("echo Six. > docs/fees.md", "tests/test_pages.py"),
             ("echo Less. > docs/other.md", "all"),
             ("echo Less. > docs/other.md; sed -i s/5/6/ shop/ship.py", "tests/test_ship.py"),
+        ],
+    );
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_file_that_comes_or_goes_reaches_its_users_and_those_who_looked_for_it() {
+    let test = |code: &str| {
+        format!("import importlib.util, os, pathlib\n\n\ndef test_it():\n    {code}\n")
+    };
+    let more = [
+        ("tests/cases/one.txt", ""),
+        ("tests/test_cases.py", &*test("list(pathlib.Path('tests/cases').glob('*'))")),
+        ("tests/test_lists.py", &test("os.listdir('shop')")),
+        ("tests/test_seeks.py", &test("assert not importlib.util.find_spec('shop.fast')")),
+        ("tests/test_exists.py", &test("assert not os.path.exists('tests/cases/options.ini')")),
+    ];
+    let project = passed("pytest", &[SHOP, &more].concat());
+    let adds = |path: &str, name: &str| {
+        format!("mkdir -p $(dirname {path}); touch {path}; echo '\"{name}\"' > tests/test_new.py")
+    };
+    let with_listers = "tests/test_lists.py tests/test_new.py";
+    selects(
+        &project,
+        &[
+            (&adds("shop/tax.py", "shop.tax"), with_listers),
+            (&adds("shop/tax/__init__.py", "shop.tax"), with_listers),
+            (&adds("shop/json.py", "shop.json"), with_listers),
+            (&adds("tax.py", "tax"), "tests/test_new.py"),
+            (&adds("tax.py", "taxes"), "all"),
+            (&adds("shop/fast.py", "shop.fast"), "all"),
+            (&adds("json.py", "json"), "all"),
+            (&adds("tests/__init__.py", "tests"), "all"),
+            (&adds("tests/cases/two.txt", "two.txt"), "tests/test_cases.py tests/test_new.py"),
+            (&adds("tests/cases/two.txt", "other"), "all"),
+            (&adds("tests/cases/one.txt", "one.txt").replace("touch", "echo 1 >"), "all"),
+            (&adds("tests/cases/options.ini", "options.ini"), "all"),
+            (&adds("shop/two.txt", "two.txt"), "all"),
+            ("mkdir more; echo 'def test_it(): pass' > more/test_ship.py", "all"),
+            ("rm limits.py tests/test_limit.py", "tests/test_named.py"),
+            (
+                "rm shop/ship.py",
+                "tests/test_lists.py tests/test_price.py tests/test_seeks.py tests/test_ship.py",
+            ),
+            ("rm shop/__init__.py", "all"),
+        ],
+    );
+    let agent = Agent::witnessed(&project, "bash");
+    agent.write("shop/tax.py", "def due():\n    return 1\n").passes();
+    let test = "from shop import tax\n\n\ndef test_due():\n    assert tax.due() == 1\n";
+    agent.write("tests/test_tax.py", test).passes();
+    agent.stop().refuses("Run `pytest tests/test_lists.py tests/test_tax.py`");
+    agent.bash("pytest tests/test_lists.py tests/test_tax.py");
+    agent.stop().is_silent();
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_new_module_or_page_may_be_collected_for_its_doctests() {
+    let files = [SHOP, &[("tests/__init__.py", "")]].concat();
+    let change = "touch tax.py; echo '\"tax\"' > tests/test_new.py";
+    selects(&passed("pytest --doctest-modules", &files), &[(change, "all")]);
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_signature_or_a_new_method_counts_where_it_is_used_or_inspected() {
+    let test = |code: &str| format!("import inspect, shop\n\n\ndef test_it():\n    {code}\n");
+    let cart = "class Cart:\n    def __init__(self):\n        self.items = []\n";
+    let more = [
+        ("shop/__init__.py", "from . import cart, price, ship\n"),
+        ("shop/cart.py", cart),
+        ("tests/test_cart.py", &test("shop.cart.Cart()")),
+        ("tests/test_help.py", &test("inspect.signature(shop.ship.fee)")),
+    ];
+    selects(
+        &passed("pytest", &[SHOP, &more].concat()),
+        &[
+            ("sed -i 's/(net)/(net, tax=0)/' shop/price.py", "tests/test_price.py"),
+            ("sed -i 's/(kg)/(kg: int)/' shop/ship.py", "tests/test_help.py tests/test_ship.py"),
+            ("sed -i 's/5/6/' shop/ship.py", "tests/test_ship.py"),
+            ("echo '    def total(self): pass' >> shop/cart.py", "tests/test_cart.py"),
         ],
     );
 }

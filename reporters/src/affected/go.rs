@@ -100,7 +100,11 @@ pub(super) fn reach(selector: &Selector, paths: &[RelPath]) -> Reach {
     };
     let mut units = BTreeMap::new();
     for path in paths {
+        let is_removed = !selector.project.root.join(path).exists();
         let holds = |package: &Package| {
+            if is_removed {
+                return selector.place(&package.dir).as_deref() == Some(files::parent(path));
+            }
             let files =
                 package.go_files.iter().chain(&package.cgo_files).chain(&package.embed_files);
             let mut namesakes = files.filter(|file| files::name(file) == files::name(path));

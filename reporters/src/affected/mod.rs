@@ -1,6 +1,7 @@
 //! Picks the tests that changes can reach, by each ecosystem's own knowledge. Whatever can't be
 //! traced calls for all of them.
 
+mod changes;
 mod go;
 mod javascript;
 mod pytest;
@@ -10,10 +11,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use greenlatch_model::RelPath;
-use greenlatch_model::affected::{Reach, Trace, Untraced, Why};
+use greenlatch_model::affected::{Reach, Untraced, Why};
 use greenlatch_model::command::Command;
 use greenlatch_model::config::Suite;
-use greenlatch_model::files::{self, FileKinds};
+use greenlatch_model::files;
 use greenlatch_model::globs::is_within;
 use greenlatch_model::report::Report;
 use greenlatch_model::run::Scope;
@@ -27,24 +28,11 @@ use crate::runners::flags::Effect;
 use crate::runners::selection::Selection;
 use crate::runners::{owned, resolve};
 use crate::{Project, is_runner_config};
+pub use changes::Changes;
 pub use javascript::Picker;
 pub(crate) use pytest::Tracer;
 
 const TOOL_TIME: Duration = Duration::from_secs(60);
-
-/// The changes since the tests were last known to pass.
-pub struct Changes<'a> {
-    /// The suite's inputs that differ.
-    pub paths: &'a [RelPath],
-    /// A changed file's earlier text, where it can be had.
-    pub earlier: &'a dyn Fn(&str) -> Option<String>,
-    /// All of the suite's inputs.
-    pub inputs: &'a dyn Fn() -> Vec<RelPath>,
-    /// What each file is to the tests.
-    pub kinds: &'a FileKinds,
-    /// What the tests used before the changes.
-    pub trace: Option<&'a Trace>,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Ecosystem {
@@ -127,17 +115,20 @@ impl<'a> Selector<'a> {
         matches!(self.ecosystem, Ecosystem::Jest | Ecosystem::Vitest)
     }
 
-    /// Why these changed files call for all tests, as far as their paths tell.
-    pub fn obstacle(&self, paths: &[RelPath]) -> Option<Untraced> {
-        let follows_prose = matches!(self.ecosystem, Ecosystem::Pytest | Ecosystem::Cargo);
-        paths.iter().find_map(|path| {
+    /// Why these changes call for all tests, as far as can be told without the runner.
+    pub fn obstacle(&self, changes: &Changes) -> Option<Untraced> {
+        let follows_data = matches!(self.ecosystem, Ecosystem::Pytest | Ecosystem::Cargo);
+        changes.paths.iter().find_map(|path| {
             let is_build = matches!(files::name(path), "build.rs" | "setup.py");
+            let is_code = self.is_its_code(path);
+            // A JavaScript runner can't say what used a file that is gone.
+            let follows_removal = is_code && !self.runs_project_code();
             let cause = match self.project.root.join(path).exists() {
-                false => Untraced::Removed,
-                true if is_runner_config(path) || is_build => Untraced::Shared,
-                true if follows_prose && pytest::is_prose(path) => return None,
-                true if !self.is_its_code(path) => Untraced::NotCode,
-                true => return None,
+                false if !follows_removal => Untraced::Removed,
+                _ if is_runner_config(path) || is_build => Untraced::Shared,
+                _ if is_code || (follows_data && pytest::is_prose(path)) => return None,
+                _ if follows_data && changes.is_data_of_changed_code(path) => return None,
+                _ => Untraced::NotCode,
             };
             Some(cause(path.clone()))
         })
@@ -146,7 +137,7 @@ impl<'a> Selector<'a> {
     /// The units that the changes can reach.
     pub fn reach(&self, changes: &Changes) -> Reach {
         match self.ecosystem {
-            _ if let Some(cause) = self.obstacle(changes.paths) => Err(cause),
+            _ if let Some(cause) = self.obstacle(changes) => Err(cause),
             _ if changes.paths.is_empty() => Ok(BTreeMap::new()),
             Ecosystem::Pytest => pytest::reach(self, changes),
             Ecosystem::Jest | Ecosystem::Vitest => javascript::reach(self, changes),

@@ -97,7 +97,7 @@ fn reach(
 ) -> Option<Reach> {
     let found = with_changes(workspace, suite, selector, |changes| {
         match selector.runs_project_code() && !may_run {
-            true => selector.obstacle(changes.paths).map(Err),
+            true => selector.obstacle(changes).map(Err),
             false => Some(selector.reach(changes)),
         }
     });
@@ -131,8 +131,14 @@ fn with_changes<T>(
         let commit = base.as_ref()?.position.commit.as_deref();
         change.is_in_place().then(|| checkout.texts(change, commit)?.before)?
     };
+    let is_new = |path: &str| match &since_base {
+        Some(changes) => changes.iter().any(|change| change.path == path && change.is_new()),
+        None => checkout.is_new_since_upstream(path),
+    };
     Ok(read(&Changes {
+        root: &checkout.root,
         paths: &paths,
+        is_new: &is_new,
         earlier: &earlier,
         inputs: &|| tree.paths().filter(|path| suite.depends_on(path)).collect(),
         kinds: &checkout.kinds,

@@ -93,13 +93,24 @@ impl Checkout {
     /// The files that differ from the commit at which HEAD left its upstream branch, and the
     /// ignored inputs that were seen to change.
     pub fn changed_since_upstream(&self, tree: &Tree) -> Option<BTreeSet<RelPath>> {
-        let fork = |name| git::line(&self.root, &["merge-base", "HEAD", name]);
-        let commit = fork("@{upstream}").or_else(|| fork("refs/remotes/origin/HEAD"))?;
+        let commit = self.fork_point()?;
         let (mut changed, tracked) =
             (git::changed_since(&self.root, &commit)?, git::tracked(&self.root)?);
         let seen = tree.seen_changing(Timestamp::UNIX_EPOCH);
         changed
             .extend(seen.filter(|it| !tracked.contains(*it) && tree.file(it).is_some()).cloned());
         Some(changed)
+    }
+
+    /// Whether the file has come since that commit. Of one that git ignores, that is not known.
+    pub fn is_new_since_upstream(&self, path: &str) -> bool {
+        let entry = |commit: String| git::output(&self.root, &["ls-tree", &commit, "--", path]);
+        self.fork_point().and_then(entry).is_some_and(|entry| entry.is_empty())
+            && !git::would_ignore(&self.root, path)
+    }
+
+    fn fork_point(&self) -> Option<String> {
+        let fork = |name| git::line(&self.root, &["merge-base", "HEAD", name]);
+        fork("@{upstream}").or_else(|| fork("refs/remotes/origin/HEAD"))
     }
 }

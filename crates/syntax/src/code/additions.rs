@@ -104,7 +104,7 @@ impl<'t> Names<'t> {
 }
 
 /// Whether running the statement changes nothing but the names that it binds.
-fn is_pure(statement: Node, text: &str) -> bool {
+pub(super) fn is_pure(statement: Node, text: &str) -> bool {
     let is_among = |known: &[&str], node: Node| known.contains(&&text[node.byte_range()]);
     let mut pending = vec![statement];
     while let Some(node) = pending.pop() {

@@ -91,7 +91,7 @@ impl<'s> Picker<'s> {
 
     /// `None` if the tests must be known before they are run.
     pub fn of(selector: &'s Selector<'s>, changes: &Changes) -> Option<Self> {
-        let is_needed = !changes.paths.is_empty() && selector.obstacle(changes.paths).is_none();
+        let is_needed = !changes.paths.is_empty() && selector.obstacle(changes).is_none();
         (selector.ecosystem == Ecosystem::Vitest && is_needed).then_some(())?;
         // What the suite's own flags pick may depend on more than the content.
         (!selector.selection.has(super::BY_FILE)).then_some(())?;

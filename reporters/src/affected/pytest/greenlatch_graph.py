@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import greenlatch_probes as probes
 
 SHARED, OPAQUE, INSPECTS, UNPROBED_MEMO = "shared", "opaque", "inspects", "memo"
-# Without this node, a trace is one from before the reading of prose was noted.
-KNOWS_PROSE = "prose"
+# Goes up when more is noted, since an older trace's silence on that would mislead.
+EDITION = "edition 2"
 # Each begins with plain text, which is found many times faster than a choice of patterns.
 LISTS_NAMES = [
     re.compile(rb"getmembers\("),
@@ -34,6 +34,8 @@ class Notes(NamedTuple):
     # The paths of the project's modules, by their names.
     modules: dict[str, str]
     probed: set[str]
+    # The folders in which an import has looked, each with the name that it looked for.
+    sought: set[tuple[str, str]]
     # The nodes of the programs that were traced, by their command lines.
     children: dict[str, str]
     root: str
@@ -47,8 +49,8 @@ def names_of(note: Any, notes: Notes) -> list[str]:
     if len(note) == 2 and note[0] == "start":
         return [notes.children.get(note[1], OPAQUE)]
     if len(note) == 2:
-        path = notes.place(note[1])
-        return [f"read {path}"] if path else []
+        path = note[1] and notes.place(note[1])
+        return [f"{note[0]} {path}"] if path else []
     modules = notes.modules
     name, package, level, members = note
     with suppress(ImportError, ValueError, TypeError):
@@ -96,7 +98,7 @@ def importable(notes: Notes, early: set[str]) -> dict[str, set[str]]:
 
 
 def graph(notes: Notes, tests: set[str], early: set[str]) -> dict[str, Any]:
-    uses, modules, probed, _, root, place = notes
+    uses, modules, probed, sought, _, root, place = notes
     modules.update(loaded_modules(place))
     names = {note: names_of(note, notes) for note in set().union(*uses.values())}
     edges = {
@@ -125,7 +127,10 @@ def graph(notes: Notes, tests: set[str], early: set[str]) -> dict[str, Any]:
     for path in tests:
         edges[f"ran {path}"] = {f"test {path}", f"load {path}", SHARED}
     edges.update(importable(notes, early))
-    edges[KNOWS_PROSE] = set()
+    for folder, name in list(sought):
+        if inside := place(f"{folder}/*"):
+            edges[f"sought {inside[:-1]}{name}"] = set()
+    edges[EDITION] = set()
     nodes = sorted(set(edges).union(*edges.values()))
     at = {name: position for position, name in enumerate(nodes)}
     return {

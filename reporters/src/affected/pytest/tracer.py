@@ -19,8 +19,8 @@ import sys
 import time
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from types import CodeType, FrameType
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 from weakref import ref
 
@@ -33,9 +33,17 @@ __tracebackhide__ = True
 HERE = os.path.dirname(os.path.abspath(__file__))
 SPAWNS = {"os.system", "os.exec", "os.fork", "os.forkpty", "os.spawn", "os.startfile"}
 STARTS = {"subprocess.Popen", "os.posix_spawn"}
-WATCHED = SPAWNS | STARTS | {"open"}
+LISTINGS = {"os.listdir", "os.scandir"}
+INSPECTION = "object.__getattr__"
+WATCHED = SPAWNS | STARTS | LISTINGS | {"open", INSPECTION}
 # These run none of the project's code.
 SYSTEM_TOOLS = {"git", "uname", "ldconfig", "file", "lsb_release", "sysctl"}
+GIT_SEARCHES = {"ls-files", "grep"}
+# What these list, they list to find modules and tests, which are followed by name.
+FINDS_MODULES = re.compile(
+    r"importlib.(_bootstrap|metadata)|_frozen_importlib|_pytest|coverage\b|sitecustomize"
+)
+LISTS_FOR_OTHERS = re.compile(r"(os|pathlib|glob)\b")
 KEEPS_NO_MODULE = re.compile(r"_pytest|\b(mock|pkgutil|runpy|doctest)\b")
 READABLE = (".py", ".md", ".rst")
 
@@ -47,6 +55,7 @@ spans: dict[str, int] = {}
 uses: dict[str, set[object]] = {}
 modules: dict[str, str] = {}
 probed: set[str] = set()
+sought: set[tuple[str, str]] = set()
 places: dict[str, str] = {}
 holders: dict[int, tuple[ref[object], str | None]] = {}
 root = ""
@@ -232,6 +241,22 @@ def watch_imports() -> None:
     SourceFileLoader.get_code = probed_code  # type: ignore[assignment, method-assign]
 
 
+def watch_searches() -> None:
+    """Notes each place in which a new file would have answered an import."""
+    plain = PathFinder.find_spec
+
+    def find_spec(_: type, fullname: str, path: Any = None, target: Any = None) -> Any:
+        with suppress(Exception):
+            here, name = getcwd(), fullname.rpartition(".")[2]
+            for folder in sys.path if path is None else path:
+                sought.add(
+                    (folder if os.path.isabs(folder) else f"{here}/{folder}", name)
+                )
+        return plain(fullname, path, target)
+
+    PathFinder.find_spec = classmethod(find_spec)  # type: ignore[assignment, method-assign]
+
+
 def is_read_by_a_tool() -> bool:
     """Whether a source file is being opened to be imported, measured or quoted in a warning."""
     frame = getframe(2)
@@ -251,23 +276,40 @@ def is_read_by_a_tool() -> bool:
     )
 
 
+def is_listed_by_a_tool() -> bool:
+    frame = getframe(2)
+    while frame.f_back and LISTS_FOR_OTHERS.match(frame.f_globals.get("__name__", "")):
+        frame = frame.f_back
+    return bool(FINDS_MODULES.match(frame.f_globals.get("__name__", "")))
+
+
 def audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in WATCHED:
         return
     try:
-        if event == "open":
+        if event == INSPECTION:
+            if type(arguments[0]) is FunctionType:
+                seen["inspected", arguments[0].__globals__.get("__file__") or ""] = None
+        elif event in LISTINGS:
+            if not is_listed_by_a_tool():
+                folder = os.fsdecode(arguments[0] or "")
+                seen["list", os.path.join(getcwd(), folder, "*")] = None
+        elif event == "open":
             file = os.fsdecode(arguments[0])
             if file.endswith(READABLE) and not is_read_by_a_tool():
                 seen["read", os.path.join(getcwd(), file)] = None
         elif event in SPAWNS:
             seen[OPAQUE] = None
-        elif os.path.basename(arguments[0]) not in SYSTEM_TOOLS:
+        elif os.path.basename(arguments[0]) in SYSTEM_TOOLS:
+            if GIT_SEARCHES.intersection(arguments[1]):
+                seen[OPAQUE] = None
+        else:
             # `subprocess` has announced what it goes on to start through `os`.
-            caller = getframe(1).f_globals.get("__name__")
+            caller = getframe(1).f_globals.get("__name__", "")
             if event == "subprocess.Popen" or caller != "subprocess":
                 seen["start", children.announce(arguments[1])] = None
     except (TypeError, ValueError, LookupError, OSError):
-        if event != "open":
+        if event in SPAWNS | STARTS:
             seen[OPAQUE] = None
 
 
@@ -361,7 +403,7 @@ def is_start(note: object) -> bool:
 
 
 def notes() -> Notes:
-    return Notes(uses, modules, probed, children.traced(), root, place)
+    return Notes(uses, modules, probed, sought, children.traced(), root, place)
 
 
 def start_child(checkout: str, line: str, program: str) -> None:
@@ -401,4 +443,5 @@ def start(checkout: str) -> None:
     for path in loaded_modules(place).values():
         seen["read", root + path] = None
     watch_imports()
+    watch_searches()
     sys.addaudithook(audit)
