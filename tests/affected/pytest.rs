@@ -226,12 +226,13 @@ fn new_names_and_edited_prose_reach_only_their_users() {
 #[ignore = "needs pytest; .ci/run runs it"]
 fn a_file_that_comes_or_goes_reaches_its_users_and_those_who_looked_for_it() {
     let test = |code: &str| {
-        format!("import importlib.util, os, pathlib\n\n\ndef test_it():\n    {code}\n")
+        format!("import importlib.util, os, pathlib, subprocess\n\n\ndef test_it():\n    {code}\n")
     };
     let more = [
         ("tests/cases/one.txt", ""),
         ("tests/test_cases.py", &*test("list(pathlib.Path('tests/cases').glob('*'))")),
         ("tests/test_lists.py", &test("os.listdir('shop')")),
+        ("tests/test_git.py", &test("subprocess.run(['git', 'ls-files', '--error-unmatch', '.'])")),
         ("tests/test_seeks.py", &test("assert not importlib.util.find_spec('shop.fast')")),
         ("tests/test_exists.py", &test("assert not os.path.exists('tests/cases/options.ini')")),
     ];
@@ -276,8 +277,16 @@ fn a_file_that_comes_or_goes_reaches_its_users_and_those_who_looked_for_it() {
 
 #[test]
 #[ignore = "needs pytest; .ci/run runs it"]
-fn a_new_module_or_page_may_be_collected_for_its_doctests() {
-    let files = [SHOP, &[("tests/__init__.py", "")]].concat();
+fn a_new_file_may_be_collected_ignored_or_listed_by_git() {
+    let lists = "import subprocess\n\n\ndef test_it():\n    subprocess.run(['git', 'ls-files'])\n";
+    let files = [SHOP, &[("tests/__init__.py", ""), ("tests/test_git.py", lists)]].concat();
+    selects(
+        &passed("pytest --ignore tests/slow", &files),
+        &[
+            ("touch tests/test_new.py", "tests/test_git.py tests/test_new.py"),
+            ("mkdir tests/slow; touch tests/slow/test_new.py", "all"),
+        ],
+    );
     let change = "touch tax.py; echo '\"tax\"' > tests/test_new.py";
     selects(&passed("pytest --doctest-modules", &files), &[(change, "all")]);
 }

@@ -97,7 +97,8 @@ impl<'a> Graph<'a> {
     /// The test files that may have listed a folder.
     pub(super) fn listers(&self, folder: &str) -> BTreeSet<&'a str> {
         let slash = if folder.is_empty() { "" } else { "/" };
-        self.or_from_a_cache(self.tests_of(&format!("list {folder}{slash}*")))
+        let own = format!("list {folder}{slash}*");
+        self.or_from_a_cache(self.tests_using(|name| name == own || name == "list everything"))
     }
 
     fn or_from_a_cache(&self, mut tests: BTreeSet<&'a str>) -> BTreeSet<&'a str> {

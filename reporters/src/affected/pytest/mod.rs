@@ -10,6 +10,7 @@ use greenlatch_model::{RelPath, files};
 
 use super::{Changes, Selector};
 use crate::folder;
+use crate::runners::resolve;
 use graph::Graph;
 pub use recording::Tracer;
 
@@ -47,7 +48,8 @@ pub(super) fn reach(selector: &Selector, changes: &Changes) -> Reach {
     for test in graph.tests_of("opaque").into_iter().filter(|test| root.join(test).exists()) {
         units.entry(test.to_owned()).or_insert(Why::Opaque);
     }
-    let is_every_test = graph.all("ran").all(|test| units.contains_key(test));
+    let is_every_test =
+        graph.all("ran").all(|it| units.contains_key(it) || !root.join(it).exists());
     if is_every_test { Err(Untraced::EveryTest) } else { Ok(units) }
 }
 
@@ -107,10 +109,14 @@ pub(super) fn is_prose(path: &str) -> bool {
 
 /// Whether the suite evidently takes a file that the trace does not know for one of its tests.
 fn is_collected(selector: &Selector, path: &str) -> bool {
-    let selection = &selector.selection;
-    let is_left_out = selection.has(&["--ignore", "--ignore-glob"])
+    let (selection, file) = (&selector.selection, selector.project.root.join(path));
+    let ignored = selection.flags.iter().filter(|flag| flag.is(&["--ignore"]));
+    let is_left_out = selection.has(&["--ignore-glob"])
+        || ignored
+            .flat_map(|it| &it.values)
+            .any(|it| file.starts_with(resolve(&selection.dir, it)))
         || ["collect_ignore", "pytest_ignore_collect"].iter().any(|it| selection.is_configured(it));
-    is_named_as_test(path) && selection.reaches(&selector.project.root.join(path)) && !is_left_out
+    is_named_as_test(path) && selection.reaches(&file) && !is_left_out
 }
 
 fn is_named_as_test(path: &str) -> bool {

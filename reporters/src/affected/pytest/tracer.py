@@ -38,7 +38,6 @@ INSPECTION = "object.__getattr__"
 WATCHED = SPAWNS | STARTS | LISTINGS | {"open", INSPECTION}
 # These run none of the project's code.
 SYSTEM_TOOLS = {"git", "uname", "ldconfig", "file", "lsb_release", "sysctl"}
-GIT_SEARCHES = {"ls-files", "grep"}
 # What these list, they list to find modules and tests, which are followed by name.
 FINDS_MODULES = re.compile(
     r"importlib.(_bootstrap|metadata)|_frozen_importlib|_pytest|coverage\b|sitecustomize"
@@ -301,8 +300,11 @@ def audit(event: str, arguments: tuple[Any, ...]) -> None:
         elif event in SPAWNS:
             seen[OPAQUE] = None
         elif os.path.basename(arguments[0]) in SYSTEM_TOOLS:
-            if GIT_SEARCHES.intersection(arguments[1]):
+            if "grep" in arguments[1]:
                 seen[OPAQUE] = None
+            # With that flag, it only asks whether a file is tracked.
+            elif "ls-files" in arguments[1] and "--error-unmatch" not in arguments[1]:
+                seen["list everything"] = None
         else:
             # `subprocess` has announced what it goes on to start through `os`.
             caller = getframe(1).f_globals.get("__name__", "")
