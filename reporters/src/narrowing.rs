@@ -20,7 +20,9 @@ use greenlatch_model::syntax::{Setting, TestChange, TestChangeKind, TestComparis
 use greenlatch_model::tooling;
 use greenlatch_syntax::code;
 
-use crate::runners::configs::{Configs, is_runner_config, names_a_test, owner};
+use crate::runners::configs::{
+    Configs, HOOKS, NAMING, PLACING, is_runner_config, names_a_test, owner,
+};
 use crate::runners::pytest;
 use crate::settings;
 pub(crate) use builds::is_build_script;
@@ -108,13 +110,10 @@ fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
 
 /// Whether the edit replaces the runner's own way to find tests. Only a run shows what is lost.
 fn rediscovers(change: &FileChange, before: &[Setting], after: &[Setting]) -> bool {
-    const KEYS: [&str; 6] =
-        ["rootDir", "root", "dir", "projects", "python_functions", "python_classes"];
-    const HOOKS: [&str; 2] = ["def pytest_ignore_collect", "def pytest_collection_modifyitems"];
     let path = &change.path;
     let is_first_of_its_kind = |one: &Setting| {
         let including = owner(path, one).map(|it| it.configs.including);
-        including.is_some_and(|keys| keys.iter().chain(&KEYS).any(|key| *key == one.key()))
+        including.is_some_and(|keys| [keys, &PLACING, &NAMING].concat().contains(&one.key()))
             && !before.iter().any(|old| old.key() == one.key())
     };
     let has = |text: &Option<String>, hook: &str| text.as_ref().is_some_and(|it| it.contains(hook));

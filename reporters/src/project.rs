@@ -7,6 +7,7 @@ pub(crate) mod fixture;
 mod obstacles;
 mod picks;
 mod plan;
+mod sought;
 mod started;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ pub(crate) use definition::SuiteCommand;
 pub use obstacles::Obstacle;
 pub use picks::{Pick, Wanted};
 pub(crate) use plan::{Plan, SuiteRun, is_ours};
+pub use sought::Sought;
 
 /// What the arguments of a runner that is at work say of its run.
 pub struct Invocation {

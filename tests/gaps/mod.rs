@@ -9,6 +9,7 @@ mod new_tests;
 #[cfg(target_os = "linux")]
 mod reads;
 mod suites;
+mod unnamed;
 
 use crate::support::{Agent, Output, Project};
 

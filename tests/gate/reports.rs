@@ -2,7 +2,7 @@ use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use crate::support::Project;
-use crate::support::calc::{SOURCE, calc};
+use crate::support::calc::{SOURCE, TESTS, calc};
 
 const PASSING: &str = r#"<testsuite name="s"><testcase classname="c" name="one"/></testsuite>"#;
 const FAILING: &str = r#"<testsuite name="s"><testcase classname="c" name="two"><failure message="no"/></testcase></testsuite>"#;
@@ -117,5 +117,40 @@ fn a_report_of_a_run_that_was_seen_to_be_partial_is_partial() {
     project.greenlatch(&["report", "../junit.xml"]).says("filtered by");
     project.is("partial");
     project.sh("sleep 0.05; pytest; greenlatch report ../junit.xml").exits(0);
+    project.is("green");
+}
+
+/// Hands in a report in which these tests of `calc` pass.
+fn reports(project: &Project, tests: &[&str]) {
+    let case = |name| format!("<testcase classname='tests.test_calc' name='test_{name}'/>");
+    let cases: String = tests.iter().map(case).collect();
+    project.pipe(&["report", "-"], format!("<testsuite name='s'>{cases}</testsuite>")).exits(0);
+}
+
+#[test]
+fn a_report_that_lacks_a_test_of_the_source_is_partial() {
+    let project = calc();
+    reports(&project, &["add"]);
+    assert!(project.is("partial")["reason"].as_str().unwrap().contains("`test_sub`"));
+    reports(&project, &["add", "sub"]);
+    project.is("green");
+
+    // The same report is now an old one.
+    project.write(TESTS, project.read(TESTS) + "\n\ndef test_new():\n    assert add(0, 0) == 0\n");
+    reports(&project, &["add", "sub"]);
+    project.is("partial");
+    reports(&project, &["add", "sub", "new"]);
+    project.is("green");
+}
+
+#[test]
+fn tests_that_the_suites_command_may_not_run_are_not_missed() {
+    let project = calc();
+    let test = "def test_other():\n    assert len('a') == 1\n";
+    project.write("pytest.ini", "[pytest]\naddopts = --ignore=tests/old -m 'not slow'\n");
+    project.write("tests/old/test_a.py", test);
+    project.write("tests/base.py", test);
+    project.write("tests/test_b.py", format!("import pytest\n@pytest.mark.slow\n{test}"));
+    reports(&project, &["add", "sub"]);
     project.is("green");
 }

@@ -24,6 +24,7 @@ use jiff::SignedDuration;
 use crate::affected::slow;
 use crate::attempts::{self, Attempt, Cause};
 use crate::expected::Expected;
+use crate::gaps::collected;
 use crate::reads::Reading;
 use crate::workspace::Workspace;
 use crate::{caches, readiness};
@@ -136,6 +137,9 @@ pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(
         && let Err(fault) = workspace.checkout.keep_trace(&suite, &tree, &trace)
     {
         tracing::debug!(%fault, "the trace was not kept");
+    }
+    if run.via != Via::Witnessed && run.target.scope == Scope::Full && run.report.names_passes() {
+        collected::keep(workspace, &suite);
     }
     slow::note(workspace, &suite, run, timing);
     Ok((suite, recorded))

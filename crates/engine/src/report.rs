@@ -16,6 +16,7 @@ use greenlatch_model::{Timestamp, text};
 use greenlatch_reporters::reports::{self, ReportFile};
 use jiff::SignedDuration;
 
+use crate::gaps::reported;
 use crate::verdicts::Overall;
 use crate::workspace::Workspace;
 use crate::{Tell, attempts, attribution, recording};
@@ -83,6 +84,13 @@ pub fn record(
     };
     let target = Target { suite: Some(suite.name.clone()), scope };
     let mut run = Run::reported(target, report, args.exit_code);
+    if run.target.scope == Scope::Full
+        && run.report.narrowed.is_none()
+        && run.report.outcome(run.exit_code) == Outcome::Passed
+        && let Some(cause) = reported::lacking(workspace, &suite, &run)
+    {
+        run.target.scope = Scope::Partial(cause);
+    }
     let (suite, recorded) = recording::record(workspace, &mut run, &timing)?;
 
     let verdict = workspace.verdict(&suite);

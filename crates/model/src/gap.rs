@@ -273,7 +273,7 @@ impl Display for Absence {
             ),
             Self::Unexplained => f.write_str("is in no run that was seen"),
             Self::Unnamed | Self::Unshown => {
-                f.write_str("seems not to have run; the run names no passing test")
+                f.write_str("may not have run; the run names no passing test")
             }
         }
     }

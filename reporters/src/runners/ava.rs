@@ -26,6 +26,7 @@ pub static RUNNER: Runner = Runner {
     honours_focus: true,
     output: Output { console: &["ava", "tap"], read: Some(read), doubt, ..Output::PLAIN },
     picking: Picking::BY_FILE,
+    finds: super::test_files::node,
     ..Runner::PLAIN
 };
 

@@ -39,6 +39,7 @@ pub static RUNNER: Runner = Runner {
     },
     instrument,
     picking: Picking::BY_FILE,
+    finds: super::test_files::dotted,
     ..Runner::PLAIN
 };
 

@@ -9,6 +9,13 @@ use greenlatch_model::syntax::Setting;
 use super::{RUNNERS, Runner};
 use crate::folder;
 
+/// Keys that move the place from which tests are looked for.
+pub const PLACING: [&str; 4] = ["rootDir", "root", "dir", "projects"];
+/// Keys that say what a test is called.
+pub const NAMING: [&str; 2] = ["python_functions", "python_classes"];
+/// Code that decides which tests are collected.
+pub const HOOKS: [&str; 2] = ["def pytest_ignore_collect", "def pytest_collection_modifyitems"];
+
 /// A runner's config files, and the settings in them that decide which tests run.
 #[derive(Debug)]
 pub struct Configs {
@@ -72,6 +79,11 @@ pub fn mentions(dir: &Path, files: &[&str], word: &str) -> bool {
 
 /// The texts of those of these files that are in `dir`.
 pub fn texts(dir: &Path, files: &[&str]) -> Vec<String> {
+    files_in(dir, files).iter().filter_map(|path| folder::read(path)).collect()
+}
+
+/// Where they may lie.
+pub fn files_in(dir: &Path, files: &[&str]) -> Vec<PathBuf> {
     let paths = |file: &&str| -> Vec<PathBuf> {
         if !file.ends_with('*') {
             return vec![dir.join(file)];
@@ -82,7 +94,7 @@ pub fn texts(dir: &Path, files: &[&str]) -> Vec<String> {
             .map(|it| it.path())
             .collect()
     };
-    files.iter().flat_map(paths).filter_map(|path| folder::read(&path)).collect()
+    files.iter().flat_map(paths).collect()
 }
 
 /// Whether a path or a pattern picks out particular tests.

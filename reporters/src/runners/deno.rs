@@ -31,6 +31,7 @@ pub static RUNNER: Runner = Runner {
     refine,
     output: Output { console: &["deno", "tap"], doubt, ..Output::PLAIN },
     picking: Picking::BY_FILE,
+    finds: super::test_files::deno,
     ..Runner::PLAIN
 };
 

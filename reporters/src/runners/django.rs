@@ -19,6 +19,7 @@ pub static RUNNER: Runner = Runner {
         strategy: Strategy::Appended(|_, _, names| unittest::pick(&["-v", "2"], names)),
     },
     retry: |_, tests| Some(unittest::retry(&["-v", "2"], tests)),
+    finds: super::test_files::unittest,
     ..Runner::PLAIN
 };
 

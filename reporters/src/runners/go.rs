@@ -38,6 +38,7 @@ pub static RUNNER: Runner = Runner {
     instrument,
     picking: Picking { endings: &["go"], strategy: Strategy::ByUnit { unit, filter } },
     retry,
+    finds: super::test_files::go,
     ..Runner::PLAIN
 };
 

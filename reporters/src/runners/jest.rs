@@ -37,6 +37,7 @@ pub static RUNNER: Runner = Runner {
     instrument,
     picking: Picking { endings: JAVASCRIPT, strategy: Strategy::Appended(pick) },
     retry: |selection, tests| by_title("--testNamePattern", selection, tests),
+    finds: super::test_files::jest,
     ..Runner::PLAIN
 };
 

@@ -41,6 +41,7 @@ pub static RUNNER: Runner = Runner {
     fails_fast: true,
     output: Output { doubt: |excerpt| excerpt.needs(&["BUILD SUCCESS"]), ..Output::PLAIN },
     picking: Picking::whole(&["java"]),
+    finds: super::test_files::surefire,
     ..Runner::PLAIN
 };
 

@@ -29,6 +29,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     picking: Picking::whole(&["rb"]),
+    finds: super::test_files::minitest,
     ..Runner::PLAIN
 };
 

@@ -43,6 +43,7 @@ pub static RUNNER: Runner = Runner {
     },
     picking: Picking::BY_FILE,
     retry: |selection, tests| by_title("--grep", selection, tests),
+    finds: super::test_files::mocha,
     ..Runner::PLAIN
 };
 

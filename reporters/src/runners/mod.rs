@@ -12,6 +12,7 @@ pub mod recipes;
 pub mod scripts;
 pub mod selection;
 pub mod status;
+mod test_files;
 pub mod tools;
 pub mod variables;
 pub mod workspaces;
@@ -97,6 +98,8 @@ pub struct Runner {
     pub drives_browser: bool,
     /// Its config files.
     pub configs: Configs,
+    /// Whether it takes a file, given from its folder, for tests unless it is told otherwise.
+    pub finds: fn(&str) -> bool,
     /// What its flags do.
     pub flags: Flags,
     /// What the words that are no flags mean.
@@ -287,6 +290,7 @@ impl Runner {
         drives_browser: false,
         configs: Configs::NONE,
         flags: Flags::NONE,
+        finds: |_| true,
         operands: Operands::Filters,
         flag_variables: &[],
         filter_variables: &[],

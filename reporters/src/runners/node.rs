@@ -29,6 +29,7 @@ pub static RUNNER: Runner = Runner {
     },
     cross_check,
     picking: Picking::BY_FILE,
+    finds: super::test_files::node,
     ..Runner::PLAIN
 };
 

@@ -46,6 +46,7 @@ pub static RUNNER: Runner = Runner {
     },
     instrument,
     picking: Picking::whole(&["php"]),
+    finds: |path| path.ends_with("Test.php"),
     ..Runner::PLAIN
 };
 

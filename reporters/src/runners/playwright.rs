@@ -41,6 +41,7 @@ pub static RUNNER: Runner = Runner {
         ..Output::PLAIN
     },
     picking: Picking::BY_FILE,
+    finds: super::test_files::dotted,
     ..Runner::PLAIN
 };
 

@@ -50,6 +50,7 @@ pub static RUNNER: Runner = Runner {
     instrument,
     picking: Picking { endings: &["py"], strategy: Strategy::Appended(pick) },
     retry,
+    finds: super::test_files::pytest,
     ..Runner::PLAIN
 };
 

@@ -34,6 +34,7 @@ pub static RUNNER: Runner = Runner {
     },
     instrument,
     picking: Picking::whole(&["rb"]),
+    finds: |path| path.ends_with("_spec.rb"),
     ..Runner::PLAIN
 };
 

@@ -26,6 +26,7 @@ pub static RUNNER: Runner = Runner {
         strategy: Strategy::Appended(|_, _, names| pick(&["-v"], names)),
     },
     retry: |_, tests| Some(retry(&["-v"], tests)),
+    finds: super::test_files::unittest,
     ..Runner::PLAIN
 };
 

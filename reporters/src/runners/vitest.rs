@@ -35,6 +35,7 @@ pub static RUNNER: Runner = Runner {
     instrument,
     picking: Picking { endings: JAVASCRIPT, strategy: Strategy::Appended(pick) },
     retry: |selection, tests| by_title("--testNamePattern", selection, tests),
+    finds: super::test_files::dotted,
     ..Runner::PLAIN
 };
 

@@ -2,6 +2,7 @@
 
 mod bats;
 mod classes;
+pub mod collected;
 mod deferred;
 pub mod disturbances;
 mod failed_imports;
@@ -10,6 +11,7 @@ pub mod globs;
 mod left_out_files;
 mod left_out_tests;
 pub mod names;
+pub mod reported;
 mod rust_modules;
 pub mod suites;
 mod unrun;
@@ -129,18 +131,22 @@ fn tests_in(workspace: &Workspace, path: &str, text: Option<String>) -> Vec<DueT
     code::due_tests(&whole, &workspace.checkout.kinds)
 }
 
+fn may_hold_tests(workspace: &Workspace, path: &str) -> bool {
+    match workspace.checkout.kinds.of(path) {
+        FileKind::Test => files::is_code(path),
+        kind => kind == FileKind::Source && files::extension(path) == "rs",
+    }
+}
+
 /// The files that may define a test of one of these names, with their texts.
 pub fn files_with<'a>(
     workspace: &'a Workspace,
     names: &'a [String],
 ) -> impl Iterator<Item = (RelPath, String)> + 'a {
     let checkout = &workspace.checkout;
-    let may_hold_tests = |path: &RelPath| match checkout.kinds.of(path) {
-        FileKind::Test => files::is_code(path),
-        kind => kind == FileKind::Source && files::extension(path) == "rs",
-    };
     let most = if names.is_empty() { 0 } else { MAX_SEARCHED };
-    let paths: Vec<_> = workspace.tree().paths().filter(may_hold_tests).take(most).collect();
+    let paths: Vec<_> =
+        workspace.tree().paths().filter(|it| may_hold_tests(workspace, it)).take(most).collect();
     let texts = paths.into_iter().filter_map(|path| Some((checkout.text(&path)?, path)));
     let holds_one = |text: &str| names.iter().any(|name| text.contains(name));
     texts.filter(move |(text, _)| holds_one(text)).map(|(text, path)| (path, text))

@@ -1,11 +1,14 @@
 //! Tests that were added or changed, and that no run on the present content shows.
 
+mod unnamed;
+
+use std::cell::OnceCell;
+
 use greenlatch_evidence::ledger::Shown;
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::globs::is_within;
-use greenlatch_model::report::EXIT_CODE_FORMAT;
 use greenlatch_model::run::Fingerprint;
 use greenlatch_model::syntax::{DueTest, Guard, Naming, TestChangeKind, TestComparison};
 use greenlatch_model::text::has_word;
@@ -65,14 +68,13 @@ pub(super) fn of(
     if due.is_empty() && old.is_empty() {
         return Vec::new();
     }
-    let is_plain = |it: &&DueTest| it.is_new && it.guard.is_none() && !it.is_shared;
-    let new = due.iter().filter(is_plain).map(|it| it.file.clone()).collect();
     let is_in_new_file =
         |test: &&DueTest| work.texts.iter().any(|it| it.path == test.file && it.before.is_none());
     let firsts = due.chunk_by(|a, b| a.file == b.file).map(|tests| &tests[0]);
     let firsts = firsts.filter(is_in_new_file).take(MAX_COUNTED).cloned().collect();
-    let search =
-        Search { workspace, work, new, firsts, names: runs.names(false), runs: runs.by_suite() };
+    let (names, runs) = (runs.names(false), runs.by_suite());
+    let in_doubt = runs.iter().map(|_| OnceCell::new()).collect();
+    let search = Search { workspace, work, due: due.clone(), in_doubt, firsts, names, runs };
     let weakenings = &work.comparison.weakenings;
     due.retain(|test| {
         !weakenings
@@ -110,8 +112,9 @@ fn no_longer_sought(workspace: &Workspace, configs: &[String]) -> Vec<DueTest> {
 struct Search<'a> {
     workspace: &'a Workspace,
     work: &'a Work<'a>,
-    /// For each new test that should add to a total, its file.
-    new: Vec<String>,
+    due: Vec<DueTest>,
+    /// For each suite of `runs`, those of them that it may pass over.
+    in_doubt: Vec<OnceCell<Vec<DueTest>>>,
     /// The first test of each new file.
     firsts: Vec<DueTest>,
     runs: &'a [(Vec<Shown<'a>>, Suite)],
@@ -146,12 +149,16 @@ impl Search<'_> {
         let owners: Vec<_> = self.runs.iter().filter(|(_, suite)| holds_it(suite)).collect();
         let names_all =
             |runs: &[Shown]| runs.iter().any(|run| run.takes_whole(&test.file) && run.names_all);
-        let cause = match owners.iter().find(|(runs, _)| !names_all(runs)) {
+        let unnamed = owners.iter().find(|(runs, _)| !names_all(runs));
+        let cause = match unnamed {
             _ if !sightings.is_empty() => Absence::Skipped,
             Some((runs, suite)) => {
-                let run = runs.iter().find(|run| run.is_full && run.format != EXIT_CODE_FORMAT)?;
+                let run = runs.iter().find(|run| run.is_full)?;
                 let is_sure = owners.len() == 1 && may_read(&suite.command, &test.file);
                 self.unnamed_absence(&test, (is_declared, is_sure), run, suite)?
+            }
+            None if self.names.has_file_of(&test) != Some(true) && self.was_given(&test) => {
+                return None;
             }
             None => {
                 let is_owned = owners.iter().any(|(_, suite)| may_read(&suite.command, &test.file));
@@ -166,8 +173,8 @@ impl Search<'_> {
         let nearest = owners.iter().map(|(_, suite)| suite).max_by_key(|suite| suite.dir.len());
         let next = nearest.map(|suite| workspace.command_of(suite)).unwrap_or_default();
         let next = match &cause {
-            Absence::Switch(line) => switched_on(&next, line),
-            Absence::Unshown => naming_passes(&next)?,
+            Absence::Switch(line) => switched_on(&next, line, self.has_unnamed_observed_run()),
+            Absence::Unshown => self.way_to_show(&test, &unnamed?.1)?,
             _ => next,
         };
         Some(Gap::Unrun { test, cause, next })
@@ -273,71 +280,6 @@ impl Search<'_> {
             None => Absence::NoModLine,
         })
     }
-
-    /// Whether unittest by default passes over the test's file, for its name or for want of a package.
-    fn escapes_discovery(&self, test: &DueTest, text: &str, suite: &Suite) -> bool {
-        let folder = files::parent(&test.file);
-        let is_searched = folder == suite.dir
-            || suite.command.contains(files::name(folder))
-            || self.workspace.root().join(folder).join("__init__.py").exists();
-        let is_named = files::name(&test.file).starts_with("test") || suite.command.contains(" -p");
-        text.contains("TestCase") && !(is_searched && is_named)
-    }
-
-    /// What the source and the totals tell of a test, where the run names no passes. It `is_sure`
-    /// that no other suite may have run it.
-    fn unnamed_absence(
-        &self,
-        test: &DueTest,
-        (is_declared, is_sure): (bool, bool),
-        run: &Shown,
-        suite: &Suite,
-    ) -> Option<Absence> {
-        let (workspace, comparison) = (self.workspace, self.work.comparison);
-        let total_on = |fingerprint| workspace.checkout.total_on(suite, &fingerprint);
-        let totals = (self.work.origin)(suite)
-            .and_then(total_on)
-            .zip(total_on(workspace.fingerprint(suite)));
-        let has_not_grown = test.is_new
-            && totals.is_some_and(|(was, is)| was == is)
-            && comparison.departed.is_empty();
-        let due = self.new.iter().filter(|file| holds(workspace, suite, file)).count() as u64;
-        let has_grown_too_little = test.is_new
-            && totals.is_some_and(|(was, is)| (was..was + due).contains(&is))
-            && comparison.departed.is_empty();
-        let text = workspace.checkout.text(&test.file).unwrap_or_default();
-        let is_bare = run.format == "unittest" && test.definition.groups.is_empty();
-        let is_astray = test.is_misplaced
-            || (totals.is_none()
-                && run.format == "unittest"
-                && self.escapes_discovery(test, &text, suite));
-        let runs = || self.runs.iter().flat_map(|(runs, _)| runs);
-        let is_elsewhere = workspace.project().may_collect(suite, &[&test.file]) == [false]
-            && !runs().any(|run| !run.is_full && run.takes_whole(&test.file));
-        let has_signs = !is_declared
-            || is_elsewhere
-            || is_bare
-            || has_not_grown
-            || has_grown_too_little
-            || (test.is_new && is_astray);
-        if !has_signs {
-            return None;
-        }
-        // A run by name may have had it, and would not say so.
-        let may_have_run = runs().any(|run| !run.is_full && !run.names_all);
-        let is_evidence = is_sure && test.guard.is_none() && !is_apart(&test.file, &text);
-        let is_counted_out = has_not_grown
-            && !may_have_run
-            && comparison.weakenings.is_empty()
-            && comparison.changed_expectations.is_empty();
-        let is_never_run = is_counted_out || (is_bare && !text.contains("FunctionTestCase"));
-        Some(match (is_evidence, is_never_run) {
-            (true, true) if is_declared => Absence::NotCollected,
-            (true, true) => Absence::NoModLine,
-            (true, false) if naming_passes(&suite.command).is_some() => Absence::Unshown,
-            _ => Absence::Unnamed,
-        })
-    }
 }
 
 /// Whether the tests of this file may be for another runner or platform.
@@ -347,15 +289,6 @@ fn is_apart(path: &str, text: &str) -> bool {
         || has_word(stem, PLATFORMS)
         || is_beside_the_product(path)
         || OTHER_RUNNERS.iter().any(|sign| text.contains(sign))
-}
-
-/// The command in a form that names each test, where it ends with a runner that does so on request.
-fn naming_passes(command: &str) -> Option<String> {
-    let last = command.rsplit("&&").next()?;
-    let runners = [("-m unittest", "-v"), ("manage.py test", "-v 2"), ("pytest", "-vv")];
-    let (_, flag) =
-        runners.iter().find(|(runner, _)| last.contains(runner) && !last.contains(['|', ';']))?;
-    Some(format!("{command} {flag}"))
 }
 
 /// The import paths of a Go file's module and of its package.
@@ -373,8 +306,10 @@ fn has_part(path: &str, name: &str) -> bool {
     path.split("::").any(|part| part == name)
 }
 
-/// The command with the features or build tags that the line names.
-fn switched_on(command: &str, line: &str) -> String {
+/// The command with the features or build tags that the line names. It goes `through_us` where its
+/// own output would name no test.
+fn switched_on(command: &str, line: &str, through_us: bool) -> String {
+    let us = if through_us { "greenlatch run -- " } else { "" };
     let features: Vec<_> = line.split('"').skip(1).step_by(2).collect();
     let tags = line.split([' ', '(', ')']).skip(1).filter(|it| it.starts_with(char::is_alphabetic));
     let (runners, option): (&[&str], _) = match &features[..] {
@@ -385,7 +320,7 @@ fn switched_on(command: &str, line: &str) -> String {
         _ => (&["cargo test", "cargo nextest run"], format!("--features {}", features.join(","))),
     };
     match runners.iter().find(|runner| command.contains(**runner)) {
-        Some(runner) => command.replacen(runner, &format!("{runner} {option}"), 1),
-        None => format!("{} {option}", runners[0]),
+        Some(runner) => command.replacen(runner, &format!("{us}{runner} {option}"), 1),
+        None => format!("{us}{} {option}", runners[0]),
     }
 }
