@@ -1,7 +1,18 @@
 //! What a file is to the tests, told from its path.
 
+mod droppings;
+mod languages;
+mod prose;
+mod testing;
+
 use std::fmt::Debug;
 use std::sync::Arc;
+
+use droppings::{is_dropping, is_dropping_folder, is_lock_file, is_package_info};
+pub use languages::{is_code, share_a_toolchain};
+pub use prose::{is_notice, is_prose};
+use testing::is_test;
+pub use testing::{is_named_as_scratch, is_snapshot};
 
 use crate::config::FilesConfig;
 use crate::globs::Globs;
@@ -215,96 +226,6 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
     parent(path).split('/')
 }
 
-/// Whether the path is one that a throw-away script gets, like `repro.py` or `tmp/a.js`.
-pub fn is_named_as_scratch(path: &str) -> bool {
-    #[rustfmt::skip]
-    const WORDS: &[&str] = &[
-        "scratch", "tmp", "temp", "repro", "reproduce", "reproduction", "debug", "dbg", "try",
-        "probe", "check", "verify", "bench", "benchmark", "demo", "experiment", "poc",
-    ];
-    match path.split_once('/') {
-        Some(("tools" | "cmd", rest)) => {
-            is_named_as_scratch(rest.split('/').next().unwrap_or(rest))
-        }
-        Some((top, _)) => ["scratch", "tmp"].contains(&top.trim_start_matches(['.', '_'])),
-        None => {
-            let first = path.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-            first.is_some_and(|word| WORDS.contains(&&*word.to_lowercase()))
-        }
-    }
-}
-
-/// Whether the file is in a programming language.
-pub fn is_code(path: &str) -> bool {
-    const ENDINGS: &[&str] = &[
-        "rs", "py", "pyi", "pyx", "ipynb", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts",
-        "vue", "svelte", "astro", "go", "java", "kt", "kts", "scala", "groovy", "clj", "cljs",
-        "rb", "rake", "php", "cs", "fs", "vb", "c", "h", "cc", "cpp", "cxx", "hpp", "hh", "m",
-        "mm", "swift", "dart", "ex", "exs", "erl", "hs", "ml", "lua", "pl", "pm", "r", "jl", "zig",
-        "nim", "sh", "bash", "zsh", "ps1", "sql", "sol", "elm", "hxx", "ipp", "tpp", "inl", "cppm",
-        "cu", "cuh", "heex",
-    ];
-    ENDINGS.contains(&extension(path).as_str())
-}
-
-/// Whether the file is a stored expectation that a runner writes.
-pub fn is_snapshot(path: &str) -> bool {
-    matches!(extension(path).as_str(), "snap" | "ambr" | "pending-snap" | "snapshot")
-        || path.ends_with(".snap.new")
-        || folders(path).any(|folder| folder == "__snapshots__")
-}
-
-/// Whether files with these endings can be parts of one program.
-pub fn share_a_toolchain(one: &str, other: &str) -> bool {
-    const GROUPS: &[&[&str]] = &[
-        crate::tooling::SCRIPTS,
-        &["py", "pyi", "pyx", "ipynb"],
-        &["rb", "rake"],
-        &["ex", "exs", "erl", "heex"],
-        &[
-            "c", "h", "cc", "cpp", "cxx", "hpp", "hh", "hxx", "ipp", "tpp", "inl", "cppm", "cu",
-            "cuh", "m", "mm", "zig", "swift",
-        ],
-        &["cs", "fs", "vb"],
-        &["java", "kt", "kts", "scala", "groovy", "clj"],
-    ];
-    one == other || GROUPS.iter().any(|group| group.contains(&one) && group.contains(&other))
-}
-
-fn is_test(path: &str) -> bool {
-    let name = name(path);
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let snake =
-        ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test", "_unittest"];
-    let by_class = ["java", "kt", "scala", "groovy", "cs", "fs", "php", "swift"];
-    let is_test_class = ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending))
-        && by_class.contains(&extension(path).as_str());
-    let has_affix = stem.starts_with("test_") || snake.iter().any(|ending| stem.ends_with(ending));
-    let is_of_cpp =
-        ["Test.cpp", "Tests.cpp", "Test.cc"].iter().any(|ending| name.ends_with(ending));
-    let named_as_test =
-        has_affix || is_of_cpp || is_test_class || matches!(stem, "test" | "tests" | "conftest");
-    (named_as_test && is_code(path)) || is_snapshot(path) || folders(path).any(is_test_folder_name)
-}
-
-fn is_test_folder_name(folder: &str) -> bool {
-    matches!(
-        folder,
-        "test"
-            | "tests"
-            | "Test"
-            | "Tests"
-            | "spec"
-            | "__tests__"
-            | "__mocks__"
-            | "__fixtures__"
-            | "testdata"
-            | "e2e"
-            | "unittests"
-            | "integration_test"
-    ) || [".Tests", ".Test", ".UnitTests"].iter().any(|ending| folder.ends_with(ending))
-}
-
 fn is_ours(path: &str) -> bool {
     path == CONFIG_FILE || path.contains(DATA_DIR) || path.split('/').any(|part| part == ".git")
 }
@@ -316,131 +237,8 @@ fn is_inert_folder_name(folder: &str) -> bool {
         || is_dropping_folder(folder)
 }
 
-fn is_dropping_folder(folder: &str) -> bool {
-    const DROPPINGS: &[&str] = &[
-        "__pycache__",
-        ".pytest_cache",
-        ".mypy_cache",
-        ".ruff_cache",
-        ".hypothesis",
-        ".nyc_output",
-        ".turbo",
-        ".phpunit.cache",
-        ".dart_tool",
-        ".zig-cache",
-        "zig-cache",
-        "zig-out",
-        ".elixir_ls",
-        ".bloop",
-        ".metals",
-        ".bsp",
-        "htmlcov",
-        "lcov-report",
-        ".benchmarks",
-        ".hg",
-        ".svn",
-        ".jj",
-    ];
-    DROPPINGS.contains(&folder)
-}
-
 fn is_host_setup(path: &str) -> bool {
     [".github/hooks/", ".github/agents/"].iter().any(|folder| path.starts_with(folder))
-}
-
-/// Among samples, a report is one that the tests read.
-fn is_dropping(path: &str) -> bool {
-    const NAMES: &[&str] = &[
-        ".coverage",
-        "coverage.xml",
-        "coverage.out",
-        "cover.out",
-        "lcov.info",
-        "clover.xml",
-        "coverage-final.json",
-        "junit.xml",
-        ".DS_Store",
-        ".eslintcache",
-        ".phpunit.result.cache",
-        ".rspec_status",
-        "bazel-bin",
-        "bazel-out",
-        "bazel-testlogs",
-    ];
-    let name = name(path);
-    is_package_info(parent(path))
-        || (NAMES.contains(&name) && (name.starts_with('.') || !is_among_samples(path)))
-        || name.starts_with(".coverage.")
-        || matches!(
-            extension(name).as_str(),
-            "pyc" | "pyo" | "profraw" | "tsbuildinfo" | "swp" | "swo"
-        )
-}
-
-fn is_package_info(folder: &str) -> bool {
-    folder.ends_with(".egg-info") && !is_among_samples(folder)
-}
-
-fn is_among_samples(path: &str) -> bool {
-    const ANYWHERE: [&str; 4] = ["fixtures", "__fixtures__", "testdata", "test_data"];
-    const AMONG_TESTS: [&str; 6] = ["data", "samples", "resources", "golden", "expected", "assets"];
-    let mut below_tests = folders(path).skip_while(|folder| !is_test_folder_name(folder));
-    folders(path).any(|folder| ANYWHERE.contains(&folder))
-        || below_tests.any(|folder| AMONG_TESTS.contains(&folder))
-}
-
-fn is_lock_file(name: &str) -> bool {
-    matches!(extension(name).as_str(), "lock" | "lockb")
-        || matches!(
-            name,
-            "package-lock.json"
-                | "npm-shrinkwrap.json"
-                | "pnpm-lock.yaml"
-                | "go.sum"
-                | "go.work.sum"
-                | "Package.resolved"
-        )
-}
-
-/// Whether a name in capitals, with no ending, is that of a file which every project has.
-pub fn is_notice(stem: &str) -> bool {
-    ["README", "LICENSE", "LICENCE", "COPYING", "NOTICE", "AUTHORS", "CHANGELOG", "CHANGES"]
-        .contains(&stem)
-}
-
-/// Whether the file is written for people. Among tests and fixtures it is data that a test may read.
-pub fn is_prose(path: &str) -> bool {
-    const IN_MANUALS: &[&str] = &[
-        "txt",
-        "mdx",
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "svg",
-        "webp",
-        "pdf",
-        "ico",
-        "avif",
-        "mp4",
-        "webm",
-        "drawio",
-        "excalidraw",
-    ];
-    let extension = extension(path);
-    let name = name(path).to_ascii_uppercase();
-    let stem = name.split(['.', '-']).next().unwrap_or_default();
-    let notice = is_notice(stem) && matches!(extension.as_str(), "" | "txt");
-    let in_manual = folders(path).any(|folder| matches!(folder, "docs" | "doc"))
-        // pytest runs `test*.txt` as a doctest.
-        && !(stem.starts_with("TEST") && extension == "txt")
-        && IN_MANUALS.contains(&extension.as_str());
-    let is_data_folder = |folder: &str| {
-        is_test_folder_name(folder) || matches!(folder, "fixtures" | "fixture" | "templates")
-    };
-    let is_markup = matches!(extension.as_str(), "md" | "markdown" | "rst" | "adoc");
-    let may_be_data = || stem != "README" && folders(path).any(is_data_folder);
-    (notice || in_manual || is_markup) && !may_be_data()
 }
 
 #[cfg(test)]
