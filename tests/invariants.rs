@@ -16,7 +16,7 @@ fn watch(project: &Project, program: &str) -> impl Fn() -> String + use<> {
     let (lock, notes) =
         (project.path(DATA_DIR).join("greenlatch.lock"), project.home().join("calls"));
     let script = format!(
-        "#!/bin/sh\nif [ -e {lock:?} ] && ! flock -n {lock:?} true; then state=LOCKED; fi\n\
+        "#!/bin/sh\nif [ -e {lock:?} ] && ! flock -sn {lock:?} true; then state=LOCKED; fi\n\
          echo $state {program} \"$@\" >> {notes:?}\nexec {} \"$@\"\n",
         real.trim()
     );

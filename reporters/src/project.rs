@@ -11,6 +11,7 @@ mod sought;
 mod started;
 #[cfg(test)]
 mod tests;
+mod unification;
 
 use std::path::Path;
 use std::slice;

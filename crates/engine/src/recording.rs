@@ -221,8 +221,15 @@ pub fn start_of(report: &Report, written: Timestamp) -> Timestamp {
     report.started.map_or(by_duration, |stated| stated.min(by_duration))
 }
 
-/// Makes a run partial if its output or a `.only` in its tests says so.
+/// Makes a run partial if its output, a `.only` in its tests or the features of its build say so.
 pub fn narrow(workspace: &Workspace, suite: &Suite, run: &mut Run) {
+    if let Scope::Packages(packages) = &run.target.scope
+        && suite.is_green_by_packages()
+        && run.report.outcome(run.exit_code) == Outcome::Passed
+        && let Some(cause) = workspace.project().built_otherwise(suite, packages)
+    {
+        run.target.scope = Scope::Partial(cause);
+    }
     if run.target.scope != Scope::Full {
         return;
     }

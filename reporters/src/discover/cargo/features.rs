@@ -5,20 +5,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cargo_metadata::{Dependency, DependencyKind, Package};
 
-/// Features of other people's crates mostly add items. These change what the same calls give.
-const CHANGING_RESULTS: [&str; 3] = ["preserve_order", "arbitrary_precision", "float_roundtrip"];
 /// Stands for the package itself among its features.
 const BUILT: &str = "";
 
 type Members<'a> = BTreeMap<&'a str, &'a Package>;
 
-/// Tells whether a member is built alone as it is among all.
+/// Tells whether a member, built alone, gets the members' features that it has among all.
 pub fn is_alike_alone<'a>(packages: &[&'a Package]) -> impl Fn(&str) -> bool + use<'a> {
     let members: Members = packages.iter().map(|it| (it.name.as_str(), *it)).collect();
     let mut of_all = switched_on(&members, &Vec::from_iter(members.keys().copied()));
-    of_all.retain(|(name, feature)| match members.get(name) {
-        Some(member) => *feature != "default" && member.features.contains_key(*feature),
-        None => CHANGING_RESULTS.contains(feature),
+    of_all.retain(|(name, feature)| {
+        *feature != "default"
+            && members.get(name).is_some_and(|it| it.features.contains_key(*feature))
     });
     move |name| {
         let Some((name, _)) = members.get_key_value(name).filter(|_| !of_all.is_empty()) else {
