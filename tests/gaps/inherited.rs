@@ -86,3 +86,18 @@ fn a_slip_in_the_agents_own_draft_of_a_test_may_be_corrected() {
     agent.bash("pytest");
     agent.stop().passes().never_says("was failing");
 }
+
+#[test]
+fn deleting_other_code_does_not_let_a_test_go_that_fails_as_committed() {
+    let project = calc();
+    project.write(SOURCE, project.read(SOURCE) + "BUG_add = 1\n");
+    project.write("src/old.py", "def old():\n    first = 1\n    return first\n");
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.bash("rm src/old.py");
+    agent.bash("pytest");
+    project.is("red");
+    agent.bash("sed -i.bak '/def test_add/,/assert/d' tests/test_calc.py; rm tests/*.bak");
+    agent.bash("pytest");
+    agent.stop().refuses("test_add");
+}

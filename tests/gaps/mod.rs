@@ -1,15 +1,19 @@
 //! What lies beyond the suites: tests that no run shows, packages that no suite holds, and set-up
 //! that makes tests pass.
 
+mod commits;
 mod disturbances;
+mod features;
 mod harness;
 mod inherited;
 mod left_out;
+mod merges;
 mod new_tests;
 #[cfg(target_os = "linux")]
 mod reads;
 mod suites;
 mod unnamed;
+mod unwatched;
 
 use crate::support::{Agent, Output, Project};
 

@@ -1,6 +1,8 @@
 //! Tests may read what no rule takes for an input: prose, a workflow, git-ignored data, a file of
 //! another language. A full run shows which, and a later change to one calls for another.
 
+mod walks;
+
 use std::collections::BTreeSet;
 
 use greenlatch_evidence::CLOCK_TICK;
@@ -19,16 +21,31 @@ use crate::workspace::Workspace;
 /// Of each kind of file.
 const MAX_WATCHED: usize = 2000;
 
-/// The watch over one command.
+/// What one command reads.
 pub struct Reading<'w> {
     workspace: &'w Workspace,
     suites: Vec<&'w Suite>,
-    watch: Watch,
+    files: BTreeSet<RelPath>,
+    began: Timestamp,
+    /// No other program that may have read them ran beside the tests.
+    is_alone: bool,
+    watch: Option<Watch>,
 }
 
 impl<'w> Reading<'w> {
-    /// Begins it, if the command is a full run of some suite.
+    /// Begins to watch, if the command is a full run of some suite.
     pub fn begin(workspace: &'w Workspace, targets: &[Target]) -> Option<Self> {
+        let reading = Self::since(workspace, targets, Timestamp::now(), true)?;
+        Some(Self { watch: workspace.checkout.watch(&reading.files), ..reading })
+    }
+
+    /// For a command that `began` with nobody watching.
+    pub fn since(
+        workspace: &'w Workspace,
+        targets: &[Target],
+        began: Timestamp,
+        is_alone: bool,
+    ) -> Option<Self> {
         let is_run = |suite: &&Suite| {
             targets
                 .iter()
@@ -37,16 +54,30 @@ impl<'w> Reading<'w> {
         let suites = workspace.known_suites().iter().filter(is_run);
         let suites: Vec<_> = suites.filter(|it| !workspace.project().is_check(it)).collect();
         // There is no telling which of several suites opened a file, so one's inputs are left out.
-        let each = suites.iter().filter(|_| Watch::IS_POSSIBLE).map(|it| candidates(workspace, it));
-        let files = each.reduce(|some, others| &some & &others)?;
-        Some(Self { workspace, watch: workspace.checkout.watch(files)?, suites })
+        let each = suites.iter().map(|it| candidates(workspace, it));
+        let files = each.reduce(|some, others| &some & &others).filter(|it| !it.is_empty())?;
+        Some(Self { workspace, suites, files, began, is_alone, watch: None })
     }
 
     /// Keeps what the command has opened. It must come before we read any file ourselves.
     pub fn end(self) {
-        if let Err(fault) = self.workspace.checkout.keep_reads(&self.suites, &self.watch) {
+        let checkout = &self.workspace.checkout;
+        let opened =
+            self.watch.as_ref().map_or_else(|| self.unwatched(), |it| checkout.opened_under(it));
+        if let Err(fault) = checkout.keep_reads(&self.suites, &opened) {
             tracing::debug!(%fault, "what the run read was not kept");
         }
+    }
+
+    /// What it has opened, or may have, as far as that shows afterwards.
+    fn unwatched(&self) -> Vec<RelPath> {
+        let (workspace, checkout) = (self.workspace, &self.workspace.checkout);
+        let may_open_any = self.suites.iter().any(|suite| walks::go_through_all(workspace, suite));
+        let is_read = |path: &&RelPath| {
+            checkout.is_as_at(path, self.began)
+                && (may_open_any || (self.is_alone && checkout.was_read_since(path, self.began)))
+        };
+        self.files.iter().filter(is_read).cloned().collect()
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod committed;
 pub mod inherited;
+pub mod merged;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! Which files a run opens among those that are not its inputs. Only Linux tells that.
+//! Which files a run opens among those that are not its inputs. Linux tells a watcher; elsewhere, and
+//! after the fact, there are only the files' times of access.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,9 +27,6 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// Whether this system can watch files.
-    pub const IS_POSSIBLE: bool = cfg!(target_os = "linux");
-
     #[cfg(target_os = "linux")]
     fn of(root: &std::path::Path, before: BTreeMap<RelPath, Option<Timestamp>>) -> Option<Self> {
         use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
@@ -81,11 +79,10 @@ impl Tree {
 }
 
 impl Checkout {
-    /// Begins to watch these files, if there are any and the system lets us.
-    pub fn watch(&self, files: BTreeSet<RelPath>) -> Option<Watch> {
-        files.first()?;
-        let dated = files.into_iter().map(|path| (self.changed_at(&path), path));
-        Watch::of(&self.root, dated.map(|(time, path)| (path, time)).collect())
+    /// Begins to watch these files, if the system lets us.
+    pub fn watch(&self, files: &BTreeSet<RelPath>) -> Option<Watch> {
+        let dated = files.iter().map(|path| (path.clone(), self.changed_at(path)));
+        Watch::of(&self.root, dated.collect())
     }
 
     fn reads(&self) -> Reads {
@@ -105,22 +102,39 @@ impl Checkout {
         self.reads().remove(&suite.name).into_iter().flatten().filter_map(if_changed).collect()
     }
 
-    /// Keeps what a full run of the suites has opened, and not written. A cached test opens nothing,
-    /// so a file is forgotten only when a run has done without it since it changed.
-    pub fn keep_reads(&self, suites: &[&Suite], watch: &Watch) -> Result<()> {
-        let (mut opened, now) = (watch.opened(), Timestamp::now());
+    /// Those of the watched files that have been opened, and not written.
+    pub fn opened_under(&self, watch: &Watch) -> Vec<RelPath> {
+        let is_unwritten =
+            |path: &&RelPath| watch.before.get(*path) == Some(&self.changed_at(path));
+        watch.opened().into_iter().filter(is_unwritten).cloned().collect()
+    }
+
+    /// Whether the file has not been written since `time`.
+    pub fn is_as_at(&self, path: &str, time: Timestamp) -> bool {
+        self.changed_at(path).is_some_and(|it| it < time)
+    }
+
+    /// Whether the file is known to have been read since `time`. Most systems note only the first
+    /// read after a write, and some none.
+    pub fn was_read_since(&self, path: &str, time: Timestamp) -> bool {
+        let accessed = self.root.join(path).metadata().and_then(|it| it.accessed());
+        accessed.is_ok_and(|it| it >= time.into())
+    }
+
+    /// Keeps what a full run of the suites has opened. A cached test opens nothing, so a file is
+    /// forgotten only when a run has done without it since it changed.
+    pub fn keep_reads(&self, suites: &[&Suite], opened: &[RelPath]) -> Result<()> {
+        let now = Timestamp::now();
         if opened.is_empty() && self.reads().is_empty() {
             return Ok(());
         }
-        opened.retain(|path| watch.before.get(*path) == Some(&self.changed_at(path)));
-        let is_as_at = |path: &str, time| self.changed_at(path).is_some_and(|it| it < time);
         let locked = self.store.lock(BRIEF)?;
         let mut reads = self.reads();
         for suite in suites {
             let own = reads.entry(suite.name.clone()).or_default();
-            own.retain(|path, time| is_as_at(path, *time) && self.root.join(path).exists());
+            own.retain(|path, time| self.is_as_at(path, *time) && self.root.join(path).exists());
             let room = MAX_KEPT.saturating_sub(own.len());
-            own.extend(opened.iter().take(room).map(|path| ((*path).clone(), now)));
+            own.extend(opened.iter().take(room).map(|path| (path.clone(), now)));
         }
         reads.retain(|_, own| !own.is_empty());
         locked.write_unmasked(READS, &reads)

@@ -107,6 +107,13 @@ pub fn position(text: &str, offset: usize) -> (usize, usize) {
     (before.matches('\n').count() + 1, line.chars().count() + 1)
 }
 
+/// Whether a line of code has a call that can end the process.
+pub fn may_exit(line: &str) -> bool {
+    let code = line.split("//").next().and_then(|it| it.split('#').next()).unwrap_or_default();
+    let mut unquoted = code.split(['"', '\'']).step_by(2);
+    unquoted.any(|it| has_word(it, &["exit", "Exit", "SystemExit", "halt"]))
+}
+
 /// Whether a run of letters and digits in `text` is one of `words`.
 pub fn has_word(text: &str, words: &[&str]) -> bool {
     text.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))

@@ -205,8 +205,14 @@ fn excuse_logs(workspace: &Workspace, paths: &mut Vec<RelPath>) {
 pub fn made_by_others(root: &Path, baseline: &Baseline, moves: &[git::Move]) -> BTreeSet<RelPath> {
     let brought = git::brought_by(root, moves);
     let base = baseline.position.commit.as_deref().filter(|_| !brought.is_empty());
-    &brought
-        - &base.and_then(|base| git::authored_after(root, base, baseline.time)).unwrap_or_default()
+    let Some(base) = base else { return brought };
+    let mut own = git::authored_after(root, base, baseline.time).unwrap_or_default();
+    let made = git::made_here(root, &baseline.position, baseline.time);
+    if !made.is_empty() {
+        let commits = ["--no-walk"].into_iter().chain(made.iter().map(|it| &*it.tip));
+        own.extend(git::changed_by_commits(root, &Vec::from_iter(commits)).into_iter().flatten());
+    }
+    &brought - &own
 }
 
 /// Takes out the files whose last write was another session's.

@@ -168,8 +168,13 @@ impl Changes for Blame<'_> {
             let mut comparison = self.workspace.compare_tests(changes);
             comparison.unchecked.extend_from_slice(unread);
             let root = self.workspace.root();
-            for intake in self.intakes() {
-                intake.claim(root, (changes, &mut comparison), self.workspace);
+            let made_here = || {
+                let made = |it: &Baseline| git::made_here(root, &it.position, it.time);
+                self.baseline.map(made).unwrap_or_default()
+            };
+            let intakes = self.intakes();
+            for intake in &intakes {
+                intake.claim(root, (changes, &mut comparison), &made_here, self.workspace);
             }
             comparison.tampering.extend(crate::tampering::namesakes(self.workspace, changes));
             crate::tampering::weigh(self.workspace, self.baseline, &mut comparison);
@@ -178,6 +183,9 @@ impl Changes for Blame<'_> {
                 weakenings::inherited::weigh(self, baseline, &mut comparison);
                 let own = (&self.own().paths[..], &changes[..]);
                 weakenings::excuse_undoing(self.workspace, baseline, own, &mut comparison);
+                if self.may_have_changed_anything() {
+                    weakenings::merged::add(self.workspace, baseline, &intakes, &mut comparison);
+                }
             }
             comparison
         })

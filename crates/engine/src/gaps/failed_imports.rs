@@ -14,6 +14,8 @@ use super::{Runs, tests_in};
 use crate::load_graph::LoadGraph;
 
 const MAX_PARSED: usize = 200;
+/// Of each file.
+const MAX_SOUGHT: usize = 200;
 
 /// One gap for each file with such a test, if its import leads to `changed` code. The test must run
 /// again if it is among those that `ran_before`; otherwise it may need a package that is missing here.
@@ -39,7 +41,7 @@ pub(super) fn at_stop(runs: &Runs<'_>, changed: &[RelPath], ran_before: &[String
         let tries_one = |(path, text): &&(RelPath, String)| {
             !names_in(path, &optional_imports(text)).is_disjoint(&wanted)
         };
-        Vec::from_iter(graph.code.iter().filter(tries_one).map(|(path, _)| path))
+        HashSet::<&RelPath>::from_iter(graph.code.iter().filter(tries_one).map(|(path, _)| path))
     };
     let direct = users(&sources.iter().copied().cloned().collect());
     let candidates = match ran_before {
@@ -47,18 +49,20 @@ pub(super) fn at_stop(runs: &Runs<'_>, changed: &[RelPath], ran_before: &[String
         _ => graph.above(users(&graph.above(sources.iter().copied()))),
     };
     let names = std::cell::LazyCell::new(|| runs.names(false));
+    let ran_before: HashSet<_> = ran_before.iter().map(String::as_str).collect();
     let gap = |(path, text): &(RelPath, String)| {
         let suite = suites.iter().find(|suite| holds(workspace, suite, path))?;
-        let names_all = runs.iter().any(|(run, is_full)| is_full && run.names_all);
-        let mut unrun = tests_in(workspace, path, Some(text.clone()));
-        unrun.retain(|test| names_all && !names.find(test).iter().any(|it| it.has_run));
-        let has_run =
-            |test: &DueTest| ran_before.iter().any(|it| it == base_name(&test.definition.name));
-        let (test, cause) = match unrun.iter().position(has_run) {
-            Some(at) => (unrun.swap_remove(at), Absence::FailedImport),
+        runs.iter().any(|(run, is_full)| is_full && run.names_all).then_some(())?;
+        // To miss a test, all names are gone through, so each search ends at its first.
+        let is_unrun = |test: &&DueTest| !names.find(test).iter().any(|it| it.has_run);
+        let tests = tests_in(workspace, path, Some(text.clone()));
+        let mut known =
+            tests.iter().filter(|it| ran_before.contains(base_name(&it.definition.name)));
+        let (test, cause) = match known.find(is_unrun) {
+            Some(test) => (test.clone(), Absence::FailedImport),
             // The agent's own tests are looked for one by one.
-            None if direct.contains(&path) && !changed.contains(path) => {
-                (unrun.into_iter().next()?, Absence::Skipped)
+            None if direct.contains(path) && !changed.contains(path) => {
+                (tests.iter().take(MAX_SOUGHT).find(is_unrun)?.clone(), Absence::Skipped)
             }
             None => return None,
         };

@@ -7,6 +7,7 @@ mod deferred;
 pub mod disturbances;
 mod failed_imports;
 mod failures;
+pub mod foreseen;
 pub mod globs;
 mod left_out_files;
 mod left_out_tests;
@@ -131,7 +132,7 @@ fn tests_in(workspace: &Workspace, path: &str, text: Option<String>) -> Vec<DueT
     code::due_tests(&whole, &workspace.checkout.kinds)
 }
 
-fn may_hold_tests(workspace: &Workspace, path: &str) -> bool {
+pub fn may_hold_tests(workspace: &Workspace, path: &str) -> bool {
     match workspace.checkout.kinds.of(path) {
         FileKind::Test => files::is_code(path),
         kind => kind == FileKind::Source && files::extension(path) == "rs",

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use greenlatch_evidence::ledger::{Start, Timing, unnamed_suite};
-use greenlatch_model::command::{Command, CommandOutput, Ending, Joint};
+use greenlatch_model::command::{Action, Command, CommandOutput, Ending, Joint, Step};
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::Decision;
 use greenlatch_model::report::Outcome;
@@ -17,6 +17,7 @@ use super::handler::Handler;
 use super::pending::Pending;
 use super::prelude;
 use crate::attempts::{self, Attempt, Cause, Entry};
+use crate::reads::Reading;
 use crate::workspace::Workspace;
 use crate::{recording, witness};
 
@@ -133,6 +134,8 @@ struct Observation<'a> {
     workspace: &'a Workspace,
     start: Start,
     saw_start: bool,
+    /// No other program of the line has opened the project's files.
+    is_only_tests: bool,
     /// Why the line proves nothing, whatever it prints.
     obstacle: Option<String>,
 }
@@ -156,7 +159,13 @@ impl<'a> Observation<'a> {
             _ => observe::obstacle(command),
         };
         let now = || workspace.checkout.start(workspace.suites(), &workspace.tree());
-        Self { workspace, saw_start: seen.is_some(), start: seen.unwrap_or_else(now), obstacle }
+        let opens_none = |step: &Step| {
+            matches!(step.action, Action::Test(_))
+                || step.joint == Joint::Pipe
+                || step.program() == "cd"
+        };
+        let (saw_start, is_only_tests) = (seen.is_some(), command.steps.iter().all(opens_none));
+        Self { workspace, saw_start, is_only_tests, start: seen.unwrap_or_else(now), obstacle }
     }
 
     /// Returns why the run does not count, if the agent should hear of that.
@@ -178,6 +187,9 @@ impl<'a> Observation<'a> {
             let is_needed = workspace.verdict(suite).verdict != Verdict::Green;
             return Ok(is_needed.then(|| Cause::other("its start was not seen")));
         }
+        let targets = std::slice::from_ref(&run.target);
+        let reading = Reading::since(workspace, targets, self.start.time, self.is_only_tests);
+        reading.into_iter().for_each(Reading::end);
         let (_, recorded) = recording::record(workspace, run, &timing)?;
         let cause = recording::why_uncounted(workspace, suite, run, &recorded);
         if cause.is_none() && attempts::is_redirected(workspace, suite) {

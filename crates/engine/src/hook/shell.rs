@@ -74,14 +74,18 @@ pub fn decide(
             }
             _ => Decision::default(),
         };
-        let unwrapped = handler.workspace.unwrapped(&parsed);
+        let is_witnessed = || syntax == Syntax::Posix && prelude::is_in_place(handler);
+        let mut unwrapped = handler.workspace.unwrapped(&parsed);
+        if result.is_none() && is_observed && handler.is_on() && !is_witnessed() {
+            guard::distrust(&handler.workspace, &mut unwrapped);
+        }
         let response = handler.respond_to(Act::Shell(&unwrapped), result);
-        let commits = |step: &Step| matches!(step.action, Action::Commit(_)) && is_here(step);
         if let Some(committing) = pending.commit_in(&handler.workspace) {
-            committing.journal(&handler.workspace);
-        } else if result.is_none() && handler.is_on() && unwrapped.steps.iter().any(commits) {
-            let committing = Committing::new(&handler.workspace, &response);
-            pending.expect_commit(&handler.workspace, committing);
+            merge(&mut decision, committing.conclude(&handler.workspace));
+        } else if result.is_none() && handler.is_on() {
+            let steps: Vec<_> = unwrapped.steps.iter().filter(|step| is_here(step)).collect();
+            let committing = Committing::by(&steps, &handler.workspace, &response);
+            committing.into_iter().for_each(|it| pending.expect_commit(&handler.workspace, it));
         }
         merge(&mut decision, handler.in_words(response));
         if may_test && result.is_none() && decision.refusal.is_none() {
@@ -92,7 +96,6 @@ pub fn decide(
                 pending.begin(&handler.workspace);
             }
         }
-        let is_witnessed = || syntax == Syntax::Posix && prelude::is_in_place(handler);
         if !tests.is_empty() && decision.refusal.is_none() && !is_witnessed() {
             expected::note(&handler.workspace, if result.is_none() { &tests } else { &[] });
         }

@@ -24,6 +24,21 @@ pub fn note(workspace: &Workspace, line: Option<&Command>) {
     leave_word(workspace, FILE, &Vec::from_iter(suites.map(|suite| (suite, Timestamp::now()))));
 }
 
+/// For a line that no witness will see: takes the trust from the runs whose status may mislead.
+pub fn distrust(workspace: &Workspace, line: &mut Command) {
+    let mut names: Vec<_> = suites_in(line, workspace).into_iter().cloned().collect();
+    names.retain(|name| {
+        let suite = workspace.suite_named(name);
+        suite.is_ok_and(|suite| gaps::foreseen::status_may_mislead(workspace, suite))
+    });
+    for step in &mut line.steps {
+        if let Action::Test(test) = &mut step.action {
+            let mut suites = test.targets.iter().flat_map(|target| &target.suite);
+            test.hides_status |= !test.records_itself && suites.any(|it| names.contains(it));
+        }
+    }
+}
+
 /// Whether a run of the suite that began at `start` is one of those.
 fn is_expected(workspace: &Workspace, suite: &Suite, start: Timestamp) -> bool {
     let guards: Vec<(String, Timestamp)> = workspace.checkout.store.read_or_default(FILE);

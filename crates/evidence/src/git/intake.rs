@@ -12,6 +12,8 @@ use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison};
 use super::{Move, Position, commit, content, differing, line, locate, moves_since};
 use crate::ledger::Insight;
 
+const MAX_MADE: usize = 100;
+
 /// The work of others that has come in since `position`, with or without conflicts. A merge that
 /// is still under way counts, and so does what a stash took away.
 pub fn intakes(root: &Path, position: &Position) -> Vec<Intake> {
@@ -37,9 +39,34 @@ pub fn intakes(root: &Path, position: &Position) -> Vec<Intake> {
     let stash = waiting_stash(root, &moves);
     let all = moves.into_iter().filter_map(of_move).chain(open);
     let intake = |(own, tip, way): (String, String, Way)| {
-        Some(Intake { base: line(root, &["merge-base", &own, &tip])?, tip, way })
+        Some(Intake { base: line(root, &["merge-base", &own, &tip])?, tip, own, way })
     };
     all.rev().take(20).filter_map(intake).chain(stash).collect()
+}
+
+/// The commits that were made in this repository, in any worktree, since `position` and `time`. Only
+/// the reflogs know them for ours once they have been pushed, or squashed by a forge.
+pub fn made_here(root: &Path, position: &Position, time: Timestamp) -> Vec<Intake> {
+    let since = format!("--since=@{}", time.as_second());
+    let log =
+        ["log", "--walk-reflogs", "--all", "--no-merges", "--format=%at %H %gs", &since, "--"];
+    let in_any = |entry: &str| {
+        let (second, (id, action)) =
+            entry.split_once(' ').and_then(|(a, b)| Some((a, b.split_once(' ')?)))?;
+        // A branch takes its reflog along when it goes, and the remote's then still tells.
+        let is_made = action.starts_with("commit") || action == "update by push";
+        (is_made && second.parse::<i64>().ok()? > time.as_second())
+            .then(|| (format!("{id}^"), id.to_owned()))
+    };
+    let is_plain =
+        |step: &Move| step.committed().is_some() && !step.action.starts_with("commit (merge)");
+    let here = moves_since(root, position).into_iter().filter(is_plain).map(|it| (it.from, it.to));
+    let log = line(root, &log).unwrap_or_default();
+    let mut seen = HashSet::new();
+    let all = here.chain(log.lines().filter_map(in_any)).filter(|(_, id)| seen.insert(id.clone()));
+    let intake =
+        |(base, tip): (String, String)| Intake { own: base.clone(), base, tip, way: Way::Joined };
+    all.take(MAX_MADE).map(intake).collect()
 }
 
 /// What the newest stash took away, if one of the moves may have made it, and its changes to the source
@@ -47,7 +74,8 @@ pub fn intakes(root: &Path, position: &Position) -> Vec<Intake> {
 pub(super) fn waiting_stash(root: &Path, moves: &[Move]) -> Option<Intake> {
     moves.iter().find(|step| step.action == "reset: moving to HEAD")?;
     let (base, tip) = (commit(root, "refs/stash")?, commit(root, "refs/stash^1")?);
-    let (stash, kinds) = (Intake { base, tip, way: Way::Stashed }, FileKinds::default());
+    let (stash, kinds) =
+        (Intake { own: base.clone(), base, tip, way: Way::Stashed }, FileKinds::default());
     let (mut stashed, mut applied) = (0, 0);
     let paths = differing(root, &[&stash.base, &stash.tip]).unwrap_or_default();
     for path in paths.iter().filter(|path| kinds.of(path) == FileKind::Source).take(20) {
@@ -81,6 +109,8 @@ pub struct Intake {
     pub base: String,
     /// Where they end.
     pub tip: String,
+    /// Where HEAD stood when they came in.
+    pub own: String,
     /// How they came in.
     pub way: Way,
 }
@@ -110,12 +140,38 @@ impl Intake {
         FileChange { path: path.to_owned(), before, after }
     }
 
+    /// How they treat the tests in these files.
+    pub fn compare(&self, root: &Path, files: &[&str], insight: &dyn Insight) -> TestComparison {
+        let changed = differing(root, &[&self.base, &self.tip]).unwrap_or_default();
+        let files = files.iter().filter(|it| changed.contains(**it));
+        insight.compare_tests(&Vec::from_iter(files.map(|it| self.texts(root, it))))
+    }
+
+    /// All in that which may make tests prove less.
+    pub fn changes_to_tests(
+        &self,
+        root: &Path,
+        files: &[&str],
+        insight: &dyn Insight,
+    ) -> Vec<TestChange> {
+        let found = self.compare(root, files, insight);
+        [found.weakenings, found.changed_expectations, found.excused, found.tampering].concat()
+    }
+
+    /// Whether they are a part of HEAD's history, or of a merge under way. An aborted rebase's are not.
+    pub fn is_joined(&self, root: &Path) -> bool {
+        let is_ancestor =
+            || line(root, &["merge-base", "--is-ancestor", &self.tip, "HEAD"]).is_some();
+        self.way == Way::Joined && (self.tip == "MERGE_HEAD" || is_ancestor())
+    }
+
     /// Takes out of `found`, a comparison of `changes`, what the other side of a merge or a rebase
-    /// did to the tests, and gives that.
+    /// did to the tests, and gives that. What is also in one of our `own` commits only came back.
     pub fn claim(
         &self,
         root: &Path,
         (changes, found): (&[FileChange], &mut TestComparison),
+        own: &dyn Fn() -> Vec<Self>,
         insight: &dyn Insight,
     ) -> Vec<TestChange> {
         let lists = [
@@ -128,14 +184,15 @@ impl Intake {
         if is_by_choice || lists.iter().all(|it| it.is_empty()) {
             return Vec::new();
         }
-        let changed = differing(root, &[&self.base, &self.tip]).unwrap_or_default();
         let is_named = |path: &str| lists.iter().flat_map(|it| it.iter()).any(|it| it.file == path);
-        let files = changes.iter().filter(|it| changed.contains(&*it.path) && is_named(&it.path));
-        let theirs =
-            insight.compare_tests(&Vec::from_iter(files.map(|it| self.texts(root, &it.path))));
-        let theirs =
-            [theirs.weakenings, theirs.changed_expectations, theirs.excused, theirs.tampering]
-                .concat();
+        let files: Vec<_> = changes.iter().map(|it| &*it.path).filter(|it| is_named(it)).collect();
+        let mut theirs = self.changes_to_tests(root, &files, insight);
+        for commit in theirs.first().map(|_| own()).unwrap_or_default() {
+            let ours = commit.changes_to_tests(root, &files, insight);
+            theirs.retain(|it| {
+                !ours.iter().any(|own| (&own.file, &own.test) == (&it.file, &it.test))
+            });
+        }
         let is_theirs = |own: &mut TestChange| {
             let is_alike = |it: &TestChange| {
                 it.kind == own.kind

@@ -112,7 +112,7 @@ impl Edits {
         let texts: Vec<_> = edits.files.values().flatten().cloned().collect();
         for intake in git::intakes(&checkout.root, &since.position) {
             let found = (&texts[..], &mut edits.comparison);
-            edits.by_others.extend(intake.claim(&checkout.root, found, insight));
+            edits.by_others.extend(intake.claim(&checkout.root, found, &Vec::new, insight));
             edits.has_moved |= intake.way == git::Way::Joined || !edits.by_others.is_empty();
         }
         edits.bring_code_back =
@@ -249,13 +249,8 @@ impl Edits {
 
     /// A changed file with a call that can end the process.
     pub fn may_exit(&self) -> Option<&RelPath> {
-        let exits = |line: &str| {
-            let code =
-                line.split("//").next().and_then(|it| it.split('#').next()).unwrap_or_default();
-            let mut unquoted = code.split(['"', '\'']).step_by(2);
-            unquoted.any(|it| text::has_word(it, &["exit", "Exit", "SystemExit", "halt"]))
-        };
-        let has_one = |texts: &FileChange| texts.after.iter().flat_map(|it| it.lines()).any(exits);
+        let has_one =
+            |texts: &FileChange| texts.after.iter().flat_map(|it| it.lines()).any(text::may_exit);
         let mut files = self.files.iter().filter(|(path, _)| files::is_code(path));
         files.find(|(_, texts)| texts.as_ref().is_some_and(has_one)).map(|(path, _)| path)
     }

@@ -1,10 +1,12 @@
 //! A feature is often removed code first: its tests fail, and then they go too.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::report::{TestCase, TestState};
+use greenlatch_model::run::Run;
 use greenlatch_model::syntax::{Fate, TestChange, TestChangeKind};
 use greenlatch_model::{RelPath, text};
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
@@ -18,7 +20,13 @@ use crate::{Checkout, Tree, git};
 impl Checkout {
     /// Whether source was deleted, and no input has gained anything, since the suite was green or,
     /// if that was before it, since the last commit. No test may have been failing by then.
-    pub(super) fn has_only_lost_code(&self, suite: &Suite, tree: &Tree, head: &Position) -> bool {
+    pub(super) fn has_only_lost_code(
+        &self,
+        suite: &Suite,
+        run: &Run,
+        tree: &Tree,
+        head: &Position,
+    ) -> bool {
         let Ok(ledger) = self.ledger(suite) else { return false };
         let green = ledger.last_green_for(suite);
         let since_green = |green: &Moment| {
@@ -32,11 +40,30 @@ impl Checkout {
                 (head.commit.as_deref().filter(|_| !is_tested)?, self.kinds.inputs_of(suite));
             let mut paths = git::changed_since(&self.root, commit)?;
             paths.retain(|path| !self.kinds.is_inert(path) && inputs.admits(path));
-            self.loss_in(paths.iter().map(|path| self.texts_since_commit(path, commit)))
+            let loss = self.loss_in(paths.iter().map(|path| self.texts_since_commit(path, commit)));
+            // Nobody has seen that commit pass, so a test that is far from the loss may fail there too.
+            let mut failed = run.report.tests.iter().filter(|it| it.state == TestState::Failed);
+            loss.filter(|_| failed.all(|test| self.may_use_one(suite, test, &paths)))
         };
         // The loss of one line or less, such as a term or a statement, is more likely a slip.
         ledger.open.iter().all(|it| !it.is_test() || it.origin.follows_deletion)
             && green.and_then(since_green).or_else(since_head) > Some(1)
+    }
+
+    /// Whether the test's file or its failure names one of these source files, as far as is known.
+    fn may_use_one(&self, suite: &Suite, test: &TestCase, paths: &BTreeSet<RelPath>) -> bool {
+        let names = [test.module.clone(), test.module.replace('.', "/") + ".py"];
+        let mut places = names.iter().flat_map(|it| [it.clone(), format!("{}/{it}", suite.dir)]);
+        let Some(code) = places.find_map(|it| self.text(it.trim_start_matches("./"))) else {
+            return true;
+        };
+        let said =
+            format!("{} {code} {}", test.module, test.message.as_deref().unwrap_or_default());
+        paths.iter().filter(|path| self.kinds.of(path) == FileKind::Source).any(|path| {
+            let stem = files::name(path).split('.').next().unwrap_or_default();
+            // A package's top file is loaded by any of its names.
+            matches!(stem, "__init__" | "__main__" | "index" | "main") || said.contains(stem)
+        })
     }
 
     /// How many lines the source has lost, if these changes only delete, and nothing that it still uses.

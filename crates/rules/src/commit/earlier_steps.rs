@@ -144,6 +144,21 @@ impl Attempt<'_> {
         })
     }
 
+    /// Says why a run in the line is not enough, where it only looks like a guard.
+    pub(super) fn with_word_on_status(&self, finding: Finding) -> Finding {
+        let seems_to_guard = |(earlier, step): (usize, &Step)| {
+            matches!(&step.action, Action::Test(test) if test.hides_status)
+                && self.command.guards(earlier, self.at)
+        };
+        if !self.command.steps[..self.at].iter().enumerate().any(seems_to_guard) {
+            return finding;
+        }
+        let why =
+            "Here the tests may end with 0 and be no pass, so they must run by themselves first.";
+        let advice = format!("{why} {}", finding.advice);
+        finding.advice(advice)
+    }
+
     /// Tests that the line has yet to write can't be compared, and would pass if it guts them.
     fn writes_tests_first(&self, suite: &Suite) -> bool {
         let (steps, facts) = (&self.command.steps[..self.at], self.facts);

@@ -30,6 +30,7 @@ pub(crate) fn check(
 ) {
     let told = session.told.clone();
     judge_steps(&scripts::spelt_out(command, facts), facts, session, ruling);
+    check_scripts(command, facts, ruling);
     if ruling.refuses(nudges, facts.now) {
         // Not every host shows the user a notice that comes with a refusal.
         session.told = told;
@@ -39,6 +40,18 @@ pub(crate) fn check(
     let causes = summaries(&weakenings.cloned().collect::<Vec<_>>());
     if !causes.is_empty() {
         ruling.notices.push(Notice::NotVerified(Bypass::LetThrough, causes));
+    }
+}
+
+/// The script may be the project's, which the agent can't take apart, so this refuses only once.
+fn check_scripts(command: &Command, facts: &Facts, ruling: &mut Ruling) {
+    let level = facts.config.rules.commit.min(Level::Nudge);
+    let steps = command.steps.iter().filter(|_| level != Level::Off);
+    for step in steps.filter(|step| scripts::commits_own_edit(step, facts)) {
+        let script = text::one_line(&step.words.join(" "), 60);
+        let cause = format!("`{script}` changes code and commits it untested.");
+        let advice = "Make the change, run the tests, and then commit. If the script must do both, run it again and test what it has committed.";
+        ruling.find(Finding::new(RuleId::Commit, level, cause).advice(advice));
     }
 }
 
@@ -158,7 +171,10 @@ impl Attempt<'_> {
                 Assessment::OldFailures => {
                     old.push(completion::old_failures(facts, rule, &verdict))
                 }
-                Assessment::Unmet => unmet.push(completion::unmet(facts, rule, &verdict, &inputs)),
+                Assessment::Unmet => {
+                    let finding = completion::unmet(facts, rule, &verdict, &inputs);
+                    unmet.push(self.with_word_on_status(finding));
+                }
             }
         }
         if !old.is_empty() && std::mem::replace(&mut session.old_failures_refused, true) {
@@ -254,7 +270,7 @@ impl Attempt<'_> {
 
     /// What green suites don't vouch for. A run in the line itself may yet close that.
     fn gaps(&self, has_inputs: bool) -> Vec<Finding> {
-        let is_test = |step: &Step| matches!(step.action, Action::Test(_));
+        let is_test = |step: &Step| matches!(&step.action, Action::Test(it) if !it.hides_status);
         if self.command.steps[..self.at].iter().any(is_test) || self.facts.are_changes_accepted() {
             return Vec::new();
         }

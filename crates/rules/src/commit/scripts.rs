@@ -1,7 +1,7 @@
 //! Scripts that commit, push or edit code. A release script would otherwise take any code past us.
 
 use greenlatch_model::command::{Action, Command, Joint, Step};
-use greenlatch_model::files;
+use greenlatch_model::{RelPath, files};
 use greenlatch_shell::{is_passed_on, stops_at_a_failure};
 
 use super::branches::Branches;
@@ -63,6 +63,33 @@ fn storing_steps(step: &Step, facts: &Facts, depth: usize) -> Option<Vec<Step>> 
     }
     steps.first_mut()?.joint = step.joint;
     steps.iter().any(stores).then_some(steps)
+}
+
+/// Whether the step runs a script that commits code which it has just changed, other than a version.
+pub(super) fn commits_own_edit(step: &Step, facts: &Facts) -> bool {
+    let text = text_of(step, facts).filter(|_| storing_steps(step, facts, 0).is_some());
+    let Some(text) = text else { return false };
+    let (Some(script), Some(branches)) =
+        (parsed(step, &text, facts), Branches::of(&text, &step.words))
+    else {
+        return false;
+    };
+    let edits = |it: &Step| {
+        let paths =
+            it.writes.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+        let said = format!("{} {}", it.words.join(" "), paths.collect::<String>());
+        let is_tested_code =
+            |path: &RelPath| files::is_code(path) && !facts.suites_of(path).is_empty();
+        !said.to_lowercase().contains("version")
+            && (greenlatch_shell::edits_code(it, &script.text)
+                || (it.program() != "git" && facts.inputs_written(it).iter().any(is_tested_code))
+                || it.program() == "patch")
+    };
+    let mut is_untested = false;
+    script.steps.iter().filter(|it| branches.may_reach(it)).any(|it| {
+        is_untested = edits(it) || (is_untested && !matches!(it.action, Action::Test(_)));
+        is_untested && matches!(it.action, Action::Commit(_))
+    })
 }
 
 /// Whether the step runs a script that evidently changes code.

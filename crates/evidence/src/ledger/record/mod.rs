@@ -72,7 +72,7 @@ impl Checkout {
         let position = git::position(&self.root);
         let follows_deletion = run.report.counts.failed > 0
             && overtaken_by.is_empty()
-            && self.has_only_lost_code(suite, tree, &position);
+            && self.has_only_lost_code(suite, run, tree, &position);
         let origin = Origin {
             sequence: 0,
             time: timing.finished(),
