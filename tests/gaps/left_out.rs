@@ -167,11 +167,11 @@ fn a_report_with_fewer_tests_is_partial_unless_an_edit_took_them_away() {
             format!("<testsuite>{}</testsuite>", names.iter().map(case).collect::<String>()),
         )
     };
-    report(&["test_add", "test_sub"]).says("green");
+    report(&["test_add[1]", "test_add[2]", "test_sub"]).says("green");
     project.write(SOURCE, project.read(SOURCE) + "LIMIT = 1\n");
-    report(&["test_add"]).says("partial").says("1 test fewer");
+    report(&["test_add[1]", "test_sub"]).says("partial").says("1 test fewer");
     project.sh(&format!("sed -i '/def test_sub/,$d' {TESTS}")).exits(0);
-    report(&["test_add"]).says("green");
+    report(&["test_add[1]", "test_add[2]"]).says("green");
 }
 
 #[test]
