@@ -68,6 +68,23 @@ fn an_env_file_that_only_the_tests_load_leaves_none() {
 }
 
 #[test]
+fn ignored_settings_and_keys_leave_none() {
+    for (path, text) in [
+        ("service-account.json", format!(r#"{{"private_key": "{SECRET}"}}"#)),
+        ("config/local.yaml", format!("db:\n  password: {SECRET}\n")),
+        ("local_settings.py", format!("SECRET_KEY = '{SECRET}'\n")),
+        ("secrets/master.key", format!("{SECRET}\n")),
+    ] {
+        let project = talkative();
+        project.write("config/shared.yaml", "a: 1\n");
+        project.write(".gitignore", "service-*\nlocal*\nsecrets/\n");
+        project.write(path, text);
+        project.greenlatch(&["run"]).exits(1);
+        stores_no_secret(&project);
+    }
+}
+
+#[test]
 fn a_password_that_is_a_word_of_the_project_garbles_no_name() {
     let project = calc();
     project.write(".env", "DB_PASSWORD=test_calc\nADMIN_PASSWORD=pytest\n");

@@ -118,7 +118,8 @@ pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(
     let (suite, tree) = (workspace.suite_or_unnamed(run.target.suite.as_deref()), workspace.tree());
     if run.report.outcome(run.exit_code) == Outcome::Failed {
         // A failure's message may quote any of the project's settings.
-        let ignored = git::ignored(workspace.root()).into_iter().flatten();
+        let ignored = git::ignored(workspace.root()).unwrap_or_default();
+        secrets::look_in_ignored(workspace.root(), ignored.iter());
         secrets::look_among(workspace.root(), tree.paths().chain(ignored));
     }
     narrow(workspace, &suite, run);

@@ -11,7 +11,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::SOURCE_LIMIT;
 use greenlatch_model::globs::is_within;
 
-use crate::secrets::Secrets;
+use crate::secrets::{self, Secrets};
 use crate::store::Locked;
 use crate::tree::{Change, Content, Hash, Mark, Tree, hex, short};
 use crate::{Checkout, git};
@@ -160,7 +160,7 @@ fn keep(locked: &Locked<'_>, bytes: &[u8]) -> Result<Hash> {
     let name = name_of(&hash);
     let is_kept =
         fs::metadata(locked.store.path(&name)).is_ok_and(|kept| kept.len() == bytes.len() as u64);
-    if !is_kept && !Secrets::known().occur_in(bytes) {
+    if !is_kept && !Secrets::known().occur_in(bytes) && !secrets::spells_one_out(bytes) {
         locked.write_with(&name, |file| file.write_all(bytes))?;
     }
     Ok(hash)

@@ -3,6 +3,9 @@
 
 use std::ops::Range;
 
+use greenlatch_model::files;
+use greenlatch_model::tooling::holds_settings;
+
 /// Shorter values, such as `1` and `true`, are switches, and masking them would garble text.
 const SHORTEST: usize = 6;
 /// The same for one line of a longer value, and for a URL's user with no password.
@@ -34,7 +37,7 @@ pub fn env_files_of(command: &str) -> Vec<&str> {
     let words: Vec<_> = command.split(ends_word).filter(|word| !word.is_empty()).collect();
     let is_loaded = |pair: &&[&str]| {
         matches!(pair[0], "source" | "." | "--env-file" | "--envfile")
-            || is_env_file(greenlatch_model::files::name(pair[1]))
+            || is_env_file(files::name(pair[1]))
     };
     words.windows(2).filter(is_loaded).map(|pair| pair[1]).take(16).collect()
 }
@@ -116,6 +119,34 @@ pub fn in_env_file(text: &str) -> Vec<String> {
 /// In a file that is kept for secrets, whatever looks like a key is one.
 pub fn in_key_file(text: &str) -> Vec<String> {
     keys_in(text).map(str::to_owned).collect()
+}
+
+/// Whether a file of this name may hold secrets among other settings.
+pub fn may_hold_some(name: &str) -> bool {
+    const ENDINGS: [&str; 4] = ["json", "tfvars", "py", "sh"];
+    holds_settings(name) || ENDINGS.contains(&&*files::extension(name)) || is_private_key(name)
+}
+
+fn is_private_key(name: &str) -> bool {
+    matches!(&*files::extension(name), "pem" | "key" | "token")
+}
+
+/// In a file of settings, a secret has both the name and the look of one.
+pub fn in_settings(name: &str, text: &str) -> Vec<String> {
+    if is_private_key(name) {
+        return [in_key_file(text), in_value("KEY", text.trim())].concat();
+    }
+    let mut found = in_value("", text);
+    found.extend(issued_tokens(text).map(str::to_owned));
+    for (at, _) in text.match_indices([':', '=']) {
+        let name = name_before(text[..at].trim_end_matches([' ', '"', '\'']));
+        if looks_secret(name) {
+            let rest = text[at + 1..].trim_start_matches(' ');
+            let value = quoted(rest).or_else(|| rest.split(char::is_whitespace).next());
+            found.extend(in_value(name, value.filter(|it| is_mixed(it)).unwrap_or_default()));
+        }
+    }
+    found
 }
 
 /// Long runs of letters and digits. One may be a commit's id, which our own records hold too.

@@ -56,10 +56,7 @@ impl Sources {
     }
 
     fn read(&mut self, file: &Path) {
-        let is_small = file.metadata().is_ok_and(|file| file.len() <= MAX_FILE_BYTES);
-        if let Some(Ok(bytes)) = is_small.then(|| read_plain(file)) {
-            // PowerShell writes UTF-16, in which every other byte of plain letters is 0.
-            let text = String::from_utf8_lossy(&bytes).replace('\0', "");
+        if let Some(text) = text_of(file) {
             let is_key_file =
                 file.file_name().is_some_and(|it| find::is_key_file(&it.to_string_lossy()));
             self.add(if is_key_file { find::in_key_file(&text) } else { find::in_env_file(&text) });
@@ -81,6 +78,31 @@ pub fn look_among(root: &Path, paths: impl Iterator<Item = RelPath>) {
     let own = paths.filter(|path| holds_secrets(files::name(path))).take(MAX_FILES);
     let mut sources = sources();
     own.for_each(|path| sources.read(&root.join(&path)));
+}
+
+/// Counts the secrets in git-ignored settings and keys. A folder's path ends in a slash.
+pub fn look_in_ignored<'p>(root: &Path, paths: impl Iterator<Item = &'p RelPath>) {
+    let files_of = |path: &RelPath| match path.strip_suffix('/') {
+        Some(folder) if find::is_key_file(files::name(folder)) => fs::read_dir(root.join(folder))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path())
+            .collect(),
+        None if find::may_hold_some(files::name(path)) => vec![root.join(path)],
+        _ => Vec::new(),
+    };
+    for file in paths.flat_map(files_of).take(MAX_FILES) {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        sources().add(find::in_settings(&name, &text_of(&file).unwrap_or_default()));
+    }
+}
+
+fn text_of(file: &Path) -> Option<String> {
+    let is_small = file.metadata().is_ok_and(|file| file.len() <= MAX_FILE_BYTES);
+    let bytes = is_small.then(|| read_plain(file))?.ok()?;
+    // PowerShell writes UTF-16, in which every other byte of plain letters is 0.
+    Some(String::from_utf8_lossy(&bytes).replace('\0', ""))
 }
 
 fn holds_secrets(name: &str) -> bool {
@@ -105,6 +127,12 @@ pub fn masked(text: &str) -> String {
         Secrets::of(own).mask(&mut text, Text::Free);
     }
     text
+}
+
+/// Whether source code holds what is evidently a key, though nothing else has told us of it.
+pub(crate) fn spells_one_out(bytes: &[u8]) -> bool {
+    let found = find::in_settings("", &String::from_utf8_lossy(bytes));
+    found.iter().any(|value| !find::in_key_file(value).is_empty())
 }
 
 /// What is being masked.
@@ -142,7 +170,8 @@ impl Secrets {
     fn of(values: impl IntoIterator<Item = String>) -> Self {
         // JSON, and the runners that quote a value, escape it.
         let escaped = |value: &str| value.replace('\\', r"\\").replace('"', "\\\"");
-        let forms = values.into_iter().flat_map(|value| [escaped(&value), value]);
+        let forms =
+            values.into_iter().flat_map(|value| [escaped(&value), as_in_a_url(&value), value]);
         let values = Vec::from_iter(BTreeSet::from_iter(forms));
         let mut builder = AhoCorasick::builder();
         let finder = builder.kind(Some(aho_corasick::AhoCorasickKind::NoncontiguousNFA));
@@ -233,6 +262,14 @@ pub(crate) fn masked_json(value: &impl Serialize) -> serde_json::Result<String> 
     let mut value = serde_json::to_value(value)?;
     secrets.mask_within(&mut value);
     Ok(value.to_string())
+}
+
+fn as_in_a_url(value: &str) -> String {
+    let encoded = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    value.bytes().map(encoded).collect()
 }
 
 /// A password such as `postgres` or `123456` also turns up in tests' names, paths and times.

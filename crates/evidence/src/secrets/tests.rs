@@ -105,3 +105,22 @@ fn a_value_that_a_runner_cuts_short_is_still_hidden() {
     let text = "'Zq8xW3vR...uK5m9pLs' == 'something...different'";
     assert_eq!(hidden(secrets, text, Text::Free), "'***...***' == 'something...different'");
 }
+
+#[test]
+fn settings_give_only_what_has_a_secrets_name_and_look() {
+    let file = r#"{"private_key": "-----BEGIN KEY-----\nAAAABBBBCCCCDDDD0\n", "key": "test_total", "id": "build-1234"}"#;
+    let text = "AAAABBBBCCCCDDDD0 test_total build-1234";
+    assert_eq!(
+        hidden(find::in_settings("a.json", file), text, Text::Free),
+        "*** test_total build-1234"
+    );
+    assert_eq!(hidden(vec!["p@ss/w0rd".into()], "?pw=p%40ss%2Fw0rd", Text::Free), "?pw=***");
+}
+
+#[test]
+fn source_spells_a_secret_out_only_with_its_name_and_look() {
+    assert!(spells_one_out(b"API_KEY = 'a1B2c3D4e5F6g7H8i9'"));
+    assert!(!spells_one_out(
+        b"password = 'hunter22'\nDIGEST = 'a1B2c3D4e5F6g7H8i9'\nkey = sha256_of_utf8_text(a)"
+    ));
+}
