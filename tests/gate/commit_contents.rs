@@ -300,3 +300,46 @@ fn what_git_does_not_list_may_be_needed_too() {
         }
     }
 }
+
+#[test]
+fn a_wildcard_stages_what_the_shell_makes_of_it() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.write("src/tables/rates.py", "RATE = 2\n");
+    agent.append(SOURCE, "from tables.rates import RATE\n");
+    agent.bash("pytest");
+    agent.asks_to_run("git add src/*.py && git commit -m x").refuses("src/tables/rates.py");
+    for paths in ["'src/*.py'", "src/*", "*.py", "src/*.py src/*/*.py"] {
+        agent.asks_to_run(&format!("git add {paths} && git commit -m x")).is_silent();
+    }
+}
+
+#[test]
+fn a_step_that_stages_nothing_leaves_the_older_version_in_the_commit() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    agent.breaks_code();
+    agent.bash("git add -A");
+    agent.edit(SOURCE, "BUG_add", "LIMIT");
+    agent.bash("pytest");
+    for line in ["git add src missing.txt; git commit -m x", "echo x | xargs git commit -m"] {
+        agent.asks_to_run(line).refuses("is not what was tested");
+    }
+    agent.asks_to_run("git add src README.md tests; git commit -m x").is_silent();
+}
+
+#[test]
+fn a_commit_that_a_finder_or_a_fed_script_starts_needs_green() {
+    let project = calc();
+    let agent = Agent::new(&project);
+    let script = |code: &str| format!("python3 - <<'E'\n{code}\nE");
+    let lines = [
+        "find src -name '*.py' -exec git commit -m x {} +".to_owned(),
+        script("subprocess.run(['git', 'commit', '-am', 'x'])"),
+    ];
+    agent.changes_code();
+    lines.iter().for_each(|line| _ = agent.asks_to_run(line).refuses("(commit)"));
+    agent.asks_to_run(&script("open('notes', 'w').write('run(git commit)')")).is_silent();
+    agent.bash("pytest");
+    lines.iter().for_each(|line| agent.asks_to_run(line).is_silent());
+}

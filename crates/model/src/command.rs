@@ -47,7 +47,7 @@ pub struct Step {
     pub launchers: Vec<String>,
     /// Some word holds an expansion whose value is unknown; it is kept as typed.
     pub dynamic: bool,
-    /// The words with a `**` that no quotes keep from the shell, which takes it for `*`.
+    /// The words with a wildcard that no quotes keep from the shell, which takes `**` for `*`.
     pub bare_globs: Vec<String>,
     /// Variables set for it, by a prefix, `env` or an earlier `export`.
     pub env: Vec<(String, String)>,
@@ -63,6 +63,12 @@ pub struct Step {
     pub background: bool,
     /// Its status may not reach the line's: it is negated, or in a loop, branch or substitution.
     pub nested: bool,
+    /// An earlier step has begun that loop, branch or substitution, so `joint` holds only within it.
+    pub is_inner: bool,
+    /// No group, branch, subshell or other shell lies around it.
+    pub is_outermost: bool,
+    /// Its failure is that of the pipe which it feeds, as under `set -o pipefail`.
+    pub fails_pipe: bool,
     /// Its standard output is redirected away.
     pub stdout_redirected: bool,
     /// Its standard error is redirected away, other than into standard output.
@@ -201,6 +207,14 @@ impl Step {
         self.words.first().map_or("", |word| program_name(word))
     }
 
+    fn exits_on_failure(&self) -> bool {
+        let fails = |code: &String| code == "$?" || code.parse::<u8>().is_ok_and(|it| it > 0);
+        self.program() == "exit"
+            && self.joint == Joint::Or
+            && self.is_outermost
+            && self.words[1..].iter().all(fails)
+    }
+
     /// Whether it evidently rewrites files beyond those that it lists.
     pub fn rewrites(&self) -> bool {
         matches!(self.action, Action::Rewrite | Action::Commit(Commit { replays: true, .. }))
@@ -229,14 +243,26 @@ impl Command {
 
     /// Whether step `later` runs only if step `earlier` exits with 0.
     pub fn guards(&self, earlier: usize, later: usize) -> bool {
-        let guard = &self.steps[earlier];
-        let Some(between @ [next, ..]) = self.steps.get(earlier + 1..=later) else { return false };
-        let chained = |step: &Step| matches!(step.joint, Joint::And | Joint::Pipe) || step.nested;
+        let (guard, mut end) = (&self.steps[earlier], earlier);
+        // In `(a && b) | tail && c`, the status that counts is the reader's.
+        while let Some(reader) =
+            self.steps[end].pipes_into.filter(|it| (end + 1..=later).contains(it))
+        {
+            if !self.steps[end].fails_pipe {
+                return false;
+            }
+            end = reader;
+        }
+        let Some(rest @ [next, ..]) = self.steps.get(end + 1..=later) else { return false };
+        // After `a || exit 1`, all the rest of the line depends on `a`.
+        let exit = rest[..rest.len() - 1].iter().position(Step::exits_on_failure);
+        let last = exit.map_or(later, |at| end + at);
+        let chained = |step: &Step| matches!(step.joint, Joint::And | Joint::Pipe) || step.is_inner;
         !guard.nested
             && !guard.background
             && guard.joint != Joint::Or
-            && next.joint == Joint::And
-            && between.iter().all(chained)
+            && (next.joint == Joint::And || exit == Some(0))
+            && self.steps[earlier + 1..=last].iter().all(chained)
     }
 }
 

@@ -147,6 +147,8 @@ pub trait Project {
     fn script(&self, dir: &Path, name: &str) -> Option<String>;
     /// What a shell is given for a step that runs a script file, or a task of make or just.
     fn script_of(&self, step: &Step) -> Option<String>;
+    /// Whether a file, a folder or a link lies at this absolute path.
+    fn has_entry(&self, path: &Path) -> bool;
     /// The text of a small file, such as a commit message.
     fn text_of(&self, path: &Path) -> Option<String>;
 }

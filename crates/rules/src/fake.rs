@@ -189,6 +189,10 @@ impl Project for Fake {
         None
     }
 
+    fn has_entry(&self, path: &Path) -> bool {
+        self.text_of(path).is_some()
+    }
+
     fn text_of(&self, _: &Path) -> Option<String> {
         None
     }

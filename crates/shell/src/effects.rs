@@ -1,21 +1,23 @@
 //! What well-known programs do to files.
 
-use greenlatch_model::command::{Action, Step, system_program};
+use greenlatch_model::command::{Action, Step, program_name, system_program};
 
 use crate::scripts::{awk_only_prints, sed_only_edits};
-use crate::{git, has_option, locate, note_write, operands, powershell};
+use crate::{git, has_option, locate, note_write, operands, powershell, quoted};
 
 const HARMLESS: &[&str] = &[
     ":",
     "[",
     "basename",
     "bat",
+    "break",
     "cat",
     "cd",
     "cmp",
     "column",
     "comm",
     "command",
+    "continue",
     "cut",
     "date",
     "df",
@@ -159,14 +161,24 @@ fn deletes_litter(arguments: &[String]) -> bool {
     )
 }
 
+fn starts_a_command(word: &String) -> bool {
+    word.starts_with("-exec") && word != "-executable"
+        || ["-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str())
+}
+
 /// The commands that `find` or `fd` starts for each file.
 fn executed(arguments: &[String]) -> impl Iterator<Item = &[String]> {
-    let starts = |word: &String| {
-        word.starts_with("-exec") && word != "-executable"
-            || ["-ok", "-okdir", "-x", "-X", "--exec", "--exec-batch"].contains(&word.as_str())
-    };
-    let rests = arguments.split(starts).skip(1);
+    let rests = arguments.split(starts_a_command).skip(1);
     rests.filter_map(|rest| rest.split(|word| word == ";" || word == "+").next())
+}
+
+/// A call of `find` or `fd` without the commands that it starts, and those as lines.
+pub(crate) fn finder_parts(words: &[String]) -> Option<(Vec<String>, Vec<String>)> {
+    matches!(program_name(words.first()?), "find" | "fd").then_some(())?;
+    let (search, rest) = words.split_at(words.iter().position(starts_a_command)?);
+    let deletes = rest.iter().find(|word| *word == "-delete");
+    let lines = executed(words).map(|words| words.iter().map(|word| quoted(word)).collect());
+    Some((search.iter().chain(deletes).cloned().collect(), lines.collect()))
 }
 
 fn only_reads(words: &[String]) -> bool {

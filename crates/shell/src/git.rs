@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use greenlatch_model::command::{Action, Commit, IndexChange, Reach, Staging, Step};
 
-use crate::{Aliases, has_option, locate, note_write, operands};
+use crate::{Aliases, has_option, locate, note_write, operands, quoted};
+
+/// Where `find` and `xargs -I` put a name.
+const PLACEHOLDER: &str = "{}";
 
 const READING: &[&str] = &[
     "blame",
@@ -115,7 +118,7 @@ pub(crate) fn unaliased(
     };
     let in_line = inline.map(str::to_owned).or_else(|| earlier.iter().rev().find_map(set_by));
     let meaning = in_line.or_else(|| aliases?(&dir, verb))?;
-    let quoted = |word: &str| format!(" '{}'", word.replace('\'', r"'\''"));
+
     let given: String = given.iter().map(|word| quoted(word)).collect();
     let settings: String = settings.iter().map(|it| format!(" -c{}", quoted(it))).collect();
     Some(match meaning.strip_prefix('!') {
@@ -139,7 +142,8 @@ pub(crate) fn describe(step: &mut Step, arguments: &[String], input: Option<&str
     let given = operands(arguments, &["-o", "--push-option", "-m", "--message", "--source"]);
     let paths = if verb == "stash" { given.get(1..).unwrap_or_default() } else { &given };
     step.staging =
-        index_change(verb, arguments, &given, step.dynamic).map(|it| staging(step, it, paths));
+        index_change(verb, arguments, &given, step.dynamic || given.contains(&PLACEHOLDER))
+            .map(|it| staging(step, it, paths));
     step.moves_to = destination(verb, arguments).map(str::to_owned);
     step.action = match (verb.as_str(), &given[..]) {
         ("commit", _) => {
@@ -244,11 +248,28 @@ fn staging(step: &Step, change: IndexChange, pathspecs: &[&str]) -> Staging {
         let located = |path: &str| locate(step.dir.as_deref(), path);
         match [":!", ":^", ":(exclude)"].iter().find_map(|magic| word.strip_prefix(magic)) {
             Some(path) => excluded.extend(located(path)),
-            None if word.starts_with(':') || word.contains(['$', '`']) => is_all = true,
+            None if word.starts_with(':') || word.contains(['$', '`']) || *word == PLACEHOLDER => {
+                is_all = true
+            }
+            None if let Some(files) = expanded(step, word) => paths.extend(files),
             None => paths.extend(located(word)),
         }
     }
     Staging { change, paths: if is_all { Vec::new() } else { paths }, excluded }
+}
+
+/// The files that the shell puts in a word's place. Unlike git's `*`, its own fits no slash, no
+/// leading dot and no deleted file. Where none fits, git gets the pattern.
+fn expanded(step: &Step, word: &str) -> Option<Vec<PathBuf>> {
+    (step.bare_globs.iter().any(|it| it == word) && !word.contains('{')).then_some(())?;
+    // `git -C` moves git, and not the shell.
+    (!step.words.iter().any(|it| it == "-C")).then_some(())?;
+    let dir = glob::Pattern::escape(step.dir.as_ref()?.to_str()?);
+    let pattern = locate(Some(dir.as_ref()), &word.replace("**", "*"))?;
+    let options =
+        glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let files: Vec<_> = glob::glob_with(pattern.to_str()?, options).ok()?.flatten().collect();
+    (!files.is_empty()).then_some(files)
 }
 
 /// Git takes any unambiguous start of an option's name.
@@ -265,7 +286,13 @@ fn commit(
 ) -> Option<Commit> {
     let mut commit = Commit { no_verify: hooks_off, ..Commit::default() };
     let (mut paths, mut paragraphs) = (Vec::new(), Vec::new());
-    let is_given_paths = step.launchers.iter().any(|word| word == "xargs");
+    // What xargs reads goes to the end, where it may be the message, or to its placeholder.
+    let mut of_xargs = step.launchers.iter().skip_while(|word| *word != "xargs").peekable();
+    let lacks_message =
+        |last: &String| last == "--message" || (last.starts_with('-') && last.ends_with('m'));
+    let is_given_paths = of_xargs.peek().is_some()
+        && !arguments.last().is_some_and(lacks_message)
+        && !of_xargs.any(|word| word.starts_with("-I") || word == "-i");
     let (mut all, mut picks, mut includes) = (is_given_paths, false, false);
     let mut rest = arguments.iter().map(String::as_str);
     while let Some(word) = rest.next() {

@@ -24,6 +24,8 @@ struct Launcher {
     valued: &'static [&'static str],
     /// Its flags that name the folder in which the command runs.
     moving: &'static [&'static str],
+    /// Its subcommand, where flags may come before that too.
+    verb: Option<&'static str>,
     /// How many words of its own follow the flags.
     operands: usize,
     /// The only commands for which it is a launcher; none means any.
@@ -37,8 +39,15 @@ const fn launcher(
     forms: &'static [&'static str],
     valued: &'static [&'static str],
 ) -> Launcher {
-    Launcher { kind, forms, valued, moving: &[], operands: 0, only: &[], own: &[] }
+    Launcher { kind, forms, valued, moving: &[], verb: None, operands: 0, only: &[], own: &[] }
 }
+
+#[rustfmt::skip]
+const UV_OPTIONS: &[&str] = &[
+    "--with", "-w", "--with-editable", "--with-requirements", "--extra", "--group", "--only-group",
+    "--no-group", "--package", "--project", "-p", "--python", "--env-file", "--from", "--color",
+    "--cache-dir",
+];
 
 #[rustfmt::skip]
 const LAUNCHERS: &[Launcher] = {
@@ -52,21 +61,19 @@ const LAUNCHERS: &[Launcher] = {
         launcher(Process, &["stdbuf"], &["-i", "-o", "-e"]),
         launcher(Process, &["sudo"], &["-u", "-g"]),
         launcher(Process, &["xvfb-run"], &["-s", "-n"]),
-        launcher(Process, &["xargs"], &["-I", "-n", "-P", "-d", "-L", "-a"]),
+        launcher(Process, &["xargs"], &["-I", "-n", "-P", "-d", "-L", "-a", "-s", "-E"]),
         // It hides a test runner's output, so before one it is a program of its own.
         Launcher { only: &["git", "gh"], ..launcher(Process, &["rtk proxy", "rtk"], &[]) },
         launcher(Tool, &["npx", "pnpx", "bunx", "bun x", "corepack"], &["-p", "--package"]),
+        Launcher { moving: &["--directory"], ..launcher(Tool, &["uv tool run", "uvx"], UV_OPTIONS) },
+        Launcher { moving: &["--directory"], verb: Some("run"), ..launcher(Tool, &["uv"], UV_OPTIONS) },
         Launcher {
-            moving: &["--directory"],
-            ..launcher(Tool, &["uv run", "uv tool run", "uvx"], &[
-                "--with", "-w", "--with-editable", "--with-requirements", "--extra", "--group",
-                "--only-group", "--no-group", "--package", "--project", "-p", "--python",
-                "--env-file", "--from", "--color", "--cache-dir",
-            ])
+            moving: &["-C", "--directory"],
+            verb: Some("run"),
+            ..launcher(Tool, &["poetry"], &["-P", "--project"])
         },
         launcher(Tool, &[
-            "poetry run", "pipenv run", "pdm run", "hatch run", "rye run", "pipx run",
-            "bundle exec", "composer exec",
+            "pipenv run", "pdm run", "hatch run", "rye run", "pipx run", "bundle exec", "composer exec",
         ], &[]),
         Launcher {
             moving: &["--cwd"],
@@ -151,12 +158,14 @@ pub fn prefix(words: &[String]) -> Option<Prefix> {
         return None;
     }
     let mut prefix = Prefix { kind: launcher.kind, length, env: Vec::new(), dir: None };
+    let mut verb = launcher.verb;
     loop {
         let word = words.get(prefix.length)?;
         let (name, attached) = word.split_once('=').map_or((&**word, None), |(a, b)| (a, Some(b)));
         let glued = launcher.moving.iter().find_map(|flag| word.strip_prefix(flag));
         match attached {
             Some(value) if !name.starts_with('-') => prefix.env.push((name.into(), value.into())),
+            None if verb == Some(name) => verb = None,
             None if !name.starts_with('-') => break,
             None if launcher.valued.contains(&name) => prefix.length += 1,
             _ if glued == Some("") => {
@@ -170,7 +179,7 @@ pub fn prefix(words: &[String]) -> Option<Prefix> {
     prefix.length += launcher.operands;
     let command = program_name(words.get(prefix.length)?);
     let launches = launcher.only.is_empty() || launcher.only.contains(&command);
-    (launches && !launcher.own.contains(&command)).then_some(prefix)
+    (launches && verb.is_none() && !launcher.own.contains(&command)).then_some(prefix)
 }
 
 /// The command that an interpreter runs: `python -m pytest` gives `pytest`, and `bash check.sh`
@@ -235,8 +244,9 @@ pub(crate) fn strip_unknown(step: &mut Step) {
         };
         match program_name(&words[0]) {
             "git" => verb(),
-            name if SHELLS.contains(&name) => inline_script(words, None)
-                .is_some_and(|line| line.contains("git commit") || line.contains("git push")),
+            name if SHELLS.contains(&name) => {
+                inline_script(words, None).is_some_and(|line| speaks_of_storing(&line))
+            }
             _ => false,
         }
     };
@@ -247,6 +257,10 @@ pub(crate) fn strip_unknown(step: &mut Step) {
     {
         step.launchers.extend(step.words.drain(..at));
     }
+}
+
+pub(crate) fn speaks_of_storing(line: &str) -> bool {
+    line.contains("git commit") || line.contains("git push")
 }
 
 /// The command line that `words` hand to a shell. `input` is their here-document, if they have one.

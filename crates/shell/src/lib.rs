@@ -1,5 +1,6 @@
 //! Shell command lines, parsed with a real grammar and flattened into their simple commands.
 
+mod defined;
 mod editors;
 mod effects;
 mod formatters;
@@ -95,6 +96,11 @@ fn operands<'a>(arguments: &'a [String], valued: &[&str]) -> Vec<&'a str> {
         }
     }
     found
+}
+
+/// A blank, and the word in quotes.
+fn quoted(word: &str) -> String {
+    format!(" '{}'", word.replace('\'', r"'\''"))
 }
 
 /// Notes that the step writes `path`. A glob or an expansion may stand for other files too.

@@ -4,8 +4,35 @@ use greenlatch_model::command::{Step, program_name};
 
 use crate::{has_option, launchers, operands};
 
-/// The Python packages that a step removes, or puts at another version.
+/// The packages that a step removes, or puts at another version.
 pub fn replaced_packages(step: &Step) -> Vec<String> {
+    [of_python(step), of_node(step)].concat()
+}
+
+/// Without their scopes. Removing all of `node_modules` only tidies up.
+fn of_node(step: &Step) -> Vec<String> {
+    let arguments = step.words.get(1..).unwrap_or_default();
+    let given = operands(arguments, &[]);
+    let named: Vec<_> = match (step.program(), &given[..]) {
+        ("rm", paths) => {
+            paths.iter().filter_map(|it| Some(it.split_once("node_modules/")?.1)).collect()
+        }
+        ("npm", [verb, named @ ..]) if has_option(arguments, &[], "no-save") => {
+            let is_removal = matches!(*verb, "uninstall" | "remove" | "rm");
+            named.iter().copied().filter(|it| is_removal || it.rfind('@') > Some(0)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let name = |it: &str| {
+        let unscoped = if it.starts_with('@') { it.split_once('/')?.1 } else { it };
+        let name = unscoped.split('@').next()?.trim_end_matches('/');
+        (!name.is_empty() && !name.starts_with(['.', '*']) && !name.contains('/'))
+            .then(|| name.to_owned())
+    };
+    named.into_iter().filter_map(name).collect()
+}
+
+fn of_python(step: &Step) -> Vec<String> {
     let launched = launchers::innermost(&step.words);
     let interpreted = launchers::interpreted(launched);
     let words = interpreted.as_deref().unwrap_or(launched);

@@ -19,6 +19,8 @@ pub(crate) struct Shell {
     pub exported: Vec<(String, String)>,
     /// It has run nothing yet, so its next command runs if any of it does.
     pub is_fresh: bool,
+    /// `set -o pipefail` surely holds.
+    pub has_pipefail: bool,
     exports_all: bool,
     certainty: Certainty,
     has_just_moved: bool,
@@ -95,6 +97,10 @@ impl Shell {
         }
         self.exports_all |= step.program() == "set"
             && (has_option(arguments, &['a'], "") || arguments.iter().any(|it| it == "allexport"));
+        let pipefail = arguments.windows(2).rfind(|pair| pair[1] == "pipefail");
+        if let Some(pair) = pipefail.filter(|_| step.program() == "set") {
+            self.has_pipefail = pair[0].starts_with('-') && !step.nested;
+        }
         if matches!(step.program(), "read" | "printf" | "mapfile") {
             arguments.iter().for_each(|name| drop(self.variables.remove(name)));
         }

@@ -211,10 +211,23 @@ fn only_a_chain_of_ands_guards() {
         ("t && a || git commit", false),
         ("(t; true) && git commit", false),
         ("! t && git commit", false),
+        ("(t && a) | tail && git commit", false),
+        ("t || exit 1; git commit", true),
+        ("t && a || exit; b; git commit", true),
+        ("t; a || exit 1; git commit", false),
+        ("t || exit 0; git commit", false),
+        ("t | tail || exit 1; git commit", false),
+        ("(t || exit 1); git commit", false),
+        ("sh -c 't || exit 1'; git commit", false),
+        ("t && a; if b; then git commit; fi", false),
+        ("t && a || { b; git commit; }", false),
+        ("t && for f in a b; do git add $f; git commit; done", true),
+        ("t && if a; then b; fi; while c; do git commit; done", false),
     ] {
         let command = parse(line);
         assert_eq!(command.guards(0, command.steps.len() - 1), guarded, "{line}");
     }
+    assert!(parse("(t && git commit) | tail").guards(0, 1));
 }
 
 #[test]
@@ -298,4 +311,104 @@ fn a_cmdlet_that_sets_a_variable_is_not_taken_for_a_write() {
     assert!(!is_understood("New-Item -Path Env:SKIP -Value 1; pytest"));
     assert!(!is_understood("Set-Content env:SKIP 1; pytest"));
     assert!(is_understood("Set-Content a.log 1; pytest"));
+}
+
+#[test]
+fn a_pipe_guards_only_under_pipefail() {
+    for (line, guarded) in [
+        ("set -o pipefail; t 2>&1 | tee log | tail && git commit", true),
+        ("set -euo pipefail; t | tail && git commit", true),
+        ("set -o pipefail; t | tail; git commit", false),
+        ("set -o pipefail; t | (grep -q ok && git commit)", false),
+        ("(set -o pipefail); t | tail && git commit", false),
+        ("set +o pipefail; t | tail && git commit", false),
+    ] {
+        let command = parse(line);
+        assert_eq!(command.guards(1, command.steps.len() - 1), guarded, "{line}");
+    }
+}
+
+#[test]
+fn a_commit_is_seen_where_a_finder_starts_it() {
+    for (line, expected) in [
+        ("find . -name a -exec git commit -m x {} +", "; git,commit,-m,x,{}? ; find,.,-name,a"),
+        (
+            "t && fd a -x sh -c 'git add {}; git commit'",
+            "; t && git,add,{}? && git,commit? && fd,a",
+        ),
+        ("find . -exec git log {} +", "; find,.,-exec,git,log,{},+"),
+    ] {
+        assert_eq!(outline(line), expected, "{line}");
+    }
+}
+
+#[test]
+fn git_is_seen_where_an_expansion_names_it() {
+    for program in ["\"$(command -v git)\"", "`which git`", "$GIT", "${GIT:-git}"] {
+        assert_eq!(commit(&format!("{program} commit -m x")).message, "x");
+    }
+    assert_eq!(parse("$TOOL commit").steps[0].action, Action::Unknown);
+}
+
+#[test]
+fn a_commit_is_seen_where_the_line_defines_it_first() {
+    for (line, commits) in [
+        ("g() { git -C . \"$@\"; }; g commit -m x", true),
+        ("echo 'git commit -m x' | bash", true),
+        ("cat <<E | sh\ngit commit -m x\nE", true),
+        ("bash <<< 'git commit -m x'", true),
+        ("cat > /t/c.sh <<E\ngit commit -m x\nE\nbash /t/c.sh", true),
+        ("echo 'git commit; ./c' > c && chmod +x c && ./c", true),
+        ("cat > c.sh <<E\ngit commit -m x\nE\nbash -n c.sh; bash other.sh", false),
+        ("echo 'git commit -m x' | wc; bash", false),
+    ] {
+        let steps = parse(line).steps;
+        assert_eq!(
+            steps.iter().any(|it| matches!(it.action, Action::Commit(_))),
+            commits,
+            "{line}"
+        );
+    }
+    assert!(!parse("for a in b; do ls && break || continue; done").may_change_anything());
+}
+
+#[test]
+fn xargs_stages_files_only_where_it_adds_them_to_a_commit() {
+    for (line, stages) in [
+        ("a | xargs git commit -m x", true),
+        ("a | xargs -I{} git commit -m x {}", true),
+        ("a | xargs git commit -m", false),
+        ("a | xargs -I{} git commit -m 'Do {}'", false),
+    ] {
+        assert_eq!(parse(line).steps[1].staging.is_some(), stages, "{line}");
+    }
+}
+
+#[test]
+fn a_launchers_flags_may_come_before_its_verb() {
+    for (line, expected) in [
+        ("poetry -C api run pytest", Some((4, Some("api")))),
+        ("uv -q --directory=api run --frozen pytest", Some((5, Some("api")))),
+        ("uv run pytest", Some((2, None))),
+        ("poetry -q install run pytest", None),
+        ("uv pip install a", None),
+    ] {
+        let prefix = crate::launchers::prefix(&parse(line).steps[0].words);
+        assert_eq!(prefix.as_ref().map(|it| (it.length, it.dir.as_deref())), expected, "{line}");
+    }
+}
+
+#[test]
+fn node_packages_that_change_without_a_trace_are_named() {
+    for (line, expected) in [
+        ("npm i --no-save a@1 @b/c@2 d @e/f", "a c"),
+        ("npm uninstall --no-save a", "a"),
+        (
+            "rm -rf node_modules/a node_modules/.cache node_modules/b/.cache node_modules/ node_modules/*",
+            "a",
+        ),
+        ("npm i a@1", ""),
+    ] {
+        assert_eq!(crate::replaced_packages(&parse(line).steps[0]).join(" "), expected, "{line}");
+    }
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use greenlatch_model::command::{Action, Joint, Step, Syntax};
 use tree_sitter::{Node, Parser};
 
+use crate::defined::Defined;
 use crate::state::{ENV_FILE, Shell};
 use crate::words::{Budget, Environment, Word, children};
 use crate::{Aliases, Start, effects, git, launchers, locate, powershell};
@@ -23,10 +24,15 @@ pub(crate) struct Walk {
     /// What joins the next step to the last.
     joint: Joint,
     nested: bool,
+    /// The first step of the outermost construct that makes the present ones nested.
+    nest_start: usize,
+    /// How many groups, branches and shells lie around the present step.
+    levels: usize,
     /// The first step of the command or group that ended last, all of which a `|` takes in.
     last_command: usize,
     depth: usize,
     budget: Budget,
+    defined: Defined,
     aliases: Option<Aliases>,
     aliases_followed: usize,
 }
@@ -131,6 +137,11 @@ impl Walk {
                 self.shell.is_fresh &= self.steps.len() == first;
                 self.redirect(first..self.steps.len(), redirects, source);
                 self.last_command = first;
+                if let Some(name) =
+                    node.child_by_field_name("name").filter(|_| kind == "function_definition")
+                {
+                    self.defined.note_function(&source[name.byte_range()], &self.steps[first..]);
+                }
             }
         }
         self.depth -= 1;
@@ -138,7 +149,16 @@ impl Walk {
 
     fn within(&mut self, nested: bool, act: impl FnOnce(&mut Self)) {
         let outer = mem::replace(&mut self.nested, nested);
+        if !outer {
+            self.nest_start = self.steps.len();
+        }
+        // The steps of a group that reads a pipe all start, whatever becomes of what feeds it.
+        let reader = Some(self.steps.len());
+        let feeders = self.steps.iter_mut().rev().take_while(|it| it.pipes_into == reader);
+        feeders.for_each(|step| step.fails_pipe = false);
+        self.levels += 1;
         act(self);
+        self.levels -= 1;
         self.nested = outer;
     }
 
@@ -250,6 +270,9 @@ impl Walk {
             unsure_dir: self.shell.is_unsure_after(self.joint),
             joint: self.joint,
             nested: self.nested,
+            is_inner: self.nested && self.steps.len() > self.nest_start,
+            is_outermost: self.levels == 0,
+            fails_pipe: self.shell.has_pipefail,
             ..Step::default()
         }
     }
@@ -268,9 +291,14 @@ impl Walk {
             match self.assignment(part, source) {
                 Some((name, value)) => step.env.push((name, value.text)),
                 None => {
-                    for word in self.scope(source).fields(part) {
+                    for mut word in self.scope(source).fields(part) {
+                        if step.words.is_empty() && word.stands_for_git() {
+                            word = Word { text: "git".to_owned(), dynamic: false };
+                        }
                         step.dynamic |= word.dynamic;
-                        if word.text.contains("**") && word.text == self.scope(source).text(part) {
+                        if word.text.contains(['*', '?'])
+                            && word.text == self.scope(source).text(part)
+                        {
                             step.bare_globs.push(word.text.clone());
                         }
                         step.words.push(word.text);
@@ -278,13 +306,15 @@ impl Walk {
                 }
             }
         }
+        self.defined.unwrap(&mut step);
         launchers::strip(&mut step);
+        self.follow_finder(&mut step);
         launchers::strip_unknown(&mut step);
         let scope = self.scope(source);
-        let input =
-            redirects.iter().find_map(|redirect| scope.here_document(*redirect)).map(str::to_owned);
+        let input = redirects.iter().find_map(|redirect| scope.input(*redirect));
         let first = self.steps.len();
         let script = launchers::inline_script(&step.words, input.as_deref());
+        let script = script.or_else(|| self.defined.script_of(&step));
         if let Some(line) = script.or_else(|| self.unaliased(&mut step)) {
             let outer = mem::replace(&mut self.shell, Shell::starting_as(&step));
             self.within(self.nested || self.joint == Joint::Or, |walk| walk.line(&line));
@@ -297,6 +327,36 @@ impl Walk {
             self.push(step, input.as_deref());
         }
         self.redirect(first..self.steps.len(), &redirects, source);
+        if let Some(step) = self.steps.get(first) {
+            self.defined.note_output(step, input);
+        }
+    }
+
+    /// Puts the commands that `find` or `fd` starts before it, if one of them commits or pushes.
+    fn follow_finder(&mut self, step: &mut Step) {
+        let Some((search, lines)) = effects::finder_parts(&step.words) else { return };
+        let budget = mem::take(&mut self.budget);
+        let mut inner = Self {
+            budget,
+            aliases: self.aliases,
+            depth: self.depth,
+            understood: true,
+            ..Self::default()
+        };
+        for line in lines {
+            inner.shell = Shell::starting_as(step);
+            inner.line(&line);
+        }
+        self.budget = inner.budget;
+        let stores = |it: &Step| matches!(it.action, Action::Commit(_) | Action::Publish { .. });
+        if !inner.steps.iter().any(stores) {
+            return;
+        }
+        self.understood &= inner.understood;
+        let Step { joint, is_inner, .. } = *step;
+        let nested = |it| Step { joint, is_inner, nested: true, pipes_into: None, ..it };
+        self.steps.extend(inner.steps.into_iter().map(nested));
+        step.words = search;
     }
 
     /// The line that a git alias stands for. The step moves to where that runs.

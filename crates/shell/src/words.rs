@@ -38,6 +38,15 @@ pub(crate) struct Word {
     pub dynamic: bool,
 }
 
+impl Word {
+    /// As a program, `$(which git)`, `$GIT` and `${GIT:-git}` do.
+    pub fn stands_for_git(&self) -> bool {
+        let inside = self.text.trim_matches(['$', '(', ')', '{', '}', '`']);
+        let last = inside.rsplit([' ', '-']).next().unwrap_or_default();
+        self.dynamic && (last == "git" || ["GIT", "GIT_BIN"].contains(&inside))
+    }
+}
+
 pub(crate) fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.children(&mut node.walk()).collect()
 }
@@ -140,7 +149,15 @@ impl Environment<'_> {
         }
     }
 
-    pub fn here_document(&self, redirect: Node<'_>) -> Option<&str> {
+    /// What a here-document or a here-string feeds its command.
+    pub fn input(&self, redirect: Node<'_>) -> Option<String> {
+        match redirect.kind() {
+            "herestring_redirect" => Some(self.word(redirect.named_child(0)?).text),
+            _ => self.here_document(redirect).map(str::to_owned),
+        }
+    }
+
+    fn here_document(&self, redirect: Node<'_>) -> Option<&str> {
         let body = children(redirect).into_iter().find(|part| part.kind() == "heredoc_body")?;
         Some(self.text(body))
     }

@@ -202,12 +202,16 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Marks the runs whose status does not tell whether they passed. Only what follows `&&` cares.
+    /// Marks the runs whose status does not tell whether they passed. Only what they guard cares.
     pub fn mark_hidden_statuses(&self, project: Project, command: &mut Command) {
         for planned in &self.runs {
             let end = *planned.steps.end();
             let is_defining = planned.suite.is_some_and(super::is_by_exit_code);
-            if is_defining || command.steps.get(end + 1).is_none_or(|it| it.joint != Joint::And) {
+            let goes_on = |next: &Step| match next.joint {
+                Joint::Pipe => command.steps[end].fails_pipe,
+                joint => joint != Joint::Then,
+            };
+            if is_defining || !command.steps.get(end + 1).is_some_and(goes_on) {
                 continue;
             }
             let mut calls = self.calls.iter().filter(|(at, _)| planned.steps.contains(at));

@@ -29,7 +29,7 @@ pub struct Call {
     pub env: Vec<(String, String)>,
     /// Some word's value is unknown.
     pub dynamic: bool,
-    /// The words that a shell expands before it sees them, as [`Step::bare_globs`].
+    /// Those of [`Step::bare_globs`] with a `**`, which means more to a runner than to a shell.
     pub bare_globs: Vec<String>,
     /// What it selects, if the program is a known runner.
     pub selection: Option<Selection>,
@@ -236,7 +236,13 @@ impl<'a> Resolver<'a> {
             env: [outer.env.as_slice(), &variables::of_launcher(&step.launchers), &step.env]
                 .concat(),
             dynamic: outer.dynamic || step.dynamic,
-            bare_globs: [&outer.bare_globs[..], &step.bare_globs].concat(),
+            bare_globs: outer
+                .bare_globs
+                .iter()
+                .chain(&step.bare_globs)
+                .filter(|it| it.contains("**"))
+                .cloned()
+                .collect(),
             ..outer.clone()
         });
     }

@@ -132,6 +132,10 @@ impl Project for SessionFacts<'_> {
         self.workspace.project().script_of(step)
     }
 
+    fn has_entry(&self, path: &Path) -> bool {
+        path.symlink_metadata().is_ok()
+    }
+
     fn text_of(&self, path: &Path) -> Option<String> {
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= SOURCE_LIMIT)?;
         fs::read_to_string(path).ok()

@@ -40,7 +40,22 @@ impl Contents {
                 let file = files.entry(path.clone()).or_default();
                 (file.is_staged, file.is_new, is_sure) = (true, *is_new, false);
             }
-            if let Some(staging) = &step.staging {
+            // One path that does not exist makes `git add` stage none, and `;` goes on.
+            let is_lacking = |given: &PathBuf| {
+                facts.project.relative(given).is_some_and(|path| {
+                    !path.contains(['*', '?', '[', '{'])
+                        && !facts.project.has_entry(given)
+                        && !files.keys().any(|it| globs::is_within(it, &path))
+                })
+            };
+            let fails = |staging: &&Staging| {
+                let is_add = step.words.get(1).is_some_and(|it| it == "add");
+                is_sure
+                    && is_add
+                    && !command.guards(rank, at)
+                    && staging.paths.iter().any(is_lacking)
+            };
+            if let Some(staging) = step.staging.as_ref().filter(|it| !fails(it)) {
                 let is_named = |path: &str| undone.is_some() || names(step, staging, path, facts);
                 let named = files.iter_mut().filter(|(path, _)| is_named(path));
                 match staging.change {

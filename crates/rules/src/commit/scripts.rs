@@ -18,7 +18,7 @@ const MAX_DEPTH: usize = 3;
 pub(super) fn spelt_out(command: &Command, facts: &Facts) -> Command {
     let mut line = Command { steps: Vec::new(), ..command.clone() };
     for step in &command.steps {
-        match storing_steps(step, facts, 0) {
+        match storing_steps(step, &command.text, facts, 0) {
             Some(steps) => line.steps.extend(steps),
             None => line.steps.push(step.clone()),
         }
@@ -30,9 +30,9 @@ fn stores(step: &Step) -> bool {
     matches!(step.action, Action::Commit(_) | Action::Publish { .. })
 }
 
-fn storing_steps(step: &Step, facts: &Facts, depth: usize) -> Option<Vec<Step>> {
+fn storing_steps(step: &Step, line: &str, facts: &Facts, depth: usize) -> Option<Vec<Step>> {
     (depth < MAX_DEPTH && step.action == Action::Unknown && facts.runs_here(step)).then_some(())?;
-    let text = text_of(step, facts).or_else(|| programs::storing_line(step, facts))?;
+    let text = text_of(step, facts).or_else(|| programs::storing_line(step, line, facts))?;
     let may_store = ["git ", "gh ", ".sh", "./", "make ", "just ", " run ", ".py", "js"];
     may_store.iter().any(|sign| text.contains(sign)).then_some(())?;
     (!OTHER_REPOSITORY.iter().any(|sign| text.contains(sign))).then_some(())?;
@@ -55,7 +55,7 @@ fn storing_steps(step: &Step, facts: &Facts, depth: usize) -> Option<Vec<Step>> 
             Action::Publish { no_verify, sources } => (*no_verify, *sources) = Default::default(),
             _ if inner.staging.is_some() => {}
             _ => {
-                steps.extend(storing_steps(&inner, facts, depth + 1).into_iter().flatten());
+                steps.extend(storing_steps(&inner, &text, facts, depth + 1).into_iter().flatten());
                 continue;
             }
         }
@@ -67,7 +67,7 @@ fn storing_steps(step: &Step, facts: &Facts, depth: usize) -> Option<Vec<Step>> 
 
 /// Whether the step runs a script that commits code which it has just changed, other than a version.
 pub(super) fn commits_own_edit(step: &Step, facts: &Facts) -> bool {
-    let text = text_of(step, facts).filter(|_| storing_steps(step, facts, 0).is_some());
+    let text = text_of(step, facts).filter(|_| storing_steps(step, "", facts, 0).is_some());
     let Some(text) = text else { return false };
     let (Some(script), Some(branches)) =
         (parsed(step, &text, facts), Branches::of(&text, &step.words))
