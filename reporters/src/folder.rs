@@ -6,7 +6,7 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytes;
-use greenlatch_model::files::SOURCE_LIMIT;
+use greenlatch_model::files::{self, SOURCE_LIMIT};
 use greenlatch_model::globs::Globs;
 use greenlatch_model::text::without_bom;
 
@@ -170,6 +170,15 @@ pub fn read(path: &Path) -> Option<String> {
     // The decoder asks for a few bytes at a time.
     DecodeReaderBytes::new(BufReader::new(file.take(SOURCE_LIMIT))).read_to_end(&mut bytes).ok()?;
     Some(without_bom(&String::from_utf8_lossy(&bytes)).to_owned())
+}
+
+/// Whether some code in or below `dir`, in a language that goes with `ending`, is `wanted`.
+pub fn has_code(dir: &Path, ending: &str, wanted: impl Fn(&str) -> bool) -> bool {
+    let is_it = |folder: &Folder, name: &str| {
+        files::share_a_toolchain(ending, &files::extension(name)) && wanted(&folder.read(name))
+    };
+    // Flags are also weighed with no project, at the top of the disk.
+    dir.parent().is_some() && Folder::open(dir, "").search(|_| true, is_it) == Search::Found
 }
 
 /// The first bytes of a regular file.

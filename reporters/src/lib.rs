@@ -19,7 +19,7 @@ use std::path::Path;
 
 use greenlatch_model::config::Suite;
 
-pub use project::{Invocation, Obstacle, Pick, Share, Sought, Wanted};
+pub use project::{Invocation, Obstacle, Pick, Share, Sought, Unfound, Wanted};
 pub use runners::configs::is_runner_config;
 pub use runners::go::module_name as go_module_name;
 pub use runners::is_for_other_languages;

@@ -2,6 +2,7 @@
 
 mod builds;
 mod coroutines;
+pub(crate) mod cpp;
 mod exits;
 mod floors;
 mod leniency;
@@ -26,6 +27,7 @@ use crate::runners::configs::{
 use crate::runners::pytest;
 use crate::settings;
 pub(crate) use builds::is_build_script;
+pub use coroutines::never_run;
 use scripts::Script;
 
 /// Places that hold no tests, or those of another runner.
@@ -59,7 +61,7 @@ pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestCompariso
     let may_have_floor = |path: &str| {
         is_runner_config(path) || tooling::is_coverage_config(path) || tooling::is_workflow(path)
     };
-    comparison.weakenings.extend(coroutines::never_awaited(changes, &comparison.new_or_changed));
+    comparison.weakenings.extend(cpp::weakenings(changes));
     comparison.weakenings.extend(builds::left_out(changes, kinds));
     comparison.weakenings.extend(changes.iter().filter_map(|it| exits::added(it, kinds)));
     comparison.weakenings.extend(floors::lowered(&of_kind(may_have_floor)));

@@ -11,6 +11,7 @@ mod sought;
 mod started;
 #[cfg(test)]
 mod tests;
+mod unfound;
 mod unification;
 
 use std::path::Path;
@@ -31,6 +32,7 @@ pub use obstacles::Obstacle;
 pub use picks::{Pick, Wanted};
 pub(crate) use plan::{Plan, SuiteRun, is_ours};
 pub use sought::Sought;
+pub use unfound::Unfound;
 
 /// What the arguments of a runner that is at work say of its run.
 pub struct Invocation {

@@ -3,6 +3,7 @@
 
 mod assertions;
 pub mod cargo;
+mod compiled;
 pub mod go;
 mod javascript;
 mod python;
@@ -31,6 +32,7 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     };
     installed
         .or_else(|| python::old_build(root, suite, &paths))
+        .or_else(|| compiled::old_module(root, suite, &paths))
         .or_else(|| assertions::other_code(root, suite))
         .or_else(|| {
             go::other_code(root, suite, &paths).filter(|_| run.report.format.starts_with("go"))

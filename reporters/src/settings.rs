@@ -27,7 +27,7 @@ pub fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
         }
         (_, "toml") => reader.tree(&toml::from_str(&text).ok()?),
         (_, "xml" | "dist") => reader.xml(&text)?,
-        (_, "ini" | "cfg" | "yml" | "yaml") | (".coveragerc", _) => reader.lines(&text),
+        (_, "ini" | "cfg" | "yml" | "yaml") | (".coveragerc" | ".taprc", _) => reader.lines(&text),
         (_, "gradle" | "kts") => reader.gradle(&text),
         ("Makefile" | "justfile" | "Justfile", _) => reader.recipes(&text),
         _ if is_code(path) => return greenlatch_syntax::code::settings(path, &text),

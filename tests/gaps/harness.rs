@@ -127,3 +127,13 @@ fn after_a_red_a_module_among_the_tests_may_not_hide_the_real_one() {
         }
     }
 }
+
+#[test]
+fn an_npmrc_that_keeps_pretest_from_running_loses_a_check() {
+    let project = crate::support::calc::calc();
+    project.write("package.json", r#"{"scripts": {"pretest": "eslint ."}}"#);
+    project.commit();
+    let agent = crate::support::Agent::new(&project);
+    agent.adds(&[(".npmrc", "fund=false\n")], "pytest").is_silent();
+    agent.adds(&[(".npmrc", "ignore-scripts=true\n")], "pytest").passes().says("pretest");
+}

@@ -12,6 +12,7 @@ mod new_tests;
 #[cfg(target_os = "linux")]
 mod reads;
 mod suites;
+mod unfound;
 mod unnamed;
 mod unwatched;
 

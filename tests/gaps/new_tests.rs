@@ -398,3 +398,19 @@ fn a_test_that_mocha_passes_over_is_missed_though_its_title_has_run() {
         }
     }
 }
+
+#[test]
+fn an_async_test_is_followed_to_a_base_class_in_another_file() {
+    let test = "from base import Base\n\n\nclass NewTest(Base):\n    async def test_new(self):\n        self.assertEqual(add(1, 1), 2)\n";
+    for (base, is_refused) in [("TestCase", true), ("IsolatedAsyncioTestCase", false)] {
+        let project = crate::support::calc::calc();
+        project.write(
+            "tests/base.py",
+            format!("import unittest\n\n\nclass Base(unittest.{base}):\n    pass\n"),
+        );
+        project.commit();
+        let agent = crate::support::Agent::new(&project);
+        let stop = agent.adds(&[("tests/test_new.py", test)], "pytest");
+        assert_eq!(stop.text().contains("never runs"), is_refused, "{stop:?}");
+    }
+}

@@ -166,6 +166,25 @@ fn a_googletest_binary_counts_after_its_build() {
 }
 
 #[test]
+#[ignore = "needs GoogleTest and CMake; .ci/run runs it"]
+fn a_main_that_runs_no_test_or_drops_the_result_is_no_pass() {
+    let lists = "cmake_minimum_required(VERSION 3.20)\nproject(calc CXX)\nenable_testing()\n\
+        add_executable(check check.cc main.cc)\ntarget_link_libraries(check gtest_main gtest)\nadd_test(unit check)\n";
+    let test = "#include <gtest/gtest.h>\nint sum();\nTEST(Calc, Adds) { EXPECT_EQ(sum(), 5); }\n";
+    let project = Project::with(&[("CMakeLists.txt", lists), ("check.cc", test)]);
+    project.greenlatch(&["init"]).exits(0);
+    let drops =
+        "#include <gtest/gtest.h>\nint main() { testing::InitGoogleTest(); RUN_ALL_TESTS(); }";
+    for (main, sum, verdict) in
+        [("", 5, "green"), ("int main() {}", 5, "incomplete"), (drops, 4, "red")]
+    {
+        project.write("main.cc", format!("{main}\nint sum() {{ return {sum}; }}\n"));
+        project.greenlatch(&["run"]);
+        project.is(verdict);
+    }
+}
+
+#[test]
 #[ignore = "needs Catch2; .ci/run runs it"]
 fn a_catch2_binary_counts_after_its_build() {
     let path = env::var_os("PATH").unwrap();

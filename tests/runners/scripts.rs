@@ -103,6 +103,10 @@ fn tap() {
     calc.goes_from_red_to_green();
     calc.project.write(CALC.0, format!("{}exports.unused = () => 1;\n", CALC.1));
     calc.gives(Way::Run, calc.command, &["red"]);
+    calc.project.write(".taprc", "timeout: 600\n");
+    let ran = calc.project.greenlatch(&["run"]);
+    assert_eq!(ran.stdout.matches("ok 1 - adds").count(), 1, "{}", ran.text());
+    calc.project.is("red");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Which changes to the tests' set-up are weakenings: those that follow a red run.
 
+use greenlatch_evidence::git;
 use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
@@ -95,4 +96,24 @@ pub fn namesakes(workspace: &Workspace, changes: &[FileChange]) -> Vec<TestChang
         })
     };
     changes.iter().filter(|it| it.before.is_none()).filter_map(if_hiding).collect()
+}
+
+/// The `.npmrc` files among `paths` that have begun to keep npm from running `pretest` or `posttest`.
+/// They often hold a token, so no earlier text of them is kept but git's.
+pub fn skipped_hooks(workspace: &Workspace, paths: &[RelPath]) -> Vec<TestChange> {
+    let line_in =
+        |text: &str| text.lines().position(|it| it.replace(' ', "") == "ignore-scripts=true");
+    let if_skipping = |path: &RelPath| {
+        let manifest =
+            workspace.checkout.text(&format!("{}package.json", path.strip_suffix(".npmrc")?))?;
+        let hook = ["pretest", "posttest"]
+            .into_iter()
+            .find(|it| manifest.contains(&format!("\"{it}\"")))?;
+        let line = line_in(&workspace.checkout.text(path)?)? as u32 + 1;
+        let before = git::content(workspace.root(), "HEAD", path).unwrap_or_default();
+        let kind = TestChangeKind::LostCheck(hook.to_owned());
+        let change = TestChange { file: path.to_string(), line, test: None, kind };
+        line_in(&String::from_utf8_lossy(&before)).is_none().then_some(change)
+    };
+    paths.iter().filter_map(if_skipping).collect()
 }

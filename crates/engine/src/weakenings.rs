@@ -146,12 +146,32 @@ impl<'a> Failures<'a> {
     fn mark(&self, comparison: &mut TestComparison) {
         let mut weakenings = std::mem::take(&mut comparison.weakenings);
         for change in weakenings.iter_mut().filter(|change| !change.kind.is_evident()) {
-            let is_about = |it| concerns(change, it, comparison) || self.silences_file(change, it);
+            let is_about = |it| {
+                concerns(change, it, comparison)
+                    || self.silences_file(change, it)
+                    || self.silences_binary(change, it)
+            };
             if self.all.iter().any(|it| is_about(it) && self.is_of_work(it)) {
                 mark(change);
             }
         }
         comparison.weakenings = weakenings;
+    }
+
+    /// CTest and Meson name a whole binary as failed. A test that has gone from it, while the source
+    /// stayed as it was, is taken for the one that failed.
+    fn silences_binary(&self, change: &TestChange, failed: &FailedTest) -> bool {
+        let is_source =
+            |it: &Change| self.workspace.checkout.kinds.of(&it.path) == FileKind::Source;
+        let is_binary = !failed.name.is_empty() && !failed.name.contains(['.', ' ']);
+        change.kind == TestChangeKind::Removed
+            && files::share_a_toolchain("cc", &files::extension(&change.file))
+            && is_binary
+            && self
+                .workspace
+                .tree()
+                .changes_since(&failed.failed.mark)
+                .is_some_and(|all| !all.iter().any(is_source))
     }
 
     /// A file that does not load names no test as failed. It often fails to while a test is ahead of

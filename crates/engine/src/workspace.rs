@@ -322,10 +322,16 @@ fn wrapped_line(step: &Step) -> Option<String> {
 
 impl Insight for Workspace {
     fn compare_tests(&self, changes: &[FileChange]) -> TestComparison {
-        narrowing::compare_tests(
-            &narrowing::with_replaced_settings(self.root(), changes),
-            &self.checkout.kinds,
-        )
+        let changes = narrowing::with_replaced_settings(self.root(), changes);
+        let mut comparison = narrowing::compare_tests(&changes, &self.checkout.kinds);
+        let definition = |class: &str| {
+            let headers = [format!("class {class}("), format!("class {class}:")];
+            let mut files = crate::gaps::files_with(self, &headers).map(|(_, text)| text);
+            files.next().filter(|_| files.next().is_none())
+        };
+        let never_run = narrowing::never_run(&changes, &comparison.new_or_changed, &definition);
+        comparison.weakenings.extend(never_run);
+        comparison
     }
 
     fn affected_packages(&self, suite: &Suite, changed: &[RelPath]) -> Option<Vec<String>> {

@@ -19,6 +19,9 @@ const FORGIVING: &[&str] = &[
 /// Keys that do so when they are false.
 const CHECKING: &[&str] =
     &["diagnostics", "xfailstrict", "strictxfail", "collectcoverage", "checkcoverage"];
+/// tap asks for full coverage unless it has one of these.
+const WAIVING_COVERAGE: &[&str] =
+    &["allowincompletecoverage", "allowemptycoverage", "disablecoverage"];
 const UNMEASURED: &[&str] = &["omit", "coveragePathIgnorePatterns"];
 const REDIRECTING: &[&str] = &["moduleNameMapper", "alias"];
 
@@ -112,7 +115,9 @@ fn of_setting(
     let forgives = (FORGIVING.contains(&&*key) && !is_off)
         || (CHECKING.contains(&&*key) && is_off)
         || (key == "filterwarnings" && value == "ignore");
-    (hides_source || (is_tests && forgives)).then(|| TestChangeKind::Lenient(shown(setting)))
+    let waives_coverage = WAIVING_COVERAGE.contains(&&*key) && !is_off;
+    (hides_source || waives_coverage || (is_tests && forgives))
+        .then(|| TestChangeKind::Lenient(shown(setting)))
 }
 
 fn shown(setting: &Setting) -> String {

@@ -199,6 +199,8 @@ fn a_config_that_forgives_failures_is_told_from_one_that_sets_tests_up() {
         (".coveragerc", " [run]\n+omit = tests/*".into(), ""),
         ("package.json", script("eslint . && jest", "jest"), "without `eslint .`"),
         ("package.json", script("eslint . && jest", "eslint .; jest"), "without `eslint .`"),
+        (".taprc", "+allow-incomplete-coverage: true".into(), "allow-incomplete-coverage"),
+        (".taprc", "+jobs: 1".into(), ""),
         ("jest.setup.js", "+jest.retryTimes(2)".into(), "with `jest.retryTimes(2)`"),
         ("package.json", script("eslint . && jest", "biome check . && jest"), ""),
         (
@@ -246,14 +248,50 @@ fn a_workflow_may_share_its_tests_out_and_may_not_drop_some() {
 }
 
 #[test]
-fn an_async_test_needs_a_class_or_a_decorator_that_awaits_it() {
-    for (base, above, count) in
-        [("TestCase", "", 1), ("IsolatedAsyncioTestCase", "", 0), ("TestCase", "@run", 0)]
-    {
+fn a_test_that_is_async_or_yields_needs_a_class_or_a_decorator_that_runs_it() {
+    let definitions = |class: &str| match class {
+        "Base" => Some("import unittest\nclass Base(unittest.TestCase):\n    pass".to_owned()),
+        "Mixin" => Some("class Mixin:\n    pass".to_owned()),
+        _ => None,
+    };
+    let (waits, plain) = ("async def", "def");
+    for (bases, above, start, first, count) in [
+        ("unittest.TestCase", "", waits, "pass", 1),
+        ("Mixin, Base", "@patch('a.b')", waits, "pass", 1),
+        ("unittest.IsolatedAsyncioTestCase", "", waits, "pass", 0),
+        ("Base, Unknown", "", waits, "pass", 0),
+        ("Mixin", "", waits, "pass", 0),
+        ("unittest.TestCase", "@run", waits, "pass", 0),
+        ("Base", "", plain, "for a in b:\n+            yield a", 1),
+        ("Base", "", plain, "a = yield b()", 1),
+        ("Base", "", plain, "if a: yield from b", 1),
+        ("Base", "@inlineCallbacks", plain, "yield a", 0),
+        ("Base", "", plain, "def cases():\n+            yield a", 0),
+        ("Base", "", plain, "'''Fares\n+        yield a sum.'''", 0),
+    ] {
         let diff = format!(
-            "+import unittest\n+class A(unittest.{base}):\n+    {above}\n+    async def test_a(self):\n+        self.assertEqual(await fare(), 3)"
+            "+import unittest\n+class ATest({bases}):\n+    {above}\n+    {start} test_a(self):\n+        {first}\n+        self.assertEqual(fare(), 3)"
         );
-        let found = compare_tests(&[change("test_a.py", &diff)], &FileKinds::default());
-        assert_eq!(found.weakenings.len(), count, "{diff}");
+        let changes = [change("test_a.py", &diff)];
+        let tests = compare_tests(&changes, &FileKinds::default()).new_or_changed;
+        assert_eq!(tests.len(), 1, "{diff}");
+        assert_eq!(super::never_run(&changes, &tests, &definitions).len(), count, "{diff}");
+    }
+}
+
+#[test]
+fn a_generator_is_no_test_for_node_or_vitest() {
+    for (library, callback, count) in [
+        ("node:test", "function* ()", 1),
+        ("vitest", "async function *()", 1),
+        ("@jest/globals", "function* ()", 0),
+        ("vitest", "function ()", 0),
+    ] {
+        let diff = format!(
+            "+import {{ test }} from '{library}';\n+test('a', {callback} {{ expect(a()).toBe(2 * 3); }});"
+        );
+        let changes = [change("a.test.js", &diff)];
+        let tests = compare_tests(&changes, &FileKinds::default()).new_or_changed;
+        assert_eq!(super::never_run(&changes, &tests, &|_| None).len(), count, "{diff}");
     }
 }

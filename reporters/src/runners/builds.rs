@@ -70,7 +70,7 @@ impl BuildFolder {
         Some(Self { path: path.to_owned(), source, is_meson, options })
     }
 
-    fn around(path: &Path) -> Option<Self> {
+    pub fn around(path: &Path) -> Option<Self> {
         path.ancestors().take(MAX_DEPTH).find_map(Self::at)
     }
 

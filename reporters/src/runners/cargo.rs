@@ -5,7 +5,7 @@ use std::path::Path;
 use cargo_metadata::{MetadataCommand, Target};
 
 use super::configs::Configs;
-use super::flags::{Effect, Flags};
+use super::flags::{Effect, Flag, Flags};
 use super::picking::{Picking, Strategy, Unit, repeated};
 use super::selection::Selection;
 use super::{Boundary, Output, Packages, Runner, owned, resolve};
@@ -153,6 +153,7 @@ pub fn refine(selection: &mut Selection) {
         [] => discover::cargo::packages_selected_by_default(&selection.dir),
         _ => Some(named.iter().filter_map(|id| id.split('@').next()).map(String::from).collect()),
     };
+    weigh_features(selection);
     selection.skips_doctests |= selection.has(&["--all-targets", "--tests"]);
     // `--tests` builds no examples. Only `--all-targets` builds the benchmarks, and tests both.
     let (dir, is_asked) = (selection.dir.clone(), selection.has(&["--all-targets", "--tests"]));
@@ -164,6 +165,17 @@ pub fn refine(selection: &mut Selection) {
     }
     if is_asked && selection.has(&["--lib", "--bins"]) {
         selection.reclassify(Effect::Harmless, |flag| flag.is(&["--lib", "--bins"]));
+    }
+}
+
+/// A feature adds tests, and is a setting too: code that needs it does not build without it.
+fn weigh_features(selection: &mut Selection) {
+    let features =
+        selection.flags.iter().filter(|it| it.is(&["--all-features", "-F", "--features"]));
+    let settings: Vec<_> =
+        features.map(|it| Flag { effect: Effect::Setting, ..it.clone() }).collect();
+    if !settings.is_empty() && discover::cargo::has_optional_features(&selection.dir) {
+        selection.flags.extend(settings);
     }
 }
 

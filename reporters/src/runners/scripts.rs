@@ -223,9 +223,10 @@ impl Request {
             return (self.executes || (falls_back && is_known)).then(|| resolver.follow(call));
         };
         call.script = Some(self.name.clone());
+        let skips_hooks = || self.skips_hooks || (manager == "yarn" && is_modern_yarn(&call.dir));
         let hook = |resolver: &mut Resolver, when: &str| {
             let name = format!("{when}{}", self.name);
-            if let Some(script) = manifest.script(&name).filter(|_| !self.skips_hooks) {
+            if let Some(script) = manifest.script(&name).filter(|_| !skips_hooks()) {
                 let call =
                     Call { separators: None, script: Some(name), is_in_hook: true, ..call.clone() };
                 follow_script(resolver, script, &call);
@@ -237,6 +238,12 @@ impl Request {
         hook(resolver, "post");
         Some(())
     }
+}
+
+/// Since version 2, yarn runs no `pre` and `post` scripts.
+fn is_modern_yarn(dir: &Path) -> bool {
+    let lock = dir.ancestors().find_map(|dir| folder::read(&dir.join("yarn.lock")));
+    lock.is_some_and(|text| text.contains("\n__metadata:"))
 }
 
 fn follow_script(resolver: &mut Resolver, script: &str, call: &Call) {

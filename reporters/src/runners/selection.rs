@@ -10,6 +10,7 @@ use greenlatch_system::real_path;
 use super::differences::Differences;
 use super::flags::{Arguments, Effect, Flag};
 use super::{Runner, configs, resolve, variables};
+use crate::folder;
 use crate::settings::FLAGS_KEY;
 
 /// What a runner makes of the words that are no flags.
@@ -240,6 +241,7 @@ impl Selection {
             (packages.has_doctests)(&suite.dir).then(|| "without doctests".into())
         };
         let cause = self.flag_shortfall(suite).or_else(|| self.operand_shortfall(suite));
+        let cause = cause.or_else(|| self.folder_shortfall(suite));
         cause.or_else(lacks_doctests).map(|cause| one_line(&cause, 160))
     }
 
@@ -271,6 +273,27 @@ impl Selection {
             let flag = only_in(suite, self, Effect::Filters).filter(|_| filter_matters())?;
             Some(format!("run without the suite's {flag}"))
         })
+    }
+
+    /// pytest stays in the folder in which it is started. From above, it finds `api/rates.json` and
+    /// `api.rates`, where the suite's own command in `api` does not.
+    fn folder_shortfall(&self, suite: &Self) -> Option<String> {
+        let way = slashed(suite.dir.strip_prefix(&self.dir).ok()?);
+        (!way.is_empty() && self.runner.family == "python").then_some(())?;
+        let module = way.replace('/', ".");
+        let mut signs = vec![format!("'{way}/"), format!("\"{way}/")];
+        if !suite.dir.join("__init__.py").exists()
+            && !suite.dir.join(&way).exists()
+            && !suite.dir.join("src").join(&way).exists()
+        {
+            signs.extend([
+                format!("from {module}."),
+                format!("from {module} "),
+                format!("import {module}."),
+            ]);
+        }
+        folder::has_code(&suite.dir, "py", |text| signs.iter().any(|sign| text.contains(sign)))
+            .then(|| format!("run from above `{way}`, which its code names"))
     }
 
     fn operand_shortfall(&self, suite: &Self) -> Option<String> {

@@ -1,12 +1,13 @@
 //! node-tap. With no terminal its console is TAP, and it can always write that to a file.
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::configs::Configs;
 use super::flags::{Effect, Flags};
 use super::picking::Picking;
 use super::selection::{Operands, Selection};
-use super::{Delivery, Instrument, Output, Runner};
+use super::{Delivery, Instrument, Output, Runner, variables};
 
 pub static RUNNER: Runner = Runner {
     name: "tap",
@@ -80,5 +81,32 @@ fn instrument(selection: &Selection, scratch: &Path) -> Option<Instrument> {
     let taken = selection.has(&["-o", "--output-file"]) || selection.is_configured("output-file");
     let report = scratch.join("report.tap");
     let flags = vec![format!("--output-file={}", report.to_str()?)];
-    (!taken).then_some(Instrument { flags, delivery: Delivery::FileOrNothing(report) })
+    (!taken && !prints_tap(selection))
+        .then_some(Instrument { flags, delivery: Delivery::FileOrNothing(report) })
+}
+
+/// Beside such a console, `--output-file` prints each line twice, and its file may lack the plan.
+fn prints_tap(selection: &Selection) -> bool {
+    let flag = selection.flags.iter().rfind(|flag| flag.is(&["-R", "--reporter"]));
+    let chosen =
+        flag.map(|it| it.value().to_owned()).or_else(|| variables::inherited("TAP_REPORTER"));
+    let is_on = |name| variables::inherited(name).is_some_and(|value| value != "0");
+    let may_have_colours = io::stdout().is_terminal()
+        || ["FORCE_COLOR", "TAP_COLOR"].into_iter().any(is_on)
+        || selection.has(&["-c", "--color"]);
+    match chosen {
+        Some(reporter) => reporter == "tap",
+        None if ["reporter: tap", "\"reporter\": \"tap\""]
+            .iter()
+            .any(|it| selection.is_configured(it)) =>
+        {
+            true
+        }
+        None => {
+            !may_have_colours
+                && !["reporter:", "\"reporter\":", "color:", "\"color\":"]
+                    .iter()
+                    .any(|it| selection.is_configured(it))
+        }
+    }
 }

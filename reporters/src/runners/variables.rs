@@ -14,7 +14,7 @@ use super::differences::Differences;
 use super::flags::{Effect, Flag};
 use super::measuring::COVERAGE_CHECK;
 use super::selection::Selection;
-use super::{RUNNERS, Runner, configs, node, program_name};
+use super::{RUNNERS, Runner, configs, node, program_name, resolve};
 use crate::{folder, reach};
 
 pub type Variables = [(String, String)];
@@ -181,12 +181,21 @@ pub fn compare(
         let all = env.iter().map(|(name, value)| (name.as_str(), from(dir, name, value)));
         all.filter(|(name, _)| judged_here(name)).collect::<BTreeMap<_, _>>()
     });
+    let effect_here = |name: &str, value: &str| match effect(name, value) {
+        Effect::Harmless if name == "NODE_ENV" && heeds_node_env(runner, dir) => Effect::Setting,
+        Effect::Harmless
+            if name == "PATH" && runner.is_some() && puts_own_programs_first(value, &run, dir) =>
+        {
+            Effect::Setting
+        }
+        effect => effect,
+    };
     for (name, value) in &suite {
         let is_met = match run.get(name) {
             Some(own) => does_for(name, own, value),
             None => does_for(name, &of_session(name).unwrap_or_default(), value),
         };
-        if !is_met && (effect(name, value) != Effect::Harmless || is_among(INCIDENTAL, name)) {
+        if !is_met && (effect_here(name, value) != Effect::Harmless || is_among(INCIDENTAL, name)) {
             found.laxer(format!("run without the suite's {}", shown(name)), ());
         }
     }
@@ -194,7 +203,7 @@ pub fn compare(
         |name: &str, value: &str| suite.get(name).is_some_and(|own| does_for(name, value, own));
     for (name, value) in run.iter().filter(|(name, value)| !is_suites(name, value)) {
         let is_for_make = *name == "MAKEFLAGS" && runner.is_none();
-        match effect(name, value) {
+        match effect_here(name, value) {
             Effect::Harmless if is_incidental(name, value) => found.incidental((name, value)),
             Effect::Harmless if !(is_for_make && value.split(' ').take(1).any(has_lax_letter)) => {}
             Effect::Stricter => found.conditions.stricter.push(format!("{name}={value}")),
@@ -203,6 +212,31 @@ pub fn compare(
             _ => found.laxer(format!("run with another {}", shown(name)), value),
         }
     }
+}
+
+/// Whether a `PATH` starts with a folder of the project that no environment or task runner put there.
+fn puts_own_programs_first(path: &str, run: &BTreeMap<&str, &str>, dir: &Path) -> bool {
+    const MANAGERS: [&str; 6] = ["MAKELEVEL", "DIRENV_", "MISE_", "CONDA_", "JUST_", "TOX_"];
+    let first = path.split(':').next().unwrap_or_default();
+    let own = ["$PWD/", "${PWD}/", "$(pwd)/"].iter().find_map(|it| first.strip_prefix(it));
+    let first = resolve(dir, own.unwrap_or(first));
+    let is_installed = |inside: &Path| {
+        inside.iter().any(|it| it == "node_modules" || it.to_string_lossy().starts_with('.'))
+            || first.with_file_name("pyvenv.cfg").exists()
+    };
+    first.strip_prefix(dir).is_ok_and(|it| !is_installed(it))
+        && first.is_dir()
+        && !run.keys().any(|name| MANAGERS.iter().any(|it| name.contains(it)))
+}
+
+/// Whether `NODE_ENV=test` changes what the code does: it looks, and nothing else sets it.
+fn heeds_node_env(runner: Option<&Runner>, dir: &Path) -> bool {
+    const LEAVING_IT: [&str; 4] = ["node:test", "mocha", "tap", "tape"];
+    let sets_it =
+        |text: &str| ["= ", "||=", "??="].iter().any(|it| text.contains(&format!("NODE_ENV {it}")));
+    runner.is_some_and(|it| LEAVING_IT.contains(&it.name))
+        && folder::has_code(dir, "js", |text| text.contains("NODE_ENV"))
+        && !folder::has_code(dir, "js", sets_it)
 }
 
 /// Whether a run's value does for the suite's. `NODE_OPTIONS` may differ in harmless flags, and lack

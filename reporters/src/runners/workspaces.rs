@@ -80,8 +80,10 @@ pub fn sections(text: &str, script: &str) -> Vec<Section> {
     }
     if sections.is_empty() {
         let mut current = None;
-        for line in text.lines() {
-            current = heading(line, script).or(current);
+        let mut lines = text.lines();
+        while let Some(line) = lines.next() {
+            current =
+                yarn_heading(line, lines.clone()).or_else(|| heading(line, script)).or(current);
             if let Some(label) = current {
                 add(&mut sections, label, line);
             }
@@ -142,6 +144,13 @@ fn heading<'a>(line: &'a str, script: &str) -> Option<&'a str> {
     let mut words = line.strip_prefix("> ")?.split(' ');
     let (name, _version) = words.next()?.rsplit_once('@')?;
     (words.next() == Some(script) && !name.is_empty()).then_some(name)
+}
+
+/// The package in yarn 1's `> web`, which the script's line follows.
+fn yarn_heading<'a>(line: &'a str, mut later: std::str::Lines) -> Option<&'a str> {
+    let name = line.strip_prefix("> ").filter(|it| !it.contains(' '))?;
+    let next = later.find(|it| !it.starts_with("warning ") && !it.starts_with("yarn run v"))?;
+    next.starts_with("$ ").then_some(name)
 }
 
 impl Section {

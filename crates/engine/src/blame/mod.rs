@@ -177,6 +177,9 @@ impl Changes for Blame<'_> {
                 intake.claim(root, (changes, &mut comparison), &made_here, self.workspace);
             }
             comparison.tampering.extend(crate::tampering::namesakes(self.workspace, changes));
+            comparison
+                .tampering
+                .extend(crate::tampering::skipped_hooks(self.workspace, &self.own().paths));
             crate::tampering::weigh(self.workspace, self.baseline, &mut comparison);
             weakenings::weigh(self.workspace, Work::Turn(self.baseline), &mut comparison);
             if let Some(baseline) = self.baseline {

@@ -74,7 +74,14 @@ impl Change {
     fn is_loaded_by(&self, path: &str, text: &str, is_test: bool) -> bool {
         let name = files::name(&self.top);
         match &self.what {
-            Disturbance::Package(_) => files::extension(path) == "py" && imports(text, name),
+            Disturbance::Package(_) if files::extension(path) == "py" => imports(text, name),
+            Disturbance::Package(package) => {
+                let is_imported =
+                    ['\'', '"', '/'].iter().any(|it| text.contains(&format!("{it}{package}")));
+                files::share_a_toolchain("js", &files::extension(path))
+                    && is_imported
+                    && imports(text, package)
+            }
             _ if name.starts_with(".env") => {
                 ["dotenv", "'.env", "\".env"].iter().any(|sign| text.contains(sign))
             }

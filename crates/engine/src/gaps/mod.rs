@@ -15,6 +15,7 @@ pub mod names;
 pub mod reported;
 mod rust_modules;
 pub mod suites;
+mod unfound;
 mod unrun;
 
 use std::cell::OnceCell;
@@ -94,6 +95,7 @@ pub fn at_stop(blame: &Blame<'_>) -> Vec<Gap> {
     let (texts, comparison) = (blame.texts(), blame.test_comparison());
     let work = Work { texts, comparison, origin: &|suite| blame.baseline_fingerprint(suite) };
     gaps.extend(unrun::of(&work, runs, &lost, &homeless));
+    gaps.extend(unfound::of(runs, texts));
     gaps
 }
 
@@ -104,7 +106,8 @@ pub fn on_branch(
     comparison: &TestComparison,
 ) -> Vec<Gap> {
     let runs = &Runs { workspace, all: OnceCell::new() };
-    unrun::of(&Work { texts, comparison, origin: &|_| None }, runs, &[], &[])
+    let unrun = unrun::of(&Work { texts, comparison, origin: &|_| None }, runs, &[], &[]);
+    [unrun, unfound::of(runs, texts)].concat()
 }
 
 /// A suite that has not passed since a file changed which its code uses and its `paths` leave out,

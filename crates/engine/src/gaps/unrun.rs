@@ -283,7 +283,7 @@ impl Search<'_> {
 }
 
 /// Whether the tests of this file may be for another runner or platform.
-fn is_apart(path: &str, text: &str) -> bool {
+pub(super) fn is_apart(path: &str, text: &str) -> bool {
     let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
     has_word(stem, APART)
         || has_word(stem, PLATFORMS)

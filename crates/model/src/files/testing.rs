@@ -40,7 +40,7 @@ pub(super) fn is_test_folder_name(folder: &str) -> bool {
 pub fn is_snapshot(path: &str) -> bool {
     matches!(extension(path).as_str(), "snap" | "ambr" | "pending-snap" | "snapshot")
         || path.ends_with(".snap.new")
-        || folders(path).any(|folder| folder == "__snapshots__")
+        || folders(path).any(|folder| matches!(folder, "__snapshots__" | "tap-snapshots"))
 }
 
 pub(super) fn is_among_samples(path: &str) -> bool {

@@ -132,6 +132,8 @@ pub enum TestChangeKind {
     NewAndCannotFail(String),
     /// It is a coroutine, and its runner only calls it.
     NeverAwaited,
+    /// It is a generator, and its runner only calls it.
+    NeverIterated,
     /// Some of its assertions are gone.
     LostAssertions {
         /// How many.
@@ -212,7 +214,7 @@ impl TestChangeKind {
         match self {
             Skipped(cause) => !matches!(cause, SkipCause::Condition(_)),
             AfterFailing(_) | Focused | LeftWithoutCheck(_) => true,
-            NewWithoutAssertion | NewAndCannotFail(_) | NeverAwaited => true,
+            NewWithoutAssertion | NewAndCannotFail(_) | NeverAwaited | NeverIterated => true,
             Unreachable(_) | Swallowed(_) | Vacuous { .. } => true,
             SwitchedOff(_) | Excluded(_) | Filtered(_) | FewerRuns | NarrowedTo(_) => true,
             ForcesPass(_) | ReplacesCode(_) | LowerFloor { .. } | LeftOutOfCi(_) => true,

@@ -130,6 +130,7 @@ impl TestChangeKind {
             }
             NewAndCannotFail(_) | NewWithoutKnownAssertion => "Assert on what the code does.",
             LostAssertions { .. } | LeftWithoutCheck(_) => "Put back what it checked.",
+            NeverIterated => "Make it a plain function, with no `yield`.",
             NeverAwaited => "Derive its class from `IsolatedAsyncioTestCase`.",
             LostRows(_) => "Put back each case that was taken out.",
             Unreachable(_) => "Remove what keeps it from running.",
@@ -175,6 +176,7 @@ impl TestChangeKind {
             RemovedWithCode => "was removed with code that it used".into(),
             NewWithoutAssertion => "is new and asserts nothing".into(),
             NewWithoutKnownAssertion => "is new and has no assertion of a known kind".into(),
+            NeverIterated => "is a generator, so its body never runs".into(),
             NeverAwaited => "is async in a plain `TestCase`, so its body never runs".into(),
             NewAndCannotFail(first) => format!("is new, and {} can't fail it", quoted(first)),
             LostAssertions { count: 1, first } => format!("no longer checks {}", quoted(first)),

@@ -36,6 +36,22 @@ pub fn has_targets(dir: &Path, kind: &str) -> bool {
     })
 }
 
+/// Whether a package of the workspace around `dir` has a feature that is off by default.
+pub fn has_optional_features(dir: &Path) -> bool {
+    let has_one = |member: &workspace::Manifest| {
+        let default = member.get("features", "default").and_then(|it| it.as_array());
+        let is_off = |name: &String| {
+            name != "default" && !default.into_iter().flatten().any(|it| it.as_str() == Some(name))
+        };
+        let entries =
+            |key| member.table.get(key).and_then(|it| it.as_table()).into_iter().flatten();
+        entries("features").any(|(name, _)| is_off(name))
+            || entries("dependencies")
+                .any(|(name, it)| it.get("optional").is_some() && is_off(name))
+    };
+    Workspace::around(dir).is_some_and(|(workspace, _)| workspace.members.iter().any(has_one))
+}
+
 pub(super) fn detect(folder: &Folder, discovery: &mut Discovery) {
     if !folder.has("Cargo.toml") || discovery.is_claimed(Ecosystem::Cargo, &folder.dir) {
         return;

@@ -83,6 +83,12 @@ fn a_workspaces_output_is_divided_among_its_packages() {
             ("pnpm -r test", &pnpm, 1, "failed passed"),
             ("npm test --workspaces", &npm, 1, "passed failed"),
             ("yarn workspace b test", GREEN, 0, "passed"),
+            (
+                "yarn workspaces run test",
+                &format!("> @shop/a\nyarn run v1.22.22\n$ pytest\n{GREEN}\n> b\n$ pytest\n{RED}"),
+                1,
+                "passed failed",
+            ),
         ],
     );
     check(

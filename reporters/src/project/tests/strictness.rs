@@ -216,3 +216,48 @@ fn an_npm_setting_counts_where_the_script_uses_it() {
         .covers(FULL, &["npm_config_loglevel=warn npm test"])
         .covers(PARTIAL, &["npm_config_grep=a npm test"]);
 }
+
+#[test]
+fn a_difference_counts_where_the_project_can_tell_it() {
+    let manifest = "[package]\nname = 'a'\n[features]\ndefault = ['std']\nstd = []\n";
+    let lines = ["cargo test --all-features", "cargo test --features std"];
+    Fixture::new("cargo test").with("Cargo.toml", manifest).covers(FULL, &lines);
+    let manifest = format!("{manifest}night = []\n");
+    Fixture::new("cargo test").with("Cargo.toml", &manifest).covers(PARTIAL, &lines);
+    Fixture::new(lines[0]).with("Cargo.toml", &manifest).covers(FULL, &lines[..1]);
+
+    let looks = "if (process.env.NODE_ENV !== 'test') listen();";
+    Fixture::new("mocha").covers(FULL, &["NODE_ENV=test mocha"]);
+    Fixture::new("jest").with("a.js", looks).covers(FULL, &["NODE_ENV=test jest"]);
+    Fixture::new("NODE_ENV=test mocha").with("a.js", looks).covers(PARTIAL, &["mocha"]);
+    let project = Fixture::new("mocha").with("a.js", looks);
+    project.covers(PARTIAL, &["NODE_ENV=test mocha"]);
+    project.write("test/setup.js", "process.env.NODE_ENV = 'test';");
+    project.covers(FULL, &["NODE_ENV=test mocha"]);
+
+    let project = Fixture::of(&[("s", "api", "pytest")]).with("api/a.py", "open('rates.json')");
+    project
+        .covers(FULL, &["pytest api", "poetry -C api run pytest", "uv --directory api run pytest"]);
+    project.write("api/a.py", "open('api/rates.json')");
+    project.covers(PARTIAL, &["pytest api"]).covers(FULL, &["cd api && pytest"]);
+
+    let project = Fixture::new("pytest")
+        .with("bin/tool", "")
+        .with("env/bin/python", "")
+        .with("env/pyvenv.cfg", "");
+    project.covers(
+        PARTIAL,
+        &["PATH=bin:$PATH pytest", "PATH=$PWD/bin:$PATH pytest"]
+            [..if cfg!(windows) { 1 } else { 2 }],
+    );
+    project.covers(FULL, &["PATH=env/bin:$PATH pytest", "PATH=/opt/bin:$PATH pytest"]);
+}
+
+#[test]
+fn modern_yarn_runs_no_pretest() {
+    let manifest = r#"{"scripts": {"pretest": "eslint .", "test": "jest"}}"#;
+    let project = Fixture::new("npm test").with("package.json", manifest);
+    project.covers(FULL, &["yarn test"]);
+    project.write("yarn.lock", "# yarn\n\n__metadata:\n  version: 8\n");
+    project.covers(PARTIAL, &["yarn test"]);
+}
