@@ -226,7 +226,8 @@ pub fn start_of(report: &Report, written: Timestamp) -> Timestamp {
 pub fn narrow(workspace: &Workspace, suite: &Suite, run: &mut Run) {
     if let Scope::Packages(packages) = &run.target.scope
         && suite.is_green_by_packages()
-        && run.report.outcome(run.exit_code) == Outcome::Passed
+        && (run.report.outcome(run.exit_code) == Outcome::Passed
+            || !suite.known_failures.is_empty())
         && let Some(cause) = workspace.project().built_otherwise(suite, packages)
     {
         run.target.scope = Scope::Partial(cause);
