@@ -73,14 +73,16 @@ fn a_total_that_has_grown_too_little_shows_that_a_new_test_did_not_run() {
 
     agent.prompt("Go on.");
     let both = [("test_d.py", &*class("test_seen")), ("apart/test_e.py", &*class("test_unseen"))];
-    agent.adds(&both, command).refuses("unittest -v`");
+    agent.adds(&both, command).refuses("`greenlatch run --suite all`");
     agent.adds(&[("apart/__init__.py", "")], command).is_silent();
 
     // With no earlier total, only the names can tell.
     project.write("a.py", "A = 1\n");
     agent.prompt("Go on.");
     agent.adds(&[("more/test_c.py", &class("test_newer"))], command).is_silent();
-    agent.adds(&[("other/test_night.py", &class("test_last"))], command).refuses("unittest -v`");
+    agent
+        .adds(&[("other/test_night.py", &class("test_last"))], command)
+        .refuses("`greenlatch run --suite all`");
     agent.adds(&[], &format!("{command} -v")).refuses("`test_last` did not run");
 }
 
@@ -194,7 +196,7 @@ fn a_quiet_run_does_not_stand_for_a_test_where_its_command_does_not_look() {
         Project::with(&[("fare.py", FARE), ("conftest.py", ""), ("tests/test_a.py", TEST)]);
     let (_, agent) = (start(&project, "pytest tests"), Agent::new(&project));
     let quiet = "pytest -q tests";
-    agent.adds(&[("more/test_b.py", TEST)], quiet).refuses("`pytest tests -vv`");
+    agent.adds(&[("more/test_b.py", TEST)], quiet).refuses("`greenlatch run --suite all`");
     agent.adds(&[], "pytest tests -vv").refuses("`test_fare` did not run");
     agent.forgets("more");
     agent.adds(&[("tests/test_b.py", TEST)], quiet).is_silent();
