@@ -40,7 +40,7 @@ fn a_function_counts_where_it_ran_and_a_module_where_it_was_loaded() {
                 ("sed -i 's/net \\*/net +/' shop/price.py", "tests/test_price.py"),
                 ("echo 'def more(): pass' >> shop/price.py", "tests/test_price.py"),
                 ("sed -i 's/RATE = 2/RATE = 3/' shop/price.py", both),
-                ("sed -i 's/return 0/return 1/' shop/price.py", both),
+                ("sed -i 's/return 0/return 1/' shop/price.py", "tests/test_price.py"),
                 ("echo 'MOST = 8' > limits.py", "tests/test_limit.py tests/test_named.py"),
                 ("sed -i s/6/7/ tests/test_ship.py", "tests/test_ship.py"),
                 ("echo 'def test_new(): pass' > tests/test_new.py", "tests/test_new.py"),

@@ -40,7 +40,8 @@ impl<'t> Item<'t> {
     pub(super) fn all_in(module: Node<'t>, text: &'t str) -> Vec<Self> {
         let divided =
             |node| Self::imports(node, text).unwrap_or_else(|| vec![Self::Statement(node)]);
-        children(module).into_iter().flat_map(divided).collect()
+        let runs = |node: &Node| !is_for_type_checkers(*node, text);
+        children(module).into_iter().filter(runs).flat_map(divided).collect()
     }
 
     fn imports(node: Node<'t>, text: &'t str) -> Option<Vec<Self>> {
@@ -56,6 +57,14 @@ impl<'t> Item<'t> {
             node.children_by_field_name("name", &mut node.walk()).map(item).collect();
         items.filter(|items| !items.is_empty())
     }
+}
+
+fn is_for_type_checkers(node: Node, text: &str) -> bool {
+    node.kind() == "if_statement"
+        && node.child_by_field_name("alternative").is_none()
+        && field(node, "condition", text).is_some_and(|it| {
+            matches!(it, "TYPE_CHECKING" | "typing.TYPE_CHECKING" | "t.TYPE_CHECKING")
+        })
 }
 
 fn field<'t>(node: Node, name: &str, text: &'t str) -> Option<&'t str> {

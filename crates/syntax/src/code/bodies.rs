@@ -185,6 +185,8 @@ mod tests {
             ("class Box", "def fresh():\n    pass\nclass Box", Some((vec![], true))),
             ("class Box", "def one():\n    pass\nclass Box", None),
             ("class Box", "@wrap\ndef fresh():\n    pass\nclass Box", None),
+            ("class Box", "if TYPE_CHECKING:\n    import a\nclass Box", Some((vec![], false))),
+            ("class Box", "if TYPE_CHECKING:\n    pass\nelse:\n    import a\nclass Box", None),
             ("LIMIT = 1", "LIMIT = 2", None),
             ("size = 2", "size = 3", None),
             ("a=1", "a=2", None),

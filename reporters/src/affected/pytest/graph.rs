@@ -123,16 +123,16 @@ impl<'a> Graph<'a> {
             let (before, after) = texts?;
             let edits = python_body_edits(&before, &after)?;
             edits.imports.iter().all(|it| self.runs_nothing(path, it)).then_some(())?;
-            // Where no function is seen to run, any test that loads the file may have run it.
-            let seen = |lines| Some(self.callers(path, lines)).filter(|tests| !tests.is_empty());
-            let mut tests = BTreeSet::new();
-            for lines in &edits.functions {
-                tests.extend(seen(lines)?);
-            }
+            // A function that no test ran can begin to run only through another change.
+            let callers: Vec<_> = edits.functions.iter().map(|it| self.callers(path, it)).collect();
+            let mut tests: BTreeSet<_> = callers.iter().flatten().copied().collect();
             if tests.is_empty() {
-                tests = seen(&(0..=usize::MAX))?;
+                // Some test must still load the file. If none is seen to run any of it, it may
+                // have had no probes.
+                tests = Some(self.callers(path, &(0..=usize::MAX))).filter(|it| !it.is_empty())?;
             }
-            if edits.changes_signatures {
+            // What never runs may be compiled from its bytecode.
+            if edits.changes_signatures || callers.iter().any(BTreeSet::is_empty) {
                 tests.extend(self.tests_of(&format!("inspected {path}")));
             }
             if edits.adds_names {
