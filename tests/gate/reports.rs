@@ -128,24 +128,23 @@ fn reports(project: &Project, tests: &[&str]) {
 }
 
 #[test]
-fn a_report_that_lacks_a_test_of_the_source_is_partial() {
+fn a_report_that_lacks_a_new_test_is_partial() {
     let project = calc();
     reports(&project, &["add"]);
-    assert!(project.is("partial")["reason"].as_str().unwrap().contains("`test_sub`"));
-    reports(&project, &["add", "sub"]);
     project.is("green");
 
     // The same report is now an old one.
     project.write(TESTS, project.read(TESTS) + "\n\ndef test_new():\n    assert add(0, 0) == 0\n");
-    reports(&project, &["add", "sub"]);
-    project.is("partial");
-    reports(&project, &["add", "sub", "new"]);
+    reports(&project, &["add"]);
+    assert!(project.is("partial")["reason"].as_str().unwrap().contains("`test_new`"));
+    reports(&project, &["add", "new"]);
     project.is("green");
 }
 
 #[test]
 fn tests_that_the_suites_command_may_not_run_are_not_missed() {
     let project = calc();
+    reports(&project, &["add", "sub"]);
     let test = "def test_other():\n    assert len('a') == 1\n";
     project.write("pytest.ini", "[pytest]\naddopts = --ignore=tests/old -m 'not slow'\n");
     project.write("tests/old/test_a.py", test);

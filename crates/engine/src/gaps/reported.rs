@@ -1,17 +1,17 @@
-//! A report does not say by which command it was made. Set beside the tests in the source, it still
-//! shows that it was filtered, or is from before some were written.
+//! A report does not say by which command it was made. Set beside the tests that have been written
+//! since the last green, it still shows that it was filtered, or is from before them.
 
 use std::cell::{LazyCell, OnceCell};
 
+use greenlatch_evidence::Change;
 use greenlatch_evidence::ledger::Shown;
-use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::gap::{Absence, Gap};
 use greenlatch_model::globs::is_within;
 use greenlatch_model::run::Run;
 use greenlatch_model::syntax::{DueTest, TestComparison};
-use greenlatch_model::text;
+use greenlatch_model::{RelPath, text};
 use greenlatch_reporters::{Sought, discover};
 
 use super::suites::may_read;
@@ -22,7 +22,7 @@ use crate::workspace::Workspace;
 /// How many files that seem to be lacking are looked into.
 const MAX_SUSPECTS: usize = 20;
 
-/// A clause on the tests that the suite's command surely runs, and that the report lacks.
+/// A clause on the new tests that the suite's command surely runs, and that the report lacks.
 pub fn lacking(workspace: &Workspace, suite: &Suite, run: &Run) -> Option<String> {
     let shown = Some(Shown::unrecorded(run)).filter(|it| it.names_all)?;
     let runs = Runs { workspace, all: OnceCell::from(vec![(vec![shown], suite.clone())]) };
@@ -33,8 +33,8 @@ pub fn lacking(workspace: &Workspace, suite: &Suite, run: &Run) -> Option<String
         let is_inner = |it: &&Suite| it.dir != suite.dir && is_within(&it.dir, &suite.dir);
         layout.iter().filter(is_inner).any(|it| is_within(file, &it.dir))
     };
-    for path in to_look_at(workspace, suite, run) {
-        let after = workspace.checkout.text(&path);
+    for FileChange { path, before, after } in changed_test_files(workspace, suite)? {
+        let path = RelPath::new(path);
         // A file that skips itself as it loads is listed as one skipped test.
         let may_skip = |text: &String| text.to_lowercase().contains("skip");
         if run.report.counts.skipped > 0 && after.as_ref().is_some_and(may_skip) {
@@ -44,7 +44,10 @@ pub fn lacking(workspace: &Workspace, suite: &Suite, run: &Run) -> Option<String
             .into_iter()
             .partition(|test| !names.find(test).is_empty());
         is_comparable |= !found.is_empty();
-        missing.retain(|test| test.guard.is_none() && !test.is_misplaced);
+        let old = tests_in(workspace, &path, before);
+        let is_new =
+            |test: &DueTest| old.iter().all(|it| it.definition.name != test.definition.name);
+        missing.retain(|test| test.guard.is_none() && !test.is_misplaced && is_new(test));
         if texts.len() < MAX_SUSPECTS && !missing.is_empty() && !is_in_inner_package(&path) {
             let sure = surely_sought(workspace, suite, missing);
             texts.extend(sure.first().map(|_| FileChange {
@@ -71,26 +74,22 @@ pub fn lacking(workspace: &Workspace, suite: &Suite, run: &Run) -> Option<String
     Some(format!("its report lacks {}", text::list(&lacking, 2)))
 }
 
-/// The suite's test files. Where the report is no shorter than the last
-/// full run, those that have changed since will do.
-fn to_look_at(workspace: &Workspace, suite: &Suite, run: &Run) -> Vec<RelPath> {
-    let (checkout, tree) = (&workspace.checkout, workspace.tree());
-    let is_as_long =
-        checkout.size_of_last_full_run(suite).is_some_and(|it| it <= run.report.counts.ran());
-    let green = checkout.last_green(suite).filter(|_| is_as_long);
-    let changes = green.and_then(|green| tree.changes_for(suite, &green.mark));
-    let mut paths: Vec<_> = match changes {
-        Some(changes) => changes.into_iter().map(|it| it.path).collect(),
-        None => tree.paths().collect(),
-    };
-    paths.retain(|path| {
+/// The suite's test files that have changed since it was last green.
+fn changed_test_files(workspace: &Workspace, suite: &Suite) -> Option<Vec<FileChange>> {
+    let checkout = &workspace.checkout;
+    let green = checkout.last_green(suite)?;
+    let mut changes = workspace.tree().changes_for(suite, &green.mark)?;
+    changes.retain(|Change { path, .. }| {
         may_hold_tests(workspace, path)
             && is_within(path, &suite.dir)
-            && suite.depends_on(path)
             && may_read(&suite.command, path)
     });
-    paths.truncate(MAX_SEARCHED);
-    paths
+    let texts = |change: &Change| {
+        let (path, after) = (change.path.to_string(), checkout.text(&change.path));
+        let all_new = FileChange { path, before: None, after };
+        checkout.texts(change, green.position.commit.as_deref()).unwrap_or(all_new)
+    };
+    Some(changes.iter().take(MAX_SEARCHED).map(texts).collect())
 }
 
 /// Those of one file's tests that the suite's runner is sure to look for.
