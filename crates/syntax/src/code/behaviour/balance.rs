@@ -3,8 +3,11 @@
 //! New behaviour is mostly put beside the old code, while a refactor trades one form for another.
 //! Values can seldom be followed through a large trade, so there the sums decide.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Add;
+
+use greenlatch_model::text::words;
 
 use super::asides::is_unobserved;
 use super::outline::{Outline, Unit};
@@ -107,6 +110,8 @@ pub struct Balance<'a> {
     /// How many more of each piece there are now.
     surplus: HashMap<Piece<'a>, isize>,
     pub sums: Sums,
+    /// See [`Self::had_word`]. Most edits never ask.
+    old_words: OnceCell<HashSet<&'a str>>,
 }
 
 impl<'a> Balance<'a> {
@@ -117,7 +122,7 @@ impl<'a> Balance<'a> {
         let (were, are) = (changed(old, new), changed(new, old));
         let surplus = surplus(were.iter().map(|it| it.1), are.iter().map(|it| it.1));
         let sums = Sums::of(surplus.values().copied());
-        Self { old, new, were, are, surplus, sums }
+        Self { old, new, were, are, surplus, sums, old_words: OnceCell::new() }
     }
 
     /// The changed units of the old code that have this one's name.
@@ -134,6 +139,31 @@ impl<'a> Balance<'a> {
     /// Whether there are more of the term's like than before.
     pub fn has_gained(&self, term: &Term) -> bool {
         Piece::of(term).is_some_and(|it| self.surplus.get(&it).is_some_and(|more| *more > 0))
+    }
+
+    /// Whether the word was in the code that changed, or in a unit that this named and may have
+    /// inlined. A word of some other function is as new here as any.
+    pub fn had_word(&self, word: &str) -> bool {
+        let collect = || {
+            let own = || self.were.iter().flat_map(|(_, unit)| unit.walk());
+            let names: HashSet<_> = own().filter(|it| it.is_named()).map(|it| &*it.text).collect();
+            let named = names.into_iter().flat_map(|name| self.old.named(name));
+            own().chain(named.flat_map(Unit::walk)).flat_map(|term| words(&term.text)).collect()
+        };
+        self.old_words.get_or_init(collect).contains(word)
+    }
+
+    /// Whether the edit stops using something that it imported, and little else stands out: the
+    /// rest is then what it takes to use another library, or none.
+    pub fn is_migration(&self) -> bool {
+        !self.old.imported.is_subset(&self.new.imported)
+            && self.edited().count() == self.are.len()
+            && self.decisions() < 2
+            && !self.has_new_number()
+    }
+
+    pub fn has_new_number(&self) -> bool {
+        self.new_literals().any(|(_, it)| it.is(Kind::Literal))
     }
 
     /// Whether the file declares the same names as before, with the same parameters.

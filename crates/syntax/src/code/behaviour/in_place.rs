@@ -40,7 +40,7 @@ impl<'a> Balance<'a> {
         !self.sums.has_shrunk() && self.keeps_declarations() && self.new_literals().next().is_some()
     }
 
-    /// The gained literals with a word that the old code did not have. A string that was only
+    /// The gained literals with a word that the changed code did not have. A string that was only
     /// split, joined or given its arguments in another way has none.
     pub fn new_literals(&self) -> impl Iterator<Item = (usize, &'a Term)> {
         let is_new = move |term: &&Term| {
@@ -48,7 +48,7 @@ impl<'a> Balance<'a> {
             term.is_scalar()
                 && self.has_gained(term)
                 && !matches!(&*term.text, "0" | "1" | "-1" | "true" | "false" | "null")
-                && words(&term.text).filter(is_telling).any(|word| !self.old.has_word(word))
+                && words(&term.text).filter(is_telling).any(|word| !self.had_word(word))
         };
         self.are.iter().flat_map(move |&(index, unit)| {
             without_remarks(unit).filter(is_new).map(move |term| (index, term))

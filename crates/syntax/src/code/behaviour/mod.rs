@@ -46,7 +46,10 @@ pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> V
     let new = quiet.as_ref().map_or(new, |root| Outline::of_tree(after, root));
     let balance = Balance::of(&old, &new);
     let is_rewrite = balance.is_rewrite();
-    if (is_rewrite && !balance.sums.has_grown()) || balance.is_extraction() {
+    if (is_rewrite && !balance.sums.has_grown())
+        || balance.is_extraction()
+        || balance.is_migration()
+    {
         return Vec::new();
     }
     let found = compare(&old, &new, None);
@@ -63,10 +66,10 @@ pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> V
     // In the midst of a refactor, only what no move brings about is taken for new.
     let stands_out = || {
         balance.decisions_in_place() > 0
-            || balance.new_literals().any(|(_, it)| it.is(Kind::Literal))
+            || balance.has_new_number()
             || (balance.decisions() > 0 && novelty.is_telling())
     };
-    if step.is_trade() && !(step + balance.sums).has_grown() && !stands_out() {
+    if step.is_trade() && !stands_out() {
         return Vec::new();
     }
     let only_declares = || found.iter().all(|(unit, _)| !old.defines(new.units[*unit].name));

@@ -1,7 +1,5 @@
 //! A file's functions, constants and loose statements, without its tests and types.
 
-use std::cell::OnceCell;
-
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use greenlatch_model::text::words;
 
@@ -78,8 +76,6 @@ pub struct Outline<'a> {
     /// The words of its imports.
     pub imported: HashSet<&'a str>,
     members: HashSet<&'a str>,
-    /// The words of its literals, once they are asked for.
-    spelled: OnceCell<HashSet<String>>,
 }
 
 impl<'a> Outline<'a> {
@@ -99,7 +95,6 @@ impl<'a> Outline<'a> {
             mentioned: HashSet::new(),
             imported: HashSet::new(),
             members: HashSet::new(),
-            spelled: OnceCell::new(),
         };
         let tests = test_items(source).iter().map(|item| item.span.start).collect();
         outline.read(root, "", &tests);
@@ -131,13 +126,6 @@ impl<'a> Outline<'a> {
     /// Whether the name is used for a field or a method of some value.
     pub fn has_member(&self, name: &str) -> bool {
         self.members.contains(name)
-    }
-
-    /// Whether the word is one of its identifiers, or is in one of its literals.
-    pub fn has_word(&self, word: &str) -> bool {
-        let literals = || self.units.iter().flat_map(Unit::walk).filter(|term| term.is_scalar());
-        let spelled = || literals().flat_map(|term| words(&term.text)).map(String::from).collect();
-        self.mentioned.contains(word) || self.spelled.get_or_init(spelled).contains(word)
     }
 
     pub fn defines(&self, name: &str) -> bool {

@@ -77,13 +77,10 @@ impl<'c> TraceDiff<'c> {
         let (values, value) = (self.values(), &self.values()[fact.value]);
         match fact.role {
             Data => true,
-            Computed if values.is_conjunction(fact.value) && self.new.arms < self.old.arms => true,
             Computed if self.new.links.contains(&fact.value) => true,
             Computed | Tested if self.was_truth_of_search(value) => true,
             Computed => self.has(fact.value, &[Computed, Tested]),
-            Tested => {
-                self.has(fact.value, &[Tested, Chosen, Outcome]) || self.was_compared(fact.value)
-            }
+            Tested => self.has(fact.value, &[Tested, Chosen, Outcome]),
             Chosen => {
                 let is_plain = value.form != Form::Join && !value.is_literal();
                 let is_null = values.is(fact.value, "null");
@@ -102,16 +99,6 @@ impl<'c> TraceDiff<'c> {
             }
             Outcome => false,
         }
-    }
-
-    /// Whether the old code compared the value with zero or null, where the new takes its truth.
-    fn was_compared(&self, tested: Id) -> bool {
-        let values = self.values();
-        let stands_for = |zero, other| values.is_zero(zero) && self.alike.same(tested, other);
-        self.old.values_in(Role::Computed).any(|old| match values[old].operands[..] {
-            [a, b] if values[old].form == Form::Operator => stands_for(a, b) || stands_for(b, a),
-            _ => false,
-        })
     }
 
     /// Whether the value compares a search's result with null, where the old code took its truth.

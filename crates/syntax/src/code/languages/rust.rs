@@ -66,7 +66,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Formatter, "format! format_args!"),
     (Printer, "print! println! eprint! eprintln! write! writeln! panic! bail! anyhow!"),
     (ConsolePrint, "print! println! eprint! eprintln!"),
-    (Unobserved, "trace! debug! info! warn!"),
+    (Unobserved, "trace! debug! info! warn! debug_assert! debug_assert_eq! debug_assert_ne!"),
     (Module, "io"),
     (Idiom, "filter_map fold position enumerate extend unwrap_or unwrap_or_else unwrap_or_default
         map_or map_err and_then or_else ok ok_or ok_or_else is_some is_none is_ok is_err is_some_and
