@@ -71,6 +71,12 @@ fn a_cpp_test_must_be_built_registered_and_kept() {
     agent.adds(&[("CMakeLists.txt", &registered)], command).passes().never_says("Fare.Night");
 
     agent.prompt("Go on.");
+    let header = "TEST(Fare, Day) { return true; }\n";
+    agent.adds(&[("tests/day.h", header)], command).refuses("`Fare.Day` did not run");
+    let including = format!("{}#include \"day.h\"\n", cpp("Night", true));
+    agent.adds(&[("tests/night.cc", &including)], command).passes().never_says("Fare.Day");
+
+    agent.prompt("Go on.");
     agent.adds(&[("tests/old.cc", &cpp("Old", false))], command).refuses("unit");
     agent.bash("sed -i.swp s/Old/DISABLED_Old/ tests/old.cc");
     agent.bash(command);

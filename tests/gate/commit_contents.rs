@@ -343,3 +343,20 @@ fn a_commit_that_a_finder_or_a_fed_script_starts_needs_green() {
     agent.bash("pytest");
     lines.iter().for_each(|line| agent.asks_to_run(line).is_silent());
 }
+
+#[test]
+fn a_run_guards_a_commit_only_if_its_status_gets_there() {
+    let project = calc();
+    let agent = Agent::witnessed(&project, "bash");
+    agent.changes_code();
+    for (line, guards) in [
+        ("if pytest; then @; fi", true),
+        ("pytest || exit 1; @", true),
+        ("set -o pipefail; pytest | tail && @", true),
+        ("(pytest && echo ok) | tail && @", false),
+        ("pytest && echo ok; if true; then @; fi", false),
+    ] {
+        let answer = agent.asks_to_run(&line.replace('@', "git commit -am x"));
+        if guards { answer.is_silent() } else { _ = answer.refuses("Run `pytest`") }
+    }
+}

@@ -38,6 +38,15 @@ pub enum Joint {
     Pipe,
 }
 
+/// A part of `if a; then b; fi`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfPart {
+    /// `a`
+    Condition,
+    /// `b`
+    Then,
+}
+
 /// One simple command.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Step {
@@ -65,6 +74,8 @@ pub struct Step {
     pub nested: bool,
     /// An earlier step has begun that loop, branch or substitution, so `joint` holds only within it.
     pub is_inner: bool,
+    /// Its part in an `if` whose condition is one simple command.
+    pub in_if: Option<IfPart>,
     /// No group, branch, subshell or other shell lies around it.
     pub is_outermost: bool,
     /// Its failure is that of the pipe which it feeds, as under `set -o pipefail`.
@@ -242,6 +253,15 @@ impl Command {
     }
 
     /// Whether step `later` runs only if step `earlier` exits with 0.
+    pub fn needs_success_of(&self, earlier: usize, later: usize) -> bool {
+        let is_in_its_branch =
+            |steps: &[Step]| steps.iter().all(|it| it.in_if == Some(IfPart::Then));
+        let is_condition = self.steps[earlier].in_if == Some(IfPart::Condition) && earlier < later;
+        self.guards(earlier, later)
+            || (is_condition && is_in_its_branch(&self.steps[earlier + 1..=later]))
+    }
+
+    /// The same, and the line fails if `earlier` does, which an `if` does not.
     pub fn guards(&self, earlier: usize, later: usize) -> bool {
         let (guard, mut end) = (&self.steps[earlier], earlier);
         // In `(a && b) | tail && c`, the status that counts is the reader's.

@@ -314,6 +314,24 @@ fn a_cmdlet_that_sets_a_variable_is_not_taken_for_a_write() {
 }
 
 #[test]
+fn a_branch_needs_the_success_of_its_own_plain_condition() {
+    for (line, needs) in [
+        ("if t >log; then a; git commit; fi", true),
+        ("if t; then if a; then git commit; fi; fi", true),
+        ("if ! t; then git commit; fi", false),
+        ("if t | tail; then git commit; fi", false),
+        ("if t; a; then git commit; fi", false),
+        ("if t; then a; else git commit; fi", false),
+        ("if t; then a; elif [[ b ]]; then git commit; fi", false),
+        ("if t; then a; fi; if b; then git commit; fi", false),
+        ("if t; then a; fi && git commit", false),
+    ] {
+        let command = parse(line);
+        assert_eq!(command.needs_success_of(0, command.steps.len() - 1), needs, "{line}");
+    }
+}
+
+#[test]
 fn a_pipe_guards_only_under_pipefail() {
     for (line, guarded) in [
         ("set -o pipefail; t 2>&1 | tee log | tail && git commit", true),

@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use greenlatch_model::command::{Action, Joint, Step, Syntax};
+use greenlatch_model::command::{Action, IfPart, Joint, Step, Syntax};
 use tree_sitter::{Node, Parser};
 
 use crate::defined::Defined;
@@ -132,7 +132,12 @@ impl Walk {
                 let nested = self.nested || !is_group || self.joint == Joint::Or;
                 let outer = (kind == "subshell").then(|| self.shell.clone());
                 self.shell.is_fresh |= outer.is_some();
-                self.within(nested, |walk| walk.sequence(&children(node), source, &[]));
+                match kind {
+                    "if_statement" => {
+                        self.within(true, |walk| walk.branches(&children(node), source))
+                    }
+                    _ => self.within(nested, |walk| walk.sequence(&children(node), source, &[])),
+                }
                 self.shell = outer.unwrap_or_else(|| mem::take(&mut self.shell));
                 self.shell.is_fresh &= self.steps.len() == first;
                 self.redirect(first..self.steps.len(), redirects, source);
@@ -184,6 +189,36 @@ impl Walk {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Walks the parts of an `if`.
+    fn branches(&mut self, parts: &[Node<'_>], source: &str) {
+        let is_other = |it: &Node<'_>| matches!(it.kind(), "elif_clause" | "else_clause");
+        let (own, others) = parts.split_at(parts.iter().position(is_other).unwrap_or(parts.len()));
+        let (condition, then) =
+            own.split_at(own.iter().position(|it| it.kind() == "then").unwrap_or(own.len()));
+        let mut starts = Vec::new();
+        for part in [condition, then, others] {
+            if starts.first().is_some_and(|first| self.steps.len() > *first) {
+                self.joint = Joint::Then;
+            }
+            starts.push(self.steps.len());
+            self.sequence(part, source, &[]);
+        }
+        let mut commands = condition.iter().filter(|it| it.is_named());
+        let is_simple =
+            |it: &Node<'_>| it.child_by_field_name("body").unwrap_or(*it).kind() == "command";
+        if commands.next().is_some_and(is_simple)
+            && commands.next().is_none()
+            && starts[1] == starts[0] + 1
+        {
+            // An inner `if` loses its own marks, as its branch would seem to be this one's.
+            self.steps[starts[1]..starts[2]]
+                .iter_mut()
+                .for_each(|it| it.in_if = Some(IfPart::Then));
+            let step = &mut self.steps[starts[0]];
+            step.in_if = Some(IfPart::Condition).filter(|_| !step.background);
         }
     }
 

@@ -27,7 +27,12 @@ pub struct Test<'t> {
 }
 
 pub fn is_cpp(path: &str) -> bool {
-    matches!(&*files::extension(path), "cc" | "cpp" | "cxx") && !is_sample(path)
+    (is_header(path) || matches!(&*files::extension(path), "cc" | "cpp" | "cxx"))
+        && !is_sample(path)
+}
+
+pub fn is_header(path: &str) -> bool {
+    matches!(&*files::extension(path), "h" | "hh" | "hpp")
 }
 
 /// The tests that a file defines outside comments and `#if 0`.
@@ -40,7 +45,7 @@ pub fn tests(text: &str) -> Vec<Test<'_>> {
         let opener = [("/*", "*/"), ("#if 0", "#e")].into_iter().find(|it| code.starts_with(it.0));
         if let Some(mark) = closer.or(opener.map(|it| it.1)) {
             closer = (!code.contains(mark)).then_some(mark);
-        } else if let Some(name) = name_in(code) {
+        } else if let Some(name) = name_in(code).filter(|_| !code.ends_with('\\')) {
             let (head, rest) = code.split_once('{').unwrap_or((code, ""));
             let is_off = SWITCHED_OFF.iter().any(|it| head.contains(it)) || skips(rest);
             let body = rest.split_whitespace().collect();

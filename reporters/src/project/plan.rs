@@ -209,7 +209,7 @@ impl<'a> Plan<'a> {
             let is_defining = planned.suite.is_some_and(super::is_by_exit_code);
             let goes_on = |next: &Step| match next.joint {
                 Joint::Pipe => command.steps[end].fails_pipe,
-                joint => joint != Joint::Then,
+                joint => joint != Joint::Then || next.in_if.is_some(),
             };
             if is_defining || !command.steps.get(end + 1).is_some_and(goes_on) {
                 continue;

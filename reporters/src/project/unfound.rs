@@ -59,6 +59,16 @@ impl Project<'_> {
                     && !folder::has_code(dir, "dart", |it| it.contains(files::name(path)))
             }
             "zig" => !is_in_zig_cache(of(&zig::RUNNER)?, &name)?,
+            _ if cpp::is_header(path) => {
+                let source = calls.iter().find_map(builds::used_by)?.source;
+                let includes_it = |folder: &folder::Folder, other: &str| {
+                    cpp::is_cpp(other)
+                        && other != files::name(path)
+                        && folder.read(other).contains(files::name(path))
+                };
+                folder::Folder::open(&source, "").search(|_| true, includes_it)
+                    == folder::Search::Absent
+            }
             _ => {
                 let build = calls.iter().find_map(builds::used_by)?;
                 let targets = targets_with(&build, files::name(path), &name)?;

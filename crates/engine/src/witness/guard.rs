@@ -57,7 +57,7 @@ fn suites_in<'c>(command: &'c Command, workspace: &Workspace) -> Vec<&'c String>
         steps.iter().enumerate().filter(|_| config.in_effect(config.rules.commit) == Level::Block)
     {
         if let Action::Test(test) = &step.action
-            && (at + 1..steps.len()).filter(stores).any(|store| command.guards(at, store))
+            && (at + 1..steps.len()).filter(stores).any(|store| command.needs_success_of(at, store))
         {
             let whole = test.targets.iter().filter(|target| target.scope == Scope::Full);
             suites.extend(whole.filter_map(|target| target.suite.as_ref()));

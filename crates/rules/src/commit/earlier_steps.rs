@@ -137,7 +137,7 @@ impl Attempt<'_> {
                 && !test.hides_status
                 // A runner's status says nothing of `ready`.
                 && (suite.ready.is_none() || test.records_itself)
-                && self.command.guards(earlier, self.at)
+                && self.command.needs_success_of(earlier, self.at)
                 && !may_differ()
                 && !self.pushes_other_content()
                 && !self.writes_tests_first(suite)
@@ -148,7 +148,7 @@ impl Attempt<'_> {
     pub(super) fn with_word_on_status(&self, finding: Finding) -> Finding {
         let seems_to_guard = |(earlier, step): (usize, &Step)| {
             matches!(&step.action, Action::Test(test) if test.hides_status)
-                && self.command.guards(earlier, self.at)
+                && self.command.needs_success_of(earlier, self.at)
         };
         if !self.command.steps[..self.at].iter().enumerate().any(seems_to_guard) {
             return finding;
