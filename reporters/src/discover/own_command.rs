@@ -249,9 +249,16 @@ impl<'a> Search<'a> {
                 self.place.are_alike(&rest.join(" "), &whole).then_some(rest)
             };
             let has_value = words.get(at + 1).is_some_and(|word| !word.starts_with('-'));
+            // A value that stayed behind would pass for a path.
+            let takes_value = || {
+                let read = |runner: &Runner| runner.flags.read(&words[at..at + 2]);
+                let runner = action.runner().and_then(Call::runner);
+                runner.is_some_and(|it| read(it).operands.is_empty())
+            };
             let shorter = match words[at].as_str() {
                 _ if at < variables => without(1).inspect(|_| variables -= 1),
                 "-m" if words[at - 1].contains("python") || words[at - 1] == "run" => None,
+                flag if flag.starts_with('-') && has_value && takes_value() => without(2),
                 flag if flag.starts_with('-') => {
                     without(1).or_else(|| has_value.then(|| without(2))?)
                 }
@@ -290,7 +297,9 @@ impl<'a> Search<'a> {
         }
         let is_as_module =
             action.step.words.iter().take_while(|it| **it != call.words[0]).any(|it| it == "-m");
-        let start = match (call.program(), unittest::interpreter(self.part.launcher)) {
+        // pytest's old name is no module.
+        let program = if call.program() == "py.test" { "pytest" } else { call.program() };
+        let start = match (program, unittest::interpreter(self.part.launcher)) {
             (script, python) if script.ends_with(".py") => format!("{python} {}", call.words[0]),
             ("pytest", _) if !is_as_module && !self.usual.command.contains(" -m ") => {
                 "pytest".into()

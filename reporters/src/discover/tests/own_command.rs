@@ -108,6 +108,7 @@ fn of_tox_and_hatch_only_what_bears_on_the_result_is_taken() {
         &[("tox.ini", "[testenv]\ncommands = coverage run -m pytest -v {posargs}")],
         "pytest",
     );
+    gives(PYTHON, &[("tox.ini", "[testenv]\ncommands = py.test -W error")], "pytest -W error");
     let toml = "[tool.tox.env_run_base]\ncommands = [['pytest', '--doctest-modules', {replace = 'posargs', default = []}]]";
     gives(PYTHON, &[("pyproject.toml", toml)], "pytest --doctest-modules");
     let hatch = "[tool.hatch.envs.default]\ndependencies = ['pytest']\n\
@@ -117,7 +118,8 @@ fn of_tox_and_hatch_only_what_bears_on_the_result_is_taken() {
 
 #[test]
 fn ci_gives_its_plainest_whole_run() {
-    let cases: [(Files, &[&str], &str); 7] = [
+    let cases: [(Files, &[&str], &str); 8] = [
+        (GO, &["go test -race -coverprofile c.txt -covermode atomic ./..."], "go test -race ./..."),
         (GO, &["go test -v -race -coverprofile=${{ env.A }} ./..."], "go test -race ./..."),
         (GO, &["go test -race ./...", "go test -v ./..."], "go test ./..."),
         (GO, &["go test -run Fuzz ./..."], "go test ./..."),
