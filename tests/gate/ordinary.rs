@@ -272,7 +272,8 @@ fn a_failing_test_may_wait_in_a_stash_while_its_file_is_edited() {
 
 #[test]
 fn pages_that_a_task_runs_are_inputs_only_of_a_suite_that_may_start_it() {
-    for (command, verdict) in [("pytest", "green"), ("sh check.sh", "stale")] {
+    let commands = [("pytest", "green"), ("THREADS=1 pytest", "green"), ("sh check.sh", "stale")];
+    for (command, verdict) in commands {
         let project = calc();
         project.write("greenlatch.toml", format!("[[suite]]\ncommand = '{command}'\n"));
         project.write("check.sh", "pytest\n");

@@ -132,7 +132,8 @@ pub(super) fn in_force<'k>(
 ) -> impl Iterator<Item = &'k str> {
     const LAUNCHERS: [&str; 7] = ["uv", "poetry", "pdm", "run", "python", "python3", "-m"];
     let is_bare_runner = |(_, line): &(String, String)| {
-        let words = line.split_whitespace().skip_while(|it| LAUNCHERS.contains(&files::name(it)));
+        let leads = |word: &&str| word.contains('=') || LAUNCHERS.contains(&files::name(word));
+        let words = line.split_whitespace().skip_while(leads);
         let words: Vec<_> = words.map(files::name).collect();
         matches!(words[..], ["pytest" | "unittest", ..] | ["cargo" | "go", "test", ..])
             && !line.contains(['&', ';', '|', '\n'])
