@@ -82,7 +82,11 @@ pub(crate) fn is_workshop(path: &str) -> bool {
         "samples", "playground", "fuzz", "scripts", "hack",
     ];
     let is_one = |name: &str| NAMES.contains(&name.trim_start_matches('_'));
+    // A package of a workspace has a top level of its own.
+    let in_package = path.strip_prefix("packages/").and_then(|rest| rest.split_once('/'));
+    let has_scripts = in_package.is_some_and(|(_, inside)| inside.starts_with("scripts/"));
     path.split(['/', '.']).next().is_some_and(is_one)
+        || has_scripts
         || name(path).contains(".bench.")
         || is_for_developers(path)
 }
@@ -100,7 +104,8 @@ fn is_for_developers(path: &str) -> bool {
     const HELPERS: &[&str] = &["testutil", "testutils", "testhelper", "testhelpers"];
     let folders = || parent(path).split('/');
     let holds_tasks = |folder: &str| TASKS.contains(&folder) || folder.starts_with("xtask-");
-    (NAMES.contains(&name(path)) && !folders().any(is_source_folder))
+    let is_baseline = path.contains("phpstan") && path.contains("baseline");
+    ((NAMES.contains(&name(path)) || is_baseline) && !folders().any(is_source_folder))
         || folders().take_while(|folder| !is_source_folder(folder)).any(holds_tasks)
         || folders().any(|folder| HELPERS.contains(&&*folder.replace(['-', '_'], "")))
 }
