@@ -205,8 +205,8 @@ impl<'a> FileDiff<'a> {
         let (values, unit) = (alike.values, change.unit);
         let logic = logic(values, change);
         let is_telling = |part: &&Value| {
-            part.form != Form::Input
-                && !matches!(&*part.text, "0" | "1" | "true" | "false" | "null" | "")
+            let is_common = matches!(&*part.text, "0" | "1" | "true" | "false" | "null" | "");
+            part.form == Form::Element || (part.form != Form::Input && !is_common)
         };
         let telling: Vec<_> =
             values.parts(logic.iter().map(|fact| fact.value)).filter(is_telling).collect();
