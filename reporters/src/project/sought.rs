@@ -132,8 +132,10 @@ impl<'s> Search<'s> {
         let lists = runner.configs.including.iter().map(under);
         let lists: Vec<_> = lists.chain([operands.filter(is_place).collect()]).collect();
         let is_spelt_out = |it: &&str| files::name(it).contains('.') && takes_in(it, file);
-        !(self.is_opaque || is_moved || self.selection.packages.is_some())
-            && !excluded.any(|pattern| may_match(pattern, file))
+        !(self.is_opaque
+            || is_moved
+            || self.selection.packages.is_some()
+            || excluded.any(|pattern| may_match(pattern, file)))
             && lists.iter().all(|all| all.is_empty() || all.iter().any(|it| takes_in(it, file)))
             && ((runner.finds)(file) || lists.iter().flatten().any(is_spelt_out))
     }
