@@ -21,6 +21,21 @@ fn added_changed_and_renamed_tests_are_due_and_helpers_are_not() {
 }
 
 #[test]
+fn a_test_needs_no_name_for_the_function_that_defines_it() {
+    for (call, count) in [
+        ("require('node:test')", 1),
+        ("require('node:test').it", 1),
+        ("require('tape').only", 1),
+        ("require('node:test').mock.method", 0),
+        ("require('debug')", 0),
+    ] {
+        let text = format!("{call}('adds', () => {{ assert.equal(add(1, 2), 3) }});\n");
+        let names = due("a.test.js", "", &text).into_iter().map(|it| it.definition.name);
+        assert_eq!(Vec::from_iter(names), vec!["adds"; count], "{call}");
+    }
+}
+
+#[test]
 fn a_feature_is_told_from_other_conditions() {
     let guard = |mark: &str| {
         due("src/a.rs", "", &format!("{mark}\n#[test]\nfn a() {{ assert!(f()); }}\n"))[0]

@@ -8,6 +8,10 @@ use crate::code::vocabulary::Word::{SkipMark, TestCall};
 /// The modules that are that function themselves.
 const MODULES: [&str; 3] = ["node:test", "ava", "tape"];
 
+pub(super) fn requires_test_module(term: &Term) -> bool {
+    term.is(Kind::Call) && term.text == "require" && MODULES.contains(&&*term.argument(0).text)
+}
+
 /// A name such as `t` after `import { test as t }`, or `itOnLinux` after `= isLinux ? it : it.skip`.
 pub(super) struct Alias {
     pub name: String,
@@ -28,8 +32,7 @@ pub(super) fn of(source: &Source) -> Vec<Alias> {
                 Kind::Name => {
                     term.spells(TestCall) || aliases.iter().any(|it| it.name == term.text)
                 }
-                Kind::Call => term.text == "require" && MODULES.contains(&&*term.argument(0).text),
-                _ => false,
+                _ => requires_test_module(term),
             };
             // A function that calls it may give a test another title, or several.
             let defines_none =

@@ -126,6 +126,14 @@ struct DefiningCall<'a> {
 impl<'a> DefiningCall<'a> {
     fn of(term: &'a Term) -> Option<Self> {
         let mut links: Vec<&Term> = term.chain().collect();
+        if links.pop_if(|first| aliases::requires_test_module(first)).is_some() {
+            let may_define = |link: &&&Term| {
+                let known = [TestCall, GroupCall, Modifier, SkipMark];
+                link.text.is_empty() || known.into_iter().any(|word| link.spells(word))
+            };
+            links.last().filter(may_define)?;
+            return Self::of_chain(links);
+        }
         links.pop_if(|first| first.spells(Namespace));
         links.last().filter(|it| it.is_named() && (it.spells(TestCall) || it.spells(GroupCall)))?;
         Self::of_chain(links)
