@@ -60,6 +60,25 @@ fn a_command_leaves_none_whether_witnessed_or_observed() {
 }
 
 #[test]
+fn a_key_that_an_earlier_command_put_outside_the_project_leaves_none() {
+    let project = talkative();
+    project.install("cloud", "#!/bin/sh\n");
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash(&format!("cloud login --token {SECRET}")).is_silent();
+    agent.bash("pytest");
+    stores_no_secret(&project);
+}
+
+#[test]
+fn a_made_up_key_that_is_written_into_a_test_stays_readable() {
+    let project = talkative();
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash(&format!("echo 'login(token=\"{SECRET}\")' >> {TESTS}"));
+    agent.bash("pytest");
+    assert!(project.test_json().to_string().contains(&format!("test_add[{SECRET}]")));
+}
+
+#[test]
 fn an_env_file_that_only_the_tests_load_leaves_none() {
     let project = talkative();
     project.write(".env.test", format!("# it's local\r\nexport API_KEY = \"{SECRET}\"\r\n"));

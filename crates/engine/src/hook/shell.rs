@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use greenlatch_evidence::{git, root};
+use greenlatch_evidence::{git, root, secrets};
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, CommandOutput, Ending, Step, Syntax};
 use greenlatch_model::event::{Decision, ToolResult};
@@ -51,6 +51,11 @@ pub fn decide(
         let _ = handler.workspace.checkout.note_logs(logs);
         if result.is_some() {
             let workspace = &handler.workspace;
+            // What it writes into the project is a test's made-up key, or lies where we look anyway.
+            let mut written = command.steps.iter().flat_map(|step| &step.writes);
+            if !written.any(|it| workspace.file_at(it).is_some()) {
+                secrets::remember(&workspace.checkout.store, line);
+            }
             let by_hand = command.steps.iter().filter(|step| spells_out(step) && !may_test);
             let filled = by_hand.flat_map(|step| &step.writes).take(100);
             let filled: Vec<_> = filled.filter_map(|it| workspace.file_at(it)).collect();

@@ -158,7 +158,7 @@ fn keys_in(text: &str) -> impl Iterator<Item = &str> {
     runs.filter(move |run| run.len() >= SHORTEST_KEY && !is_word(run) && !is_commit(run))
 }
 
-fn is_mixed(word: &str) -> bool {
+pub fn is_mixed(word: &str) -> bool {
     word.len() >= 8
         && word.contains(|c: char| c.is_ascii_digit())
         && word.contains(char::is_alphabetic)

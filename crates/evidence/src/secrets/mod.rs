@@ -2,6 +2,7 @@
 //! environment, the projects' `.env` files and the commands that it has seen, and the store masks
 //! them in all that it writes.
 
+mod digests;
 mod find;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::plain::read_plain;
+pub(crate) use digests::recall;
+pub use digests::remember;
 
 const MASK: &str = "***";
 const MAX_VALUES: usize = 2000;

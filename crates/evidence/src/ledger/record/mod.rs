@@ -55,6 +55,7 @@ impl Checkout {
     /// Records a run. Its text is masked and bounded in place, and its scope may widen.
     pub fn record(&self, run: &mut Run, context: &RunContext<'_>) -> Result<Recorded> {
         secrets::look_in(&self.root.join(&context.suite.dir));
+        secrets::recall(&self.store, &run.report);
         make_storable(run);
         self.try_record(run, context).inspect_err(|_| self.mark_lost(context.suite))
     }
