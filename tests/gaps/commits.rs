@@ -1,7 +1,7 @@
 //! Commits that can't be judged by the line that makes them.
 
-use crate::support::Agent;
 use crate::support::calc::{SOURCE, calc};
+use crate::support::{Agent, Project};
 
 const GUARDED: &str = "pytest && git add -A && git commit -qm work";
 
@@ -56,6 +56,29 @@ fn with_no_witness_a_status_that_may_mislead_guards_no_commit() {
             false => agent.asks_to_run(GUARDED).is_silent(),
         }
         agent.asks_to_run(&GUARDED.replace("pytest", "greenlatch run")).is_silent();
+    }
+}
+
+#[test]
+fn nor_does_a_run_on_an_old_build_unless_the_line_may_build_first() {
+    for (scripts, first, is_guarded) in [
+        ("", "", false),
+        ("", "npm run build && ", true),
+        (r#""pretest": "npm run build","#, "", true),
+    ] {
+        let manifest =
+            format!(r#"{{"scripts": {{{scripts} "build": "tsc", "test": "node --test"}}}}"#);
+        let project = Project::with(&[
+            (".gitignore", "dist\n"),
+            ("package.json", &manifest),
+            ("src/fare.js", "exports.fare = 3;\n"),
+            ("test/a.test.js", "const { fare } = require('../dist/fare.js');\n"),
+        ]);
+        project.sh("mkdir dist && cp src/* dist && touch -d '1 hour ago' dist/*").exits(0);
+        let agent = Agent::new(&project);
+        agent.append("src/fare.js", "// A note.\n");
+        let reply = agent.asks_to_run(&format!("{first}npm test && git commit -qam work"));
+        assert_eq!(!reply.text().contains("may end with 0"), is_guarded, "{first}{scripts}");
     }
 }
 

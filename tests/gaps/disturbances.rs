@@ -98,3 +98,32 @@ fn a_removal_before_the_run_of_its_line_calls_for_none() {
         agent.stop().is_silent();
     }
 }
+
+#[test]
+fn an_empty_folder_counts_if_the_code_names_it_and_does_not_make_it() {
+    for (code, line, is_needed) in [
+        ("open('out/a.txt', 'w')", "rmdir out", true),
+        ("os.listdir('out')", "rm -r out", true),
+        ("os.listdir('out')", "git clean -fdq", true),
+        ("os.listdir('out')", "pytest && sleep 0.05 && git clean -fdq", true),
+        ("os.listdir('out')", "pytest; sleep 0.05; rmdir out", true),
+        ("os.listdir('out')", "rmdir out && pytest", false),
+        ("os.listdir('out')", "rmdir out; mkdir out", false),
+        ("os.makedirs('out')", "rmdir out", false),
+        ("print('outer')", "git clean -fdq", false),
+        ("run('build')", "rm -rf build", false),
+    ] {
+        let project = calc();
+        project.write(TESTS, format!("{}\n{code}\n", project.read(TESTS)));
+        project.commit();
+        project.sh("mkdir out").exits(0);
+        let agent = Agent::witnessed(&project, "bash");
+        agent.bash("pytest");
+        agent.bash(line).is_silent();
+        if is_needed {
+            agent.stop().refuses("the empty folder `out` was removed");
+            agent.bash("pytest");
+        }
+        agent.stop().is_silent();
+    }
+}

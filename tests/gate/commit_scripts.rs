@@ -225,3 +225,55 @@ fn a_commit_is_found_in_python_and_javascript() {
         agent.asks_to_run(line).is_silent();
     }
 }
+
+#[test]
+fn a_commit_is_found_in_a_module_a_task_and_a_library_call() {
+    let project = with_script("tools/save.py", "import git\ngit.Repo().index.commit('x')\n");
+    project.write("tasks.py", "@task\ndef release(c):\n    c.run('git commit -am x')\n");
+    project.write("cmd/ship/main.go", "exec.Command(\"git\", \"commit\", \"-am\", \"x\").Run()\n");
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    let lines = ["python -m tools.save", "uv run inv release", "go run ./cmd/ship"];
+    for line in lines {
+        agent.asks_to_run(line).refuses("Run `pytest`");
+    }
+    for line in ["inv lint", "python -m http.server", "go run ./cmd/other"] {
+        agent.asks_to_run(line).is_silent();
+    }
+    agent.bash("pytest");
+    for line in lines {
+        agent.asks_to_run(line).is_silent();
+    }
+}
+
+#[test]
+fn a_tool_that_commits_or_pushes_needs_green() {
+    let scripts = r#"{"scripts": {"release": "release-it", "postversion": "git push --tags"}}"#;
+    let project = with_script("package.json", scripts);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    project.commit();
+    agent.append(SOURCE, "RATE = 2\n");
+    project.sh("git add -A").exits(0);
+    let lines = [
+        "npx release-it",
+        "npm run release",
+        "npm version patch",
+        "cargo release patch -x",
+        "cz commit",
+    ];
+    for line in lines {
+        agent.asks_to_run(line).refuses("Run `pytest`");
+    }
+    for line in
+        ["npx release-it --dry-run", "npm version", "cargo release patch", "cargo build --release"]
+    {
+        agent.asks_to_run(line).is_silent();
+    }
+    agent.bash("pytest");
+    project.commit();
+    for line in lines {
+        agent.asks_to_run(line).is_silent();
+    }
+}

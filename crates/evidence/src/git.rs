@@ -154,6 +154,11 @@ pub fn ignored(root: &Path) -> Option<BTreeSet<RelPath>> {
     paths(root, &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
 }
 
+/// The same for what it neither tracks nor ignores, empty folders too.
+pub fn untracked_entries(root: &Path) -> Option<BTreeSet<RelPath>> {
+    paths(root, &["ls-files", "-z", "--others", "--exclude-standard", "--directory"])
+}
+
 /// Whether git ignores the path, as a file or as a folder. It need not exist.
 pub fn would_ignore(root: &Path, path: &str) -> bool {
     output(root, &["--no-literal-pathspecs", "check-ignore", "--", path, &format!("{path}/")])

@@ -97,6 +97,8 @@ pub enum Disturbance {
     Written(RelPath),
     /// This git-ignored file or folder was removed.
     Removed(RelPath),
+    /// This empty folder was removed.
+    RemovedFolder(RelPath),
     /// This installed package was removed, or put at another version.
     Package(String),
     /// This file, which a run was seen to open, was changed or removed.
@@ -243,6 +245,7 @@ impl Display for Disturbance {
         match self {
             Self::Written(path) => write!(f, "the git-ignored {} was written", quoted(path)),
             Self::Removed(path) => write!(f, "the git-ignored {} was removed", quoted(path)),
+            Self::RemovedFolder(path) => write!(f, "the empty folder {} was removed", quoted(path)),
             Self::Read(path) => write!(f, "{}, which the tests read, was changed", quoted(path)),
             Self::Package(name) => write!(f, "the installed package {} was changed", quoted(name)),
         }

@@ -149,6 +149,8 @@ pub trait Project {
     fn script_of(&self, step: &Step) -> Option<String>;
     /// Whether a file, a folder or a link lies at this absolute path.
     fn has_entry(&self, path: &Path) -> bool;
+    /// Whether a folder with nothing in it lies there.
+    fn is_empty_folder(&self, path: &RelPath) -> bool;
     /// The text of a small file, such as a commit message.
     fn text_of(&self, path: &Path) -> Option<String>;
 }
@@ -215,6 +217,8 @@ pub trait Git {
     fn status(&self) -> &BTreeMap<RelPath, FileStatus>;
     /// The files that git ignores, or their folder where it ignores all of that.
     fn ignored(&self) -> Vec<RelPath>;
+    /// The same for what it neither tracks nor ignores.
+    fn untracked(&self) -> Vec<RelPath>;
     /// The files changed by commits that are not pushed.
     fn unpublished(&self) -> BTreeSet<RelPath>;
     /// The same for a branch or tag; nothing if its content is that of HEAD.

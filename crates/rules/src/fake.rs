@@ -193,6 +193,10 @@ impl Project for Fake {
         self.text_of(path).is_some()
     }
 
+    fn is_empty_folder(&self, _: &RelPath) -> bool {
+        false
+    }
+
     fn text_of(&self, _: &Path) -> Option<String> {
         None
     }
@@ -317,6 +321,10 @@ impl Changes for Fake {
 
 impl Git for Fake {
     fn ignored(&self) -> Vec<RelPath> {
+        Vec::new()
+    }
+
+    fn untracked(&self) -> Vec<RelPath> {
         Vec::new()
     }
 

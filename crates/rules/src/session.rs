@@ -128,6 +128,8 @@ pub struct Touches {
     /// What may be gone, and since when, though `written` can't tell: the ignored files that were
     /// there before a `git clean`, and what a line removes after its last test run.
     pub swept: BTreeMap<RelPath, Timestamp>,
+    /// Those of them that were empty folders, which neither git nor a scan takes note of.
+    pub empty_folders: BTreeSet<RelPath>,
 }
 
 impl Touches {
@@ -277,8 +279,12 @@ impl Session {
     }
 
     fn note_swept(&mut self, command: &Command, has_returned: bool, facts: &Facts) {
-        let swept = &mut self.touches.swept;
+        let Touches { swept, empty_folders, .. } = &mut self.touches;
         let cleans = |step: &Step| greenlatch_shell::removes_ignored(step) && facts.runs_here(step);
+        let prunes = |step: &Step| {
+            greenlatch_shell::removes_untracked_folders(step) && facts.runs_here(step)
+        };
+        let removes = |step: &&Step| matches!(step.program(), "rm" | "rmdir" | "mv");
         let last_run = command.steps.iter().rposition(|it| matches!(it.action, Action::Test(_)));
         let untested = &command.steps[last_run.map_or(0, |at| at + 1)..];
         let mut paths = Vec::new();
@@ -288,9 +294,21 @@ impl Session {
         } else if has_returned && untested.iter().any(cleans) {
             paths.extend(swept.keys().cloned());
         }
+        if !has_returned {
+            let named =
+                command.steps.iter().filter(removes).flat_map(|it| facts.inputs_written(it));
+            let pruned = command.steps.iter().any(prunes).then(|| facts.git.untracked());
+            let all = named.chain(pruned.into_iter().flatten());
+            let room = MAX_PATHS.saturating_sub(empty_folders.len());
+            let empty =
+                Vec::from_iter(all.filter(|it| facts.project.is_empty_folder(it)).take(room));
+            empty_folders.extend(empty.iter().cloned());
+            paths.extend(empty);
+        } else if last_run.is_some() && untested.iter().any(prunes) {
+            paths.extend(empty_folders.iter().cloned());
+        }
         if has_returned && last_run.is_some() {
-            let removals = untested.iter().filter(|step| matches!(step.program(), "rm" | "mv"));
-            paths.extend(removals.flat_map(|step| facts.inputs_written(step)));
+            paths.extend(untested.iter().filter(removes).flat_map(|it| facts.inputs_written(it)));
         }
         for path in paths {
             if swept.len() < MAX_PATHS || swept.contains_key(&path) {

@@ -100,6 +100,15 @@ pub fn removes_ignored(step: &Step) -> bool {
     })
 }
 
+/// Whether a step has git delete the folders that it does not track.
+pub fn removes_untracked_folders(step: &Step) -> bool {
+    subcommand(step).is_some_and(|(verb, rest)| match verb {
+        "clean" => has_option(rest, &['d'], "") && !has_option(rest, &['n'], "dry-run"),
+        "stash" => has_option(rest, &['u'], "include-untracked") || removes_ignored(step),
+        _ => false,
+    })
+}
+
 /// The command line that a step stands for, and its folder, if it calls a git alias.
 pub(crate) fn unaliased(
     step: &Step,

@@ -8,6 +8,7 @@ mod git;
 pub mod launchers;
 mod packages;
 mod powershell;
+mod releasers;
 mod scripts;
 mod state;
 mod status;
@@ -24,8 +25,9 @@ use greenlatch_model::command::{Action, Command, Step, Syntax};
 
 pub use editors::{edits_code, may_edit_code, mentions_fixing};
 pub use formatters::{Scripts, only_formats, script_text};
-pub use git::{removes_ignored, restores_files};
+pub use git::{removes_ignored, removes_untracked_folders, restores_files};
 pub use packages::replaced_packages;
+pub use releasers::git_line_of;
 pub use state::ENV_FILE;
 pub use status::{is_passed_on, stops_at_a_failure};
 pub use transfers::Transfer;

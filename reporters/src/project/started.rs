@@ -80,6 +80,11 @@ impl Project<'_> {
         words
     }
 
+    /// Whether it starts test runners and nothing else, such as a build.
+    pub fn starts_only_runners(&self, suite: &Suite) -> bool {
+        self.calls_started_by(suite).iter().all(|it| it.selection.is_some() || !it.does_work())
+    }
+
     /// Whether it starts a linter or a formatter, which a mere comment can fail.
     pub fn lints(&self, suite: &Suite) -> bool {
         #[rustfmt::skip]

@@ -74,8 +74,11 @@ impl Git for SessionFacts<'_> {
     }
 
     fn ignored(&self) -> Vec<RelPath> {
-        let entries = git::ignored(self.workspace.root()).into_iter().flatten();
-        entries.map(|entry| RelPath::new(entry.trim_end_matches('/'))).collect()
+        without_slashes(git::ignored(self.workspace.root()))
+    }
+
+    fn untracked(&self) -> Vec<RelPath> {
+        without_slashes(git::untracked_entries(self.workspace.root()))
     }
 
     fn unpublished(&self) -> BTreeSet<RelPath> {
@@ -143,4 +146,8 @@ impl Git for SessionFacts<'_> {
         };
         start.iter().chain(arguments).map(quoted).collect::<Vec<_>>().join(" ")
     }
+}
+
+fn without_slashes(entries: Option<BTreeSet<RelPath>>) -> Vec<RelPath> {
+    entries.into_iter().flatten().map(|it| RelPath::new(it.trim_end_matches('/'))).collect()
 }

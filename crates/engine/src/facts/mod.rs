@@ -136,6 +136,10 @@ impl Project for SessionFacts<'_> {
         path.symlink_metadata().is_ok()
     }
 
+    fn is_empty_folder(&self, path: &RelPath) -> bool {
+        fs::read_dir(self.workspace.root().join(path)).is_ok_and(|mut it| it.next().is_none())
+    }
+
     fn text_of(&self, path: &Path) -> Option<String> {
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= SOURCE_LIMIT)?;
         fs::read_to_string(path).ok()

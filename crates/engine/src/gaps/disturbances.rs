@@ -1,5 +1,6 @@
-//! What the code loads and git does not hold: generated code, local settings, installed packages.
-//! No scan sees them, so a generator or an `rm` after the last run would leave its pass standing.
+//! What the code loads and git does not hold: generated code, local settings, installed packages,
+//! empty folders. No scan sees them, so a generator or an `rm` after the last run would leave its
+//! pass standing.
 
 use std::cell::LazyCell;
 use std::path::Path;
@@ -9,6 +10,7 @@ use greenlatch_evidence::{CLOCK_TICK, git};
 use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::files::FileKind;
 use greenlatch_model::gap::{Disturbance, Gap};
+use greenlatch_model::globs::is_within;
 use greenlatch_model::tooling::holds_settings;
 use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{RelPath, Timestamp, files};
@@ -41,7 +43,9 @@ pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
         time: *time,
         top: name.to_lowercase().replace('-', "_"),
     });
-    let changes = removed(workspace, touches).chain(packages).chain(written(workspace, touches));
+    let changes = (removed(workspace, touches).chain(removed_folders(workspace, touches)))
+        .chain(packages)
+        .chain(written(workspace, touches));
     let code = LazyCell::new(|| {
         let paths = workspace.tree().paths().filter(|it| files::is_code(it)).collect::<Vec<_>>();
         let with_text = |path: RelPath| workspace.checkout.text(&path).map(|text| (path, text));
@@ -58,7 +62,15 @@ pub(super) fn at_stop(workspace: &Workspace, touches: &Touches) -> Vec<Gap> {
                     && may_read(&suite.command, path)
                     && change.is_loaded_by(path, text, kinds.of(path) == FileKind::Test)
             };
-            suite.is_needed_at(NeededAt::Stop) && is_older && code.iter().any(loads_it)
+            // Code that makes the folder will make it again.
+            let is_made_again = || {
+                matches!(change.what, Disturbance::RemovedFolder(_))
+                    && code.iter().any(|it| loads_it(it) && makes_folders(&it.1))
+            };
+            suite.is_needed_at(NeededAt::Stop)
+                && is_older
+                && code.iter().any(&loads_it)
+                && !is_made_again()
         };
         let due = workspace.known_suites().iter().filter(is_due);
         let gap = |suite| Gap::Disturbed {
@@ -82,6 +94,11 @@ impl Change {
                     && is_imported
                     && imports(text, package)
             }
+            Disturbance::RemovedFolder(folder) => {
+                let mut strings =
+                    text.split(['"', '\'', '`']).map(|it| it.trim_start_matches("./"));
+                strings.any(|it| is_within(it, name) || is_within(it, folder))
+            }
             _ if name.starts_with(".env") => {
                 ["dotenv", "'.env", "\".env"].iter().any(|sign| text.contains(sign))
             }
@@ -96,6 +113,13 @@ impl Change {
 
 fn may_be_loaded(name: &str) -> bool {
     files::is_code(name) || holds_settings(name) || name.starts_with(".env")
+}
+
+fn makes_folders(code: &str) -> bool {
+    let code = code.to_lowercase();
+    ["mkdir", "makedirs", "create_dir", "createdirector", "ensuredir"]
+        .iter()
+        .any(|it| code.contains(it))
 }
 
 /// Programs write such files too, so only one that a test names is taken to be read.
@@ -133,6 +157,17 @@ fn removed<'a>(
         !touches.test_runs.may_hold(**time) && touches.swept.get(*path).is_none_or(|it| it < *time)
     });
     touches.swept.iter().chain(written).filter(is_removed).map(change)
+}
+
+fn removed_folders<'a>(
+    workspace: &'a Workspace,
+    touches: &'a Touches,
+) -> impl Iterator<Item = Change> + 'a {
+    let gone = touches.empty_folders.iter().filter(|it| !workspace.root().join(it).exists());
+    gone.filter_map(|path| {
+        let what = Disturbance::RemovedFolder(path.clone());
+        Some(Change { what, time: *touches.swept.get(path)?, top: path.to_string() })
+    })
 }
 
 fn written(workspace: &Workspace, touches: &Touches) -> Vec<Change> {

@@ -17,7 +17,8 @@ use crate::blame::{Earlier, texts_of};
 use crate::workspace::Workspace;
 
 /// Whether the suite's command may end with 0 on the uncommitted work without having tested it.
-pub fn status_may_mislead(workspace: &Workspace, suite: &Suite) -> bool {
+/// `may_build` if the line has another program that could bring a build up to date.
+pub fn status_may_mislead(workspace: &Workspace, suite: &Suite, may_build: bool) -> bool {
     let (root, checkout) = (workspace.root(), &workspace.checkout);
     let mut uncommitted = git::uncommitted(root).unwrap_or_default();
     uncommitted.retain(|path| workspace.is_input(suite, path));
@@ -32,7 +33,7 @@ pub fn status_may_mislead(workspace: &Workspace, suite: &Suite) -> bool {
     changes.iter().any(adds_an_exit)
         || due.iter().any(is_left_out)
         || !collected::in_doubt(workspace, suite, &due).is_empty()
-        || loads_other_code(workspace, suite)
+        || loads_other_code(workspace, suite, may_build)
 }
 
 fn adds_an_exit(change: &FileChange) -> bool {
@@ -41,11 +42,11 @@ fn adds_an_exit(change: &FileChange) -> bool {
     code::is_supported(&change.path) && exits(after) > exits(before)
 }
 
-/// An old build does not count, since the command may well build first.
-fn loads_other_code(workspace: &Workspace, suite: &Suite) -> bool {
+fn loads_other_code(workspace: &Workspace, suite: &Suite, may_build: bool) -> bool {
     let target = Target { suite: Some(suite.name.clone()), scope: Scope::Full };
     let (command, tree) = (suite.command.clone(), workspace.tree());
     let run = Run { command, via: Via::Observed, ..Run::reported(target, Report::default(), None) };
+    let builds_first = || may_build || !workspace.project().starts_only_runners(suite);
     reach::other_code(workspace.root(), suite, &run, || tree.paths())
-        .is_some_and(|other| !matches!(other, OtherCode::OldBuild { .. }))
+        .is_some_and(|other| !matches!(other, OtherCode::OldBuild { .. }) || !builds_first())
 }

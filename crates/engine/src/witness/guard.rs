@@ -27,9 +27,10 @@ pub fn note(workspace: &Workspace, line: Option<&Command>) {
 /// For a line that no witness will see: takes the trust from the runs whose status may mislead.
 pub fn distrust(workspace: &Workspace, line: &mut Command) {
     let mut names: Vec<_> = suites_in(line, workspace).into_iter().cloned().collect();
+    let may_build = line.steps.iter().any(|step| step.action == Action::Unknown);
     names.retain(|name| {
         let suite = workspace.suite_named(name);
-        suite.is_ok_and(|suite| gaps::foreseen::status_may_mislead(workspace, suite))
+        suite.is_ok_and(|suite| gaps::foreseen::status_may_mislead(workspace, suite, may_build))
     });
     for step in &mut line.steps {
         if let Action::Test(test) = &mut step.action {

@@ -4,6 +4,7 @@ mod branches;
 mod contents;
 mod detours;
 mod earlier_steps;
+mod git_calls;
 mod harmless;
 mod left_out;
 mod programs;

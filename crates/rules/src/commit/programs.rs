@@ -1,21 +1,30 @@
-//! Commits and pushes in a script that is not for a shell, as far as it spells git's command out.
+//! Commits and pushes in a program of the project that is not for a shell.
 
-use greenlatch_model::command::Step;
+use std::path::{Path, PathBuf};
+
+use greenlatch_model::command::{Step, program_name};
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::text::has_word;
 
 use super::branches::is_trial;
+use super::git_calls;
 use crate::Facts;
 
 const INTERPRETERS: [&str; 9] =
     ["python", "node", "tsx", "ts-node", "bun", "deno", "zx", "ruby", "perl"];
-/// What a line has that starts a process.
-const STARTS: [&str; 10] =
-    ["subprocess", "system", "exec", "spawn", "run(", "call(", "sh(", "sh ", "$`", "Command("];
+/// Task runners, with any subcommand, and the files that hold their tasks.
+const TASK_FILES: [(&[&str], &[&str]); 6] = [
+    (&["inv"], &["tasks.py"]),
+    (&["invoke"], &["tasks.py"]),
+    (&["nox"], &["noxfile.py"]),
+    (&["rake"], &["Rakefile"]),
+    (&["mage"], &["magefile.go", "magefiles/magefile.go"]),
+    (&["cargo", "xtask"], &["xtask/src/main.rs", "xtask/src/release.rs"]),
+];
 const WRITES: [&str; 3] = [".write(", "write_text(", "writeFile"];
-const READS_ARGUMENTS: [&str; 7] =
-    ["argv", "ARGV", "argparse", "click", "typer", "commander", "Deno.args"];
-/// A script with several jobs is taken to store only if it, or the job, is called so.
+const READS_ARGUMENTS: [&str; 8] =
+    ["argv", "ARGV", "argparse", "click", "typer", "commander", "Deno.args", "os.Args"];
+/// A program with several jobs is taken to store only if it, or the job, is called so.
 const JOBS: &[&str] =
     &["commit", "push", "release", "publish", "ship", "deploy", "bump", "save", "sync"];
 
@@ -23,50 +32,60 @@ const JOBS: &[&str] =
 /// `line` holds the step, and so any here-document of it.
 pub(super) fn storing_line(step: &Step, line: &str, facts: &Facts) -> Option<String> {
     let words = greenlatch_shell::launchers::innermost(&step.words);
-    let program = words.first()?;
-    let is_interpreted = INTERPRETERS.iter().any(|it| files::name(program).starts_with(it));
-    let is_fed =
-        is_interpreted && step.inline_input && words[1..].iter().all(|it| it.starts_with('-'));
-    let name = match is_interpreted {
-        true if is_fed => program,
-        true => words[1..].iter().find(|word| !word.starts_with('-') && *word != "run")?,
-        false => words.first().filter(|word| word.contains('/'))?,
-    };
-    let in_file = || {
-        let path = step.dir.as_ref()?.join(name);
-        facts.project.relative(&path).filter(|it| facts.kinds.of(it) != FileKind::Test)?;
-        facts.project.text_of(&path)
-    };
-    let text = match words.get(1).map(String::as_str) {
-        _ if is_fed => line.split_once("<<")?.1.split_once('\n')?.1.to_owned(),
-        Some("-c" | "-e") if is_interpreted => name.clone(),
-        _ => in_file()?,
-    };
-    let has_jobs = READS_ARGUMENTS.iter().any(|sign| text.contains(sign));
+    let tasks = task_files(words);
+    let text = inline_code(step, words, line).or_else(|| {
+        let (dir, own) = (step.dir.as_ref()?, tasks.iter().map(PathBuf::from));
+        let texts = own.chain(source_files(words)).filter_map(|it| source(&dir.join(it), facts));
+        Some(Vec::from_iter(texts).join("\n"))
+    })?;
+    let has_jobs = !tasks.is_empty() || READS_ARGUMENTS.iter().any(|sign| text.contains(sign));
     let is_meant = !has_jobs || has_word(&words.join(" "), JOBS);
     (is_meant && !is_trial(&text, words) && !words.iter().any(|it| it == "--help")).then_some(())?;
-    let (lines, mut commands) = (Vec::from_iter(text.lines().map(str::trim)), Vec::new());
-    for (at, line) in lines.iter().enumerate().filter(|(_, it)| !it.starts_with(['#', '/', '*'])) {
-        let above = at.checked_sub(1).map(|it| lines[it]).filter(|it| it.ends_with('('));
-        let starts_one = |line: &str| STARTS.iter().any(|sign| line.contains(sign));
-        let words: Vec<_> = line
-            .split(|c: char| !c.is_alphanumeric() && c != '-')
-            .filter(|it| !it.is_empty())
-            .collect();
-        // Such a script often writes a file that only speaks of git.
-        let is_run =
-            (starts_one(line) || above.is_some_and(starts_one) || line.starts_with("git("))
-                && !(is_fed && WRITES.iter().any(|sign| text.contains(sign)));
-        for pair in words.windows(2).filter(|pair| pair[0] == "git" && is_run) {
-            match pair[1] {
-                "init" | "clone" => return None,
-                "add" => commands.push("git add -A"),
-                "commit" => commands.push("git commit -am x"),
-                "push" => commands.push("git push"),
-                _ => {}
-            }
+    git_calls::line_of(&text)
+}
+
+fn is_interpreter(word: &str) -> bool {
+    INTERPRETERS.iter().any(|it| files::name(word).starts_with(it))
+}
+
+fn inline_code(step: &Step, words: &[String], line: &str) -> Option<String> {
+    let (_, given) = words.split_first().filter(|(program, _)| is_interpreter(program))?;
+    match given {
+        [flag, code, ..] if flag == "-c" || flag == "-e" => Some(code.clone()),
+        _ if step.inline_input && given.iter().all(|it| it.starts_with('-')) => {
+            let code = line.split_once("<<")?.1.split_once('\n')?.1;
+            // Such a script often writes a file that only speaks of git.
+            (!WRITES.iter().any(|sign| code.contains(sign))).then(|| code.to_owned())
         }
+        _ => None,
     }
-    commands.dedup();
-    (!commands.is_empty()).then(|| commands.join(" && "))
+}
+
+fn task_files(words: &[String]) -> &'static [&'static str] {
+    let is_called = |name: &[&str]| {
+        words.iter().take(name.len()).map(|it| program_name(it)).eq(name.iter().copied())
+    };
+    TASK_FILES.iter().find(|(name, _)| is_called(name)).map_or(&[], |(_, files)| files)
+}
+
+/// Where the program that these words start may begin.
+fn source_files(words: &[String]) -> Vec<PathBuf> {
+    let Some((program, given)) = words.split_first() else { return Vec::new() };
+    let operand = given.iter().find(|word| !word.starts_with('-') && *word != "run");
+    match (given.first().map(String::as_str), operand) {
+        (Some("-m"), Some(module)) if is_interpreter(program) => {
+            let path = PathBuf::from(module.replace('.', "/"));
+            vec![path.with_extension("py"), path.join("__main__.py")]
+        }
+        (Some("run"), Some(path)) if program == "go" => {
+            vec![path.into(), Path::new(path).join("main.go")]
+        }
+        (_, Some(path)) if is_interpreter(program) => vec![path.into()],
+        _ => Vec::from_iter(program.contains('/').then(|| program.into())),
+    }
+}
+
+fn source(path: &Path, facts: &Facts) -> Option<String> {
+    facts.project.relative(path).filter(|it| facts.kinds.of(it) != FileKind::Test)?;
+    facts.project.text_of(path)
 }

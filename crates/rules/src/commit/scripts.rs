@@ -2,7 +2,7 @@
 
 use greenlatch_model::command::{Action, Command, Joint, Step};
 use greenlatch_model::{RelPath, files};
-use greenlatch_shell::{is_passed_on, stops_at_a_failure};
+use greenlatch_shell::{git_line_of, is_passed_on, stops_at_a_failure};
 
 use super::branches::Branches;
 use super::programs;
@@ -32,9 +32,9 @@ fn stores(step: &Step) -> bool {
 
 fn storing_steps(step: &Step, line: &str, facts: &Facts, depth: usize) -> Option<Vec<Step>> {
     (depth < MAX_DEPTH && step.action == Action::Unknown && facts.runs_here(step)).then_some(())?;
-    let text = text_of(step, facts).or_else(|| programs::storing_line(step, line, facts))?;
-    let may_store = ["git ", "gh ", ".sh", "./", "make ", "just ", " run ", ".py", "js"];
-    may_store.iter().any(|sign| text.contains(sign)).then_some(())?;
+    let of_tool = || git_line_of(step, &|dir, name| facts.project.script(dir, name));
+    let of_program = || programs::storing_line(step, line, facts);
+    let text = of_tool().or_else(|| text_of(step, facts)).or_else(of_program)?;
     (!OTHER_REPOSITORY.iter().any(|sign| text.contains(sign))).then_some(())?;
     let (script, mut steps) = (parsed(step, &text, facts)?, Vec::new());
     let branches = Branches::of(&text, &step.words)?;
