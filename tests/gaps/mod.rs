@@ -22,13 +22,17 @@ const RULES: &str = "\n[rules]\ntest_first = \"off\"\none_test = \"off\"\n";
 
 /// Gives the project one suite, and begins a turn.
 fn start<'p>(project: &'p Project, command: &str) -> Agent<'p> {
+    Agent::witnessed(with_suite(project, command), "bash")
+}
+
+fn with_suite<'p>(project: &'p Project, command: &str) -> &'p Project {
     project.write(
         "greenlatch.toml",
         format!("[[suite]]\nname = 'all'\ncommand = '{command}'\n{RULES}"),
     );
     project.write(".gitignore", "target\nnode_modules\nCargo.lock\n");
     project.commit();
-    Agent::witnessed(project, "bash")
+    project
 }
 
 impl Agent<'_> {

@@ -1,6 +1,6 @@
 //! Changed tests under runs that name no passes.
 
-use super::RULES;
+use super::with_suite;
 use crate::runners::with_node;
 use crate::support::{Agent, Project};
 
@@ -8,13 +8,7 @@ const SHOW: &str = "greenlatch run --suite all";
 
 /// A session with no witness.
 fn observed<'p>(project: &'p Project, command: &str) -> Agent<'p> {
-    project.write(
-        "greenlatch.toml",
-        format!("[[suite]]\nname = 'all'\ncommand = '{command}'\n{RULES}"),
-    );
-    project.write(".gitignore", "node_modules\n");
-    project.commit();
-    Agent::new(project)
+    Agent::new(with_suite(project, command))
 }
 
 /// A test with one assertion for each letter.

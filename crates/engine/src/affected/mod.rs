@@ -3,6 +3,7 @@
 pub mod run;
 pub(crate) mod slow;
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use greenlatch_model::RelPath;
@@ -131,9 +132,10 @@ fn with_changes<T>(
         let commit = base.as_ref()?.position.commit.as_deref();
         change.is_in_place().then(|| checkout.texts(change, commit)?.before)?
     };
+    let new_since_upstream = LazyCell::new(|| checkout.new_since_upstream().unwrap_or_default());
     let is_new = |path: &str| match &since_base {
         Some(changes) => changes.iter().any(|change| change.path == path && change.is_new()),
-        None => checkout.is_new_since_upstream(path),
+        None => new_since_upstream.contains(path),
     };
     Ok(read(&Changes {
         root: &checkout.root,

@@ -102,11 +102,10 @@ impl Checkout {
         Some(changed)
     }
 
-    /// Whether the file has come since that commit. Of one that git ignores, that is not known.
-    pub fn is_new_since_upstream(&self, path: &str) -> bool {
-        let entry = |commit: String| git::output(&self.root, &["ls-tree", &commit, "--", path]);
-        self.fork_point().and_then(entry).is_some_and(|entry| entry.is_empty())
-            && !git::would_ignore(&self.root, path)
+    /// The files that have come since that commit. Of those that git ignores, that is not known.
+    pub fn new_since_upstream(&self) -> Option<BTreeSet<RelPath>> {
+        let added = git::differing(&self.root, &["--diff-filter=A", &self.fork_point()?])?;
+        Some(added.into_iter().chain(git::untracked(&self.root)?).collect())
     }
 
     fn fork_point(&self) -> Option<String> {

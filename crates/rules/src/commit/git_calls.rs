@@ -12,11 +12,10 @@ const LIBRARIES: &[&str] = &[
     "git2::",
 ];
 /// How a statement begins that only speaks of git.
-#[rustfmt::skip]
-const TALK: &[&str] = &[
-    "#", "/", "*", "print", "eprint", "puts", "echo", "console.", "log", "fmt.", "raise", "throw",
-    "click.echo", "sys.exit", "def ", "fn ", "func ", "function ",
-];
+const TALK: [&str; 10] =
+    ["#", "/", "*", "raise ", "throw ", "puts ", "def ", "fn ", "func ", "function "];
+/// What the name of a function has that only shows its text.
+const SHOWS: [&str; 7] = ["print", "echo", "log", "console", "warn", "error", "exit"];
 /// A longer one is a block, such as a callback's.
 const MAX_LINES: usize = 12;
 
@@ -62,8 +61,15 @@ fn statements(source: &str) -> Vec<String> {
             }
         }
     }
-    all.retain(|it| !TALK.iter().any(|start| it.starts_with(start)));
+    all.retain(|it| !is_talk(it));
     all
+}
+
+fn is_talk(statement: &str) -> bool {
+    let callee =
+        statement.split_once('(').map(|(it, _)| it.to_lowercase()).filter(|it| !it.contains(' '));
+    TALK.iter().any(|start| statement.starts_with(start))
+        || callee.is_some_and(|name| SHOWS.iter().any(|it| name.contains(it)))
 }
 
 /// The subcommands in `"git commit"`, `[GIT, "-C", root, "push"]` and `run_git("add")`.
@@ -76,9 +82,9 @@ fn verbs(statement: &str) -> Vec<&str> {
         let (before, rest) = (&statement[..at], &statement[at + "git".len()..]);
         let is_part = before.ends_with(char::is_alphabetic) && statement[at..].starts_with('g');
         // Within a string, a command has nothing before it but other commands.
-        let is_in_sentence =
-            before.strip_suffix(' ').is_some_and(|it| it.ends_with(char::is_alphabetic))
-                && rest.starts_with(' ');
+        let lead = before.strip_suffix('`').unwrap_or(before).strip_suffix(' ');
+        let is_in_sentence = rest.starts_with(' ')
+            && lead.is_some_and(|it| !it.is_empty() && !it.ends_with(['&', ';', '|', ',', '=']));
         if is_part || is_in_sentence || rest.starts_with(char::is_alphabetic) {
             continue;
         }
@@ -147,6 +153,9 @@ mod tests {
             ("subprocess.run(x)\ndigits.push(1); github.commit(2)", None),
             ("subprocess.run(x)\nsha = git_info['commit']\ngit_args.push(a)", None),
             ("subprocess.run('git init')\nsubprocess.run('git commit')", None),
+            ("session.run(x)\nsession.log('git commit')", None),
+            ("exec(x)\nconst hints = ['Next: git push', 'then `git commit`']", None),
+            ("exec(x)\nawait runIfNotDry('git', ['push'])", push),
             ("usage = 'git commit'", None),
         ] {
             assert_eq!(line_of(source).as_deref(), expected, "{source}");

@@ -13,7 +13,8 @@ use crate::Facts;
 const INTERPRETERS: [&str; 9] =
     ["python", "node", "tsx", "ts-node", "bun", "deno", "zx", "ruby", "perl"];
 /// Task runners, with any subcommand, and the files that hold their tasks.
-const TASK_FILES: [(&[&str], &[&str]); 6] = [
+const TASK_FILES: [(&[&str], &[&str]); 7] = [
+    (&["duty"], &["duties.py"]),
     (&["inv"], &["tasks.py"]),
     (&["invoke"], &["tasks.py"]),
     (&["nox"], &["noxfile.py"]),
