@@ -275,3 +275,109 @@ fn a_go_workspace_may_not_take_a_module_of_ours_from_elsewhere() {
         project.greenlatch(&["run"]).exits(status);
     }
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn an_installed_copy_may_have_neither_old_data_nor_a_removed_module() {
+    for is_witnessed in [true, false] {
+        let project = installed("echo 2 > src/fare/rate.txt && cp -r src/fare $S/");
+        let agent =
+            if is_witnessed { Agent::witnessed(&project, "bash") } else { Agent::new(&project) };
+        let pytest = || agent.bash("../home/venv/bin/python -m pytest");
+        pytest().is_silent();
+        agent.write("src/fare/rate.txt", "5\n");
+        pytest().says("differs from src/fare/rate.txt");
+        agent.bash("echo 2 > src/fare/rate.txt; git rm -q src/fare/rates.py");
+        pytest().says("differs from src/fare/rates.py");
+    }
+}
+
+#[test]
+#[ignore = "needs Node; .ci/run runs it"]
+fn the_top_may_build_a_package_and_a_build_keeps_what_a_rename_leaves() {
+    let project = Project::with(&[
+        (".gitignore", "dist\n"),
+        ("greenlatch.toml", "[[suite]]\ncommand = 'node --test'\n"),
+        (
+            "package.json",
+            r#"{"scripts": {"build": "mkdir -p core/dist && cp core/src/* core/dist"}}"#,
+        ),
+        ("core/package.json", r#"{"name": "core"}"#),
+        ("core/src/fare.js", JS),
+        ("a.test.js", &test_of("./core/dist/fare.js")),
+    ]);
+    let run = |first: &str| project.sh(&format!("{first} && greenlatch run"));
+    run("npm run build").exits(0);
+    run("sleep 0.05; echo >> core/src/fare.js").exits(1).says("run `npm run build`");
+    run("git mv core/src/fare.js core/src/price.js && npm run build")
+        .exits(1)
+        .says("run `rm core/dist/fare.js`");
+    project.write("a.test.js", test_of("./core/dist/price.js"));
+    run("true").exits(0);
+}
+
+#[test]
+#[ignore = "needs pytest and Go; .ci/run runs it"]
+fn a_program_that_the_tests_start_must_be_as_new_as_its_source() {
+    let go = [
+        ("go.mod", "module example.com/app\n"),
+        ("cmd/app/main.go", "package main\n\nfunc main() {}\n"),
+    ];
+    let rust = [
+        ("Cargo.toml", "[package]\nname = 'app'\nversion = '0.1.0'\n"),
+        ("src/main.rs", "fn main() {}\n"),
+    ];
+    for (files, build, program) in [
+        (go, "go build -o bin/app ./cmd/app", "bin/app"),
+        (rust, "cargo build --bin app", "target/debug/app"),
+    ] {
+        let project = Project::with(&files);
+        project.write(".gitignore", "bin\ntarget\n");
+        project.write("greenlatch.toml", CONFIG);
+        let starts = |program: &str| {
+            project.write("test_app.py", format!("import subprocess\n\n\ndef test_app():\n    assert subprocess.call('{program}') == 0\n"));
+        };
+        let run = |first: &str| project.sh(&format!("{first} && greenlatch run"));
+        let edit = format!("sleep 0.05; echo >> {}", files[1].0);
+        starts(program);
+        run(build).exits(0);
+        run(&edit).exits(1).says(&format!("run `{build}`"));
+        run(build).exits(0);
+        starts("true");
+        run(&edit).exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs Node; .ci/run runs it"]
+fn a_build_is_old_for_data_and_for_source_at_the_top_and_not_for_a_move_before_it() {
+    for (build, source) in [("cp src/* dist", "src/rate.json"), ("cp fare.js dist", "fare.js")] {
+        let manifest = format!(
+            r#"{{"scripts": {{"build": "mkdir -p dist && {build}", "test": "node --test"}}}}"#
+        );
+        let project = Project::with(&[
+            (".gitignore", "dist\n"),
+            ("package.json", &manifest),
+            (&source.replace("rate.json", "fare.js"), JS),
+            ("a.test.js", &test_of("./dist/fare.js")),
+        ]);
+        project.sh(&format!("touch {source}; npm run build")).exits(0);
+        let agent = Agent::witnessed(&project, "bash");
+        agent.bash(&format!("sleep 0.05; echo >> {source}"));
+        agent.bash("npm test").says(&format!("older than {source}"));
+        agent.bash(&format!("cp {source} ../new; sleep 0.05; mv ../new {source}; npm run build"));
+        agent.bash("npm test").is_silent();
+        project.is("green");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn without_the_witness_a_copy_of_a_flat_package_is_no_pass() {
+    let pytest = r#"printf '#!/bin/sh\nexec ~/venv/bin/python -I -m pytest' > ~/venv/bin/pytest; chmod +x ~/venv/bin/pytest"#;
+    let project = installed(&format!("mv src/fare . && rmdir src && cp -r fare $S/ && {pytest}"));
+    let agent = Agent::new(&project);
+    agent.write("fare/rates.py", &FARE.replace("3 + 2 * km", "2 * km + 3")).passes();
+    agent.bash("../home/venv/bin/pytest").says("differs from fare/rates.py");
+    agent.bash("../home/venv/bin/python -m pytest").is_silent();
+}

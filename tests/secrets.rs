@@ -92,6 +92,8 @@ fn ignored_settings_and_keys_leave_none() {
         ("service-account.json", format!(r#"{{"private_key": "{SECRET}"}}"#)),
         ("config/local.yaml", format!("db:\n  password: {SECRET}\n")),
         ("local_settings.py", format!("SECRET_KEY = '{SECRET}'\n")),
+        ("local.config.js", format!("exports.apiKey = '{SECRET}';\n")),
+        ("local_api_key.txt", format!("{SECRET}\n")),
         ("secrets/master.key", format!("{SECRET}\n")),
     ] {
         let project = talkative();
@@ -158,4 +160,28 @@ fn a_file_of_secrets_counts_wherever_it_lies_in_the_project() {
         assert!(project.test_json().to_string().contains("test_add[***]"), "{path}");
         assert_eq!(project.sh(&format!("grep -rls {key} {DATA_DIR}")).stdout, "");
     }
+}
+
+#[test]
+fn an_env_file_above_the_project_and_the_hosts_own_settings_leave_none() {
+    for (path, text) in [
+        ("../.env", format!("API_KEY={SECRET}\n")),
+        (".claude/settings.local.json", format!(r#"{{"env": {{"API_KEY": "{SECRET}"}}}}"#)),
+    ] {
+        let project = talkative();
+        project.write(path, text);
+        project.greenlatch(&["run"]).exits(1);
+        stores_no_secret(&project);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_passing_tests_parameter_leaves_none() {
+    let test = "import pytest\n\n\n@pytest.mark.parametrize('key', open('local.yaml').read().split()[1:])\ndef test_add(key):\n    assert key\n";
+    let project = Project::with(&[(".gitignore", "local.yaml\n"), ("test_key.py", test)]);
+    project.write("local.yaml", format!("api_key: {SECRET}\n"));
+    project.greenlatch(&["run", "--", "pytest"]).exits(0);
+    assert_eq!(project.sh(&format!("grep -rl {SECRET} {DATA_DIR}")).stdout, "");
+    assert!(project.test_json().to_string().contains("test_add[***]"));
 }

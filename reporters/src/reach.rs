@@ -6,6 +6,7 @@ pub mod cargo;
 mod compiled;
 pub mod go;
 mod javascript;
+mod programs;
 mod python;
 
 use std::path::Path;
@@ -16,6 +17,9 @@ use greenlatch_model::report::OtherCode;
 use greenlatch_model::run::{Run, Via};
 pub(crate) use python::{Imports, adds_nothing};
 
+/// Gives the files that have lately left the checkout. No build or install takes their copies away.
+pub type Removed<'a> = &'a dyn Fn() -> Vec<RelPath>;
+
 /// What the files on disk say that a run has loaded in place of the checkout's code. `paths` gives
 /// every input.
 pub fn other_code<Paths: Iterator<Item = RelPath>>(
@@ -23,11 +27,12 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     suite: &Suite,
     run: &Run,
     paths: impl Fn() -> Paths,
+    removed: Removed<'_>,
 ) -> Option<OtherCode> {
     let installed = match run.via {
         // It may have run on another machine.
         Via::Report => return None,
-        Via::Observed => python::other_code(root, suite, &run.command, &paths),
+        Via::Observed => python::other_code(root, suite, &run.command, &paths, removed),
         _ => None,
     };
     installed
@@ -37,5 +42,6 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
         .or_else(|| {
             go::other_code(root, suite, &paths).filter(|_| run.report.format.starts_with("go"))
         })
-        .or_else(|| javascript::other_code(root, suite, paths))
+        .or_else(|| programs::old_program(root, suite, &paths))
+        .or_else(|| javascript::other_code(root, suite, paths, removed))
 }

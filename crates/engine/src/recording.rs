@@ -10,7 +10,7 @@ use greenlatch_evidence::{git, secrets};
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::globs::{Globs, is_within};
-use greenlatch_model::report::{Outcome, Report};
+use greenlatch_model::report::{Outcome, Report, TestCase};
 use greenlatch_model::run::{Run, Scope, Target, Via};
 use greenlatch_model::verdict::Verdict;
 use greenlatch_model::{RelPath, Timestamp, text};
@@ -116,8 +116,11 @@ pub fn watch<'w>(
 /// Records a run against the workspace's last scan, which must be from after the run.
 pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(Suite, Recorded)> {
     let (suite, tree) = (workspace.suite_or_unnamed(run.target.suite.as_deref()), workspace.tree());
-    if run.report.outcome(run.exit_code) == Outcome::Failed {
-        // A failure's message may quote any of the project's settings.
+    let may_quote = |test: &TestCase| secrets::may_be_in(&test.name);
+    if run.report.outcome(run.exit_code) == Outcome::Failed
+        || run.report.tests.iter().any(may_quote)
+    {
+        // A failure's message, or a test's parameter, may quote any of the project's settings.
         let ignored = git::ignored(workspace.root()).unwrap_or_default();
         secrets::look_in_ignored(workspace.root(), ignored.iter());
         secrets::look_among(workspace.root(), tree.paths().chain(ignored));
@@ -125,7 +128,9 @@ pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(
     narrow(workspace, &suite, run);
     readiness::weigh(workspace, &suite, run, run.via != Via::Observed);
     if run.report.outcome(run.exit_code) == Outcome::Passed {
-        run.report.other_code = reach::other_code(workspace.root(), &suite, run, || tree.paths());
+        let removed = || git::removed_lately(workspace.root());
+        run.report.other_code =
+            reach::other_code(workspace.root(), &suite, run, || tree.paths(), &removed);
     }
     let context =
         RunContext { suite: &suite, timing, tree: &tree, insight: workspace, foreign: None };

@@ -123,6 +123,12 @@ pub fn changed_by_commits(root: &Path, revisions: &[&str]) -> Option<BTreeSet<Re
     paths(root, &[&log, revisions, &["--"]].concat())
 }
 
+/// The files that the uncommitted work or one of the last commits has removed or renamed.
+pub fn removed_lately(root: &Path) -> Vec<RelPath> {
+    let changed = [differing(root, &["HEAD"]), changed_by_commits(root, &["-20", "HEAD"])];
+    changed.into_iter().flatten().flatten().filter(|path| !root.join(path).exists()).collect()
+}
+
 /// A file's content at a commit, as a checkout would write it.
 pub fn content(root: &Path, commit: &str, path: &str) -> Option<Vec<u8>> {
     output(root, &["cat-file", "--filters", &format!("{commit}:./{path}")])

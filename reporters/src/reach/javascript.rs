@@ -6,17 +6,18 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::files::{self, FileKind, FileKinds};
 use greenlatch_model::globs::{Globs, is_within};
 use greenlatch_model::report::OtherCode;
 use greenlatch_model::text::one_line;
 use greenlatch_model::tooling::is_setup;
+use greenlatch_model::{RelPath, slashed};
 use greenlatch_system::real_path;
 use ignore::WalkBuilder;
 use serde_json::Value;
 
+use super::Removed;
 use crate::folder;
 use crate::runners::{configs, resolve};
 
@@ -47,9 +48,11 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     root: &Path,
     suite: &Suite,
     paths: impl FnOnce() -> Paths,
+    removed: Removed<'_>,
 ) -> Option<OtherCode> {
     root.join(&suite.dir).join(MANIFEST).is_file().then_some(())?;
-    let globs = Globs::new(&suite.paths);
+    let (globs, gone) = (Globs::new(&suite.paths), LazyCell::new(removed));
+    let removed = &|| gone.to_vec();
     let inputs = Inputs { root, suite, paths: paths().filter(|path| globs.admits(path)).collect() };
     let manifests = inputs.paths.iter().filter(|path| files::name(path) == MANIFEST);
     let mut packages = manifests.filter_map(|path| {
@@ -58,7 +61,7 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     });
     packages
         .find_map(|package| {
-            inputs.linked_elsewhere(&package).or_else(|| inputs.old_build(&package))
+            inputs.linked_elsewhere(&package).or_else(|| inputs.old_build(&package, removed))
         })
         .or_else(|| inputs.old_twin())
 }
@@ -115,17 +118,34 @@ impl Inputs<'_> {
         texts.any(|text| imports(&text).any(|own| is_within(own, name)))
     }
 
-    fn old_build(&self, package: &Package) -> Option<OtherCode> {
-        let script = build_script(&package.manifest)?;
+    fn old_build(&self, package: &Package, removed: Removed<'_>) -> Option<OtherCode> {
+        // A workspace may build all its packages from the top.
+        let of_workspace = || {
+            let manifest = serde_json::from_str(&folder::read(&self.root.join(MANIFEST))?).ok()?;
+            Some((".", build_script(&manifest)?))
+        };
+        let own = if package.folder.is_empty() { "." } else { package.folder };
+        let (builder, script) =
+            build_script(&package.manifest).map(|it| (own, it)).or_else(of_workspace)?;
         let path_of =
             |name: &str| format!("{}/{name}", package.folder).trim_start_matches('/').to_owned();
-        let source =
-            SOURCES.iter().map(|name| path_of(name)).find(|it| self.within(it).next().is_some())?;
-        let kinds = FileKinds::default();
-        let sources = self.within(&source).filter(|path| kinds.of(path) == FileKind::Source);
-        let (edited, newest) =
-            sources.filter_map(|path| Some((modified(&self.root.join(path))?, path))).max()?;
-        let is_old = |output: &String| {
+        let mut folders = SOURCES.iter().map(|name| path_of(name));
+        let folder = folders.find(|it| self.within(it).next().is_some());
+        let (source, kinds) = (folder.as_deref().unwrap_or(package.folder), FileKinds::default());
+        // Data, and code outside a folder of sources, count if the build has made a file of them.
+        let newer_than = |output: &str| {
+            let is_built = |path: &&RelPath| {
+                let twin =
+                    self.root.join(output).join(path[source.len()..].trim_start_matches('/'));
+                match kinds.of(path) {
+                    FileKind::Source => folder.is_some() || twin.with_extension("js").is_file(),
+                    FileKind::Other => folder.is_some() && twin.is_file(),
+                    _ => false,
+                }
+            };
+            let sources = self.within(source).filter(is_built);
+            let (edited, newest) =
+                sources.filter_map(|it| Some((modified(&self.root.join(it))?, it))).max()?;
             // An incremental build may find nothing to write but its own notes.
             let notes = fs::read_dir(self.root.join(package.folder))
                 .into_iter()
@@ -137,24 +157,48 @@ impl Inputs<'_> {
                 .chain(notes)
                 .filter_map(|path| modified(&path))
                 .peekable();
-            self.root.join(output).is_dir()
-                && self.within(output).next().is_none()
-                && times.peek().is_some()
-                && times.all(|time| time < edited)
+            (times.peek().is_some() && times.all(|time| time < edited)).then_some(newest)
         };
-        let output = OUTPUTS
-            .iter()
-            .map(|name| (name, path_of(name)))
-            .find(|(name, output)| is_old(output) && self.loads(package, name))?
-            .1;
-        let build = Suite {
-            dir: if package.folder.is_empty() { ".".into() } else { package.folder.into() },
-            ..Suite::new("", format!("{} run {script}", self.manager()))
-        };
-        Some(OtherCode::OldBuild {
-            output: format!("{output}/"),
-            source: one_line(newest, 120),
-            build: build.command_from_root(),
+        let command = format!("{} run {script}", self.manager());
+        let build = Suite { dir: builder.into(), ..Suite::new("", command) }.command_from_root();
+        OUTPUTS.iter().find_map(|name| {
+            let output = path_of(name);
+            (self.root.join(&output).is_dir() && self.within(&output).next().is_none())
+                .then_some(())?;
+            let old = newer_than(&output).map(|newest| OtherCode::OldBuild {
+                output: format!("{output}/"),
+                source: one_line(newest, 120),
+                build: build.clone(),
+            });
+            old.or_else(|| self.leftover(source, &output, removed))
+                .filter(|_| self.loads(package, name))
+        })
+    }
+
+    /// A built file whose source is gone, and that a test or the rest of the build still imports.
+    fn leftover(&self, source: &str, output: &str, removed: Removed<'_>) -> Option<OtherCode> {
+        let bare = |path: &Path| path.with_extension("");
+        removed().into_iter().filter(|it| files::is_code(it)).find_map(|gone| {
+            let built = Path::new(output)
+                .join(Path::new(&*gone).strip_prefix(source).ok()?)
+                .with_extension("js");
+            let (file, stem) = (self.root.join(&built), bare(Path::new(&*gone)));
+            let has_heir = self.paths.iter().any(|it| bare(Path::new(&**it)) == stem);
+            (file.is_file() && !has_heir).then_some(())?;
+            let others = built_files(&self.root.join(output))
+                .filter(|it| *it != file && it.extension() == file.extension());
+            let tests = self.tests().map(|(path, text)| (self.root.join(path), text));
+            let mut users =
+                tests.chain(others.filter_map(|it| folder::read(&it).map(|text| (it, text))));
+            users.find(|(path, text)| {
+                imported_by(path, text).any(|it| it == file || it == bare(&file))
+            })?;
+            let built = slashed(&built);
+            Some(OtherCode::OldBuild {
+                build: format!("rm {}", shlex::try_quote(&built).ok()?),
+                output: one_line(&built, 120),
+                source: format!("the removal of {}", one_line(&gone, 120)),
+            })
         })
     }
 

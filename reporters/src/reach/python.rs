@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::report::OtherCode;
-use greenlatch_model::slashed;
 use greenlatch_model::text::one_line;
+use greenlatch_model::{RelPath, files, slashed};
 
 use crate::folder;
 use crate::runners::{configs, resolve};
@@ -53,12 +52,13 @@ impl Imports {
     }
 }
 
-/// What a run of `command` that was only observed has loaded in place of the suite's `src` folder.
+/// What a run of `command` that was only observed has loaded in place of the suite's packages.
 pub fn other_code<Paths: Iterator<Item = RelPath>>(
     root: &Path,
     suite: &Suite,
     command: &str,
     paths: impl FnOnce() -> Paths,
+    removed: super::Removed<'_>,
 ) -> Option<OtherCode> {
     let dir = resolve(root, &suite.dir);
     let sets_path = command.contains("PYTHONPATH")
@@ -69,13 +69,39 @@ pub fn other_code<Paths: Iterator<Item = RelPath>>(
     let environment =
         named.or_else(|| env::var_os("VIRTUAL_ENV").map(PathBuf::from)).filter(|_| !sets_path)?;
     let places = searched_by(&environment)?;
+    // `python -m`, a `conftest.py` at the top and tests that are a package all put that folder first.
+    let finds_own = command.contains(" -m pytest")
+        || !command.contains("pytest")
+        || ["conftest.py", "tests/__init__.py", "test/__init__.py"]
+            .iter()
+            .any(|it| dir.join(it).exists());
+    let is_flat = !dir.join("src").is_dir() && dir.join("tests").is_dir() && !finds_own;
+    let top = if is_flat { dir.clone() } else { dir.join("src") };
     let differs = |path: &RelPath| {
         let ours = root.join(path);
-        let Ok(module) = ours.strip_prefix(dir.join("src")) else { return false };
+        let Ok(module) = ours.strip_prefix(&top) else { return false };
+        if is_flat
+            && !module.iter().next().is_some_and(|it| top.join(it).join("__init__.py").exists())
+        {
+            return false;
+        }
         let first = places.iter().map(|place| place.join(module)).find(|file| file.is_file());
         first.is_some_and(|theirs| fs::read(theirs).ok() != fs::read(&ours).ok())
     };
-    let source = paths().filter(|path| path.ends_with(".py")).find(differs)?;
+    let is_in_package = |path: &RelPath| {
+        path.ends_with(".py")
+            || (!files::name(path).starts_with("README") && !files::parent(path).ends_with("src"))
+    };
+    // Git is asked only if there is a copy at all.
+    let has_copy = || {
+        let packages = fs::read_dir(&top).into_iter().flatten().flatten();
+        packages.map(|it| it.file_name()).any(|name| {
+            places.iter().find(|it| it.join(&name).exists()).is_some_and(|it| !it.starts_with(&top))
+        })
+    };
+    let outlived = || removed().into_iter().filter(|it| it.ends_with(".py")).find(differs);
+    let source =
+        paths().filter(is_in_package).find(differs).or_else(|| has_copy().then(outlived)?)?;
     Some(OtherCode::Installed { source: one_line(&source, 120) })
 }
 

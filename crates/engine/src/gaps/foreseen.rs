@@ -46,7 +46,8 @@ fn loads_other_code(workspace: &Workspace, suite: &Suite, may_build: bool) -> bo
     let target = Target { suite: Some(suite.name.clone()), scope: Scope::Full };
     let (command, tree) = (suite.command.clone(), workspace.tree());
     let run = Run { command, via: Via::Observed, ..Run::reported(target, Report::default(), None) };
+    let removed = || git::removed_lately(workspace.root());
     let builds_first = || may_build || !workspace.project().starts_only_runners(suite);
-    reach::other_code(workspace.root(), suite, &run, || tree.paths())
+    reach::other_code(workspace.root(), suite, &run, || tree.paths(), &removed)
         .is_some_and(|other| !matches!(other, OtherCode::OldBuild { .. }) || !builds_first())
 }

@@ -2,23 +2,31 @@
 //! that is moved back into place keeps its old time, so cargo would test the last content again; and
 //! Python takes two edits of one size within a second for one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use greenlatch_model::config::Suite;
 use greenlatch_model::{RelPath, Timestamp};
 
-use crate::stamp::LINK;
+use crate::stamp::{LINK, Stamp};
+use crate::store::BRIEF;
 use crate::tree::path_text;
 use crate::{Checkout, Tree};
 
+const DATED: &str = "dated.json";
+const MAX_DATED: usize = 1000;
 /// An editor writes a file and gives it its name within this many nanoseconds.
 const SAVING_TIME: i64 = 20_000_000;
 
 /// Whether the file came to its place so long after it was written that a build may lie between.
 fn was_moved(file: &crate::tree::File) -> bool {
     file.stamp.changed > file.stamp.modified + SAVING_TIME && file.content.mode != LINK
+}
+
+/// When the file came to its place. Dated so, it is newer than the builds before that and no others.
+fn arrival(file: &crate::tree::File) -> SystemTime {
+    UNIX_EPOCH + Duration::from_nanos(file.stamp.changed.unsigned_abs())
 }
 
 impl Checkout {
@@ -35,12 +43,16 @@ impl Checkout {
         let is_moved =
             |(_, file): &(_, &crate::tree::File)| file.stamp.changed > file.stamp.modified;
         let moved: Vec<_> = tree.files().filter(is_moved).collect();
-        let (mut changed, mut backdated) = (BTreeSet::new(), BTreeSet::new());
+        let (mut changed, mut backdated) = (BTreeSet::new(), BTreeMap::new());
         for suite in suites {
             let Some(last) = self.ledger(suite).ok().and_then(|ledger| ledger.last) else {
                 let seen = || tree.seen_changing(Timestamp::UNIX_EPOCH).cloned();
                 changed.extend(seen());
-                backdated.extend(seen().filter(|path| tree.file(path).is_some_and(was_moved)));
+                for path in seen() {
+                    if let Some(file) = tree.file(&path).filter(|it| was_moved(it)) {
+                        backdated.entry(path).or_insert(arrival(file));
+                    }
+                }
                 continue;
             };
             let finished = last.finished.as_nanosecond() as i64;
@@ -53,19 +65,41 @@ impl Checkout {
                 let looks_old = |file: &crate::tree::File| {
                     (file.stamp.modified < finished && file.content.mode != LINK) || was_moved(file)
                 };
-                if tree.file(&path).is_some_and(looks_old) && suite.depends_on(&path) {
-                    backdated.insert(path.clone());
+                if let Some(file) =
+                    tree.file(&path).filter(|it| looks_old(it) && suite.depends_on(&path))
+                {
+                    let time = if file.stamp.changed > finished {
+                        arrival(file)
+                    } else {
+                        SystemTime::now()
+                    };
+                    let latest = backdated.entry(path.clone()).or_insert(time);
+                    *latest = time.max(*latest);
                 }
                 changed.insert(path);
             }
         }
         self.remove_bytecode(&changed);
-        let touch = |path: &&RelPath| {
-            File::open(self.root.join(path))
-                .and_then(|file| file.set_modified(SystemTime::now()))
-                .is_ok()
-        };
-        backdated.iter().filter(touch).count() > 0
+        !backdated.is_empty() && self.date_anew(backdated, tree)
+    }
+
+    /// Setting a file's time looks like another move, so the files that we have dated are noted.
+    fn date_anew(&self, mut times: BTreeMap<RelPath, SystemTime>, tree: &Tree) -> bool {
+        let mut dated: BTreeMap<RelPath, i64> = self.store.read_or_default(DATED);
+        dated
+            .retain(|path, changed| tree.file(path).is_some_and(|it| it.stamp.changed == *changed));
+        times.retain(|path, time| {
+            let set = || File::open(self.root.join(path))?.set_modified(*time);
+            !dated.contains_key(path) && set().is_ok()
+        });
+        let stamped =
+            |path: &RelPath| Some((path.clone(), Stamp::at(&self.root.join(path)).ok()?.changed));
+        dated.extend(times.keys().filter_map(stamped).take(MAX_DATED.saturating_sub(dated.len())));
+        if !times.is_empty() {
+            // Without the note, a file is only dated once more.
+            let _ = self.store.lock(BRIEF).and_then(|it| it.write_unmasked(DATED, &dated));
+        }
+        !times.is_empty()
     }
 
     fn remove_bytecode(&self, changed: &BTreeSet<RelPath>) {

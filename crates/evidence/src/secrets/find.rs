@@ -20,8 +20,8 @@ fn is_model(name: &str) -> bool {
 
 /// Whether the file holds secrets in another form than a `.env` file's.
 pub fn is_key_file(name: &str) -> bool {
-    const STARTS: [&str; 6] =
-        ["secrets", ".secrets", "credentials", ".npmrc", ".pypirc", "local.settings"];
+    const STARTS: [&str; 7] =
+        ["secrets", ".secrets", "credentials", ".npmrc", ".pypirc", ".netrc", "local.settings"];
     STARTS.iter().any(|start| name.starts_with(start))
         && !is_model(name)
         && !name.contains("baseline")
@@ -124,11 +124,20 @@ pub fn in_key_file(text: &str) -> Vec<String> {
 /// Whether a file of this name may hold secrets among other settings.
 pub fn may_hold_some(name: &str) -> bool {
     const ENDINGS: [&str; 4] = ["json", "tfvars", "py", "sh"];
-    holds_settings(name) || ENDINGS.contains(&&*files::extension(name)) || is_private_key(name)
+    let is_local_script =
+        files::is_code(name) && ["local", "conf"].iter().any(|it| name.contains(it));
+    holds_settings(name)
+        || is_local_script
+        || ENDINGS.contains(&&*files::extension(name))
+        || is_private_key(name)
 }
 
 fn is_private_key(name: &str) -> bool {
-    matches!(&*files::extension(name), "pem" | "key" | "token")
+    match &*files::extension(name) {
+        "pem" | "key" | "token" => true,
+        "txt" | "" => looks_secret(name.trim_end_matches(".txt")),
+        _ => false,
+    }
 }
 
 /// In a file of settings, a secret has both the name and the look of one.
@@ -164,13 +173,21 @@ pub fn is_mixed(word: &str) -> bool {
         && word.contains(char::is_alphabetic)
 }
 
-/// The passwords in `curl -u name:password` and `mysql -ppassword`.
+/// The passwords in `curl -u name:password`, `mysql -ppassword` and their like.
 fn logins(command: &str) -> impl Iterator<Item = &str> {
     let words: Vec<_> =
         command.split([' ', '\t', '\n', ';', '"', '\'']).filter(|it| !it.is_empty()).collect();
     let is_for_mysql = command.contains("mysql") || command.contains("mariadb");
     let passwords = words.windows(2).filter_map(|pair| match pair[0] {
         "-u" | "--user" if command.contains("curl") => Some(pair[1].split_once(':')?.1),
+        "-a" if command.contains("redis-cli") => Some(pair[1]),
+        "-p" if (command.contains(" login") || command.contains("sshpass"))
+            && is_mixed(pair[1]) =>
+        {
+            Some(pair[1])
+        }
+        // As in `aws configure set aws_secret_access_key VALUE`.
+        name if looks_secret(name) && keys_in(pair[1]).next().is_some() => Some(pair[1]),
         _ => pair[1].strip_prefix("-p").filter(|_| is_for_mysql),
     });
     Vec::from_iter(passwords.filter(|it| it.len() >= SHORTEST && !it.starts_with('$'))).into_iter()

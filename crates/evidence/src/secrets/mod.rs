@@ -95,7 +95,9 @@ pub fn look_in_ignored<'p>(root: &Path, paths: impl Iterator<Item = &'p RelPath>
         None if find::may_hold_some(files::name(path)) => vec![root.join(path)],
         _ => Vec::new(),
     };
-    for file in paths.flat_map(files_of).take(MAX_FILES) {
+    // An agent's host keeps its own file out of git, or the whole folder is ignored.
+    let hosts = [root.join(".claude/settings.local.json")];
+    for file in paths.flat_map(files_of).take(MAX_FILES).chain(hosts) {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         sources().add(find::in_settings(&name, &text_of(&file).unwrap_or_default()));
     }
@@ -110,6 +112,11 @@ fn text_of(file: &Path) -> Option<String> {
 
 fn holds_secrets(name: &str) -> bool {
     find::is_env_file(name) || find::is_key_file(name)
+}
+
+/// Whether a test's name has a word with the look of a key or a password.
+pub fn may_be_in(name: &str) -> bool {
+    name.split(|c: char| !c.is_alphanumeric()).any(find::is_mixed)
 }
 
 /// Counts what a command assigns, is given, or loads from a file.
@@ -157,6 +164,12 @@ impl Secrets {
     pub fn known() -> Arc<Self> {
         let mut sources = sources();
         for folder in mem::take(&mut sources.unread) {
+            // dotenv looks upwards, and so finds the first checkout's file from a worktree in it.
+            let above = folder
+                .ancestors()
+                .skip(1)
+                .flat_map(|it| [".env", ".env.local"].map(|name| it.join(name)));
+            above.for_each(|file| sources.read(&file));
             let entries = fs::read_dir(folder).into_iter().flatten().flatten();
             let files = entries.filter(|it| holds_secrets(&it.file_name().to_string_lossy()));
             files.for_each(|file| sources.read(&file.path()));

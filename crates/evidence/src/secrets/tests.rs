@@ -35,12 +35,15 @@ fn a_command_gives_secrets_in_many_ways() {
         "curl -u me:@ localhost && pytest",
         "curl -H 'X-Api-Key: @' -H \"Authorization: token @\" && pytest",
         r#"SETTINGS='{"password": "@"}' pytest"#,
+        "redis-cli -a @ ping && pytest",
+        "docker login -u me -p @ && pytest",
         "mysql -uroot -p@ && pytest",
         "DB_PW=@ OPENAI_KEY2=@ pytest",
         "pytest --url 'https://example.invalid/?a=1&token=@&b=2'",
     ] {
         assert_eq!(masked(&line.replace('@', "s3cr3t-Xy")), line.replace('@', MASK));
     }
+    assert_eq!(masked("set access_key a1b2c3d4e5f6g7h8i"), "set access_key ***");
     assert_eq!(masked("redis://:p@ss:w0rd@db/1"), "redis://:***@db/1");
     assert_eq!(masked("https://0123456789abcdefg@host/a"), "https://***@host/a");
 }
