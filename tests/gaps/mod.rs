@@ -13,6 +13,7 @@ mod new_tests;
 mod reads;
 mod suites;
 mod unfound;
+mod unmarked;
 mod unnamed;
 mod unwatched;
 

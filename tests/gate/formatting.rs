@@ -58,3 +58,24 @@ fn a_package_script_is_a_formatter_if_its_line_is() {
         assert_eq!(agent.stop().text().contains("only the formatting"), is_formatter, "{scripts}");
     }
 }
+
+#[test]
+fn the_layout_of_a_file_that_a_test_reads_needs_a_run() {
+    for (line, commented, is_read) in [
+        ("HEADER = open('src/calc.py').readline()", SOURCE, true),
+        ("SOURCES = ROOT.glob('*.py')", SOURCE, true),
+        ("SAMPLES = 'fixtures'", "tests/fixtures/ugly.py", true),
+        ("SAMPLES = listdir('tests/ui')", "tests/ui/ugly.py", true),
+        ("# Tests of calc.py.", SOURCE, false),
+        ("SAMPLE = 'fixtures/ugly.py'", SOURCE, false),
+    ] {
+        let project = calc();
+        project.write("tests/helpers.py", format!("{line}\n"));
+        project.write("tests/fixtures/ugly.py", "x=1\n");
+        project.write("tests/ui/ugly.py", "x=1\n");
+        let agent = Agent::new(&project);
+        agent.bash("pytest");
+        agent.append(commented, "# Why.\n");
+        assert_eq!(agent.stop().text().contains("only the formatting"), !is_read, "{line}");
+    }
+}

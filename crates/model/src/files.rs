@@ -12,7 +12,7 @@ use droppings::{is_dropping, is_dropping_folder, is_lock_file, is_package_info};
 pub use languages::{is_code, share_a_toolchain};
 pub use prose::{is_notice, is_prose};
 use testing::is_test;
-pub use testing::{is_named_as_scratch, is_snapshot};
+pub use testing::{is_among_samples, is_named_as_scratch, is_snapshot};
 
 use crate::config::FilesConfig;
 use crate::globs::Globs;
@@ -118,6 +118,7 @@ impl FileKinds {
             || is_snapshot(path)
             || crate::tooling::is_workflow(path)
             || crate::tooling::is_coverage_config(path)
+            || crate::tooling::is_compiler_config(path)
     }
 
     /// Lets `exceptions` overrule the conventions, though not the user.

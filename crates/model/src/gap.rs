@@ -146,7 +146,7 @@ impl Gap {
     pub fn repair(&self) -> Option<String> {
         Some(match self {
             Self::Unrun { cause: Absence::NotCollected, next, .. } => format!(
-                "Name and place it so that `{next}` runs it, and run that. If it is left out on purpose, run it by name."
+                "Name, mark and place it so that `{next}` runs it, and run that. If it is left out on purpose, run it by name."
             ),
             Self::Unrun { cause: Absence::NoModLine, next, .. } => {
                 format!("Add the `mod` line, then run `{next}`.")

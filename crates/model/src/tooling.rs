@@ -47,6 +47,14 @@ pub fn is_coverage_config(path: &str) -> bool {
         || matches!(name(path), "spec_helper.rb" | "nyc.config.js" | "noxfile.py")
 }
 
+/// Whether the file tells a compiler or a type checker how strict to be.
+pub fn is_compiler_config(path: &str) -> bool {
+    let name = name(path);
+    (name.starts_with("tsconfig") && name.ends_with(".json"))
+        || matches!(name, "mypy.ini" | "pyrightconfig.json")
+        || path.ends_with(".cargo/config.toml")
+}
+
 /// Whether the file is code for which nobody writes a test: set-up, an example, a benchmark.
 pub fn is_beside_the_product(path: &str) -> bool {
     const FOLDERS: &[&str] = &["examples", "benches", "benchmarks", "docs", "doc"];

@@ -97,6 +97,17 @@ pub fn imports(text: &str, name: &str) -> bool {
         && lines_of(text).any(|(line, is_import)| (is_import || calls(line)) && has_name(line))
 }
 
+/// The lines of a text that are no comment and bring in no code.
+pub fn other_than_imports(text: &str) -> impl Iterator<Item = &str> {
+    let is_other = |line: &&str| {
+        !["#", "//", "*"].iter().any(|it| line.trim_start().starts_with(it))
+            && !["require(", "import(", ".mock(", " from '", " from \""]
+                .iter()
+                .any(|it| line.contains(it))
+    };
+    lines_of(text).filter(|(_, is_import)| !is_import).map(|(line, _)| line).filter(is_other)
+}
+
 /// The lines of a text that load code and go on if that fails: pytest's `importorskip`, and those in a
 /// `try` block.
 pub fn optional_imports(text: &str) -> String {

@@ -1,6 +1,8 @@
 //! The names by which runners know a test file with no setting. Where versions differ, only what
 //! all of them find counts: a file that fits none is not refused, but must be shown to run.
 
+use std::env::consts::{ARCH, OS};
+
 use greenlatch_model::files::{name, parent};
 
 fn stem(path: &str) -> &str {
@@ -43,7 +45,23 @@ pub fn node(path: &str) -> bool {
 
 pub fn go(path: &str) -> bool {
     let is_hidden = |part: &str| part.starts_with(['.', '_']) || part == "testdata";
-    stem(path).ends_with("_test") && !path.split('/').any(is_hidden)
+    // A name such as `a_js_test.go` is built only for that system or processor.
+    #[rustfmt::skip]
+    const TARGETS: &[&str] = &[
+        "aix", "android", "darwin", "freebsd", "ios", "js", "linux", "netbsd", "openbsd", "plan9",
+        "solaris", "wasip1", "windows", "386", "amd64", "arm", "arm64", "mips", "s390x", "wasm",
+    ];
+    let is_this_one = |target: &str| match target {
+        "darwin" => OS == "macos",
+        "amd64" => ARCH == "x86_64",
+        "arm64" => ARCH == "aarch64",
+        _ => target == OS,
+    };
+    let is_for_others = |name: &str| {
+        name.rsplit_once('_').is_some_and(|(_, last)| TARGETS.contains(&last) && !is_this_one(last))
+    };
+    stem(path).strip_suffix("_test").is_some_and(|it| !is_for_others(it))
+        && !path.split('/').any(is_hidden)
 }
 
 pub fn surefire(path: &str) -> bool {

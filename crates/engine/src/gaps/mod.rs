@@ -26,7 +26,7 @@ use greenlatch_model::config::{NeededAt, Suite};
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
 use greenlatch_model::gap::{Absence, Gap};
-use greenlatch_model::syntax::{DueTest, TestComparison};
+use greenlatch_model::syntax::{DueTest, Naming, TestComparison};
 use greenlatch_model::verdict::Verdict;
 use greenlatch_rules::Changes;
 use greenlatch_syntax::code;
@@ -132,7 +132,9 @@ fn with_stand_in(workspace: &Workspace) -> impl Iterator<Item = Suite> {
 /// All tests that a file with this text defines.
 fn tests_in(workspace: &Workspace, path: &str, text: Option<String>) -> Vec<DueTest> {
     let whole = FileChange { path: path.to_owned(), before: None, after: text };
-    code::due_tests(&whole, &workspace.checkout.kinds)
+    let mut tests = code::due_tests(&whole, &workspace.checkout.kinds);
+    tests.retain(|it| it.naming != Naming::Unmarked);
+    tests
 }
 
 pub fn may_hold_tests(workspace: &Workspace, path: &str) -> bool {

@@ -59,7 +59,9 @@ impl<'a> Names<'a> {
             Naming::Written if is_template(test) => {
                 it.full_name.split(" > ").chain([it.name]).any(|title| fits_title(name, title))
             }
-            Naming::Written => it.full_name.contains(name) && name.contains(" > "),
+            Naming::Written | Naming::Unmarked => {
+                it.full_name.contains(name) && name.contains(" > ")
+            }
         };
         match exact.is_empty() {
             true => self.all.iter().copied().filter(fits).filter(may_be_it).collect(),

@@ -57,6 +57,7 @@ pub(super) fn of(
     let (workspace, kinds) = (runs.workspace, &runs.workspace.checkout.kinds);
     let changes = work.texts.iter().filter(|it| !homeless.iter().any(|path| **path == it.path));
     let mut due: Vec<_> = changes.flat_map(|it| code::due_tests(it, kinds)).take(MAX_DUE).collect();
+    drop_helpers(workspace, &mut due);
     for (path, text) in files_with(workspace, lost) {
         let is_lost = |test: &DueTest| lost.contains(&test.definition.name) && !due.contains(test);
         let tests: Vec<_> =
@@ -84,6 +85,18 @@ pub(super) fn of(
     });
     let old = old.into_iter().filter_map(|test| search.gap(test)).filter(is_passed_over);
     due.into_iter().filter_map(|test| search.gap(test)).chain(old).collect()
+}
+
+/// A function that only seems to be a test is a helper if another file uses it.
+fn drop_helpers(workspace: &Workspace, due: &mut Vec<DueTest>) {
+    let is_unmarked = |test: &DueTest| test.naming == Naming::Unmarked;
+    let names: Vec<_> =
+        due.iter().filter(|it| is_unmarked(it)).map(|it| it.definition.name.clone()).collect();
+    for (path, text) in files_with(workspace, &names) {
+        due.retain(|it| {
+            !is_unmarked(it) || *path == it.file || !text.contains(&it.definition.name)
+        });
+    }
 }
 
 /// The tests that their runner found by default, below configs that now say where to look.
@@ -124,6 +137,8 @@ struct Search<'a> {
 impl Search<'_> {
     fn gap(&self, mut test: DueTest) -> Option<Gap> {
         let (workspace, mut sightings) = (self.workspace, self.names.find(&test));
+        // No build has the condition `tests`, which is a slip for `test`.
+        test.guard.take_if(|it| matches!(it, Guard::Condition(line) if line == "#[cfg(tests)]"));
         let is_declared =
             files::extension(&test.file) != "rs" || self.follow_mods(&mut test, &mut sightings);
         if let Some((module, package)) = go_package(workspace, &test.file) {
@@ -131,7 +146,7 @@ impl Search<'_> {
         }
         if let Some(class) = self.stray_class(&test) {
             sightings.retain(|it| it.full_name.contains(&class) || it.module.contains(&class));
-            test.guard = None;
+            (test.guard, test.is_misplaced) = (None, true);
         }
         if self.are_all_of_namesakes(&test, &sightings) {
             sightings.clear();
@@ -268,6 +283,7 @@ impl Search<'_> {
         }
         // A function that defines tests may be called, or not.
         let may_be_uncalled = has_file == Some(true)
+            && test.naming != Naming::Unmarked
             && files::extension(path) != "py"
             && files::extension(path) != "rs";
         Some(match test.guard.clone() {

@@ -43,7 +43,8 @@ pub fn is_snapshot(path: &str) -> bool {
         || folders(path).any(|folder| matches!(folder, "__snapshots__" | "tap-snapshots"))
 }
 
-pub(super) fn is_among_samples(path: &str) -> bool {
+/// Whether the file lies where tests keep what they read.
+pub fn is_among_samples(path: &str) -> bool {
     const ANYWHERE: [&str; 4] = ["fixtures", "__fixtures__", "testdata", "test_data"];
     const AMONG_TESTS: [&str; 6] = ["data", "samples", "resources", "golden", "expected", "assets"];
     let mut below_tests = folders(path).skip_while(|folder| !is_test_folder_name(folder));

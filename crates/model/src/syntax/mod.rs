@@ -26,7 +26,7 @@ pub struct DueTest {
     pub guard: Option<Guard>,
     /// It may run from another file, which inherits or includes it.
     pub is_shared: bool,
-    /// By default, the runner does not look for it in a file of this name.
+    /// By default, the runner passes it over, for its own name or that of its class or file.
     pub is_misplaced: bool,
     /// The file had no test of this name before.
     pub is_new: bool,
@@ -41,6 +41,8 @@ pub enum Naming {
     Extended,
     /// The source does not spell it.
     Computed,
+    /// It lacks the name or the mark of a test, and nothing in its file calls it.
+    Unmarked,
 }
 
 /// What keeps a test from running. A string is a line of the source.

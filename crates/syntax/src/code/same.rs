@@ -16,6 +16,7 @@ use super::vocabulary::Word;
 const TOOL_MARKS: &[&str] = &[
     "noqa", "type:", "pylint:", "pyright:", "mypy:", "ruff:", "fmt:", "eslint", "-ignore",
     "-disable", "nolint", "rubocop:", ":nocov:", "typed:", "phpcs:", "CHECKSTYLE", "\\u",
+    ":coverage", "_EXCL_",
 ];
 
 /// Whether the two are equal but for layout, plain comments, quote style, trailing commas, and
@@ -124,6 +125,26 @@ impl<'t> Tokenizer<'t, '_> {
         lines
     }
 
+    /// The words of the line that a comment such as `noqa` is about: its own, or else the next. A
+    /// formatter that breaks that line moves code out of its reach.
+    fn line_under(&self, comment: Node) -> String {
+        let (before, after) =
+            (&self.text[..comment.start_byte()], &self.text[comment.end_byte()..]);
+        let source = self.source(comment);
+        let line = match before.rsplit('\n').next().filter(|it| !it.trim().is_empty()) {
+            _ if !TOOL_MARKS
+                .iter()
+                .chain(&["@ts-", " ignore", "pragma"])
+                .any(|it| source.contains(it)) =>
+            {
+                None
+            }
+            None => after.lines().find(|it| !it.trim().is_empty()),
+            own => own,
+        };
+        line.unwrap_or_default().replace(|c: char| !c.is_alphanumeric(), "")
+    }
+
     fn push(&mut self, text: impl Into<Cow<'t, str>>) {
         self.tokens.push(Token::Text(text.into()));
     }
@@ -146,6 +167,7 @@ impl<'t> Tokenizer<'t, '_> {
         if shape == Shape::Comment {
             if self.is_read_by_a_tool(node, source) {
                 self.push(unindented(source));
+                self.push(self.line_under(node));
             } else {
                 self.comments.push(node.byte_range());
             }

@@ -74,3 +74,14 @@ fn thousands_of_renamed_tests_are_paired_to_the_last() {
     assert_eq!((found.departed.len(), found.weakenings.len(), found.unchecked.len()), (2000, 0, 0));
     assert_eq!(Edit::parse(&changes[0]).unwrap().added_tests(&Vec::new), []);
 }
+
+#[test]
+fn a_go_example_that_loses_its_output_is_a_removed_test() {
+    let example =
+        |last: &str| format!("package a\n\nfunc ExampleF() {{\n\tfmt.Println(F())\n{last}}}\n");
+    let departed = |after: &str| {
+        let changes = [change("a_test.go", &example("\t// Output: 5\n"), &example(after))];
+        compare_tests(&changes, &FileKinds::default()).departed.len()
+    };
+    assert_eq!((departed(""), departed("\t// Output:\n\t// 5\n")), (1, 0));
+}

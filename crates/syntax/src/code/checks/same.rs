@@ -11,6 +11,7 @@ fn what_a_formatter_changes_is_the_same_tree() {
             "def f():\n    \"\"\"Old.\"\"\"\n    return \"it's\"\n",
         ),
         ("a.py", "from a import b, c\nx = 1 + \\\n 2", "from a import (\n b,\n c,\n)\nx = 1 + 2"),
+        ("a.py", "f( 'a' ) # noqa\ng(1,2)", "f(\"a\")  # noqa\ng(\n    1,\n    2,\n)"),
         ("a.py", "x = 1\n", "\u{feff}x = 1\r\n"),
         ("a.js", "const f = x => g('a', [1,2])", "const f = (x) => g(\"a\", [1, 2,]);"),
         (
@@ -65,6 +66,9 @@ fn what_may_behave_differently_is_not() {
         ("a.py", "x = 1", "x = 1.0"),
         ("a.py", "'''Usage: KM'''", "'''Fares.'''"),
         ("a.py", "import a  # noqa", "import a"),
+        ("a.py", "f(a, b)  # noqa", "f(\n    a, b\n)  # noqa"),
+        ("a.ts", "// @ts-expect-error\nf(a, b)", "// @ts-expect-error\nf(\n  a,\n  b,\n);"),
+        ("a.js", "/* node:coverage ignore next */\nf()", "f()"),
         ("a.rs", "/// The help text.\nstruct A;", "/// Another.\nstruct A;"),
         ("a.js", "/** @type {string} */ let a", "/** @type {number} */ let a"),
         ("A.java", "class A {}", "// C:\\users\nclass A {}"),

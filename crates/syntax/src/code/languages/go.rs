@@ -17,6 +17,7 @@ pub const LANGUAGE: Language = Language {
     lends: &["&"],
     compiles_comments: |text| text.contains("import \"C\""),
     hides_tests,
+    seems_a_test: |function| function.text.starts_with("test") && function.parameters().len() == 1,
     skipping_line,
     is_collected: |stem, _| stem.ends_with("_test"),
     ..PLAIN

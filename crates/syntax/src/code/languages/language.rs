@@ -29,6 +29,8 @@ pub struct Language {
     pub is_skip: fn(&Term) -> bool,
     /// Whether a class, function or assignment keeps the runner from finding tests by name.
     pub hides_tests: fn(&Term) -> bool,
+    /// Whether a function that the runner passes over looks as if it was meant for a test.
+    pub seems_a_test: fn(&Term) -> bool,
     /// The index of a line that may keep the whole file from running.
     pub skipping_line: fn(&str) -> Option<usize>,
     /// Whether the runner finds a test, given its file's stem and whether it is in a class.
@@ -86,6 +88,7 @@ pub const PLAIN: Language = Language {
     is_test_only: |_| false,
     is_skip: |_| false,
     hides_tests: |_| false,
+    seems_a_test: |_| false,
     skipping_line: |_| None,
     is_collected: |_, _| true,
 };

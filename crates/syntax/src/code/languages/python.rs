@@ -1,5 +1,7 @@
 //! Python, with pytest and unittest.
 
+use greenlatch_model::text::has_word;
+
 use super::language::*;
 
 pub const LANGUAGE: Language = Language {
@@ -10,6 +12,7 @@ pub const LANGUAGE: Language = Language {
     features: &[Docstrings, DunderMetadata, EitherQuotes, LastNameWins],
     directives: &["-*-", "coding", "pragma"],
     hides_tests,
+    seems_a_test: |function| has_word(&function.text.to_lowercase(), &["test", "tests"]),
     is_collected: |stem, is_in_class| {
         stem.starts_with("test") || stem.ends_with("_test") || is_in_class
     },
@@ -121,7 +124,11 @@ static WORDS: Vocabulary = Vocabulary::new(&[
 fn hides_tests(item: &Term) -> bool {
     let is_named_so = item.text.starts_with("Test") || item.text.ends_with("Mixin");
     match item.kind {
-        Kind::Class => !is_named_so && item.bases().is_empty(),
+        Kind::Class => {
+            let is_constructor = |it: &Term| it.is(Kind::Function) && it.text == "__init__";
+            let has_one = item.body().statements().iter().any(is_constructor);
+            item.bases().is_empty() && (!is_named_so || (has_one && item.text.starts_with("Test")))
+        }
         Kind::Function => item.marks().iter().any(|mark| mark.text == "fixture"),
         _ => item.target().text == "__test__" && item.value().text == "false",
     }

@@ -12,6 +12,7 @@ pub const LANGUAGE: Language = Language {
     lends: &["&", "mut ", "ref "],
     is_test_only,
     is_skip,
+    seems_a_test: |function| function.parameters().is_empty() && function.text != "main",
     ..PLAIN
 };
 

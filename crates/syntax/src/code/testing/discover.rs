@@ -1,11 +1,15 @@
 //! Finding the tests in a file, with what is around them.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use greenlatch_model::files::{FileKind, FileKinds};
+use greenlatch_model::files::{self, FileKind, FileKinds};
 use greenlatch_model::syntax::TestDefinition;
+use greenlatch_model::text::words;
 
 use super::aliases::{self, Alias};
+use crate::code::languages::Feature;
 use crate::code::parse::Source;
 use crate::code::term::{Kind, Term};
 use crate::code::vocabulary::Word::{self, *};
@@ -56,6 +60,8 @@ pub struct Context<'a> {
     pub surroundings: Vec<Rc<[&'a Term]>>,
     /// The runner would not look for a function here by its name.
     pub hidden: bool,
+    /// It lacks the name or the mark of a test.
+    pub is_unmarked: bool,
 }
 
 pub fn is_test_path(path: &str) -> bool {
@@ -76,7 +82,14 @@ fn find(source: &Source, takes_hidden: bool) -> Vec<Test<'_>> {
     let is_test_file = is_test_path(&source.path);
     let defines_by_call = source.language.words.spellings(TestCall).next().is_some();
     let aliases = if is_test_file && defines_by_call { aliases::of(source) } else { Vec::new() };
-    let mut finder = Finder { source, tests: Vec::new(), is_test_file, takes_hidden, aliases };
+    let mut finder = Finder {
+        source,
+        tests: Vec::new(),
+        is_test_file,
+        takes_hidden,
+        aliases,
+        repeated_words: OnceCell::new(),
+    };
     let skip = |index: usize| {
         let condition =
             source.text.lines().nth(index).and_then(|it| it.trim_end().rsplit(' ').next());
@@ -165,6 +178,7 @@ struct Finder<'a> {
     is_test_file: bool,
     takes_hidden: bool,
     aliases: Vec<Alias>,
+    repeated_words: OnceCell<HashSet<&'a str>>,
     tests: Vec<Test<'a>>,
 }
 
@@ -216,6 +230,10 @@ impl<'a> Finder<'a> {
                     if self.takes_hidden {
                         self.nested(item, &context);
                     }
+                }
+                Kind::Function if self.takes_hidden && self.is_unmarked(item, context) => {
+                    let context = Context { is_unmarked: true, ..context.clone() };
+                    self.add((&item.text, None), item, item, context);
                 }
                 Kind::Function if language.words.spellings(TestCall).next().is_none() => {}
                 Kind::Call if let Some((call, skip)) = self.defining(item) => {
@@ -279,8 +297,34 @@ impl<'a> Finder<'a> {
         let header = text.get(function.span.start..function.body().span.start).unwrap_or_default();
         let code = header.lines().filter(|line| !line.contains('"'));
         let mut keywords = code.flat_map(str::split_whitespace);
-        (is_found_by_name || function.marks().iter().any(|mark| mark.spells(TestMark)))
+        // Go runs an example only if it says what it prints.
+        let is_only_compiled = language.has(Feature::OutputComments)
+            && function.text.starts_with("Example")
+            && !self.source.quote(function).to_lowercase().contains("output:");
+        ((is_found_by_name && !is_only_compiled)
+            || function.marks().iter().any(|mark| mark.spells(TestMark)))
             && !keywords.any(|keyword| language.words.spells(Private, keyword))
+    }
+
+    /// Whether a function among the tests seems to be one, and nothing in its file calls it.
+    fn is_unmarked(&self, function: &Term, context: &Context) -> bool {
+        let Source { language, text, path, .. } = self.source;
+        let stem = files::name(path).split('.').next().unwrap_or_default();
+        let goes_by_name = language.words.spellings(TestPrefix).next().is_some();
+        let is_among_tests = match context.groups.last() {
+            Some(group) if !goes_by_name => group == "tests" || group == "test",
+            _ => self.is_test_file && (language.is_collected)(stem, false),
+        };
+        let repeated = || {
+            let mut seen = HashSet::new();
+            words(text).filter(|word| !seen.insert(*word)).collect()
+        };
+        is_among_tests
+            && (language.seems_a_test)(function)
+            && function.marks().is_empty()
+            && !function.text.starts_with('_')
+            && !self.source.quote(function).starts_with("pub")
+            && !self.repeated_words.get_or_init(repeated).contains(&*function.text)
     }
 
     /// Applies an attribute, a modifier or an option.

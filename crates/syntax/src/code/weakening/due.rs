@@ -24,7 +24,7 @@ pub fn due_tests(change: &FileChange, kinds: &FileKinds) -> Vec<DueTest> {
         return Vec::new();
     };
     let mut file = test_file(&after, kinds);
-    if kinds.of(&change.path) == FileKind::Test {
+    if kinds.of(&change.path) == FileKind::Test || change.path.ends_with(".rs") {
         file.tests = tests_with_hidden(&after);
     }
     let earlier = tests_with_hidden(&before);
@@ -80,6 +80,7 @@ fn describe(test: &Test, source: &Source, label: Option<u32>, is_new: bool) -> D
     let condition = skips.iter().copied().find(|line| !is_switch(line)).or(other);
     let guard = condition.map(|line| Guard::Condition(line.to_owned()));
     let naming = match title {
+        None if context.is_unmarked => Naming::Unmarked,
         None if term.marks().is_empty() => Naming::Written,
         None => Naming::Extended,
         Some(title) if source.quote(title).contains('\\') => Naming::Computed,
@@ -89,13 +90,18 @@ fn describe(test: &Test, source: &Source, label: Option<u32>, is_new: bool) -> D
     let (stem, _) = files::name(&source.path).rsplit_once('.').unwrap_or_default();
     let is_base = |group: &String| BASES.iter().any(|base| group.contains(base));
     let is_named_for_tests = stem.split(['.', '_', '-']).any(|it| matches!(it, "test" | "spec"));
+    // A Go method runs only if some test hands its type to a library such as testify.
+    let is_idle_method =
+        source.quote(term).starts_with("func (") && !source.text.contains(".Run(t");
     DueTest {
         file: source.path.clone(),
         definition: definition.clone(),
         naming,
         guard: guard.or_else(|| skips.first().map(|line| Guard::Switch((*line).to_owned()))),
         is_shared: context.hidden || !is_named_for_tests || definition.groups.iter().any(is_base),
-        is_misplaced: !(source.language.is_collected)(stem, definition.groups.iter().any(is_base)),
+        is_misplaced: context.is_unmarked
+            || is_idle_method
+            || !(source.language.is_collected)(stem, definition.groups.iter().any(is_base)),
         is_new,
     }
 }
