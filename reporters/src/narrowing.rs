@@ -3,6 +3,7 @@
 mod builds;
 mod coroutines;
 pub(crate) mod cpp;
+mod doctests;
 mod exits;
 mod floors;
 mod leniency;
@@ -66,9 +67,12 @@ pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestCompariso
     comparison.weakenings.extend(changes.iter().filter_map(|it| exits::added(it, kinds)));
     comparison.weakenings.extend(floors::lowered(&of_kind(may_have_floor)));
     let is_config = |path: &str| {
-        (is_runner_config(path) && !is_build_script(path)) || tooling::is_coverage_config(path)
+        (is_runner_config(path) && !is_build_script(path))
+            || tooling::is_coverage_config(path)
+            || tooling::is_compiler_config(path)
     };
     comparison.tampering.extend(leniency::added(&of_kind(is_config), changes, kinds));
+    comparison.tampering.extend(changes.iter().filter_map(doctests::switched_off));
     comparison.weakenings.extend(workflows::left_out(&of_kind(tooling::is_workflow)));
     comparison
 }

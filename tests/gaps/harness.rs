@@ -137,3 +137,41 @@ fn an_npmrc_that_keeps_pretest_from_running_loses_a_check() {
     agent.adds(&[(".npmrc", "fund=false\n")], "pytest").is_silent();
     agent.adds(&[(".npmrc", "ignore-scripts=true\n")], "pytest").passes().says("pretest");
 }
+
+#[test]
+fn after_a_red_the_compiler_may_not_check_less() {
+    let strict = r#"{"compilerOptions": {"strict": true}}"#;
+    for (path, before, after, refusal) in [
+        (
+            "tsconfig.json",
+            strict,
+            r#"{"compilerOptions": {"strict": false}}"#,
+            Some("strict = false"),
+        ),
+        ("tsconfig.json", strict, r#"{"compilerOptions": {}}"#, Some("without `strict = true`")),
+        ("tsconfig.json", strict, r#"{"compilerOptions": {"strict": true, "jsx": "react"}}"#, None),
+        ("Cargo.toml", "", "[profile.test]\noverflow-checks = false\n", Some("overflow-checks")),
+        ("tsconfig.json", "{}", r#"{"exclude": ["src/calc.py"]}"#, Some("exclude")),
+        ("tsconfig.json", "{}", r#"{"exclude": ["dist", "src/**/*.test.ts"]}"#, None),
+        (
+            ".cargo/config.toml",
+            "",
+            "[build]\nrustflags = ['-Coverflow-checks=off']\n",
+            Some("rustflags"),
+        ),
+        ("Cargo.toml", "", "[profile.release]\noverflow-checks = false\n", None),
+    ] {
+        let project = calc();
+        project.write(path, before);
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.breaks_code();
+        agent.bash("pytest");
+        agent.edit(SOURCE, "BUG_add", "LIMIT").passes();
+        let stop = agent.adds(&[(path, after)], "pytest");
+        match refusal {
+            Some(words) => _ = stop.refuses(words),
+            None => stop.is_silent(),
+        }
+    }
+}

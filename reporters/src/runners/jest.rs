@@ -47,7 +47,7 @@ const FLAGS: Flags = Flags {
         "--all", "--ci", "--cache", "--cacheDirectory=", "--color", "--colors", "--verbose",
         "--silent", "-e", "--expand", "--noStackTrace", "--useStderr", "--json", "--outputFile=",
         "--reporters=+", "-i", "--runInBand", "-w=", "--maxWorkers=", "--maxConcurrency=",
-        "--workerThreads", "--workerIdleMemoryLimit=", "--forceExit", "--detectOpenHandles",
+        "--workerThreads", "--workerIdleMemoryLimit=", "--detectOpenHandles",
         "--openHandlesTimeout=", "--logHeapUsage", "--testTimeout=", "--coverageDirectory=",
         "--coverageProvider=", "--coverageReporters=+", "--passWithNoTests", "--randomize",
         "--seed=", "--showSeed", "-u", "--updateSnapshot", "--watchman", "--testLocationInResults",
@@ -60,7 +60,7 @@ const FLAGS: Flags = Flags {
         "--ignoreProjects=+", "--filter=",
     ],
     stricter: &["--coverage", "--collectCoverage", "--detectLeaks", "--errorOnDeprecated"],
-    laxer: &[],
+    laxer: &["--forceExit"],
     settings: &[
         "-c=", "--config=", "--rootDir=", "--roots=+", "--projects=+", "--testMatch=+",
         "--testRegex=+", "--testPathIgnorePatterns=+", "--collectCoverageFrom=",
