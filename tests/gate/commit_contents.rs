@@ -360,3 +360,53 @@ fn a_run_guards_a_commit_only_if_its_status_gets_there() {
         if guards { answer.is_silent() } else { _ = answer.refuses("Run `pytest`") }
     }
 }
+
+#[test]
+fn data_in_a_folder_that_the_code_names_is_refused_once() {
+    for (line, made_by, is_needed) in [
+        ("glob('schema/*.sql')", "cp schema/1.sql schema/2.sql", true),
+        ("open(f'templates/{name}.html')", "mkdir templates; echo a > templates/day.html", true),
+        ("(HERE / 'cases').iterdir()", "echo 2 > tests/cases/a.txt", true),
+        ("open(f'out/{name}.json', 'w')", "mkdir out; sh ../export.sh", false),
+        ("1", "mkdir migrations; echo 'A = 1' > migrations/0002_rate.py", true),
+        ("'//go:embed static'", "mkdir static; echo a > static/a.txt", true),
+        ("open('schema/1.sql')", "cp schema/1.sql schema/2.sql", false),
+        ("open('out/a.json', 'w')", "mkdir out; pytest && sh ../export.sh", false),
+        ("len(schema)", "cp schema/1.sql schema/2.sql", false),
+    ] {
+        let project = calc();
+        project.write("schema/1.sql", "select 1;\n");
+        project.write("tests/cases/a.txt", "1\n");
+        project.write("../export.sh", "echo 1 > out/a.json\n");
+        project.write(TESTS, format!("{}\n\nDATA = {line}\n", project.read(TESTS)));
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.bash(made_by);
+        agent.changes_code();
+        agent.bash("pytest");
+        let commit = || agent.asks_to_run("git add src && git commit -m x");
+        if is_needed {
+            assert!(commit().text().contains("and commit them too"), "{line}");
+            commit().passes();
+        } else {
+            commit().is_silent();
+        }
+    }
+}
+
+#[test]
+fn a_lock_file_goes_with_its_manifest() {
+    let project = calc();
+    project.write("pyproject.toml", "[project]\n");
+    project.write("uv.lock", "1\n");
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.write("uv.lock", "2\n");
+    agent.bash("pytest");
+    agent.asks_to_run("git add src && git commit -m x").is_silent();
+    agent.append("pyproject.toml", "dependencies = ['a']\n");
+    agent.bash("pytest");
+    agent.asks_to_run("git add src pyproject.toml && git commit -m x").refuses("uv.lock");
+    agent.asks_to_run("git commit -am x").is_silent();
+}

@@ -156,3 +156,16 @@ fn so_is_content_that_a_house_rule_forbids() {
     agent.bash("pytest");
     agent.stop().is_silent();
 }
+
+#[test]
+fn cleaning_away_a_module_that_the_commit_imports_is_a_change() {
+    for (module, is_imported) in [("src/rates.py", true), ("src/draft.py", false)] {
+        let project = calc();
+        project.write(SOURCE, format!("import rates\n{}", project.read(SOURCE)));
+        project.commit();
+        project.write(module, "RATE = 2\n");
+        let agent = Agent::new(&project);
+        agent.bash("git clean -fd src");
+        assert_eq!(agent.stop().text().contains("Run `pytest`"), is_imported, "{module}");
+    }
+}

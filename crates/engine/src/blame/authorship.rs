@@ -9,9 +9,10 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::syntax::Unchecked;
 use greenlatch_model::{RelPath, Timestamp, files};
 use greenlatch_rules::Touches;
-use greenlatch_syntax::references::loads;
+use greenlatch_syntax::references::{imports, loads, names_of};
 use jiff::SignedDuration;
 
+use crate::load_graph::MAX_READ;
 use crate::session_file::{self, Baseline, SessionFile};
 use crate::workspace::Workspace;
 
@@ -133,7 +134,22 @@ impl OwnChanges {
                 }
             };
             let is_whole = is_clean && self.paths.iter().all(is_gits);
-            Some(is_whole && !git::untracked(root)?.iter().any(needs_it))
+            // A commit may need a file that it lacks, and that `git clean` has now removed.
+            let gone = self.paths.iter().filter(|it| files::is_code(it) && !root.join(it).exists());
+            let gone: Vec<_> = gone.filter_map(|it| files::name(it).split('.').next()).collect();
+            let is_missed = || {
+                let stays = |name: &str| {
+                    tracked.iter().any(|it| names_of(it).iter().any(|own| own == name))
+                };
+                let gone: Vec<_> = gone.iter().filter(|it| !stays(it)).collect();
+                let code = tracked
+                    .iter()
+                    .filter(|it| !gone.is_empty() && files::is_code(it))
+                    .take(MAX_READ);
+                code.filter_map(|it| workspace.checkout.text(it))
+                    .any(|text| gone.iter().any(|it| imports(&text, it)))
+            };
+            Some(is_whole && !git::untracked(root)?.iter().any(needs_it) && !is_missed())
         };
         if is_as_committed() == Some(true) {
             self.restored = std::mem::take(&mut self.paths);

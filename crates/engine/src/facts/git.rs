@@ -105,7 +105,12 @@ impl Git for SessionFacts<'_> {
     }
 
     fn ties(&self, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie> {
-        ties::of(self.workspace, held, left_out)
+        ties::of(
+            self.workspace,
+            [&self.blame.file.rules.touches, &self.blame.file.earlier_touches],
+            held,
+            left_out,
+        )
     }
 
     fn held_as_at_green(&self, suite: &Suite, left_out: &[LeftOut]) -> Option<Vec<RelPath>> {

@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use greenlatch_evidence::git;
 use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::globs::is_within;
 use greenlatch_model::{RelPath, tooling};
-use greenlatch_rules::{LeftOut, Tie, Version};
+use greenlatch_rules::{LeftOut, Tie, Touches, Version};
 use greenlatch_syntax::references::{computed_loads, loads};
 
 use crate::load_graph::{LoadGraph, MAX_READ};
@@ -15,17 +16,24 @@ use crate::workspace::Workspace;
 /// No more files than this are looked into one by one.
 const MAX_SINGLY: usize = 30;
 
-pub fn of(workspace: &Workspace, held: &BTreeSet<RelPath>, left_out: &[LeftOut]) -> Vec<Tie> {
+pub fn of(
+    workspace: &Workspace,
+    touches: [&Touches; 2],
+    held: &BTreeSet<RelPath>,
+    left_out: &[LeftOut],
+) -> Vec<Tie> {
     let (code, above_held) = Default::default();
     let texts =
         held.iter().filter(|path| workspace.checkout.kinds.is_compared(path)).take(MAX_READ);
     let held_texts = texts.filter_map(|it| Some((it, workspace.checkout.text(it)?))).collect();
-    let graph = Graph { workspace, held, held_texts, left_out, code, above_held };
+    let graph = Graph { workspace, touches, held, held_texts, left_out, code, above_held };
     left_out.iter().enumerate().map(|(rank, file)| graph.tie(file, rank < MAX_SINGLY)).collect()
 }
 
 struct Graph<'a> {
     workspace: &'a Workspace,
+    /// Of this turn, and of the earlier ones.
+    touches: [&'a Touches; 2],
     held: &'a BTreeSet<RelPath>,
     held_texts: Vec<(&'a RelPath, String)>,
     left_out: &'a [LeftOut],
@@ -40,7 +48,7 @@ impl Graph<'_> {
         let (path, checkout) = (&file.path, &self.workspace.checkout);
         let (is_new, is_code) = (file.instead == Version::Absent, files::is_code(path));
         if checkout.kinds.is_product(path, true) && !files::is_snapshot(path) {
-            return Tie::None;
+            return if self.holds_manifest_of(file) { Tie::Indirect } else { Tie::None };
         }
         let earlier = || git::content(&checkout.root, "HEAD", path).filter(|_| asks_git);
         let names_held = |text: &str| self.held.iter().any(|held| loads(path, text, held));
@@ -55,9 +63,15 @@ impl Graph<'_> {
                 files::name(path),
                 "__init__.py" | "go.mod" | "requirements.txt" | "tsconfig.json"
             )
-            || (is_code && tooling::is_setup(path));
+            || (is_code && tooling::is_setup(path))
+            // Frameworks apply all that lies there, and no code names it.
+            || (is_code && files::parent(path).split('/').any(|it| matches!(it, "migrations" | "migrate" | "alembic")))
+            || (path.ends_with(".d.ts")
+                && self.held.iter().any(|it| files::extension(it).starts_with("ts")));
         if is_named || (!is_new && (self.held.contains(path) || uses_held || used_held())) {
             Tie::Direct
+        } else if is_new && !is_steering && self.is_output(path) {
+            Tie::None
         } else if is_steering || self.meets_held(file) {
             Tie::Indirect
         } else if is_code {
@@ -74,15 +88,63 @@ impl Graph<'_> {
         }
     }
 
+    /// Whether the commit changes the manifest that a lock file follows. Checked installs, and Go's
+    /// builds, fail where the two disagree. A project that has no lock file yet may want none.
+    fn holds_manifest_of(&self, lock: &LeftOut) -> bool {
+        let manifest = match files::name(&lock.path) {
+            "go.sum" => "go.mod",
+            _ if lock.instead == Version::Absent => return false,
+            "Cargo.lock" => "Cargo.toml",
+            "uv.lock" | "poetry.lock" | "pdm.lock" => "pyproject.toml",
+            "Gemfile.lock" => "Gemfile",
+            "composer.lock" => "composer.json",
+            "package-lock.json" | "pnpm-lock.yaml" | "yarn.lock" | "bun.lock" => "package.json",
+            _ => return false,
+        };
+        let is_it = |path: &RelPath| {
+            files::name(path) == manifest && is_within(path, files::parent(&lock.path))
+        };
+        self.held.iter().any(is_it)
+    }
+
+    fn was_written_by_hand(&self, path: &str) -> bool {
+        self.touches.iter().any(|it| it.last_wrote(path).is_some())
+    }
+
+    /// Whether a test run has left the file, other than as something to compare with later.
+    fn is_output(&self, path: &str) -> bool {
+        let in_a_run = |time| self.touches.iter().any(|it| it.test_runs.may_hold(time));
+        !(files::is_code(path) || files::is_among_samples(path) || self.was_written_by_hand(path))
+            && self.workspace.tree().modified(path).is_some_and(in_a_run)
+    }
+
+    /// Whether the file is data that somebody keeps, and no program's output.
+    fn is_kept_data(&self, file: &LeftOut) -> bool {
+        let path = &file.path;
+        let is_committed_beside = |other: RelPath| {
+            files::parent(&other) == files::parent(path)
+                && files::extension(&other) == files::extension(path)
+                && !self.left_out.iter().any(|it| it.path == other && it.instead == Version::Absent)
+        };
+        (!files::is_code(path) || path.ends_with(".sql"))
+            && !files::is_named_as_scratch(path)
+            && (self.workspace.checkout.kinds.of(path) == FileKind::Test
+                || self.was_written_by_hand(path)
+                || self.workspace.tree().paths().any(is_committed_beside))
+    }
+
     /// Whether some file of the commit loads, in any number of steps, both this and a held one.
     fn meets_held(&self, file: &LeftOut) -> bool {
         let is_new = file.instead == Version::Absent;
         let Some(graph) = self.code() else { return !is_new && files::is_code(&file.path) };
         let is_looked_into = self.left_out.len() <= MAX_SINGLY;
-        let computing = graph
-            .code
-            .iter()
-            .filter(|(path, text)| is_looked_into && self.may_compute(path, text, &file.path));
+        let is_data = is_looked_into && self.is_kept_data(file);
+        let computing = graph.code.iter().filter(|(path, text)| {
+            (is_data
+                && (names_folder_of(text, &file.path)
+                    || (self.held.contains(path) && quotes_stem_of(text, &file.path))))
+                || (is_looked_into && self.may_compute(path, text, &file.path))
+        });
         let loaders: Vec<_> = computing.map(|(path, _)| path).chain([&file.path]).collect();
         // Most new files are scratch, and for a few a search is faster than the index.
         if is_new
@@ -99,11 +161,8 @@ impl Graph<'_> {
     /// Whether the text may load `target` under a name that it works out. That takes the name of
     /// its folder there, or its own name in a string of a held file.
     fn may_compute(&self, path: &str, text: &str, target: &str) -> bool {
-        let (folder, name) = (files::parent(target), files::name(target));
-        let stem = name.split('.').next().unwrap_or_default();
-        let is_quoted = |(_, text): &(_, String)| {
-            ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{stem}{quote}")))
-        };
+        let folder = files::parent(target);
+        let is_quoted = |(_, text): &(_, String)| quotes_stem_of(text, target);
         let is_in_its_folder = || {
             let is_entry = files::name(path).starts_with("__init__.")
                 || files::name(path).starts_with("index.");
@@ -128,4 +187,31 @@ impl Graph<'_> {
         };
         self.code.get_or_init(read).as_ref()
     }
+}
+
+/// Data is often found by listing its folder, or under a name that is worked out. That takes the
+/// folder's name in a string, or that of the folder above where each case has its own.
+fn names_folder_of(text: &str, target: &str) -> bool {
+    let is_named = |folder: &str| {
+        let is_whole = |(at, _): (usize, &str)| {
+            let (before, rest) =
+                (&text[..at], text[at + folder.len()..].lines().next().unwrap_or_default());
+            let marks = ['"', '\'', '`', '/'];
+            // A path that is spelled out to its end leads to no other file.
+            let is_file = |part: &str| {
+                part.rsplit_once('.').is_some_and(|(stem, _)| !stem.is_empty())
+                    && part.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
+            };
+            (before.ends_with("go:embed ") || (before.ends_with(marks) && rest.starts_with(marks)))
+                && !rest.split(marks).take(4).any(is_file)
+        };
+        !["", "src", "test", "tests"].contains(&folder) && text.match_indices(folder).any(is_whole)
+    };
+    files::parent(target).rsplit('/').take(2).any(is_named)
+}
+
+fn quotes_stem_of(text: &str, target: &str) -> bool {
+    let stem = files::name(target).split('.').next().unwrap_or_default();
+    !stem.is_empty()
+        && ['"', '\''].iter().any(|quote| text.contains(&format!("{quote}{stem}{quote}")))
 }
