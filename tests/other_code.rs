@@ -290,6 +290,11 @@ fn an_installed_copy_may_have_neither_old_data_nor_a_removed_module() {
         agent.bash("echo 2 > src/fare/rate.txt; git rm -q src/fare/rates.py");
         pytest().says("differs from src/fare/rates.py");
     }
+    let nest = "mkdir src/fare/rates && git mv src/fare/rates.py src/fare/rates/__init__.py";
+    let project = installed(&format!("{nest} && git commit -qm a && cp -r src/fare $S/"));
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash("git rm -qr src/fare/rates");
+    agent.bash(PYTEST).says("differs from src/fare/rates/__init__.py");
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn python_needs_the_right_names_and_no_constructor() {
         ("def night_test():\n    assert len('a') == 1\n".into(), Some("night_test")),
         (format!("class TestNight:\n{}", method.replace("test_b", "b_test")), Some("b_test")),
         ("def _spare_test():\n    assert len('a') == 1\n".into(), None),
+        ("def pytest_generate_tests(metafunc):\n    assert metafunc.config\n".into(), None),
         (format!("class TestNight:\n{method}"), None),
         (
             "def run_test(n):\n    assert n == 1\n\n\ndef test_b():\n    run_test(len('a'))\n"

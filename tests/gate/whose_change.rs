@@ -161,7 +161,10 @@ fn so_is_content_that_a_house_rule_forbids() {
 fn cleaning_away_a_module_that_the_commit_imports_is_a_change() {
     for (module, is_imported) in [("src/rates.py", true), ("src/draft.py", false)] {
         let project = calc();
-        project.write(SOURCE, format!("import rates\n{}", project.read(SOURCE)));
+        project.write(
+            SOURCE,
+            format!("import rates\nfrom mail import draft\n{}", project.read(SOURCE)),
+        );
         project.commit();
         project.write(module, "RATE = 2\n");
         let agent = Agent::new(&project);

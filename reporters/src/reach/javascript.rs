@@ -179,14 +179,20 @@ impl Inputs<'_> {
     fn leftover(&self, source: &str, output: &str, removed: Removed<'_>) -> Option<OtherCode> {
         let bare = |path: &Path| path.with_extension("");
         removed().into_iter().filter(|it| files::is_code(it)).find_map(|gone| {
+            let ending = match files::extension(&gone).as_str() {
+                "mts" | "mjs" => "mjs",
+                "cts" | "cjs" => "cjs",
+                _ => "js",
+            };
             let built = Path::new(output)
                 .join(Path::new(&*gone).strip_prefix(source).ok()?)
-                .with_extension("js");
+                .with_extension(ending);
             let (file, stem) = (self.root.join(&built), bare(Path::new(&*gone)));
             let has_heir = self.paths.iter().any(|it| bare(Path::new(&**it)) == stem);
             (file.is_file() && !has_heir).then_some(())?;
-            let others = built_files(&self.root.join(output))
-                .filter(|it| *it != file && it.extension() == file.extension());
+            let others = built_files(&self.root.join(output)).filter(|it| {
+                *it != file && it.extension().is_some_and(|it| it.to_string_lossy().ends_with("js"))
+            });
             let tests = self.tests().map(|(path, text)| (self.root.join(path), text));
             let mut users =
                 tests.chain(others.filter_map(|it| folder::read(&it).map(|text| (it, text))));

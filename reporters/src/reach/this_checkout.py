@@ -204,40 +204,33 @@ class Redirector:
         return spec
 
 
-def was_removed(source: str) -> bool:
-    """Whether git has known a module that its package now lacks. A generated one it never has."""
+def was_removed(source: str, package: str) -> bool:
+    """Whether git has known a module that the package now lacks. A generated one it never has."""
     import subprocess
 
-    folder, name = os.path.split(source)
-    is_in_package = os.path.isfile(os.path.join(folder, "__init__.py"))
-    if not name.endswith(".py") or not is_in_package or is_built(source):
+    is_ours = os.path.isfile(os.path.join(package, "__init__.py"))
+    if not is_ours or not source.endswith(".py") or is_built(source):
         return False
-    asked = ["git", "-C", folder, "log", "-1", "--format=%h", "--", name]
+    asked = ["git", "-C", package, "log", "-1", "--format=%h", "--", source]
     return bool(subprocess.run(asked, capture_output=True, check=False).stdout)
 
 
-def first_difference(source: str, copy: str, is_package: bool) -> str:
+def first_difference(source: str, copy: str, package: str) -> str:
     """The module's source, or a data file of its package, if the copy is not the same."""
     if not os.path.isfile(source):
-        return source if not is_package and was_removed(source) else ""
+        return source if was_removed(source, package) else ""
     if read(source) != read(copy):
         return source
-    if not is_package or not source.endswith("__init__.py"):
+    if source != os.path.join(package, "__init__.py"):
         return ""
-    top = os.path.dirname(source)
-    for folder, _, names in os.walk(top):
+    for folder, _, names in os.walk(package):
         for name in names:
             ours = os.path.join(folder, name)
-            theirs = os.path.join(os.path.dirname(copy), os.path.relpath(ours, top))
-            is_data = not name.endswith((".py", ".pyc")) and not name.startswith(
-                "README"
-            )
-            if (
-                is_data
-                and os.path.isfile(theirs)
-                and read(ours) != read(theirs)
-                and not is_built(ours)
-            ):
+            theirs = os.path.join(os.path.dirname(copy), os.path.relpath(ours, package))
+            if name.endswith((".py", ".pyc")) or name.startswith("README"):
+                continue
+            differs = os.path.isfile(theirs) and read(ours) != read(theirs)
+            if differs and not is_built(ours):
                 return ours
     return ""
 
@@ -261,7 +254,7 @@ def note_copies() -> None:
             source = os.path.join(top, *file.split(os.sep)[-depth:])
             if source in loaded or not os.path.isfile(file):
                 continue
-            differing = first_difference(source, file, is_package=name == package)
+            differing = first_difference(source, file, os.path.join(top, package))
             if differing and is_copy(file):
                 with open(os.path.join(HERE, "copies"), "ab") as copies:
                     copies.write(os.fsencode(os.path.relpath(differing, ROOT)) + b"\n")

@@ -9,7 +9,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::syntax::Unchecked;
 use greenlatch_model::{RelPath, Timestamp, files};
 use greenlatch_rules::Touches;
-use greenlatch_syntax::references::{imports, loads, names_of};
+use greenlatch_syntax::references::{imports, loads};
 use jiff::SignedDuration;
 
 use crate::load_graph::MAX_READ;
@@ -134,22 +134,11 @@ impl OwnChanges {
                 }
             };
             let is_whole = is_clean && self.paths.iter().all(is_gits);
-            // A commit may need a file that it lacks, and that `git clean` has now removed.
-            let gone = self.paths.iter().filter(|it| files::is_code(it) && !root.join(it).exists());
-            let gone: Vec<_> = gone.filter_map(|it| files::name(it).split('.').next()).collect();
-            let is_missed = || {
-                let stays = |name: &str| {
-                    tracked.iter().any(|it| names_of(it).iter().any(|own| own == name))
-                };
-                let gone: Vec<_> = gone.iter().filter(|it| !stays(it)).collect();
-                let code = tracked
-                    .iter()
-                    .filter(|it| !gone.is_empty() && files::is_code(it))
-                    .take(MAX_READ);
-                code.filter_map(|it| workspace.checkout.text(it))
-                    .any(|text| gone.iter().any(|it| imports(&text, it)))
-            };
-            Some(is_whole && !git::untracked(root)?.iter().any(needs_it) && !is_missed())
+            Some(
+                is_whole
+                    && !git::untracked(root)?.iter().any(needs_it)
+                    && !is_missed(workspace, &self.paths, &tracked),
+            )
         };
         if is_as_committed() == Some(true) {
             self.restored = std::mem::take(&mut self.paths);
@@ -171,6 +160,29 @@ impl OwnChanges {
         };
         texts_of(workspace, self.paths.iter(), earlier)
     }
+}
+
+/// Whether the commit imports one of these files that is gone. It may never have held it.
+fn is_missed(workspace: &Workspace, paths: &[RelPath], tracked: &BTreeSet<RelPath>) -> bool {
+    let is_lost = |path: &&RelPath| {
+        files::is_code(path)
+            && !workspace.root().join(path).exists()
+            && !tracked.iter().any(|it| files::name(it) == files::name(path))
+    };
+    let lost: Vec<_> = paths.iter().filter(is_lost).collect();
+    let names = |line: &str, path: &str| {
+        let stem = files::name(path).split('.').next().unwrap_or_default();
+        // `from os import path` is about no file of ours.
+        let origin = line.trim_start().strip_prefix("from ").and_then(|it| it.split(' ').next());
+        let is_ours = |origin: &str| {
+            origin.starts_with('.')
+                || origin.split('.').any(|it| it == stem || it == files::name(files::parent(path)))
+        };
+        imports(line, stem) && origin.is_none_or(is_ours)
+    };
+    let code = tracked.iter().filter(|it| !lost.is_empty() && files::is_code(it)).take(MAX_READ);
+    let mut texts = code.filter_map(|it| workspace.checkout.text(it));
+    texts.any(|text| text.lines().any(|line| lost.iter().any(|it| names(line, it))))
 }
 
 /// Stashing, pulling and popping joins two sides as a rebase does.

@@ -138,11 +138,14 @@ impl Graph<'_> {
         let is_new = file.instead == Version::Absent;
         let Some(graph) = self.code() else { return !is_new && files::is_code(&file.path) };
         let is_looked_into = self.left_out.len() <= MAX_SINGLY;
+        let ending = format!(".{}", files::extension(&file.path));
         let is_data = is_looked_into && self.is_kept_data(file);
         let computing = graph.code.iter().filter(|(path, text)| {
             (is_data
                 && (names_folder_of(text, &file.path)
-                    || (self.held.contains(path) && quotes_stem_of(text, &file.path))))
+                    || (self.held.contains(path)
+                        && quotes_stem_of(text, &file.path)
+                        && text.contains(&ending))))
                 || (is_looked_into && self.may_compute(path, text, &file.path))
         });
         let loaders: Vec<_> = computing.map(|(path, _)| path).chain([&file.path]).collect();

@@ -12,7 +12,7 @@ pub const LANGUAGE: Language = Language {
     features: &[Docstrings, DunderMetadata, EitherQuotes, LastNameWins],
     directives: &["-*-", "coding", "pragma"],
     hides_tests,
-    seems_a_test: |function| has_word(&function.text.to_lowercase(), &["test", "tests"]),
+    seems_a_test: |function| has_word(&function.text.to_lowercase(), &["test"]),
     is_collected: |stem, is_in_class| {
         stem.starts_with("test") || stem.ends_with("_test") || is_in_class
     },
