@@ -103,3 +103,23 @@ fn go() {
     agent.bash(with_tag);
     agent.stop().is_silent();
 }
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_config_that_first_says_where_tests_are_is_doubted_only_if_it_leaves_some_out() {
+    for (places, keeps_all) in [("tests more", true), ("tests", false)] {
+        let (a, b) = (test("a", "a"), test("b", "a"));
+        let project = Project::with(&[("tests/test_a.py", &a), ("more/test_b.py", &b)]);
+        let agent = observed(&project, "pytest");
+        agent.bash("pytest -q");
+        let config = format!("[pytest]\ntestpaths = {places}\n");
+        let stop = agent.adds(&[("pytest.ini", &config)], "pytest -q");
+        if keeps_all {
+            stop.is_silent();
+        } else {
+            stop.refuses(SHOW).never_says("test_a");
+            agent.bash(SHOW);
+            agent.stop().refuses("`test_b` did not run");
+        }
+    }
+}

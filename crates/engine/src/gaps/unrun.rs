@@ -83,7 +83,10 @@ pub(super) fn of(
             .filter(|it| it.kind.is_evident() || matches!(it.kind, TestChangeKind::Skipped(_)))
             .any(|it| it.file == test.file && it.test.as_ref() == Some(&test.definition.name))
     });
-    let old = old.into_iter().filter_map(|test| search.gap(test)).filter(is_passed_over);
+    let is_left_out = |gap: &Gap| {
+        is_passed_over(gap) || matches!(gap, Gap::Unrun { cause: Absence::Unshown, .. })
+    };
+    let old = old.into_iter().filter_map(|test| search.gap(test)).filter(is_left_out);
     due.into_iter().filter_map(|test| search.gap(test)).chain(old).collect()
 }
 
@@ -119,7 +122,9 @@ fn no_longer_sought(workspace: &Workspace, configs: &[String]) -> Vec<DueTest> {
         .filter(was_found)
         .take(MAX_DUE)
         .flat_map(|path| tests_in(workspace, &path, checkout.text(&path)));
-    tests.filter(|test| !test.is_misplaced && test.guard.is_none()).collect()
+    let found = tests.filter(|test| !test.is_misplaced && test.guard.is_none());
+    // They add nothing to a run's total.
+    found.map(|test| DueTest { is_new: false, ..test }).collect()
 }
 
 struct Search<'a> {
