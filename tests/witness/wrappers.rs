@@ -146,3 +146,28 @@ fn a_runner_past_the_shims_counts_only_if_all_of_it_is_shown() {
         assert_eq!(answer.text().contains("does not count"), verdict == "incomplete", "{ending}");
     }
 }
+
+#[test]
+#[ignore = "needs node; .ci/run runs it"]
+fn a_script_that_is_named_a_test_and_only_checks_meets_silence() {
+    let project = Project::with(&[
+        ("greenlatch.toml", "[[suite]]\nname = 'npm'\ncommand = 'npm test'\n"),
+        ("a.test.js", "require('node:test')('a', () => require('node:assert').ok(1));\n"),
+        (
+            "package.json",
+            r#"{"scripts": {"test": "npm run test:api && npm run test:types && node --test",
+            "test:api": "own-check", "test:types": "tsgo --noEmit", "test:lint": "eslint .",
+            "test:other": "own-runner"}}"#,
+        ),
+    ]);
+    for program in ["own-check", "tsgo", "eslint", "own-runner"] {
+        project.install(program, "#!/bin/sh\n");
+    }
+    project.commit();
+    let agent = Agent::witnessed(&project, "bash");
+    for line in ["npm run test:lint", "npm run test:api", "node --test", "npm run test:types"] {
+        agent.bash(line).is_silent();
+    }
+    project.is("green");
+    Agent::named(&project, "observed").bash("npm run test:other").says("can't tell which tests");
+}

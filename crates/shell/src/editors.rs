@@ -16,7 +16,8 @@ const LOOKING: &[&str] = &[
     "lint", "check", "typecheck", "type-check", "build", "tsc", "pyright", "pylint", "shellcheck",
     "golangci-lint", "rubocop", "phpstan", "git", "gh", "ssh-add", "unset", "compileall", "py_compile",
     "basedpyright", "vue-tsc", "oxlint", "stylelint", "staticcheck", "bandit", "actionlint",
-    "yamllint", "markdownlint", "hadolint", "gitleaks", "sphinx-build", "pip-audit",
+    "yamllint", "markdownlint", "hadolint", "gitleaks", "sphinx-build", "pip-audit", "tsgo",
+    "svelte-check", "publint",
 ];
 
 /// Whether a step runs a program that we can't read, and don't know to only check, build or format.

@@ -17,7 +17,8 @@ const TOOLS: &[&str] = &[
     "flake8", "pylint", "pip", "pip3", "compileall", "py_compile", "eslint", "prettier", "tsc",
     "vue-tsc", "biome", "oxlint", "standard", "xo", "stylelint", "tsup", "esbuild", "rollup",
     "webpack", "rimraf", "gofmt", "golangci-lint", "staticcheck", "rubocop", "phpstan", "rustfmt",
-    "shellcheck", "nvm",
+    "shellcheck", "nvm", "tsgo", "svelte-check", "oxfmt", "dprint", "knip", "publint", "attw",
+    "unbuild", "tsdown", "basedpyright", "ty", "pyrefly", "codespell",
 ];
 
 /// The same, for programs that can run tests or print files under another subcommand.
@@ -75,7 +76,8 @@ pub fn only_checks(words: &[String]) -> bool {
     const SIGNS: &[&str] = &[
         "ruff", "mypy", "pyright", "flake8", "pylint", "eslint", "biome", "oxlint", "standard", "xo",
         "stylelint", "golangci-lint", "staticcheck", "rubocop", "phpstan", "shellcheck", "clippy",
-        "vet", "lint", "typecheck", "check", "--check", "--noEmit",
+        "vet", "lint", "typecheck", "check", "--check", "--noEmit", "svelte-check", "knip", "publint",
+        "basedpyright",
     ];
     is_tool(words) && words.iter().any(|word| SIGNS.contains(&program_name(word)))
 }

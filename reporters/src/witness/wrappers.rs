@@ -8,6 +8,8 @@ use greenlatch_model::command::{Step, program_name};
 use greenlatch_shell::launchers;
 
 use crate::Project;
+use crate::project::SuiteCommand;
+use crate::runners::calls::{Call, Resolver};
 use crate::runners::{resolve, tools};
 
 /// They run the task that they are given, with the `PATH` as it is.
@@ -47,6 +49,21 @@ pub fn builds_environments(words: &[String]) -> bool {
 
 /// `None` unless the step is a wrapper that may run tests.
 pub fn purpose(project: Project, step: &Step) -> Option<Purpose> {
+    purpose_by_name(project, step).filter(|_| !is_accounted_for(project, step))
+}
+
+/// A package script such as `test:types` may start only checkers, or steps of a suite's command.
+fn is_accounted_for(project: Project, step: &Step) -> bool {
+    let calls = Resolver::calls(project, step);
+    let is_known = |call: &Call| {
+        let has_it = |suite| SuiteCommand::of(project, suite).has_step(call);
+        call.script.is_some()
+            && (tools::is_known_program(&call.words) || project.suites.iter().any(has_it))
+    };
+    calls.iter().any(Call::does_work) && calls.iter().filter(|it| it.does_work()).all(is_known)
+}
+
+fn purpose_by_name(project: Project, step: &Step) -> Option<Purpose> {
     let only_asks = |word: &String| matches!(word.as_str(), "-h" | "--help" | "--dry-run");
     if tools::is_tool(&step.words) || step.words.iter().any(only_asks) {
         return None;

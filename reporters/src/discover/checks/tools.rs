@@ -55,6 +55,7 @@ pub static TOOLS: &[Tool] = &[
     Tool { start: "ng lint", ..tool("ng-lint", Node, Lint) },
     tool("vue-tsc", Node, Types),
     tool("svelte-check", Node, Types),
+    tool("tsgo", Node, Types),
     Tool { arguments: "--noEmit", files: &["tsconfig.json"], ..tool("tsc", Node, Types) },
     Tool { arguments: "--check .", dry_flags: &["--check", "-c", "--list-different", "-l"], files: &["prettierrc", "prettier.config"], ..tool("prettier", Node, Format) },
     Tool { dry_flags: &["--check", "--list-different"], ..tool("oxfmt", Node, Format) },
