@@ -133,6 +133,17 @@ fn added_lines_that_no_test_executed_are_named() {
     agent.bash("pytest").says("is stale").never_says("(uncovered)");
 }
 
+#[test]
+fn coverage_that_earlier_work_left_behind_draws_no_notice() {
+    let project = calc_with("[rules]\ntest_first = \"off\"");
+    project.write("coverage/lcov.info", "SF:src/calc.py\nDA:2,0\nend_of_record\n");
+    project.sh("touch -t 202001010000 coverage/lcov.info").exits(0);
+    let agent = Agent::new(&project);
+    agent.changes_code();
+    agent.bash("pytest").is_silent();
+    agent.stop().is_silent();
+}
+
 const PRICE: &str = "def price(count):\n    return count * 90 if count > 10 else count * 100\n";
 
 #[test]

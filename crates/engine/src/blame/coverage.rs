@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use greenlatch_evidence::CLOCK_TICK;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
@@ -12,10 +13,12 @@ use greenlatch_rules::{ChangedSuite, Uncovered};
 use crate::moved::new_lines;
 use crate::workspace::Workspace;
 
-/// `changes` is asked only where there is fresh coverage.
+/// `changes` is asked only where there is fresh coverage. A file from before `since` is left over
+/// from other work, and nobody expects it to speak of this.
 pub fn uncovered<'a>(
     workspace: &Workspace,
     suites: &[ChangedSuite],
+    since: Option<Timestamp>,
     changes: impl Fn() -> &'a [FileChange],
 ) -> Uncovered {
     let mut uncovered = Uncovered::default();
@@ -23,7 +26,7 @@ pub fn uncovered<'a>(
     for ChangedSuite { suite, changed } in
         suites.iter().filter(|it| it.changed.iter().any(is_source))
     {
-        let (report, measured) = match measured(workspace, suite, changed) {
+        let (report, measured) = match measured(workspace, suite, changed, since) {
             Ok(Some(measured)) => measured,
             Ok(None) => continue,
             Err(cause) => {
@@ -55,6 +58,7 @@ fn measured(
     workspace: &Workspace,
     suite: &Suite,
     changed: &[RelPath],
+    since: Option<Timestamp>,
 ) -> Result<Option<(RelPath, Coverage)>, String> {
     let (dir, runs) =
         (workspace.root().join(&suite.dir), workspace.checkout.store.journalled_runs());
@@ -66,6 +70,9 @@ fn measured(
     let tree = workspace.tree();
     if let Some(newer) = changed.iter().find(|it| files::is_code(it) && tree.modified(it) > written)
     {
+        if written.map(|it| it + CLOCK_TICK) < since {
+            return Ok(None);
+        }
         return Err(format!("{name} is stale, as {} changed after it", text::one_line(newer, 200)));
     }
     // The run that wrote it is the first to be recorded afterwards.

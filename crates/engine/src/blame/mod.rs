@@ -257,7 +257,8 @@ impl Changes for Blame<'_> {
     }
 
     fn uncovered(&self) -> Uncovered {
-        coverage::uncovered(self.workspace, self.suites(), || self.texts())
+        let since = self.file.baseline.as_ref().map(|it| it.time);
+        coverage::uncovered(self.workspace, self.suites(), since, || self.texts())
     }
 
     fn to_policy(&self) -> Vec<String> {

@@ -38,7 +38,7 @@ pub(super) fn of(
         let changed = inputs.map(|it| RelPath::new(&it.path)).collect();
         ChangedSuite { suite: suite.clone(), changed }
     });
-    let mut found = blame::uncovered(workspace, &Vec::from_iter(suites), || changes);
+    let mut found = blame::uncovered(workspace, &Vec::from_iter(suites), None, || changes);
 
     // A checkout gives a committed file of coverage the time of a fresh one.
     let mut reports: Vec<_> = found.measured.iter().map(|(_, report)| report.clone()).collect();
