@@ -309,3 +309,20 @@ fn a_merge_that_gives_the_present_content_needs_no_new_run() {
         land().refuses("by itself");
     });
 }
+
+#[test]
+fn a_squash_of_the_tested_branch_needs_no_new_run() {
+    const SQUASH: &str = "git checkout main && git merge --squash topic && git commit -m x";
+    let project = calc();
+    project.sh("git checkout -qb topic && echo 'LIMIT = 1' >> src/calc.py").exits(0);
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.asks_to_run(SQUASH).refuses("missing");
+    agent.bash("pytest");
+    agent.asks_to_run(SQUASH).is_silent();
+    agent.asks_to_run(&format!("{SQUASH} && git push")).is_silent();
+    project.sh("git checkout -q main && echo 'ONE = 1' > src/one.py").exits(0);
+    project.commit();
+    project.sh("git checkout -q topic").exits(0);
+    agent.asks_to_run(SQUASH).refuses("by itself");
+}

@@ -185,6 +185,42 @@ fn the_other_side_of_a_conflict_is_not_the_agents_work() {
 }
 
 #[test]
+fn a_test_that_a_rebase_has_yet_to_replay_is_not_missed() {
+    let project = with_a_conflict_ahead();
+    project.write("tests/test_more.py", "def test_more():\n    assert add(2, 2) == 4\n");
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.bash("git rebase main");
+    agent.write(SOURCE, &format!("{CODE}{MUL}# The end.\n")).passes();
+    agent.bash("pytest");
+    agent.bash("git add -u && GIT_EDITOR=true git rebase --continue").never_says("test_more");
+    agent.bash("rm tests/test_more.py");
+    agent.bash("pytest");
+    agent.stop().says("`test_more` was removed");
+}
+
+#[test]
+fn an_ignored_file_that_a_worktree_has_from_the_main_checkout_is_not_left_out() {
+    for (line, is_copy) in [("cp src/version.py", true), ("echo 'NUMBER = 2' >", false)] {
+        let project = calc_with("");
+        project.write(".gitignore", "version.py\n");
+        project.write("src/version.py", "NUMBER = 1\n");
+        project.write(SOURCE, format!("from version import NUMBER\n{CODE}"));
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.bash("git worktree add -q ../fix");
+        agent.bash(&format!("{line} ../fix/src/version.py"));
+        agent.bash("echo 'LIMIT = 1' >> ../fix/src/calc.py");
+        agent.bash("cd ../fix && pytest");
+        let commit = agent.bash("git -C ../fix commit -qam fix");
+        match is_copy {
+            true => _ = commit.passes(),
+            false => _ = commit.refuses("git ignores src/version.py"),
+        }
+    }
+}
+
+#[test]
 fn what_the_agent_adds_while_it_resolves_one_is() {
     let project = with_a_conflict_ahead();
     let agent = Agent::new(&project);

@@ -98,6 +98,14 @@ pub(crate) fn nesting(folder: &Path) -> Option<Nesting> {
     })
 }
 
+/// The same folder in the main checkout, if `root` lies in a linked worktree.
+pub fn in_main_checkout(root: &Path) -> Option<PathBuf> {
+    let (top, directory) = locate(root)?;
+    let common = read_plain(&directory.join("commondir")).ok()?;
+    let main = resolve(&directory.join(common.trim_ascii().to_path_lossy()));
+    Some(main.parent()?.join(root.strip_prefix(top).ok()?))
+}
+
 /// Where git keeps its own files for the checkout whose top is `top`.
 pub(crate) fn directory_of(top: &Path) -> Option<PathBuf> {
     let own = top.join(".git");

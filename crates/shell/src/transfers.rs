@@ -15,6 +15,8 @@ pub enum Transfer<'a> {
     Branch(&'a str),
     /// It merges this commit in git's usual way.
     Merge(&'a str),
+    /// It merges this commit in the same way, and only stages the result.
+    Squash(&'a str),
     /// It pulls from a remote, and makes no commit.
     FastForward,
     /// It joins HEAD with a remote's branch that it names.
@@ -45,6 +47,7 @@ impl<'a> Transfer<'a> {
             ("merge", [name]) if has_only(&["--ff-only", "--ff", "--no-ff", "--no-edit", "-m"]) => {
                 Self::Merge(name)
             }
+            ("merge", [name]) if has_only(&["--squash"]) => Self::Squash(name),
             ("pull", _)
                 if has(&[], "ff-only") && has_only(&["--ff-only"]) && !given.contains(&".") =>
             {

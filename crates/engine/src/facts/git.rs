@@ -35,7 +35,14 @@ impl SessionFacts<'_> {
         if unlisted.is_empty() {
             return Vec::new();
         }
+        // A new worktree lacks generated files, and is given those of the main checkout.
+        let main = greenlatch_evidence::root::in_main_checkout(root);
+        let is_borrowed = |path: &RelPath| {
+            let theirs = main.as_ref().and_then(|main| std::fs::read(main.join(path)).ok());
+            theirs.is_some() && theirs == std::fs::read(root.join(path)).ok()
+        };
         let ignored = git::ignored_among(root, &unlisted).into_iter().flatten();
+        let ignored = ignored.filter(|it| !is_borrowed(it));
         let ignored = ignored.map(|it| (it, FileStatus { reach: Reach::Ignored, ..UNTRACKED }));
         let unwatched = git::unwatched(root).into_iter().filter(|path| {
             unlisted.contains(&&**path)

@@ -9,16 +9,23 @@ use greenlatch_shell::Transfer;
 use crate::Facts;
 
 /// The line as it bears on the step `at`, with those steps made harmless, and the files that a
-/// merge among them adds to a push.
+/// merge among them adds to it.
 pub(super) fn without(command: &Command, at: usize, facts: &Facts) -> (Command, BTreeSet<RelPath>) {
     let (mut line, mut merged) = (command.clone(), BTreeSet::new());
     let is_push = matches!(command.steps[at].action, Action::Publish { .. });
     for (rank, step) in command.steps[..at].iter().enumerate() {
         let before = &line.steps[..rank];
-        let start = match Transfer::of(step).filter(|_| facts.runs_here(step) && !step.dynamic) {
+        let is_committed =
+            || command.steps[rank..=at].iter().any(|it| matches!(it.action, Action::Commit(_)));
+        let transfer = Transfer::of(step).filter(|it| match it {
+            Transfer::Merge(_) => is_push,
+            Transfer::Squash(_) => is_committed(),
+            _ => true,
+        });
+        let start = match transfer.filter(|_| facts.runs_here(step) && !step.dynamic) {
             Some(Transfer::FastForward) if is_push => Some(rank),
             Some(Transfer::Pop) => stash_of(before, facts),
-            Some(Transfer::Merge(name)) if is_push && command.guards(rank, at) => {
+            Some(Transfer::Merge(name) | Transfer::Squash(name)) if command.guards(rank, at) => {
                 merged_back(before, name, facts).map(|files| {
                     merged.extend(files);
                     line.steps[rank - 1].moves_to = None;

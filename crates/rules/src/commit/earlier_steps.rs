@@ -68,7 +68,10 @@ impl Attempt<'_> {
         self.commit.is_none()
             && earlier.take_while(|step| !is_commit(step)).any(|step| {
                 let stays_out = step.action == Action::Unknown
-                    || matches!(Transfer::of(step), Some(Transfer::Pop | Transfer::Uncommitted));
+                    || matches!(
+                        Transfer::of(step),
+                        Some(Transfer::Pop | Transfer::Squash(_) | Transfer::Uncommitted)
+                    );
                 (stays_out && self.rewrites_unnamed(step)) || scripts::edits_code(step, self.facts)
             })
     }

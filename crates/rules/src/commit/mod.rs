@@ -264,7 +264,10 @@ impl Attempt<'_> {
         let mut own = Ruling::default();
         weakened::at_completion(self.facts, &mut own);
         weakened::recall(self.facts, session, &mut own);
-        ruling.notices.extend(weakened::mentions(self.facts, session));
+        // Half-way through a rebase, the tests of its later commits are yet to come back.
+        if !self.commit.is_some_and(|it| it.replays) {
+            ruling.notices.extend(weakened::mentions(self.facts, session));
+        }
         own.findings.retain(|one| self.contents.changed.contains(one.file.as_str()));
         own.findings
     }
