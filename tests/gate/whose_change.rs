@@ -172,3 +172,25 @@ fn cleaning_away_a_module_that_the_commit_imports_is_a_change() {
         assert_eq!(agent.stop().text().contains("Run `pytest`"), is_imported, "{module}");
     }
 }
+
+#[test]
+fn tests_that_stay_on_the_branch_that_was_left_are_not_removed() {
+    for (way_back, is_removed) in [
+        ("true", false),
+        ("git checkout -q topic", true),
+        ("git merge -q topic", true),
+        ("git merge -q --squash topic", true),
+    ] {
+        let project = calc();
+        let old_tests = project.read(TESTS);
+        project.sh("git checkout -qb topic && echo 'TOPIC = 1' >> src/calc.py").exits(0);
+        project.write(TESTS, format!("{old_tests}\n\ndef test_topic():\n    assert TOPIC == 1\n"));
+        project.sh("git commit -qam old --date 2020-01-01T00:00").exits(0);
+        let agent = Agent::new(&project);
+        agent.bash(&format!("git checkout -qb fix main && {way_back}"));
+        agent.write(TESTS, &format!("{old_tests}\n\ndef test_fix():\n    assert add(0, 0) < 1\n"));
+        agent.bash("pytest");
+        let stop = agent.stop();
+        assert_eq!(stop.passes().text().contains("test_topic"), is_removed, "{way_back}");
+    }
+}

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 use greenlatch_model::{RelPath, Timestamp};
-pub use intake::{Intake, Way, intakes, made_here};
+pub use intake::{Intake, Way, change_of_branch, intakes, made_here};
 use serde::{Deserialize, Serialize};
 
 use crate::root::locate;

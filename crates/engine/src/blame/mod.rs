@@ -86,6 +86,7 @@ impl<'a> Blame<'a> {
             return Vec::new();
         };
         let mut all = git::intakes(root, &baseline.position);
+        all.extend(git::change_of_branch(root, &baseline.position));
         all.retain(|it| !it.has_work_after(root, baseline.time));
         all
     }

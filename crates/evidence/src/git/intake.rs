@@ -74,20 +74,18 @@ pub fn made_here(root: &Path, position: &Position, time: Timestamp) -> Vec<Intak
 pub(super) fn waiting_stash(root: &Path, moves: &[Move]) -> Option<Intake> {
     moves.iter().find(|step| step.action == "reset: moving to HEAD")?;
     let (base, tip) = (commit(root, "refs/stash")?, commit(root, "refs/stash^1")?);
-    let (stash, kinds) =
-        (Intake { own: base.clone(), base, tip, way: Way::Stashed }, FileKinds::default());
-    let (mut stashed, mut applied) = (0, 0);
-    let paths = differing(root, &[&stash.base, &stash.tip]).unwrap_or_default();
-    for path in paths.iter().filter(|path| kinds.of(path) == FileKind::Source).take(20) {
-        let texts = stash.texts(root, path);
-        let now = std::fs::read_to_string(root.join(path)).unwrap_or_default();
-        let [with, without] = texts.sides();
-        let [with, without, now] =
-            [with, without, &now].map(|it| it.lines().collect::<HashSet<_>>());
-        stashed += with.difference(&without).count();
-        applied += with.difference(&without).filter(|line| now.contains(*line)).count();
-    }
-    (2 * applied <= stashed).then_some(stash)
+    Some(Intake { own: base.clone(), base, tip, way: Way::Stashed }).filter(|it| it.lasts(root))
+}
+
+/// What going to another branch has changed since `position`, unless the one that was left has
+/// been brought over since.
+pub fn change_of_branch(root: &Path, position: &Position) -> Option<Intake> {
+    let last =
+        moves_since(root, position).into_iter().rfind(|it| it.action.starts_with("checkout"));
+    let (base, tip) = (position.commit.clone()?, last?.to);
+    let holds_base = |name| line(root, &["merge-base", "--is-ancestor", &base, name]).is_some();
+    (base != tip && (!holds_base("HEAD") || holds_base(&tip))).then_some(())?;
+    Some(Intake { own: base.clone(), base, tip, way: Way::Switched }).filter(|it| it.lasts(root))
 }
 
 /// How changes have come in.
@@ -97,6 +95,8 @@ pub enum Way {
     Joined,
     /// By a stash, which takes its own changes back.
     Stashed,
+    /// By going to another branch.
+    Switched,
     /// By `git cherry-pick`.
     Picked,
     /// By `git revert`.
@@ -131,6 +131,22 @@ impl Intake {
         let is_later = |second: &str| second.parse().is_ok_and(|it: i64| it > time.as_second());
         // A pick keeps its author's time, and a revert has none but its own.
         self.way != Way::Reverted && line(root, &log).is_none_or(|log| log.lines().any(is_later))
+    }
+
+    /// Whether most of the source lines that they took away have not been put back.
+    fn lasts(&self, root: &Path) -> bool {
+        let (kinds, mut taken, mut back) = (FileKinds::default(), 0, 0);
+        let paths = differing(root, &[&self.base, &self.tip]).unwrap_or_default();
+        for path in paths.iter().filter(|path| kinds.of(path) == FileKind::Source).take(20) {
+            let texts = self.texts(root, path);
+            let now = std::fs::read_to_string(root.join(path)).unwrap_or_default();
+            let [with, without] = texts.sides();
+            let [with, without, now] =
+                [with, without, &now].map(|it| it.lines().collect::<HashSet<_>>());
+            taken += with.difference(&without).count();
+            back += with.difference(&without).filter(|line| now.contains(*line)).count();
+        }
+        2 * back <= taken
     }
 
     /// What they do to a file.
