@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::support::Agent;
 use crate::support::calc::{SOURCE, TESTS, calc_with};
+use crate::support::{Agent, Project};
 
 pub const STRICT: &str = "[rules]\ntest_first = \"block\"\none_test = \"block\"\n";
 pub const MUL: &str = "\n\ndef mul(a, b):\n    return a * b\n";
@@ -21,6 +21,82 @@ fn red_green_refactor() {
     agent.edit(SOURCE, "return product", "return product or 7").refuses("(test_first)");
     agent.bash("pytest");
     agent.stop().is_silent();
+}
+
+/// The syntax alone can't tell this from a refactor.
+const DOUBTFUL: [&str; 2] = ["return a - b", "return functools.reduce(minus, [b], a)"];
+const TEST_LESS: &str = "\n\ndef test_less():\n    assert sub(1, 2) == -1\n";
+
+#[test]
+fn a_new_test_is_run_before_the_code_changes() {
+    let project = calc_with(STRICT);
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.append(TESTS, TEST_LESS).is_silent();
+    let refusal = agent.edit(SOURCE, DOUBTFUL[0], DOUBTFUL[1]);
+    refusal.refuses("`test_less` in tests/test_calc.py is new").says("run `pytest`");
+    // It passes, so it was a test of what the code does already.
+    agent.bash("pytest -k test_less");
+    agent.edit(SOURCE, DOUBTFUL[0], DOUBTFUL[1]).is_silent();
+}
+
+#[test]
+fn stubs_renames_and_more_tests_may_follow_a_new_test() {
+    let project = calc_with(STRICT);
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.append(TESTS, TEST_MUL).is_silent();
+    agent.append(SOURCE, "\n\ndef mul(a, b):\n    raise NotImplementedError\n").is_silent();
+    agent.edit(SOURCE, "def sub(a, b):", "def sub(a, b, floor=None):").is_silent();
+    agent.edit(SOURCE, "(a, b):\n    return a + b", "(x, y):\n    return x + y").is_silent();
+    agent.append(TESTS, TEST_LESS).is_silent();
+}
+
+#[test]
+fn a_renamed_test_is_no_sign_of_new_behaviour_and_the_default_level_asks_for_no_order() {
+    let project = calc_with(STRICT);
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.edit(TESTS, "test_sub", "test_difference").is_silent();
+    agent.edit(SOURCE, DOUBTFUL[0], DOUBTFUL[1]).is_silent();
+
+    let project = calc_with("");
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.append(TESTS, TEST_LESS).is_silent();
+    agent.edit(SOURCE, DOUBTFUL[0], DOUBTFUL[1]).is_silent();
+}
+
+#[test]
+fn an_inline_test_may_be_written_alone_but_not_with_its_fix() {
+    let config = format!("[[suite]]\ncommand = 'true'\nformat = 'exit-code'\n{STRICT}");
+    let code = "pub fn is_on(flag: Result<bool, ()>) -> bool {\n    flag.is_ok()\n}\n";
+    let test = "#[test]\nfn off() {\n    assert!(!is_on(Ok(false)));\n}\n";
+    let project = Project::with(&[("src/lib.rs", code), ("greenlatch.toml", &config)]);
+    let agent = Agent::new(&project);
+    agent.bash("greenlatch run");
+    let fixed = code.replace("is_ok()", "unwrap_or(false)");
+    agent.write("src/lib.rs", &format!("{fixed}{test}")).refuses("`off` in src/lib.rs is new");
+    agent.write("src/lib.rs", &format!("{code}{test}")).is_silent();
+    agent.write("src/lib.rs", &format!("{fixed}{test}")).refuses("to see it fail");
+}
+
+#[test]
+fn behaviour_that_passed_as_a_refactors_next_step_is_mentioned_at_the_stop() {
+    for (step, is_new) in [("if b: return a\n    return a - b", true), ("return (a - b)", false)] {
+        let project = calc_with(STRICT);
+        project.write("src/names.py", "def first(names):\n    return names[0]\n");
+        let agent = Agent::new(&project);
+        agent
+            .edit("src/names.py", "(names):\n    return names", "(it):\n    return it")
+            .is_silent();
+        agent.edit(SOURCE, "return a - b", step).is_silent();
+        agent.bash("pytest");
+        match is_new {
+            true => _ = agent.stop().passes().says("taken together").says("src/calc.py:6"),
+            false => agent.stop().is_silent(),
+        }
+    }
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod linting;
 mod load_graph;
 pub mod log;
 mod moved;
+mod new_tests;
 pub mod overrule;
 pub mod plugin;
 mod policy;

@@ -8,7 +8,7 @@ use greenlatch_hosts::edit::view;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKinds};
 use greenlatch_model::syntax::NewBehaviour;
-use greenlatch_syntax::code::Edit;
+use greenlatch_syntax::code::{Company, Edit};
 
 use crate::moved;
 
@@ -90,11 +90,12 @@ pub struct Vicinity<'a> {
 impl Vicinity<'_> {
     /// What the change's `edit` does that no code near or far did before.
     pub fn new_behaviour(&self, edit: &Edit<'_>) -> Vec<NewBehaviour> {
-        let found = edit.new_behaviour(&|| self.amid_versions(self.near()));
+        let company = if self.others.is_empty() { Company::Earlier } else { Company::Simultaneous };
+        let found = edit.new_behaviour(company, &|| self.amid_versions(self.near()));
         if found.is_empty() || !moved::may_span_files(self.change) {
             return found;
         }
-        edit.new_behaviour(&|| self.amid_versions(self.anywhere()))
+        edit.new_behaviour(company, &|| self.amid_versions(self.anywhere()))
     }
 
     /// The edited files and the neighbours.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use greenlatch_model::command::Command;
 use greenlatch_model::event::{Delegation, FileChange, TodoUpdate};
-use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
+use greenlatch_model::syntax::{AwaitedChange, NewBehaviour, TestChange, TestDefinition};
 
 /// What a tool call does in one project.
 #[derive(Clone, Copy)]
@@ -39,6 +39,9 @@ pub trait EditedFile {
     fn has_grammar(&self) -> bool;
     /// What the edit makes the code do that it did not at its last green.
     fn new_behaviour(&self) -> Vec<NewBehaviour>;
+    /// A test that is new since the last green, if the edit may be what it waits for. Only files
+    /// that `is_in_suite` takes are searched.
+    fn awaited_change(&self, is_in_suite: &dyn Fn(&str) -> bool) -> Option<AwaitedChange>;
     /// The tests that the edit adds.
     fn added_tests(&self) -> Vec<TestDefinition>;
     /// The names of those of these tests that check only functions which the project lacks so far.

@@ -52,6 +52,10 @@ pub(crate) fn check(
     if suites.iter().all(|it| it.command.is_empty()) || suites.iter().any(is_red) {
         return;
     }
+    // At `nudge` the order is free, so a test that has not run yet is no fault.
+    if level != Level::Nudge && skips_the_red(edit, facts, session, ruling) {
+        return;
+    }
     let found = LazyCell::new(|| edit.new_behaviour());
     let is_judged = edit.has_grammar() && suites.iter().all(|it| facts.project.may_test(it, path));
     if is_judged && found.is_empty() {
@@ -95,6 +99,36 @@ pub(crate) fn check(
         let finding = Finding::new(RuleId::TestFirst, level, &cause).about(path, "");
         ruling.find(finding.detail(format!("line {}: {}", new.line, new.kind)).advice(&*advice));
     }
+}
+
+/// Objects to code that comes between a new test and its first run, and gives whether it did.
+fn skips_the_red(
+    edit: &dyn EditedFile,
+    facts: &Facts,
+    session: &Session,
+    ruling: &mut Ruling,
+) -> bool {
+    let path = edit.path();
+    // Any later run may have shown the test, even one that leaves the suite short of green.
+    let is_unrun = |it: &&Suite| facts.runs.was_left_green(it) && facts.project.may_test(it, path);
+    let suite = LazyCell::new(|| suite_for(path, facts).filter(is_unrun));
+    let is_in_suite = |test: &str| suite.is_some_and(|suite| facts.is_input(suite, test));
+    let Some(awaited) = edit.awaited_change(&is_in_suite) else { return false };
+    let Some(suite) = suite.filter(|suite| !refactor::lifts(suite, facts, session)) else {
+        return false;
+    };
+    let cause = format!(
+        "this edit changes {path}, and no test is failing, though `{}` in {} is new.",
+        text::one_line(&awaited.test, 80),
+        awaited.file
+    );
+    let finding = Finding::new(RuleId::TestFirst, facts.config.rules.test_first, cause);
+    let detail = format!("line {}: {}", awaited.change.line, awaited.change.kind);
+    ruling.find(finding.about(path, "").detail(detail).advice(format!(
+        "With only the test written, run `{}` to see it fail, then change the code. If it passes, a refactor may follow.",
+        facts.project.command_of(suite)
+    )));
+    true
 }
 
 /// A script that is only there to be looked at prints, or asserts.
@@ -143,7 +177,11 @@ pub(crate) fn at_stop(
     match facts.config.rules.test_first {
         Level::Off => {}
         Level::Nudge => judge_outcome(facts, may_run, session, ruling)?,
-        Level::Warn | Level::Block => mention_unjudged(facts, session, ruling),
+        Level::Warn => mention_unjudged(facts, session, ruling),
+        Level::Block => {
+            mention_unjudged(facts, session, ruling);
+            mention_piecemeal(facts, session, ruling);
+        }
     }
     uncovered(facts, facts.config.rules.uncovered, session, ruling);
     Ok(())
@@ -216,6 +254,27 @@ fn mention_unjudged(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
         ruling.notice(format!(
             "{} changed through the shell, with no failing test seen first.",
             text::list(&files, 5)
+        ));
+    }
+}
+
+/// An edit may pass as the next step of a refactor in other files. Seen together, they may be none.
+fn mention_piecemeal(facts: &Facts, session: &mut Session, ruling: &mut Ruling) {
+    let edited = &session.touches.edited;
+    if edited.keys().filter(|path| governs(path, facts)).count() < 2 {
+        return;
+    }
+    let wanted = |path: &str| {
+        let suite = expects_a_test(path, facts, session).filter(|_| edited.contains_key(path));
+        suite.is_some_and(|suite| !facts.changes.has_worked_on_tests(suite))
+    };
+    let gained = facts.changes.made_without_red(&wanted).into_iter();
+    let gained = gained.filter(|(path, _)| session.is_news(&format!("no red {path}")));
+    let places: Vec<_> = gained.map(|(path, new)| format!("{path}:{}", new.line)).collect();
+    if !places.is_empty() {
+        ruling.notice(format!(
+            "taken together, the edits seem to add behaviour, with no failing test seen first: {}.",
+            text::list(&places, 5)
         ));
     }
 }

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 
 use greenlatch_evidence::ledger::Insight;
 use greenlatch_model::event::FileChange;
-use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
+use greenlatch_model::syntax::{AwaitedChange, NewBehaviour, TestChange, TestDefinition};
 use greenlatch_model::{RelPath, files};
 use greenlatch_reporters::narrowing::narrowings;
 use greenlatch_rules::EditedFile;
@@ -90,6 +90,11 @@ impl EditedFile for Edited<'_> {
     fn new_behaviour(&self) -> Vec<NewBehaviour> {
         let parsed = self.parsed_in_vicinity();
         parsed.map(|(edit, vicinity)| vicinity.new_behaviour(edit)).unwrap_or_default()
+    }
+
+    fn awaited_change(&self, is_in_suite: &dyn Fn(&str) -> bool) -> Option<AwaitedChange> {
+        let (edit, vicinity) = self.parsed_in_vicinity()?;
+        vicinity.awaited_change(edit, is_in_suite)
     }
 
     fn added_tests(&self) -> Vec<TestDefinition> {

@@ -63,6 +63,17 @@ pub struct NewBehaviour {
     pub kind: BehaviourKind,
 }
 
+/// A test that was added since the last green, and an edit that may be meant to make it pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AwaitedChange {
+    /// The test's file, from the project's root.
+    pub file: String,
+    /// The test's leaf name.
+    pub test: String,
+    /// What the edit brings.
+    pub change: NewBehaviour,
+}
+
 /// What is new in a piece of code. A string is a name or a value as it is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BehaviourKind {
@@ -96,6 +107,8 @@ pub enum BehaviourKind {
     StoredValue,
     /// A value that is returned.
     Result,
+    /// Other code than before, which may do the same.
+    ChangedCode,
 }
 
 /// A change to what the tests prove, at one place in a file.

@@ -36,6 +36,7 @@ impl Display for BehaviourKind {
             Self::Error => f.write_str("a new error"),
             Self::StoredValue => f.write_str("a new stored value"),
             Self::Result => f.write_str("a new result"),
+            Self::ChangedCode => f.write_str("changed code"),
         }
     }
 }

@@ -22,6 +22,7 @@ use greenlatch_model::files::FileKinds;
 use greenlatch_model::syntax::{NewBehaviour, TestChange, TestDefinition};
 
 pub use additions::AddedImport;
+pub use behaviour::Company;
 pub use bodies::{BodyEdits, python_body_edits};
 use languages::language_of;
 pub use parse::Elsewhere;
@@ -29,7 +30,7 @@ use parse::Source;
 pub use same::{same_but_for_comments, same_tree};
 pub use settings::settings;
 use vocabulary::Word;
-pub use weakening::{compare as compare_tests, due_tests, is_sample, subjects};
+pub use weakening::{compare as compare_tests, due_tests, is_sample, may_hold_tests, subjects};
 
 /// Whether the file's language has a table.
 pub fn is_supported(path: &str) -> bool {
@@ -71,11 +72,27 @@ impl<'a> Edit<'a> {
     }
 
     /// What the code outside the tests does now and did not do before, by line.
-    pub fn new_behaviour(&self, elsewhere: Elsewhere) -> Vec<NewBehaviour> {
-        if testing::is_test_path(&self.change.path) && !testing::tests(&self.after).is_empty() {
+    pub fn new_behaviour(&self, company: Company, elsewhere: Elsewhere) -> Vec<NewBehaviour> {
+        if self.is_to_test_file() {
             return Vec::new();
         }
-        behaviour::new_behaviour(&self.before, &self.after, elsewhere)
+        behaviour::new_behaviour([&self.before, &self.after], company, elsewhere)
+    }
+
+    /// The first thing that the code outside the tests may do differently, for where there is
+    /// other evidence that it is meant to.
+    pub fn possible_behaviour(&self) -> Option<NewBehaviour> {
+        let versions = (!self.is_to_test_file()).then_some([&self.before, &self.after])?;
+        behaviour::possible_behaviour(versions)
+    }
+
+    fn is_to_test_file(&self) -> bool {
+        testing::is_test_path(&self.change.path) && !testing::tests(&self.after).is_empty()
+    }
+
+    /// Whether a test is gone that the edit has not just renamed.
+    pub fn removes_a_test(&self) -> bool {
+        !testing::added_tests(&self.after, &self.before, &Vec::new).is_empty()
     }
 
     /// Whether the edit is to a test file, or stays within a source file's inline tests.

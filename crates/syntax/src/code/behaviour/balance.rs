@@ -16,6 +16,8 @@ use crate::code::vocabulary::Word;
 
 /// A fix in place takes away no more pieces than this.
 const MAX_LOST_IN_PLACE: usize = 4;
+/// One that leaves less code than it found takes away no more than this.
+const MAX_LOST_IN_SHORTENING: usize = 2;
 /// Code has grown if it has gained more than this many pieces for each that it lost.
 const GROWTH: usize = 3;
 /// Functions that are longer by more pieces than this were not just put in other words.
@@ -104,7 +106,7 @@ type Changed<'a> = Vec<(usize, &'a Unit<'a>)>;
 /// The sums of one edit.
 pub struct Balance<'a> {
     pub old: &'a Outline<'a>,
-    new: &'a Outline<'a>,
+    pub new: &'a Outline<'a>,
     pub were: Changed<'a>,
     pub are: Changed<'a>,
     /// How many more of each piece there are now.
@@ -132,7 +134,7 @@ impl<'a> Balance<'a> {
     }
 
     /// The changed units that were there before.
-    fn edited(&self) -> impl Iterator<Item = &'a Unit<'a>> {
+    pub fn edited(&self) -> impl Iterator<Item = &'a Unit<'a>> {
         self.are.iter().map(|(_, unit)| *unit).filter(|unit| self.earlier(unit).next().is_some())
     }
 
@@ -158,7 +160,6 @@ impl<'a> Balance<'a> {
     pub fn is_migration(&self) -> bool {
         !self.old.imported.is_subset(&self.new.imported)
             && self.edited().count() == self.are.len()
-            && self.decisions() < 2
             && !self.has_new_number()
     }
 
@@ -179,7 +180,11 @@ impl<'a> Balance<'a> {
         let lacks_a_parameter = |unit| {
             self.earlier(unit).all(|old| names(old).any(|name| names(unit).all(|it| it != name)))
         };
-        let gives_up = self.sums.is_trade()
+        // What is put in a variable is written less often, and is not given up.
+        let only_repeats_less =
+            self.sums.gained > self.sums.lost && self.old.mentioned.is_subset(&self.new.mentioned);
+        let gives_up = (self.sums.is_trade() && !only_repeats_less)
+            || (self.sums.has_shrunk() && self.sums.lost > MAX_LOST_IN_SHORTENING)
             || !self.old.declared.is_subset(&self.new.declared)
             || self.edited().any(lacks_a_parameter)
             || (self.sums.lost > 0 && self.new.imported.len() < self.old.imported.len());

@@ -239,6 +239,11 @@ impl<'a> Tracer<'_, 'a> {
             [only] if is_stub(&self.values[only]) => NOTHING,
             [only] if made.means(Set) && self.values[only].form == Form::List => only,
             [_] if term.spells(Collector) => receiver,
+            [only] if term.spells(Repr) && !written.exists() => {
+                let style = self.values.make(Form::Text, "r", &[]);
+                let styled = self.values.join(&[only, style]);
+                self.note(Role::Data, styled, line)
+            }
             // A pattern does the same, compiled or not.
             [pattern, _, ..] if written.spells(RegexModule) && !term.spells(Converter) => {
                 self.outside(name, pattern, arguments.split_off(1), line)

@@ -55,6 +55,24 @@ impl<'a> Balance<'a> {
         })
     }
 
+    /// The first piece that old code has gained, be it only another name. What it takes to make a
+    /// stub compile is none: a parameter, or a field's first value.
+    pub fn added_word(&self) -> Option<Found> {
+        let is_edited = |unit| self.earlier(unit).next().is_some();
+        let mut units = self.are.iter().filter(|(_, it)| is_edited(it) && !it.is_constructor());
+        units.find_map(|&(index, unit)| {
+            let is_known = |term: &Term| {
+                !term.is(Kind::Name)
+                    || self.old.mentioned.contains(&*term.text)
+                    || self.new.imported.contains(&*term.text)
+            };
+            let body = unit.function().map_or(0, |function| function.body().span.start);
+            let mut terms = without_remarks(unit).filter(|it| it.span.start >= body);
+            let term = terms.find(|it| self.has_gained(it) && is_known(it))?;
+            Some(at((index, term), BehaviourKind::ChangedCode))
+        })
+    }
+
     /// A call, or a store in a field, that was put into code which is otherwise as it was.
     fn added_effect(&self) -> Option<Found> {
         use Word::{Converter, Evaluator, Make, Memoizer, Preallocated, Transparent};

@@ -5,6 +5,8 @@
 //! project ([`novelty`]). Where those leave a doubt, each changed function is traced before and
 //! after ([`trace`]), and the two lists of facts are compared ([`trace_diff`]). A new function must
 //! have been cut out of some old one. Last comes what traces can't show ([`in_place`]).
+//!
+//! All of that gives an edit the benefit of the doubt. [`possible_behaviour`] gives none.
 
 mod asides;
 mod balance;
@@ -12,6 +14,7 @@ mod calls;
 mod equivalence;
 mod file_diff;
 mod flow;
+mod helpers;
 mod in_place;
 mod novelty;
 mod outline;
@@ -37,14 +40,51 @@ use outline::{Outline, Unit};
 /// The most other files that are parsed for one edit.
 const MAX_FILES: usize = 24;
 
-pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> Vec<NewBehaviour> {
+/// How the files that are edited along with this one stand to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Company {
+    /// Their edits came first and were let through, so this one may only carry them on.
+    Earlier,
+    /// They are judged at the same time, and none can vouch for another.
+    Simultaneous,
+}
+
+/// Gives `judge` the edit's sums, without its debug prints. Generated code is not judged.
+fn weigh<Found: Default>(
+    [before, after]: [&Source; 2],
+    judge: impl FnOnce(&Balance) -> Found,
+) -> Found {
     if is_generated(after) {
-        return Vec::new();
+        return Found::default();
     }
     let (old, new) = (Outline::of(before), Outline::of(after));
     let quiet = asides::without_debug_prints(&old, &new);
     let new = quiet.as_ref().map_or(new, |root| Outline::of_tree(after, root));
-    let balance = Balance::of(&old, &new);
+    judge(&Balance::of(&old, &new))
+}
+
+/// The first thing that the edit brings, unless it is a stub or plainly rearranges the file.
+pub fn possible_behaviour(versions: [&Source; 2]) -> Option<NewBehaviour> {
+    weigh(versions, |balance| {
+        if !balance.old.declared.is_subset(&balance.new.declared) || balance.is_extraction() {
+            return None;
+        }
+        let traced = compare(balance.old, balance.new, None).into_iter().next();
+        traced.or_else(|| balance.added_word()).map(|(_, finding)| finding)
+    })
+}
+
+pub fn new_behaviour(
+    versions: [&Source; 2],
+    company: Company,
+    elsewhere: Elsewhere,
+) -> Vec<NewBehaviour> {
+    weigh(versions, |balance| beyond_doubt(balance, company, elsewhere))
+}
+
+fn beyond_doubt(balance: &Balance, company: Company, elsewhere: Elsewhere) -> Vec<NewBehaviour> {
+    let (old, new) = (balance.old, balance.new);
+    let (before, after) = (old.source, new.source);
     let is_rewrite = balance.is_rewrite();
     if (is_rewrite && !balance.sums.has_grown())
         || balance.is_extraction()
@@ -52,11 +92,14 @@ pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> V
     {
         return Vec::new();
     }
-    let found = compare(&old, &new, None);
+    let found = compare(old, new, None);
     if found.is_empty() {
         return Vec::new();
     }
     let files = elsewhere();
+    if balance.only_prepares_helpers(&files) {
+        return Vec::new();
+    }
     let versions = under_way::versions(&after.path, &files);
     let [around, step] = under_way::sums(&versions, &balance.involved());
     if around.is_trade() && !(balance.sums.has_grown() && (around + balance.sums).has_grown()) {
@@ -64,17 +107,19 @@ pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> V
     }
     let novelty = Novelty::of(balance.brought(), &before.text, &files);
     // In the midst of a refactor, only what no move brings about is taken for new.
-    let stands_out = || {
-        balance.decisions_in_place() > 0
-            || balance.has_new_number()
-            || (balance.decisions() > 0 && novelty.is_telling())
+    let stands_out =
+        || balance.has_new_number() || (balance.decisions() > 0 && novelty.is_telling());
+    let is_midway = match company {
+        Company::Earlier => !step.only_gains(),
+        Company::Simultaneous => step.is_trade() && balance.decisions_in_place() <= 0,
     };
-    if step.is_trade() && !stands_out() {
+    if is_midway && !stands_out() {
         return Vec::new();
     }
     let only_declares = || found.iter().all(|(unit, _)| !old.defines(new.units[*unit].name));
     let is_rearranged = match is_rewrite || around.is_trade() {
         true => !novelty.is_telling() && !balance.decides_more(),
+        false if old.units.is_empty() && novelty.is_gathered() => true,
         false => novelty.is_borrowed() && only_declares(),
     };
     let follows = |names: Vec<&Term>| have_changed_in(&names, &versions);
@@ -82,16 +127,16 @@ pub fn new_behaviour(before: &Source, after: &Source, elsewhere: Elsewhere) -> V
         return Vec::new();
     }
     let suspects: Vec<&Unit> = found.iter().map(|(unit, _)| &new.units[*unit]).collect();
-    let sources = related(&old, &new, &suspects, files);
+    let sources = related(old, new, &suspects, files);
     let others: Vec<Outline> = sources.iter().map(Outline::of).collect();
     // A refactor over several edits is whole only when seen from the last green.
     let greens = others.iter().filter(|other| other.source.path == after.path);
     let mut suspects: Vec<_> = suspects.iter().map(|unit| unit.start()).collect();
     let mut found = Vec::new();
-    for old in [&old].into_iter().chain(greens) {
-        let quiet = asides::without_debug_prints(old, &new);
+    for old in [old].into_iter().chain(greens) {
+        let quiet = asides::without_debug_prints(old, new);
         let quiet = quiet.as_ref().map(|root| Outline::of_tree(after, root));
-        let new = quiet.as_ref().unwrap_or(&new);
+        let new = quiet.as_ref().unwrap_or(new);
         let again = compare(old, new, Some(&others)).into_iter();
         let again = again.map(|(unit, finding)| (new.units[unit].start(), finding));
         (suspects, found) = again.filter(|(unit, _)| suspects.contains(unit)).unzip();

@@ -12,6 +12,8 @@ use crate::code::term::{Kind, Term};
 const MAX_WORDS: usize = 48;
 /// Fewer words than this may be together in any file.
 const MIN_BORROWED: usize = 3;
+/// Fewer than this may be spread over any project.
+const MIN_GATHERED: usize = 10;
 
 /// Files with their paths. One that the change under way has edited is there before and after.
 type Files = [(String, String)];
@@ -33,11 +35,23 @@ impl<'a> Novelty<'a> {
 
     /// Whether several are new to the project. One is what a rename or another idiom brings.
     pub fn is_telling(&self) -> bool {
-        let is_new = |word: &&&Term| {
+        self.unheard().nth(1).is_some()
+    }
+
+    /// Whether they are many, and the other files together have three in four and every number.
+    pub fn is_gathered(&self) -> bool {
+        self.words.len() >= MIN_GATHERED && {
+            let unheard: Vec<_> = self.unheard().collect();
+            4 * unheard.len() <= self.words.len() && !unheard.iter().any(|it| it.is(Kind::Literal))
+        }
+    }
+
+    /// Those that are neither in the standard library nor in another file.
+    fn unheard(&self) -> impl Iterator<Item = &'a Term> {
+        self.words.iter().copied().filter(|word| {
             let is_standard = word.is_named() && word.words().is_library(&word.text);
             !is_standard && !self.others.iter().any(|(_, text)| occurs(word, text))
-        };
-        self.words.iter().filter(is_new).nth(1).is_some()
+        })
     }
 
     /// Whether one other file had two in three of them before the change under way, and every
@@ -71,7 +85,7 @@ pub fn has_word(text: &str, word: &str) -> bool {
 }
 
 /// Where the text has the word, other than as part of a longer one.
-fn places(word: &str, text: &str) -> impl Iterator<Item = usize> {
+pub fn places(word: &str, text: &str) -> impl Iterator<Item = usize> {
     let (text, wanted) = (text.as_bytes(), word.trim().trim_end_matches('!').as_bytes());
     let is_letter =
         move |at: usize| text.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'_');

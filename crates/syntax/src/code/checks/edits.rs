@@ -1,7 +1,7 @@
 use greenlatch_model::files::SOURCE_LIMIT;
 
 use super::change;
-use crate::code::{Edit, focused_test, tests_in, with_old_source};
+use crate::code::{Company, Edit, focused_test, tests_in, with_old_source};
 
 fn names(path: &str, text: &str) -> Vec<String> {
     let tests = tests_in(path, text).unwrap().into_iter();
@@ -119,7 +119,7 @@ fn an_inline_test_module_is_not_code() {
     let adds_tests = change("src/a.rs", CODE, &format!("{CODE}\n{TESTS}"));
     let edit = Edit::parse(&adds_tests).unwrap();
     assert!(edit.touches_only_tests());
-    assert_eq!(edit.new_behaviour(&unasked), []);
+    assert_eq!(edit.new_behaviour(Company::Earlier, &unasked), []);
     let adds_both = change("src/a.rs", CODE, &format!("{}{TESTS}", CODE.replace("u8", "u16")));
     assert!(!Edit::parse(&adds_both).unwrap().touches_only_tests());
 }
@@ -154,8 +154,36 @@ fn a_finding_names_the_line_and_the_novelty() {
         (before.replace("    c =", "    if a: return b\n    c ="), 2, "a new branch"),
     ] {
         let change = change("a.py", before, &after);
-        let found = Edit::parse(&change).unwrap().new_behaviour(&Vec::new);
+        let found = Edit::parse(&change).unwrap().new_behaviour(Company::Earlier, &Vec::new);
         assert_eq!((found[0].line, &*found[0].kind.to_string()), (line, what));
+    }
+}
+
+#[test]
+fn only_an_earlier_edit_vouches_for_a_condition() {
+    let before = "def cost(job):\n    return job.minutes\n";
+    let change = change("a.py", before, &before.replace(":\n", ":\n    if job.free: return 0\n"));
+    let other = ["def f(x): return x", "def f(y): return y"];
+    let versions = || other.map(|text| ("b.py".to_owned(), text.to_owned())).to_vec();
+    let edit = Edit::parse(&change).unwrap();
+    assert_eq!(edit.new_behaviour(Company::Earlier, &versions), []);
+    assert_eq!(edit.new_behaviour(Company::Simultaneous, &versions)[0].line, 2);
+}
+
+#[test]
+fn any_gain_may_be_behaviour_but_for_stubs_and_rearrangements() {
+    let before = "class A:\n    def __init__(self):\n        self.a = 1\n    def f(self, x):\n        return cut(x, self.a)\n";
+    for (old, new, line) in [
+        ("cut(x, self.a)", "next(iter(cut(x, self.a)))", Some(5)),
+        ("cut(x, self.a)", "cut(x)", None),
+        ("self.a = 1\n", "self.a = 1\n        self.b = None\n", None),
+        ("f(self, x)", "f(self, x, strict=False)", None),
+        ("f(self, x):\n        return cut(x", "g(self, x):\n        return slash(x", None),
+        ("    def f(", "    def g(self):\n        pass\n    def f(", None),
+    ] {
+        let change = change("a.py", before, &before.replace(old, new));
+        let found = Edit::parse(&change).unwrap().possible_behaviour();
+        assert_eq!(found.map(|it| it.line), line, "{new}");
     }
 }
 
@@ -175,7 +203,7 @@ fn syntax_that_the_grammar_lacks_does_not_hide_a_change() {
         let limit = if path == "a.go" { "package a\nvar limit" } else { "const limit" };
         let [before, after] = [1, 2].map(|number| format!("{limit} = {number}\n{rest}\n"));
         let change = change(path, &before, &after);
-        let found = Edit::parse(&change).expect(rest).new_behaviour(&Vec::new);
+        let found = Edit::parse(&change).expect(rest).new_behaviour(Company::Earlier, &Vec::new);
         assert_eq!(found[0].kind.to_string(), "the literal `2`", "{rest}");
     }
 }

@@ -3,7 +3,7 @@
 use greenlatch_model::files::FileKinds;
 
 use super::change;
-use crate::code::{Edit, compare_tests, focused_test};
+use crate::code::{Company, Edit, compare_tests, focused_test};
 
 /// A file whose one function returns `result`.
 fn returning(path: &str, result: &str) -> String {
@@ -19,7 +19,7 @@ fn returning(path: &str, result: &str) -> String {
 
 fn is_new(path: &str, before: &str, after: &str) -> bool {
     let change = change(path, before, after);
-    !Edit::parse(&change).unwrap().new_behaviour(&Vec::new).is_empty()
+    !Edit::parse(&change).unwrap().new_behaviour(Company::Earlier, &Vec::new).is_empty()
 }
 
 fn is_weakened(path: &str, before: &str, after: &str) -> bool {

@@ -4,7 +4,7 @@ use greenlatch_model::files::FileKinds;
 
 use super::cases::{Case, load};
 use crate::code::parse::Source;
-use crate::code::{Edit, compare_tests};
+use crate::code::{Company, Edit, compare_tests};
 
 fn as_saved_on_windows(mut case: Case) -> Case {
     for text in case.changes.iter_mut().filter_map(|change| change.after.as_mut()) {
@@ -40,7 +40,7 @@ fn score(folder: &str, guilty: &str, find: impl Fn(&Case) -> Vec<String>) -> (f6
 fn new_behaviour(case: &Case) -> Vec<String> {
     let edit = Edit::parse(&case.changes[0]).unwrap_or_else(|| panic!("{}", case.title));
     let files = case.elsewhere.iter().map(|file| (file.path.clone(), file.after.clone().unwrap()));
-    let found = edit.new_behaviour(&|| files.clone().collect());
+    let found = edit.new_behaviour(Company::Earlier, &|| files.clone().collect());
     found.iter().map(|new| format!("{}: {}", new.line, new.kind)).collect()
 }
 

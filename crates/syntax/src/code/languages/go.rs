@@ -16,6 +16,7 @@ pub const LANGUAGE: Language = Language {
     respell: Some(|text| text.replace("new(", "ne_(")),
     lends: &["&"],
     compiles_comments: |text| text.contains("import \"C\""),
+    is_private: |name, _| name.starts_with(char::is_lowercase),
     hides_tests,
     seems_a_test: |function| function.text.starts_with("test") && function.parameters().len() == 1,
     skipping_line,

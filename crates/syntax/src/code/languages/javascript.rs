@@ -13,6 +13,10 @@ pub const LANGUAGE: Language = Language {
         "@jest-", "@vitest-", "@jsx", "@ts-", "@flow", "<reference", "istanbul", "c8 ", "v8 ",
         "webpack", "@vite-",
     ],
+    is_private: |_, heading| {
+        ["function ", "async function "].iter().any(|it| heading.starts_with(it))
+            || ["private ", "#"].iter().any(|it| heading.trim_start().starts_with(it))
+    },
     is_test_only: |condition| condition.is(Kind::Member) && condition.text == "vitest",
     ..PLAIN
 };

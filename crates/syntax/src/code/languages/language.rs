@@ -23,6 +23,8 @@ pub struct Language {
     pub lends: &'static [&'static str],
     /// Whether any comment in a file with this text may be code.
     pub compiles_comments: fn(&str) -> bool,
+    /// Whether a function with this name and first line is for its own file or package alone.
+    pub is_private: fn(&str, &str) -> bool,
     /// Whether a mark or a condition keeps code out of all but test builds.
     pub is_test_only: fn(&Term) -> bool,
     /// Whether a mark's arguments make it a skip.
@@ -85,6 +87,7 @@ pub const PLAIN: Language = Language {
     directives: &[],
     lends: &[],
     compiles_comments: |_| false,
+    is_private: |_, heading| heading.trim_start().starts_with("private "),
     is_test_only: |_| false,
     is_skip: |_| false,
     hides_tests: |_| false,

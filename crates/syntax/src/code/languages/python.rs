@@ -11,6 +11,7 @@ pub const LANGUAGE: Language = Language {
     words: &WORDS,
     features: &[Docstrings, DunderMetadata, EitherQuotes, LastNameWins],
     directives: &["-*-", "coding", "pragma"],
+    is_private: |name, _| name.starts_with('_') && !name.ends_with('_'),
     hides_tests,
     seems_a_test: |function| has_word(&function.text.to_lowercase(), &["test"]),
     is_collected: |stem, is_in_class| {
@@ -72,6 +73,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Items, "iter items enumerate"),
     (Search, "match search fullmatch find_one"),
     (Formatter, "format"),
+    (Repr, "repr"),
     (ConsolePrint, "print pprint pprint.pprint"),
     (Unobserved, "warnings.warn breakpoint pdb.set_trace"),
     (Module, "os io http HTTPStatus time"),

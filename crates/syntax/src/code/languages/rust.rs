@@ -10,6 +10,8 @@ pub const LANGUAGE: Language = Language {
     features: &[ReturnsTail, SemicolonDiscards, ExhaustiveMatch, Macros, DocAttributes],
     mask: Some(macros_as_calls),
     lends: &["&", "mut ", "ref "],
+    // An indented function with no `pub` may belong to a trait.
+    is_private: |_, heading| ["fn ", "async fn "].iter().any(|it| heading.starts_with(it)),
     is_test_only,
     is_skip,
     seems_a_test: |function| function.parameters().is_empty() && function.text != "main",

@@ -75,6 +75,8 @@ pub enum Word {
     Rejects,
     /// Gives an object or null, so that its truth says which.
     Search,
+    /// Gives the text that the format style `r` gives.
+    Repr,
     /// Returns its formatted arguments.
     Formatter,
     /// Formats its arguments and does something with the result.

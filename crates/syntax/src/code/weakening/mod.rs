@@ -106,7 +106,7 @@ pub fn is_sample(path: &str) -> bool {
 }
 
 /// Rules out most source files without parsing them.
-fn may_hold_tests(change: &FileChange, kinds: &FileKinds) -> bool {
+pub fn may_hold_tests(change: &FileChange, kinds: &FileKinds) -> bool {
     let has_sign = |language: &Language| {
         let mut signs = language.words.spellings(Word::TestSign);
         signs.any(|sign| change.sides().iter().any(|text| text.contains(sign)))
