@@ -177,3 +177,10 @@ fn the_failure_of_a_pytest_method_opens_with_its_error() {
     let report = suite("name='pytest'", &format!("<testcase name='test_a'>{failure}</testcase>"));
     assert!(report.tests[0].message.as_ref().unwrap().starts_with("assert 1 == 2\n"));
 }
+
+#[test]
+fn colours_that_pytest_has_spelt_out_are_dropped() {
+    let failure = "<failure message='#x1B[91m- 1#x1B[39;49;00m'>E #x1B[92m+ 2#x1B[0m</failure>";
+    let report = suite("name='pytest'", &format!("<testcase name='test_a'>{failure}</testcase>"));
+    assert_eq!(report.tests[0].message.as_deref(), Some("- 1\nE + 2"));
+}

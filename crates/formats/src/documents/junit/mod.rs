@@ -227,7 +227,9 @@ impl Junit {
     }
 
     fn end_failure(&mut self) {
-        let (headline, text) = (mem::take(&mut self.headline), mem::take(&mut self.text));
+        // XML can't hold an escape character, so pytest spells out those of its colours.
+        let take = |text: &mut String| mem::take(text).replace("#x1B[", "\x1b[");
+        let (headline, text) = (take(&mut self.headline), take(&mut self.text));
         // pytest's text opens with the test's arguments and source, and has the error far below.
         let is_early = |at: usize| self.dialect != Dialect::Pytest || at == 0;
         let headline =
