@@ -311,6 +311,21 @@ fn a_merge_that_gives_the_present_content_needs_no_new_run() {
 }
 
 #[test]
+fn one_line_may_commit_merge_and_push_what_was_tested() {
+    with_green_work(|agent| {
+        let land = |name: &str| {
+            let line = format!("git checkout main && git merge {name} && git push");
+            agent.asks_to_run(&format!("git add -A && git commit -m x && {line}"))
+        };
+        agent.bash("git branch other && git checkout -qb g").is_silent();
+        land("g").is_silent();
+        land("other").refuses("by itself");
+        agent.breaks_code();
+        land("g").refuses("stale");
+    });
+}
+
+#[test]
 fn a_squash_of_the_tested_branch_needs_no_new_run() {
     const SQUASH: &str = "git checkout main && git merge --squash topic && git commit -m x";
     let project = calc();

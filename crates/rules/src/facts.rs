@@ -225,6 +225,8 @@ pub trait Git {
     fn unpublished_elsewhere(&self, name: &str) -> BTreeSet<RelPath>;
     /// The files in which HEAD differs from a commit, each with whether that commit lacks it.
     fn committed_since(&self, name: &str) -> Option<BTreeMap<RelPath, bool>>;
+    /// The branch that is checked out.
+    fn branch(&self) -> Option<String>;
     /// The files that `tip` has changed since it parted from `other`.
     fn ahead(&self, tip: &str, other: &str) -> Option<BTreeSet<RelPath>>;
     /// For each file that is left out, how the changes to the `held` ones are tied to it.

@@ -332,6 +332,10 @@ impl Git for Fake {
         false
     }
 
+    fn branch(&self) -> Option<String> {
+        None
+    }
+
     fn ahead(&self, _: &str, _: &str) -> Option<BTreeSet<RelPath>> {
         None
     }

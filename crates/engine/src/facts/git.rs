@@ -105,6 +105,10 @@ impl Git for SessionFacts<'_> {
         Some(changed.map(|path| (path.clone(), added.contains(&path))).collect())
     }
 
+    fn branch(&self) -> Option<String> {
+        git::branch(self.workspace.root())
+    }
+
     fn ahead(&self, tip: &str, other: &str) -> Option<BTreeSet<RelPath>> {
         let root = self.workspace.root();
         let range = format!("{}...{}", git::commit(root, other)?, git::commit(root, tip)?);

@@ -70,9 +70,26 @@ fn stash_of(before: &[Step], facts: &Facts) -> Option<usize> {
 /// the inputs of the present HEAD.
 fn merged_back(before: &[Step], name: &str, facts: &Facts) -> Option<BTreeSet<RelPath>> {
     let (switch, earlier) = before.split_last()?;
-    let is_plain = switch.rewrites() && facts.runs_here(switch) && earlier.iter().all(keeps_all);
+    let started = earlier.iter().filter_map(|step| match Transfer::of(step) {
+        Some(Transfer::Branch(name)) => Some(name),
+        _ => None,
+    });
+    let started: Vec<_> = started.collect();
+    let is_new = started.contains(&name);
+    // The merge then brings the line's commits too, which are judged by themselves.
+    let is_current = match started.last() {
+        Some(last) => *last == name,
+        None => facts.git.branch().is_some_and(|it| it == name),
+    };
+    let is_in_it = |step: &Step| {
+        is_current
+            && facts.runs_here(step)
+            && matches!(&step.action, Action::Commit(it) if !it.replays)
+    };
+    let is_plain = switch.rewrites()
+        && facts.runs_here(switch)
+        && earlier.iter().all(|step| keeps_all(step) || is_in_it(step));
     let base = switch.moves_to.as_ref().filter(|_| is_plain)?;
-    let is_new = earlier.iter().any(|step| Transfer::of(step) == Some(Transfer::Branch(name)));
     let name = if is_new { "HEAD" } else { name };
     let (differing, on_base) = (facts.git.committed_since(name)?, facts.git.ahead(base, name)?);
     differing.keys().chain(&on_base).all(|path| facts.kinds.is_inert(path)).then_some(())?;
