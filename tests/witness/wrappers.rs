@@ -171,3 +171,38 @@ fn a_script_that_is_named_a_test_and_only_checks_meets_silence() {
     project.is("green");
     Agent::named(&project, "observed").bash("npm run test:other").says("can't tell which tests");
 }
+
+#[test]
+#[ignore = "needs node; .ci/run runs it"]
+fn a_last_step_that_prints_no_results_counts_by_its_status() {
+    let test = |name: &str| {
+        format!(
+            "const test = require('node:test');\ntest('{name}', (t) => t.assert.ok({name}));\nfunction {name}() {{}}\n"
+        )
+    };
+    let project = Project::with(&[
+        ("greenlatch.toml", "[[suite]]\nname = 'npm'\ncommand = 'npm test'\n"),
+        ("a.test.js", &test("first")),
+        ("b.test.js", &test("second")),
+        (
+            "package.json",
+            r#"{"scripts": {"test": "node --test && npm run test:types", "test:types": "own-check"}}"#,
+        ),
+    ]);
+    project.install("own-check", "#!/bin/sh\necho Checked.\n! test -e wrong.d.ts\n");
+    project.commit();
+    let agent = Agent::witnessed(&project, "bash");
+    for line in ["node --test --test-name-pattern=first", "npm run test:types | tail -1"] {
+        agent.bash(line).is_silent();
+        assert_ne!(project.check()["verdict"], "green");
+    }
+    for line in
+        ["node --test", "npm run test:types", "echo > c.js; node --test; npm run test:types"]
+    {
+        agent.bash(line).is_silent();
+        project.is("green");
+    }
+    project.write("wrong.d.ts", "");
+    agent.bash("node --test; npm run test:types");
+    assert_ne!(project.check()["verdict"], "green");
+}

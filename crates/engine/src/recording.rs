@@ -91,17 +91,20 @@ impl Drop for Watched<'_> {
 }
 
 /// Takes note of the content, and runs a command. A fault in the state does not keep it from running.
+/// The suites that are named in `unannounced` keep their verdict if it dies.
 pub fn watch<'w>(
     workspace: &'w Workspace,
     launch: Launch<'_>,
     mut options: Options,
+    unannounced: &[&String],
 ) -> Result<Watched<'w>> {
     let mut prepared = caches::prepare(workspace, launch.line(), launch.targets().iter());
     options.env.append(&mut prepared.env);
     let start = begin(workspace);
+    let mut targets = launch.targets().to_vec();
+    targets.retain(|it| it.suite.as_ref().is_none_or(|name| !unannounced.contains(&name)));
     // If this fails, the record does too, and says why.
-    let _lock =
-        announce(workspace, &start, (launch.targets(), launch.command(), launch.via()), None).ok();
+    let _lock = announce(workspace, &start, (&targets, launch.command(), launch.via()), None).ok();
     let reading = Reading::begin(workspace, launch.targets());
     let expected = Expected::now(workspace, launch.via());
     let mut finished = launch.run(options)?;
@@ -153,7 +156,7 @@ pub fn record(workspace: &Workspace, run: &mut Run, timing: &Timing) -> Result<(
 
 /// Runs a command and records it.
 pub fn launch(workspace: &Workspace, launch: Launch<'_>, options: Options) -> Result<Ran> {
-    watch(workspace, launch, options).map(enter)
+    watch(workspace, launch, options, &[]).map(enter)
 }
 
 /// Records a command that has ended.

@@ -39,7 +39,7 @@ pub fn run<'w>(
     let mut retries = Retries { workspace, suite, launch, options, began, tell, used: 0 };
     loop {
         let mut watched =
-            recording::watch(workspace, launch(), time_left(&retries.options, began))?;
+            recording::watch(workspace, launch(), time_left(&retries.options, began), &[])?;
         let needs_whole_run = retries.try_failures(&mut watched.finished);
         let ran = recording::enter(watched);
         if !needs_whole_run || ran.fault.is_some() {

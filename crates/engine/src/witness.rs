@@ -96,7 +96,10 @@ fn record(
                 });
                 return None;
             }
-            let mut watched = recording::watch(&workspace, *launch, options).ok()?;
+            // Such a step may leave no run behind, and so none may be awaited.
+            let beside = shares.iter().filter(|(_, share)| share.is_beside_a_runner);
+            let unannounced: Vec<_> = beside.map(|(suite, _)| &suite.name).collect();
+            let mut watched = recording::watch(&workspace, *launch, options, &unannounced).ok()?;
             note_end(&watched.finished);
             let runs = std::mem::take(&mut watched.finished.runs);
             let step = parts::Step { command: &command, status: watched.finished.exit_code };
@@ -156,7 +159,14 @@ fn enter(
     let timing = Timing::Watched(start.clone());
     let mut unfinished = Vec::new();
     for (suite, share) in shares {
-        let at = runs.iter().position(|run| run.target.suite.as_ref() == Some(&suite.name));
+        let is_own = |run: &Run| run.target.suite.as_ref() == Some(&suite.name);
+        // In the suite's whole command, a type checker that prints no results counts by its status too.
+        let is_mute = |run: &Run| is_own(run) && run.report.unreadable && step.status == 0;
+        if share.is_beside_a_runner && runs.iter().any(is_mute) {
+            runs.retain(|run| !is_mute(run));
+            attempts::note(workspace, start, suite, Attempt::Part);
+        }
+        let at = runs.iter().position(is_own);
         match parts::add(workspace, (suite, share), at.map(|at| &runs[at]), step, &timing) {
             Some(whole) => drop(runs.splice(at.map_or(0..0, |at| at..at + 1), [whole])),
             None if at.is_none() => runs.extend(parts::failure((suite, share), step)),

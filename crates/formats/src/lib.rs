@@ -21,6 +21,7 @@ use std::io::Read;
 
 use greenlatch_model::report::Report;
 
+pub use console::node::FILE_WITHOUT_TESTS;
 pub use input::{MAX_DOCUMENT_SIZE, TOO_LARGE};
 pub use merge::merge;
 

@@ -78,6 +78,11 @@ impl Execution<'_> {
         if doubt.is_none() {
             self.name_failed_step(planned, &mut report, exit_code);
         }
+        let selections = || self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
+        let picks_by_name = selections().any(|own| own.has(&["--test-name-pattern"]));
+        if picks_by_name && planned.scope != Scope::Full && exit_code == Some(0) {
+            report.unfinished.take_if(|cause| cause.ends_with(formats::FILE_WITHOUT_TESTS));
+        }
         let partly_seen = doubt.is_some();
         report.unfinished = doubt.or(report.unfinished);
         let mut target = planned.target();
@@ -95,7 +100,6 @@ impl Execution<'_> {
         if let Some(cause) = self.lacks_build(planned, &report.format) {
             target.scope = Scope::Partial(cause);
         }
-        let selections = || self.plan.calls_of(planned).filter_map(|call| call.selection.as_ref());
         let shown_by = Runner::of_console(&report.format);
         // What we can't see into may stop at a failure, and so does `a && b`.
         let is_plain = planned.calls.len() == 1 && selections().count() == 1;

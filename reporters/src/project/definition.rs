@@ -42,6 +42,8 @@ pub struct Share {
     pub is_decisive: bool,
     /// It builds binaries, which then lack an edit that was made meanwhile.
     pub compiles: bool,
+    /// It starts no runner that we know, and another part does. So its status may be all there is.
+    pub is_beside_a_runner: bool,
 }
 
 /// How much some calls cover, and which of them do.
@@ -217,7 +219,10 @@ impl<'a> SuiteCommand<'a> {
         let is_decisive =
             calls.iter().copied().filter(|call| call.does_work()).all(|it| decides(&it));
         let compiles = calls.iter().any(|call| builds::BUILDERS.contains(&call.program()));
-        covered.contains(&true).then_some(Share { covered, outdates, is_decisive, compiles })
+        let is_beside_a_runner = parts.iter().any(|part| part.runs_tests())
+            && calls.iter().all(|call| call.selection.is_none());
+        let share = Share { covered, outdates, is_decisive, compiles, is_beside_a_runner };
+        share.covered.contains(&true).then_some(share)
     }
 
     /// How much of one of its steps they cover.

@@ -8,6 +8,9 @@ use crate::naming::{self, ARROW};
 use crate::scan::{self, Outline};
 use crate::tally::Tally;
 
+/// Follows a file's path in the cause of an unfinished run. A filter by name has the same effect.
+pub const FILE_WITHOUT_TESTS: &str = "reported no tests: it has none, or it exited early";
+
 /// Records a result outside any suite, and returns whether it is a test's.
 ///
 /// A file that reports no tests appears as a test named after the file: it did not load, it
@@ -23,7 +26,7 @@ pub fn record_top_level(test: TestCase, tally: &mut Tally) -> bool {
     if test.state == TestState::Failed {
         tally.error(path, test.message.as_deref().unwrap_or_default());
     } else if file.split(['.', '-', '_']).any(|word| matches!(word, "test" | "spec")) {
-        tally.unfinished(format!("{path} reported no tests: it has none, or it exited early"));
+        tally.unfinished(format!("{path} {FILE_WITHOUT_TESTS}"));
     }
     false
 }
