@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use greenlatch_evidence::{git, root, secrets};
+use greenlatch_evidence::{CLOCK_TICK, git, root, secrets};
 use greenlatch_model::Timestamp;
 use greenlatch_model::command::{Action, Command, CommandOutput, Ending, Step, Syntax};
 use greenlatch_model::event::{Decision, ToolResult};
@@ -99,6 +99,10 @@ pub fn decide(
                 let targets = tests.iter().flat_map(|(_, test)| &test.targets);
                 crate::caches::prepare(&handler.workspace, &command, targets);
                 pending.begin(&handler.workspace);
+                // File times lag, so a report that is written at once would seem older than its run.
+                if handler.workspace.known_suites().iter().any(|it| it.report.is_some()) {
+                    std::thread::sleep(CLOCK_TICK.unsigned_abs());
+                }
             }
         }
         if !tests.is_empty() && decision.refusal.is_none() && !is_witnessed() {
