@@ -85,3 +85,23 @@ fn a_go_example_that_loses_its_output_is_a_removed_test() {
     };
     assert_eq!((departed(""), departed("\t// Output:\n\t// 5\n")), (1, 0));
 }
+
+#[test]
+fn a_function_beside_tests_that_lacks_its_mark_is_due() {
+    let names = |function: &str| {
+        let after = format!("{function}\n#[test]\nfn a() {{ assert!(f()); }}\n");
+        Vec::from_iter(due("src/a.rs", "", &after).into_iter().map(|it| it.definition.name))
+    };
+    assert_eq!(names("// #[test]\nfn b() { assert_eq!(g(), 1); }"), ["b", "a"]);
+    assert_eq!(names("fn b() { g().unwrap(); }"), ["a"]);
+    assert_eq!(names("pub fn b() { assert_eq!(g(), 1); }"), ["a"]);
+}
+
+#[test]
+fn a_go_test_may_hand_its_subtests_to_named_functions() {
+    let weakenings = |run: &str| {
+        let test = format!("package a\n\nfunc TestA(t *testing.T) {{\n\tt.Run(\"a\", {run})\n}}\n");
+        compare_tests(&[change("a_test.go", "", &test)], &FileKinds::default()).weakenings.len()
+    };
+    assert_eq!((weakenings("suite.night"), weakenings("func(t *testing.T) { f() }")), (0, 1));
+}

@@ -319,12 +319,18 @@ impl<'a> Finder<'a> {
             let mut seen = HashSet::new();
             words(text).filter(|word| !seen.insert(*word)).collect()
         };
-        is_among_tests
+        let is_beside_one = || {
+            let items = context.scopes.last().into_iter().flat_map(|it| it.statements());
+            items.flat_map(Term::marks).any(|it| it.spells(TestMark))
+                && mentions_assertion(function)
+        };
+        (is_among_tests || (!goes_by_name && context.groups.is_empty()))
             && (language.seems_a_test)(function)
             && function.marks().is_empty()
             && !function.text.starts_with('_')
             && !self.source.quote(function).starts_with("pub")
             && !self.repeated_words.get_or_init(repeated).contains(&*function.text)
+            && (is_among_tests || is_beside_one())
     }
 
     /// Applies an attribute, a modifier or an option.

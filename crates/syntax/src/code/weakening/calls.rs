@@ -199,7 +199,11 @@ impl<'a> Walker<'a> {
             kind => kind == Kind::Name && owner.spells(SelfName),
         };
         let is_context = |given: &Term| given.is(Kind::Name) && given.spells(TestContext);
+        // `t.Run("name", function)` hands the test on.
+        let starts_subtest =
+            is_context(call.receiver()) && call.text == "Run" && !call.takes_function();
         let may_assert = CHECKING.contains(&first)
+            || starts_subtest
             || call.arguments().iter().any(is_context)
             || call.chain().last().is_some_and(|root| self.is_support(root))
             || (call.text.ends_with('!') && self.has(Feature::Macros))
