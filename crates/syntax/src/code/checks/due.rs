@@ -105,3 +105,15 @@ fn a_go_test_may_hand_its_subtests_to_named_functions() {
     };
     assert_eq!((weakenings("suite.night"), weakenings("func(t *testing.T) { f() }")), (0, 1));
 }
+
+#[test]
+fn a_go_function_or_method_is_astray_unless_code_names_it() {
+    let is_astray = |head: &str| {
+        let text = format!("package a\n\n{head}(t *testing.T) {{\n\tif f() {{ t.Fatal() }}\n}}\n");
+        due("a_test.go", "", &text).iter().any(|it| it.is_misplaced)
+    };
+    assert!(is_astray("// testA checks f.\nfunc testA"));
+    assert!(!is_astray("var run = testA\n\nfunc testA"));
+    assert!(is_astray("func (S) TestA"));
+    assert!(!is_astray("var run = S{}.TestA\n\nfunc (S) TestA"));
+}

@@ -317,7 +317,10 @@ impl<'a> Finder<'a> {
         };
         let repeated = || {
             let mut seen = HashSet::new();
-            words(text).filter(|word| !seen.insert(*word)).collect()
+            let code = text
+                .lines()
+                .filter(|it| !["//", "# "].iter().any(|mark| it.trim_start().starts_with(mark)));
+            code.flat_map(words).filter(|word| !seen.insert(*word)).collect()
         };
         let is_beside_one = || {
             let items = context.scopes.last().into_iter().flat_map(|it| it.statements());

@@ -91,8 +91,8 @@ fn describe(test: &Test, source: &Source, label: Option<u32>, is_new: bool) -> D
     let is_base = |group: &String| BASES.iter().any(|base| group.contains(base));
     let is_named_for_tests = stem.split(['.', '_', '-']).any(|it| matches!(it, "test" | "spec"));
     // A Go method runs only if some test hands its type to a library such as testify.
-    let is_idle_method =
-        source.quote(term).starts_with("func (") && !source.text.contains(".Run(t");
+    let is_idle_method = source.quote(term).starts_with("func (")
+        && ![".Run(t", &format!(".{}", definition.name)].iter().any(|it| source.text.contains(it));
     DueTest {
         file: source.path.clone(),
         definition: definition.clone(),
