@@ -74,3 +74,19 @@ fn so_does_a_commit_of_one() {
     agent.bash("sleep 0.05; pytest");
     agent.asks_to_run("git commit -am x").is_silent();
 }
+
+#[test]
+fn what_git_opens_to_compare_with_its_index_was_not_read() {
+    let project = reading();
+    let script = project.sh("tail -n +2 ~/bin/pytest").stdout;
+    project.install("pytest", &format!("#!/bin/sh\ngit describe --always --dirty\n{script}"));
+    let as_checked_out = format!("touch -t 202001010000 {} {}", READ[0], UNREAD[0]);
+    let index = "git add -A && touch -t 202001010000 .git/index";
+    project.sh(&format!("{as_checked_out} && {index}")).exits(0);
+    let agent = Agent::witnessed(&project, "bash");
+    agent.bash("pytest");
+    agent.bash(&format!("rewrite {}", UNREAD[0]));
+    project.is("green");
+    agent.bash(&format!("rewrite {}", READ[0]));
+    project.is("stale");
+}

@@ -81,8 +81,14 @@ impl Tree {
 impl Checkout {
     /// Begins to watch these files, if the system lets us.
     pub fn watch(&self, files: &BTreeSet<RelPath>) -> Option<Watch> {
-        let dated = files.iter().map(|path| (path.clone(), self.changed_at(path)));
+        let files = files.iter().cloned().chain(self.git_index());
+        let dated = files.map(|path| (path.clone(), self.changed_at(&path)));
         Watch::of(&self.root, dated.collect())
+    }
+
+    /// Its whole path, since a worktree's lies elsewhere.
+    fn git_index(&self) -> Option<RelPath> {
+        Some(RelPath::new(crate::root::locate(&self.root)?.1.join("index").to_str()?))
     }
 
     fn reads(&self) -> Reads {
@@ -106,7 +112,19 @@ impl Checkout {
     pub fn opened_under(&self, watch: &Watch) -> Vec<RelPath> {
         let is_unwritten =
             |path: &&RelPath| watch.before.get(*path) == Some(&self.changed_at(path));
-        watch.opened().into_iter().filter(is_unwritten).cloned().collect()
+        let (mut opened, index) = (watch.opened(), self.git_index());
+        // A run may ask git for its version, and git opens what it wrote in its index's last second.
+        let indexed = opened.extract_if(.., |it| Some(*it) == index.as_ref()).next();
+        if let Some(Some(indexed)) = indexed.and_then(|it| watch.before.get(it)) {
+            let known = self.reads();
+            let is_in_doubt = |path: &RelPath| {
+                let written = watch.before.get(path).copied().flatten();
+                written.is_some_and(|it| it.as_second() == indexed.as_second())
+                    && !known.values().any(|own| own.contains_key(path))
+            };
+            opened.retain(|path| !is_in_doubt(path));
+        }
+        opened.into_iter().filter(is_unwritten).cloned().collect()
     }
 
     /// Whether the file has not been written since `time`.
