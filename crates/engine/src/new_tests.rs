@@ -26,21 +26,17 @@ impl Vicinity<'_> {
         }
         let may_hold_tests =
             |it: &&FileChange| code::may_hold_tests(it, self.kinds) && wanted(&it.path);
+        let searched = || changes.iter().filter(may_hold_tests).take(MAX_SEARCHED);
         let earlier = || self.files.texts_at_green();
-        let mut first = None;
-        for change in changes.iter().filter(may_hold_tests).take(MAX_SEARCHED) {
-            let is_parsed = change == self.change;
-            let parsed = if is_parsed { None } else { Edit::parse(change) };
-            let Some(tests) = parsed.as_ref().or(is_parsed.then_some(edit)) else { continue };
-            // Tests are being rearranged, and one that seems new may stand for this one.
-            if tests.removes_a_test() {
-                return None;
-            }
-            let added = || tests.added_tests(&earlier).into_iter().next();
-            first = first.or_else(|| Some((change.path.clone(), added()?.name)));
-        }
-        let (file, test) = first?;
-        Some(AwaitedChange { file, test, change: edit.possible_behaviour()? })
+        let may_add = |it: &&FileChange| !is_source(it) || code::has_more_test_marks(it);
+        let (file, test) = searched().filter(may_add).find_map(|it| {
+            let test = Edit::parse(it)?.added_tests(&earlier).into_iter().next()?;
+            Some((it.path.clone(), test.name))
+        })?;
+        let change = edit.possible_behaviour()?;
+        // Where tests are being rearranged, one that seems new may stand for one that is gone.
+        let is_rearranged = searched().filter_map(Edit::parse).any(|it| it.removes_a_test());
+        (!is_rearranged).then_some(AwaitedChange { file, test, change })
     }
 
     /// What tools have changed since the last green, with the changes that are about to be made.

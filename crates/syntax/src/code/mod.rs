@@ -43,6 +43,16 @@ pub fn tests_in(path: &str, text: &str) -> Option<Vec<TestDefinition>> {
     Some(testing::tests(&source).into_iter().map(|test| test.definition).collect())
 }
 
+/// Whether a source file's text has more signs of inline tests than before. It is not parsed.
+pub fn has_more_test_marks(change: &FileChange) -> bool {
+    let Some(language) = language_of(&change.path) else { return false };
+    let [before, after] = change.sides().map(|text| {
+        let signs = language.words.spellings(Word::TestSign);
+        signs.map(|sign| text.matches(sign).count()).sum::<usize>()
+    });
+    after > before
+}
+
 /// The line of the first `.only`, `fit`, `fdescribe` or `:focus` that narrows a run.
 pub fn focused_test(path: &str, text: &str) -> Option<u32> {
     let words = language_of(path)?.words;
