@@ -172,7 +172,12 @@ fn is_generated(source: &Source) -> bool {
     let path = source.path.to_lowercase();
     let is_comment = |line: &&str| line.trim_start().starts_with(['/', '#', '*', '"']);
     let mut comments = source.text.lines().take(8).filter(is_comment).map(str::to_lowercase);
+    // Go's standard notice, which may follow a licence.
+    let is_notice =
+        |line: &str| line.starts_with("// Code generated ") && line.ends_with("DO NOT EDIT.");
+    let mut heading = source.text.lines().take(40).take_while(|line| !line.starts_with("package "));
     source.language.words.spellings(Word::Generated).any(|ending| path.ends_with(ending))
+        || heading.any(is_notice)
         || path.split(['/', '.']).any(|part| matches!(part, "generated" | "__generated__"))
         || source
             .text
