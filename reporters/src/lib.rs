@@ -25,6 +25,7 @@ pub use runners::go::module_name as go_module_name;
 pub use runners::is_for_other_languages;
 pub use runners::picking::variables_that_name_passes;
 pub use runners::sbt::focused_test;
+pub use settings::differ_in_what_is_locked;
 
 /// A checkout and its suites.
 #[derive(Clone, Copy)]

@@ -22,18 +22,53 @@ pub fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
         return Some(Vec::new());
     }
     match (name(path), &*extension(path)) {
-        (_, "json" | "jsonc") | (".nycrc" | ".c8rc", _) => {
+        (_, "json" | "jsonc") | (".nycrc" | ".c8rc" | ".eslintrc", _) => {
             reader.tree(&jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?)
         }
         (_, "toml") => reader.tree(&toml::from_str(&text).ok()?),
         (_, "xml" | "dist") => reader.xml(&text)?,
-        (_, "ini" | "cfg" | "yml" | "yaml") | (".coveragerc" | ".taprc", _) => reader.lines(&text),
+        (_, "ini" | "cfg" | "yml" | "yaml")
+        | (".coveragerc" | ".taprc" | ".flake8" | ".pylintrc" | "pylintrc", _) => {
+            reader.lines(&text)
+        }
         (_, "gradle" | "kts") => reader.gradle(&text),
         ("Makefile" | "justfile" | "Justfile", _) => reader.recipes(&text),
         _ if is_code(path) => return greenlatch_syntax::code::settings(path, &text),
         _ => text.lines().for_each(|line| reader.add(FLAGS_KEY, line)),
     }
     Some(reader.settings)
+}
+
+/// The same, with all the keys that lead to a value in YAML.
+pub fn read_nested(path: &str, text: &str) -> Option<Vec<Setting>> {
+    if !matches!(&*extension(path), "yml" | "yaml") {
+        return read(path, text);
+    }
+    let mut reader = Reader::default();
+    reader.tree(&serde_norway::from_str(without_bom(text)).ok()?);
+    Some(reader.settings)
+}
+
+/// Whether two texts of a manifest may need different lock files.
+pub fn differ_in_what_is_locked(path: &str, texts: [&str; 2]) -> bool {
+    const LOCKED: [&str; 10] = [
+        "depend",
+        "require",
+        "version",
+        "source",
+        "workspace",
+        "overrides",
+        "resolutions",
+        "pnpm",
+        "patch",
+        "features",
+    ];
+    let locked = |text| {
+        let mut all = read(path, text).filter(|_| matches!(&*extension(path), "json" | "toml"))?;
+        all.retain(|it| it.key() == "name" || LOCKED.iter().any(|word| it.is_under(word)));
+        Some(all)
+    };
+    locked(texts[0]).zip(locked(texts[1])).is_none_or(|(old, new)| old != new)
 }
 
 impl Reader {

@@ -372,6 +372,9 @@ fn data_in_a_folder_that_the_code_names_is_refused_once() {
         ("'//go:embed static'", "mkdir static; echo a > static/a.txt", true),
         ("open('schema/1.sql')", "cp schema/1.sql schema/2.sql", false),
         ("open('out/a.json', 'w')", "mkdir out; pytest && sh ../export.sh", false),
+        ("1", "mkdir -p cmd/migrate; echo 'A = 1' > cmd/migrate/main.py", false),
+        ("'schema'", "cp schema/1.sql schema/2.sql", true),
+        ("answer['schema']", "cp schema/1.sql schema/2.sql", false),
         ("len(schema)", "cp schema/1.sql schema/2.sql", false),
     ] {
         let project = calc();
@@ -405,8 +408,26 @@ fn a_lock_file_goes_with_its_manifest() {
     agent.write("uv.lock", "2\n");
     agent.bash("pytest");
     agent.asks_to_run("git add src && git commit -m x").is_silent();
+    agent.append("pyproject.toml", "description = 'a'\n");
+    agent.bash("pytest");
+    agent.asks_to_run("git add src pyproject.toml && git commit -m x").is_silent();
     agent.append("pyproject.toml", "dependencies = ['a']\n");
     agent.bash("pytest");
     agent.asks_to_run("git add src pyproject.toml && git commit -m x").refuses("uv.lock");
     agent.asks_to_run("git commit -am x").is_silent();
+}
+
+#[test]
+fn an_ignored_log_is_missed_if_it_is_a_fixture() {
+    for (log, is_needed) in [("tests/sample.log", true), ("out.log", false)] {
+        let project = calc();
+        project.write(".gitignore", "*.log\n");
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.write(log, "started\n").passes();
+        agent.append(TESTS, &format!("\n\nLOG = '{log}'\n")).passes();
+        agent.bash("pytest");
+        let commit = agent.asks_to_run("git add -A && git commit -m x");
+        if is_needed { _ = commit.refuses(log) } else { commit.is_silent() }
+    }
 }

@@ -24,6 +24,9 @@ impl SessionFacts<'_> {
         let is_shared = |path: &str| {
             let name = files::name(path);
             files::is_code(path)
+                || files::is_among_samples(path)
+                || (name.ends_with(".log")
+                    && self.workspace.checkout.kinds.of(path) == files::FileKind::Test)
                 || !(name.starts_with('.')
                     || name.ends_with(".env")
                     || name.ends_with(".log")

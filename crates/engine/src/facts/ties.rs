@@ -64,9 +64,9 @@ impl Graph<'_> {
                 "__init__.py" | "go.mod" | "requirements.txt" | "tsconfig.json"
             )
             || (is_code && tooling::is_setup(path))
-            // Frameworks apply all that lies there, and no code names it.
-            || (is_code && files::parent(path).split('/').any(|it| matches!(it, "migrations" | "migrate" | "alembic")))
+            || (is_code && is_migration(path))
             || (path.ends_with(".d.ts")
+                && (!is_new || self.was_written_by_hand(path))
                 && self.held.iter().any(|it| files::extension(it).starts_with("ts")));
         if is_named || (!is_new && (self.held.contains(path) || uses_held || used_held())) {
             Tie::Direct
@@ -104,7 +104,15 @@ impl Graph<'_> {
         let is_it = |path: &RelPath| {
             files::name(path) == manifest && is_within(path, files::parent(&lock.path))
         };
-        self.held.iter().any(is_it)
+        let checkout = &self.workspace.checkout;
+        let may_need_it = |path: &RelPath| {
+            let old = git::content(&checkout.root, "HEAD", path).unwrap_or_default();
+            let (old, new) =
+                (String::from_utf8_lossy(&old), checkout.text(path).unwrap_or_default());
+            // For a push, the change is in a commit already.
+            old == new || greenlatch_reporters::differ_in_what_is_locked(path, [&old, &new])
+        };
+        self.held.iter().any(|path| is_it(path) && may_need_it(path))
     }
 
     fn was_written_by_hand(&self, path: &str) -> bool {
@@ -192,6 +200,13 @@ impl Graph<'_> {
     }
 }
 
+/// Frameworks apply all that is numbered in such a folder, and no code names it.
+fn is_migration(path: &str) -> bool {
+    let is_outside = |part: &&str| !matches!(*part, "migrations" | "migrate" | "alembic");
+    let mut inside = path.split('/').skip_while(is_outside).skip(1);
+    inside.any(|part| part == "versions" || part.contains(|c: char| c.is_ascii_digit()))
+}
+
 /// Data is often found by listing its folder, or under a name that is worked out. That takes the
 /// folder's name in a string, or that of the folder above where each case has its own.
 fn names_folder_of(text: &str, target: &str) -> bool {
@@ -205,7 +220,18 @@ fn names_folder_of(text: &str, target: &str) -> bool {
                 part.rsplit_once('.').is_some_and(|(stem, _)| !stem.is_empty())
                     && part.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
             };
-            (before.ends_with("go:embed ") || (before.ends_with(marks) && rest.starts_with(marks)))
+            // Words such as "data" and "config" are keys more often than folders.
+            let (opening, closing) =
+                (before.trim_end_matches(marks), rest.trim_start_matches(marks));
+            let is_lookup = opening
+                .strip_suffix('[')
+                .is_some_and(|it| it.ends_with(|c: char| c.is_alphanumeric() || ")]_".contains(c)));
+            let is_key = !rest.starts_with('/')
+                && (is_lookup
+                    || [".get(", "== ", "!= ", "case "].iter().any(|it| opening.ends_with(it))
+                    || [":", " in "].iter().any(|it| closing.starts_with(it)));
+            (before.ends_with("go:embed ")
+                || (before.ends_with(marks) && rest.starts_with(marks) && !is_key))
                 && !rest.split(marks).take(4).any(is_file)
         };
         !["", "src", "test", "tests"].contains(&folder) && text.match_indices(folder).any(is_whole)
