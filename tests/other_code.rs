@@ -319,6 +319,8 @@ fn the_top_may_build_a_package_and_a_build_keeps_what_a_rename_leaves() {
         .says("run `rm core/dist/fare.js`");
     project.write("a.test.js", test_of("./core/dist/price.js"));
     run("true").exits(0);
+    project.write("core/src/old.js", "require('./fare.js');\n");
+    run("npm run build && git add core/src/old.js && git commit -qm a core/src/old.js && git rm -q core/src/old.js").exits(0);
 }
 
 #[test]
@@ -350,6 +352,13 @@ fn a_program_that_the_tests_start_must_be_as_new_as_its_source() {
         run(build).exits(0);
         starts("true");
         run(&edit).exits(0);
+        for aside in [
+            format!("# As {program} does"),
+            format!("BUILD = [\"go\", \"build\", \"-o\", \"{program}\"]"),
+        ] {
+            project.write("test_app.py", format!("{}\n{aside}\n", project.read("test_app.py")));
+            run(&edit).exits(0);
+        }
     }
 }
 

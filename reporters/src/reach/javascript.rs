@@ -178,7 +178,7 @@ impl Inputs<'_> {
     /// A built file whose source is gone, and that a test or the rest of the build still imports.
     fn leftover(&self, source: &str, output: &str, removed: Removed<'_>) -> Option<OtherCode> {
         let bare = |path: &Path| path.with_extension("");
-        removed().into_iter().filter(|it| files::is_code(it)).find_map(|gone| {
+        let left_by = |gone: RelPath| {
             let ending = match files::extension(&gone).as_str() {
                 "mts" | "mjs" => "mjs",
                 "cts" | "cjs" => "cjs",
@@ -188,22 +188,27 @@ impl Inputs<'_> {
                 .join(Path::new(&*gone).strip_prefix(source).ok()?)
                 .with_extension(ending);
             let (file, stem) = (self.root.join(&built), bare(Path::new(&*gone)));
-            let has_heir = self.paths.iter().any(|it| bare(Path::new(&**it)) == stem);
-            (file.is_file() && !has_heir).then_some(())?;
+            let has_heir = || self.paths.iter().any(|it| bare(Path::new(&**it)) == stem);
+            (file.is_file() && !has_heir()).then_some((gone, built, file))
+        };
+        let code = removed().into_iter().filter(|it| files::is_code(it));
+        let leftovers: Vec<_> = code.filter_map(left_by).collect();
+        leftovers.iter().find_map(|(gone, built, file)| {
             let others = built_files(&self.root.join(output)).filter(|it| {
-                *it != file && it.extension().is_some_and(|it| it.to_string_lossy().ends_with("js"))
+                leftovers.iter().all(|(.., left)| left != it)
+                    && it.extension().is_some_and(|it| it.to_string_lossy().ends_with("js"))
             });
             let tests = self.tests().map(|(path, text)| (self.root.join(path), text));
             let mut users =
                 tests.chain(others.filter_map(|it| folder::read(&it).map(|text| (it, text))));
             users.find(|(path, text)| {
-                imported_by(path, text).any(|it| it == file || it == bare(&file))
+                imported_by(path, text).any(|it| it == *file || it == bare(file))
             })?;
-            let built = slashed(&built);
+            let built = slashed(built);
             Some(OtherCode::OldBuild {
                 build: format!("rm {}", shlex::try_quote(&built).ok()?),
                 output: one_line(&built, 120),
-                source: format!("the removal of {}", one_line(&gone, 120)),
+                source: format!("the removal of {}", one_line(gone, 120)),
             })
         })
     }

@@ -18,6 +18,9 @@ use crate::runners::resolve;
 const STARTERS: [&str; 6] =
     ["os/exec", "subprocess", "child_process", "execa", "Command::new", "@test"];
 
+/// A test with one of these builds the program for itself, wherever it puts it.
+const BUILDS: [&str; 2] = [r#""go", "build""#, r#""build", "-o""#];
+
 /// One that a test names by its folder and its name, and that is older than its source.
 pub fn old_program<Paths: Iterator<Item = RelPath>>(
     root: &Path,
@@ -98,9 +101,13 @@ fn is_started(
     let tests = paths
         .filter(|it| files::is_code(it) && kinds.of(it) == FileKind::Test && suite.depends_on(it));
     tests.filter_map(|it| folder::read(&root.join(&it))).any(|text| {
+        let is_code =
+            |line: &&str| !["//", "# "].iter().any(|it| line.trim_start().starts_with(it));
+        let text = Vec::from_iter(text.lines().filter(is_code)).join("\n");
         let words = text.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
         let words = words.filter(|it| !it.is_empty());
         STARTERS.iter().any(|it| text.contains(it))
+            && !BUILDS.iter().any(|it| text.contains(it))
             && match program.parent() == Some(top) {
                 true => ['"', '\'', ' ']
                     .iter()
