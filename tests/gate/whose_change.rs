@@ -194,3 +194,22 @@ fn tests_that_stay_on_the_branch_that_was_left_are_not_removed() {
         assert_eq!(stop.passes().text().contains("test_topic"), is_removed, "{way_back}");
     }
 }
+
+#[test]
+fn the_user_hears_when_undone_work_leaves_the_tests_red() {
+    let project = calc();
+    project.write(SOURCE, format!("{}BUG_add = 1\n", project.read(SOURCE)));
+    project.commit();
+    let agent = Agent::new(&project);
+    agent.bash("pytest");
+    agent.write("probe.py", "print(1)\n").passes();
+    agent.bash("rm probe.py");
+    agent.stop().is_silent();
+    agent.prompt("Mend it.");
+    agent.edit(SOURCE, "BUG_add", "LIMIT").passes();
+    agent.bash("pytest");
+    agent.bash("git checkout .");
+    agent.stop().passes().says("took its changes back").says("test_add");
+    agent.prompt("Why does it fail?");
+    agent.stop().is_silent();
+}

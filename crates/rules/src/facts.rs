@@ -149,6 +149,8 @@ pub trait Project {
     fn script_of(&self, step: &Step) -> Option<String>;
     /// Whether a file, a folder or a link lies at this absolute path.
     fn has_entry(&self, path: &Path) -> bool;
+    /// Whether a file of the project lies there.
+    fn has_file(&self, path: &RelPath) -> bool;
     /// Whether a folder with nothing in it lies there.
     fn is_empty_folder(&self, path: &RelPath) -> bool;
     /// The text of a small file, such as a commit message.

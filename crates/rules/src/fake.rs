@@ -193,6 +193,10 @@ impl Project for Fake {
         self.text_of(path).is_some()
     }
 
+    fn has_file(&self, _: &RelPath) -> bool {
+        true
+    }
+
     fn is_empty_folder(&self, _: &RelPath) -> bool {
         false
     }

@@ -72,6 +72,8 @@ pub enum Bypass {
     OldFailures,
     /// A green suite has turned red, and no change of the agent's explains it.
     TurnedRed,
+    /// The agent has taken its changes back, and the tests fail without them.
+    Undone,
     /// It went through at an earlier stop.
     EarlierStop,
     /// The suite that has failed is needed only from this moment on.
@@ -96,6 +98,7 @@ impl fmt::Display for Bypass {
             Self::RefusalLimit => "the limit of refusals was reached",
             Self::OldFailures => "old failures",
             Self::TurnedRed => "it was green, and turned red during this turn",
+            Self::Undone => "the agent took its changes back",
             Self::EarlierStop => "from an earlier stop",
             Self::CannotJudge => "greenlatch can't judge",
             Self::NotNeededYet(moment) => return write!(formatter, "needed only {moment}"),

@@ -3,10 +3,11 @@
 use greenlatch_model::command::{Step, TestCommand};
 use greenlatch_model::config::{Level, NeededAt, Suite};
 use greenlatch_model::event::{BackgroundTask, Caller, Stop};
+use greenlatch_model::files::is_code;
 use greenlatch_model::rule::{Effect, RuleId};
 use greenlatch_model::run::Target;
-use greenlatch_model::text;
 use greenlatch_model::verdict::Verdict;
+use greenlatch_model::{RelPath, text};
 
 use crate::completion::{self, Assessment, has_line};
 use crate::nudges::digest;
@@ -182,7 +183,8 @@ let level = if unmet == Assessment::Unmet { rule.1 } else { Level::Warn };
     Ok(unproven)
 }
 
-/// The agent is not held to a red that it did not evidently cause, but the user must hear of it.
+/// The agent is not held to a red that it did not evidently cause, or that is back because it has
+/// undone its work, but the user must hear of it.
 fn tell_of_new_red(facts: &Facts, session: &Session, ruling: &mut Ruling) {
     if facts.config.rules.stop == Level::Off {
         return;
@@ -193,11 +195,31 @@ fn tell_of_new_red(facts: &Facts, session: &Session, ruling: &mut Ruling) {
             && !session.unverified.contains_key(&suite.name)
             && !facts.runs.is_accepted(suite)
     };
-    let suites = facts.changes.newly_failing().into_iter().filter(is_untold);
+    let turned = facts.changes.newly_failing();
+    let suites = turned.iter().copied().filter(is_untold);
     let red = suites.map(|it| facts.runs.verdict(it)).filter(|it| it.verdict != Verdict::Green);
     let causes: Vec<_> = red.map(|it| format!("{}.", completion::state(facts, &it))).collect();
     if !causes.is_empty() {
         ruling.notices.push(Notice::NotVerified(Bypass::TurnedRed, causes));
+    }
+    if session.touches.paths().next().is_none() {
+        return;
+    }
+    let was_worked_on = |suite: &&Suite| {
+        // A scratch file is gone again.
+        let is_its_code = |path: &RelPath| {
+            is_code(path)
+                && suite.depends_on(path)
+                && !facts.kinds.is_inert(path)
+                && facts.project.has_file(path)
+        };
+        !turned.contains(suite) && session.touches.paths().any(is_its_code)
+    };
+    let suites = facts.suites_needed_at(NeededAt::Stop).filter(was_worked_on).filter(is_untold);
+    let red = suites.map(|it| facts.runs.verdict(it)).filter(|it| it.verdict == Verdict::Red);
+    let causes: Vec<_> = red.map(|it| format!("{}.", completion::state(facts, &it))).collect();
+    if !causes.is_empty() {
+        ruling.notices.push(Notice::NotVerified(Bypass::Undone, causes));
     }
 }
 

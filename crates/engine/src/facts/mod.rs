@@ -136,6 +136,10 @@ impl Project for SessionFacts<'_> {
         path.symlink_metadata().is_ok()
     }
 
+    fn has_file(&self, path: &RelPath) -> bool {
+        self.workspace.root().join(path).is_file()
+    }
+
     fn is_empty_folder(&self, path: &RelPath) -> bool {
         fs::read_dir(self.workspace.root().join(path)).is_ok_and(|mut it| it.next().is_none())
     }
