@@ -323,3 +323,17 @@ fn a_known_failure_does_not_excuse_a_missed_floor() {
         project.is(verdict);
     }
 }
+
+#[test]
+fn a_test_that_failed_only_in_another_folder_is_not_flaky() {
+    let project = with_switch();
+    let agent = Agent::witnessed(&project, "bash");
+    agent.changes_code();
+    project.sh("touch ~/failing").exits(0);
+    agent.bash("cd tests && pytest");
+    project.is("red");
+    project.sh("rm ~/failing").exits(0);
+    agent.bash("pytest");
+    project.is("green");
+    agent.stop().is_silent();
+}

@@ -80,6 +80,8 @@ pub struct Conditions {
     pub incidental: Vec<String>,
     /// It also imports from the current folder, as `python -m pytest` does.
     pub imports_more: bool,
+    /// Its tests have another current folder than under the suite's command.
+    pub is_elsewhere: bool,
 }
 
 impl Conditions {

@@ -13,7 +13,7 @@ use crate::runners::differences::Differences;
 use crate::runners::flags::Effect;
 use crate::runners::selection::Selection;
 use crate::runners::variables::Variables;
-use crate::runners::{RUNNERS, builds, measuring, resolve, sbt, tools, variables};
+use crate::runners::{RUNNERS, Runner, builds, measuring, resolve, sbt, tools, variables};
 
 /// A suite's command, worked out.
 pub struct SuiteCommand<'a> {
@@ -292,6 +292,7 @@ impl Match {
         self.conditions.laxer.extend(conditions.laxer);
         self.conditions.stricter.extend(conditions.stricter);
         self.conditions.incidental.extend(conditions.incidental);
+        self.conditions.is_elsewhere |= conditions.is_elsewhere;
         self.conditions.imports_more |= conditions.imports_more;
     }
 }
@@ -349,6 +350,10 @@ pub fn differences(call: &Call, part: &Call) -> Differences {
     if part.feeds_a_report && !call.is_measured {
         found.laxer("run without measuring the coverage that the suite checks".to_owned(), ());
     }
+    // These start each package's tests in its own folder.
+    let picks_folder = |it: &Runner| matches!(it.name, "cargo test" | "nextest" | "go");
+    found.conditions.is_elsewhere =
+        call.dir != part.dir && !call.runner().is_some_and(picks_folder);
     found.conditions.imports_more =
         call.imports_from_its_folder() && !part.imports_from_its_folder();
     found

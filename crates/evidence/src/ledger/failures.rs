@@ -286,7 +286,8 @@ impl<'a> Showing<'a> {
 
     /// Whether a failure that it closes is flaky: nothing but chance can have made it fail before.
     pub fn shows_flaky(&self, failure: &Failure) -> bool {
-        failure.is_test() && failure.origin.conditions.allow_no_more_than(&self.run.conditions)
+        let (now, then) = (&self.run.conditions, &failure.origin.conditions);
+        failure.is_test() && then.allow_no_more_than(now) && then.is_elsewhere == now.is_elsewhere
     }
 
     /// Parameters such as a time or an address differ in every run, so the name never comes back.
