@@ -96,3 +96,21 @@ fn rust_needs_its_attributes() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs cargo; .ci/run runs it"]
+fn a_copied_crate_has_not_run_because_its_model_has() {
+    let code = "#[test]\nfn it_works() {\n    assert_eq!(\"a\".len(), 1);\n}\n";
+    let manifest = |name: &str| format!("[package]\nname = '{name}'\nversion = '0.1.0'\n");
+    for (folder, is_member) in [("crates/b", true), ("b", false)] {
+        let project = Project::with(&[
+            ("Cargo.toml", "[workspace]\nmembers = ['crates/*']\n"),
+            ("crates/a/Cargo.toml", &manifest("a")),
+            ("crates/a/src/lib.rs", code),
+        ]);
+        let agent = super::start(&project, "cargo test");
+        agent.write(&format!("{folder}/Cargo.toml"), &manifest("b")).passes();
+        let stop = agent.adds(&[(&format!("{folder}/src/lib.rs"), code)], "cargo test");
+        if is_member { stop.is_silent() } else { _ = stop.refuses("it_works") }
+    }
+}

@@ -200,24 +200,46 @@ impl Search<'_> {
         Some(Gap::Unrun { test, cause, next })
     }
 
-    /// mocha and node name no files. There, a new file's first test has run only if its title shows as
-    /// often as the files define it.
+    /// mocha and node name no files, and a new package is often a copy of another. There, a new
+    /// file's first test has run only if its title shows as often as the files define it.
     fn are_all_of_namesakes(&self, test: &DueTest, sightings: &[Sighting]) -> bool {
-        let name = &test.definition.name;
+        let (name, checkout) = (&test.definition.name, &self.workspace.checkout);
+        let is_rust = files::extension(&test.file) == "rs";
+        let manifest = if is_rust { "Cargo.toml" } else { "package.json" };
+        let is_in_new_package = self.work.texts.iter().any(|it| {
+            it.before.is_none()
+                && files::name(&it.path) == manifest
+                && is_within(&test.file, files::parent(&it.path))
+        });
         let definitions = |(path, text): (RelPath, String)| {
-            let is_alike = files::parent(&path).split('/').next()
-                == files::parent(&test.file).split('/').next();
+            let is_alike = match is_in_new_package {
+                true => files::name(&path) == files::name(&test.file),
+                false => {
+                    files::parent(&path).split('/').next()
+                        == files::parent(&test.file).split('/').next()
+                }
+            };
+            let is_always_built =
+                || rust_modules::conditions(checkout, &path).is_some_and(|it| it.is_empty());
             let is_due = is_alike
                 && !is_apart(&path, &text)
                 && !is_set_apart(&path)
-                && !code::is_sample(&path);
+                && !code::is_sample(&path)
+                && (!is_rust || is_always_built());
             let tests = tests_in(self.workspace, &path, is_due.then_some(text));
             tests.iter().filter(|it| it.definition.name == *name && it.guard.is_none()).count()
         };
-        files::share_a_toolchain("js", &files::extension(&test.file))
-            && self.workspace.test_suites().len() == 1
+        let names_no_files = || !sightings.iter().any(|it| files::is_code(it.module));
+        let can_be_counted = match is_rust {
+            true => is_in_new_package && sightings.iter().all(|it| !it.module.is_empty()),
+            false => {
+                files::share_a_toolchain("js", &files::extension(&test.file))
+                    && (is_in_new_package || self.workspace.test_suites().len() == 1)
+                    && names_no_files()
+            }
+        };
+        can_be_counted
             && !sightings.is_empty()
-            && !sightings.iter().any(|it| files::is_code(it.module))
             && self.runs.iter().flat_map(|(runs, _)| runs).all(|run| run.is_full)
             && self.firsts.contains(test)
             && files_with(self.workspace, std::slice::from_ref(name))
