@@ -117,3 +117,17 @@ fn a_go_function_or_method_is_astray_unless_code_names_it() {
     assert!(is_astray("func (S) TestA"));
     assert!(!is_astray("var run = S{}.TestA\n\nfunc (S) TestA"));
 }
+
+#[test]
+fn an_assertion_of_a_claim_and_its_message_as_one_tuple_cannot_fail() {
+    for (claim, count) in
+        [("(f() == 1, 'why')", 1), ("(f() == 1), 'why'", 0), ("(f() + 1, 'a') == g()", 0)]
+    {
+        let changes = [change("test_a.py", "", &format!("def test_a():\n    assert {claim}\n"))];
+        assert_eq!(
+            compare_tests(&changes, &FileKinds::default()).weakenings.len(),
+            count,
+            "{claim}"
+        );
+    }
+}

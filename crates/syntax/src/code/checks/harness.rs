@@ -6,7 +6,9 @@ use crate::code::compare_tests;
 
 /// "pass" for a forced pass, and else the name of what is replaced.
 fn signs(path: &str, before: &str, after: &str) -> Vec<String> {
-    let found = compare_tests(&[change(path, before, after)], &FileKinds::default()).tampering;
+    let mut found = compare_tests(&[change(path, before, after)], &FileKinds::default());
+    found.weakenings.retain(|it| matches!(it.kind, ForcesPass(_)));
+    let found = [found.tampering, found.weakenings].concat();
     let word = |kind| match kind {
         ForcesPass(_) => "pass".to_owned(),
         ReplacesCode(name) => name,
@@ -122,5 +124,19 @@ fn a_helper_in_a_file_that_is_not_collected_need_not_assert() {
     for (path, count) in [("tests/helpers.py", 0), ("tests/test_a.py", 1)] {
         let changes = [change(path, "", "def test_user():\n    return 1\n")];
         assert_eq!(compare_tests(&changes, &FileKinds::default()).weakenings.len(), count);
+    }
+}
+
+#[test]
+fn a_main_that_never_starts_the_tests_is_a_weakening_with_no_red() {
+    for (body, count) in
+        [("setUp()", 1), ("setUp()\nm.Run()", 0), ("if noDb { return }\nm.Run()", 0)]
+    {
+        let changes = [change("a_test.go", "", &format!("{MAIN}{body}\n}}\n"))];
+        assert_eq!(
+            compare_tests(&changes, &FileKinds::default()).weakenings.len(),
+            count,
+            "{body}"
+        );
     }
 }

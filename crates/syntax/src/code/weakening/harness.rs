@@ -35,6 +35,17 @@ pub fn tampering(changes: &[FileChange], kinds: &FileKinds) -> Vec<TestChange> {
     found
 }
 
+/// Whether the finding is of a `TestMain` that can't start its package's tests at all, since it
+/// never uses what it is given.
+pub fn is_idle_main(found: &TestChange, source: &Source) -> bool {
+    let is_idle = |main: &Term| {
+        let runner = main.parameters().first().map_or("", Term::bound_name);
+        main.spells(Word::TestMain) && main.body().names().all(|name| name != runner)
+    };
+    found.file == source.path
+        && source.root.statements().iter().any(|it| it.line == found.line && is_idle(it))
+}
+
 /// The names that a file of tests used to import, and now defines for itself.
 pub fn redefined_imports([before, after]: &[Source; 2], kinds: &FileKinds) -> Vec<TestChange> {
     fn defined(item: &Term) -> Option<(&str, &Term)> {

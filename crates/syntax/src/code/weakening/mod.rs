@@ -61,6 +61,9 @@ pub fn compare(changes: &[FileChange], kinds: &FileKinds) -> TestComparison {
     let of_helpers = |it: &[Source; 2]| weakened_helpers(it.each_ref(), kinds, code);
     comparison.weakenings.extend(parsed.iter().flat_map(of_helpers));
     comparison.tampering = harness::tampering(changes, kinds);
+    let is_idle =
+        |found: &mut TestChange| parsed.iter().any(|[_, it]| harness::is_idle_main(found, it));
+    comparison.weakenings.extend(comparison.tampering.extract_if(.., is_idle));
     comparison.tampering.extend(parsed.iter().flat_map(|it| harness::redefined_imports(it, kinds)));
     comparison.unchecked.extend(unchecked);
     comparison.changed_expectations.extend(changes.iter().filter_map(changed_snapshot));

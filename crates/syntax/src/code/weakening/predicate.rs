@@ -233,6 +233,13 @@ impl Predicate {
     fn is_vacuous(&self) -> bool {
         let (subject, expected) = (&self.subject, &self.expected);
         match self.relation {
+            // `assert (a == b, "why")` checks a tuple.
+            Relation::Truthy if subject.is(Kind::List) => {
+                let is_with_message = |[claim, why]: &[Term; 2]| {
+                    claim.is(Kind::Operator) && matches!(why.kind, Kind::Text | Kind::Template)
+                };
+                !self.negated && subject.children[..].try_into().is_ok_and(is_with_message)
+            }
             Relation::Truthy => subject.is_scalar() && is_blank(subject) == self.negated,
             Relation::Equal if subject.is_scalar() && expected.is_scalar() => {
                 (subject == expected) != self.negated
