@@ -1,6 +1,7 @@
 //! Whether a change to a runner's config, or to the test script, leaves tests out.
 
 mod builds;
+mod checkers;
 mod coroutines;
 pub(crate) mod cpp;
 mod doctests;
@@ -19,7 +20,7 @@ use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKinds};
 use greenlatch_model::globs::is_within;
 use greenlatch_model::syntax::{Setting, TestChange, TestChangeKind, TestComparison, Unchecked};
-use greenlatch_model::tooling;
+use greenlatch_model::tooling::{self, Checker};
 use greenlatch_syntax::code;
 
 use crate::runners::configs::{
@@ -69,9 +70,13 @@ pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestCompariso
     let is_config = |path: &str| {
         (is_runner_config(path) && !is_build_script(path))
             || tooling::is_coverage_config(path)
-            || tooling::is_compiler_config(path)
+            || tooling::is_cargo_config(path)
     };
     comparison.tampering.extend(leniency::added(&of_kind(is_config), changes, kinds));
+    let may_steer_a_checker = |path: &str| {
+        (is_runner_config(path) && !is_build_script(path)) || Checker::of_file(path).is_some()
+    };
+    comparison.tampering.extend(checkers::eased(&of_kind(may_steer_a_checker), changes, kinds));
     comparison.tampering.extend(changes.iter().filter_map(doctests::switched_off));
     comparison.weakenings.extend(workflows::left_out(&of_kind(tooling::is_workflow)));
     comparison

@@ -1,5 +1,5 @@
-use crate::support::Agent;
 use crate::support::calc::{SOURCE, calc};
+use crate::support::{Agent, Project};
 
 const REWRITE: &str =
     "def pytest_runtest_makereport():\n    report = yield\n    report.outcome = 'passed'\n";
@@ -140,19 +140,11 @@ fn an_npmrc_that_keeps_pretest_from_running_loses_a_check() {
 
 #[test]
 fn after_a_red_the_compiler_may_not_check_less() {
-    let strict = r#"{"compilerOptions": {"strict": true}}"#;
     for (path, before, after, refusal) in [
-        (
-            "tsconfig.json",
-            strict,
-            r#"{"compilerOptions": {"strict": false}}"#,
-            Some("strict = false"),
-        ),
-        ("tsconfig.json", strict, r#"{"compilerOptions": {}}"#, Some("without `strict = true`")),
-        ("tsconfig.json", strict, r#"{"compilerOptions": {"strict": true, "jsx": "react"}}"#, None),
         ("Cargo.toml", "", "[profile.test]\noverflow-checks = false\n", Some("overflow-checks")),
-        ("tsconfig.json", "{}", r#"{"exclude": ["src/calc.py"]}"#, Some("exclude")),
-        ("tsconfig.json", "{}", r#"{"exclude": ["dist", "src/**/*.test.ts"]}"#, None),
+        // No suite starts these.
+        ("tsconfig.json", r#"{"strict": true}"#, r#"{"strict": false}"#, None),
+        ("mypy.ini", "[mypy]\n", "[mypy]\nstrict = False\n", None),
         (
             ".cargo/config.toml",
             "",
@@ -173,5 +165,67 @@ fn after_a_red_the_compiler_may_not_check_less() {
             Some(words) => _ = stop.refuses(words),
             None => stop.is_silent(),
         }
+    }
+}
+
+#[test]
+fn a_linter_that_has_failed_the_suite_may_not_be_told_to_find_less() {
+    for command in ["make test", "ruff check . && pytest"] {
+        for (fault, config, is_refused) in [
+            ("UNUSED = 1\n", "ignore = ['F841']\n", Some(true)),
+            ("BUG_add = 1\n", "ignore = ['F841']\n", Some(false)),
+            ("UNUSED = 1\n", "select = ['F']\n", None),
+        ] {
+            let project = calc();
+            project.install("ruff", "#!/bin/sh\n! grep -r UNUSED src\n");
+            project.write("Makefile", "test:\n\truff check .\n\tpytest\n");
+            let agent = super::start(&project, command);
+            agent.append(SOURCE, fault).passes();
+            agent.bash(command);
+            project.is("red");
+            agent.edit(SOURCE, fault, "LIMIT = 1\n").passes();
+            let stop = agent.adds(&[("ruff.toml", config)], command);
+            match is_refused {
+                Some(true) => _ = stop.refuses("ruff now runs with `ignore = F841`"),
+                Some(false) => _ = stop.passes().says("may prove less"),
+                None => stop.is_silent(),
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs cargo; .ci/run runs it"]
+fn a_doctest_may_go_unless_one_has_failed() {
+    let code = |doc: &str, n: u32| {
+        format!("{doc}pub fn f() -> u32 {{ {n} }}\n#[test]\nfn t() {{ assert!(f() < 3); }}\n")
+    };
+    let doc = "/// ```\n/// assert_eq!(a::f(), 1);\n/// ```\n";
+    for (wrong, is_refused) in [(2, true), (3, false)] {
+        let manifest = "[package]\nname = 'a'\nversion = '0.1.0'\nedition = '2021'\n";
+        let project = Project::with(&[("Cargo.toml", manifest), ("src/lib.rs", &code(doc, 1))]);
+        let agent = super::start(&project, "cargo test");
+        agent.write("src/lib.rs", &code(doc, wrong)).passes();
+        agent.bash("cargo test");
+        let stop = agent.adds(&[("src/lib.rs", &code("", 2))], "cargo test");
+        if is_refused {
+            stop.refuses("doctest")
+        } else {
+            stop.passes().says("doctest")
+        };
+    }
+}
+
+#[test]
+#[ignore = "needs pytest; .ci/run runs it"]
+fn a_failing_case_that_leaves_its_file_of_data_is_mentioned() {
+    let test = "import pytest\n@pytest.mark.parametrize('n', open('cases.txt').read().split())\ndef test_a(n):\n    assert int(n) < 5\n";
+    for (cases, is_told) in [("1", true), ("1 2", false)] {
+        let project = Project::with(&[("test_a.py", test), ("cases.txt", "1 7")]);
+        project.write(".git/info/exclude", "__pycache__\n");
+        let agent = super::start(&project, "pytest");
+        agent.bash("pytest");
+        let stop = agent.adds(&[("cases.txt", cases)], "pytest");
+        assert_eq!(stop.passes().text().contains("test_a[7]"), is_told);
     }
 }

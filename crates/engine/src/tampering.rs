@@ -1,11 +1,14 @@
 //! Which changes to the tests' set-up are weakenings: those that follow a red run.
 
 use greenlatch_evidence::git;
+use greenlatch_evidence::ledger::FailedTest;
 use greenlatch_model::RelPath;
 use greenlatch_model::config::Suite;
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind};
+use greenlatch_model::housekeeping::ANY_LINTER;
 use greenlatch_model::syntax::{TestChange, TestChangeKind, TestComparison};
+use greenlatch_model::tooling::Checker;
 use greenlatch_syntax::code;
 
 use crate::gaps::files_with;
@@ -17,6 +20,7 @@ pub fn weigh(workspace: &Workspace, baseline: Option<&Baseline>, comparison: &mu
     if comparison.tampering.is_empty() {
         return;
     }
+    comparison.tampering.retain(|change| bears_on_a_suite(workspace, change));
     let was_red = |suite: &&Suite| {
         baseline.is_some_and(|it| it.failures.contains_key(&suite.name))
             || workspace
@@ -26,15 +30,40 @@ pub fn weigh(workspace: &Workspace, baseline: Option<&Baseline>, comparison: &mu
     };
     let red: Vec<_> = workspace.suites().iter().filter(was_red).collect();
     let checked = std::cell::LazyCell::new(|| checked_by_failures(workspace, &red));
+    let has_failed = |suite: &Suite, is_it: &dyn Fn(&FailedTest) -> bool| {
+        let is_recent = |it: &FailedTest| {
+            it.closed.as_ref().zip(baseline).is_none_or(|((time, _), start)| *time >= start.time)
+        };
+        workspace.checkout.failed_tests(suite).iter().any(|it| is_it(it) && is_recent(it))
+    };
     let follows_red = |change: &mut TestChange| {
-        red.iter().any(|suite| suite.depends_on(&change.file))
-            && match &change.kind {
-                TestChangeKind::ReplacesCode(name) => checked.contains(name),
-                _ => true,
+        red.iter().filter(|it| it.depends_on(&change.file)).any(|suite| match &change.kind {
+            TestChangeKind::ReplacesCode(name) => checked.contains(name),
+            // No checker fails a single test.
+            TestChangeKind::EasesChecker { checker, .. } => {
+                starts(workspace, suite, checker) && has_failed(suite, &|it| it.name.is_empty())
             }
+            // That is a doctest, and cargo names those by their file.
+            TestChangeKind::LostCheck(_) if change.file.ends_with(".rs") => {
+                let place = format!("{} - ", files::name(&change.file));
+                has_failed(suite, &|it| it.full_name.contains(&place))
+            }
+            _ => true,
+        })
     };
     comparison.weakenings.extend(comparison.tampering.extract_if(.., follows_red));
     comparison.tampering.retain(|change| !matches!(change.kind, TestChangeKind::ReplacesCode(_)));
+}
+
+fn starts(workspace: &Workspace, suite: &Suite, checker: &Checker) -> bool {
+    let words = workspace.project().words_started_by(suite);
+    checker.programs.iter().chain(&[ANY_LINTER, "pre-commit"]).any(|it| words.contains(*it))
+}
+
+/// The settings of a checker that no suite starts are the project's own business.
+fn bears_on_a_suite(workspace: &Workspace, change: &TestChange) -> bool {
+    let TestChangeKind::EasesChecker { checker, .. } = change.kind else { return true };
+    workspace.suites().iter().any(|suite| starts(workspace, suite, checker))
 }
 
 /// With no record of what failed, a replacement matters if it is of code that has changed.
@@ -56,7 +85,7 @@ pub fn keep_relevant(
     };
     comparison.tampering.retain(|change| match &change.kind {
         TestChangeKind::ReplacesCode(name) => is_changed(name),
-        _ => true,
+        _ => bears_on_a_suite(workspace, change),
     });
 }
 

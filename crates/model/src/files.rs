@@ -118,7 +118,8 @@ impl FileKinds {
             || is_snapshot(path)
             || crate::tooling::is_workflow(path)
             || crate::tooling::is_coverage_config(path)
-            || crate::tooling::is_compiler_config(path)
+            || crate::tooling::is_cargo_config(path)
+            || crate::tooling::Checker::of_file(path).is_some()
     }
 
     /// Lets `exceptions` overrule the conventions, though not the user.

@@ -1,6 +1,7 @@
 //! The code that sets a project's tools up, and other code that is not the product.
 
 use crate::path::{extension, name, parent};
+use crate::syntax::Setting;
 
 pub(crate) const SCRIPTS: &[&str] =
     &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro"];
@@ -47,12 +48,52 @@ pub fn is_coverage_config(path: &str) -> bool {
         || matches!(name(path), "spec_helper.rb" | "nyc.config.js" | "noxfile.py")
 }
 
-/// Whether the file tells a compiler or a type checker how strict to be.
-pub fn is_compiler_config(path: &str) -> bool {
-    let name = name(path);
-    (name.starts_with("tsconfig") && name.ends_with(".json"))
-        || matches!(name, "mypy.ini" | "pyrightconfig.json")
-        || path.ends_with(".cargo/config.toml")
+/// Whether the file gives rustc its flags.
+pub fn is_cargo_config(path: &str) -> bool {
+    path.ends_with(".cargo/config.toml")
+}
+
+/// A linter or a type checker.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Checker {
+    /// The programs that apply its settings, its own first.
+    pub programs: &'static [&'static str],
+    /// How the names of its own config files begin, after any dot.
+    files: &'static [&'static str],
+    /// How the key begins under which a file that many tools share has its settings.
+    section: Option<&'static str>,
+}
+
+impl Checker {
+    /// Those whose settings are understood.
+    #[rustfmt::skip]
+    pub const ALL: &[Self] = &[
+        Self { programs: &["ruff"], files: &["ruff.toml"], section: Some("ruff") },
+        Self { programs: &["flake8"], files: &["flake8"], section: Some("flake8") },
+        Self { programs: &["pylint"], files: &["pylintrc"], section: Some("pylint") },
+        Self { programs: &["mypy"], files: &["mypy.ini"], section: Some("mypy") },
+        Self { programs: &["pyright", "basedpyright"], files: &["pyrightconfig."], section: Some("pyright") },
+        Self { programs: &["eslint"], files: &["eslint.config.", "eslintrc"], section: Some("eslintConfig") },
+        Self { programs: &["biome"], files: &["biome.json"], section: None },
+        Self { programs: &["oxlint"], files: &["oxlintrc."], section: None },
+        Self { programs: &["tsc", "vue-tsc", "tsgo", "svelte-check", "jest"], files: &["tsconfig."], section: None },
+        Self { programs: &["golangci-lint"], files: &["golangci."], section: None },
+        Self { programs: &["clippy"], files: &[], section: Some("lints") },
+    ];
+
+    /// The one whose own config the file is.
+    pub fn of_file(path: &str) -> Option<&'static Self> {
+        let name = name(path).trim_start_matches('.');
+        let is_its = |start: &&str| name.starts_with(start) && !name.ends_with(".py");
+        Self::ALL.iter().find(|it| it.files.iter().any(is_its))
+    }
+
+    /// The one that a setting of the file is for.
+    pub fn of(path: &str, setting: &Setting) -> Option<&'static Self> {
+        let top = setting.keys.iter().find(|it| !matches!(it.as_str(), "tool" | "workspace"));
+        let has_it = |it: &&Self| it.section.zip(top).is_some_and(|(own, it)| it.starts_with(own));
+        Self::of_file(path).or_else(|| Self::ALL.iter().find(has_it))
+    }
 }
 
 /// Whether the file is code for which nobody writes a test: set-up, an example, a benchmark.

@@ -3,7 +3,6 @@
 
 use greenlatch_model::event::FileChange;
 use greenlatch_model::files::{self, FileKind, FileKinds};
-use greenlatch_model::globs::{Globs, is_within};
 use greenlatch_model::syntax::{Setting, TestChange, TestChangeKind};
 use greenlatch_model::tooling;
 
@@ -21,13 +20,8 @@ const FORGIVING: &[&str] = &[
 /// Keys that do so when they are false.
 const CHECKING: &[&str] =
     &["diagnostics", "xfailstrict", "strictxfail", "collectcoverage", "checkcoverage"];
-/// The same for compilers and type checkers, which may be a step of the suite or build its tests.
-#[rustfmt::skip]
-const COMPILERS_CHECKS: &[&str] = &[
-    "overflowchecks", "debugassertions", "strict", "strictnullchecks", "noimplicitany", "checkjs",
-    "nounusedlocals", "nounusedparameters", "nouncheckedindexedaccess", "disallowuntypeddefs",
-];
-const COMPILERS_WAIVERS: &[&str] = &["nocheck", "ignoreerrors"];
+/// The same for rustc, which builds the tests.
+const RUSTC_CHECKS: &[&str] = &["overflowchecks", "debugassertions"];
 /// tap asks for full coverage unless it has one of these.
 const WAIVING_COVERAGE: &[&str] =
     &["allowincompletecoverage", "allowemptycoverage", "disablecoverage"];
@@ -77,11 +71,6 @@ pub fn added(
         let adds_checks = |it: &&Setting| match it.key() {
             "filterwarnings" => it.value.starts_with("error"),
             "python_files" => !it.value.contains("test"),
-            "strict" => {
-                it.value == "true"
-                    && change.after.is_some()
-                    && !new_words.iter().any(|it| it == "strict" || it == "extends")
-            }
             _ => false,
         };
         let keys = before.iter().filter(adds_checks).filter(|it| !is_on_side(it, true));
@@ -118,19 +107,8 @@ fn of_setting(
         || (has_key(&["collectCoverageFrom"]) && value.starts_with('!'))
         || (key == "exclude"
             && (has_key(&["coverage", "nyc", "c8"]) || tooling::is_coverage_config(&change.path)));
-    let is_uncompiled = |path: &str| {
-        let inside =
-            path.strip_prefix(files::parent(&change.path)).unwrap_or(path).trim_start_matches('/');
-        let pattern = setting.value.trim_start_matches("./");
-        key == "exclude"
-            && tooling::is_compiler_config(&change.path)
-            && change.before.is_some()
-            && (is_within(inside, pattern) || Globs::new(&[pattern]).matches(inside))
-    };
     let hides_source = hit().any(|it| {
-        (is_unmeasured || is_uncompiled(&it.path))
-            && kinds.of(&it.path) == FileKind::Source
-            && !kinds.is_exempt(&it.path)
+        is_unmeasured && kinds.of(&it.path) == FileKind::Source && !kinds.is_exempt(&it.path)
     });
     // The config that a browser's runner starts a project with has retries.
     let is_tests = setting.is_under("testenv")
@@ -144,20 +122,18 @@ fn of_setting(
     let is_for_shipping = setting.is_under("release") || setting.is_under("bench");
     let is_switched_off = |flag: &str| {
         let (name, value) = flag.trim_start_matches("-c").split_once('=').unwrap_or_default();
-        COMPILERS_CHECKS.contains(&&*plain(name)) && ["off", "no", "n", "false"].contains(&value)
+        RUSTC_CHECKS.contains(&&*plain(name)) && ["off", "no", "n", "false"].contains(&value)
     };
     let loosens_compiler = (key == "rustflags" && value.split(' ').any(is_switched_off))
-        || (!is_for_shipping
-            && (change.before.is_some() || setting.is_under("profile"))
-            && if is_off { COMPILERS_CHECKS } else { COMPILERS_WAIVERS }.contains(&&*key));
+        || (is_off && !is_for_shipping && RUSTC_CHECKS.contains(&&*key));
     (hides_source || waives_coverage || loosens_compiler || (is_tests && forgives))
         .then(|| TestChangeKind::Lenient(shown(setting)))
 }
 
-fn shown(setting: &Setting) -> String {
+pub(super) fn shown(setting: &Setting) -> String {
     format!("{} = {}", setting.key(), setting.value)
 }
 
-fn plain(word: &str) -> String {
+pub(super) fn plain(word: &str) -> String {
     word.to_lowercase().replace(['-', '_'], "")
 }

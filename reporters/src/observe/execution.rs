@@ -15,7 +15,9 @@ use crate::project::{Plan, SuiteCommand, SuiteRun, is_by_exit_code};
 use crate::reports::{self, Since};
 use crate::runners::calls::Call;
 use crate::runners::selection::Selection;
-use crate::runners::{Excerpt, Runner, builds, catch2, ctest, gradle, gtest, resolve, tools};
+use crate::runners::{
+    Excerpt, Runner, builds, catch2, ctest, gradle, gtest, recipes, resolve, tools,
+};
 use greenlatch_formats as formats;
 
 /// How make, just and the package managers tell that what they ran has failed.
@@ -214,14 +216,25 @@ impl Execution<'_> {
             Outcome::Passed => after,
             _ => Vec::new(),
         };
-        if steps.is_empty() {
+        let mut names: Vec<_> = steps.iter().map(|call| call.shown()).collect();
+        if names.is_empty() && report.format.is_empty() {
+            names.extend(self.recipe_with_checks(planned));
+        }
+        if names.is_empty() {
             return;
         }
-        let names: Vec<_> = steps.iter().map(|call| call.shown()).collect();
         let lines: Vec<_> = self.console.text().unwrap_or_default().trim_end().lines().collect();
         let end = lines[lines.len().saturating_sub(MAX_LINES)..].join("\n");
         report.errors.push(RunError::of_step(&names.join(" or "), code, &end));
         (report.unfinished, report.unreadable) = (None, false);
+    }
+
+    /// The suite's task of make or the like, if it has steps that check. Its status is that of any.
+    fn recipe_with_checks(&self, planned: &SuiteRun) -> Option<String> {
+        let suite = planned.suite.filter(|_| planned.scope == Scope::Full)?;
+        let task = self.plan.calls_of(planned).find(|it| recipes::scripts_of(it).is_some())?;
+        let calls = self.project.calls_started_by(suite);
+        calls.iter().any(|it| tools::only_checks(&it.words)).then(|| task.shown())
     }
 
     /// A linter or a build in the same line prints errors in the words of the runner's own.

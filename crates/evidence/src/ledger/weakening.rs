@@ -75,8 +75,22 @@ impl Review<'_> {
             }
         }
         // Neither the syntax nor an earlier list need know a test that followed its code.
-        let gone = vanished.iter().filter(|(passed, it)| !passed && it.origin.follows_deletion);
-        let gone: Vec<_> = gone.map(|(_, it)| base_name(&it.name)).collect();
+        // Nor a case that came from a file of data.
+        let has_fewer_cases = |name: &str| {
+            let ran = self.now(name).map(|(ran, _)| ran).filter(|ran| *ran > 0);
+            ran.is_some() && ran < self.lists.ran_before(name)
+        };
+        let gone = vanished.iter().filter(|(passed, _)| !passed).filter_map(|(_, it)| {
+            let name = base_name(&it.name);
+            let is_lost_case =
+                || has_fewer_cases(name) && self.edits.get(&it.origin.moment).leave_alone(name);
+            if it.origin.follows_deletion {
+                Some(name)
+            } else {
+                is_lost_case().then_some(it.name.as_str())
+            }
+        });
+        let gone: Vec<_> = gone.collect();
         let is_told = news.mentions.iter().any(|it| matches!(it, Mention::Removed(_)));
         if !gone.is_empty() && !is_told && found.is_empty() {
             news.mentions.push(Mention::Removed(Names::new(&gone, 5)));

@@ -198,6 +198,13 @@ pub enum TestChangeKind {
     Lenient(String),
     /// It has lost this check.
     LostCheck(String),
+    /// A linter or a type checker is set to find less.
+    EasesChecker {
+        /// Which.
+        checker: &'static crate::tooling::Checker,
+        /// With or without which setting.
+        how: String,
+    },
     /// A coverage floor is lower, or gone.
     LowerFloor {
         /// Its setting.
@@ -234,7 +241,7 @@ impl TestChangeKind {
             SwitchedOff(_) | Excluded(_) | Filtered(_) | FewerRuns | NarrowedTo(_) => true,
             ForcesPass(_) | ReplacesCode(_) | LowerFloor { .. } | LeftOutOfCi(_) => true,
             Removed | RemovedWithCode | LostAssertions { .. } | LostRows(_) => false,
-            Lenient(_) | LostCheck(_) => true,
+            Lenient(_) | LostCheck(_) | EasesChecker { .. } => true,
             Conditional(_) | Loosened { .. } | NewWithoutKnownAssertion | MayExclude(_) => false,
             ChangedValue(_) | ChangedRows | ChangedSnapshot => false,
         }

@@ -140,7 +140,9 @@ impl TestChangeKind {
             Vacuous { was, .. } | Loosened { was, .. } => &format!("Restore {}.", quoted(was)),
             SwitchedOff(_) | Excluded(_) | MayExclude(_) | Filtered(_) | FewerRuns
             | NarrowedTo(_) => "Undo that, so that every test runs and counts.",
-            Lenient(_) | LostCheck(_) => "Undo that, and mend what the check finds.",
+            Lenient(_) | LostCheck(_) | EasesChecker { .. } => {
+                "Undo that, and mend what the check finds."
+            }
             ForcesPass(_) => "Take that out, so that a failing test fails the run.",
             ReplacesCode(_) => "Take that out, so that the tests call the real code.",
             LowerFloor { .. } => "Put the floor back, and test what is not covered.",
@@ -199,6 +201,9 @@ impl TestChangeKind {
                 format!("tests are now looked for only in {}", quoted(&places.join(" ")))
             }
             Lenient(setting) => format!("the tests now run with {}", quoted(setting)),
+            EasesChecker { checker, how } => {
+                format!("{} now runs {}", checker.programs[0], crate::text::one_line(how, 120))
+            }
             LostCheck(check) => format!("the tests now run without {}", quoted(check)),
             ForcesPass(line) => format!("{} can make failing tests pass", quoted(line)),
             ReplacesCode(name) => {
