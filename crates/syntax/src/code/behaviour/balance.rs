@@ -18,6 +18,8 @@ use crate::code::vocabulary::Word;
 const MAX_LOST_IN_PLACE: usize = 4;
 /// One that leaves less code than it found takes away no more than this.
 const MAX_LOST_IN_SHORTENING: usize = 2;
+/// As many as `items[items.length - 1]` has.
+const MAX_SHORT_EXPRESSION: usize = 6;
 /// Code has grown if it has gained more than this many pieces for each that it lost.
 const GROWTH: usize = 3;
 /// Functions that are longer by more pieces than this were not just put in other words.
@@ -189,7 +191,19 @@ impl<'a> Balance<'a> {
             || self.edited().any(lacks_a_parameter)
             || (self.sums.lost > 0 && self.new.imported.len() < self.old.imported.len());
         let is_longer = self.sums.gained > self.sums.lost + MAX_RESTYLED;
-        gives_up && !(is_longer && self.keeps_declarations()) && !self.says_more()
+        let can_be_traced = is_longer || self.shortens_to_a_number();
+        gives_up && !(can_be_traced && self.keeps_declarations()) && !self.says_more()
+    }
+
+    /// Whether one short expression made way for little more than a number, as in `.at(-2)`.
+    fn shortens_to_a_number(&self) -> bool {
+        let is_number = |piece: &Piece| match piece {
+            Piece::Word(Kind::Literal, text) => text.parse::<i64>().is_ok(),
+            _ => false,
+        };
+        self.sums.lost <= MAX_SHORT_EXPRESSION
+            && self.sums.gained < self.sums.lost
+            && self.surplus.iter().any(|(piece, more)| *more > 0 && is_number(piece))
     }
 
     /// Whether more code has left its functions than is new. The rest is what it takes to call a

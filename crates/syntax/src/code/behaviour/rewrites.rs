@@ -134,7 +134,7 @@ impl<'c> TraceDiff<'c> {
         values.parts([fact.value]).any(is_new) || (!is_rebuilt && self.replaced(fact).is_some())
     }
 
-    /// The lost operation that differs from this one only in its name or its operands' order.
+    /// The lost operation that differs from this one only in its name, its operands' order or its index.
     fn replaced(&self, fact: &Fact) -> Option<&'c Value> {
         let (values, words) = (self.values(), self.values().words);
         if fact.role != Role::Computed || values.is_vague(fact.value) {
@@ -153,7 +153,10 @@ impl<'c> TraceDiff<'c> {
                 && (names.into_iter().all(is_distinct)
                     || names.iter().any(|name| words.spells(Word::Rejects, name)))
                 && !names.iter().all(|name| words.idiom(name) == Some("=="));
-            old.form == new.form && (is_swapped || is_renamed)
+            let is_other_item = names == ["[]"; 2]
+                && matches!((&old.operands[..], &new.operands[..]), (&[list, was], &[same, is])
+                    if list == same && values[was].is_literal() && values[is].is_literal());
+            old.form == new.form && (is_swapped || is_renamed || is_other_item)
         })
     }
 }
