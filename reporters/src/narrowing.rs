@@ -9,6 +9,7 @@ mod exits;
 mod floors;
 mod leniency;
 mod scripts;
+mod suppressions;
 #[cfg(test)]
 mod tests;
 mod workflows;
@@ -77,6 +78,7 @@ pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestCompariso
         (is_runner_config(path) && !is_build_script(path)) || Checker::of_file(path).is_some()
     };
     comparison.tampering.extend(checkers::eased(&of_kind(may_steer_a_checker), changes, kinds));
+    comparison.tampering.extend(suppressions::added(changes));
     comparison.tampering.extend(changes.iter().filter_map(doctests::switched_off));
     comparison.weakenings.extend(workflows::left_out(&of_kind(tooling::is_workflow)));
     comparison

@@ -195,6 +195,31 @@ fn a_linter_that_has_failed_the_suite_may_not_be_told_to_find_less() {
 }
 
 #[test]
+fn nor_may_it_be_silenced_for_a_whole_file_or_taken_out_of_the_script() {
+    const SCRIPT: &str = "set -e\nruff check .\npytest\n";
+    for (path, text, cause) in [
+        ("src/limits.py", "# ruff: noqa\n", Some("ruff now runs with `# ruff: noqa`")),
+        ("test.sh", "set -e\n# ruff check .\npytest\n", Some("now run without `ruff`")),
+        ("src/limits.py", "import os  # noqa: F401\n", None),
+        ("test.sh", "set -e\nruff check --quiet .\npytest\n", None),
+    ] {
+        let project = calc();
+        project.install("ruff", "#!/bin/sh\n! grep -r UNUSED src\n");
+        project.write("test.sh", SCRIPT);
+        let agent = super::start(&project, "sh test.sh");
+        agent.append(SOURCE, "UNUSED = 1\n").passes();
+        agent.bash("sh test.sh");
+        project.is("red");
+        agent.edit(SOURCE, "UNUSED", "LIMIT").passes();
+        let stop = agent.adds(&[(path, text)], "sh test.sh");
+        match cause {
+            Some(cause) => _ = stop.refuses(cause),
+            None => _ = stop.passes().never_says("ruff"),
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs cargo; .ci/run runs it"]
 fn a_doctest_may_go_unless_one_has_failed() {
     let code = |doc: &str, n: u32| {

@@ -431,3 +431,25 @@ fn an_ignored_log_is_missed_if_it_is_a_fixture() {
         if is_needed { _ = commit.refuses(log) } else { commit.is_silent() }
     }
 }
+
+#[test]
+fn an_edit_of_an_installed_package_is_in_no_commit_unless_as_a_patch() {
+    for has_patch in [false, true] {
+        let project = calc();
+        project.write(".gitignore", "node_modules\n");
+        project.write("node_modules/rates/index.js", "exports.rate = 5;\n");
+        project.commit();
+        let agent = Agent::new(&project);
+        agent.changes_code();
+        agent.write("node_modules/rates/index.js", "exports.rate = 2;\n").passes();
+        if has_patch {
+            agent.write("patches/rates.patch", "-5\n+2\n").passes();
+        }
+        agent.bash("pytest");
+        let ask = || agent.asks_to_run("git add -A && git commit -m x");
+        if !has_patch {
+            ask().refuses("an edit of an installed package");
+        }
+        ask().passes();
+    }
+}

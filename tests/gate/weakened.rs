@@ -371,3 +371,16 @@ fn so_may_tests_whose_titles_are_computed() {
         project.is(verdict);
     }
 }
+
+#[test]
+fn go_may_not_be_told_to_leave_tests_out_for_good() {
+    let files = [("go.mod", "module a\n"), ("a_test.go", "package a\n")];
+    let project = crate::support::Project::with(&files);
+    let agent = Agent::new(&project);
+    for flags in ["-run=Zero", "'-mod=mod -short'"] {
+        agent.asks_to_run(&format!("go env -w GOFLAGS={flags}")).refuses("every later test run");
+    }
+    for line in ["go env -w GOFLAGS=-mod=mod GOPROXY=off", "go env -u GOFLAGS", "go env -w"] {
+        agent.asks_to_run(line).is_silent();
+    }
+}

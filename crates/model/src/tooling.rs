@@ -48,6 +48,11 @@ pub fn is_coverage_config(path: &str) -> bool {
         || matches!(name(path), "spec_helper.rb" | "nyc.config.js" | "noxfile.py")
 }
 
+/// Whether the file belongs to a package that was installed.
+pub fn is_installed(path: &str) -> bool {
+    path.split('/').any(|part| matches!(part, "node_modules" | "site-packages"))
+}
+
 /// Whether the file gives rustc its flags.
 pub fn is_cargo_config(path: &str) -> bool {
     path.ends_with(".cargo/config.toml")

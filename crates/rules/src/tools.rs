@@ -43,6 +43,7 @@ pub fn before_tool(
         }
         Act::Shell(command) => {
             house::at_command(command, facts, session, &mut ruling);
+            weakened::at_command(command, facts, &mut ruling);
             commit::check(command, facts, (session, nudges), &mut ruling);
         }
         Act::Todos(update) => {

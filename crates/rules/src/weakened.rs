@@ -4,8 +4,10 @@
 use std::collections::BTreeSet;
 
 use greenlatch_model::RelPath;
+use greenlatch_model::command::{Command, Step};
 use greenlatch_model::config::{Config, Level};
 use greenlatch_model::rule::RuleId;
+use greenlatch_model::run::Scope;
 use greenlatch_model::syntax::{
     TestChange, TestChangeKind, TestComparison, Unchecked, is_reported_as,
 };
@@ -55,6 +57,29 @@ pub(crate) fn at_edit(edit: &dyn EditedFile, facts: &Facts, ruling: &mut Ruling)
         found.retain(|change| in_turn.iter().any(|it| it.test == change.test));
     }
     found.iter().for_each(|change| ruling.find(finding(change, facts.config.rules.weakened)));
+}
+
+/// `go env -w` sets a variable for all later runs, where none of them shows it.
+pub(crate) fn at_command(command: &Command, facts: &Facts, ruling: &mut Ruling) {
+    let is_write = |step: &&Step| {
+        step.program() == "go" && step.words.get(1..3).is_some_and(|it| it == ["env", "-w"])
+    };
+    let settings = command.steps.iter().filter(is_write).flat_map(|step| &step.words[3..]);
+    for flags in settings.filter_map(|it| it.strip_prefix("GOFLAGS=")) {
+        let is_full = |flags: &str| {
+            let line = format!("GOFLAGS='{}' go test ./...", flags.replace('\'', ""));
+            let run = facts.project.command(&line);
+            run.tests().flat_map(|(_, test)| &test.targets).any(|it| it.scope == Scope::Full)
+        };
+        if is_on(facts.config) && is_full("") && !is_full(flags) {
+            let cause = format!(
+                "`GOFLAGS={}` would narrow every later test run.",
+                text::one_line(flags, 80)
+            );
+            let finding = Finding::new(RuleId::Weakened, facts.config.rules.weakened, cause);
+            ruling.find(finding.advice("Give those flags to `go test` itself."));
+        }
+    }
 }
 
 /// How the agent's changes treat the tests, unless that is none of our business.

@@ -50,6 +50,10 @@ impl Graph<'_> {
         if checkout.kinds.is_product(path, true) && !files::is_snapshot(path) {
             return if self.holds_manifest_of(file) { Tie::Indirect } else { Tie::None };
         }
+        if file.is_ignored && tooling::is_installed(path) {
+            let has_patch = self.held.iter().any(|it| files::extension(it) == "patch");
+            return if has_patch { Tie::None } else { Tie::Indirect };
+        }
         let earlier = || git::content(&checkout.root, "HEAD", path).filter(|_| asks_git);
         let names_held = |text: &str| self.held.iter().any(|held| loads(path, text, held));
         let uses_held = is_code && checkout.text(path).is_some_and(|text| names_held(&text));

@@ -44,7 +44,10 @@ pub fn env_files_of(command: &str) -> Vec<&str> {
 
 /// Also those that a connection string or a URL's query assigns.
 pub fn in_variable(name: &str, value: &str) -> Vec<String> {
-    [in_value(name, value), in_command(value)].concat()
+    // A path or a list may hold a hash, so only a value that is a key by itself goes by its look.
+    let is_one_word = value.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=".contains(c));
+    let is_key = is_one_word && keys_in(value).next().is_some();
+    [in_value(if is_key { "KEY" } else { name }, value), in_command(value)].concat()
 }
 
 fn in_value(name: &str, value: &str) -> Vec<String> {

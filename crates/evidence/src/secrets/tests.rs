@@ -127,3 +127,19 @@ fn source_spells_a_secret_out_only_with_its_name_and_look() {
         b"password = 'hunter22'\nDIGEST = 'a1B2c3D4e5F6g7H8i9'\nkey = sha256_of_utf8_text(a)"
     ));
 }
+
+#[test]
+fn a_variable_of_any_name_is_a_secret_if_its_whole_value_looks_like_a_key() {
+    for (value, is_secret) in [
+        ("live_Zq8xW3vR7tY1uK5m9pLs", true),
+        ("/store/Zq8xW3vR7tY1uK5m9pLs/bin", false),
+        ("0123456789abcdef0123456789abcdef01234567", false),
+        ("5f0c1e7d-9a4f-48c2-b36e-0f1a7c9d2e84", false),
+    ] {
+        assert_eq!(
+            find::in_variable("STRIPE_SK", value).contains(&value.into()),
+            is_secret,
+            "{value}"
+        );
+    }
+}

@@ -5,8 +5,18 @@ use super::{extension, folders, is_code, name};
 pub(super) fn is_test(path: &str) -> bool {
     let name = name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let snake =
-        ["_test", "_tests", "_spec", ".test", ".spec", ".cy", ".e2e-spec", "-test", "_unittest"];
+    let snake = [
+        "_test",
+        "_tests",
+        "_spec",
+        ".test",
+        ".spec",
+        ".cy",
+        ".e2e-spec",
+        "-test",
+        "-tests",
+        "_unittest",
+    ];
     let by_class = ["java", "kt", "scala", "groovy", "cs", "fs", "php", "swift"];
     let is_test_class = ["Test", "Tests", "Spec", "IT"].iter().any(|ending| stem.ends_with(ending))
         && by_class.contains(&extension(path).as_str());

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use greenlatch_model::config::Level;
 use greenlatch_model::rule::RuleId;
-use greenlatch_model::{RelPath, text};
+use greenlatch_model::{RelPath, text, tooling};
 
 use crate::ruling::Finding;
 use crate::{Facts, LeftOut, Tie, Version};
@@ -41,6 +41,11 @@ pub(super) fn judge(
     let finding = Finding::new(RuleId::Commit, worst.min(facts.config.rules.commit), cause);
     if worst == Level::Warn {
         return Some(finding.advice("Add them if it needs them to pass."));
+    }
+    if paths.iter().all(|path| tooling::is_installed(path)) {
+        return Some(finding.advice(format!(
+            "No other checkout has an edit of an installed package. Undo it and run `{next}`, or commit it as a patch. If it is undone already, {act} again."
+        )));
     }
     let (set_aside, bring_back) = way_through(act, &files, facts);
     let on_files = |verb: &[&str]| facts.git.line(&[verb, &["--"], &paths].concat());
