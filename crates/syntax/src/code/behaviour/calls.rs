@@ -42,6 +42,9 @@ impl<'a> Tracer<'_, 'a> {
 
     /// A constant's value, a property's result, or else the name as it is.
     fn field(&mut self, term: &'a Term, object: Id, is_ours: bool) -> Id {
+        if term.spells(TypeField) {
+            return self.outside("type", NOTHING, vec![object], term.line);
+        }
         let is_qualified = term.receiver().is(Kind::Name) && object != self.frame.this;
         let owner = if is_qualified { &term.receiver().text } else { self.frame.owner };
         let found = self.scope.find(&term.text, owner, Some(0));

@@ -66,6 +66,7 @@ static WORDS: Vocabulary = Vocabulary::new(&[
     (Converter, "re.compile"),
     (Cast, "cast"),
     (GetField, "getattr"),
+    (TypeField, "__class__"),
     (Collection, "list dict set tuple"),
     (Preallocated, "defaultdict"),
     (Set, "frozenset"),

@@ -59,6 +59,8 @@ pub enum Word {
     At,
     /// Gives the field that its second argument names.
     GetField,
+    /// The field that holds what `TypeOf` gives.
+    TypeField,
     /// A method that says whether its receiver and its argument are equal.
     Equals,
     Power,
