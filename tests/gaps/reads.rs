@@ -81,7 +81,7 @@ fn what_git_opens_to_compare_with_its_index_was_not_read() {
     let script = project.sh("tail -n +2 ~/bin/pytest").stdout;
     project.install("pytest", &format!("#!/bin/sh\ngit describe --always --dirty\n{script}"));
     let as_checked_out = format!("touch -t 202001010000 {} {}", READ[0], UNREAD[0]);
-    let index = "git add -A && touch -t 202001010000 .git/index";
+    let index = "git add -A && touch -t 202001010000 .git/index && rm .claude/*/data/reads.json";
     project.sh(&format!("{as_checked_out} && {index}")).exits(0);
     let agent = Agent::witnessed(&project, "bash");
     agent.bash("pytest");

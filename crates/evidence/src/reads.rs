@@ -10,7 +10,7 @@ use greenlatch_model::{RelPath, Timestamp};
 use crate::stamp::CLOCK_TICK;
 use crate::store::BRIEF;
 use crate::tree::path_text;
-use crate::{Checkout, Tree};
+use crate::{Checkout, Tree, git, root};
 
 const READS: &str = "reads.json";
 const MAX_KEPT: usize = 1000;
@@ -81,14 +81,20 @@ impl Tree {
 impl Checkout {
     /// Begins to watch these files, if the system lets us.
     pub fn watch(&self, files: &BTreeSet<RelPath>) -> Option<Watch> {
-        let files = files.iter().cloned().chain(self.git_index());
-        let dated = files.map(|path| (path.clone(), self.changed_at(&path)));
-        Watch::of(&self.root, dated.collect())
+        let dated = files.iter().map(|path| (path.clone(), self.changed_at(path)));
+        let dated = dated.collect();
+        self.settle_index(&dated);
+        Watch::of(&self.root, dated)
     }
 
-    /// Its whole path, since a worktree's lies elsewhere.
-    fn git_index(&self) -> Option<RelPath> {
-        Some(RelPath::new(crate::root::locate(&self.root)?.1.join("index").to_str()?))
+    /// A run may ask git for its version, and git opens each file that was written in its index's
+    /// last second, as after a checkout. Once refreshed, it has no need to.
+    fn settle_index(&self, files: &BTreeMap<RelPath, Option<Timestamp>>) {
+        let index = root::locate(&self.root).and_then(|(_, git)| changed_at(&git.join("index")));
+        let is_racy = |time: &Timestamp| index.is_some_and(|it| it.as_second() == time.as_second());
+        if files.values().flatten().any(is_racy) {
+            git::output(&self.root, &["update-index", "-q", "--refresh"]);
+        }
     }
 
     fn reads(&self) -> Reads {
@@ -112,19 +118,7 @@ impl Checkout {
     pub fn opened_under(&self, watch: &Watch) -> Vec<RelPath> {
         let is_unwritten =
             |path: &&RelPath| watch.before.get(*path) == Some(&self.changed_at(path));
-        let (mut opened, index) = (watch.opened(), self.git_index());
-        // A run may ask git for its version, and git opens what it wrote in its index's last second.
-        let indexed = opened.extract_if(.., |it| Some(*it) == index.as_ref()).next();
-        if let Some(Some(indexed)) = indexed.and_then(|it| watch.before.get(it)) {
-            let known = self.reads();
-            let is_in_doubt = |path: &RelPath| {
-                let written = watch.before.get(path).copied().flatten();
-                written.is_some_and(|it| it.as_second() == indexed.as_second())
-                    && !known.values().any(|own| own.contains_key(path))
-            };
-            opened.retain(|path| !is_in_doubt(path));
-        }
-        opened.into_iter().filter(is_unwritten).cloned().collect()
+        watch.opened().into_iter().filter(is_unwritten).cloned().collect()
     }
 
     /// Whether the file has not been written since `time`.
