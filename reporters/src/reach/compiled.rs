@@ -1,11 +1,13 @@
 //! Python modules that were compiled in place. Nothing builds them again when their source changes,
 //! and Python takes them in preference to it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use greenlatch_model::config::Suite;
+use greenlatch_model::globs::Globs;
 use greenlatch_model::report::OtherCode;
 use greenlatch_model::text::one_line;
 use greenlatch_model::{RelPath, files};
@@ -20,18 +22,27 @@ const MAX_FOLDERS: usize = 500;
 pub fn old_module<Paths: Iterator<Item = RelPath>>(
     root: &Path,
     suite: &Suite,
-    paths: impl FnOnce() -> Paths,
+    paths: impl Fn() -> Paths,
 ) -> Option<OtherCode> {
     let is_of_node = suite.command.split(' ').any(|it| matches!(it, "npm" | "pnpm" | "yarn"));
     (!is_of_node && !is_for_other_languages(&suite.command, "a.py")).then_some(())?;
+    let globs = Globs::new(&suite.paths);
     let is_wanted = |path: &RelPath| {
         matches!(&*files::extension(path), "py" | "pyx" | "c" | "cpp" | "rs" | "so" | "pyd")
-            && suite.depends_on(path)
+            && globs.admits(path)
     };
-    let inputs: BTreeSet<_> = paths().filter(is_wanted).collect();
-    let mut folders = BTreeMap::<_, Vec<_>>::new();
-    inputs.iter().for_each(|path| folders.entry(files::parent(path)).or_default().push(path));
-    folders.retain(|_, paths| paths.iter().any(|it| it.ends_with(".py") || it.ends_with(".pyx")));
+    // Most projects have no such module, and then need not be gone through.
+    let inputs = LazyCell::new(|| BTreeSet::from_iter(paths().filter(is_wanted)));
+    let mut folders = BTreeSet::new();
+    for path in
+        paths().filter(|it| (it.ends_with(".py") || it.ends_with(".pyx")) && globs.admits(it))
+    {
+        if folders.len() == MAX_FOLDERS {
+            break;
+        } else if !folders.contains(files::parent(&path)) {
+            folders.insert(files::parent(&path).to_owned());
+        }
+    }
     let dir = resolve(root, &suite.dir);
     let time = |path: &str| root.join(path).metadata().and_then(|it| it.modified()).ok();
     let if_old = |name: &str, output: &str, beside: &[&RelPath]| {
@@ -62,7 +73,7 @@ pub fn old_module<Paths: Iterator<Item = RelPath>>(
         };
         Some((source.to_string(), build))
     };
-    folders.iter().take(MAX_FOLDERS).find_map(|(folder, beside)| {
+    folders.iter().find_map(|folder| {
         let entries = fs::read_dir(root.join(folder)).ok()?.flatten();
         let mut names: Vec<_> = entries
             .filter_map(|it| it.file_name().into_string().ok())
@@ -76,7 +87,8 @@ pub fn old_module<Paths: Iterator<Item = RelPath>>(
         names.dedup_by(|a, b| a.split('.').next() == b.split('.').next());
         names.iter().find_map(|name| {
             let output = Some(path_of(name)).filter(|it| !inputs.contains(it))?;
-            let (source, build) = if_old(name, &output, beside)?;
+            let beside = Vec::from_iter(inputs.iter().filter(|it| files::parent(it) == folder));
+            let (source, build) = if_old(name, &output, &beside)?;
             Some(OtherCode::OldBuild {
                 output: one_line(&output, 120),
                 source: one_line(&source, 120),

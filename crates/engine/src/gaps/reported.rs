@@ -24,6 +24,7 @@ const MAX_SUSPECTS: usize = 20;
 
 /// A clause on the new tests that the suite's command surely runs, and that the report lacks.
 pub fn lacking(workspace: &Workspace, suite: &Suite, run: &Run) -> Option<String> {
+    let changed = changed_test_files(workspace, suite).filter(|it| !it.is_empty())?;
     let shown = Some(Shown::unrecorded(run)).filter(|it| it.names_all)?;
     let runs = Runs { workspace, all: OnceCell::from(vec![(vec![shown], suite.clone())]) };
     let names = runs.names(false);
@@ -33,7 +34,7 @@ pub fn lacking(workspace: &Workspace, suite: &Suite, run: &Run) -> Option<String
         let is_inner = |it: &&Suite| it.dir != suite.dir && is_within(&it.dir, &suite.dir);
         layout.iter().filter(is_inner).any(|it| is_within(file, &it.dir))
     };
-    for FileChange { path, before, after } in changed_test_files(workspace, suite)? {
+    for FileChange { path, before, after } in changed {
         let path = RelPath::new(path);
         // A file that skips itself as it loads is listed as one skipped test.
         let may_skip = |text: &String| text.to_lowercase().contains("skip");
