@@ -69,19 +69,23 @@ pub fn compare_tests(changes: &[FileChange], kinds: &FileKinds) -> TestCompariso
     comparison.weakenings.extend(changes.iter().filter_map(|it| exits::added(it, kinds)));
     comparison.weakenings.extend(floors::lowered(&of_kind(may_have_floor)));
     let is_config = |path: &str| {
-        (is_runner_config(path) && !is_build_script(path))
+        has_runner_settings(path)
             || tooling::is_coverage_config(path)
             || tooling::is_cargo_config(path)
     };
     comparison.tampering.extend(leniency::added(&of_kind(is_config), changes, kinds));
-    let may_steer_a_checker = |path: &str| {
-        (is_runner_config(path) && !is_build_script(path)) || Checker::of_file(path).is_some()
-    };
+    let may_steer_a_checker =
+        |path: &str| has_runner_settings(path) || Checker::of_file(path).is_some();
     comparison.tampering.extend(checkers::eased(&of_kind(may_steer_a_checker), changes, kinds));
     comparison.tampering.extend(suppressions::added(changes));
     comparison.tampering.extend(changes.iter().filter_map(doctests::switched_off));
     comparison.weakenings.extend(workflows::left_out(&of_kind(tooling::is_workflow)));
     comparison
+}
+
+/// A build script steers the tests too, but is not read as settings.
+fn has_runner_settings(path: &str) -> bool {
+    is_runner_config(path) && !is_build_script(path)
 }
 
 /// The tests that an edit of a runner's config or of the test script leaves out.
@@ -93,8 +97,7 @@ pub fn narrowings(change: &FileChange) -> Vec<TestChange> {
 
 fn compare(changes: &[FileChange], comparison: &mut TestComparison) {
     let mut configs = Vec::new();
-    let is_config =
-        |path: &str| is_runner_config(path) && !is_build_script(path) && !code::is_sample(path);
+    let is_config = |path: &str| has_runner_settings(path) && !code::is_sample(path);
     for change in changes.iter().filter(|change| is_config(&change.path)) {
         let read = |text: &Option<String>| {
             let mut all = settings::read(&change.path, text.as_deref().unwrap_or_default())?;

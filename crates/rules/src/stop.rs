@@ -195,16 +195,15 @@ fn tell_of_new_red(facts: &Facts, session: &Session, ruling: &mut Ruling) {
             && !session.unverified.contains_key(&suite.name)
             && !facts.runs.is_accepted(suite)
     };
+    let mut tell = |bypass, suites: Vec<&Suite>, is_failing: fn(Verdict) -> bool| {
+        let verdicts = suites.into_iter().filter(is_untold).map(|it| facts.runs.verdict(it));
+        let red = verdicts.filter(|it| is_failing(it.verdict));
+        let causes: Vec<_> = red.map(|it| format!("{}.", completion::state(facts, &it))).collect();
+        if !causes.is_empty() {
+            ruling.notices.push(Notice::NotVerified(bypass, causes));
+        }
+    };
     let turned = facts.changes.newly_failing();
-    let suites = turned.iter().copied().filter(is_untold);
-    let red = suites.map(|it| facts.runs.verdict(it)).filter(|it| it.verdict != Verdict::Green);
-    let causes: Vec<_> = red.map(|it| format!("{}.", completion::state(facts, &it))).collect();
-    if !causes.is_empty() {
-        ruling.notices.push(Notice::NotVerified(Bypass::TurnedRed, causes));
-    }
-    if session.touches.paths().next().is_none() {
-        return;
-    }
     let was_worked_on = |suite: &&Suite| {
         // A scratch file is gone again.
         let is_its_code = |path: &RelPath| {
@@ -215,12 +214,13 @@ fn tell_of_new_red(facts: &Facts, session: &Session, ruling: &mut Ruling) {
         };
         !turned.contains(suite) && session.touches.paths().any(is_its_code)
     };
-    let suites = facts.suites_needed_at(NeededAt::Stop).filter(was_worked_on).filter(is_untold);
-    let red = suites.map(|it| facts.runs.verdict(it)).filter(|it| it.verdict == Verdict::Red);
-    let causes: Vec<_> = red.map(|it| format!("{}.", completion::state(facts, &it))).collect();
-    if !causes.is_empty() {
-        ruling.notices.push(Notice::NotVerified(Bypass::Undone, causes));
-    }
+    // A turn that wrote nothing need not look for the suites.
+    let undone = match session.touches.paths().next() {
+        Some(_) => facts.suites_needed_at(NeededAt::Stop).filter(was_worked_on).collect(),
+        None => Vec::new(),
+    };
+    tell(Bypass::TurnedRed, turned, |it| it != Verdict::Green);
+    tell(Bypass::Undone, undone, |it| it == Verdict::Red);
 }
 
 /// A stash is no edit, but it is no way to make a failing test pass either.

@@ -107,9 +107,8 @@ fn of_setting(
         || (has_key(&["collectCoverageFrom"]) && value.starts_with('!'))
         || (key == "exclude"
             && (has_key(&["coverage", "nyc", "c8"]) || tooling::is_coverage_config(&change.path)));
-    let hides_source = hit().any(|it| {
-        is_unmeasured && kinds.of(&it.path) == FileKind::Source && !kinds.is_exempt(&it.path)
-    });
+    let hides_source = is_unmeasured
+        && hit().any(|it| kinds.of(&it.path) == FileKind::Source && !kinds.is_exempt(&it.path));
     // The config that a browser's runner starts a project with has retries.
     let is_tests = setting.is_under("testenv")
         || owner(&change.path, setting)

@@ -33,14 +33,14 @@ const JOBS: &[&str] =
 /// `line` holds the step, and so any here-document of it.
 pub(super) fn storing_line(step: &Step, line: &str, facts: &Facts) -> Option<String> {
     let words = greenlatch_shell::launchers::innermost(&step.words);
-    let tasks = task_files(words);
+    let (tasks, names_a_job) = (task_files(words), has_word(&words.join(" "), JOBS));
+    (tasks.is_empty() || names_a_job).then_some(())?;
     let text = inline_code(step, words, line).or_else(|| {
         let (dir, own) = (step.dir.as_ref()?, tasks.iter().map(PathBuf::from));
         let texts = own.chain(source_files(words)).filter_map(|it| source(&dir.join(it), facts));
         Some(Vec::from_iter(texts).join("\n"))
     })?;
-    let has_jobs = !tasks.is_empty() || READS_ARGUMENTS.iter().any(|sign| text.contains(sign));
-    let is_meant = !has_jobs || has_word(&words.join(" "), JOBS);
+    let is_meant = names_a_job || !READS_ARGUMENTS.iter().any(|sign| text.contains(sign));
     (is_meant && !is_trial(&text, words) && !words.iter().any(|it| it == "--help")).then_some(())?;
     git_calls::line_of(&text)
 }
